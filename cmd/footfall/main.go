@@ -1,0 +1,35 @@
+// Footfall is self-hosted product analytics for the logs and order tables that you already have.
+//
+// Each file of this package adds its commands to root. They hold flags and wiring, and no logic.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+var root = &cobra.Command{
+	Use:           "footfall",
+	Short:         "Product analytics for the logs and order tables that you already have",
+	SilenceUsage:  true,
+	SilenceErrors: true,
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	err := root.ExecuteContext(ctx)
+	if errors.Is(err, context.Canceled) {
+		err = errors.New("interrupted")
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "footfall:", err)
+		os.Exit(1)
+	}
+}

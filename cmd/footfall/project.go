@@ -1,0 +1,57 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"footfall/store"
+)
+
+var projectCommand = &cobra.Command{Use: "project", Short: "Create and list projects"}
+
+func init() {
+	root.AddCommand(projectCommand)
+	projectCommand.AddCommand(projectCreateCommand(), &cobra.Command{
+		Use: "list", Short: "List the projects", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, listProjects) },
+	})
+}
+
+func projectCreateCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "create NAME", Short: "Create a project", Args: cobra.ExactArgs(1)}
+	timezone := cmd.Flags().String("timezone", "", "time `zone` in which days are counted (default the machine's)")
+	weekStart := cmd.Flags().String("week-start", "monday", "monday or sunday")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		weekday, ok := map[string]time.Weekday{"monday": time.Monday, "sunday": time.Sunday}[strings.ToLower(*weekStart)]
+		if !ok {
+			return fmt.Errorf("--week-start: %q is not monday or sunday", *weekStart)
+		}
+		return withStore(cmd, func(ctx context.Context, s *store.Store) error {
+			project, err := s.CreateProject(ctx, store.ProjectInfo{Name: args[0], Timezone: *timezone, WeekStart: weekday})
+			if err == nil {
+				fmt.Fprintf(os.Stderr, "Created project %s in time zone %s.\n", project.Name, project.Timezone)
+			}
+			return err
+		})
+	}
+	return cmd
+}
+
+func listProjects(ctx context.Context, s *store.Store) error {
+	projects, err := s.Projects(ctx)
+	if err != nil {
+		return err
+	}
+	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(out, "name\ttimezone\tweek_start\tpublic")
+	for _, project := range projects {
+		fmt.Fprintf(out, "%s\t%s\t%s\t%t\n", project.Name, project.Timezone, strings.ToLower(project.WeekStart.String()), project.Public)
+	}
+	return out.Flush()
+}

@@ -1,0 +1,51 @@
+package config
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"strings"
+)
+
+func (c *Config) readEnvironment() error {
+	for name, set := range map[string]func([]byte) error{
+		"FOOTFALL_DATA":                     text(&c.Data),
+		"FOOTFALL_LISTEN":                   text(&c.Listen),
+		"FOOTFALL_PUBLIC_URL":               text(&c.PublicURL),
+		"FOOTFALL_TRUSTED_PROXIES":          c.setTrustedProxies,
+		"FOOTFALL_GEOIP":                    text(&c.GeoIP),
+		"FOOTFALL_CLICKHOUSE_URL":           text(&c.ClickHouse.URL),
+		"FOOTFALL_CLICKHOUSE_ENGINE_MEMORY": c.ClickHouse.EngineMemory.UnmarshalText,
+		"FOOTFALL_CLICKHOUSE_QUERY_MEMORY":  c.ClickHouse.QueryMemory.UnmarshalText,
+		"FOOTFALL_CLICKHOUSE_QUERY_TIMEOUT": c.ClickHouse.QueryTimeout.UnmarshalText,
+		"FOOTFALL_OIDC_ISSUER":              text(&c.OIDC.Issuer),
+		"FOOTFALL_OIDC_CLIENT_ID":           text(&c.OIDC.ClientID),
+		"FOOTFALL_OIDC_CLIENT_SECRET":       text(&c.OIDC.ClientSecret),
+	} {
+		if value := os.Getenv(name); value != "" {
+			if err := set([]byte(value)); err != nil {
+				return fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func text(setting *string) func([]byte) error {
+	return func(value []byte) error {
+		*setting = string(value)
+		return nil
+	}
+}
+
+func (c *Config) setTrustedProxies(list []byte) error {
+	c.TrustedProxies = nil
+	for network := range strings.SplitSeq(string(list), ",") {
+		prefix, err := netip.ParsePrefix(strings.TrimSpace(network))
+		if err != nil {
+			return err
+		}
+		c.TrustedProxies = append(c.TrustedProxies, prefix)
+	}
+	return nil
+}

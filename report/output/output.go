@@ -1,0 +1,70 @@
+// Package output writes a report whole, as a terminal table, CSV, JSON or a workbook.
+package output
+
+import (
+	"context"
+	"io"
+	"iter"
+	"maps"
+	"strconv"
+
+	"footfall/report"
+)
+
+// Format is one way to write a report.
+type Format struct {
+	Name, ContentType string
+	Write             func(io.Writer, Pages) error
+}
+
+// Formats lists the ways by name.
+var Formats = map[string]Format{
+	"table": {"table", "text/plain; charset=utf-8", writeTerminal},
+	"csv":   {"csv", "text/csv; charset=utf-8", writeCSV},
+	"json":  {"json", "application/json", writeJSON},
+	"xlsx":  {"xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", writeWorkbook},
+}
+
+// Pages yields a report's rows, a table at a time. No format writes a byte before the first has come.
+type Pages = iter.Seq2[*report.Table, error]
+
+// All yields every row of a report, or just the one page if the request sets a limit.
+func All(ctx context.Context, r *report.Report, request report.Request) Pages {
+	return func(yield func(*report.Table, error) bool) {
+		if request.Values.Get("limit") != "" {
+			yield(r.Answer(ctx, request))
+			return
+		}
+		values := map[string][]string{}
+		maps.Copy(values, request.Values)
+		request.Values = values
+		request.Values.Set("limit", strconv.Itoa(report.MaxLimit))
+		for {
+			table, err := r.Answer(ctx, request)
+			if !yield(table, err) || err != nil || !table.Meta.Truncated {
+				return
+			}
+			request.Values.Set("offset", strconv.Itoa(table.Meta.NextOffset))
+			request.Values.Del("compare")
+		}
+	}
+}
+
+// eachRow calls header once, and then row for every row.
+func eachRow(pages Pages, header func([]report.Column) error, row func([]report.Column, []any) error) error {
+	first := true
+	for table, err := range pages {
+		if err == nil && first {
+			first, err = false, header(table.Columns)
+		}
+		if err != nil {
+			return err
+		}
+		for _, cells := range table.Rows {
+			if err := row(table.Columns, cells); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"footfall/store"
+)
+
+// Kind is a parameter's type. It decides validation, the OpenAPI schema and the control on the page.
+type Kind string
+
+// The kinds of parameter.
+const (
+	TextParam     Kind = "text"
+	IntegerParam  Kind = "integer"
+	BooleanParam  Kind = "boolean"
+	ChoiceParam   Kind = "choice"
+	DateParam     Kind = "date"
+	DurationParam Kind = "duration" // 90s, 30m, 1h, 7d or 2w
+	EventParam    Kind = "event"    // an event's name
+	PageParam     Kind = "page"
+	FieldParam    Kind = "field"
+	FieldsParam   Kind = "fields" // up to Max names, with commas between
+	FilterParam   Kind = "filter" // field:op:value
+)
+
+// Param declares one parameter of a report.
+type Param struct {
+	Name, Label, Help string
+	Kind              Kind
+	Default           string
+	Choices           []string
+	// Min and Max bound an integer.
+	Min, Max int
+	Repeated bool
+}
+
+// ParamError says what is wrong with a parameter.
+type ParamError struct{ Param, Problem string }
+
+func (e *ParamError) Error() string { return e.Param + ": " + e.Problem }
+
+// Invalid returns a *ParamError.
+func Invalid(param, format string, args ...any) error {
+	return &ParamError{Param: param, Problem: fmt.Sprintf(format, args...)}
+}
+
+// Limits on a request.
+const (
+	MaxDays        = 20 * 366
+	DefaultLimit   = 10_000
+	MaxLimit       = 250_000
+	maxRepeats     = 100
+	maxValueLength = 10_000
+)
+
+// The parameters that reports share.
+var (
+	RangeParams = []Param{
+		{Name: "from", Label: "From", Kind: DateParam, Help: "First day, in the project's time zone."},
+		{Name: "to", Label: "To", Kind: DateParam, Help: "Last day. By default the day of the latest event, today at most."},
+		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: MaxDays, Help: "Length of the range that ends at to."},
+	}
+	FilterBy = Param{
+		Name: "filter", Label: "Filter", Kind: FilterParam, Repeated: true,
+		Help: "field:op:value, with op one of " + strings.Join(Operators, ", ") + ". A property is prop.NAME. All filters must hold.",
+	}
+	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6, Help: "Fields to break down by, with commas between."}
+	Compare   = Param{
+		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous"},
+		Help: "previous adds the same report for the period before, over the same elapsed time.",
+	}
+	pagingParams = []Param{
+		{Name: "sort", Label: "Sort", Kind: TextParam, Help: "Column to sort by, with - in front for descending order."},
+		{Name: "limit", Label: "Rows", Kind: IntegerParam, Default: strconv.Itoa(DefaultLimit), Min: 1, Max: MaxLimit, Help: "Most rows to return."},
+		{Name: "offset", Label: "Offset", Kind: IntegerParam, Default: "0", Max: 1 << 40, Help: "Rows to skip."},
+	}
+)
+
+// IntervalParam declares the interval parameter with a default.
+func IntervalParam(usual Interval) Param {
+	return Param{
+		Name: "interval", Label: "Interval", Kind: ChoiceParam, Default: string(usual), Choices: []string{"day", "week", "month", "none"},
+		Help: "Length of a period. The range widens to whole periods; none makes it one period.",
+	}
+}
+
+// Shared returns a report's own parameters after those for range, filters, breakdown and comparison.
+func Shared(own ...Param) []Param {
+	return slices.Concat(RangeParams, []Param{FilterBy, BreakDown, Compare}, own)
+}
+
+// validate returns the values without the empty ones, which forms send for controls left blank.
+func (r *Report) validate(values url.Values) (url.Values, error) {
+	given := url.Values{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		param, known := r.Param(name)
+		if !known {
+			return nil, Invalid(name, "unknown parameter; %s takes %s", r.Name, r.paramNames())
+		}
+		for _, value := range values[name] {
+			if value == "" {
+				continue
+			}
+			if err := param.check(value); err != nil {
+				return nil, Invalid(name, "%v", err)
+			}
+			given.Add(name, value)
+		}
+		if count := len(given[name]); count > maxRepeats {
+			return nil, Invalid(name, "given more than %d times", maxRepeats)
+		} else if count > 1 && !param.Repeated && param.Kind != FieldsParam {
+			return nil, Invalid(name, "given more than once")
+		}
+	}
+	return given, nil
+}
+
+func (r *Report) paramNames() string {
+	var names []string
+	for _, param := range r.Params {
+		names = append(names, param.Name)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (p Param) check(value string) (err error) {
+	if len(value) > maxValueLength || !utf8.ValidString(value) {
+		return fmt.Errorf("must be UTF-8 text of at most %d bytes", maxValueLength)
+	}
+	switch p.Kind {
+	case IntegerParam:
+		if number, err := strconv.Atoi(value); err != nil || number < p.Min || number > p.Max {
+			return fmt.Errorf("%q is not a whole number from %d to %d", value, p.Min, p.Max)
+		}
+	case BooleanParam:
+		if _, err := strconv.ParseBool(value); err != nil {
+			return fmt.Errorf("%q is not true or false", value)
+		}
+	case ChoiceParam:
+		if !slices.Contains(p.Choices, value) {
+			return fmt.Errorf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
+		}
+	case DateParam:
+		_, err = store.ParseDay(value)
+	case DurationParam:
+		_, err = parseDuration(value)
+	}
+	return err
+}
+
+func parseDuration(text string) (time.Duration, error) {
+	const day = 24 * time.Hour
+	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
+	digits := strings.TrimRight(text, "smhdw")
+	count, err := strconv.Atoi(digits)
+	unit := units[text[len(digits):]]
+	if err != nil || unit == 0 || count < 1 || time.Duration(count) > MaxDays*day/unit {
+		return 0, fmt.Errorf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, MaxDays)
+	}
+	return time.Duration(count) * unit, nil
+}

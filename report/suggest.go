@@ -1,0 +1,73 @@
+package report
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"time"
+)
+
+// Suggestion is a value or a name to offer while someone types, with how often it was seen.
+type Suggestion struct {
+	Value string `json:"value"`
+	Count int64  `json:"count"`
+}
+
+const (
+	maxSuggestions = 50
+	suggestTimeout = 10 * time.Second
+	// suggestionRows keeps typing quick in a large project. Suggestions are no figures, so a sample will do.
+	suggestionRows = 5_000_000
+)
+
+// SuggestValues returns the most common values of one of the report's fields that contain some text.
+func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed string) ([]Suggestion, error) {
+	return r.suggest(ctx, request, typed, func(q *Query) (string, error) {
+		field, err := q.field("field", name)
+		return "toString(" + field.SQL + ")", err
+	})
+}
+
+// SuggestFields returns the report's fields, and after them the properties that its events have.
+func (r *Report) SuggestFields(ctx context.Context, request Request) ([]Field, error) {
+	set := r.FieldsFor(request.Values)
+	fields := slices.Clone(set.Listed)
+	if set.Unlisted == nil || set.Source != "events" {
+		return fields, nil
+	}
+	properties, err := r.suggest(ctx, request, "", func(*Query) (string, error) { return "toString(arrayJoin(props.keys))", nil })
+	for _, property := range properties {
+		fields = append(fields, Field{Name: "prop." + property.Value, Label: property.Value, Type: Text})
+	}
+	return fields, err
+}
+
+func (r *Report) suggest(ctx context.Context, request Request, typed string, expression func(*Query) (string, error)) ([]Suggestion, error) {
+	ctx, cancel := context.WithTimeout(ctx, suggestTimeout)
+	defer cancel()
+	fields, dates := r.FieldsFor(request.Values), url.Values{}
+	for _, param := range RangeParams {
+		dates[param.Name] = request.Values[param.Name]
+	}
+	request.Values = dates
+	q, err := (&Report{Params: RangeParams, Fields: func(url.Values) FieldSet { return fields }}).NewQuery(ctx, request)
+	if err != nil {
+		return nil, err
+	}
+	value, err := expression(q)
+	if err != nil || fields.Source == "" {
+		return nil, err
+	}
+	table, err := q.Select(ctx, []Column{{Type: Text}, {Type: Integer}}, q.SQL(`
+		SELECT suggestion, count() AS seen FROM (
+			SELECT $value AS suggestion FROM $source
+			WHERE $range AND suggestion != '' AND positionCaseInsensitiveUTF8(suggestion, $typed) > 0 LIMIT $rows
+		) GROUP BY suggestion ORDER BY seen DESC, suggestion LIMIT $most`,
+		Parts{"value": value, "source": fields.Source, "typed": q.Bind(typed), "rows": fmt.Sprint(suggestionRows), "most": fmt.Sprint(maxSuggestions)}))
+	suggestions := make([]Suggestion, len(table.Rows))
+	for i, row := range table.Rows {
+		suggestions[i] = Suggestion{Value: row[0].(string), Count: row[1].(int64)}
+	}
+	return suggestions, err
+}

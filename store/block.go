@@ -1,0 +1,135 @@
+package store
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// Block collects events column by column, in the form in which they are sent. Parsers fill one each,
+// in parallel. It copies what it is given, so an event and its text may be reused at once.
+type Block struct {
+	clock localClock
+
+	days       proto.ColDate
+	hours      proto.ColUInt8
+	times      proto.ColInt64
+	seqs       proto.ColUInt64
+	sources    proto.ColUInt64
+	users      proto.ColUInt64
+	sessions   proto.ColUInt64
+	eventKeys  proto.ColUInt64
+	values     optionalColumn[int64]
+	durations  optionalColumn[uint32]
+	entries    proto.ColBool
+	notNew     proto.ColBool
+	texts      []textColumn // one for each of textFields
+	props      propsColumn
+	textLength int
+}
+
+var textFields = append(slices.Clone(Fields), Field{Column: "anonymous_id", Of: func(e *Event) *string { return &e.Anonymous }})
+
+// NewBlock returns an empty block for the project's time zone.
+func (p *Project) NewBlock() *Block {
+	return &Block{clock: localClock{location: p.Location}, texts: make([]textColumn, len(textFields))}
+}
+
+// Len is the number of events in the block.
+func (b *Block) Len() int { return len(b.times) }
+
+// Size is about the number of bytes that the block holds.
+func (b *Block) Size() int { return b.Len()*80 + b.textLength }
+
+// Append adds an event, with its OS in lower case.
+func (b *Block) Append(e *Event) {
+	row := b.Len()
+	day, hour := b.clock.read(e.Time)
+	b.days = append(b.days, proto.Date(day))
+	b.hours = append(b.hours, hour)
+	b.times = append(b.times, e.Time.UnixMilli())
+	b.seqs = append(b.seqs, e.Seq)
+	b.sources = append(b.sources, e.Source)
+	b.users = append(b.users, Key(e.User))
+	b.sessions = append(b.sessions, Key(e.Session))
+	b.eventKeys = append(b.eventKeys, Key(e.ID))
+	b.values.append(e.Value, e.HasValue)
+	b.durations.append(e.DurationMS, e.HasDuration)
+	b.entries = append(b.entries, e.Entry)
+	b.notNew = append(b.notNew, e.NotNew)
+	e.OS = strings.ToLower(e.OS)
+	for i := range textFields {
+		if text := *textFields[i].Of(e); text != "" {
+			b.texts[i].padTo(row)
+			b.texts[i].append(text)
+			b.textLength += len(text)
+		}
+	}
+	b.textLength += b.props.append(e.Props)
+}
+
+// input lists the block's columns for an insert, of the text columns only those marked in used.
+func (b *Block) input(batch uint64, used []bool) proto.Input {
+	input := proto.Input{
+		{Name: "day", Data: &b.days},
+		{Name: "hour", Data: &b.hours},
+		{Name: "time", Data: proto.Alias(&b.times, "DateTime64(3, 'UTC')")},
+		{Name: "seq", Data: &b.seqs},
+		{Name: "source", Data: &b.sources},
+		{Name: "user", Data: &b.users},
+		{Name: "session", Data: &b.sessions},
+		{Name: "event_key", Data: &b.eventKeys},
+		{Name: "value", Data: b.values.encoded("Nullable(Decimal(18, 6))", proto.ColInt64(b.values.values))},
+		{Name: "duration_ms", Data: b.durations.encoded("Nullable(UInt32)", proto.ColUInt32(b.durations.values))},
+		{Name: "entry", Data: &b.entries},
+		{Name: "not_new", Data: &b.notNew},
+		{Name: "props", Data: b.props.encoded()},
+		{Name: "batch", Data: proto.ColUInt64(slices.Repeat([]uint64{batch}, b.Len()))},
+	}
+	for i, field := range textFields {
+		if used[i] {
+			b.texts[i].padTo(b.Len())
+			input = append(input, proto.InputColumn{Name: field.Column, Data: &b.texts[i]})
+		}
+	}
+	return input
+}
+
+// without returns a copy that lacks the marked rows.
+func (b *Block) without(drop []bool) *Block {
+	kept := &Block{
+		days: dropRows(b.days, drop), hours: dropRows(b.hours, drop), times: dropRows(b.times, drop),
+		seqs: dropRows(b.seqs, drop), sources: dropRows(b.sources, drop), users: dropRows(b.users, drop),
+		sessions: dropRows(b.sessions, drop), eventKeys: dropRows(b.eventKeys, drop),
+		entries: dropRows(b.entries, drop), notNew: dropRows(b.notNew, drop),
+		values: b.values.without(drop), durations: b.durations.without(drop), props: b.props.without(drop),
+	}
+	for _, column := range b.texts {
+		kept.texts = append(kept.texts, column.without(drop))
+	}
+	return kept
+}
+
+// localClock turns times into local days and hours. It remembers the span in which the zone's offset
+// holds, because looking that up for every event is slow.
+type localClock struct {
+	location            *time.Location
+	from, until, offset int64
+}
+
+func (c *localClock) read(t time.Time) (Day, uint8) {
+	second := t.Unix()
+	if second < c.from || second >= c.until {
+		local := t.In(c.location)
+		_, offset := local.Zone()
+		from, until := local.ZoneBounds()
+		c.from, c.until, c.offset = from.Unix(), until.Unix(), int64(offset)
+		if until.IsZero() {
+			c.until = 1 << 62
+		}
+	}
+	second += c.offset
+	return Day(second / secondsPerDay), uint8(second % secondsPerDay / 3600)
+}

@@ -1,0 +1,130 @@
+package store
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// textColumn holds strings as the native protocol sends them: each after its length. That takes one
+// byte for an empty string, where proto.ColStr takes sixteen. Trailing empty strings are left out
+// until padTo, so a field that a source never fills costs nothing.
+type textColumn struct {
+	wire []byte
+	rows int
+}
+
+func (c *textColumn) append(text string) {
+	c.wire = append(binary.AppendUvarint(c.wire, uint64(len(text))), text...)
+	c.rows++
+}
+
+func (c *textColumn) padTo(rows int) {
+	if rows > c.rows {
+		c.wire = append(c.wire, make([]byte, rows-c.rows)...)
+		c.rows = rows
+	}
+}
+
+func (c *textColumn) without(drop []bool) (kept textColumn) {
+	rest := c.wire
+	for row := range c.rows {
+		length, prefix := binary.Uvarint(rest)
+		end := prefix + int(length)
+		if !drop[row] {
+			kept.wire = append(kept.wire, rest[:end]...)
+			kept.rows++
+		}
+		rest = rest[end:]
+	}
+	return kept
+}
+
+func (c *textColumn) Type() proto.ColumnType       { return proto.ColumnTypeString }
+func (c *textColumn) Rows() int                    { return c.rows }
+func (c *textColumn) EncodeColumn(b *proto.Buffer) { b.PutRaw(c.wire) }
+func (c *textColumn) WriteColumn(w *proto.Writer)  { w.ChainWrite(c.wire) }
+
+type optionalColumn[T any] struct {
+	missing proto.ColBool
+	values  []T
+}
+
+func (c *optionalColumn[T]) append(value T, present bool) {
+	c.missing = append(c.missing, !present)
+	c.values = append(c.values, value)
+}
+
+func (c *optionalColumn[T]) without(drop []bool) optionalColumn[T] {
+	return optionalColumn[T]{missing: dropRows(c.missing, drop), values: dropRows(c.values, drop)}
+}
+
+func (c *optionalColumn[T]) encoded(kind proto.ColumnType, values proto.ColInput) compoundColumn {
+	return compoundColumn{kind, []proto.ColInput{c.missing, values}}
+}
+
+type propsColumn struct {
+	ends          proto.ColUInt64
+	names, values textColumn
+}
+
+// append returns the length of the text that it added.
+func (c *propsColumn) append(props []Prop) (length int) {
+	for _, prop := range props {
+		c.names.append(prop.Name)
+		c.values.append(prop.Value)
+		length += len(prop.Name) + len(prop.Value) + 2
+	}
+	c.ends = append(c.ends, uint64(c.names.rows))
+	return length
+}
+
+func (c *propsColumn) without(drop []bool) (kept propsColumn) {
+	var dropProp []bool
+	var total uint64
+	for row, end := range c.ends {
+		count := int(end) - len(dropProp)
+		dropProp = append(dropProp, slices.Repeat(drop[row:row+1], count)...)
+		if !drop[row] {
+			total += uint64(count)
+			kept.ends = append(kept.ends, total)
+		}
+	}
+	kept.names, kept.values = c.names.without(dropProp), c.values.without(dropProp)
+	return kept
+}
+
+func (c *propsColumn) encoded() compoundColumn {
+	return compoundColumn{"Map(String, String)", []proto.ColInput{c.ends, &c.names, &c.values}}
+}
+
+// compoundColumn is a type that is sent as several plain columns, the first with one entry a row.
+type compoundColumn struct {
+	kind  proto.ColumnType
+	parts []proto.ColInput
+}
+
+func (c compoundColumn) Type() proto.ColumnType { return c.kind }
+func (c compoundColumn) Rows() int              { return c.parts[0].Rows() }
+
+func (c compoundColumn) EncodeColumn(b *proto.Buffer) {
+	for _, part := range c.parts {
+		part.EncodeColumn(b)
+	}
+}
+
+func (c compoundColumn) WriteColumn(w *proto.Writer) {
+	for _, part := range c.parts {
+		part.WriteColumn(w)
+	}
+}
+
+func dropRows[S ~[]T, T any](column S, drop []bool) (kept S) {
+	for row, value := range column {
+		if !drop[row] {
+			kept = append(kept, value)
+		}
+	}
+	return kept
+}

@@ -1,0 +1,61 @@
+package engine
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"html"
+	"os"
+)
+
+const serverSettings = `<clickhouse>
+  <path>%[1]s/data/</path>
+  <listen_host>127.0.0.1</listen_host>
+  <tcp_port>0</tcp_port>
+  <users_config>users.xml</users_config>
+  <max_server_memory_usage>%[2]d</max_server_memory_usage>
+  <mark_cache_size>268435456</mark_cache_size>
+  <background_pool_size>16</background_pool_size>
+  <background_schedule_pool_size>16</background_schedule_pool_size>
+  <merge_tree><old_parts_lifetime>60</old_parts_lifetime></merge_tree>
+  <backups><allowed_path>%[1]s/backups/</allowed_path></backups>
+</clickhouse>
+`
+
+// The account "default" cannot have a password. The engine's own login uses up its only session.
+const userSettings = `<clickhouse>
+  <profiles>
+    <default>
+      <poll_interval>1</poll_interval>
+      <implicit_select>0</implicit_select>
+      <allow_introspection_functions>0</allow_introspection_functions>
+    </default>
+    <boot><max_sessions_for_user>1</max_sessions_for_user></boot>
+  </profiles>
+  <quotas><default/></quotas>
+  <users>
+    <default>
+      <no_password/><networks><ip>127.0.0.1</ip></networks>
+      <profile>boot</profile><quota>default</quota>
+      <grants><query>GRANT SYSTEM LISTEN ON *.*</query></grants>
+    </default>
+    <app>
+      <password_sha256_hex>%x</password_sha256_hex>
+      <networks><ip>127.0.0.1</ip></networks><profile>default</profile><quota>default</quota>
+    </app>
+  </users>
+</clickhouse>
+`
+
+const startQueries = `SYSTEM START LISTEN TCP;
+SELECT getServerPort('tcp_port') INTO OUTFILE 'port' TRUNCATE FORMAT TSV;
+`
+
+// writeSettings runs before every start: the engine would ignore a missing file and listen without a password.
+func (e *Engine) writeSettings() error {
+	return errors.Join(
+		os.WriteFile(e.path("config.xml"), fmt.Appendf(nil, serverSettings, html.EscapeString(e.dir), e.memory), 0o600),
+		os.WriteFile(e.path("users.xml"), fmt.Appendf(nil, userSettings, sha256.Sum256([]byte(e.Password))), 0o600),
+		os.WriteFile(e.path("start.sql"), []byte(startQueries), 0o600),
+	)
+}

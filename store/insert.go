@@ -1,0 +1,97 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// Batch is stored whole or not at all.
+type Batch struct {
+	Blocks []*Block
+	// Attach stores what belongs with the events, such as how far a file was read. Its rows go into
+	// tables with a column named batch, which holds stored.Number, and vanish if the batch does.
+	Attach func(ctx context.Context, stored Stored) error
+}
+
+// Stored says what became of a batch.
+type Stored struct {
+	Number uint64
+	Events int
+	// Repeats were left out because an event with their id was there already.
+	Repeats int
+}
+
+// Insert stores a batch durably. After an error the batch may or may not have been stored: what its
+// Attach wrote tells which, when read in a later Write.
+func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
+	blocks, repeats, err := w.dropRepeats(ctx, batch.Blocks)
+	if err != nil {
+		return Stored{}, err
+	}
+	blocks = slices.DeleteFunc(blocks, func(b *Block) bool { return b.Len() == 0 })
+	stored := Stored{Number: w.nextNumber(), Repeats: repeats}
+	for _, block := range blocks {
+		stored.Events += block.Len()
+	}
+	intent := entry{
+		Number: stored.Number, Days: daysIn(blocks),
+		Condition: fmt.Sprintf("batch = %d", stored.Number), Batches: []uint64{stored.Number},
+	}
+	if err := w.record(ctx, intent); err != nil {
+		return Stored{}, err
+	}
+	if err := w.send(ctx, blocks, stored.Number); err != nil {
+		return Stored{}, err
+	}
+	if batch.Attach != nil {
+		if err := batch.Attach(ctx, stored); err != nil {
+			return Stored{}, err
+		}
+	}
+	return stored, w.close(ctx, intent)
+}
+
+func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error {
+	if len(blocks) == 0 {
+		return nil
+	}
+	used := make([]bool, len(textFields))
+	for i := range used {
+		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
+	}
+	input := blocks[0].input(number, used)
+	return w.DB.Columnar(ctx, ch.Query{
+		Body:  input.Into("events"),
+		Input: input,
+		OnInput: func(context.Context) error {
+			if blocks = blocks[1:]; len(blocks) == 0 {
+				copy(input, w.NewBlock().input(number, used))
+				return io.EOF
+			}
+			copy(input, blocks[0].input(number, used))
+			return nil
+		},
+	})
+}
+
+func daysIn(blocks []*Block) (days []time.Time) {
+	seen := map[proto.Date]bool{}
+	for _, block := range blocks {
+		for row, day := range block.days {
+			if row == 0 || day != block.days[row-1] {
+				seen[day] = true
+			}
+		}
+	}
+	for _, day := range slices.Sorted(maps.Keys(seen)) {
+		days = append(days, Day(day).Time())
+	}
+	return days
+}

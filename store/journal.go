@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+)
+
+// entry is the record of one change to events. It is written open before the change and closed after.
+// An insert and a removal recover in the same way: delete what the entry names and repair its days.
+type entry struct {
+	Number uint64      `ch:"number"`
+	Closed bool        `ch:"closed"`
+	Days   []time.Time `ch:"days"`
+	// Users, if there are any, are the only ones whose derived rows the change touches.
+	Users []uint64 `ch:"users"`
+	// Condition selects the events to delete.
+	Condition string `ch:"condition"`
+	// Batches lose their rows in every other table that has a batch column.
+	Batches []uint64 `ch:"batches"`
+}
+
+// Writer changes a project's data. There is one at a time across all processes.
+type Writer struct {
+	*Project
+	last uint64
+}
+
+// Write runs work with the project's write lock, after undoing whatever an interrupted writer left.
+// Queries must use the context that work is given, so that the next writer can find and end them.
+// Once a Writer's method has failed, work must return.
+func (p *Project) Write(ctx context.Context, work func(context.Context, *Writer) error) error {
+	return p.Store.Locked(ctx, p.DB.name, func() error {
+		w := &Writer{Project: p}
+		if err := w.recover(ctx); err != nil {
+			return fmt.Errorf("checking for an interrupted write: %w", err)
+		}
+		return work(w.tagged(ctx), w)
+	})
+}
+
+func (w *Writer) tag() string { return "write " + w.DB.name }
+
+func (w *Writer) tagged(ctx context.Context) context.Context {
+	return WithSettings(ctx, Settings{"log_comment": w.tag()})
+}
+
+func (w *Writer) recover(ctx context.Context) error {
+	// A dead writer's query lives on in the server, and may be the very one that closes its entry.
+	err := w.DB.Exec(ctx, "KILL QUERY WHERE Settings['log_comment'] = @tag SYNC", clickhouse.Named("tag", w.tag()))
+	if err != nil {
+		return err
+	}
+	latest, err := Select[entry](ctx, w.DB, `
+		SELECT * FROM journal WHERE number = (SELECT number FROM journal ORDER BY number DESC LIMIT 1)
+		ORDER BY closed DESC LIMIT 1`)
+	if err != nil || len(latest) == 0 {
+		return err
+	}
+	w.last = latest[0].Number
+	if latest[0].Closed {
+		return nil
+	}
+	return w.erase(w.tagged(ctx), latest[0])
+}
+
+// nextNumber follows the clock, so that a number that a dead writer may have used never comes again.
+func (w *Writer) nextNumber() uint64 {
+	w.last = max(w.last+1, uint64(time.Now().UnixMicro()))
+	return w.last
+}
+
+func (w *Writer) record(ctx context.Context, e entry) error {
+	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches)",
+		[]any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches})
+}
+
+func (w *Writer) close(ctx context.Context, e entry) error {
+	return w.record(ctx, entry{Number: e.Number, Closed: true, Days: e.Days})
+}
+
+// ChangesSince returns the days on which events came or went after the change numbered since, in order,
+// and the number of the latest finished change. Derived tables use it to know what to build again.
+func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []Day, latest uint64, err error) {
+	var dates []time.Time
+	err = p.DB.Scan(ctx, "SELECT arraySort(groupUniqArrayArray(days)), max(number) FROM journal WHERE closed AND number > @since",
+		[]any{clickhouse.Named("since", since)}, &dates, &latest)
+	for _, date := range dates {
+		days = append(days, DayOf(date))
+	}
+	return days, max(latest, since), err
+}
+
+// NumberList writes numbers as the right side of an IN.
+func NumberList[T ~int | ~int32 | ~uint64](numbers []T) string {
+	var list strings.Builder
+	for _, number := range numbers {
+		fmt.Fprintf(&list, "%d,", number)
+	}
+	return "[" + strings.TrimSuffix(list.String(), ",") + "]"
+}

@@ -1,0 +1,112 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"regexp"
+	"strings"
+	"time"
+	_ "time/tzdata" // zones must not depend on what the host has installed
+)
+
+// DefaultProject is used when a command names none.
+const DefaultProject = "default"
+
+// ErrExists says that a name is taken.
+var ErrExists = errors.New("already exists")
+
+// ProjectInfo is a project's entry in the catalogue.
+type ProjectInfo struct {
+	Name      string       `json:"name"`
+	Timezone  string       `json:"timezone"`
+	WeekStart time.Weekday `json:"week_start"`
+	Database  string       `json:"database"`
+	// Public lets anyone read the project's reports without signing in.
+	Public bool `json:"public"`
+}
+
+// Project is an open project.
+type Project struct {
+	ProjectInfo
+	DB       *Database
+	Store    *Store
+	Location *time.Location
+}
+
+var projectName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
+
+func (s *Store) projects() Records[ProjectInfo] { return RecordsOf[ProjectInfo](s, "project") }
+
+// Projects lists the catalogue's projects by name.
+func (s *Store) Projects(ctx context.Context) ([]ProjectInfo, error) {
+	return s.projects().List(ctx, "")
+}
+
+// Project opens a project and migrates its database. An unknown name is ErrNotFound.
+func (s *Store) Project(ctx context.Context, name string) (*Project, error) {
+	info, err := s.projects().Get(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	return s.openProject(ctx, info)
+}
+
+// CreateProject adds a project, or returns ErrExists. Without a time zone it takes the machine's.
+func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, error) {
+	if !projectName.MatchString(info.Name) {
+		return nil, fmt.Errorf("project name %q: use up to 63 lower-case letters, digits, - and _", info.Name)
+	}
+	info.Timezone = cmp.Or(info.Timezone, machineZone())
+	if _, err := time.LoadLocation(info.Timezone); err != nil || info.Timezone == "Local" {
+		return nil, fmt.Errorf("unknown time zone %q: use a name such as UTC or Asia/Shanghai", info.Timezone)
+	}
+	info.Database = s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
+	err := s.projects().Locked(ctx, func() error {
+		if _, err := s.projects().Get(ctx, info.Name); !errors.Is(err, ErrNotFound) {
+			return cmp.Or(err, fmt.Errorf("project %q %w", info.Name, ErrExists))
+		}
+		return s.projects().Put(ctx, info.Name, info)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return s.openProject(ctx, info)
+}
+
+// SetPublic opens a project to readers who are not signed in, or closes it.
+func (s *Store) SetPublic(ctx context.Context, name string, public bool) error {
+	return s.projects().Update(ctx, name, func(info *ProjectInfo) error {
+		info.Public = public
+		return nil
+	})
+}
+
+func (s *Store) openProject(ctx context.Context, info ProjectInfo) (*Project, error) {
+	location, err := time.LoadLocation(info.Timezone)
+	if err != nil {
+		return nil, err
+	}
+	db, err := s.database(ctx, info.Database, "project")
+	if err != nil {
+		return nil, err
+	}
+	return &Project{ProjectInfo: info, DB: db, Store: s, Location: location}, nil
+}
+
+// machineZone finds the zone's name, which time.Local does not tell.
+func machineZone() string {
+	link, _ := os.Readlink("/etc/localtime")
+	for _, candidate := range []string{strings.TrimPrefix(os.Getenv("TZ"), ":"), link} {
+		if _, name, isPath := strings.Cut(candidate, "zoneinfo/"); isPath {
+			candidate = name
+		}
+		if _, err := time.LoadLocation(candidate); err == nil && candidate != "" {
+			return candidate
+		}
+	}
+	return "UTC"
+}

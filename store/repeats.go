@@ -1,0 +1,85 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// repeatWindow is how close in time two events with one id must be to count as one.
+const repeatWindow = 24 * time.Hour
+
+// sightings holds the times, in milliseconds, at which each event id was stored.
+type sightings map[uint64][]int64
+
+// add notes an event and reports whether it is the first of its kind.
+func (s sightings) add(key uint64, at int64) bool {
+	for _, earlier := range s[key] {
+		if max(at-earlier, earlier-at) <= repeatWindow.Milliseconds() {
+			return false
+		}
+	}
+	s[key] = append(s[key], at)
+	return true
+}
+
+// dropRepeats leaves out the events whose id is stored already or comes earlier in the blocks.
+func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block) (kept []*Block, repeats int, err error) {
+	seen, err := w.storedSightings(ctx, blocks)
+	if err != nil {
+		return nil, 0, err
+	}
+	for _, block := range blocks {
+		drop := make([]bool, block.Len())
+		for row, key := range block.eventKeys {
+			if key != 0 && !seen.add(key, block.times[row]) {
+				drop[row] = true
+				repeats++
+			}
+		}
+		if slices.Contains(drop, true) {
+			block = block.without(drop)
+		}
+		kept = append(kept, block)
+	}
+	return kept, repeats, nil
+}
+
+func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sightings, error) {
+	var wanted proto.ColUInt64
+	for _, block := range blocks {
+		for _, key := range block.eventKeys {
+			if key != 0 {
+				wanted = append(wanted, key)
+			}
+		}
+	}
+	seen := make(sightings, len(wanted))
+	if len(wanted) == 0 {
+		return seen, nil
+	}
+	var nearDays []Day
+	for _, date := range daysIn(blocks) {
+		// Twenty-four hours can span a whole day on which the clocks go forward.
+		day := DayOf(date)
+		nearDays = append(nearDays, day-2, day-1, day, day+1, day+2)
+	}
+	var keys proto.ColUInt64
+	var times proto.ColInt64
+	return seen, w.DB.Columnar(ctx, ch.Query{
+		Body: `SELECT event_key, toUnixTimestamp64Milli(time) AS at FROM events
+			WHERE day IN ` + NumberList(nearDays) + ` AND event_key IN wanted`,
+		ExternalTable: "wanted",
+		ExternalData:  []proto.InputColumn{{Name: "key", Data: wanted}},
+		Result:        proto.Results{{Name: "event_key", Data: &keys}, {Name: "at", Data: &times}},
+		OnResult: func(context.Context, proto.Block) error {
+			for row, key := range keys {
+				seen[key] = append(seen[key], times[row])
+			}
+			return nil
+		},
+	})
+}
