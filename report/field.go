@@ -39,11 +39,19 @@ func listEventFields() (fields []Field) {
 }
 
 func propertyField(q *Query, name string) (Field, bool) {
+	if trait, ok := strings.CutPrefix(name, "user."); ok && trait != "" {
+		return userProperty(trait, q.Bind(trait)), true
+	}
 	property, ok := strings.CutPrefix(name, "prop.")
 	if !ok || property == "" {
 		return Field{}, false
 	}
 	return Field{Name: name, Label: property, Type: Text, SQL: "props[" + q.Bind(property) + "]"}, true
+}
+
+// userProperty is the latest value of a trait. It needs only the column user, which every view has.
+func userProperty(trait, bound string) Field {
+	return Field{Name: "user." + trait, Label: trait, Type: Text, SQL: store.TraitSQL(bound), Dimension: true}
 }
 
 // With returns the set with more fields.
@@ -64,7 +72,7 @@ func (q *Query) field(param, name string) (Field, error) {
 		if field, ok := q.fields.Unlisted(q, name); ok {
 			return field, nil
 		}
-		names = append(names, "prop.NAME")
+		names = append(names, "prop.NAME", "user.NAME")
 	}
 	return Field{}, Invalid(param, "unknown field %q; use one of %s", name, strings.Join(names, ", "))
 }

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 	"time"
+
+	"footfall/store"
 )
 
 // Suggestion is a value or a name to offer while someone types, with how often it was seen.
@@ -29,16 +31,33 @@ func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed
 	})
 }
 
-// SuggestFields returns the report's fields, and after them the properties that its events have.
+// SuggestFields returns the report's fields, and after them the properties that its users and events have.
 func (r *Report) SuggestFields(ctx context.Context, request Request) ([]Field, error) {
 	set := r.FieldsFor(request.Values)
 	fields := slices.Clone(set.Listed)
-	if set.Unlisted == nil || set.Source != "events" {
+	if set.Unlisted == nil {
 		return fields, nil
+	}
+	traits, err := suggestTraits(ctx, request.Project, set)
+	fields = append(fields, traits...)
+	if err != nil || set.Source != "events" {
+		return fields, err
 	}
 	properties, err := r.suggest(ctx, request, "", func(*Query) (string, error) { return "toString(arrayJoin(props.keys))", nil })
 	for _, property := range properties {
 		fields = append(fields, Field{Name: "prop." + property.Value, Label: property.Value, Type: Text})
+	}
+	return fields, err
+}
+
+func suggestTraits(ctx context.Context, project *store.Project, set FieldSet) (fields []Field, err error) {
+	var names []string
+	err = project.DB.Scan(ctx, fmt.Sprintf(
+		"SELECT groupArray(toString(name)) FROM (SELECT name FROM traits GROUP BY name ORDER BY count() DESC, name LIMIT %d)", maxSuggestions), nil, &names)
+	for _, name := range names {
+		if field, ok := set.Unlisted(&Query{bound: new([]string)}, "user."+name); ok {
+			fields = append(fields, Field{Name: field.Name, Label: field.Label, Type: field.Type, Dimension: field.Dimension})
+		}
 	}
 	return fields, err
 }

@@ -28,9 +28,17 @@ type Block struct {
 	texts      []textColumn // one for each of textFields
 	props      propsColumn
 	textLength int
+
+	links  map[linkEnds]link
+	traits []trait
 }
 
 var textFields = append(slices.Clone(Fields), Field{Column: "anonymous_id", Of: func(e *Event) *string { return &e.Anonymous }})
+
+var (
+	userField      = slices.IndexFunc(textFields, func(f Field) bool { return f.Column == "user_id" })
+	anonymousField = len(textFields) - 1
+)
 
 // NewBlock returns an empty block for the project's time zone.
 func (p *Project) NewBlock() *Block {
@@ -40,11 +48,22 @@ func (p *Project) NewBlock() *Block {
 // Len is the number of events in the block.
 func (b *Block) Len() int { return len(b.times) }
 
+// Empty reports whether the block holds no event, link or trait.
+func (b *Block) Empty() bool { return b.Len() == 0 && len(b.links) == 0 && len(b.traits) == 0 }
+
 // Size is about the number of bytes that the block holds.
 func (b *Block) Size() int { return b.Len()*80 + b.textLength }
 
-// Append adds an event, with its OS in lower case.
+// Append adds an event, with its OS in lower case. An event with both a User and another Anonymous id
+// belongs to the user and links the two.
 func (b *Block) Append(e *Event) {
+	sentUser, sentVisitor := e.User, e.Anonymous
+	e.User, e.Anonymous = b.readIDs(e)
+	b.append(e)
+	e.User, e.Anonymous = sentUser, sentVisitor
+}
+
+func (b *Block) append(e *Event) {
 	row := b.Len()
 	day, hour := b.clock.read(e.Time)
 	b.days = append(b.days, proto.Date(day))

@@ -27,16 +27,23 @@ func (c *textColumn) padTo(rows int) {
 	}
 }
 
-func (c *textColumn) without(drop []bool) (kept textColumn) {
+func (c *textColumn) all(yield func(row int, text []byte) bool) {
 	rest := c.wire
 	for row := range c.rows {
 		length, prefix := binary.Uvarint(rest)
 		end := prefix + int(length)
-		if !drop[row] {
-			kept.wire = append(kept.wire, rest[:end]...)
-			kept.rows++
+		if !yield(row, rest[prefix:end]) {
+			return
 		}
 		rest = rest[end:]
+	}
+}
+
+func (c *textColumn) without(drop []bool) (kept textColumn) {
+	for row, text := range c.all {
+		if !drop[row] {
+			kept.append(string(text))
+		}
 	}
 	return kept
 }

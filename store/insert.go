@@ -35,7 +35,10 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err != nil {
 		return Stored{}, err
 	}
-	blocks = slices.DeleteFunc(blocks, func(b *Block) bool { return b.Len() == 0 })
+	blocks, err = w.giveToOwners(ctx, slices.DeleteFunc(blocks, func(b *Block) bool { return b.Len() == 0 }))
+	if err != nil {
+		return Stored{}, err
+	}
 	stored := Stored{Number: w.nextNumber(), Repeats: repeats}
 	for _, block := range blocks {
 		stored.Events += block.Len()
@@ -48,6 +51,9 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		return Stored{}, err
 	}
 	if err := w.send(ctx, blocks, stored.Number); err != nil {
+		return Stored{}, err
+	}
+	if err := w.sendIdentities(ctx, batch.Blocks, stored.Number); err != nil {
 		return Stored{}, err
 	}
 	if batch.Attach != nil {

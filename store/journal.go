@@ -23,6 +23,13 @@ type entry struct {
 	Batches []uint64 `ch:"batches"`
 }
 
+func (e entry) days() (days []Day) {
+	for _, date := range e.Days {
+		days = append(days, DayOf(date))
+	}
+	return days
+}
+
 // Writer changes a project's data. There is one at a time across all processes.
 type Writer struct {
 	*Project
@@ -73,9 +80,13 @@ func (w *Writer) nextNumber() uint64 {
 	return w.last
 }
 
-func (w *Writer) record(ctx context.Context, e entry) error {
-	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches)",
-		[]any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches})
+// record stores all of the entries or none.
+func (w *Writer) record(ctx context.Context, entries ...entry) error {
+	var rows [][]any
+	for _, e := range entries {
+		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches})
+	}
+	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches)", rows...)
 }
 
 func (w *Writer) close(ctx context.Context, e entry) error {

@@ -73,16 +73,15 @@ func repairStatements(e entry) []string {
 	if len(e.Days) == 0 {
 		return nil
 	}
-	var days, words []Day
-	for _, date := range e.Days {
-		days = append(days, DayOf(date))
-		words = append(words, DayOf(date)/64)
+	var words []Day
+	for _, day := range e.days() {
+		words = append(words, day/64)
 	}
 	users := ""
 	if len(e.Users) > 0 {
 		users = " AND user IN " + NumberList(e.Users)
 	}
-	scope := "day IN " + NumberList(days) + users
+	scope := "day IN " + NumberList(e.days()) + users
 	return []string{
 		"DELETE FROM events WHERE " + scope + " AND (" + e.Condition + ")",
 		"DELETE FROM hour_masks WHERE " + scope,

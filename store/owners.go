@@ -1,0 +1,96 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// ownersSQL selects the present owner, as owner and owner_id, of each visitor who meets a condition
+// and was ever linked.
+func ownersSQL(condition string) string {
+	return "SELECT visitor, argMax(user, batch) AS owner, argMax(user_id, batch) AS owner_id FROM owners WHERE " +
+		condition + " GROUP BY visitor"
+}
+
+// TraitSQL is an expression over the column user that gives a user property, or '' without one.
+// name is SQL too.
+func TraitSQL(name string) string {
+	values := `(SELECT (groupArray(holder), groupArray(latest)) FROM (
+		SELECT if(owner = 0, sent.user, owner) AS holder, argMax(sent.value, (sent.rank, sent.seq, sent.value)) AS latest
+		FROM traits AS sent LEFT JOIN (` + ownersSQL("1") + `) AS linked ON linked.visitor = sent.user
+		WHERE sent.name = ` + name + ` GROUP BY holder))`
+	return "transform(user, " + values + ".1, " + values + ".2, '')"
+}
+
+type owner struct {
+	key uint64
+	id  string
+}
+
+// giveToOwners stores the new events of visitors who are linked already under the known user at once.
+// All events of a visitor therefore lie with one owner, and move only when the owner changes.
+func (w *Writer) giveToOwners(ctx context.Context, blocks []*Block) ([]*Block, error) {
+	var wanted proto.ColUInt64
+	for _, block := range blocks {
+		for row, visitor := range block.texts[anonymousField].all {
+			if len(visitor) > 0 {
+				wanted = append(wanted, block.users[row])
+			}
+		}
+	}
+	if len(wanted) == 0 {
+		return blocks, nil
+	}
+	owners, err := w.ownersOf(ctx, wanted)
+	if err != nil || len(owners) == 0 {
+		return blocks, err
+	}
+	given := make([]*Block, len(blocks))
+	for i, block := range blocks {
+		given[i] = block.withOwners(owners)
+	}
+	return given, nil
+}
+
+func (w *Writer) ownersOf(ctx context.Context, visitors proto.ColUInt64) (map[uint64]owner, error) {
+	owners := map[uint64]owner{}
+	var found, keys proto.ColUInt64
+	var ids proto.ColStr
+	return owners, w.DB.Columnar(ctx, ch.Query{
+		Body:          ownersSQL("visitor IN wanted") + " HAVING owner != visitor",
+		ExternalTable: "wanted",
+		ExternalData:  []proto.InputColumn{{Name: "key", Data: visitors}},
+		Result:        proto.Results{{Name: "visitor", Data: &found}, {Name: "owner", Data: &keys}, {Name: "owner_id", Data: &ids}},
+		OnResult: func(context.Context, proto.Block) error {
+			for row, visitor := range found {
+				owners[visitor] = owner{keys[row], ids.Row(row)}
+			}
+			return nil
+		},
+	})
+}
+
+// withOwners returns a copy, so that a caller can try the same block again after an error.
+func (b *Block) withOwners(owners map[uint64]owner) *Block {
+	given := *b
+	given.users, given.texts = slices.Clone(b.users), slices.Clone(b.texts)
+	ownerIDs := make([]string, b.Len())
+	for row, visitor := range b.texts[anonymousField].all {
+		if found, linked := owners[b.users[row]]; linked && len(visitor) > 0 {
+			given.users[row], ownerIDs[row] = found.key, found.id
+		}
+	}
+	var ids textColumn
+	for row, id := range b.texts[userField].all {
+		if ownerIDs[row] != "" {
+			ids.append(ownerIDs[row])
+		} else {
+			ids.append(string(id))
+		}
+	}
+	given.texts[userField] = ids
+	return &given
+}
