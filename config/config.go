@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/dustin/go-humanize"
@@ -114,7 +115,7 @@ func (c *Config) readFile(path string) error {
 	// The decoder's own excerpts would print neighbouring lines, which may hold passwords.
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: unknown setting %q", line, unknown.Errors[0].Key())
+		return fmt.Errorf("line %d: unknown setting %s", line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if malformed, ok := errors.AsType[*toml.DecodeError](err); ok {
 		line, _ := malformed.Position()

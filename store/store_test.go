@@ -1,0 +1,128 @@
+package store_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+
+	"footfall/config"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+// asServer returns settings that reach the shared engine as if it were somebody's server.
+func asServer(t *testing.T, user, password, database string) config.Config {
+	t.Helper()
+	read := func(name string) string {
+		content, err := os.ReadFile(filepath.Join(store.EngineDir(storetest.Shared(t).Config.Data), name))
+		require.NoError(t, err)
+		return strings.TrimSpace(string(content))
+	}
+	if password == "right" {
+		password = read("password")
+	}
+	settings := config.Default()
+	settings.Data = t.TempDir()
+	settings.ClickHouse.URL = "clickhouse://" + user + ":" + password + "@127.0.0.1:" + read("port") + "/" + database
+	return settings
+}
+
+func TestOnlyThePasswordOpensTheEngine(t *testing.T) {
+	for _, login := range [][2]string{{"app", "wrong"}, {"default", ""}} {
+		_, err := store.Open(t.Context(), asServer(t, login[0], login[1], "footfall"))
+		require.ErrorContains(t, err, "connecting to ClickHouse", login)
+	}
+	s, err := store.Open(t.Context(), asServer(t, "app", "right", "elsewhere"))
+	require.NoError(t, err)
+	defer s.Close()
+	project, err := s.CreateProject(t.Context(), store.ProjectInfo{Name: "remote", Timezone: "UTC"})
+	require.NoError(t, err)
+	require.Equal(t, 1, storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"}).Events)
+	require.NoDirExists(t, store.EngineDir(s.Config.Data))
+}
+
+func TestADeadEngineComesBack(t *testing.T) {
+	data := storetest.Data(t)
+	project, err := storetest.Open(t, data).CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
+	require.NoError(t, err)
+	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	storetest.KillEngine(t, data)
+	require.Equal(t, "[('a')]", text(t, project, "SELECT user_id FROM events"))
+}
+
+func TestCommandsStartAndEndInAnyOrder(t *testing.T) {
+	settings := config.Default()
+	settings.Data = storetest.Data(t)
+	var commands errgroup.Group
+	for i := range 8 {
+		commands.Go(func() error {
+			time.Sleep(time.Duration(i/4*i) * 100 * time.Millisecond)
+			s, err := store.Open(t.Context(), settings)
+			if err != nil {
+				return err
+			}
+			defer s.Close()
+			_, err = s.CreateProject(t.Context(), store.ProjectInfo{Name: string(rune('a' + i)), Timezone: "UTC"})
+			return err
+		})
+	}
+	require.NoError(t, commands.Wait())
+	projects, err := storetest.Open(t, settings.Data).Projects(t.Context())
+	require.NoError(t, err)
+	require.Len(t, projects, 8)
+}
+
+func TestMigrationsResumeAndRefuseANewerDatabase(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	reopen := func(version int) error {
+		require.NoError(t, project.DB.Insert(t.Context(), "schema_migrations (version, dirty, sequence)",
+			[]any{int64(version), uint8(1), uint64(time.Now().UnixNano())}))
+		_, err := storetest.Open(t, project.Store.Config.Data).Project(t.Context(), project.Name)
+		return err
+	}
+	require.NoError(t, project.DB.Exec(t.Context(), "DROP TABLE activity_view"))
+	require.NoError(t, reopen(1))
+	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	require.Equal(t, "[('2025-03-01')]", text(t, project, "SELECT day FROM first_events"))
+	require.ErrorContains(t, reopen(9999), "upgrade Footfall")
+}
+
+func TestAQueryEndsWithItsCaller(t *testing.T) {
+	db := storetest.Shared(t).Catalog
+	ctx, cancel := context.WithCancel(t.Context())
+	time.AfterFunc(200*time.Millisecond, cancel)
+	var sum uint64
+	require.ErrorIs(t, db.Scan(ctx, "SELECT sum(number) AS endless FROM system.numbers", nil, &sum), context.Canceled)
+	require.Eventually(t, func() bool {
+		var running uint64
+		err := db.Scan(t.Context(), "SELECT count() FROM system.processes WHERE startsWith(query, @start)",
+			[]any{clickhouse.Named("start", "SELECT sum(number) AS endless")}, &running)
+		return err == nil && running == 0
+	}, 10*time.Second, 20*time.Millisecond)
+
+	small := store.WithSettings(t.Context(), store.Settings{"max_memory_usage": 10 << 20})
+	require.ErrorIs(t, db.Scan(small, "SELECT uniqExact(number) FROM numbers(100000000)", nil, &sum), store.ErrMemoryLimit)
+}
+
+func TestRecordsKeepTheNewestValue(t *testing.T) {
+	notes := store.RecordsOf[[]string](storetest.Shared(t), "note")
+	require.NoError(t, notes.Put(t.Context(), "p/@key", []string{`it's \ {a:b} @body`}))
+	require.NoError(t, notes.Put(t.Context(), "p/gone", nil))
+	require.NoError(t, notes.Delete(t.Context(), "p/gone"))
+	require.NoError(t, notes.Update(t.Context(), "p/@key", func(lines *[]string) error {
+		*lines = append(*lines, "more")
+		return nil
+	}))
+	all, err := notes.List(t.Context(), "p/")
+	require.NoError(t, err)
+	require.Equal(t, [][]string{{`it's \ {a:b} @body`, "more"}}, all)
+	_, err = notes.Get(t.Context(), "p/gone")
+	require.ErrorIs(t, err, store.ErrNotFound)
+}
