@@ -1,0 +1,71 @@
+package input
+
+import (
+	"cmp"
+	"encoding/csv"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// A workbook is unpacked in memory, unlike text.
+const (
+	maxWorkbook         = 100 << 20
+	maxUnpackedWorkbook = 2 << 30
+)
+
+// convertWorkbook replaces the file by a nameless one that holds a sheet as CSV. Cells keep their stored
+// values, because the displayed ones are rounded and follow the author's language.
+func (f *File) convertWorkbook(sheet string) error {
+	if f.Size > maxWorkbook {
+		return errors.New("the workbook is larger than 100 MiB: save it as CSV")
+	}
+	book, err := excelize.OpenReader(f.file, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpackedWorkbook})
+	if err != nil || book.SheetCount == 0 {
+		return errors.New("this zip file is not a readable .xlsx workbook of at most 2 GiB unpacked: unpack it, or save it as CSV")
+	}
+	defer book.Close()
+	sheets := book.GetSheetList()
+	index := slices.IndexFunc(sheets, func(name string) bool { return sheet == "" || strings.EqualFold(name, sheet) })
+	if index < 0 {
+		return fmt.Errorf("there is no sheet %q: --sheet takes %s", sheet, strings.Join(sheets, ", "))
+	}
+	f.Packed, f.Epoch = true, time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil && *props.Date1904 {
+		f.Epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
+	}
+	text, err := os.CreateTemp("", "footfall-sheet-")
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.Remove(text.Name()), f.file.Close(), writeSheet(text, book, sheets[index]))
+	f.file = text
+	f.Size, _ = text.Seek(0, io.SeekCurrent)
+	return err
+}
+
+func writeSheet(out io.Writer, book *excelize.File, sheet string) error {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return damaged(err)
+	}
+	defer rows.Close()
+	writer := csv.NewWriter(out)
+	for rows.Next() {
+		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
+		if err != nil {
+			return damaged(err)
+		}
+		if err := writer.Write(cells); err != nil {
+			return err
+		}
+	}
+	writer.Flush()
+	return cmp.Or(rows.Error(), writer.Error())
+}

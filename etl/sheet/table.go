@@ -1,0 +1,87 @@
+package sheet
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"footfall/etl/input"
+)
+
+// ErrEncoding says that text is not UTF-8.
+var ErrEncoding = errors.New("the text is not UTF-8: name its encoding with --encoding, such as --encoding gbk or --encoding windows-1252")
+
+// Table is an open CSV, TSV or workbook with a header.
+type Table struct {
+	Layout
+	// Epoch is for value.Times, which needs it to read a workbook's dates.
+	Epoch time.Time
+
+	file       *input.File
+	titleLines int
+}
+
+// Open opens a table. known says whether a Key is that of an expected column, which helps to find the header.
+func Open(path string, options input.Options, known func(key string) bool) (*Table, error) {
+	file, err := input.Open(path, options)
+	if err != nil {
+		return nil, err
+	}
+	sample, err := file.Head(input.MaxLine)
+	if err != nil {
+		return nil, errors.Join(err, file.Close())
+	}
+	layout := Detect(string(sample), known)
+	return &Table{Layout: layout, Epoch: file.Epoch, file: file, titleLines: strings.Count(string(sample[:layout.Start]), "\n")}, nil
+}
+
+// Close releases the file.
+func (t *Table) Close() error { return t.file.Close() }
+
+// Column finds a column by any spelling of its name, or returns -1.
+func (l *Layout) Column(name string) int {
+	if exact := slices.Index(l.Header, name); exact >= 0 {
+		return exact
+	}
+	return slices.IndexFunc(l.Header, func(header string) bool { return Key(header) == Key(name) })
+}
+
+// Each visits every row that is not empty, and stops at one that does not fit the header. It may be called
+// again. The slice of cells is reused, but their text may be kept.
+func (t *Table) Each(visit func(line int, cells []string) error) error {
+	reader, err := t.file.From(int64(t.Start))
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	chunks := input.Chunks{Reader: reader, Cutter: t.Separator}
+	var cells []string
+	for line := t.titleLines + 1; ; {
+		chunk, err := chunks.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		text := strings.Clone(chunk.Text)
+		for chunk.Release(); text != ""; {
+			record := input.First(t.Separator, text)
+			if cells, err = t.Cells(cells, record); !utf8.ValidString(record) {
+				err = ErrEncoding
+			}
+			if err != nil {
+				return fmt.Errorf("line %d: %w", line, err)
+			}
+			if len(cells) > 0 {
+				if err := visit(line, cells); err != nil {
+					return err
+				}
+			}
+			text, line = text[len(record):], line+strings.Count(record, "\n")
+		}
+	}
+}
