@@ -1,0 +1,68 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"sync"
+
+	"github.com/spf13/cobra"
+
+	"footfall/server"
+	"footfall/store"
+)
+
+// backgroundJobs run beside the server until their context ends. Other files append to it from init.
+// A job that returns an error stops the server, so it logs whatever it can recover from.
+var backgroundJobs = []func(context.Context, *store.Store) error{
+	func(ctx context.Context, s *store.Store) error {
+		s.KeepDerived(ctx)
+		return nil
+	},
+}
+
+var listenFlag string
+
+func init() {
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Serve the pages and the API", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, serve) },
+	}
+	addListenFlag(cmd)
+	root.AddCommand(cmd)
+}
+
+func addListenFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&listenFlag, "listen", "", "`address` to listen on (FOOTFALL_LISTEN; default 127.0.0.1:8080)")
+}
+
+// serve prints the address and answers requests until ctx ends.
+func serve(ctx context.Context, s *store.Store) error {
+	s.Config.Listen = cmp.Or(listenFlag, s.Config.Listen)
+	app, err := server.New(s)
+	if err != nil {
+		return err
+	}
+	listener, err := app.Listen()
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Footfall is ready at %s\n", app.Address())
+
+	serving, stop := context.WithCancelCause(ctx)
+	var jobs sync.WaitGroup
+	for _, job := range backgroundJobs {
+		jobs.Go(func() {
+			if err := job(serving, s); err != nil {
+				stop(err)
+			}
+		})
+	}
+	stop(app.Serve(serving, listener))
+	jobs.Wait()
+	if ctx.Err() != nil {
+		return nil
+	}
+	return context.Cause(serving)
+}

@@ -1,0 +1,107 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"strings"
+
+	"footfall/report"
+	"footfall/store"
+	"footfall/web"
+)
+
+// statusClientLeft is the usual log code for a request whose caller did not wait.
+const statusClientLeft = 499
+
+// Error is a failure that the caller may read.
+type Error struct {
+	Status int
+	// Message is an English format, translated before Args are filled in.
+	Message string
+	Args    []any
+	Param   string
+}
+
+func (e *Error) Error() string { return web.English.T(e.Message, e.Args...) }
+
+// Refuse returns an *Error.
+func Refuse(status int, message string, args ...any) *Error {
+	return &Error{Status: status, Message: message, Args: args}
+}
+
+var errNoPage = Refuse(http.StatusNotFound, "There is nothing at this address.")
+
+// explain turns any error into one that is fit to show. What it does not know stays in the log.
+func explain(err error) *Error {
+	if known, ok := errors.AsType[*Error](err); ok {
+		return known
+	}
+	if invalid, ok := errors.AsType[*report.ParamError](err); ok {
+		return &Error{Status: http.StatusBadRequest, Message: "%s", Args: []any{invalid.Error()}, Param: invalid.Param}
+	}
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)
+	}
+	switch {
+	case errors.Is(err, store.ErrNotFound):
+		return errNoPage
+	case errors.Is(err, store.ErrExists):
+		return Refuse(http.StatusConflict, "That name is taken.")
+	case errors.Is(err, context.Canceled):
+		return Refuse(statusClientLeft, "The request was cancelled.")
+	case errors.Is(err, context.DeadlineExceeded):
+		return Refuse(http.StatusGatewayTimeout, "The query ran out of time. Try a shorter range or a filter.")
+	case errors.Is(err, store.ErrMemoryLimit):
+		return Refuse(http.StatusUnprocessableEntity, "The query needs too much memory. Try a shorter range or a coarser breakdown.")
+	case store.IsUnavailable(err):
+		return Refuse(http.StatusServiceUnavailable, "The database is not answering. Try again in a moment.")
+	}
+	return Refuse(http.StatusInternalServerError, "Something went wrong. The server's log has the details.")
+}
+
+// problem is the body that RFC 9457 defines.
+type problem struct {
+	Type      string `json:"type"`
+	Title     string `json:"title"`
+	Status    int    `json:"status"`
+	Detail    string `json:"detail"`
+	Parameter string `json:"parameter,omitempty"`
+}
+
+// note explains an error, and logs it if it is the server's own.
+func (c *Call) note(err error) *Error {
+	failure := explain(err)
+	if failure.Status >= http.StatusInternalServerError && c.Ctx().Err() == nil {
+		slog.Error("request failed", "method", c.Request.Method, "route", c.Route.Path, "error", err)
+	}
+	return failure
+}
+
+// fail is the one place where an error becomes an answer.
+func (c *Call) fail(err error) {
+	failure := c.note(err)
+	if c.Writer.Written() {
+		panic(http.ErrAbortHandler) // a broken connection keeps half a download from passing for a whole one
+	}
+	c.Writer.Header().Del("Content-Disposition")
+	c.Writer.Header().Del("Content-Type")
+	if failure.Status == http.StatusServiceUnavailable {
+		c.Header("Retry-After", "5")
+	}
+	page := c.Page()
+	answer := problem{"about:blank", http.StatusText(failure.Status), failure.Status, page.T(failure.Message, failure.Args...), failure.Param}
+	if !c.wantsJSON() {
+		page.Title, page.Data, page.Project = page.T("This page could not be shown"), answer, nil
+		if c.sendHTML(failure.Status, "layout", page.Around("error")) == nil {
+			return
+		}
+	}
+	c.Header("Content-Type", "application/problem+json")
+	c.JSON(failure.Status, answer)
+}
+
+func (c *Call) wantsJSON() bool {
+	return c.Route.CrossOrigin || strings.HasPrefix(c.Request.URL.Path, "/api/") || strings.Contains(c.GetHeader("Accept"), "json")
+}

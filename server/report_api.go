@@ -1,0 +1,118 @@
+package server
+
+import (
+	"mime"
+	"net/http"
+	"net/url"
+	"strings"
+
+	"footfall/report"
+	"footfall/report/output"
+)
+
+const reportsPath = "/api/v1/projects/:project/reports/"
+
+func init() {
+	Register(
+		Route{Method: http.MethodGet, Path: reportsPath + ":report", Access: Viewer, Handle: sendReport},
+		Route{Method: http.MethodGet, Path: reportsPath + ":report/fields", Access: Viewer, Handle: sendFields, Operation: &Operation{
+			ID: "listFields", Tag: "Suggestions", Summary: "List fields", Description: "What a report can filter and break down by.",
+		}},
+		Route{Method: http.MethodGet, Path: reportsPath + ":report/values", Access: Viewer, Handle: sendValues, Operation: &Operation{
+			ID: "listValues", Tag: "Suggestions", Summary: "List common values", Description: "The most common values of a field in a range of days.",
+			Params: append([]report.Param{
+				{Name: "for", Kind: report.FieldParam, Help: "The field whose values to list."},
+				{Name: "q", Kind: report.TextParam, Help: "Text that the values must contain."},
+			}, report.RangeParams...),
+		}},
+		Route{Method: http.MethodGet, Path: "/api/v1/projects", Access: Viewer, Handle: sendProjects, Operation: &Operation{
+			ID: "listProjects", Tag: "Projects", Summary: "List projects", Description: "The projects that the caller may view.",
+		}},
+	)
+}
+
+func (c *Call) reportAndValues(name string) (*report.Report, url.Values, error) {
+	r, err := findReport(name)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, err := c.Values()
+	return r, values, err
+}
+
+// sendReport answers NAME with one page of JSON, and NAME.csv and the like with a file of every row.
+func sendReport(c *Call) error {
+	name, extension, isFile := strings.Cut(c.Param("report"), ".")
+	r, values, err := c.reportAndValues(name)
+	if err != nil {
+		return err
+	}
+	if isFile {
+		return sendFile(c, r, values, extension)
+	}
+	table, err := r.Answer(c.Ctx(), c.Ask(values))
+	if err != nil {
+		return err
+	}
+	format := output.Formats["json"]
+	c.Header("Content-Type", format.ContentType)
+	return format.Write(c.Writer, func(yield func(*report.Table, error) bool) { yield(table, nil) })
+}
+
+func sendFile(c *Call, r *report.Report, values url.Values, extension string) error {
+	format, known := output.Formats[extension]
+	if !known || extension == "table" {
+		return Refuse(http.StatusNotFound, "A report downloads as .csv, .xlsx or .json.")
+	}
+	c.Header("Content-Type", format.ContentType)
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.Project.Name + "-" + r.Name + "." + extension}))
+	return format.Write(c.Writer, output.All(c.Ctx(), r, c.Ask(values)))
+}
+
+func sendFields(c *Call) error {
+	r, values, err := c.reportAndValues(c.Param("report"))
+	if err != nil {
+		return err
+	}
+	fields, err := r.SuggestFields(c.Ctx(), c.Ask(values))
+	if err != nil {
+		return err
+	}
+	type entry struct {
+		Value     string      `json:"value"`
+		Label     string      `json:"label"`
+		Type      report.Type `json:"type"`
+		Dimension bool        `json:"dimension"`
+	}
+	entries := make([]entry, len(fields))
+	for i, field := range fields {
+		entries[i] = entry{field.Name, c.Page().FieldLabel(field.Name, field.Label), field.Type, field.Dimension}
+	}
+	c.JSON(http.StatusOK, entries)
+	return nil
+}
+
+func sendValues(c *Call) error {
+	r, values, err := c.reportAndValues(c.Param("report"))
+	if err != nil {
+		return err
+	}
+	suggestions, err := r.SuggestValues(c.Ctx(), c.Ask(values), values.Get("for"), values.Get("q"))
+	if err == nil {
+		c.JSON(http.StatusOK, append([]report.Suggestion{}, suggestions...))
+	}
+	return err
+}
+
+func sendProjects(c *Call) error {
+	projects, err := c.visibleProjects()
+	if err != nil {
+		return err
+	}
+	entries := make([]object, len(projects))
+	for i, project := range projects {
+		entries[i] = object{"name": project.Name, "timezone": project.Timezone, "week_start": strings.ToLower(project.WeekStart.String())}
+	}
+	c.JSON(http.StatusOK, entries)
+	return nil
+}

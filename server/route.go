@@ -1,0 +1,85 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/gin-gonic/gin"
+
+	"footfall/store"
+)
+
+// Access is the right that a route asks of its caller.
+type Access int
+
+// The levels. Viewer, Editor and ProjectAdmin refer to the project in the route's path; a Viewer route
+// without one is open to whoever may see some project, and shows only what they may see.
+const (
+	Anyone Access = iota + 1
+	Viewer
+	Editor
+	ProjectAdmin
+	InstallationAdmin
+	WriteKey
+)
+
+// Route is one method on one path.
+type Route struct {
+	// Path is in gin's syntax. A :project in it is opened before Handle runs.
+	Method, Path string
+	Access       Access
+	Handle       func(*Call) error
+	// CrossOrigin lets other sites call the route under any host name. It must not rely on cookies.
+	CrossOrigin bool
+	// Operation describes the route in the OpenAPI document.
+	Operation *Operation
+}
+
+var routes []Route
+
+// Register adds routes to every server. Call it from init.
+func Register(more ...Route) {
+	for _, route := range more {
+		if route.Access == 0 {
+			panic("route " + route.Path + " states no access level")
+		}
+	}
+	routes = append(routes, more...)
+}
+
+// Routes lists what has been registered.
+func Routes() []Route { return slices.Clone(routes) }
+
+func (s *Server) handle(route Route) gin.HandlerFunc {
+	return func(request *gin.Context) {
+		c := &Call{Context: request, Server: s, Store: s.Store, Route: route}
+		if err := c.run(); err != nil {
+			c.fail(err)
+		}
+	}
+}
+
+func (c *Call) run() error {
+	if !c.Route.CrossOrigin {
+		if err := c.checkHost(); err != nil {
+			return err
+		}
+		if c.Server.origins.Check(c.Request) != nil {
+			return Refuse(http.StatusForbidden, "Another site may not send this request.")
+		}
+	}
+	if err := c.authorize(); err != nil {
+		return err
+	}
+	if name := c.Param("project"); name != "" && c.Project == nil {
+		project, err := c.Store.Project(c.Ctx(), name)
+		if errors.Is(err, store.ErrNotFound) {
+			return Refuse(http.StatusNotFound, "There is no project called %s.", name)
+		} else if err != nil {
+			return err
+		}
+		c.Project = project
+	}
+	return c.Route.Handle(c)
+}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"strings"
+
+	"golang.org/x/text/language"
+)
+
+// Locale is one language of the pages. English text is the key to every message.
+type Locale struct {
+	// Tag is the language's code, and Name what it calls itself.
+	Tag, Name string
+	messages  map[string]string
+}
+
+// The languages.
+var (
+	English = &Locale{Tag: "en", Name: "English"}
+	Chinese = &Locale{Tag: "zh-Hans", Name: "简体中文", messages: readMessages("zh")}
+	Locales = []*Locale{English, Chinese}
+
+	matcher = language.NewMatcher([]language.Tag{language.English, language.SimplifiedChinese})
+)
+
+func readMessages(folder string) map[string]string {
+	messages := map[string]string{}
+	areas, _ := fs.Glob(files, "locales/"+folder+"/*.json")
+	for _, area := range areas {
+		content, _ := files.ReadFile(area)
+		if err := json.Unmarshal(content, &messages); err != nil {
+			panic(area + ": " + err.Error())
+		}
+	}
+	return messages
+}
+
+// T translates a message, and fills in its arguments as fmt does.
+func (l *Locale) T(message string, args ...any) string {
+	if translated := l.messages[message]; translated != "" {
+		message = translated
+	}
+	if len(args) == 0 {
+		return message
+	}
+	return fmt.Sprintf(message, args...)
+}
+
+// FieldLabel translates the label of a field or column, unless it is the user's own name for a property.
+func (l *Locale) FieldLabel(name, label string) string {
+	if strings.Contains(name, ".") {
+		return label
+	}
+	return l.T(label)
+}
+
+func matchLocale(preferences ...string) *Locale {
+	_, index := language.MatchStrings(matcher, preferences...)
+	return Locales[index]
+}

@@ -1,0 +1,205 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"golang.org/x/sync/errgroup"
+
+	"footfall/report"
+)
+
+const (
+	// mostRowsDrawn bounds the result that a chart is made from.
+	mostRowsDrawn = 100_000
+	rowsPerPage   = 50
+	rowsPerPanel  = 8
+)
+
+// Result is a report on its way to a page or a panel.
+type Result struct {
+	*Page
+	Report *report.Report
+	View   View
+	Extent report.Extent
+	// Here is the address that the controls link to, and State its query string.
+	Here  string
+	State url.Values
+	// Values is what the report is asked: the state with the view's defaults and without paging.
+	Values url.Values
+
+	// Table holds every row if the view draws anything, in the report's own order.
+	Table   *report.Table
+	Failure *Failure
+	Notes   []string
+	Figures []Figure
+	// The parts of the page. Any may be nil.
+	Custom, Intro, Chart, Rows, More *Block
+
+	holdsAllRows bool
+}
+
+// Failure is why a page has no result.
+type Failure struct{ Message, Param string }
+
+// NewResult prepares a report for the page's project. Run or RunPanel then fills it in.
+func (p *Page) NewResult(ctx context.Context, r *report.Report, state url.Values) (*Result, error) {
+	result := &Result{Page: p, Report: r, View: views[r.Name], Here: p.ProjectURL("/" + r.Name), State: state, Values: url.Values{}}
+	maps.Copy(result.Values, result.View.Defaults)
+	if state.Get("from") != "" {
+		result.Values.Del("days")
+	}
+	maps.Copy(result.Values, state)
+	for _, name := range slices.Concat(result.View.PageParams, []string{"sort", "limit", "offset", "show"}) {
+		result.Values.Del(name)
+	}
+	if result.View.Prepare != nil {
+		result.View.Prepare(result, result.Values)
+	}
+	var err error
+	result.Extent, err = report.ReadExtent(ctx, p.Project)
+	return result, err
+}
+
+// Get returns a parameter's value on this page, or its default.
+func (r *Result) Get(name string) string {
+	param, _ := r.Report.Param(name)
+	return cmp.Or(append(r.List(name), param.Default)...)
+}
+
+// List returns the values of a repeated parameter on this page.
+func (r *Result) List(name string) []string {
+	values, given := r.State[name]
+	if !given {
+		values = r.View.Defaults[name]
+	}
+	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
+}
+
+// Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
+func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
+	return r.Report.Answer(ctx, r.request(changed(r.Values, changes)))
+}
+
+// AskOther runs another report over the same dates and filters.
+func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
+	other := report.Find(name)
+	return other.Answer(ctx, r.request(changed(carried(r.Values, other), changes)))
+}
+
+// AskTotal runs the report over the result's days as one period, without a breakdown.
+func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
+	meta := r.Table.Meta
+	last := max(meta.From, min(meta.To, meta.Horizon))
+	return r.Ask(ctx, append([]string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}, changes...)...)
+}
+
+func (r *Result) request(values url.Values) report.Request {
+	return report.Request{Project: r.Project, Values: values, Now: r.Now}
+}
+
+// Run answers the report and makes every part of its page.
+func (r *Result) Run(ctx context.Context) error {
+	err := r.answer(ctx, r.View.needsAllRows(), rowsPerPage)
+	if err == nil && r.HasRows() {
+		err = r.makeParts(ctx)
+	}
+	return cmp.Or(err, r.make(ctx, &r.Custom, r.View.Controls))
+}
+
+func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error) {
+	if err := r.make(ctx, &r.Intro, r.View.Intro); err != nil || r.Intro != nil {
+		return err
+	}
+	if r.holdsAllRows = all; all {
+		r.Table, err = r.Ask(ctx, "limit", strconv.Itoa(mostRowsDrawn))
+	} else {
+		r.Table, err = r.Ask(ctx, r.paging(pageSize)...)
+	}
+	if err != nil {
+		r.Table = nil
+		return err
+	}
+	for _, note := range r.Table.Meta.Notes {
+		r.Notes = append(r.Notes, r.T(note))
+	}
+	if asOf := r.Table.Meta.AsOf; !asOf.IsZero() {
+		r.Notes = append(r.Notes, r.T("These figures are as of %s. Later events are still being added.", r.Moment(asOf.In(r.Project.Location))))
+	}
+	if all && r.Table.Meta.Truncated { // a chart of some rows would pass for one of all
+		r.View.Figures, r.View.Chart, r.View.Table, r.View.More, r.View.Panels = nil, nil, nil, nil, nil
+		r.Notes = append(r.Notes, r.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
+	}
+	if r.View.Notes != nil && r.HasRows() {
+		r.Notes = append(r.Notes, r.View.Notes(r)...)
+	}
+	return nil
+}
+
+func (r *Result) makeParts(ctx context.Context) error {
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return r.makeFigures(ctx) })
+	group.Go(func() error { return r.make(ctx, &r.Chart, r.View.Chart) })
+	group.Go(func() error { return r.makeRows(ctx, rowsPerPage) })
+	group.Go(func() error { return r.make(ctx, &r.More, r.View.More) })
+	return group.Wait()
+}
+
+func (r *Result) make(ctx context.Context, block **Block, part Part) (err error) {
+	if part != nil {
+		*block, err = part(ctx, r)
+	}
+	return err
+}
+
+func (r *Result) makeFigures(ctx context.Context) (err error) {
+	if r.View.Figures != nil {
+		r.Figures, err = r.View.Figures(ctx, r)
+	}
+	return err
+}
+
+func (r *Result) makeRows(ctx context.Context, pageSize int) error {
+	if err := r.make(ctx, &r.Rows, r.View.Table); err != nil || r.Rows != nil {
+		return err
+	}
+	return r.make(ctx, &r.Rows, func(ctx context.Context, r *Result) (*Block, error) { return r.plainTable(ctx, pageSize) })
+}
+
+// HasRows reports whether there is anything to show.
+func (r *Result) HasRows() bool { return r.Table != nil && len(r.Table.Rows) > 0 }
+
+// RunPanel answers the report and makes only what the state's show asks for: chart (the default, or the
+// table where there is none), table, figures, summary (figures and chart), ranking or one of the view's Panels.
+func (r *Result) RunPanel(ctx context.Context) error {
+	show := cmp.Or(r.State.Get("show"), "chart")
+	if !slices.Contains([]string{"chart", "table", "figures", "summary", "ranking"}, show) && r.View.Panels[show] == nil {
+		return report.Invalid("show", "%q is not chart, table, figures, summary or ranking", show)
+	}
+	r.State.Del("show")
+	err := r.answer(ctx, r.View.needsAllRows() && show != "ranking", rowsPerPanel)
+	if err != nil || !r.HasRows() {
+		return err
+	}
+	if part := r.View.Panels[show]; part != nil {
+		return r.make(ctx, &r.Rows, part)
+	}
+	if show == "ranking" {
+		r.Rows = r.ranking()
+		return nil
+	}
+	if show == "figures" || show == "summary" {
+		err = r.makeFigures(ctx)
+	}
+	if err == nil && (show == "chart" || show == "summary") {
+		err = r.make(ctx, &r.Chart, r.View.Chart)
+	}
+	if err == nil && r.Chart == nil && r.Figures == nil {
+		err = r.makeRows(ctx, rowsPerPanel)
+	}
+	return err
+}

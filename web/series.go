@@ -1,0 +1,101 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"footfall/report"
+	"footfall/store"
+)
+
+// Series is one line over the periods of a result.
+type Series struct {
+	Name, Colour string
+	// Values has one float64 or nil for each period, and Links one address or "".
+	Values []any
+	Links  []string
+	// Previous marks the comparison.
+	Previous bool
+
+	total float64
+}
+
+// Periods lists the result's periods, leaving out those that have not begun.
+func (r *Result) Periods() []store.Day {
+	today := store.DayOf(r.Now.In(r.Project.Location))
+	periods := r.SpanOf(r.Table).Periods()
+	return slices.DeleteFunc(periods, func(day store.Day) bool { return day > today && day != r.Table.Meta.From })
+}
+
+// SeriesOf splits one measure of a table by its key columns other than the date, largest first.
+// A period without a row is zero for counts and money, and a gap for anything else.
+func (r *Result) SeriesOf(table *report.Table, measure string) (all []*Series) {
+	value, span, count := table.Index(measure), r.SpanOf(table), len(r.Periods())
+	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
+	byName := map[string]*Series{}
+	for _, row := range table.Rows {
+		name := cmp.Or(r.RowName(table, row), r.T(table.Columns[value].Label))
+		series := byName[name]
+		if series == nil {
+			series = newSeries(name, count, table.Columns[value].Type)
+			byName[name], all = series, append(all, series)
+		}
+		if n := span.Number(row[date].(store.Day)) - span.Number(span.From); n >= 0 && n < count && row[value] != nil {
+			series.Values[n], series.total = report.Float(row[value]), series.total+report.Float(row[value])
+			if table == r.Table && len(table.Rows) <= mostLinkedPoints {
+				series.Links[n] = LinkToPeople(r, row, value)
+			}
+		}
+	}
+	slices.SortFunc(all, func(a, b *Series) int { return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.Name, b.Name)) })
+	return all
+}
+
+const mostLinkedPoints = 2000
+
+func newSeries(name string, periods int, kind report.Type) *Series {
+	series := &Series{Name: name, Values: make([]any, periods), Links: make([]string, periods)}
+	if kind == report.Integer || kind == report.Money {
+		series.Values = slices.Repeat([]any{0.0}, periods)
+	}
+	return series
+}
+
+// RowName joins the values of a row's breakdown. It is empty without one.
+func (r *Result) RowName(table *report.Table, row []any) string {
+	var parts []string
+	for i, column := range table.Columns {
+		if column.Key && column.Type != report.Date && column.Name != "period" {
+			parts = append(parts, r.Format(column.Type, row[i]))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Fold keeps the largest series and colours them. The rest become Other if they add up, and are dropped if not.
+func (r *Result) Fold(all []*Series, addsUp bool) []*Series {
+	kept := all
+	if len(all) > paletteSize {
+		kept = slices.Clone(all[:paletteSize-1])
+	}
+	var names []string
+	for _, series := range kept {
+		names = append(names, series.Name)
+	}
+	colours := ColoursFor(names)
+	for _, series := range kept {
+		series.Colour = colours[series.Name]
+	}
+	if len(kept) == len(all) || !addsUp {
+		return kept
+	}
+	other := newSeries(r.T("Other (%s)", r.Count(len(all)-len(kept))), len(all[0].Values), report.Integer)
+	other.Colour = OtherColour
+	for _, series := range all[len(kept):] {
+		for i, value := range series.Values {
+			other.Values[i] = other.Values[i].(float64) + report.Float(value)
+		}
+	}
+	return append(kept, other)
+}

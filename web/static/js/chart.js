@@ -1,0 +1,132 @@
+/** Draws the options that the server built, in the page's theme. Labels only ever become text nodes. */
+import { create, enhance } from "./core.js";
+
+/**
+ * @typedef {object} Chart
+ * @property {any} options
+ * @property {string} type
+ * @property {string[]} [titles]
+ * @property {Record<string, string[]>} [names]
+ * @property {Record<string, string>} [links]
+ */
+
+const language = document.documentElement.lang;
+const units = document.body.dataset.units?.split(",") ?? [];
+const unitSeconds = [1, 60, 3600, 86400];
+
+/**
+ * Writes a value of one of the reports' column types.
+ * @param {string} type
+ * @param {number} value
+ * @param {boolean} brief
+ */
+export function format(type, value, brief = false) {
+  if (type === "seconds") {
+    const unit = Math.max(0, unitSeconds.findLastIndex((seconds) => value >= 2 * seconds));
+    return format("number", Math.round((10 * value) / unitSeconds[unit]) / 10) + units[unit];
+  }
+  if (type === "rate") return value.toLocaleString(language, { style: "percent", minimumFractionDigits: brief ? 0 : 1, maximumFractionDigits: 1 });
+  if (brief) return value.toLocaleString(language, { notation: "compact", maximumFractionDigits: 2 });
+  return value.toLocaleString(language, { minimumFractionDigits: type === "money" ? 2 : 0, maximumFractionDigits: 2 });
+}
+
+/**
+ * Replaces each "var(--name)" under a colour's key by its value, which a canvas cannot look up.
+ * @param {any} value
+ * @param {(colour: string) => string} resolve
+ * @returns {any}
+ */
+function withColours(value, resolve, key = "") {
+  if (typeof value === "string") return /color$/i.test(key) && value.startsWith("var(--") ? resolve(value) : value;
+  if (Array.isArray(value)) return value.map((item) => withColours(item, resolve, key));
+  if (value === null || typeof value !== "object") return value;
+  return Object.fromEntries(Object.entries(value).map(([name, item]) => [name, withColours(item, resolve, name)]));
+}
+
+/**
+ * @param {Chart} chart
+ * @param {any} hovered
+ */
+function tooltip(chart, hovered) {
+  const points = [hovered].flat();
+  const title = (points[0].componentType === "series" && chart.titles?.[points[0].dataIndex]) || points[0].name;
+  const tip = create("div", { className: "chart-tip" }, create("strong", {}, title));
+  const seen = new Set();
+  for (const { seriesName, dataIndex, color, value: raw } of points) {
+    const value = [raw].flat().at(-1);
+    if (typeof value !== "number" || seen.has(seriesName)) continue;
+    seen.add(seriesName);
+    const dot = create("i");
+    dot.style.background = color;
+    const name = chart.names?.[seriesName]?.[dataIndex] ?? (seriesName?.includes("\0") ? "" : seriesName);
+    tip.append(create("p", {}, dot, create("span", {}, name ?? ""), create("b", {}, format(chart.type, value))));
+  }
+  return tip;
+}
+
+function theme() {
+  const axis = { axisTick: { show: false }, axisLabel: { color: "var(--muted)", fontSize: 11.5, hideOverlap: true }, nameTextStyle: { color: "var(--muted)" } };
+  return {
+    color: [1, 2, 3, 4, 5, 6, 7, 8].map((n) => `var(--series-${n})`),
+    textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
+    categoryAxis: { ...axis, axisLine: { lineStyle: { color: "var(--edge)" } }, axisLabel: { ...axis.axisLabel, margin: 12 } },
+    valueAxis: { ...axis, splitNumber: 4, axisLine: { show: false }, splitLine: { lineStyle: { color: "var(--line)" } } },
+    line: { symbol: "circle", symbolSize: 7, showSymbol: false },
+    bar: { barMaxWidth: 56 },
+    sankey: { label: { color: "var(--text)" } },
+    legend: { textStyle: { color: "var(--muted)" }, inactiveColor: "var(--edge)", pageTextStyle: { color: "var(--muted)" }, pageIconColor: "var(--muted)", pageIconInactiveColor: "var(--edge)" },
+    tooltip: { backgroundColor: "var(--surface)", borderColor: "var(--edge)", borderRadius: 8, padding: [9, 12], axisPointer: { lineStyle: { color: "var(--edge)", type: "solid" } } },
+  };
+}
+
+/** @param {Chart} chart */
+function completeOptions(chart) {
+  const options = structuredClone(chart.options);
+  const axes = [options.xAxis ?? [], options.yAxis ?? []].flat();
+  const hasLegend = axes.length > 0 && new Set(options.series?.map((/** @type {any} */ series) => series.name)).size > 1;
+  const allLines = options.series?.every((/** @type {any} */ series) => series.type === "line");
+  for (const axis of axes) {
+    if (axis.data || axis.type === "category") {
+      axis.type = "category";
+      if (allLines) Object.assign(axis, { boundaryGap: false, axisLabel: { alignMinLabel: "left", padding: [0, 10], ...axis.axisLabel } });
+    } else {
+      axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(chart.type, value, true) };
+      if (chart.type === "integer") axis.minInterval = 1;
+    }
+  }
+  return {
+    ...options,
+    animation: false,
+    grid: { left: 0, right: 8, top: hasLegend ? 40 : 12, bottom: 0, outerBoundsMode: "same", outerBoundsContain: "all" },
+    legend: { show: hasLegend, type: "scroll", top: 0, left: 0, icon: "circle", itemWidth: 9, itemHeight: 9, itemGap: 18, pageIconSize: 10, ...options.legend },
+    tooltip: { trigger: axes.length ? "axis" : "item", ...options.tooltip, confine: true, transitionDuration: 0, formatter: (/** @type {any} */ hovered) => tooltip(chart, hovered) },
+  };
+}
+
+enhance("[data-chart]", (/** @type {HTMLElement} */ element) => {
+  /** @type {Chart} */
+  const chart = JSON.parse(element.dataset.chart ?? "");
+  /** @param {string} colour */
+  const resolve = (colour) => {
+    element.style.color = colour;
+    return getComputedStyle(element).color;
+  };
+  /** @type {any} */
+  let drawn;
+  const draw = () => {
+    drawn?.dispose();
+    drawn = /** @type {any} */ (globalThis).echarts.init(element, withColours(theme(), resolve));
+    const options = completeOptions(chart);
+    // An area's own script may adjust what JSON cannot say, such as a formatter.
+    element.dispatchEvent(new CustomEvent("chartoptions", { bubbles: true, detail: { options, chart, drawn } }));
+    drawn.setOption(withColours(options, resolve));
+    drawn.on("click", (/** @type {any} */ point) => {
+      const link = chart.links?.[`${point.dataType ?? point.seriesIndex}/${point.dataIndex}`];
+      if (link) location.assign(link);
+    });
+  };
+  draw();
+  new ResizeObserver(() => drawn.getWidth() !== element.clientWidth && drawn.resize()).observe(element);
+  addEventListener("themechange", draw);
+  matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
+});
