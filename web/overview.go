@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"footfall/report"
 )
 
@@ -81,4 +83,24 @@ func (p *Page) inMenu(name string) bool {
 	})
 }
 
-func overviewFigures(context.Context, *Result) ([]Figure, error) { return nil, nil }
+func overviewFigures(ctx context.Context, r *Result) ([]Figure, error) {
+	var users []Figure
+	var events, cohorts *report.Table
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		users, err = activeFigures(ctx, r)
+		return err
+	})
+	group.Go(func() (err error) {
+		events, err = r.AskOther(ctx, "trends", append(r.WholeRange(), "compare", r.Get("compare"))...)
+		return err
+	})
+	group.Go(func() (err error) {
+		cohorts, err = r.AskOther(ctx, "retention", append(r.WholeRange(), "compare", r.Get("compare"), "interval", r.Get("interval"), "periods", "1")...)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(users, r.FiguresOf(events, "value"), []Figure{r.retentionFigure(cohorts, 1)}), nil
+}

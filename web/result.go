@@ -82,24 +82,37 @@ func (r *Result) List(name string) []string {
 
 // Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
 func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
-	return r.Report.Answer(ctx, r.request(changed(r.Values, changes)))
+	return r.ask(ctx, r.Report, changed(r.Values, changes))
 }
 
 // AskOther runs another report over the same dates and filters.
 func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
 	other := report.Find(name)
-	return other.Answer(ctx, r.request(changed(carried(r.Values, other), changes)))
+	return r.ask(ctx, other, changed(carried(r.Values, other), changes))
 }
 
 // AskTotal runs the report over the result's days as one period, without a breakdown.
 func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
-	meta := r.Table.Meta
-	last := max(meta.From, min(meta.To, meta.Horizon))
-	return r.Ask(ctx, append([]string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}, changes...)...)
+	return r.Ask(ctx, append(r.WholeRange(), changes...)...)
 }
 
-func (r *Result) request(values url.Values) report.Request {
-	return report.Request{Project: r.Project, Values: values, Now: r.Now}
+// WholeRange gives the changes that make the result's days, as far as they have data, one period.
+func (r *Result) WholeRange() []string {
+	meta := r.Table.Meta
+	last := meta.To
+	if meta.From <= meta.Horizon {
+		last = min(last, meta.Horizon)
+	}
+	return []string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}
+}
+
+// ask drops a comparison with days before the data begins, whose zeros would read as growth.
+func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Values) (*report.Table, error) {
+	table, err := asked.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now})
+	if err == nil && table.Previous != nil && table.Previous.Meta.To < r.Extent.First {
+		table.Previous = nil
+	}
+	return table, err
 }
 
 // Run answers the report and makes every part of its page.
@@ -133,6 +146,11 @@ func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error)
 	if all && r.Table.Meta.Truncated { // a chart of some rows would pass for one of all
 		r.View.Figures, r.View.Chart, r.View.Table, r.View.More, r.View.Panels = nil, nil, nil, nil, nil
 		r.Notes = append(r.Notes, r.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
+	}
+	if previous := r.Table.Previous; previous != nil && all && previous.Meta.Truncated {
+		r.Table.Previous = nil
+	} else if previous != nil && previous.Meta.From < r.Extent.First {
+		r.Notes = append(r.Notes, r.T("The data begins on %s, so it covers only part of the previous period.", r.Day(r.Extent.First)))
 	}
 	if r.View.Notes != nil && r.HasRows() {
 		r.Notes = append(r.Notes, r.View.Notes(r)...)

@@ -66,7 +66,7 @@ func newSeries(name string, periods int, kind report.Type) *Series {
 func (r *Result) RowName(table *report.Table, row []any) string {
 	var parts []string
 	for i, column := range table.Columns {
-		if column.Key && column.Type != report.Date && column.Name != "period" {
+		if column.Key && column.Type != report.Date && column.Name != "period" && row[i] != nil && !slices.Contains(r.View.Omitted, column.Name) {
 			parts = append(parts, r.Format(column.Type, row[i]))
 		}
 	}

@@ -72,9 +72,12 @@ func (r *Result) plainTable(ctx context.Context, pageSize int) (_ *Block, err er
 	if more {
 		grid.Later = r.Link("offset", strconv.Itoa(offset+len(rows)))
 	}
-	grid.Range = r.T("Rows %s–%s", r.Count(offset+1), r.Count(offset+len(rows)))
-	if r.holdsAllRows && !r.Table.Meta.Truncated {
-		grid.Range = r.T("Rows %s–%s of %s", r.Count(offset+1), r.Count(offset+len(rows)), r.Count(len(r.Table.Rows)))
+	switch first, last := r.Count(offset+1), r.Count(offset+len(rows)); {
+	case offset == 0 && !more:
+	case r.holdsAllRows && !r.Table.Meta.Truncated:
+		grid.Range = r.T("Rows %s–%s of %s", first, last, r.Count(len(r.Table.Rows)))
+	default:
+		grid.Range = r.T("Rows %s–%s", first, last)
 	}
 	return &Block{"table", grid}, nil
 }
@@ -85,7 +88,7 @@ func (r *Result) GridOf(table *report.Table, rows [][]any) *Grid {
 	complete, before := table.Index("complete"), r.previousRows()
 	for i, column := range table.Columns {
 		blank := !column.Key && column.Type == report.Text && !slices.ContainsFunc(rows, func(row []any) bool { return row[i] != "" })
-		if i == complete || blank {
+		if i == complete || blank || slices.Contains(r.View.Omitted, column.Name) {
 			continue
 		}
 		grid.Head = append(grid.Head, r.heading(column))
@@ -125,6 +128,9 @@ func (r *Result) CellOf(table *report.Table, row []any, i int) Cell {
 	if day, isDay := value.(store.Day); isDay && column.Key && (table.Meta.Interval != report.Whole || column.Name == "period") {
 		cell.Text = r.Period(table.Meta, day)
 	}
+	if value == nil && column.Key && r.View.Null != "" {
+		cell.Text = r.T(r.View.Null)
+	}
 	if value == nil || value == "" {
 		cell.Class = "muted"
 	}
@@ -147,6 +153,16 @@ func (r *Result) filterOf(column report.Column, value any) string {
 		return ""
 	}
 	return FilterFor(name, column.Format(value))
+}
+
+// filtersOf returns the filters that keep a row's breakdown.
+func (r *Result) filtersOf(table *report.Table, row []any) (filters []string) {
+	for i, column := range table.Columns {
+		if filter := r.filterOf(column, row[i]); filter != "" && column.Key {
+			filters = append(filters, filter)
+		}
+	}
+	return filters
 }
 
 // previousRows indexes the comparison, unless paging has cut it at other rows.

@@ -23,6 +23,12 @@ type View struct {
 	Hidden []string
 	// Unlisted keeps the report out of the menu.
 	Unlisted bool
+	// Omitted names columns that the plain table and the names of series leave out.
+	Omitted []string
+	// Null is the English name of a null in a key column.
+	Null string
+	// Paged says that the parts below do not read Result.Table's rows, so one page of them will do.
+	Paged bool
 
 	// Controls stands under the shared bar. It also runs when the report failed, and Result.Table is nil.
 	Controls Part
@@ -48,7 +54,7 @@ var views = map[string]View{}
 func RegisterView(view View) { views[view.Report] = view }
 
 func (v View) needsAllRows() bool {
-	return v.Figures != nil || v.Chart != nil || v.Table != nil || v.More != nil
+	return !v.Paged && (v.Figures != nil || v.Chart != nil || v.Table != nil || v.More != nil)
 }
 
 // LinkToPeople returns the address of the people behind one cell of a table, or "". Tables and charts
