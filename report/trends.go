@@ -1,7 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"context"
+	"fmt"
+	"slices"
 	"strings"
 
 	"footfall/store"
@@ -15,10 +18,13 @@ func init() {
 			Param{Name: "event", Label: "Events", Kind: EventParam, Repeated: true, Help: "The events to count. All by default."},
 			Param{
 				Name: "measure", Label: "Measure", Kind: ChoiceParam, Default: "events",
-				Choices: []string{"events", "users", "sum", "avg", "p50", "p90", "p99"}, Help: "What to compute for each period.",
+				Choices: measureNames, Help: "What to compute for each period.",
 			},
 			Param{Name: "field", Label: "Of", Kind: FieldParam, Default: "value", Help: "The number that sum, avg and the percentiles use."},
-			Param{Name: "cumulative", Label: "Cumulative", Kind: BooleanParam, Default: "false", Help: "Count from the start of the range."}),
+			Param{Name: "cumulative", Label: "Cumulative", Kind: BooleanParam, Default: "false", Help: "Count from the start of the range."},
+			Param{Name: "top", Label: "Top values", Kind: IntegerParam, Default: "0", Max: 1000, Help: "Keep the breakdown's largest rows over the whole range, and fold the rest into (other). 0 keeps all."},
+			Param{Name: "per", Label: "Divide by", Kind: ChoiceParam, Choices: measureNames, Help: "The measure of a second series, by which the first is divided."},
+			Param{Name: "per_event", Label: "Of events", Kind: EventParam, Repeated: true, Help: "The events of the second series. All by default."}),
 		Run: trends,
 	})
 }
@@ -32,14 +38,17 @@ type measure struct {
 	additive bool
 }
 
+var measureNames = []string{"events", "users", "sessions", "sum", "avg", "p50", "p90", "p99"}
+
 var measures = map[string]measure{
-	"events": {Column{Label: "Events", Type: Integer, Help: "Number of events."}, "count()", true},
-	"users":  {Column{Label: "Users", Type: Integer, Help: "Distinct users with such an event."}, "uniqExactIf(user, user != 0)", true},
-	"sum":    {Column{Label: "Sum", Type: Number, Help: "Sum of the field."}, "ifNull(sum($number), 0)", true},
-	"avg":    {Column{Label: "Average", Type: Number, Help: "Mean of the field, over the events that have it."}, "avg($number)", false},
-	"p50":    percentile("Median", "0.5"),
-	"p90":    percentile("90th percentile", "0.9"),
-	"p99":    percentile("99th percentile", "0.99"),
+	"events":   {Column{Label: "Events", Type: Integer, Help: "Number of events."}, "count()", true},
+	"users":    {Column{Label: "Users", Type: Integer, Help: "Distinct users with such an event."}, "uniqExactIf(user, user != 0)", true},
+	"sessions": {Column{Label: "Sessions", Type: Integer, Help: "Distinct sessions with such an event."}, "uniqExactIf($session, user != 0)", true},
+	"sum":      {Column{Label: "Sum", Type: Number, Help: "Sum of the field."}, "ifNull(sum($number), 0)", true},
+	"avg":      {Column{Label: "Average", Type: Number, Help: "Mean of the field, over the events that have it."}, "avg($number)", false},
+	"p50":      percentile("Median", "0.5"),
+	"p90":      percentile("90th percentile", "0.9"),
+	"p99":      percentile("99th percentile", "0.99"),
 }
 
 func percentile(label, level string) measure {
@@ -50,28 +59,109 @@ func percentile(label, level string) measure {
 }
 
 func trends(ctx context.Context, q *Query) (*Table, error) {
-	chosen := measures[q.Text("measure")]
-	number, err := trendNumber(q, chosen)
+	t := &trend{q: q, sessions: &Sessions{}}
+	column, values, err := t.series(ctx, "measure", "event")
 	if err != nil {
 		return nil, err
 	}
-	parts := Parts{"events": q.SQL("events WHERE $range AND $filters AND ", nil) + q.OneOf("event", q.List("event"))}
-	parts["measure"] = q.SQL(chosen.sql, Parts{"number": number})
+	sql := q.SQL("SELECT period $by, amount AS total, $complete FROM ($values)", Parts{"values": values})
+	columns := []Column{column}
+	if q.Given("per") || q.Given("per_event") {
+		divisor, divisors, err := t.series(ctx, "per", "per_event")
+		if err != nil {
+			return nil, err
+		}
+		column.Name, divisor.Name = "numerator", "denominator"
+		columns = []Column{{Label: "Ratio", Type: Number, Help: "The first series divided by the second."}, column, divisor}
+		sql = ratioSQL(q, values, divisors)
+	}
+	columns[0].Name = "value"
+	return t.sessions.finish(q.SelectPage(ctx, q.Columns([]Column{PeriodColumn}, append(columns, CompleteColumn)...),
+		sql, q.SQL("period, total DESC $by", nil)))
+}
+
+// ratioSQL divides two series. Where only one has a row, the other is zero if it is a count or a sum.
+func ratioSQL(q *Query, values, divisors string) string {
+	side := func(column, measure string) string {
+		if measures[measure].additive {
+			return "ifNull(max(" + column + "), 0)"
+		}
+		return "max(" + column + ")"
+	}
+	return q.SQL(`
+		SELECT period $by, toFloat64(numerator) / nullIf(toFloat64(denominator), 0) AS total, $upper AS numerator, $lower AS denominator, $complete
+		FROM (
+			SELECT period $by, amount AS upper, NULL AS lower FROM ($values)
+			UNION ALL SELECT period $by, NULL, amount FROM ($divisors)
+		) GROUP BY period $by`, Parts{
+		"values": values, "divisors": divisors,
+		"upper": side("upper", q.Text("measure")), "lower": side("lower", cmp.Or(q.Text("per"), q.Text("measure"))),
+	})
+}
+
+// trend writes the one or two series of a query.
+type trend struct {
+	q        *Query
+	sessions *Sessions
+	// kept is SQL for the top rows of the breakdown, as the first series ranks them.
+	kept string
+}
+
+// series is SQL for period, breakdown and amount, of the measure and the events that two parameters name.
+func (t *trend) series(ctx context.Context, measureParam, eventParam string) (column Column, sql string, err error) {
+	q := t.q
+	name := cmp.Or(q.Text(measureParam), q.Text("measure"))
+	chosen := measures[name]
+	parts := Parts{"events": "events WHERE 1", "distinct": "user", "session": eventSessionKey}
+	if parts["number"], err = trendNumber(q, chosen); err != nil {
+		return column, "", err
+	}
+	if name == "sessions" {
+		if t.sessions, err = q.Sessions(ctx); err != nil {
+			return column, "", err
+		}
+		parts["events"], parts["distinct"] = t.sessions.events(q.From, q.To, "1"), eventSessionKey
+	}
+	parts["events"] += q.SQL(" AND $range AND $filters AND ", nil) + q.OneOf("event", q.List(eventParam))
+	parts["measure"] = q.SQL(chosen.sql, parts)
+	if parts["by_values"], err = t.folded(parts); err != nil {
+		return column, "", err
+	}
 	values := q.SQL("SELECT $period AS period $by_values, $measure AS amount FROM $events GROUP BY period $by", parts)
 	if q.Bool("cumulative") {
 		if !chosen.additive {
-			return nil, Invalid("cumulative", "does not apply to measure=%s", q.Text("measure"))
+			return column, "", Invalid("cumulative", "does not apply to %s=%s", measureParam, name)
 		}
-		values = cumulated(q, values, parts)
+		values = cumulated(q, name, values, parts)
 	}
-	total, empty := "max(amount)", "NULL"
+	total, empty := "max(part)", "NULL"
 	if chosen.additive {
-		total, empty = "sum(amount)", "0"
+		total, empty = "sum(part)", "0"
 	}
-	chosen.Name = "value"
-	return q.SelectPage(ctx, q.Columns([]Column{PeriodColumn}, chosen.Column, CompleteColumn), q.SQL(
-		"SELECT period $by, $total AS total, $complete FROM ($values $empty) GROUP BY period $by",
-		Parts{"total": total, "values": values, "empty": q.EmptyPeriods(empty)}), q.SQL("period, total DESC $by", nil))
+	return chosen.Column, q.SQL("SELECT period $by, $total AS amount FROM (SELECT period $by, amount AS part FROM ($values) $empty) GROUP BY period $by",
+		Parts{"total": total, "values": values, "empty": q.EmptyPeriods(empty)}), nil
+}
+
+// folded is $by_values, with all but the top rows of the breakdown turned into Other before they are
+// measured, so that users are still counted once.
+func (t *trend) folded(parts Parts) (string, error) {
+	q := t.q
+	if q.Int("top") == 0 || len(q.By) == 0 {
+		return q.SQL("$by_values", nil), nil
+	}
+	if slices.ContainsFunc(q.By, func(f Field) bool { return f.Type != Text }) {
+		return "", Invalid("top", "needs a breakdown by text, not by a number")
+	}
+	row := "(" + q.EachBy("%[1]s")[1:] + ")"
+	if t.kept == "" {
+		parts["top"], parts["list"] = q.Text("top"), q.SQL("$by", nil)[1:]
+		t.kept = q.SQL("SELECT $list FROM (SELECT $measure AS amount $by_values FROM $events GROUP BY $list ORDER BY amount DESC $by LIMIT $top)", parts)
+	}
+	sql := ""
+	for i, field := range q.By {
+		sql += fmt.Sprintf(", if(%s IN (%s), %s, '%s') AS by%d", row, t.kept, field.SQL, Other, i)
+	}
+	return sql, nil
 }
 
 // trendNumber is SQL for the field as an exact number, which is null where an event has none.
@@ -91,12 +181,12 @@ func trendNumber(q *Query, chosen measure) (string, error) {
 	}
 }
 
-// cumulated adds each period's amount to every later period. A user adds to their first period only.
-func cumulated(q *Query, values string, parts Parts) string {
-	if q.Text("measure") == "users" {
+// cumulated adds each period's amount to every later period. A user or session adds to its first period only.
+func cumulated(q *Query, measure, values string, parts Parts) string {
+	if measure == "users" || measure == "sessions" {
 		values = q.SQL(`
 			SELECT period $by, count() AS amount
-			FROM (SELECT min($period) AS period $by_values FROM $events AND user != 0 GROUP BY user $by)
+			FROM (SELECT min($period) AS period $by_values FROM $events AND user != 0 GROUP BY $distinct $by)
 			GROUP BY period $by`, parts)
 	}
 	return q.SQL(`

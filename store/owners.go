@@ -15,7 +15,7 @@ func ownersSQL(condition string) string {
 		condition + " GROUP BY visitor"
 }
 
-// TraitSQL is an expression over the column user that gives a user property, or '' without one.
+// TraitSQL is an expression over the column user that gives a user property, or ” without one.
 // name is SQL too.
 func TraitSQL(name string) string {
 	values := `(SELECT (groupArray(holder), groupArray(latest)) FROM (

@@ -1,0 +1,50 @@
+-- Every build of a day's sessions. A build's number is its run * 65536 + its day, so that the rows
+-- of a run that has been replaced altogether go with their partition.
+CREATE TABLE IF NOT EXISTS session_rows (
+    day Date CODEC(ZSTD(1)),
+    build UInt64 CODEC(ZSTD(1)),
+    user UInt64,
+    -- The key of the source's session id, or 0 for a session that gaps delimit.
+    session UInt64,
+    time DateTime64(3, 'UTC') CODEC(T64, ZSTD(1)),
+    seq UInt64 CODEC(ZSTD(1)),
+    -- The last day on which an event belongs to the session, or is near enough to prolong it.
+    last_day Date CODEC(ZSTD(1)),
+    duration_ms UInt64 CODEC(T64, LZ4),
+    page_views UInt32 CODEC(T64, LZ4),
+    pages Array(LowCardinality(String)) CODEC(ZSTD(1)),
+    -- For each page, one more than the milliseconds spent on it, or 0 where that is not known.
+    stays Array(UInt32) CODEC(T64, ZSTD(1)),
+    events Array(LowCardinality(String)) CODEC(ZSTD(1)),
+    -- Every page view has the day and the dimensions of the first event.
+    uniform Bool CODEC(ZSTD(1)),
+    ${dimension_columns},
+    precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user) SETTINGS ${durable};
+
+-- Sums for each hour of the local clock, built together with the sessions.
+CREATE TABLE IF NOT EXISTS hour_sums (
+    day Date CODEC(ZSTD(1)),
+    build UInt64 CODEC(ZSTD(1)),
+    platform LowCardinality(String),
+    version LowCardinality(String),
+    hour UInt8,
+    events UInt64 CODEC(T64, LZ4),
+    page_views UInt64 CODEC(T64, LZ4),
+    installs UInt64 CODEC(T64, LZ4),
+    sessions UInt64 CODEC(T64, LZ4),
+    session_ms UInt64 CODEC(T64, LZ4)
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day SETTINGS ${durable};
+
+-- The newest row names the build of every day. Inserting it publishes a run.
+CREATE TABLE IF NOT EXISTS session_manifests (
+    run UInt64,
+    through UInt64,
+    published DateTime64(3, 'UTC'),
+    builds Array(UInt64) CODEC(ZSTD(1)),
+    last_days Array(Int32) CODEC(ZSTD(1))
+) ENGINE = MergeTree ORDER BY run SETTINGS index_granularity = 8, ${durable};
+
+CREATE VIEW IF NOT EXISTS sessions AS
+SELECT * FROM session_rows
+WHERE build IN (SELECT arrayJoin(builds) FROM (SELECT builds FROM session_manifests ORDER BY run DESC LIMIT 1))

@@ -1,0 +1,38 @@
+package report
+
+import "context"
+
+func init() {
+	Register(Report{
+		Name: "favorites", Title: "Favourites", Group: Behaviour, Position: 80,
+		Summary: "Each user's best items, by the sum of the values of their events with that item.",
+		Params: Shared(
+			Param{Name: "top", Label: "Best per user", Kind: IntegerParam, Default: "1", Max: 10_000, Help: "How many items to list for each user, ties included. 0 lists all."},
+			Param{Name: "list", Label: "List", Kind: ChoiceParam, Default: "users", Choices: []string{"users", "items"}, Help: "Each user's favourites, or the items ranked by whose favourite they are."}),
+		Run: favorites,
+	})
+}
+
+func favorites(ctx context.Context, q *Query) (*Table, error) {
+	item := Column{Name: "item", Label: "Item", Type: Text, Key: true}
+	parts := Parts{"top": q.Text("top"), "name": "any(user_id)"}
+	if q.Text("list") == "items" {
+		parts["name"] = "''"
+	}
+	parts["scores"] = q.SQL(`
+		SELECT user, $name AS name, item $by_values, sum(assumeNotNull(value)) AS score
+		FROM events WHERE $range AND $filters AND value IS NOT NULL AND item != '' AND user != 0 GROUP BY user, item $by`, parts)
+	parts["best"] = q.SQL(`
+		SELECT *, $top = 0 OR rank() OVER (PARTITION BY user $by ORDER BY score DESC) <= $top AS is_best FROM ($scores)`, parts)
+	if q.Text("list") == "items" {
+		return q.SelectPage(ctx, q.Columns([]Column{item},
+			Column{Name: "fans", Label: "Favourite of", Type: Integer, Help: "Users who have the item among their best."},
+			Column{Name: "users", Label: "Users", Type: Integer, Help: "Users who gave the item any value."},
+			Column{Name: "score", Label: "Score", Type: Number, Help: "Sum of the values of all events with the item."}),
+			q.SQL("SELECT item $by, countIf(is_best) AS fans, count(), sum(score) AS total FROM ($best) GROUP BY item $by", parts),
+			q.SQL("fans DESC, total DESC, item $by", nil))
+	}
+	return q.SelectPage(ctx, q.Columns([]Column{userColumn, item},
+		Column{Name: "score", Label: "Score", Type: Number, Help: "Sum of the values of the user's events with the item."}),
+		q.SQL("SELECT name, item $by, score FROM ($best) WHERE is_best", parts), q.SQL("name $by, score DESC, item", nil))
+}

@@ -1,0 +1,79 @@
+package report
+
+import (
+	"context"
+	"strings"
+
+	"footfall/store"
+)
+
+func init() {
+	Register(Report{
+		Name: "pages", Title: "Pages", Group: Behaviour, Position: 50,
+		Summary: "How often each page was viewed, for how long, and how many sessions began or ended there.",
+		Params:  Shared(pagePatterns),
+		Run:     pages,
+	})
+}
+
+func pages(ctx context.Context, q *Query) (*Table, error) {
+	sessions, err := q.Sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	columns := q.Columns([]Column{{Name: "page", Label: "Page", Type: Text, Key: true}},
+		Column{Name: "views", Label: "Views", Type: Integer, Help: "Page views by users."},
+		Column{Name: "visitors", Label: "Visitors", Type: Integer, Help: "Distinct users who viewed the page."},
+		Column{Name: "entries", Label: "Entries", Type: Integer, Help: "Views that were the first of their session."},
+		Column{Name: "exits", Label: "Exits", Type: Integer, Help: "Views that were the last of their session."},
+		Column{Name: "avg_seconds", Label: "Time on page", Type: Seconds, Help: "Mean of the source's durations, or else of the time until the session's next page view."})
+	var selects []string
+	for _, views := range pageViews(q, sessions) {
+		// Each source is aggregated before the union, which would otherwise turn the pages into plain text.
+		selects = append(selects, q.SQL(`
+			SELECT $name AS name $by, count() AS seen, uniqExactState(user) AS users, countIf(place = 1) AS first,
+				countIf(place = views) AS last, sum(stay) AS stays, countIf(stay > 0) AS timed
+			FROM ($views) GROUP BY name $by`, Parts{"name": groupedPage(q), "views": views}))
+	}
+	return sessions.finish(q.SelectPage(ctx, columns, q.SQL(`
+		SELECT name $by, sum(seen) AS total, uniqExactMerge(users), sum(first), sum(last), (sum(stays) - sum(timed)) / sum(timed) / 1000
+		FROM ($parts) GROUP BY name $by`, Parts{"parts": strings.Join(selects, " UNION ALL ")}), q.SQL("total DESC, name $by", nil)))
+}
+
+func groupedPage(q *Query) string {
+	if !q.Given("group") {
+		return "page"
+	}
+	sql := "multiIf("
+	for _, pattern := range q.List("group") {
+		sql += "match(page, " + q.Bind(patternRegexp(pattern)) + "), " + q.Bind(pattern) + ", "
+	}
+	return sql + "page)"
+}
+
+// pageViews is SQL for the range's page views, each with its place among its session's views and its
+// stay, as session_rows encodes that. Most sessions' rows can answer for their views. The others, and
+// any question about more than pages and dimensions, need the events.
+func pageViews(q *Query, s *Sessions) (sources []string) {
+	first, last := s.manifest.Reach(q.From, q.To)
+	parts := Parts{
+		"key": eventSessionKey, "page_view": store.PageView, "chosen": "1", "events": s.events(first, last, "1"),
+		"current": s.manifest.Current(q.From, q.To), "touching": s.manifest.Current(first, q.To), "row_key": rowSessionKey,
+	}
+	if q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Dimension || f.Name == "page" }) {
+		sources = append(sources, q.SQL(`
+			SELECT user, page, place, page_views AS views, stay $by_values
+			FROM session_rows ARRAY JOIN pages AS page, stays AS stay, arrayEnumerate(stays) AS place
+			WHERE $current AND uniform AND $filters`, parts))
+		parts["events"] = s.events(first, last, q.SQL("user IN (SELECT user FROM session_rows WHERE $touching AND NOT uniform)", parts))
+		parts["chosen"] = q.SQL("visit IN (SELECT $row_key FROM session_rows WHERE $touching AND NOT uniform)", parts)
+	}
+	return append(sources, q.SQL(`
+		SELECT user, page, place, views, toUInt32(least(1 + ifNull(toInt64(duration_ms), if(place = views, -1, next - ms)), 4294967295)) AS stay $by
+		FROM (
+			SELECT user, page, duration_ms, $key AS visit, toUnixTimestamp64Milli(time) AS ms, $range AND $filters AS counted,
+				row_number() OVER visits AS place, count() OVER visits AS views, leadInFrame(ms) OVER visits AS next $by_values
+			FROM $events AND event = '$page_view' AND user != 0 AND $chosen
+			WINDOW visits AS (PARTITION BY visit ORDER BY time, seq ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+		) WHERE counted`, parts))
+}

@@ -1,0 +1,102 @@
+package store
+
+import (
+	"context"
+	"slices"
+
+	"github.com/ClickHouse/ch-go/proto"
+)
+
+// Install is the name of the event that counts as an installation.
+const Install = "install"
+
+type hourSumsKey struct {
+	day               Day
+	platform, version string
+}
+
+type daySums [24]hourSums
+
+type hourSums struct {
+	events, pageViews, installs, sessions, sessionMS uint64
+
+	// Users and their sessions come one after another, so remembering the last one counts distinct ones.
+	installer, session uint64
+	time               int64
+}
+
+type hourCodes struct {
+	day               proto.Date
+	platform, version uint32
+}
+
+// hourCounter adds the events of one pass to a run's hourly sums.
+type hourCounter struct {
+	run               *sessionRun
+	texts             *sessionTexts
+	install           uint32
+	platform, version int
+	byCodes           map[hourCodes]*daySums
+}
+
+func newHourCounter(run *sessionRun, texts *sessionTexts) *hourCounter {
+	return &hourCounter{
+		run: run, texts: texts, install: texts.names.Code(Install), byCodes: map[hourCodes]*daySums{},
+		platform: slices.Index(Dimensions, "platform"), version: slices.Index(Dimensions, "version"),
+	}
+}
+
+func (c *hourCounter) add(session []sessionEvent) {
+	c.run.sessions++
+	var sums *daySums
+	for i := range session {
+		event := &session[i]
+		if i == 0 || event.Data.day != session[i-1].Data.day || event.Data.profile != session[i-1].Data.profile {
+			sums = c.sumsOf(&event.Data)
+		}
+		hour := &sums[event.Data.hour]
+		hour.events++
+		if event.Data.isPageView {
+			hour.pageViews++
+		}
+		if event.User == 0 {
+			continue
+		}
+		if event.Data.name == c.install && hour.installer != event.User {
+			hour.installs, hour.installer = hour.installs+1, event.User
+		}
+		if hour.session != c.run.sessions {
+			hour.sessions, hour.session, hour.time = hour.sessions+1, c.run.sessions, event.Time
+		}
+		hour.sessionMS, hour.time = hour.sessionMS+uint64(event.Time-hour.time), event.Time
+	}
+}
+
+func (c *hourCounter) sumsOf(event *sessionFacts) *daySums {
+	profile := c.texts.profile(event.profile)
+	codes := hourCodes{event.day, profile[c.platform], profile[c.version]}
+	sums := c.byCodes[codes]
+	if sums == nil {
+		key := hourSumsKey{Day(event.day), c.texts.dimensions[c.platform].Values[codes.platform], c.texts.dimensions[c.version].Values[codes.version]}
+		if sums = c.run.sums[key]; sums == nil {
+			sums = new(daySums)
+		}
+		c.run.sums[key], c.byCodes[codes] = sums, sums
+	}
+	return sums
+}
+
+func (r *sessionRun) insertHourSums(ctx context.Context) error {
+	var rows [][]any
+	for key, sums := range r.sums {
+		for hour, sum := range sums {
+			if sum.events > 0 && r.wanted[key.day] {
+				rows = append(rows, []any{
+					key.day.Time(), r.buildOf(key.day), key.platform, key.version, uint8(hour),
+					sum.events, sum.pageViews, sum.installs, sum.sessions, sum.sessionMS,
+				})
+			}
+		}
+	}
+	return r.project.DB.Insert(ctx, "hour_sums", rows...)
+}

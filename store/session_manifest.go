@@ -1,0 +1,72 @@
+package store
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+)
+
+// buildsPerRun leaves room for the day in a build's number, as the partition key of session_rows expects.
+const buildsPerRun = 1 << 16
+
+// SessionManifest says which rows of session_rows and hour_sums are current. They stay for as long as a
+// report may take, whatever is published meanwhile.
+type SessionManifest struct {
+	// Through is the number of the last change to events that the sessions reflect.
+	Through uint64
+
+	run  uint64
+	days map[Day]builtDay
+}
+
+type builtDay struct {
+	build uint64
+	// last is the latest last_day that a session of this day has ever had. It never shrinks, so that
+	// a run which saw half of a removal still leaves the next one enough to find the days to repair.
+	last Day
+}
+
+func (p *Project) sessionManifest(ctx context.Context) (*SessionManifest, error) {
+	m := &SessionManifest{days: map[Day]builtDay{}}
+	var builds []uint64
+	var lastDays []int32
+	err := p.DB.Scan(ctx, "SELECT run, through, builds, last_days FROM session_manifests ORDER BY run DESC LIMIT 1",
+		nil, &m.run, &m.Through, &builds, &lastDays)
+	for i, build := range builds {
+		m.days[Day(build%buildsPerRun)] = builtDay{build: build, last: Day(lastDays[i])}
+	}
+	return m, err
+}
+
+func (p *Project) publishSessions(ctx context.Context, m *SessionManifest) error {
+	var builds []uint64
+	var lastDays []int32
+	for _, day := range slices.Sorted(maps.Keys(m.days)) {
+		builds, lastDays = append(builds, m.days[day].build), append(lastDays, int32(m.days[day].last))
+	}
+	return p.DB.Insert(ctx, "session_manifests", []any{m.run, m.Through, time.Now(), builds, lastDays})
+}
+
+// Current is the condition for the published rows of a range of days.
+func (m *SessionManifest) Current(from, to Day) string {
+	builds := []uint64{0}
+	for day, built := range m.days {
+		if from <= day && day <= to {
+			builds = append(builds, built.build)
+		}
+	}
+	slices.Sort(builds)
+	return "day BETWEEN " + from.SQL() + " AND " + to.SQL() + " AND build IN " + NumberList(builds)
+}
+
+// Reach widens a range of days until it holds every event of every session that touches it.
+func (m *SessionManifest) Reach(from, to Day) (first, last Day) {
+	first, last = from, to
+	for day, built := range m.days {
+		if day <= to && from <= built.last {
+			first, last = min(first, day), max(last, built.last)
+		}
+	}
+	return first, last
+}

@@ -1,0 +1,104 @@
+package store
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/store/stream"
+)
+
+// sessionFacts is what sessions need to know of an event. Text is held as codes of a sessionTexts.
+type sessionFacts struct {
+	session                      uint64
+	name, page, profile, stayMS  uint32
+	day                          proto.Date
+	hour                         uint8
+	isPageView, isEntry, isTimed bool
+}
+
+type sessionEvent = stream.Event[sessionFacts]
+
+// sessionTexts gives meaning to the codes of one pass.
+type sessionTexts struct {
+	names, pages stream.Dictionary
+	dimensions   []stream.Dictionary
+	// profiles holds the codes of all dimensions, once for each run of events that share them.
+	profiles []uint32
+}
+
+func (t *sessionTexts) profile(number uint32) []uint32 {
+	return t.profiles[int(number)*len(t.dimensions):][:len(t.dimensions)]
+}
+
+func (t *sessionTexts) sameProfile(a, b uint32) bool {
+	return a == b || slices.Equal(t.profile(a), t.profile(b))
+}
+
+// addProfiles returns the number of each row's profile.
+func (t *sessionTexts) addProfiles(columns []*stream.Text, numbers []uint32) []uint32 {
+	rows := columns[0].Rows()
+	numbers = slices.Grow(numbers[:0], rows)[:rows]
+	clear(numbers)
+	for _, column := range columns {
+		for row, code := range column.Codes[1:] {
+			numbers[row+1] |= code ^ column.Codes[row]
+		}
+	}
+	number := uint32(len(t.profiles)/len(columns)) - 1
+	for row, differs := range numbers {
+		if row == 0 || differs != 0 {
+			number++
+			for _, column := range columns {
+				t.profiles = append(t.profiles, column.Codes[row])
+			}
+		}
+		numbers[row] = number
+	}
+	return numbers
+}
+
+func readSessionEvents(ctx context.Context, db *Database, condition string, into *stream.Timelines[sessionFacts]) (*sessionTexts, error) {
+	texts := &sessionTexts{dimensions: make([]stream.Dictionary, len(Dimensions))}
+	var (
+		users, seqs, sessions proto.ColUInt64
+		times                 proto.ColInt64
+		days                  proto.ColDate
+		hours                 proto.ColUInt8
+		entries               proto.ColBool
+		stays                 proto.ColUInt32
+		dimensions            []*stream.Text
+		profiles              []uint32
+	)
+	names, pages, durations := stream.NewText(&texts.names), stream.NewText(&texts.pages), stays.Nullable()
+	results := proto.Results{
+		{Data: &users}, {Data: &times}, {Data: &seqs}, {Data: &sessions}, {Data: &days}, {Data: &hours},
+		{Data: &entries}, {Data: durations}, {Data: names}, {Data: pages},
+	}
+	for i := range Dimensions {
+		dimensions = append(dimensions, stream.NewText(&texts.dimensions[i]))
+		results = append(results, proto.ResultColumn{Data: dimensions[i]})
+	}
+	pageView := texts.names.Code(PageView)
+	return texts, db.Columnar(ctx, ch.Query{
+		Body: "SELECT user, toUnixTimestamp64Milli(time), seq, session, day, hour, entry, duration_ms, event, page, " +
+			strings.Join(Dimensions, ", ") + " FROM events WHERE " + condition,
+		Result: results,
+		OnResult: func(context.Context, proto.Block) error {
+			if len(users) > 0 {
+				profiles = texts.addProfiles(dimensions, profiles)
+			}
+			for row, user := range users {
+				into.Add(sessionEvent{User: user, Time: times[row], Seq: seqs[row], Data: sessionFacts{
+					session: sessions[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
+					day: days[row], hour: hours[row], stayMS: stays[row], isTimed: durations.Nulls[row] == 0,
+					isPageView: names.Codes[row] == pageView, isEntry: entries[row],
+				}})
+			}
+			return nil
+		},
+	})
+}

@@ -1,0 +1,114 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"footfall/store/stream"
+)
+
+const (
+	sessionsJob = "sessions"
+	// promptEvents is how many events a report waits for, when their sessions are not built yet.
+	promptEvents = 1_000_000
+)
+
+func init() {
+	RegisterDerivation(Derivation{Name: sessionsJob, Stage: 20, Every: time.Second, Run: deriveSessions})
+}
+
+func deriveSessions(ctx context.Context, p *Project) error {
+	m, err := p.sessionManifest(ctx)
+	if err == nil {
+		err = p.buildSessions(ctx, m)
+	}
+	if err != nil {
+		return err
+	}
+	return p.sweepSessions(ctx)
+}
+
+// Sessions returns the published sessions, for a report about a range of days. It builds what is
+// missing if that is little. Otherwise asOf is the time from which changes are not reflected.
+func (p *Project) Sessions(ctx context.Context, from, to Day) (m *SessionManifest, asOf time.Time, err error) {
+	if m, err = p.sessionManifest(ctx); err != nil {
+		return nil, asOf, err
+	}
+	changed, latest, err := p.ChangesSince(ctx, m.Through)
+	first, last := m.Reach(from, to)
+	if err != nil || !slices.ContainsFunc(changed, func(day Day) bool { return first-1 <= day && day <= last+1 }) {
+		return m, asOf, err
+	}
+	count, err := p.countEvents(ctx, "day IN "+NumberList(changed))
+	if err != nil {
+		return nil, asOf, err
+	}
+	if count <= promptEvents {
+		// Whoever holds the lock may be busy with much more.
+		patience, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		err = p.Store.Locked(patience, p.DB.name+"."+sessionsJob, func() (err error) {
+			if m, err = p.sessionManifest(ctx); err != nil || m.Through >= latest {
+				return err
+			}
+			return p.buildSessions(ctx, m)
+		})
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return m, asOf, err
+		}
+	}
+	var oldest uint64 // a change's number is its time
+	err = p.DB.Scan(ctx, fmt.Sprint("SELECT min(number) FROM journal WHERE number > ", m.Through), nil, &oldest)
+	return m, time.UnixMicro(int64(oldest)).In(p.Location), err
+}
+
+// buildSessions brings a manifest up to date and publishes it. Until then no reader sees the new rows,
+// so it can be interrupted anywhere.
+func (p *Project) buildSessions(ctx context.Context, m *SessionManifest) error {
+	changed, through, err := p.ChangesSince(ctx, m.Through)
+	if err != nil || len(changed) == 0 {
+		return err
+	}
+	plan, err := p.planSessions(ctx, m, changed, through)
+	if err != nil {
+		return err
+	}
+	run := newSessionRun(p, max(m.run+1, uint64(time.Now().UnixMilli())), plan.days)
+	if err := run.build(ctx, plan); err != nil {
+		return err
+	}
+	m.run, m.Through = run.number, through
+	for day := range plan.days {
+		m.days[day] = builtDay{build: run.buildOf(day), last: max(day, run.lastDays[day], m.days[day].last)}
+	}
+	return p.publishSessions(ctx, m)
+}
+
+// build takes one range of users at a time, and stores its sessions while it reads the next.
+func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
+	count, err := r.project.countEvents(ctx, plan.days.sql())
+	if err != nil {
+		return err
+	}
+	work, ctx := errgroup.WithContext(ctx)
+	work.SetLimit(2)
+	work.Go(func() error {
+		var timelines stream.Timelines[sessionFacts]
+		for _, users := range stream.UserRanges(count, eventsPerPass) {
+			timelines.Reset()
+			texts, err := readSessionEvents(ctx, r.project.DB, plan.events+" AND "+users, &timelines)
+			if err != nil {
+				return err
+			}
+			rows := r.cut(&timelines, texts)
+			work.Go(func() error { return rows.insert(ctx, r.project.DB) })
+		}
+		return r.insertHourSums(ctx)
+	})
+	return work.Wait()
+}
