@@ -1,0 +1,293 @@
+package report_test
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/report/reporttest"
+	"footfall/store"
+)
+
+func TestSessionsStayRightAsEventsComeAndGo(t *testing.T) {
+	for seed := range uint64(2) {
+		j := newJourneys(t, seed)
+		// Each batch lies within one day, so that most days are left as they were built.
+		batches := map[string][]store.Event{}
+		for _, e := range randomWalks(j.random, j.project.Location, 45) {
+			key := fmt.Sprint(j.day(e), j.random.IntN(2))
+			batches[key] = append(batches[key], e)
+		}
+		keys := slices.Sorted(maps.Keys(batches))
+		for i, at := range j.random.Perm(len(keys)) {
+			j.insert(t, batches[keys[at]])
+			if i%5 == 4 { // left unsettled, for the report to catch up with
+				j.undo(t, slices.Sorted(maps.Keys(j.batches))[j.random.IntN(len(j.batches))])
+			}
+			want := []string{}
+			for _, s := range j.sessions() {
+				views := append(pageViewsOf(s), store.Event{})
+				want = append(want, fmt.Sprint(s[0].Time.Format(time.RFC3339), ",", s[0].User, ",", s[0].Session, ",", len(s), ",",
+					secondsText(durationOf(s)), ",", views[0].Page, ",", views[max(len(views)-2, 0)].Page, ",", s[0].OS))
+			}
+			table := reporttest.Run(t, j.project, "rows", "of=sessions", "from=2024-10-25", "to=2024-11-15")
+			require.Equal(t, want, reporttest.Rows(t, table, "time,user,session,events,duration_seconds,first_page,last_page,os"), "seed %d, batch %d", seed, i)
+		}
+		j.checkHourly(t)
+	}
+}
+
+func TestSessionReportsMatchTheReference(t *testing.T) {
+	j := randomJourneys(t, 1)
+	for name, check := range map[string]func(*testing.T){
+		"visits": j.checkVisits, "pages": j.checkPages, "paths": j.checkPaths, "hourly": j.checkHourly,
+		"trends": j.checkSessionTrends, "upgrades": j.checkUpgrades,
+	} {
+		t.Run(name, check)
+	}
+}
+
+func (j *journeys) checkVisits(t *testing.T) {
+	has := func(s []store.Event, test func(store.Event) bool) bool { return slices.ContainsFunc(s, test) }
+	for args, group := range map[string]func([]store.Event) (string, bool){
+		"by=os":                    func(s []store.Event) (string, bool) { return s[0].OS, true },
+		"by=item filter=os:eq:ios": func(s []store.Event) (string, bool) { return s[0].Item, s[0].OS == "ios" },
+		"by=is_new": func(s []store.Event) (string, bool) {
+			return fmt.Sprint(j.inRange(j.earliest(0, 1<<20, "")[s[0].User])), true
+		},
+		"by=os filter=event:eq:c": func(s []store.Event) (string, bool) {
+			return s[0].OS, has(s, func(e store.Event) bool { return e.Name == "c" })
+		},
+		"by=page filter=event:eq:b filter=item:eq:x": func(s []store.Event) (string, bool) {
+			return s[0].Page, has(s, func(e store.Event) bool { return e.Name == "b" && e.Item == "x" })
+		},
+	} {
+		visitors, sums := distinct{}, map[string][4]int64{}
+		for _, s := range j.sessions() {
+			views := int64(len(pageViewsOf(s)))
+			if key, kept := group(s); kept && views > 0 && j.inRange(s[0]) {
+				visitors.add(key, s[0].User)
+				sums[key] = [4]int64{sums[key][0] + 1, sums[key][1] + views, sums[key][2] + durationOf(s), sums[key][3] + 1/views}
+			}
+		}
+		var want []string
+		for key, sum := range sums {
+			want = append(want, fmt.Sprintf("%s,%d,%d,%d,%s,%d", key, len(visitors[key]), sum[0], sum[1], secondsText(sum[2]), sum[3]))
+		}
+		by := strings.TrimPrefix(strings.Fields(args)[0], "by=")
+		require.ElementsMatch(t, want, j.rows(t, "visits", by+",visitors,sessions,page_views,duration_seconds,bounces", strings.Fields(args)...), args)
+	}
+	require.Equal(t, []string{"0,null"}, j.rows(t, "visits", "sessions,bounce_rate", "filter=os:eq:none"))
+	require.Len(t, j.rows(t, "visits", "period,complete", "interval=day"), 4)
+}
+
+func (j *journeys) checkPages(t *testing.T) {
+	for args, group := range map[string]func(store.Event) (string, bool){
+		"by=os filter=page:ne:/": func(e store.Event) (string, bool) { return e.Page + "," + e.OS, e.Page != "/" },
+		"by=os filter=item:eq:x": func(e store.Event) (string, bool) { return e.Page + "," + e.OS, e.Item == "x" },
+		"by=os group=/item/*": func(e store.Event) (string, bool) {
+			return strings.NewReplacer("1", "*", "2", "*").Replace(e.Page) + "," + e.OS, true
+		},
+	} {
+		counts, stays := distinct{}, map[string][]int64{}
+		for _, s := range j.sessions() {
+			views := pageViewsOf(s)
+			for i, e := range views {
+				key, kept := group(e)
+				if !kept || !j.inRange(e) {
+					continue
+				}
+				counts.add(key, e.Seq)
+				counts.add("users"+key, e.User)
+				counts.add(fmt.Sprint("entry", i == 0, key), e.Seq)
+				counts.add(fmt.Sprint("exit", i == len(views)-1, key), e.Seq)
+				if e.HasDuration {
+					stays[key] = append(stays[key], int64(e.DurationMS))
+				} else if i+1 < len(views) {
+					stays[key] = append(stays[key], views[i+1].Time.Sub(e.Time).Milliseconds())
+				}
+			}
+		}
+		var want []string
+		for key := range counts {
+			if key[0] != '/' {
+				continue
+			}
+			mean, total := any("null"), int64(0)
+			for _, stay := range stays[key] {
+				total += stay
+				mean = float64(total) / float64(len(stays[key])) / 1000
+			}
+			want = append(want, fmt.Sprintf("%s,%d,%d,%d,%d,%v", key, len(counts[key]), len(counts["users"+key]),
+				len(counts["entrytrue"+key]), len(counts["exittrue"+key]), mean))
+		}
+		require.ElementsMatch(t, want, j.rows(t, "pages", "page,os,views,visitors,entries,exits,avg_seconds", strings.Fields(args)...), args)
+	}
+}
+
+func (j *journeys) checkPaths(t *testing.T) {
+	for _, test := range []struct {
+		over, start, end, group string
+		depth, top              int
+		collapse                bool
+	}{
+		{depth: 5}, {depth: 3, top: 2}, {depth: 4, top: 1, collapse: true}, {depth: 3, start: "/cart"}, {depth: 9, end: "/", top: 2},
+		{depth: 4, start: "/", end: "/cart"}, {depth: 4, group: "/item/*", start: "/item/*", collapse: true}, {depth: 4, over: "events", top: 3, start: "a"},
+	} {
+		var all [][]string
+		for _, s := range j.sessions() {
+			var path []string
+			for _, e := range s {
+				switch {
+				case test.over == "events":
+					path = append(path, e.Name)
+				case e.Name == store.PageView && test.group != "" && strings.HasPrefix(e.Page, "/item/"):
+					path = append(path, test.group)
+				case e.Name == store.PageView:
+					path = append(path, e.Page)
+				}
+			}
+			for test.start != "" && len(path) > 0 && path[0] != test.start {
+				path = path[1:]
+			}
+			if test.end != "" {
+				path = path[:slices.Index(path, test.end)+1]
+			}
+			if test.collapse {
+				path = slices.Compact(path)
+			}
+			if j.inRange(s[0]) {
+				all = append(all, path)
+			}
+		}
+		want := naiveLinks(all, test.depth, cmp.Or(test.top, 99))
+		require.NotEmpty(t, want)
+		require.ElementsMatch(t, want, j.rows(t, "paths", "step,source,target,sessions", "over="+test.over, "start="+test.start, "end="+test.end,
+			"group="+test.group, fmt.Sprint("depth=", test.depth), fmt.Sprint("top=", test.top), fmt.Sprint("collapse=", test.collapse)), "%+v", test)
+	}
+	var filtered []string
+	for _, os := range []string{"ios", "web"} {
+		for _, row := range j.rows(t, "paths", "step,source,target,sessions", "top=2", "filter=os:eq:"+os) {
+			filtered = append(filtered, os+","+row)
+		}
+	}
+	require.Equal(t, filtered, j.rows(t, "paths", "os,step,source,target,sessions", "top=2", "by=os"))
+}
+
+func naiveLinks(paths [][]string, depth, top int) []string {
+	shown := func(path []string, step int) string {
+		if step >= len(path) {
+			return "null"
+		}
+		visits := map[string]int{}
+		for _, other := range paths {
+			if step < len(other) {
+				visits[other[step]]++
+			}
+		}
+		ranked := slices.SortedFunc(maps.Keys(visits), func(a, b string) int { return cmp.Or(visits[b]-visits[a], cmp.Compare(a, b)) })
+		if slices.Index(ranked, path[step]) >= top {
+			return "(other)"
+		}
+		return path[step]
+	}
+	links := distinct{}
+	for session, path := range paths {
+		for step := range min(depth, len(path)) {
+			links.add(fmt.Sprintf("%d,%s,%s", step+1, shown(path, step), shown(path, step+1)), session)
+		}
+	}
+	return links.rows()
+}
+
+func (j *journeys) checkHourly(t *testing.T) {
+	for _, args := range []string{"", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=none", "split=none kpi=events", "kpi=new_users", "kpi=active_users"} {
+		keyOf := func(e store.Event) (string, int, bool) {
+			kept := j.inRange(e) && (!strings.HasPrefix(args, "filter") ||
+				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item}, args))
+			if strings.HasPrefix(args, "split=none") {
+				e.Platform, e.Version = "null", "null"
+			}
+			return fmt.Sprintf("%s,%s,%s,", j.day(e), e.Platform, e.Version), e.Time.In(j.project.Location).Hour(), kept
+		}
+		counts, keys, ms := distinct{}, map[string]bool{}, map[string]int64{}
+		firsts := j.earliest(0, 1<<20, "")
+		for _, e := range j.events {
+			if key, hour, kept := keyOf(e); kept {
+				keys[key] = true
+				for kpi, thing := range map[string]any{"events": e.Seq, "page_views": e.Seq, "active_users": e.User, "installs": e.User, "new_users": e.User} {
+					if thing != "" && (kpi != "page_views" || e.Name == store.PageView) && (kpi != "installs" || e.Name == "install") && (kpi != "new_users" || firsts[e.User].Seq == e.Seq) {
+						counts.add(fmt.Sprint(key, kpi, hour), thing)
+					}
+				}
+			}
+		}
+		for number, s := range j.sessions() {
+			previous := map[string]time.Time{}
+			for _, e := range s {
+				if key, hour, kept := keyOf(e); kept {
+					cell := fmt.Sprint(key, "session_seconds", hour)
+					counts.add(fmt.Sprint(key, "sessions", hour), number)
+					ms[cell] += e.Time.Sub(cmp.Or(previous[cell], e.Time)).Milliseconds()
+					previous[cell] = e.Time
+				}
+			}
+		}
+		kpis, columns := []string{"active_users", "new_users", "installs", "sessions", "session_seconds", "events", "page_views"}, "day,platform,version,kpi"
+		if _, kpi, only := strings.Cut(args, "kpi="); only {
+			kpis = []string{kpi}
+		}
+		var want []string
+		for key := range keys {
+			for _, kpi := range kpis {
+				row := key + kpi
+				for hour := range 24 {
+					row += "," + secondsText(ms[fmt.Sprint(key, kpi, hour)]+1000*int64(len(counts[fmt.Sprint(key, kpi, hour)])))
+				}
+				want = append(want, row)
+			}
+		}
+		for hour := range 24 {
+			columns += fmt.Sprintf(",hour%02d", hour)
+		}
+		require.ElementsMatch(t, want, j.rows(t, "hourly", columns, strings.Fields(args)...), args)
+	}
+}
+
+func (j *journeys) checkSessionTrends(t *testing.T) {
+	daily, total := distinct{}, distinct{}
+	for number, s := range j.sessions() {
+		for _, e := range s {
+			if j.inRange(e) && e.Name == "a" {
+				daily.add(j.day(e).String()+","+e.OS, number)
+				total.add(journeysTo.String(), number)
+			}
+		}
+	}
+	require.ElementsMatch(t, daily.rows(), j.rows(t, "trends", "period,os,value", "measure=sessions", "event=a", "by=os"))
+	require.Equal(t, total.rows(), j.rows(t, "trends", "period,value", "measure=sessions", "event=a", "cumulative=true")[3:])
+}
+
+func (j *journeys) checkUpgrades(t *testing.T) {
+	rank := map[string]int{"v1.9": 1, "v1.10": 2, "2.0": 3}
+	users, previous, rows := distinct{}, map[string]string{}, []string{}
+	for _, e := range j.events {
+		if e.Version == "" || e.User == "" {
+			continue
+		}
+		if from := previous[e.User]; from != "" && rank[from] < rank[e.Version] && j.inRange(e) && e.Item == "x" {
+			users.add(fmt.Sprintf("%s,%s,%s,%s", j.day(e), from, e.Version, e.OS), e.User)
+			rows = append(rows, e.User+","+from+","+e.Version)
+		}
+		previous[e.User] = e.Version
+	}
+	require.NotEmpty(t, rows)
+	require.ElementsMatch(t, users.rows(), j.rows(t, "upgrades", "day,from_version,to_version,os,users", "by=os", "filter=item:eq:x"))
+	require.Equal(t, rows, j.rows(t, "rows", "user,from_version,to_version", "of=upgrades", "filter=item:eq:x"))
+}
