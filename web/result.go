@@ -189,7 +189,14 @@ func (r *Result) makeRows(ctx context.Context, pageSize int) error {
 }
 
 // HasRows reports whether there is anything to show.
-func (r *Result) HasRows() bool { return r.Table != nil && len(r.Table.Rows) > 0 }
+func (r *Result) HasRows() bool { return r.Table != nil && len(r.Table.Rows) > 0 && !r.isBlank() }
+
+// isBlank is true of a project without data, whose periods are rows of zeros.
+func (r *Result) isBlank() bool {
+	return r.Extent.Empty() && !slices.ContainsFunc(r.Table.Rows, func(row []any) bool {
+		return slices.ContainsFunc(row, func(cell any) bool { return report.Float(cell) != 0 })
+	})
+}
 
 // RunPanel answers the report and makes only what the state's show asks for: chart (the default, or the
 // table where there is none), table, figures, summary (figures and chart), ranking or one of the view's Panels.
