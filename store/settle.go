@@ -73,13 +73,16 @@ func (s *Store) KeepDerived(ctx context.Context) {
 }
 
 // ForEachProject does a job for every project, again after each pause, until ctx ends. Failures are logged.
+// A slow job pauses for longer, so that it takes a quarter of the time at most.
 func (s *Store) ForEachProject(ctx context.Context, job string, pause time.Duration, work func(context.Context, *Project) error) {
+	var took time.Duration
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(pause):
+		case <-time.After(max(pause, 3*took)):
 		}
+		start := time.Now()
 		projects, failures := s.Projects(ctx)
 		for _, info := range projects {
 			project, err := s.openProject(ctx, info)
@@ -90,6 +93,7 @@ func (s *Store) ForEachProject(ctx context.Context, job string, pause time.Durat
 				failures = errors.Join(failures, fmt.Errorf("project %s: %w", info.Name, err))
 			}
 		}
+		took = min(time.Since(start), time.Minute)
 		if failures != nil && ctx.Err() == nil {
 			slog.Error("background job failed", "job", job, "error", failures)
 		}
