@@ -15,8 +15,8 @@ type entry struct {
 	Number uint64      `ch:"number"`
 	Closed bool        `ch:"closed"`
 	Days   []time.Time `ch:"days"`
-	// Users, if there are any, are the only ones whose derived rows the change touches.
-	Users []uint64 `ch:"users"`
+	// Users, unless empty, is the right side of an IN that holds all whose derived rows the change touches.
+	Users string `ch:"users"`
 	// Condition selects the events to delete.
 	Condition string `ch:"condition"`
 	// Batches lose their rows in every other table that has a batch column.
@@ -87,6 +87,11 @@ func (w *Writer) record(ctx context.Context, entries ...entry) error {
 		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches})
 	}
 	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches)", rows...)
+}
+
+// proceed closes one entry and opens the next at once, for a change in several steps.
+func (w *Writer) proceed(ctx context.Context, done, next entry) error {
+	return w.record(ctx, entry{Number: done.Number, Closed: true}, next)
 }
 
 func (w *Writer) close(ctx context.Context, e entry) error {

@@ -12,8 +12,8 @@ func init() {
 	RegisterDerivation(Derivation{Name: "identities", Stage: 10, Every: 20 * time.Second, Run: applyLinks})
 }
 
-// movesAtOnce bounds the lists of keys in one journal entry.
-const movesAtOnce = 50_000
+// movesAtOnce bounds the memory of a move's queries.
+const movesAtOnce = 1_000_000
 
 // move gives a visitor's events to another owner.
 type move struct {
@@ -82,61 +82,63 @@ func (w *Writer) dueMoves(ctx context.Context, changes linkChanges) ([]move, err
 			UNION ALL
 			SELECT visitor, owner, 0, '' FROM (`+ownersSQL(visitors)+`)
 		)
-		GROUP BY visitor HAVING source != target ORDER BY source`)
+		GROUP BY visitor HAVING source != target`)
 }
 
-// move takes two journal entries. While the first is open, recovery deletes the copies and the new
-// owners. One insert closes it and opens the second, and from then on recovery deletes the originals.
+// move takes three steps. Recovery from the first two deletes the new owners and the copies of the
+// events. From the third on it deletes the originals, so that exactly one of the two always remains.
 func (w *Writer) move(ctx context.Context, moves []move) error {
-	copies := eventsOf(moves, func(m move) uint64 { return m.To })
-	originals := eventsOf(moves, func(m move) uint64 { return m.From })
-	copies.Number, originals.Number = w.nextNumber(), w.nextNumber()
-	copies.Batches = []uint64{copies.Number}
-	stored := "user IN " + NumberList(originals.Users) + " AND " + originals.Condition
-	err := w.DB.Scan(ctx, `
-		SELECT arraySort(groupUniqArray(day)) FROM events WHERE `+stored+` AND day IN (
+	batch := w.nextNumber()
+	plan := entry{Number: batch, Batches: []uint64{batch}}
+	copies, originals := w.movingEvents(batch, "user"), w.movingEvents(batch, "previous")
+	rows := make([][]any, len(moves))
+	for i, m := range moves {
+		rows[i] = []any{m.Visitor, m.To, m.ToID, m.From, batch}
+	}
+	if err := w.record(ctx, plan); err != nil {
+		return err
+	}
+	if err := w.DB.Insert(ctx, "owners (visitor, user, user_id, previous, batch)", rows...); err != nil {
+		return err
+	}
+	err := w.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT arraySort(groupUniqArray(day)) FROM events WHERE user IN %s AND %s AND day IN (
 			SELECT toDate(word * 64 + arrayJoin(bitPositionsToArray(groupBitOr(bits)))) FROM day_masks
-			WHERE user IN `+NumberList(originals.Users)+` GROUP BY word)`, nil, &originals.Days)
+			WHERE user IN %[1]s GROUP BY word)`, originals.Users, originals.Condition), nil, &originals.Days)
 	if err != nil {
 		return err
 	}
-	copies.Days = originals.Days
-	if err := w.record(ctx, copies); err != nil {
+	if len(originals.Days) == 0 {
+		return w.close(ctx, plan)
+	}
+	copies.Days, copies.Batches = originals.Days, plan.Batches
+	if err := w.proceed(ctx, plan, copies); err != nil {
 		return err
 	}
-	if err := w.copyToOwners(ctx, moves, copies, stored); err != nil {
+	if err := w.copyToOwners(ctx, originals, batch); err != nil {
 		return err
 	}
-	if err := w.record(ctx, entry{Number: copies.Number, Closed: true}, originals); err != nil {
+	if err := w.proceed(ctx, copies, originals); err != nil {
 		return err
 	}
 	return w.erase(ctx, originals)
 }
 
-// eventsOf selects the events of the moves' visitors that lie with one of their two owners.
-func eventsOf(moves []move, owner func(move) uint64) (e entry) {
-	pairs := make([]string, len(moves))
-	for i, m := range moves {
-		e.Users = append(e.Users, owner(m))
-		pairs[i] = fmt.Sprintf("(%d,%d)", owner(m), m.Visitor)
+// movingEvents selects the events of a batch's visitors that lie with the owner in a column of owners.
+func (w *Writer) movingEvents(batch uint64, owner string) entry {
+	return entry{
+		Number:    w.nextNumber(),
+		Users:     fmt.Sprintf("(SELECT %s FROM owners WHERE batch = %d)", owner, batch),
+		Condition: fmt.Sprintf("(user, xxh3(anonymous_id)) IN (SELECT %s, visitor FROM owners WHERE batch = %d)", owner, batch),
 	}
-	e.Condition = "(user, xxh3(anonymous_id)) IN [" + strings.Join(pairs, ",") + "]"
-	return e
 }
 
-// copyToOwners keeps each event's batch, so that undoing a load still finds it.
-func (w *Writer) copyToOwners(ctx context.Context, moves []move, copies entry, stored string) error {
-	rows := make([][]any, len(moves))
-	for i, m := range moves {
-		rows[i] = []any{m.Visitor, m.To, m.ToID, copies.Number}
-	}
-	if err := w.DB.Insert(ctx, "owners (visitor, user, user_id, batch)", rows...); err != nil || len(copies.Days) == 0 {
-		return err
-	}
+// copyToOwners keeps each event's own batch, so that undoing a load still finds it.
+func (w *Writer) copyToOwners(ctx context.Context, originals entry, batch uint64) error {
 	return w.DB.Exec(ctx, fmt.Sprintf(`
 		INSERT INTO events
 		SELECT old.* REPLACE (target AS user, if(target_id = '', anonymous_id, target_id) AS user_id)
-		FROM (SELECT * FROM events WHERE day IN %s AND %s) AS old
+		FROM (SELECT * FROM events WHERE day IN %s AND user IN %s AND %s) AS old
 		JOIN (SELECT visitor, user AS target, user_id AS target_id FROM owners WHERE batch = %d) AS moved
-			ON moved.visitor = xxh3(old.anonymous_id)`, NumberList(copies.days()), stored, copies.Number))
+			ON moved.visitor = xxh3(old.anonymous_id)`, NumberList(originals.days()), originals.Users, originals.Condition, batch))
 }

@@ -15,10 +15,10 @@ func ownersSQL(condition string) string {
 		condition + " GROUP BY visitor"
 }
 
-// TraitSQL is an expression over the column user that gives a user property, or ” without one.
-// name is SQL too.
+// TraitSQL is an expression over the column user that gives a user property, empty without one.
+// name is SQL too. The values are one array, because ClickHouse would copy a tuple into the query's text.
 func TraitSQL(name string) string {
-	values := `(SELECT (groupArray(holder), groupArray(latest)) FROM (
+	values := `(SELECT groupArray((holder, latest)) FROM (
 		SELECT if(owner = 0, sent.user, owner) AS holder, argMax(sent.value, (sent.rank, sent.seq, sent.value)) AS latest
 		FROM traits AS sent LEFT JOIN (` + ownersSQL("1") + `) AS linked ON linked.visitor = sent.user
 		WHERE sent.name = ` + name + ` GROUP BY holder))`

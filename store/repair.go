@@ -20,7 +20,10 @@ type Removal struct {
 
 // Remove deletes events and corrects the views. If it is interrupted, the next writer finishes it.
 func (w *Writer) Remove(ctx context.Context, removal Removal) error {
-	intent := entry{Number: w.nextNumber(), Condition: removal.Condition, Users: removal.Users, Batches: removal.Batches}
+	intent := entry{Number: w.nextNumber(), Condition: removal.Condition, Batches: removal.Batches}
+	if len(removal.Users) > 0 {
+		intent.Users = NumberList(removal.Users)
+	}
 	err := w.DB.Scan(ctx, "SELECT arraySort(groupUniqArray(day)) FROM events WHERE "+removal.Condition, nil, &intent.Days)
 	if err != nil {
 		return err
@@ -45,7 +48,8 @@ func (w *Writer) erase(ctx context.Context, e entry) error {
 	if err != nil {
 		return err
 	}
-	for _, statement := range append(statements, repairStatements(e)...) {
+	// Attachments go last, because the entry's condition may read them.
+	for _, statement := range append(repairStatements(e), statements...) {
 		if err := w.DB.Exec(ctx, statement); err != nil {
 			return fmt.Errorf("repairing: %w", err)
 		}
@@ -78,8 +82,8 @@ func repairStatements(e entry) []string {
 		words = append(words, day/64)
 	}
 	users := ""
-	if len(e.Users) > 0 {
-		users = " AND user IN " + NumberList(e.Users)
+	if e.Users != "" {
+		users = " AND user IN " + e.Users
 	}
 	scope := "day IN " + NumberList(e.days()) + users
 	return []string{

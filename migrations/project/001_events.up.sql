@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS journal (
     number UInt64 CODEC(Delta, ZSTD(1)),
     closed Bool,
     days Array(Date),
-    users Array(UInt64),
+    users String CODEC(ZSTD(1)),
     condition String CODEC(ZSTD(1)),
     batches Array(UInt64)
 ) ENGINE = ReplacingMergeTree(closed) ORDER BY number SETTINGS ${durable};

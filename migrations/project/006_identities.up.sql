@@ -14,6 +14,7 @@ CREATE TABLE IF NOT EXISTS owners (
     visitor UInt64,
     user UInt64,
     user_id String CODEC(ZSTD(1)),
+    previous UInt64,
     batch UInt64 CODEC(ZSTD(1))
 ) ENGINE = MergeTree ORDER BY visitor SETTINGS ${durable};
 
@@ -32,4 +33,11 @@ CREATE TABLE IF NOT EXISTS traits (
     rank Int64 CODEC(Delta, ZSTD(1)),
     seq UInt64 CODEC(Delta, ZSTD(1)),
     batch UInt64 CODEC(Delta, ZSTD(1))
-) ENGINE = MergeTree ORDER BY (name, user, rank) SETTINGS ${durable}
+) ENGINE = MergeTree ORDER BY (name, user, rank) SETTINGS ${durable};
+
+-- How far each spool file of live events is stored. A file is deleted within seconds of its last row.
+CREATE TABLE IF NOT EXISTS drained (
+    file UInt64 CODEC(Delta, ZSTD(1)),
+    position UInt64 CODEC(ZSTD(1)),
+    batch UInt64 CODEC(Delta, ZSTD(1))
+) ENGINE = MergeTree ORDER BY file TTL toDateTime(intDiv(batch, 1000000)) + INTERVAL 1 YEAR SETTINGS ${durable}
