@@ -8,11 +8,15 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/web"
 )
 
 // authorize is the one place that decides on c.Route.Access. There are no accounts, so whoever reaches
 // the server holds every right, and checkListenAddress and checkHost keep that to this machine.
-func (c *Call) authorize() error { return nil }
+func (c *Call) authorize() error {
+	c.Caller = web.Caller{IsMember: true, CanEdit: true, IsAdmin: true, IsInstallationAdmin: true}
+	return nil
+}
 
 // visibleProjects lists the projects that the caller may view.
 func (c *Call) visibleProjects() ([]store.ProjectInfo, error) { return c.Store.Projects(c.Ctx()) }

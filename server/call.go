@@ -20,6 +20,7 @@ type Call struct {
 	Route  Route
 	// Project is the one in the route's path, or nil.
 	Project *store.Project
+	Caller  web.Caller
 
 	page *web.Page
 }
@@ -52,7 +53,7 @@ func (c *Call) Page() *web.Page {
 			c.page.Address = "http://" + c.Request.Host
 		}
 	}
-	c.page.Project = c.Project
+	c.page.Project, c.page.Caller = c.Project, c.Caller
 	return c.page
 }
 

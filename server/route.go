@@ -13,11 +13,14 @@ import (
 // Access is the right that a route asks of its caller.
 type Access int
 
-// The levels. Viewer, Editor and ProjectAdmin refer to the project in the route's path; a Viewer route
-// without one is open to whoever may see some project, and shows only what they may see.
+// The levels. Viewer to ProjectAdmin refer to the project in the route's path. Viewer includes the visitors
+// of a public project and read keys, and Member does not. A Viewer route without a project is open to
+// whoever may see some project, and shows only what they may see. A WriteKey route checks the key itself.
 const (
 	Anyone Access = iota + 1
+	SignedIn
 	Viewer
+	Member
 	Editor
 	ProjectAdmin
 	InstallationAdmin

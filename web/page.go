@@ -12,6 +12,7 @@ import (
 // Page is what templates know about a request.
 type Page struct {
 	*Locale
+	Caller
 	Site *Site
 	// Address is the site's full address, for links that leave the browser.
 	Address string
