@@ -22,6 +22,9 @@ import (
 // MaxLine is the length in bytes of the longest line that is read.
 const MaxLine = 1 << 20
 
+// ErrTooLong says that a line is longer than MaxLine.
+var ErrTooLong = errors.New("the line is longer than 1 MiB")
+
 // A compressed file may grow to freeSize, or to maxRatio times its size if that is more.
 const (
 	freeSize = 1 << 30

@@ -3,7 +3,6 @@ package sheet
 import (
 	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 	"time"
@@ -53,35 +52,26 @@ func (l *Layout) Column(name string) int {
 // Each visits every row that is not empty, and stops at one that does not fit the header. It may be called
 // again. The slice of cells is reused, but their text may be kept.
 func (t *Table) Each(visit func(line int, cells []string) error) error {
-	reader, err := t.file.From(int64(t.Start))
-	if err != nil {
-		return err
-	}
-	defer reader.Close()
-	chunks := input.Chunks{Reader: reader, Cutter: t.Separator}
 	var cells []string
-	for line := t.titleLines + 1; ; {
-		chunk, err := chunks.Next()
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
+	line := t.titleLines + 1
+	for record, err := range t.file.Records(t.Separator, int64(t.Start)) {
+		if err != nil {
 			return err
 		}
-		text := strings.Clone(chunk.Text)
-		for chunk.Release(); text != ""; {
-			record := input.First(t.Separator, text)
-			if cells, err = t.Cells(cells, record); !utf8.ValidString(record) {
-				err = ErrEncoding
-			}
-			if err != nil {
-				return fmt.Errorf("line %d: %w", line, err)
-			}
-			if len(cells) > 0 {
-				if err := visit(line, cells); err != nil {
-					return err
-				}
-			}
-			text, line = text[len(record):], line+strings.Count(record, "\n")
+		if cells, err = t.Cells(cells, strings.Clone(record)); len(record) > input.MaxLine {
+			err = input.ErrTooLong
+		} else if !utf8.ValidString(record) {
+			err = ErrEncoding
 		}
+		if err != nil {
+			return fmt.Errorf("line %d: %w", line, err)
+		}
+		if len(cells) > 0 {
+			if err := visit(line, cells); err != nil {
+				return err
+			}
+		}
+		line += strings.Count(record, "\n")
 	}
+	return nil
 }

@@ -1,0 +1,151 @@
+// Package format turns the records of log files into events. Each format has a file, and an entry in formats.
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"footfall/etl/enrich"
+	"footfall/etl/input"
+	"footfall/etl/value"
+)
+
+// Format is one kind of file.
+type Format struct {
+	Name string
+	// Export marks the formats in which tools export a span of time, so that two files may overlap.
+	Export bool
+
+	recognises func(line string) bool
+	// prepare, if set, learns from the beginning of the file.
+	prepare func(plan *Plan, sample string) error
+	// parse gets a record with its line end, if it has one.
+	parse func(p *Parser, record string) error
+}
+
+// formats lists the more particular before the more general.
+var formats = []*Format{app, mall, jsonl, bundle, beacon, appClean, access, weblog, table}
+
+// Names lists the formats.
+func Names() (names []string) {
+	for _, format := range formats {
+		names = append(names, format.Name)
+	}
+	return slices.Sorted(slices.Values(names))
+}
+
+// Options are the user's choices about how to read a file.
+type Options struct {
+	Format string `json:",omitempty"`
+	// Columns names the columns of a table without a header; "-" skips one.
+	Columns []string `json:",omitempty"`
+	// Map picks the column for a field, and Set gives a field or prop.NAME a constant.
+	Map         map[string]string `json:",omitempty"`
+	Set         map[string]string `json:",omitempty"`
+	DateOrder   value.DateOrder   `json:",omitempty"`
+	Decimal     value.DecimalMark `json:",omitempty"`
+	Sites       []string          `json:",omitempty"`
+	KeepBots    bool              `json:",omitempty"`
+	UploadsOnly bool              `json:",omitempty"`
+	// KnownUsers says that the file lists users who were there before the data begins.
+	KnownUsers bool `json:",omitempty"`
+}
+
+// Check finds the mistakes that need no file to be seen.
+func (o Options) Check() error {
+	if o.Format != "" && !slices.Contains(Names(), o.Format) {
+		return fmt.Errorf("--format %q is unknown: use one of %s", o.Format, strings.Join(Names(), ", "))
+	}
+	if !slices.Contains([]value.DateOrder{"", value.DayFirst, value.MonthFirst}, o.DateOrder) {
+		return fmt.Errorf("--date-order %q is unknown: use dmy or mdy", o.DateOrder)
+	}
+	if !slices.Contains([]value.DecimalMark{"", value.Point, value.Comma}, o.Decimal) {
+		return fmt.Errorf("--decimal %q is unknown: use point or comma", o.Decimal)
+	}
+	_, _, err := o.choices()
+	return err
+}
+
+// Surroundings are what a file's text does not say.
+type Surroundings struct {
+	Location *time.Location
+	// Epoch is that of a workbook.
+	Epoch  time.Time
+	Places *enrich.Places
+}
+
+// Plan is how one file is read.
+type Plan struct {
+	*Format
+	Options Options
+	Cutter  input.Cutter
+	// Start is the offset of the first record, after any titles and header.
+	Start int
+	// Columns is the mapping of a table, or of the keys at the beginning of a JSON file.
+	Columns []Column
+
+	surroundings Surroundings
+	constants    []constant
+	mapped       map[string]field // by sheet.Key of the column
+	table        tablePlan
+	sites        []string
+}
+
+// Prepare recognises a file from its beginning. If only the mapping is at fault, there is a plan too, to show its Columns.
+func Prepare(sample string, options Options, surroundings Surroundings) (plan *Plan, err error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	if options.Format == "" && (len(options.Columns) > 0 || !surroundings.Epoch.IsZero()) {
+		options.Format = table.Name
+	}
+	plan = &Plan{Format: recognise(sample, options.Format), Options: options, Cutter: input.Lines{}, surroundings: surroundings}
+	plan.mapped, plan.constants, _ = options.choices()
+	if plan.Format != table {
+		plan.Options.Decimal = cmp.Or(options.Decimal, value.Point)
+	}
+	if options.KnownUsers {
+		plan.Format = knownUsers
+	} else if len(plan.mapped) > 0 && !plan.Export {
+		return nil, fmt.Errorf("--map is for tables and JSON lines, but this file is read as %s: leave it out, or add --format", plan.Name)
+	}
+	if plan.prepare != nil {
+		err = plan.prepare(plan, sample)
+	}
+	return plan, err
+}
+
+// recognise picks the format of most of the first lines, since a log may begin with a broken one.
+func recognise(sample, name string) *Format {
+	if name != "" {
+		return formats[slices.IndexFunc(formats, func(f *Format) bool { return f.Name == name })]
+	}
+	lines := firstLines(sample, 100)
+	if startsWithHeader(lines) {
+		return table
+	}
+	votes := map[*Format]int{}
+	for _, line := range lines {
+		votes[formats[slices.IndexFunc(formats, func(f *Format) bool { return f.recognises(line) })]]++
+	}
+	best := slices.MaxFunc(formats[:len(formats)-1], func(a, b *Format) int { return cmp.Compare(votes[a], votes[b]) })
+	if votes[best] == 0 || votes[best]*10 < votes[table] {
+		return table
+	}
+	return best
+}
+
+func firstLines(sample string, limit int) (lines []string) {
+	for line := range strings.Lines(sample) {
+		if line = strings.TrimSpace(line); line != "" && len(line) <= input.MaxLine {
+			lines = append(lines, line)
+		}
+		if len(lines) == limit {
+			break
+		}
+	}
+	return lines
+}

@@ -1,0 +1,184 @@
+package format
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"footfall/etl/enrich"
+	"footfall/etl/input"
+	"footfall/etl/jsontree"
+	"footfall/etl/sheet"
+	"footfall/etl/value"
+	"footfall/store"
+)
+
+// MaxProps is the number of properties that an event may have.
+const MaxProps = 500
+
+// A line may hold maxEvents events. Each repeats its header, and together they may be maxGrowth times its size.
+const (
+	maxEvents = 50_000
+	maxGrowth = 50
+)
+
+// The reasons for rejecting a line that all formats share.
+var (
+	errManyProps  = fmt.Errorf("the event has more than %d properties", MaxProps)
+	errManyEvents = fmt.Errorf("the line has over %d events, or they would be over %d times its size", maxEvents, maxGrowth)
+	errEarly      = errors.New("the time is before 1980")
+	errLate       = errors.New("the time is more than a day ahead")
+)
+
+// Skip is the reason why a well-formed line makes no event.
+type Skip string
+
+func (s Skip) Error() string { return string(s) }
+
+// Blank is the Skip of an empty line or a repeated header.
+const Blank Skip = "blank"
+
+// Fault is a reason for rejecting a line, with the value that it is about.
+type Fault struct {
+	Reason error
+	Value  string
+}
+
+func (f Fault) Error() string { return fmt.Sprintf("%v (%s)", f.Reason, f.Value) }
+func (f Fault) Unwrap() error { return f.Reason }
+
+func fault(reason error, name, text string) error {
+	return Fault{reason, fmt.Sprintf("%s: %.80q", name, text)}
+}
+
+// missing is the reason for rejecting a line that lacks what it names.
+type missing string
+
+func (m missing) Error() string { return string(m) + " is missing" }
+
+// Event is an event, or a call that only identifies a user.
+type Event struct {
+	store.Event
+	OnlyIdentifies bool
+	Traits         []store.Prop
+}
+
+// AddTo adds the event to a block.
+func (e *Event) AddTo(block *store.Block) {
+	if e.OnlyIdentifies {
+		block.Identify(&e.Event, e.Traits)
+		return
+	}
+	if block.Append(&e.Event); len(e.Traits) > 0 {
+		block.SetTraits(&e.Event, e.Traits)
+	}
+}
+
+func (e *Event) prop(name, text string) {
+	if text != "" {
+		e.Props = append(e.Props, store.Prop{Name: name, Value: text})
+	}
+}
+
+func (e *Event) describe(agent string) {
+	if agent != "" && agent != "-" {
+		enrich.AgentOf(agent).Describe(&e.Event)
+	}
+}
+
+// Parser reads records. It reuses its memory, so each goroutine needs its own.
+type Parser struct {
+	*Plan
+	Times   value.Times
+	Numbers value.Numbers
+
+	latest  time.Time
+	events  []Event
+	cells   []string
+	json    jsontree.Parser
+	keys    keyNode
+	keysMet int
+	row     row
+	scratch []byte
+}
+
+// NewParser returns a parser for the plan's file.
+func (plan *Plan) NewParser() *Parser {
+	return &Parser{
+		Plan:    plan,
+		Times:   value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: plan.surroundings.Epoch},
+		Numbers: value.Numbers{Mark: plan.Options.Decimal},
+	}
+}
+
+// Parse returns a record's events, which are valid until the next call and share the record's memory.
+// The error is a Skip, or else the reason for rejecting the whole record.
+func (p *Parser) Parse(record string) ([]Event, error) {
+	if len(record) > input.MaxLine {
+		return nil, input.ErrTooLong
+	}
+	if !utf8.ValidString(record) {
+		return nil, sheet.ErrEncoding
+	}
+	// Files that were joined keep their byte-order marks, and one truncated under its writer begins with zeros.
+	if record != "" && (record[0] == 0 || record[0] == 0xef) {
+		record = strings.TrimLeft(record, "\x00\ufeff")
+	}
+	if strings.TrimSpace(record) == "" {
+		return nil, Blank
+	}
+	p.events, p.scratch = p.events[:0], p.scratch[:0]
+	if err := p.parse(p, record); err != nil {
+		return nil, err
+	}
+	if len(p.events) > maxEvents || len(p.events) > 8 && len(p.events)*p.events[len(p.events)-1].size() > maxGrowth*len(record) {
+		return nil, errManyEvents
+	}
+	for i := range p.events {
+		if err := p.finish(&p.events[i]); err != nil {
+			return nil, err
+		}
+	}
+	return p.events, nil
+}
+
+func (e *Event) size() int {
+	size := 80
+	for _, field := range store.Fields {
+		size += len(*field.Of(&e.Event))
+	}
+	return size
+}
+
+func (p *Parser) finish(e *Event) error {
+	for _, c := range p.constants {
+		if c.field == property {
+			e.prop(c.name, c.text)
+		} else if int(c.field) < len(store.Fields) {
+			*store.Fields[c.field].Of(&e.Event) = c.text
+		}
+	}
+	if len(e.Props)+len(e.Traits) > MaxProps {
+		return errManyProps
+	}
+	p.surroundings.Places.Locate(&e.Event)
+	return nil
+}
+
+// add starts an event from the fields that it shares with others. It is valid until the next add.
+func (p *Parser) add(shared *store.Event) *Event {
+	if len(p.events) == cap(p.events) {
+		p.events = append(p.events, Event{})
+	} else {
+		p.events = p.events[:len(p.events)+1]
+	}
+	e := &p.events[len(p.events)-1]
+	props := e.Props[:0]
+	e.Event = *shared
+	e.Props, e.Traits, e.OnlyIdentifies = props, e.Traits[:0], false
+	return e
+}
+
+var nothingShared store.Event

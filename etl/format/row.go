@@ -1,0 +1,126 @@
+package format
+
+import (
+	"cmp"
+	"errors"
+	"math/bits"
+	"strings"
+
+	"footfall/etl/value"
+	"footfall/store"
+)
+
+var (
+	errNoUser  = errors.New("there is no user: name its column with --map user=COLUMN")
+	errNoTime  = errors.New("there is no time: name its column with --map time=COLUMN")
+	errNoEvent = errors.New("there is no event name: name its column with --map event=COLUMN, or give one with --set event=NAME")
+)
+
+// row gathers the named values of a table's row or a JSON object into one event.
+type row struct {
+	event  *Event
+	filled uint32 // a bit for each field
+	slots  [32]slot
+	rival  error
+}
+
+type slot struct {
+	*binding
+	text string
+}
+
+func (p *Parser) startRow() {
+	p.row.event, p.row.filled, p.row.rival = p.add(&nothingShared), 0, nil
+	for i := range p.constants {
+		if c := &p.constants[i]; c.field != property {
+			p.row.put(&c.binding, c.text)
+		}
+	}
+}
+
+func (r *row) put(b *binding, text string) {
+	switch {
+	case text == "" || b.field == ignored:
+	case b.trait:
+		r.event.Traits = append(r.event.Traits, store.Prop{Name: b.name, Value: text})
+	case b.field == property:
+		r.event.prop(b.name, text)
+	case r.filled&(1<<b.field) == 0:
+		r.filled |= 1 << b.field
+		r.slots[b.field] = slot{b, text}
+	default:
+		winner, loser := r.slots[b.field], slot{b, text}
+		if rivals(winner.binding, b) {
+			r.rival = errRivals(winner.binding, b)
+		} else if b.rank > winner.rank {
+			winner, loser = loser, winner
+		}
+		r.slots[b.field] = winner
+		r.event.prop(loser.name, loser.text)
+	}
+}
+
+func (r *row) has(f field) bool { return r.filled&(1<<f) != 0 }
+
+func (p *Parser) finishRow() error {
+	r, e := &p.row, p.row.event
+	if !r.has(timeField) {
+		return errNoTime
+	}
+	for rest := r.filled; rest != 0; rest &= rest - 1 {
+		s := &r.slots[bits.TrailingZeros32(rest)]
+		if int(s.field) < len(store.Fields) {
+			*store.Fields[s.field].Of(&e.Event) = s.text
+		} else if err := p.setTyped(e, s); err != nil {
+			return err
+		}
+	}
+	if e.Anonymous != "" && r.has(userField) && r.slots[userField].rank == lastResort {
+		e.prop(r.slots[userField].name, e.User)
+		e.User = ""
+	}
+	if r.has(eventField) && r.slots[eventField].codes && nameByCode(e) {
+		return r.rival
+	}
+	switch {
+	case e.User == "" && e.Anonymous == "":
+		return errNoUser
+	case e.Name == "$identify", e.Name == "" && e.Page == "" && (len(e.Traits) > 0 || e.User != "" && e.Anonymous != "" && p.Format.Name == "jsonl"):
+		e.OnlyIdentifies = true
+	case e.Name == "" && e.Page == "":
+		return errNoEvent
+	}
+	e.Name = cmp.Or(e.Name, store.PageView)
+	return r.rival
+}
+
+func (p *Parser) setTyped(e *Event, s *slot) (err error) {
+	switch s.field {
+	case timeField:
+		e.Time, err = p.time(s.name, withDate(s.text, e.Props))
+	case valueField:
+		err = p.setValue(e, s.name, s.text)
+	case durationField:
+		err = p.setDuration(e, s.name, s.text, 3)
+	case isNewField:
+		e.NotNew = s.text == "0" || s.text == "0.0" || strings.EqualFold(s.text, "false") || strings.EqualFold(s.text, "no")
+	case anonymousField:
+		e.Anonymous = s.text
+	case agentField:
+		e.describe(s.text)
+		e.prop(s.name, s.text)
+	}
+	return err
+}
+
+// withDate completes a time of day from the date column beside it.
+func withDate(text string, props []store.Prop) string {
+	if value.IsClock(text) {
+		for _, prop := range props {
+			if strings.EqualFold(prop.Name, "date") || strings.EqualFold(prop.Name, "day") {
+				return prop.Value + " " + text
+			}
+		}
+	}
+	return text
+}

@@ -1,0 +1,90 @@
+package format
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"footfall/etl/sheet"
+)
+
+// table is CSV, TSV, aligned text or a sheet of a workbook.
+var table = &Format{Name: "table", Export: true, recognises: func(string) bool { return true }, prepare: prepareTable, parse: parseTable}
+
+type tablePlan struct {
+	layout   sheet.Layout
+	bindings []binding
+}
+
+// startsWithHeader tells a table from a weblog with the same cells.
+func startsWithHeader(lines []string) bool {
+	return slices.ContainsFunc(lines[:min(len(lines), 5)], func(line string) bool {
+		cells, _ := sheet.Separator(',').Split(nil, line)
+		known := slices.DeleteFunc(cells, func(cell string) bool { return claims[sheet.Key(cell)].rank == 0 })
+		return len(known) > 1 && !hasDigit(line) && !strings.ContainsAny(line, "{[")
+	})
+}
+
+func prepareTable(plan *Plan, sample string) error {
+	layout := &plan.table.layout
+	if len(plan.Options.Columns) > 0 {
+		*layout = sheet.Headless(sample, plan.Options.Columns)
+	} else {
+		*layout = sheet.Detect(sample, func(key string) bool { return plan.bind(key).rank > 0 || claims[key].rank > 0 })
+	}
+	plan.Cutter, plan.Start = layout.Separator, layout.Start
+	bindings := make([]binding, len(layout.Header))
+	for i, name := range layout.Header {
+		if bindings[i] = plan.bind(cmp.Or(name, fmt.Sprint("column_", i+1))); name == "-" {
+			bindings[i].field = ignored
+		}
+	}
+	err := settle(bindings)
+	plan.table.bindings = bindings
+	for _, b := range bindings {
+		if b.field != ignored {
+			plan.Columns = append(plan.Columns, b.column())
+		}
+	}
+	if err = cmp.Or(err, plan.checkColumns()); err != nil {
+		return fmt.Errorf("%w\nThe columns are %.300q. If the file has no header, name them with --columns", err, layout.Header[:min(len(layout.Header), 30)])
+	}
+	return nil
+}
+
+func (plan *Plan) checkColumns() error {
+	for name, column := range plan.Options.Map {
+		if plan.table.layout.Column(column) < 0 {
+			return fmt.Errorf("--map %s=%s names no column", name, column)
+		}
+	}
+	has := func(f field) bool {
+		return plan.constant(f) || slices.ContainsFunc(plan.table.bindings, func(b binding) bool { return b.field == f })
+	}
+	switch {
+	case !has(userField) && !has(anonymousField):
+		return errNoUser
+	case !has(timeField):
+		return errNoTime
+	case !has(eventField) && !has(pageField):
+		return errNoEvent
+	}
+	return nil
+}
+
+func parseTable(p *Parser, record string) (err error) {
+	if p.cells, err = p.table.layout.Cells(p.cells, record); err != nil {
+		return err
+	}
+	if len(p.cells) == 0 {
+		return Blank
+	}
+	p.startRow()
+	for i, cell := range p.cells {
+		if cell != `\N` && cell != "NULL" { // as databases export a missing value
+			p.row.put(&p.table.bindings[i], cell)
+		}
+	}
+	return p.finishRow()
+}

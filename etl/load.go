@@ -1,0 +1,164 @@
+// Package etl loads log files into a project, each line exactly once.
+//
+// What has been read is kept as spans: stretches of a file's text with their hashes, stored in the same
+// batch as their events. A file whose text matches the spans of a source is that source, under whatever
+// name, and only what no span covers is read.
+package etl
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"footfall/etl/enrich"
+	"footfall/etl/format"
+	"footfall/etl/input"
+	"footfall/store"
+)
+
+// Options say how to load. The zero value recognises everything from the files.
+type Options struct {
+	Format format.Options
+	Input  input.Options
+	// Replace and Append say what to do with an export that overlaps an earlier one.
+	Replace, Append bool
+	// Name is recorded instead of the path, for a file that is only a temporary copy.
+	Name string
+
+	// Progress, if set, is told how many of the files' bytes have been read.
+	Progress func(done, total int64)
+	// Notify, if set, gets remarks for the user.
+	Notify func(message string)
+}
+
+func (o Options) check() error {
+	if o.Replace && o.Append {
+		return errors.New("choose one of --replace and --append")
+	}
+	return o.Format.Check()
+}
+
+// Load loads files, folders and "-" for standard input, and settles the project. A file that cannot be
+// loaded does not hold up the others: the summary counts what was stored even when there is an error.
+func Load(ctx context.Context, project *store.Project, paths []string, options Options) (Summary, error) {
+	l, err := newLoader(project, options)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer l.spools.remove()
+	files, err := l.list(ctx, paths)
+	if err != nil {
+		return Summary{}, err
+	}
+	failures, err := l.load(ctx, files)
+	if err == nil {
+		err = l.patiently(ctx, func() error { return project.Settle(ctx) })
+	}
+	// Rotation leaves empty files, so one is a mistake only if there is nothing else.
+	if worse := withoutEmpty(failures); len(failures) < len(files) || len(worse) > 0 {
+		failures = worse
+	}
+	return l.summary, errors.Join(append(failures, err)...)
+}
+
+func withoutEmpty(failures []error) (kept []error) {
+	for _, failure := range failures {
+		if !errors.Is(failure, format.ErrEmpty) {
+			kept = append(kept, failure)
+		}
+	}
+	return kept
+}
+
+// loader is one load. Only its pipeline starts goroutines.
+type loader struct {
+	project *store.Project
+	options Options
+	places  *enrich.Places
+	spools  spools
+	summary Summary
+	// cursors is set while following.
+	cursors map[string]*cursor
+
+	// The rest starts afresh with each attempt.
+	ledger      *ledger
+	pipeline    *pipeline
+	done, total int64
+}
+
+func newLoader(project *store.Project, options Options) (*loader, error) {
+	if options.Progress == nil {
+		options.Progress = func(int64, int64) {}
+	}
+	if options.Notify == nil {
+		options.Notify = func(string) {}
+	}
+	places, err := enrich.OpenPlaces(project.Store.Config.GeoIP)
+	return &loader{project: project, options: options, places: places}, errors.Join(err, options.check())
+}
+
+// load stores what is new in the files. It returns the failures of single files, and what stopped it.
+func (l *loader) load(ctx context.Context, files []file) (failures []error, err error) {
+	err = l.patiently(ctx, func() error {
+		if failures, err = l.attempt(ctx, files); err != nil {
+			clear(l.cursors)
+		}
+		return err
+	})
+	return failures, err
+}
+
+func (l *loader) attempt(ctx context.Context, files []file) (failures []error, err error) {
+	l.ledger = &ledger{project: l.project}
+	l.pipeline = &pipeline{project: l.project, ledger: l.ledger, summary: &l.summary}
+	defer l.pipeline.abandon()
+	l.done, l.total, l.summary.Earlier = 0, 0, 0
+	for _, f := range files {
+		l.total += f.size
+	}
+	for _, f := range files {
+		err := l.loadFile(ctx, f)
+		if fault, ok := errors.AsType[fileError](err); ok {
+			failures = append(failures, fmt.Errorf("%s: %w", f.label(), fault.error))
+		} else if err != nil {
+			return failures, err
+		}
+		l.done += f.size
+		l.options.Progress(l.done, l.total)
+	}
+	return failures, l.pipeline.flush(ctx)
+}
+
+// fileError is the fault of one file, and not of the database.
+type fileError struct{ error }
+
+func ofFile(err error) error {
+	if err == nil {
+		return nil
+	}
+	return fileError{err}
+}
+
+// patiently repeats work until it has had the database, and no other load came between its reading and writing.
+func (l *loader) patiently(ctx context.Context, work func() error) error {
+	for pause := 100 * time.Millisecond; ; {
+		err := work()
+		switch {
+		case err != nil && ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, errOvertaken):
+			continue
+		case !store.IsUnavailable(err):
+			return err
+		case pause == 400*time.Millisecond:
+			l.options.Notify(fmt.Sprintf("Waiting for the database: %v", err))
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(pause):
+			pause = min(2*pause, 3*time.Second)
+		}
+	}
+}

@@ -1,0 +1,168 @@
+package etl
+
+import (
+	"context"
+	"errors"
+	"runtime"
+	"slices"
+
+	"footfall/store"
+)
+
+// batchSize bounds the memory of a batch. One is filled while another is stored.
+const batchSize = 96 << 20
+
+// maxJobs bounds memory too. More parsers would only wait for the database.
+const maxJobs = 4
+
+// errOvertaken says that another process changed a source since this one looked at it.
+var errOvertaken = errors.New("another load came between")
+
+// pipeline parses jobs in parallel and stores their pieces in order, while the next are parsed.
+type pipeline struct {
+	project *store.Project
+	ledger  *ledger
+	summary *Summary
+
+	running []chan *piece
+	pending []*piece
+	size    int
+	storing chan outcome // nil unless a batch is being stored
+}
+
+type outcome struct {
+	pieces  []*piece
+	number  uint64
+	repeats int64
+	err     error
+}
+
+func (p *pipeline) submit(ctx context.Context, j job) error {
+	done := make(chan *piece, 1)
+	go func() { done <- j.run(p.project) }()
+	p.running = append(p.running, done)
+	if p.collect(min(runtime.GOMAXPROCS(0), maxJobs)); p.size < batchSize {
+		return nil
+	}
+	return p.send(ctx)
+}
+
+// collect waits until no more jobs are running than are allowed.
+func (p *pipeline) collect(allowed int) {
+	for ; len(p.running) > allowed; p.running = p.running[1:] {
+		if next := <-p.running[0]; next.End > 0 || len(next.mended) > 0 {
+			p.pending, p.size = append(p.pending, next), p.size+next.size
+		}
+	}
+}
+
+// holds reports whether an event with a mark waits to be sent.
+func (p *pipeline) holds(mark uint64) bool {
+	p.collect(0)
+	return slices.ContainsFunc(p.pending, func(piece *piece) bool { return slices.Contains(piece.marks, mark) })
+}
+
+func (p *pipeline) send(ctx context.Context) error {
+	if err := p.wait(); err != nil || len(p.pending) == 0 {
+		return err
+	}
+	result, storing := outcome{pieces: p.pending, number: p.summary.Number}, make(chan outcome, 1)
+	p.ledger.note(p.pending)
+	p.pending, p.size, p.storing = nil, 0, storing
+	go func() {
+		result.err = p.project.Write(ctx, result.store)
+		storing <- result
+	}()
+	return nil
+}
+
+// wait waits for the batch that is being stored, and counts it.
+func (p *pipeline) wait() error {
+	if p.storing == nil {
+		return nil
+	}
+	result := <-p.storing
+	if p.storing, p.summary.Number = nil, result.number; result.err != nil {
+		return result.err
+	}
+	for _, piece := range result.pieces {
+		p.summary.add(piece)
+	}
+	p.summary.Events -= result.repeats
+	p.summary.Repeats += result.repeats
+	return nil
+}
+
+// flush stores everything that was submitted.
+func (p *pipeline) flush(ctx context.Context) error {
+	p.collect(0)
+	if err := p.send(ctx); err != nil {
+		return err
+	}
+	return p.wait()
+}
+
+// abandon ends the goroutines after a failure. What they held is read again by the next attempt.
+func (p *pipeline) abandon() {
+	p.collect(0)
+	_ = p.wait()
+}
+
+func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
+	if err := checkVersions(ctx, w.DB, o.pieces); err != nil {
+		return err
+	}
+	if o.number == 0 {
+		if o.number, err = nextLoadNumber(ctx, w.DB); err != nil {
+			return err
+		}
+	}
+	batch := store.Batch{Attach: func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w.DB, stored) }}
+	for _, p := range o.pieces {
+		batch.Blocks = append(batch.Blocks, p.block)
+	}
+	stored, err := w.Insert(ctx, batch)
+	for _, p := range o.pieces {
+		p.of.lineage.version += stored.Number
+	}
+	o.repeats = int64(stored.Repeats)
+	return err
+}
+
+func (o *outcome) attach(ctx context.Context, db *store.Database, stored store.Stored) error {
+	var spans, known [][]any
+	var rejects []Reject
+	repeats := int64(stored.Repeats)
+	for _, p := range o.pieces {
+		// Which piece lost them is unknown, and only a load's total is shown.
+		lost := min(repeats, p.Events)
+		repeats -= lost
+		r := p.of
+		spans = append(spans, []any{
+			r.head, r.source, p.Start, p.End, p.NextLine, p.Hash, p.LineHashes, p.Open, p.mended, p.Lines, p.Events - lost, p.Rejected,
+			p.FirstTime, p.LastTime, r.name, r.plan.Name, r.columns, r.options, o.number, stored.Number,
+		})
+		for _, user := range p.known {
+			known = append(known, []any{user, stored.Number})
+		}
+		rejects = append(rejects, p.rejects...)
+	}
+	if err := db.Insert(ctx, "known_users (user, batch)", known...); err != nil {
+		return err
+	}
+	if err := storeRejects(ctx, db, o.number, stored.Number, rejects); err != nil {
+		return err
+	}
+	return db.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events, rejected,
+		first_time, last_time, name, format, columns, options, load, batch)`, spans...)
+}
+
+func nextLoadNumber(ctx context.Context, db *store.Database) (number uint64, err error) {
+	if err := db.Scan(ctx, "SELECT max(number) + 1 FROM loads", nil, &number); err != nil {
+		return 0, err
+	}
+	if err := db.Insert(ctx, "loads (number)", []any{number}); err != nil {
+		return 0, err
+	}
+	return number, nil
+}

@@ -1,0 +1,123 @@
+package etl
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"footfall/etl/enrich"
+	"footfall/etl/format"
+	"footfall/etl/input"
+	"footfall/store"
+)
+
+// A preview shows previewRows events and rejected lines, from at most previewLines lines.
+const (
+	previewRows  = 10
+	previewLines = 10_000
+)
+
+// Preview is how a file would be read.
+type Preview struct {
+	Name, Format string
+	Columns      []format.Column
+	// Options are those given, with what the file itself settled.
+	Options format.Options
+	Events  []store.Event
+	Rejects []Reject
+	// Problem is why the file would be refused.
+	Problem error
+}
+
+// Previews reads the beginnings of files, and stores nothing.
+func Previews(ctx context.Context, project *store.Project, paths []string, options Options) (previews []Preview, err error) {
+	l, err := newLoader(project, options)
+	if err != nil {
+		return nil, err
+	}
+	defer l.spools.remove()
+	files, err := l.list(ctx, paths)
+	for _, f := range files {
+		preview := Preview{Name: f.label(), Options: options.Format}
+		preview.Problem = preview.read(f, options, project.Location, l.places)
+		previews = append(previews, preview)
+	}
+	return previews, err
+}
+
+func (p *Preview) read(f file, options Options, location *time.Location, places *enrich.Places) error {
+	text, err := input.Open(f.path, options.Input)
+	if err != nil {
+		return err
+	}
+	defer text.Close()
+	r, err := prepare(text, options, format.Surroundings{Location: location, Places: places})
+	if r != nil {
+		p.Format, p.Columns, p.Options = r.plan.Name, r.plan.Columns, r.plan.Options
+	}
+	if err != nil {
+		return err
+	}
+	line := r.firstLine
+	for record, err := range text.Records(r.plan.Cutter, int64(r.plan.Start)) {
+		if err != nil || len(p.Events) >= previewRows || line > previewLines {
+			p.Events = p.Events[:min(len(p.Events), previewRows)]
+			return err
+		}
+		// A parser of its own, since the events are kept.
+		events, err := r.plan.NewParser().Parse(strings.Clone(record))
+		if _, skipped := errors.AsType[format.Skip](err); err != nil && !skipped && len(p.Rejects) < previewRows {
+			p.Rejects = append(p.Rejects, NewReject(p.Name, line, record, err))
+		}
+		for _, e := range events {
+			e.Time, e.OS = e.Time.In(location), strings.ToLower(e.OS)
+			p.Events = append(p.Events, e.Event)
+		}
+		line += int64(strings.Count(record, "\n"))
+	}
+	return nil
+}
+
+// Table lays out the events, with the fields that any of them has.
+func (p Preview) Table() (names []string, rows [][]string) {
+	names, rows = []string{"time"}, make([][]string, len(p.Events))
+	for i, e := range p.Events {
+		rows[i] = []string{e.Time.Format("2006-01-02 15:04:05.999 -07:00")}
+	}
+	add := func(name string, cell func(*store.Event) string) {
+		if slices.ContainsFunc(p.Events, func(e store.Event) bool { return cell(&e) != "" }) {
+			names = append(names, name)
+			for i := range rows {
+				rows[i] = append(rows[i], cell(&p.Events[i]))
+			}
+		}
+	}
+	add("user", func(e *store.Event) string { return cmp.Or(e.User, e.Anonymous) })
+	for _, field := range store.Fields {
+		if field.Name != "user" {
+			add(field.Name, func(e *store.Event) string { return *field.Of(e) })
+		}
+	}
+	add("value", func(e *store.Event) string { return optionalNumber(e.HasValue, e.Value, store.ValueScale) })
+	add("duration", func(e *store.Event) string { return optionalNumber(e.HasDuration, int64(e.DurationMS), 3) })
+	add("properties", func(e *store.Event) string {
+		var pairs []string
+		for _, prop := range e.Props {
+			pairs = append(pairs, prop.Name+"="+prop.Value)
+		}
+		return strings.Join(pairs, " ")
+	})
+	return names, rows
+}
+
+func optionalNumber(present bool, scaled int64, scale int32) string {
+	if !present {
+		return ""
+	}
+	return decimal.New(scaled, -scale).String()
+}

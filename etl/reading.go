@@ -1,0 +1,193 @@
+package etl
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"footfall/etl/format"
+	"footfall/etl/input"
+	"footfall/etl/sheet"
+)
+
+// sampleSize is how much of a file's beginning is used to recognise it.
+const sampleSize = 2 * input.MaxLine
+
+// reading is an open file, with how it is read and which source it is.
+type reading struct {
+	file
+	text *input.File
+	*recipe
+	lineage *lineage
+	source  uint64
+}
+
+// recipe is what a file's beginning says.
+type recipe struct {
+	plan    *format.Plan
+	parsers sync.Pool
+	// head is the hash of the titles, the header and the first record.
+	head uint64
+	// columns is the same for files with the same columns.
+	columns   uint64
+	firstLine int64
+	options   string
+}
+
+// stretch is a part of a file that is still to be read.
+type stretch struct {
+	start, end, line int64
+	// glued says that the stretch begins with the line end of a record that has been read.
+	glued bool
+}
+
+const endOfFile = math.MaxInt64
+
+func prepare(text *input.File, options Options, surroundings format.Surroundings) (*recipe, error) {
+	start, err := text.Head(sampleSize)
+	sample := string(start)
+	if strings.Trim(sample, " \t\r\n") == "" {
+		return nil, errors.Join(err, format.ErrEmpty)
+	}
+	if strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 && strings.Count(sample, "\n\x00")+strings.Count(sample, "\x00\n") > 1 {
+		return nil, errors.New("the text looks like UTF-16: name its encoding with --encoding utf-16le or --encoding utf-16be")
+	}
+	surroundings.Epoch = text.Epoch
+	plan, err := format.Prepare(sample, options.Format, surroundings)
+	if plan == nil {
+		return nil, err
+	}
+	described, _ := json.Marshal(options.Format)
+	r := &recipe{plan: plan, options: string(described), firstLine: int64(strings.Count(sample[:plan.Start], "\n")) + 1}
+	r.parsers.New = func() any { return plan.NewParser() }
+	r.head, r.columns = headOf(sample, plan), columnsOf(plan)
+	if titles := sample[:plan.Start]; strings.ToValidUTF8(titles, "") != titles && options.Input.Encoding == "" {
+		return r, sheet.ErrEncoding
+	}
+	if err != nil {
+		return r, err
+	}
+	return r, plan.Survey(text.Records(plan.Cutter, int64(plan.Start)), options.Input.Encoding != "")
+}
+
+func headOf(sample string, plan *format.Plan) uint64 {
+	rest := strings.TrimLeft(sample[plan.Start:], " \t\r\n")
+	first := strings.TrimRight(input.First(input.Lines{}, rest), "\r\n")
+	head := xxh3.HashString(sample[:len(sample)-len(rest)+len(first)])
+	if plan.Options.KnownUsers { // the same file may bring events too
+		return ^head
+	}
+	return head
+}
+
+func columnsOf(plan *format.Plan) uint64 {
+	var keys []string
+	for _, column := range plan.Columns {
+		if column.Field != "" || plan.Name == "table" { // the properties of JSON lines come and go
+			keys = append(keys, sheet.Key(column.Name))
+		}
+	}
+	slices.Sort(keys)
+	return xxh3.HashString(plan.Name + "\n" + strings.Join(keys, "\n"))
+}
+
+func (l *loader) loadFile(ctx context.Context, f file) error {
+	text, err := input.Open(f.path, l.options.Input)
+	if err != nil {
+		return ofFile(err)
+	}
+	defer text.Close()
+	r := &reading{file: f, text: text}
+	if rest, resumed := l.resume(r); resumed {
+		return l.read(ctx, r, rest)
+	}
+	if r.recipe, err = prepare(text, l.options, format.Surroundings{Location: l.project.Location, Places: l.places}); err != nil {
+		return ofFile(err)
+	}
+	known, err := l.recognise(ctx, r)
+	if err != nil || f.onlyIfKnown && len(known.spans) == 0 {
+		return err
+	}
+	if err := l.revisit(ctx, r, known); err != nil {
+		return err
+	}
+	stretches := known.gaps(r)
+	if err := l.resolveOverlap(ctx, r, known, stretches); err != nil {
+		return err
+	}
+	for _, s := range stretches {
+		if err := l.read(ctx, r, s); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// revisit deals with the part of a file that has been read before.
+func (l *loader) revisit(ctx context.Context, r *reading, known match) error {
+	var other *span
+	for i, s := range known.spans {
+		if s.Load != l.summary.Number {
+			l.summary.Earlier += s.Lines
+		}
+		if s.Options != r.options {
+			other = &known.spans[i]
+		}
+	}
+	if _, followed := l.cursors[r.path]; followed {
+		return nil
+	}
+	if other != nil {
+		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. To redo it, run footfall unload %d and load it again.", r.label(), other.Load))
+	}
+	return l.retryRejects(ctx, r, known.spans)
+}
+
+// read sends a stretch through the pipeline.
+func (l *loader) read(ctx context.Context, r *reading, s stretch) error {
+	next := cursor{recipe: r.recipe, lineage: r.lineage, source: r.source}
+	err := r.eachJob(ctx, s, func(j job, position int64) error {
+		l.options.Progress(l.done+int64(float64(r.size)*float64(position)/float64(r.text.Size)), l.total)
+		if l.cursors != nil {
+			next.advance(j)
+		}
+		return l.pipeline.submit(ctx, j)
+	})
+	if err == nil && l.cursors != nil && s.end == endOfFile {
+		l.remember(r, &next)
+	}
+	return err
+}
+
+// eachJob cuts a stretch into jobs, which visit must run. It also tells the position in the file on disk.
+func (r *reading) eachJob(ctx context.Context, s stretch, visit func(j job, position int64) error) error {
+	reader, err := r.text.From(s.start)
+	if err != nil {
+		return ofFile(err)
+	}
+	defer reader.Close()
+	chunks := input.Chunks{Reader: io.LimitReader(reader, s.end-s.start), Cutter: r.plan.Cutter}
+	for ctx.Err() == nil {
+		chunk, err := chunks.Next()
+		if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
+			return nil
+		} else if err != nil {
+			return ofFile(err)
+		}
+		j := job{reading: r, chunk: chunk, start: s.start, line: s.line, glued: s.glued || chunk.Continued}
+		s.start, s.line, s.glued = s.start+int64(len(chunk.Text)), s.line+int64(strings.Count(chunk.Text, "\n")), false
+		j.nextLine = s.line
+		if err := visit(j, reader.Position()); err != nil {
+			return err
+		}
+	}
+	return ctx.Err()
+}
