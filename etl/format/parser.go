@@ -93,6 +93,8 @@ type Parser struct {
 	*Plan
 	Times   value.Times
 	Numbers value.Numbers
+	// DefaultTime, if set, is the time of a row that has none.
+	DefaultTime time.Time
 
 	latest  time.Time
 	events  []Event

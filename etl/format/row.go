@@ -64,7 +64,7 @@ func (r *row) has(f field) bool { return r.filled&(1<<f) != 0 }
 
 func (p *Parser) finishRow() error {
 	r, e := &p.row, p.row.event
-	if !r.has(timeField) {
+	if e.Time = p.DefaultTime; !r.has(timeField) && e.Time.IsZero() {
 		return errNoTime
 	}
 	for rest := r.filled; rest != 0; rest &= rest - 1 {
