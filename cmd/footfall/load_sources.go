@@ -1,0 +1,5 @@
+package main
+
+import "footfall/etl"
+
+func init() { backgroundJobs = append(backgroundJobs, etl.Watch) }
