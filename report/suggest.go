@@ -25,6 +25,9 @@ const (
 
 // SuggestValues returns the most common values of one of the report's fields that contain some text.
 func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed string) ([]Suggestion, error) {
+	if slices.ContainsFunc(r.FieldsFor(request.Values).Listed, func(f Field) bool { return f.Name == name && f.Type == Boolean }) {
+		return []Suggestion{{Value: "true"}, {Value: "false"}}, nil
+	}
 	return r.suggest(ctx, request, typed, func(q *Query) (string, error) {
 		field, err := q.field("field", name)
 		return "toString(" + field.SQL + ")", err

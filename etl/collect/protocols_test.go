@@ -1,0 +1,87 @@
+package collect
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/store"
+)
+
+var plan = store.TraitSQL("'plan'")
+
+func TestPostHogBodies(t *testing.T) {
+	f := setUp(t)
+	withKey := func(name string) string { return strings.ReplaceAll(plainEvent(name), "KEY", f.key) }
+	f.send(PostHog, gzipped(withKey("gzip")))
+	f.send(PostHog, form("data", withKey("form")))
+	f.send(PostHog, `[{"event":"array","properties":{"token":"KEY","distinct_id":1234567890123456789}}]`)
+	require.Equal(t, []string{"gzip ann {}", "form ann {}", "array 1234567890123456789 {}"}, f.rows("event, user_id, props", "events ORDER BY seq"))
+}
+
+func TestPostHogTimes(t *testing.T) {
+	f := setUp(t)
+	event := func(more string) string { return `{"api_key":"KEY","event":"a","distinct_id":"ann",` + more + `}` }
+	f.send(PostHog, event(`"offset":600000`))
+	f.send(PostHog, event(`"timestamp":"2001-01-01T00:00:00Z","sent_at":"2001-01-01T00:20:00Z"`))
+	require.Equal(t, http.StatusOK, f.post(PostHog, "_=978309000000", event(`"timestamp":"2001-01-01T00:00:00Z"`)))
+	f.send(PostHog, event(`"timestamp":"`+time.Now().Add(-40*time.Minute).Format(time.RFC3339)+`"`))
+	f.send(PostHog, event(`"timestamp":"2099-01-01T00:00:00Z"`))
+	require.Equal(t, []string{"10", "20", "30", "40", "0"}, f.rows("round(dateDiff('second', time, now()) / 60)", "events ORDER BY seq"))
+}
+
+func TestPostHogFieldsAndIdentities(t *testing.T) {
+	f := setUp(t)
+	f.send(PostHog, `{"api_key":"KEY","batch":[
+		{"event":"$pageview","distinct_id":"v1","properties":{"$current_url":"https://shop.example/a?x=1","$referrer":"https://news.example/",
+			"$os":"iOS","$app_version":"2.1","$session_id":"s1","$sdk_debug_x":1,"cart":{"size":2},"price":9.5,"$set_once":{"plan":"trial"}}},
+		{"event":"$identify","distinct_id":"ann","properties":{"$anon_distinct_id":"v1"}},
+		{"event":"$identify","distinct_id":"bob","properties":{"$anon_distinct_id":"v1","$set":{"plan":"pro"}}},
+		{"event":"$create_alias","distinct_id":"bob","properties":{"alias":"ann"}},
+		{"event":"$create_alias","distinct_id":"v2","properties":{"alias":"bob","$device_id":"v2"}},
+		{"event":"open","distinct_id":"v2"},
+		{"event":"open","distinct_id":"ann"}]}`)
+	require.Equal(t, []string{"page_view ann trial", "open bob pro", "open ann trial"}, f.rows("event, user_id, "+plan, "events ORDER BY seq"))
+	require.Equal(t, []string{"/a news.example ios 2.1 s1 9.5 {'cart.size':'2','price':'9.5'}"},
+		f.rows("page, channel, os, version, session_id, assumeNotNull(value), props", "events WHERE event = 'page_view'"))
+}
+
+func TestSegmentContextAndAlias(t *testing.T) {
+	f := setUp(t)
+	f.send(Segment("batch"), `{"writeKey":"KEY","context":{"app":{"version":"1.0"},"os":{"name":"Android"}},"batch":[
+		{"type":"screen","name":"Home","anonymousId":"v1"},
+		{"type":"page","name":"Cart","anonymousId":"v2","userId":null,"properties":{"url":"https://shop.example/cart?utm_source=mail"}},
+		{"type":"track","event":"buy","anonymousId":"v2","userId":"bob","context":{"app":{"version":"2.0"}}},
+		{"type":"alias","previousId":"v1","userId":"ann"},
+		{"type":"identify","anonymousId":"v1","traits":{"plan":"free"}},
+		{"type":"group","userId":"cy","groupId":"acme"}]}`)
+	require.Equal(t, []string{"page_view ann Home  1.0 android free", "page_view bob /cart mail 1.0 android ", "buy bob   2.0 android "},
+		f.rows("event, user_id, page, channel, version, os, "+plan, "events ORDER BY seq"))
+}
+
+func TestSensorsKeysRepeatsOnMoreThanTheTrackID(t *testing.T) {
+	f := setUp(t)
+	record := func(user string) string {
+		return fmt.Sprintf(`{"type":"track","event":"$pageview","_track_id":7,"distinct_id":%q,"time":1740823200000,"properties":{"$url":"https://a.example/x"}}`, user)
+	}
+	f.send(Sensors, "gzip=1&"+form("data_list", gzipped("["+record("v1")+","+record("v2")+"]")))
+	require.Equal(t, http.StatusOK, f.post(Sensors, form("data", record("v1")), ""))
+	f.send(Sensors, form("data", `{"type":"track_signup","event":"$SignUp","distinct_id":"ann","original_id":"v1"}`))
+	require.Equal(t, []string{"page_view ann /x 2025-03-01 10:00:00.000", "page_view v2 /x 2025-03-01 10:00:00.000"},
+		f.rows("event, user_id, page, time", "events ORDER BY seq"))
+}
+
+func TestAMixedBatchKeepsItsGoodEvents(t *testing.T) {
+	f := setUp(t)
+	f.send(PostHog, `{"api_key":"KEY","batch":[7, {"event":"a"}, {"distinct_id":"ann"}, {"event":"good","distinct_id":"ann","properties":[]},
+		{"event":"a","distinct_id":"ann","timestamp":"soon"}, {"event":"a","distinct_id":"ann","timestamp":"1970-01-01T00:00:00Z"}]}`)
+	require.Equal(t, []string{"good"}, f.rows("event", "events"))
+	require.Equal(t, []string{
+		"1 the event has no name", "2 the event names no user", "3 the event has no name",
+		"5 the time is unreadable", "6 the time is before 1980 or more than a day ahead",
+	}, f.rows("line, reason", "open_rejects WHERE name = 'live: posthog' ORDER BY line"))
+}
