@@ -31,8 +31,16 @@ func activeFigures(ctx context.Context, r *Result) ([]Figure, error) {
 	}
 	figures := r.FiguresOf(total, "active_users", "new_users")
 	figures[0].Help = r.T("Users with any event in the range, each counted once.")
-	return append(figures, r.AverageFigure("active_users", "Active users in an average period, leaving out one that is still running.")...), nil
+	for _, average := range r.AverageFigure("active_users", "Active users in an average period, leaving out one that is still running.") {
+		if r.Get("window") == "1" {
+			average.Label = r.T(activeLabels[r.Table.Meta.Interval])
+		}
+		figures = append(figures, average)
+	}
+	return figures, nil
 }
+
+var activeLabels = map[report.Interval]string{report.Daily: "Active per day", report.Weekly: "Active per week", report.Monthly: "Active per month"}
 
 var averageLabels = map[report.Interval]string{report.Daily: "Daily average", report.Weekly: "Weekly average", report.Monthly: "Monthly average"}
 

@@ -90,6 +90,9 @@ func (v View) ChoiceLabel(param, choice string) string {
 var usualLabels = map[string]string{"interval=none": "Total"}
 
 func (c *Control) choice() *Block {
+	if c.Param.Default == "" {
+		c.Options = []Option{{Label: c.T("None"), URL: c.Link(c.Param.Name, ""), Current: c.Value() == ""}}
+	}
 	for _, choice := range c.Param.Choices {
 		c.Options = append(c.Options, Option{
 			Label: c.T(c.View.ChoiceLabel(c.Param.Name, choice)), URL: c.Link(c.Param.Name, choice), Current: choice == c.Value(),

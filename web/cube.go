@@ -25,6 +25,7 @@ func init() {
 		Figures:    cubeFigures,
 		Chart:      cubeChart,
 		Table:      cubeTable,
+		Notes:      cubeNotes,
 	})
 }
 
@@ -86,6 +87,19 @@ func cubeControls(_ context.Context, r *Result) (*Block, error) {
 	}
 	options = append(options, Option{Label: r.T("Every combination"), URL: r.Link("mask", everyMask), Current: showsAll})
 	return &Block{"cube-controls", options}, nil
+}
+
+func cubeNotes(r *Result) (notes []string) {
+	for _, dim := range r.splitDims() {
+		i := r.Table.Index(dim)
+		if i >= 0 && !slices.ContainsFunc(r.Table.Rows, func(row []any) bool { return row[i] != "" && row[i] != nil }) {
+			notes = append(notes, r.LabelOf(dim))
+		}
+	}
+	if notes == nil || !r.Values.Has("mask") {
+		return nil
+	}
+	return []string{r.T("These events have no value for: %s. Choose other dimensions, or map columns to these when you load.", strings.Join(notes, ", "))}
 }
 
 func cubeFigures(ctx context.Context, r *Result) ([]Figure, error) {

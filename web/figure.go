@@ -88,8 +88,8 @@ type Ranking struct {
 type Rank struct {
 	Name, Value Cell
 	Filter      string
-	// Share is the bar's length, from 0 to 1.
-	Share float64
+	// Length is the bar's, in per cent of the longest.
+	Length float64
 }
 
 // ranking sets the first text column against the one that the rows are sorted by, or else the first measure.
@@ -112,7 +112,7 @@ func (r *Result) ranking() *Block {
 		ranking.Blank = ranking.Blank && row[name] == ""
 		ranking.Rows = append(ranking.Rows, Rank{
 			Name: r.CellOf(table, row, name), Value: r.CellOf(table, row, measure),
-			Filter: r.filterOf(table.Columns[name], row[name]), Share: max(report.Float(row[measure]), 0) / largest,
+			Filter: r.filterOf(table.Columns[name], row[name]), Length: 100 * (max(report.Float(row[measure]), 0) / largest),
 		})
 	}
 	return &Block{"ranking", ranking}

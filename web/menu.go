@@ -60,7 +60,7 @@ func FilterMenu(filter MenuFilter) { menuFilters = append(menuFilters, filter) }
 
 // ReadMenu fills in the page's menu.
 func (p *Page) ReadMenu(ctx context.Context) (err error) {
-	if p.Project == nil {
+	if p.Project == nil || p.Menu != nil {
 		return nil
 	}
 	entries := slices.Clone(menuEntries)

@@ -36,14 +36,16 @@ type OverviewPanel struct {
 
 // OverviewPanels are the overview's panels. One whose report the menu hides is left out. Add to it from init.
 var OverviewPanels = []OverviewPanel{
-	{10, "Top events", "trends", "ranking", "by=event&interval=none&sort=-value", "optional"},
-	{20, "Top pages", "trends", "ranking", "by=page&event=page_view&interval=none&sort=-value", "optional"},
-	{30, "Channels", "active", "ranking", usersBy + "channel", "optional"},
-	{40, "Cities", "active", "ranking", usersBy + "city", "optional"},
+	{10, "Top events", "trends", "ranking", "by=event&interval=none&sort=-value&compare=none", "optional"},
+	{20, "Top pages", "trends", "ranking", "by=page&event=page_view&interval=none&sort=-value&compare=none", "optional"},
+	{30, "Cities", "active", "ranking", usersBy + "city", "optional"},
+	{40, "Channels", "active", "ranking", usersBy + "channel", "optional"},
 	{50, "Operating systems", "active", "ranking", usersBy + "os", "optional"},
 	{60, "App versions", "active", "ranking", usersBy + "version", "optional"},
+	{64, "Browsers", "active", "ranking", usersBy + "browser", "optional"},
+	{66, "Referrers", "trends", "ranking", "by=referrer&event=page_view&filter=referrer:set&interval=none&sort=-value&compare=none", "optional"},
 	{70, "Retention of new users", "retention", "chart", "periods=14&compare=none", "half optional"},
-	{80, "Events over time", "trends", "chart", "by=event", "half optional"},
+	{80, "Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
 }
 
 const usersBy = "interval=none&sort=-active_users&compare=none&by="
@@ -57,7 +59,7 @@ type Overview struct {
 // NewOverview answers the headline at once, and leaves the rest to panels.
 func NewOverview(ctx context.Context, r *Result) (*Overview, error) {
 	overview := &Overview{Result: r}
-	r.Here, r.View.Hidden, r.View.Figures = r.ProjectURL(""), []string{"by", "window", "subject"}, overviewFigures
+	r.Here, r.View.Hidden, r.View.Figures = r.ProjectURL(""), []string{"by", "window"}, overviewFigures
 	r.View.Controls, r.View.Table = nil, func(context.Context, *Result) (*Block, error) { return &Block{}, nil }
 	if err := cmp.Or(r.Run(ctx), r.ReadMenu(ctx)); err != nil {
 		return overview, err

@@ -23,6 +23,17 @@ type Grid struct {
 	Range, Earlier, Later string
 }
 
+// ComparedColumns says which columns keep room for a change, so that their numbers stay aligned.
+func (g Grid) ComparedColumns() map[int]bool {
+	compared := map[int]bool{}
+	for _, row := range g.Rows {
+		for i, cell := range row {
+			compared[i] = compared[i] || cell.Change != nil
+		}
+	}
+	return compared
+}
+
 // Heading is the head of a column.
 type Heading struct {
 	Label, Help, URL string
@@ -144,12 +155,15 @@ func (r *Result) CellOf(table *report.Table, row []any, i int) Cell {
 	return cell
 }
 
+// foldedValue is what reports call their long tail. No filter finds it.
+const foldedValue = "(other)"
+
 // filterOf returns the filter that keeps a cell's value, or "" if its column is no field.
 func (r *Result) filterOf(column report.Column, value any) string {
 	name := strings.TrimPrefix(column.Name, "by_")
 	_, listed := findField(r.Report.FieldsFor(r.Values), name)
 	isField := listed && (column.Key || column.Type == report.Text) || column.Key && strings.Contains(name, ".")
-	if _, filters := r.Report.Param("filter"); !filters || !isField || value == nil || column.Type == report.Date {
+	if _, filters := r.Report.Param("filter"); !filters || !isField || value == nil || value == foldedValue || column.Type == report.Date {
 		return ""
 	}
 	return FilterFor(name, column.Format(value))

@@ -10,22 +10,40 @@ func init() {
 	RegisterView(View{
 		Report:   "trends",
 		Defaults: url.Values{"compare": {"previous"}},
-		Labels:   map[string]string{"measure=avg": "Average", "measure=p50": "Median", "measure=p90": "90th percentile", "measure=p99": "99th percentile"},
-		Prepare: func(r *Result, _ url.Values) {
-			if slices.Contains([]string{"events", "users", "sessions"}, r.Get("measure")) {
-				r.View.Hidden = []string{"field"}
-			}
-		},
-		Figures: trendFigures,
+		Labels:   measureLabels(),
+		Prepare:  hideIdleTrendControls,
+		Figures:  trendFigures,
 		Chart: func(ctx context.Context, r *Result) (*Block, error) {
 			return r.LinesOf(ctx, trendAddsUp(r), "value")
 		},
 	})
 }
 
+func measureLabels() map[string]string {
+	labels := map[string]string{}
+	for name, label := range map[string]string{"avg": "Average", "p50": "Median", "p90": "90th percentile", "p99": "99th percentile"} {
+		labels["measure="+name], labels["per="+name] = label, label
+	}
+	return labels
+}
+
+// hideIdleTrendControls leaves out the controls that would change nothing.
+func hideIdleTrendControls(r *Result, _ url.Values) {
+	counts := []string{"", "events", "users", "sessions"}
+	for name, idle := range map[string]bool{
+		"field":     slices.Contains(counts, r.Get("measure")) && slices.Contains(counts, r.Get("per")),
+		"top":       r.Get("by") == "",
+		"per_event": r.Get("per")+r.Get("per_event") == "",
+	} {
+		if idle {
+			r.View.Hidden = append(r.View.Hidden, name)
+		}
+	}
+}
+
 // trendAddsUp is false where one user or session may stand in several rows, and for averages and ratios.
 func trendAddsUp(r *Result) bool {
-	return (r.Get("measure") == "events" || r.Get("measure") == "sum") && r.Get("per") == ""
+	return (r.Get("measure") == "events" || r.Get("measure") == "sum") && r.Get("per")+r.Get("per_event") == ""
 }
 
 func trendFigures(ctx context.Context, r *Result) ([]Figure, error) {
@@ -34,7 +52,7 @@ func trendFigures(ctx context.Context, r *Result) ([]Figure, error) {
 		return nil, err
 	}
 	figures := r.FiguresOf(total, "value")
-	if cumulative := r.Get("cumulative"); trendAddsUp(r) && cumulative == "false" {
+	if trendAddsUp(r) && r.Get("cumulative") == "false" {
 		figures = append(figures, r.AverageFigure("value", "The value in an average period, leaving out one that is still running.")...)
 	}
 	return figures, nil

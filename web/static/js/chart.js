@@ -70,7 +70,7 @@ function theme() {
     color: [1, 2, 3, 4, 5, 6, 7, 8].map((n) => `var(--series-${n})`),
     textStyle: { fontFamily: getComputedStyle(document.body).fontFamily },
     categoryAxis: { ...axis, axisLine: { lineStyle: { color: "var(--edge)" } }, axisLabel: { ...axis.axisLabel, margin: 12 } },
-    valueAxis: { ...axis, splitNumber: 4, axisLine: { show: false }, splitLine: { lineStyle: { color: "var(--line)" } } },
+    valueAxis: { ...axis, axisLine: { show: false }, splitLine: { lineStyle: { color: "var(--line)" } } },
     line: { symbol: "circle", symbolSize: 7, showSymbol: false },
     bar: { barMaxWidth: 56 },
     sankey: { label: { color: "var(--text)" } },
@@ -85,19 +85,23 @@ function completeOptions(chart) {
   const axes = [options.xAxis ?? [], options.yAxis ?? []].flat();
   const hasLegend = axes.length > 0 && new Set(options.series?.map((/** @type {any} */ series) => series.name)).size > 1;
   const allLines = options.series?.every((/** @type {any} */ series) => series.type === "line");
+  // The first line matters most, so it lies on top.
+  if (allLines) for (const [i, series] of options.series.entries()) series.z ??= 2 + options.series.length - i;
   for (const axis of axes) {
     if (axis.data || axis.type === "category") {
       axis.type = "category";
-      if (allLines) Object.assign(axis, { boundaryGap: false, axisLabel: { alignMinLabel: "left", padding: [0, 10], ...axis.axisLabel } });
+      if (allLines) Object.assign(axis, { boundaryGap: false, axisLabel: { padding: [0, 8], ...axis.axisLabel } });
     } else {
+      axis.splitNumber ??= 4;
       axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(chart.type, value, true) };
       if (chart.type === "integer") axis.minInterval = 1;
+      if (axis.max === 1) axis.interval = 0.25;
     }
   }
   return {
     ...options,
     animation: false,
-    grid: { left: 0, right: 8, top: hasLegend ? 40 : 12, bottom: 0, outerBoundsMode: "same", outerBoundsContain: "all" },
+    grid: { left: 0, right: 8, top: hasLegend ? 40 : 12, bottom: 4, outerBoundsMode: "same", outerBoundsContain: "all" },
     legend: { show: hasLegend, type: "scroll", top: 0, left: 0, icon: "circle", itemWidth: 9, itemHeight: 9, itemGap: 18, pageIconSize: 10, ...options.legend },
     tooltip: { trigger: axes.length ? "axis" : "item", ...options.tooltip, confine: true, transitionDuration: 0, formatter: (/** @type {any} */ hovered) => tooltip(chart, hovered) },
   };

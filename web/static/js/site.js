@@ -97,3 +97,10 @@ on("click", "thead a", () => sessionStorage.setItem("scroll", String(scrollY)));
 on("click", ".pager a", (link) => sessionStorage.setItem("scroll", String(link.closest(".card").offsetTop - 60)));
 if (sessionStorage.getItem("scroll")) scrollTo(0, Number(sessionStorage.getItem("scroll")));
 sessionStorage.removeItem("scroll");
+
+// So does a control, and someone at the keyboard should not have to tab back to it.
+on("keydown", "[data-param]", (control) => sessionStorage.setItem("focus", control.dataset.param));
+addEventListener("pointerdown", () => sessionStorage.removeItem("focus"));
+const used = document.querySelector(`[data-param="${CSS.escape(sessionStorage.getItem("focus") ?? "")}"]`);
+/** @type {HTMLElement | null | undefined} */ (used?.querySelector("summary, [aria-current], input:not([type=hidden])") ?? used)?.focus();
+sessionStorage.removeItem("focus");
