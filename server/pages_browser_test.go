@@ -96,9 +96,9 @@ func TestBrowserKeepsUsersTextAsText(t *testing.T) {
 func TestBrowserPanelFailsAlone(t *testing.T) {
 	b := servertest.Start(t, threeDays()...).Browser("status of 400")
 	b.Open("/p/{project}")
-	servertest.Eval[bool](b, `import(document.querySelector("script[src$='core.js']").src).then(({fill, url}) => {
+	servertest.Eval[bool](b, `import(document.querySelector("script[src$='core.js']").src).then(({fill}) => {
 		const panel = document.querySelector(".panel");
-		fill(panel, panel.innerHTML.replace("by=event", "by=nothing"));
+		fill(panel, panel.innerHTML.replaceAll("by=event", "by=nothing"));
 	}).then(() => true)`)
 	b.Until(`document.querySelector(".panel [role=alert]")`)
 	assert.Contains(t, b.Texts(".panel [role=alert]")[0], `unknown field "nothing"`)

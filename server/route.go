@@ -29,7 +29,7 @@ const (
 
 // Route is one method on one path.
 type Route struct {
-	// Path is in gin's syntax. A :project in it is opened before Handle runs.
+	// Path is in gin's syntax. A :project in it is opened before Handle runs, unless a write key names the project.
 	Method, Path string
 	Access       Access
 	Handle       func(*Call) error
@@ -75,7 +75,7 @@ func (c *Call) run() error {
 	if err := c.authorize(); err != nil {
 		return err
 	}
-	if name := c.Param("project"); name != "" && c.Project == nil {
+	if name := c.Param("project"); name != "" && c.Project == nil && c.Route.Access != WriteKey {
 		project, err := c.Store.Project(c.Ctx(), name)
 		if errors.Is(err, store.ErrNotFound) {
 			return Refuse(http.StatusNotFound, "There is no project called %s.", name)

@@ -85,7 +85,9 @@ func (r *Result) Fold(all []*Series, addsUp bool) []*Series {
 	}
 	colours := ColoursFor(names)
 	for _, series := range kept {
-		series.Colour = colours[series.Name]
+		if series.Colour = colours[series.Name]; series.Name == foldedValue {
+			series.Colour = OtherColour
+		}
 	}
 	if len(kept) == len(all) || !addsUp {
 		return kept

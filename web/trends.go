@@ -28,22 +28,23 @@ func measureLabels() map[string]string {
 }
 
 // hideIdleTrendControls leaves out the controls that would change nothing.
-func hideIdleTrendControls(r *Result, _ url.Values) {
-	counts := []string{"", "events", "users", "sessions"}
+func hideIdleTrendControls(r *Result, values url.Values) {
+	counts := []string{"none", "events", "users", "sessions"}
 	for name, idle := range map[string]bool{
 		"field":     slices.Contains(counts, r.Get("measure")) && slices.Contains(counts, r.Get("per")),
 		"top":       r.Get("by") == "",
-		"per_event": r.Get("per")+r.Get("per_event") == "",
+		"per_event": r.Get("per") == "none",
 	} {
 		if idle {
 			r.View.Hidden = append(r.View.Hidden, name)
+			values.Del(name)
 		}
 	}
 }
 
 // trendAddsUp is false where one user or session may stand in several rows, and for averages and ratios.
 func trendAddsUp(r *Result) bool {
-	return (r.Get("measure") == "events" || r.Get("measure") == "sum") && r.Get("per")+r.Get("per_event") == ""
+	return (r.Get("measure") == "events" || r.Get("measure") == "sum") && r.Get("per") == "none"
 }
 
 func trendFigures(ctx context.Context, r *Result) ([]Figure, error) {

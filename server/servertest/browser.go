@@ -21,7 +21,7 @@ import (
 	"footfall/store/storetest"
 )
 
-const patience = time.Minute
+const patience = 30 * time.Second
 
 // Browser is a Chromium tab on a test server. Its selectors are CSS.
 type Browser struct {

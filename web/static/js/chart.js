@@ -19,6 +19,7 @@ const unitSeconds = [1, 60, 3600, 86400];
  * @param {string} type
  * @param {number} value
  * @param {boolean} brief
+ * @returns {string}
  */
 export function format(type, value, brief = false) {
   if (type === "seconds") {
