@@ -16,20 +16,22 @@ type hourlySource struct {
 	q        *Query
 	kpis     []string
 	sessions *Sessions
-	summed   bool
-	parts    Parts
+	// masked and presummed say that hour_masks and hour_sums have the fields that the query uses.
+	masked, presummed bool
+	parts             Parts
 }
 
 func newHourlySource(ctx context.Context, q *Query) (h *hourlySource, err error) {
 	h = &hourlySource{q: q, sessions: &Sessions{}, kpis: slices.DeleteFunc(slices.Clone(KPIs), func(kpi string) bool {
 		return q.Given("kpi") && !slices.Contains(q.List("kpi"), kpi)
 	})}
-	h.summed = q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "platform" || f.Name == "version" })
+	h.masked = q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "platform" || f.Name == "version" })
+	h.presummed = h.masked && q.usesOnly(func(f Field) bool { return q.Text("split") == "version" || q.Text("split") == f.Name })
 	keys := map[string]string{
 		"version": "platform AS key0, version AS key1", "platform": "platform AS key0, NULL AS key1", "none": "NULL AS key0, NULL AS key1",
 	}[q.Text("split")]
 	h.parts = Parts{"keys": q.SQL("day, "+keys+" $by_values", nil), "key": q.SQL("day, key0, key1 $by", nil)}
-	if h.wants("sessions", "session_seconds") || h.summed && h.wants("installs", "events", "page_views") {
+	if h.wants("sessions", "session_seconds") || h.presummed && h.wants("installs", "events", "page_views") {
 		h.sessions, err = q.Sessions(ctx)
 	}
 	return h, err
@@ -55,7 +57,7 @@ func (h *hourlySource) selects() (selects []string) {
 	events := q.SQL("events WHERE $range AND $filters", nil)
 	if h.wants("active_users") {
 		selects = append(selects, h.distinctUsers("active_users", h.activeMasks(events)))
-	} else if h.summed {
+	} else if h.masked {
 		selects = append(selects, h.present(q.SQL("hour_masks WHERE $range AND $filters", nil)))
 	} else {
 		selects = append(selects, h.present(events))
@@ -65,14 +67,14 @@ func (h *hourlySource) selects() (selects []string) {
 		firsts := q.firstEvents(q.SQL("$range", nil), q.usesOnly(func(f Field) bool { return f.Dimension }))
 		selects = append(selects, h.sums(firsts+" AND "+AllOf(q.Filters)+" AND "+q.canBeNew(), Parts{"new_users": "count()"}))
 	}
-	// One user or session may have several versions within an hour, so those sums do not add up.
-	if !h.summed || q.Text("split") != "version" && h.wants("installs", "sessions", "session_seconds") {
+	if !h.presummed {
 		return append(selects, h.fromEvents(events)...)
 	}
 	if h.sessions.manifest == nil {
 		return selects
 	}
-	return append(selects, h.sums("hour_sums WHERE "+h.sessions.manifest.Current(q.From, q.To)+" AND "+AllOf(q.Filters), Parts{
+	sums := q.SQL("hour_sums WHERE split = '$split' AND $current AND $filters", Parts{"split": q.Text("split"), "current": h.sessions.manifest.Current(q.From, q.To)})
+	return append(selects, h.sums(sums, Parts{
 		"installs": "sum(installs)", "sessions": "sum(sessions)", "session_seconds": "sum(session_ms)",
 		"events": "sum(events)", "page_views": "sum(page_views)",
 	}))
@@ -125,7 +127,7 @@ func (h *hourlySource) spread(hours string, kpis []string) string {
 // activeMasks gives each user's hours under each key, as bits.
 func (h *hourlySource) activeMasks(events string) string {
 	switch {
-	case !h.summed:
+	case !h.masked:
 		return h.masks(events)
 	case h.q.Text("split") == "version":
 		return h.sql("SELECT $keys, hours AS mask FROM hour_masks FINAL WHERE $range AND $filters", nil)

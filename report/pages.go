@@ -46,7 +46,7 @@ func groupedPage(q *Query) string {
 	}
 	sql := "multiIf("
 	for _, pattern := range q.List("group") {
-		sql += "match(page, " + q.Bind(patternRegexp(pattern)) + "), " + q.Bind(pattern) + ", "
+		sql += "match(page, " + q.Bind(PatternRegexp(pattern)) + "), " + q.Bind(pattern) + ", "
 	}
 	return sql + "page)"
 }

@@ -39,8 +39,8 @@ func init() {
 	})
 }
 
-// patternRegexp is the expression, for Go and ClickHouse alike, of a pattern in which * is any text.
-func patternRegexp(pattern string) string {
+// PatternRegexp is the expression, for Go and ClickHouse alike, of a pattern in which * is any text.
+func PatternRegexp(pattern string) string {
 	return "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$"
 }
 
@@ -75,7 +75,7 @@ func ParsePaths(ctx context.Context, q *Query) (p *Paths, err error) {
 	}
 	p.start, p.end = anchor("start"), anchor("end")
 	for _, pattern := range p.patterns {
-		p.matchers = append(p.matchers, regexp.MustCompile(patternRegexp(pattern)))
+		p.matchers = append(p.matchers, regexp.MustCompile(PatternRegexp(pattern)))
 	}
 	p.sessions, err = q.Sessions(ctx)
 	return p, err

@@ -56,7 +56,7 @@ func withFields(columns []Column, keep func(Field) bool) ([]Column, string) {
 	var sql strings.Builder
 	for _, field := range listEventFields() {
 		if keep(field) {
-			columns = append(columns, field.Column())
+			columns = append(columns, Column{Name: field.Name, Label: field.Label, Type: field.Type})
 			fmt.Fprintf(&sql, ", %s", field.SQL)
 		}
 	}
@@ -92,7 +92,7 @@ func sessionRows(ctx context.Context, q *Query) (*Table, error) {
 	columns, fields := withFields([]Column{
 		{Name: "time", Label: "Start", Type: Time},
 		userColumn,
-		{Name: "session", Label: "Session", Type: Text, Key: true, Help: "The source's session id, if it gives one."},
+		{Name: "session", Label: "Session", Type: Text, Help: "The source's session id, if it gives one."},
 		{Name: "duration_seconds", Label: "Duration", Type: Seconds},
 		{Name: "events", Label: "Events", Type: Integer},
 		{Name: "page_views", Label: "Page views", Type: Integer},

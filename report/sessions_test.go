@@ -207,12 +207,15 @@ func naiveLinks(paths [][]string, depth, top int) []string {
 }
 
 func (j *journeys) checkHourly(t *testing.T) {
-	for _, args := range []string{"", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=none", "split=none kpi=events", "kpi=new_users", "kpi=active_users"} {
+	for _, args := range []string{"", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=none", "split=none kpi=events", "split=platform", "kpi=new_users", "kpi=active_users"} {
 		keyOf := func(e store.Event) (string, int, bool) {
 			kept := j.inRange(e) && (!strings.HasPrefix(args, "filter") ||
 				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item}, args))
 			if strings.HasPrefix(args, "split=none") {
 				e.Platform, e.Version = "null", "null"
+			}
+			if args == "split=platform" {
+				e.Version = "null"
 			}
 			return fmt.Sprintf("%s,%s,%s,", j.day(e), e.Platform, e.Version), e.Time.In(j.project.Location).Hour(), kept
 		}

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -23,7 +22,7 @@ func init() {
 			Param{Name: "field", Label: "Of", Kind: FieldParam, Default: "value", Help: "The number that sum, avg and the percentiles use."},
 			Param{Name: "cumulative", Label: "Cumulative", Kind: BooleanParam, Default: "false", Help: "Count from the start of the range."},
 			Param{Name: "top", Label: "Top values", Kind: IntegerParam, Default: "0", Max: 1000, Help: "Keep the breakdown's largest rows over the whole range, and fold the rest into (other). 0 keeps all."},
-			Param{Name: "per", Label: "Divide by", Kind: ChoiceParam, Choices: measureNames, Help: "The measure of a second series, by which the first is divided."},
+			Param{Name: "per", Label: "Divide by", Kind: ChoiceParam, Default: "none", Choices: append([]string{"none"}, measureNames...), Help: "The measure of a second series, by which the first is divided."},
 			Param{Name: "per_event", Label: "Of events", Kind: EventParam, Repeated: true, Help: "The events of the second series. All by default."}),
 		Run: trends,
 	})
@@ -66,7 +65,7 @@ func trends(ctx context.Context, q *Query) (*Table, error) {
 	}
 	sql := q.SQL("SELECT period $by, amount AS total, $complete FROM ($values)", Parts{"values": values})
 	columns := []Column{column}
-	if q.Given("per") || q.Given("per_event") {
+	if q.Text("per") != "none" || q.Given("per_event") {
 		divisor, divisors, err := t.series(ctx, "per", "per_event")
 		if err != nil {
 			return nil, err
@@ -78,6 +77,14 @@ func trends(ctx context.Context, q *Query) (*Table, error) {
 	columns[0].Name = "value"
 	return t.sessions.finish(q.SelectPage(ctx, q.Columns([]Column{PeriodColumn}, append(columns, CompleteColumn)...),
 		sql, q.SQL("period, total DESC $by", nil)))
+}
+
+// measureOf names the measure of a series. The second is measured like the first unless it says otherwise.
+func measureOf(q *Query, param string) string {
+	if q.Text(param) == "none" {
+		return q.Text("measure")
+	}
+	return q.Text(param)
 }
 
 // ratioSQL divides two series. Where only one has a row, the other is zero if it is a count or a sum.
@@ -95,7 +102,7 @@ func ratioSQL(q *Query, values, divisors string) string {
 			UNION ALL SELECT period $by, NULL, amount FROM ($divisors)
 		) GROUP BY period $by`, Parts{
 		"values": values, "divisors": divisors,
-		"upper": side("upper", q.Text("measure")), "lower": side("lower", cmp.Or(q.Text("per"), q.Text("measure"))),
+		"upper": side("upper", q.Text("measure")), "lower": side("lower", measureOf(q, "per")),
 	})
 }
 
@@ -110,7 +117,7 @@ type trend struct {
 // series is SQL for period, breakdown and amount, of the measure and the events that two parameters name.
 func (t *trend) series(ctx context.Context, measureParam, eventParam string) (column Column, sql string, err error) {
 	q := t.q
-	name := cmp.Or(q.Text(measureParam), q.Text("measure"))
+	name := measureOf(q, measureParam)
 	chosen := measures[name]
 	parts := Parts{"events": "events WHERE 1", "distinct": "user", "session": eventSessionKey}
 	if parts["number"], err = trendNumber(q, chosen); err != nil {

@@ -3,16 +3,14 @@ package store
 import (
 	"context"
 	"slices"
-
-	"github.com/ClickHouse/ch-go/proto"
 )
 
 // Install is the name of the event that counts as an installation.
 const Install = "install"
 
 type hourSumsKey struct {
-	day               Day
-	platform, version string
+	day                      Day
+	split, platform, version string
 }
 
 type daySums [24]hourSums
@@ -25,10 +23,7 @@ type hourSums struct {
 	time               int64
 }
 
-type hourCodes struct {
-	day               proto.Date
-	platform, version uint32
-}
+type hourCodes struct{ day, platform, version uint32 }
 
 // hourCounter adds the events of one pass to a run's hourly sums.
 type hourCounter struct {
@@ -36,54 +31,63 @@ type hourCounter struct {
 	texts             *sessionTexts
 	install           uint32
 	platform, version int
-	byCodes           map[hourCodes]*daySums
+	byCodes           map[hourCodes][3]*daySums
 }
 
 func newHourCounter(run *sessionRun, texts *sessionTexts) *hourCounter {
 	return &hourCounter{
-		run: run, texts: texts, install: texts.names.Code(Install), byCodes: map[hourCodes]*daySums{},
+		run: run, texts: texts, install: texts.names.Code(Install), byCodes: map[hourCodes][3]*daySums{},
 		platform: slices.Index(Dimensions, "platform"), version: slices.Index(Dimensions, "version"),
 	}
 }
 
 func (c *hourCounter) add(session []sessionEvent) {
 	c.run.sessions++
-	var sums *daySums
+	var splits [3]*daySums
 	for i := range session {
 		event := &session[i]
 		if i == 0 || event.Data.day != session[i-1].Data.day || event.Data.profile != session[i-1].Data.profile {
-			sums = c.sumsOf(&event.Data)
+			splits = c.sumsOf(&event.Data)
 		}
-		hour := &sums[event.Data.hour]
-		hour.events++
-		if event.Data.isPageView {
-			hour.pageViews++
+		for _, sums := range splits {
+			c.count(&sums[event.Data.hour], event)
 		}
-		if event.User == 0 {
-			continue
-		}
-		if event.Data.name == c.install && hour.installer != event.User {
-			hour.installs, hour.installer = hour.installs+1, event.User
-		}
-		if hour.session != c.run.sessions {
-			hour.sessions, hour.session, hour.time = hour.sessions+1, c.run.sessions, event.Time
-		}
-		hour.sessionMS, hour.time = hour.sessionMS+uint64(event.Time-hour.time), event.Time
 	}
 }
 
-func (c *hourCounter) sumsOf(event *sessionFacts) *daySums {
-	profile := c.texts.profile(event.profile)
-	codes := hourCodes{event.day, profile[c.platform], profile[c.version]}
-	sums := c.byCodes[codes]
-	if sums == nil {
-		key := hourSumsKey{Day(event.day), c.texts.dimensions[c.platform].Values[codes.platform], c.texts.dimensions[c.version].Values[codes.version]}
-		if sums = c.run.sums[key]; sums == nil {
-			sums = new(daySums)
-		}
-		c.run.sums[key], c.byCodes[codes] = sums, sums
+func (c *hourCounter) count(hour *hourSums, event *sessionEvent) {
+	hour.events++
+	if event.Data.isPageView {
+		hour.pageViews++
 	}
-	return sums
+	if event.User == 0 {
+		return
+	}
+	if event.Data.name == c.install && hour.installer != event.User {
+		hour.installs, hour.installer = hour.installs+1, event.User
+	}
+	if hour.session != c.run.sessions {
+		hour.sessions, hour.session, hour.time = hour.sessions+1, c.run.sessions, event.Time
+	}
+	hour.sessionMS, hour.time = hour.sessionMS+uint64(event.Time-hour.time), event.Time
+}
+
+func (c *hourCounter) sumsOf(event *sessionFacts) [3]*daySums {
+	profile := c.texts.profile(event.profile)
+	codes := hourCodes{uint32(event.day), profile[c.platform], profile[c.version]}
+	splits, known := c.byCodes[codes]
+	if known {
+		return splits
+	}
+	day, platform, version := Day(event.day), c.texts.dimensions[c.platform].Values[codes.platform], c.texts.dimensions[c.version].Values[codes.version]
+	for i, key := range []hourSumsKey{{day, "version", platform, version}, {day, "platform", platform, ""}, {day, "none", "", ""}} {
+		if c.run.sums[key] == nil {
+			c.run.sums[key] = new(daySums)
+		}
+		splits[i] = c.run.sums[key]
+	}
+	c.byCodes[codes] = splits
+	return splits
 }
 
 func (r *sessionRun) insertHourSums(ctx context.Context) error {
@@ -92,7 +96,7 @@ func (r *sessionRun) insertHourSums(ctx context.Context) error {
 		for hour, sum := range sums {
 			if sum.events > 0 && r.wanted[key.day] {
 				rows = append(rows, []any{
-					key.day.Time(), r.buildOf(key.day), key.platform, key.version, uint8(hour),
+					key.day.Time(), r.buildOf(key.day), key.split, key.platform, key.version, uint8(hour),
 					sum.events, sum.pageViews, sum.installs, sum.sessions, sum.sessionMS,
 				})
 			}

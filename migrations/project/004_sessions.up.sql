@@ -26,6 +26,8 @@ CREATE TABLE IF NOT EXISTS session_rows (
 CREATE TABLE IF NOT EXISTS hour_sums (
     day Date CODEC(ZSTD(1)),
     build UInt64 CODEC(ZSTD(1)),
+    -- Sessions and users do not add up across versions, so each level of detail has its own rows.
+    split Enum8('version', 'platform', 'none'),
     platform LowCardinality(String),
     version LowCardinality(String),
     hour UInt8,
@@ -34,7 +36,7 @@ CREATE TABLE IF NOT EXISTS hour_sums (
     installs UInt64 CODEC(T64, LZ4),
     sessions UInt64 CODEC(T64, LZ4),
     session_ms UInt64 CODEC(T64, LZ4)
-) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day SETTINGS ${durable};
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (split, day) SETTINGS ${durable};
 
 -- The newest row names the build of every day. Inserting it publishes a run.
 CREATE TABLE IF NOT EXISTS session_manifests (

@@ -1,0 +1,144 @@
+package web
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+
+	"footfall/report"
+)
+
+func init() {
+	hidden := []string{"step"}
+	for step := range report.MaxSteps {
+		hidden = append(hidden, report.StepFilter(step+1))
+	}
+	RegisterView(View{
+		Report: "funnel",
+		Hidden: hidden,
+		Labels: map[string]string{"order=ordered": "In order", "order=any": "Any order"},
+		Prepare: func(r *Result, values url.Values) {
+			if r.Get("order") == "independent" {
+				unused := []string{"window", "exclude", "hold", "interval"}
+				r.View.Hidden, r.View.Omitted = slices.Concat(hidden, unused), []string{"median_seconds", "open"}
+				for _, name := range unused {
+					values.Del(name)
+				}
+			}
+		},
+		Controls: func(_ context.Context, r *Result) (*Block, error) {
+			return &Block{"funnel-steps", r.stepBuilder()}, nil
+		},
+		Intro:   funnelIntro,
+		Figures: funnelFigures,
+		Chart:   funnelChart,
+		Table:   funnelTable,
+		More:    funnelTimes,
+	})
+}
+
+// funnelStep is one step as the address holds it, and in the builder its controls too.
+type funnelStep struct {
+	event   string
+	filters []string
+
+	Number           int
+	Events           []string
+	Filters          *Block
+	Up, Down, Remove string
+}
+
+type stepBuilder struct {
+	Steps   []funnelStep
+	Values  string
+	HasRoom bool
+}
+
+func (r *Result) funnelSteps() (steps []funnelStep) {
+	events := r.List("step")
+	for i, event := range events[:min(len(events), report.MaxSteps)] {
+		steps = append(steps, funnelStep{event: event, filters: r.List(report.StepFilter(i + 1))})
+	}
+	return steps
+}
+
+// linkSteps returns this page with other steps, whose filters move with them.
+func (r *Result) linkSteps(steps []funnelStep) string {
+	state := changed(r.State, []string{"step", "", "offset", ""})
+	for step := range report.MaxSteps {
+		state.Del(report.StepFilter(step + 1))
+	}
+	for i, step := range steps {
+		state.Add("step", step.event)
+		state[report.StepFilter(i+1)] = step.filters
+	}
+	return withQuery(r.Here, state)
+}
+
+func (r *Result) stepBuilder() stepBuilder {
+	steps := r.funnelSteps()
+	swapped := func(i int) string {
+		if i < 0 || i+1 == len(steps) {
+			return ""
+		}
+		return r.linkSteps(slices.Concat(steps[:i], []funnelStep{steps[i+1], steps[i]}, steps[i+2:]))
+	}
+	for i := range steps {
+		step := &steps[i]
+		step.Number, step.Events = i+1, strings.Split(step.event, "|")
+		step.Filters = r.ControlFor(report.Param{Name: report.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true})
+		step.Up, step.Down, step.Remove = swapped(i-1), swapped(i), r.linkSteps(slices.Concat(steps[:i], steps[i+1:]))
+	}
+	return stepBuilder{Steps: steps, Values: r.APIURL("/values"), HasRoom: len(steps) < report.MaxSteps}
+}
+
+// stepName is a step's event with the values of its filters, or just the page that it views.
+func (r *Result) stepName(step funnelStep) string {
+	parts := []string{strings.ReplaceAll(step.event, "|", " "+r.T("or")+" ")}
+	for _, filter := range step.filters {
+		field, operator, value, _ := report.SplitFilter(filter)
+		if field == "page" && operator == "eq" && step.event == "page_view" {
+			parts[0] = value
+		} else {
+			parts = append(parts, strings.TrimSpace(r.LabelOf(field)+" "+r.T(operatorLabels[operator])+" "+value))
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// funnelIntro offers the events with the most users as a start, since a funnel narrows in that order.
+func funnelIntro(ctx context.Context, r *Result) (*Block, error) {
+	if len(r.List("step")) >= 2 {
+		return nil, nil
+	}
+	var example Option
+	if len(r.List("step")) == 0 {
+		popular, err := r.AskOther(ctx, "trends", "measure", "users", "by", "event", "interval", "none", "compare", "", "limit", "3")
+		if err != nil {
+			return nil, err
+		}
+		var events []string
+		for _, row := range popular.Rows {
+			events = append(events, row[popular.Index("event")].(string))
+		}
+		if len(events) >= 2 {
+			example = Option{Label: strings.Join(events, " → "), URL: r.LinkList("step", events)}
+		}
+	}
+	return &Block{"funnel-intro", example}, nil
+}
+
+func funnelTable(ctx context.Context, r *Result) (*Block, error) {
+	block, err := r.plainTable(ctx, rowsPerPage)
+	if err != nil {
+		return nil, err
+	}
+	steps, at := r.funnelSteps(), r.Table.Index("step")
+	for _, cells := range block.Data.(*Grid).Rows {
+		number, _ := strconv.Atoi(cells[at].Text)
+		cells[at+1].Text = r.stepName(steps[number-1])
+	}
+	return block, nil
+}
