@@ -1,6 +1,6 @@
 /**
  * What JSON cannot say about the Sankeys and bar charts. This module must listen before chart.js
- * draws, so it does not import it.
+ * draws, hence its place at the head of the alphabet.
  */
 import { create, on } from "./core.js";
 
