@@ -119,8 +119,8 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 	}
 	for _, f := range files {
 		err := l.loadFile(ctx, f)
-		if fault, ok := errors.AsType[fileError](err); ok {
-			failures = append(failures, fmt.Errorf("%s: %w", f.label(), fault.error))
+		if fault, ok := errors.AsType[FileError](err); ok {
+			failures = append(failures, fmt.Errorf("%s: %w", f.label(), fault))
 		} else if err != nil {
 			return failures, err
 		}
@@ -130,14 +130,16 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 	return failures, l.pipeline.flush(ctx)
 }
 
-// fileError is the fault of one file, and not of the database.
-type fileError struct{ error }
+// FileError is the fault of one file, and not of the database.
+type FileError struct{ error }
+
+func (e FileError) Unwrap() error { return e.error }
 
 func ofFile(err error) error {
 	if err == nil {
 		return nil
 	}
-	return fileError{err}
+	return FileError{err}
 }
 
 // patiently repeats work until it has had the database, and no other load came between its reading and writing.

@@ -17,10 +17,10 @@ import (
 )
 
 // Overlap says that loading a file would double rows that another file brought.
-type Overlap struct{ cause string }
+type Overlap struct{ Cause string }
 
 func (o Overlap) Error() string {
-	return o.cause + ", so loading it would count rows twice. Nothing of it was stored.\n" +
+	return o.Cause + ", so loading it would count rows twice. Nothing of it was stored.\n" +
 		"Add --replace to drop what files with the same columns brought for this file's time span, or --append to keep both"
 }
 

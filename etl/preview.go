@@ -26,6 +26,7 @@ const (
 type Preview struct {
 	Name, Format string
 	Columns      []format.Column
+	Sheets       []string
 	// Options are those given, with what the file itself settled.
 	Options format.Options
 	Events  []store.Event
@@ -56,6 +57,7 @@ func (p *Preview) read(f file, options Options, location *time.Location, places 
 		return err
 	}
 	defer text.Close()
+	p.Sheets = text.Sheets
 	r, err := prepare(text, options, format.Surroundings{Location: location, Places: places})
 	if r != nil {
 		p.Format, p.Columns, p.Options = r.plan.Name, r.plan.Columns, r.plan.Options

@@ -18,6 +18,9 @@ const (
 	ignored  field = -2
 )
 
+// NoColumn skips a column in Options.Columns, and leaves a field empty in Options.Map.
+const NoColumn = "-"
+
 // FieldNames lists the fields that --map and --set can name.
 var FieldNames = func() (names []string) {
 	for _, f := range store.Fields {
@@ -105,7 +108,12 @@ func (plan *Plan) bind(name string) binding {
 
 // decided reports whether an option says where a field comes from.
 func (plan *Plan) decided(f field) bool {
-	return slices.Contains(slices.Collect(maps.Values(plan.mapped)), f) || plan.constant(f)
+	for name := range plan.Options.Map {
+		if fieldNamed(name) == f {
+			return true
+		}
+	}
+	return plan.constant(f)
 }
 
 func (plan *Plan) constant(f field) bool {
@@ -124,10 +132,13 @@ func (o Options) choices() (mapped map[string]field, constants []constant, err e
 	mapped = map[string]field{}
 	for name, column := range o.Map {
 		if _, taken := mapped[sheet.Key(column)]; taken {
-			return nil, nil, fmt.Errorf("--map gives the column %q to two fields", column)
+			return nil, nil, ColumnTaken(column)
 		}
-		if mapped[sheet.Key(column)] = fieldNamed(name); fieldNamed(name) == property {
+		if fieldNamed(name) == property {
 			return nil, nil, unknown("--map", name)
+		}
+		if column != NoColumn {
+			mapped[sheet.Key(column)] = fieldNamed(name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(o.Set)) {
@@ -179,7 +190,18 @@ func rivals(a, b *binding) bool {
 	return a.rank == b.rank && (a.field == userField || a.field == timeField)
 }
 
-func errRivals(a, b *binding) error {
-	name := FieldNames[a.field]
-	return fmt.Errorf("both %.40q and %.40q could be the %s: choose one with --map %s=COLUMN", a.name, b.name, name, name)
+// Rivals says that two columns could be the same field.
+type Rivals struct{ Field, First, Second string }
+
+func (r Rivals) Error() string {
+	return fmt.Sprintf("both %.40q and %.40q could be the %s: choose one with --map %[3]s=COLUMN", r.First, r.Second, r.Field)
+}
+
+func errRivals(a, b *binding) error { return Rivals{FieldNames[a.field], a.name, b.name} }
+
+// ColumnTaken names a column that is mapped to two fields.
+type ColumnTaken string
+
+func (c ColumnTaken) Error() string {
+	return fmt.Sprintf("--map gives the column %q to two fields", string(c))
 }

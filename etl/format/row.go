@@ -10,10 +10,11 @@ import (
 	"footfall/store"
 )
 
+// The fields without which a row is no event.
 var (
-	errNoUser  = errors.New("there is no user: name its column with --map user=COLUMN")
-	errNoTime  = errors.New("there is no time: name its column with --map time=COLUMN")
-	errNoEvent = errors.New("there is no event name: name its column with --map event=COLUMN, or give one with --set event=NAME")
+	ErrNoUser  = errors.New("there is no user: name its column with --map user=COLUMN")
+	ErrNoTime  = errors.New("there is no time: name its column with --map time=COLUMN")
+	ErrNoEvent = errors.New("there is no event name: name its column with --map event=COLUMN, or give one with --set event=NAME")
 )
 
 // row gathers the named values of a table's row or a JSON object into one event.
@@ -65,7 +66,7 @@ func (r *row) has(f field) bool { return r.filled&(1<<f) != 0 }
 func (p *Parser) finishRow() error {
 	r, e := &p.row, p.row.event
 	if e.Time = p.DefaultTime; !r.has(timeField) && e.Time.IsZero() {
-		return errNoTime
+		return ErrNoTime
 	}
 	for rest := r.filled; rest != 0; rest &= rest - 1 {
 		s := &r.slots[bits.TrailingZeros32(rest)]
@@ -84,11 +85,11 @@ func (p *Parser) finishRow() error {
 	}
 	switch {
 	case e.User == "" && e.Anonymous == "":
-		return errNoUser
+		return ErrNoUser
 	case e.Name == "$identify", e.Name == "" && e.Page == "" && (len(e.Traits) > 0 || e.User != "" && e.Anonymous != "" && p.Format.Name == "jsonl"):
 		e.OnlyIdentifies = true
 	case e.Name == "" && e.Page == "":
-		return errNoEvent
+		return ErrNoEvent
 	}
 	e.Name = cmp.Or(e.Name, store.PageView)
 	return r.rival

@@ -36,7 +36,7 @@ func prepareTable(plan *Plan, sample string) error {
 	plan.Cutter, plan.Start = layout.Separator, layout.Start
 	bindings := make([]binding, len(layout.Header))
 	for i, name := range layout.Header {
-		if bindings[i] = plan.bind(cmp.Or(name, fmt.Sprint("column_", i+1))); name == "-" {
+		if bindings[i] = plan.bind(cmp.Or(name, fmt.Sprint("column_", i+1))); name == NoColumn {
 			bindings[i].field = ignored
 		}
 	}
@@ -55,7 +55,7 @@ func prepareTable(plan *Plan, sample string) error {
 
 func (plan *Plan) checkColumns() error {
 	for name, column := range plan.Options.Map {
-		if plan.table.layout.Column(column) < 0 {
+		if column != NoColumn && !slices.ContainsFunc(plan.Columns, func(c Column) bool { return sheet.Key(c.Name) == sheet.Key(column) }) {
 			return fmt.Errorf("--map %s=%s names no column", name, column)
 		}
 	}
@@ -64,11 +64,11 @@ func (plan *Plan) checkColumns() error {
 	}
 	switch {
 	case !has(userField) && !has(anonymousField):
-		return errNoUser
+		return ErrNoUser
 	case !has(timeField):
-		return errNoTime
+		return ErrNoTime
 	case !has(eventField) && !has(pageField):
-		return errNoEvent
+		return ErrNoEvent
 	}
 	return nil
 }

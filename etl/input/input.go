@@ -45,6 +45,8 @@ type File struct {
 	Size int64
 	// Epoch is the day from which a workbook counts dates, and zero for other files.
 	Epoch time.Time
+	// Sheets lists a workbook's sheets.
+	Sheets []string
 	// Packed says that the file is compressed or a workbook, and so has no line that is still being written.
 	Packed bool
 

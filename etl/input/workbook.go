@@ -36,7 +36,7 @@ func (f *File) convertWorkbook(sheet string) error {
 	if index < 0 {
 		return fmt.Errorf("there is no sheet %q: --sheet takes %s", sheet, strings.Join(sheets, ", "))
 	}
-	f.Packed, f.Epoch = true, time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	f.Packed, f.Sheets, f.Epoch = true, sheets, time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil && *props.Date1904 {
 		f.Epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
