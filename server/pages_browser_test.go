@@ -61,8 +61,8 @@ func TestBrowserRetentionLeavesRunningPeriodsOutOfTheAverage(t *testing.T) {
 	b.Open("/p/{project}/retention?days=3")
 	assert.Equal(t, []string{
 		"Weighted average 3 100.0% 50.0% –",
-		"Fri, Jun 13, 2025 2 100.0% 50.0% 100.0%",
-		"Sat, Jun 14, 2025 1 100.0% 0.0%",
+		"Fri, Jun 13 2 100.0% 50.0% 100.0%",
+		"Sat, Jun 14 1 100.0% 0.0%",
 	}, b.Texts("tbody tr"))
 	assert.Equal(t, []string{"100.0%", "0.0%"}, b.Texts("td.running"))
 	assert.Contains(t, b.Texts(".note")[0], "everyone counts as new")

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"math"
 	"net/url"
 
 	"footfall/report"
@@ -63,9 +64,9 @@ func (r *Result) AverageFigure(measure, help string) []Figure {
 			}
 		}
 		if mean := sum / float64(end-first); mean < 100 {
-			return mean
+			return math.Round(10*mean) / 10
 		}
-		return int64(sum/float64(end-first) + 0.5)
+		return math.Round(sum / float64(end-first))
 	}
 	column := report.Column{Label: averageLabels[span.Interval], Help: help, Type: report.Number}
 	return []Figure{r.NewFigure(column, average(r.Table), average(r.Table.Previous))}

@@ -54,7 +54,9 @@ func (r *Result) Dates() Dates {
 		dates.Label = r.Days(dates.From, dates.To)
 		span := r.SpanOf(r.Table)
 		earlier, later := span.Shifted(-len(span.Periods())), span.Shifted(len(span.Periods()))
-		dates.Earlier = r.linkDays(earlier.From, earlier.To)
+		if !r.Extent.Empty() && dates.From > r.Extent.First {
+			dates.Earlier = r.linkDays(earlier.From, earlier.To)
+		}
 		if dates.To < horizon {
 			dates.Later = r.linkDays(later.From, later.To)
 		}

@@ -5,27 +5,10 @@ import (
 	"context"
 	"net/url"
 	"slices"
-
-	"golang.org/x/sync/errgroup"
+	"strconv"
 
 	"footfall/report"
 )
-
-// Panel is the data of the "panel-frame" template: a card that fetches its own content.
-type Panel struct {
-	// Title is translated already. URL is the full report, and Source the fragment.
-	Title, URL, Source string
-	// Class is "wide", "half" or empty for a third. "optional" removes a panel that has nothing to show.
-	Class string
-}
-
-// NewPanel makes a panel of a report. Result.RunPanel lists what show takes.
-func (p *Page) NewPanel(title, name, show string, values url.Values) Panel {
-	return Panel{
-		Title: title, URL: withQuery(p.ProjectURL("/"+name), values),
-		Source: withQuery(p.ProjectURL("/panels/"+name), changed(values, []string{"show", show})),
-	}
-}
 
 // OverviewPanel declares a panel of the overview.
 type OverviewPanel struct {
@@ -43,12 +26,14 @@ var OverviewPanels = []OverviewPanel{
 	{50, "Operating systems", "active", "ranking", usersBy + "os", "optional"},
 	{60, "App versions", "active", "ranking", usersBy + "version", "optional"},
 	{64, "Browsers", "active", "ranking", usersBy + "browser", "optional"},
-	{66, "Referrers", "trends", "ranking", "by=referrer&event=page_view&filter=referrer:set&interval=none&sort=-value&compare=none", "optional"},
 	{70, "Retention of new users", "retention", "chart", "periods=14&compare=none", "half optional"},
 	{80, "Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
 }
 
-const usersBy = "interval=none&sort=-active_users&compare=none&by="
+const (
+	usersBy   = "interval=none&sort=-active_users&compare=none&by="
+	usualDays = 30
+)
 
 // Overview is the data of a project's first page. Its controls are those of the active report.
 type Overview struct {
@@ -61,6 +46,11 @@ func NewOverview(ctx context.Context, r *Result) (*Overview, error) {
 	overview := &Overview{Result: r}
 	r.Here, r.View.Hidden, r.View.Figures = r.ProjectURL(""), []string{"by", "window"}, overviewFigures
 	r.View.Controls, r.View.Table = nil, func(context.Context, *Result) (*Block, error) { return &Block{}, nil }
+	// A first file often covers a few days, which would otherwise stand at the end of a month of zeros.
+	if days := r.Extent.Last - r.Extent.First + 1; days < usualDays && !r.State.Has("from") && !r.State.Has("to") && !r.State.Has("days") {
+		r.Values.Set("days", strconv.Itoa(max(int(days), 2)))
+		r.View.Defaults = changed(r.View.Defaults, []string{"days", r.Values.Get("days")})
+	}
 	if err := cmp.Or(r.Run(ctx), r.ReadMenu(ctx)); err != nil {
 		return overview, err
 	}
@@ -88,20 +78,18 @@ func (p *Page) inMenu(name string) bool {
 func overviewFigures(ctx context.Context, r *Result) ([]Figure, error) {
 	var users []Figure
 	var events, cohorts *report.Table
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
+	same := slices.Clip(append(r.WholeRange(), "compare", r.Get("compare")))
+	err := Together(ctx, func(ctx context.Context) (err error) {
 		users, err = activeFigures(ctx, r)
 		return err
-	})
-	group.Go(func() (err error) {
-		events, err = r.AskOther(ctx, "trends", append(r.WholeRange(), "compare", r.Get("compare"))...)
+	}, func(ctx context.Context) (err error) {
+		events, err = r.AskOther(ctx, "trends", same...)
+		return err
+	}, func(ctx context.Context) (err error) {
+		cohorts, err = r.AskOther(ctx, "retention", append(same, "interval", r.Get("interval"), "periods", "1")...)
 		return err
 	})
-	group.Go(func() (err error) {
-		cohorts, err = r.AskOther(ctx, "retention", append(r.WholeRange(), "compare", r.Get("compare"), "interval", r.Get("interval"), "periods", "1")...)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return slices.Concat(users, r.FiguresOf(events, "value"), []Figure{r.retentionFigure(cohorts, 1)}), nil

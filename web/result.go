@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"golang.org/x/sync/errgroup"
-
 	"footfall/report"
 )
 
@@ -80,41 +78,6 @@ func (r *Result) List(name string) []string {
 	return slices.DeleteFunc(slices.Clone(values), func(value string) bool { return value == "" })
 }
 
-// Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
-func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
-	return r.ask(ctx, r.Report, changed(r.Values, changes))
-}
-
-// AskOther runs another report over the same dates and filters.
-func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
-	other := report.Find(name)
-	return r.ask(ctx, other, changed(carried(r.Values, other), changes))
-}
-
-// AskTotal runs the report over the result's days as one period, without a breakdown.
-func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
-	return r.Ask(ctx, append(r.WholeRange(), changes...)...)
-}
-
-// WholeRange gives the changes that make the result's days, as far as they have data, one period.
-func (r *Result) WholeRange() []string {
-	meta := r.Table.Meta
-	last := meta.To
-	if meta.From <= meta.Horizon {
-		last = min(last, meta.Horizon)
-	}
-	return []string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}
-}
-
-// ask drops a comparison with days before the data begins, whose zeros would read as growth.
-func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Values) (*report.Table, error) {
-	table, err := asked.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now})
-	if err == nil && table.Previous != nil && table.Previous.Meta.To < r.Extent.First {
-		table.Previous = nil
-	}
-	return table, err
-}
-
 // Run answers the report and makes every part of its page.
 func (r *Result) Run(ctx context.Context) error {
 	err := r.answer(ctx, r.View.needsAllRows(), rowsPerPage)
@@ -159,12 +122,11 @@ func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error)
 }
 
 func (r *Result) makeParts(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return r.makeFigures(ctx) })
-	group.Go(func() error { return r.make(ctx, &r.Chart, r.View.Chart) })
-	group.Go(func() error { return r.makeRows(ctx, rowsPerPage) })
-	group.Go(func() error { return r.make(ctx, &r.More, r.View.More) })
-	return group.Wait()
+	return Together(ctx,
+		r.makeFigures,
+		func(ctx context.Context) error { return r.make(ctx, &r.Chart, r.View.Chart) },
+		func(ctx context.Context) error { return r.makeRows(ctx, rowsPerPage) },
+		func(ctx context.Context) error { return r.make(ctx, &r.More, r.View.More) })
 }
 
 func (r *Result) make(ctx context.Context, block **Block, part Part) (err error) {
@@ -196,35 +158,4 @@ func (r *Result) isBlank() bool {
 	return r.Extent.Empty() && !slices.ContainsFunc(r.Table.Rows, func(row []any) bool {
 		return slices.ContainsFunc(row, func(cell any) bool { return report.Float(cell) != 0 })
 	})
-}
-
-// RunPanel answers the report and makes only what the state's show asks for: chart (the default, or the
-// table where there is none), table, figures, summary (figures and chart), ranking or one of the view's Panels.
-func (r *Result) RunPanel(ctx context.Context) error {
-	show := cmp.Or(r.State.Get("show"), "chart")
-	if !slices.Contains([]string{"chart", "table", "figures", "summary", "ranking"}, show) && r.View.Panels[show] == nil {
-		return report.Invalid("show", "%q is not chart, table, figures, summary or ranking", show)
-	}
-	r.State.Del("show")
-	err := r.answer(ctx, r.View.needsAllRows() && show != "ranking", rowsPerPanel)
-	if err != nil || !r.HasRows() {
-		return err
-	}
-	if part := r.View.Panels[show]; part != nil {
-		return r.make(ctx, &r.Rows, part)
-	}
-	if show == "ranking" {
-		r.Rows = r.ranking()
-		return nil
-	}
-	if show == "figures" || show == "summary" {
-		err = r.makeFigures(ctx)
-	}
-	if err == nil && (show == "chart" || show == "summary") {
-		err = r.make(ctx, &r.Chart, r.View.Chart)
-	}
-	if err == nil && r.Chart == nil && r.Figures == nil {
-		err = r.makeRows(ctx, rowsPerPanel)
-	}
-	return err
 }

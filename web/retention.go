@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/go-echarts/go-echarts/v2/charts"
-	"github.com/go-echarts/go-echarts/v2/opts"
 
 	"footfall/report"
 )
@@ -71,22 +70,22 @@ func (r *Result) retentionGroups() []*curve {
 
 func retentionChart(_ context.Context, r *Result) (*Block, error) {
 	all := overallCurve(r.Table)
-	var ticks []string
-	for period := range all.cells {
-		ticks = append(ticks, r.T(periodNames[r.Table.Meta.Interval], period))
-	}
-	if all.rate(1) == nil { // one point makes no curve
+	if all.rate(2) == nil { // one point makes no curve
 		return nil, nil
 	}
+	// Period 0 is left out: at 100% it would press the differences that matter into a thin band.
+	var ticks []string
+	for period := 1; period < len(all.cells); period++ {
+		ticks = append(ticks, r.T(periodNames[r.Table.Meta.Interval], period))
+	}
 	seriesOf := func(c *curve, name, colour string) *Series {
-		series := &Series{Name: name, Colour: colour}
-		for period := range ticks {
-			series.Values = append(series.Values, c.rate(period))
+		series := &Series{Name: name, Colour: colour, Thin: c != all && colour != ""}
+		for i := range ticks {
+			series.Values = append(series.Values, c.rate(i+1))
 		}
 		return series
 	}
 	lines := charts.NewLine().SetXAxis(ticks)
-	lines.SetGlobalOptions(charts.WithYAxisOpts(opts.YAxis{Max: 1}))
 	var groups []*Series
 	for _, group := range r.retentionGroups() {
 		groups = append(groups, seriesOf(group, group.name, ""))
@@ -102,9 +101,7 @@ func retentionChart(_ context.Context, r *Result) (*Block, error) {
 			}
 		}
 		if previous := overallCurve(r.Table.Previous); previous != nil {
-			series := seriesOf(previous, r.T("Previous period"), OtherColour)
-			series.Previous = true
-			addLine(lines, series, false, false)
+			addLine(lines, seriesOf(previous, r.T("Previous period"), OtherColour), false, false)
 		}
 	}
 	chart := NewChart(r.T("Retention curves"), report.Rate, lines)

@@ -74,10 +74,18 @@ func (r *Result) cohortCurves() (curves []*curve) {
 	size, period, retained, complete := table.Index("size"), table.Index("period"), table.Index("retained"), table.Index("complete")
 	for _, row := range table.Rows {
 		if row[period] == int64(0) {
-			curves = append(curves, &curve{name: r.Period(table.Meta, row[0].(store.Day)), size: row[size].(int64), first: row})
+			curves = append(curves, &curve{name: r.cohortName(row[0].(store.Day)), size: row[size].(int64), first: row})
 		}
 		c := curves[len(curves)-1]
 		c.cells = append(c.cells, curveCell{retained: row[retained].(int64), size: c.size, running: row[complete] == false, row: row})
 	}
 	return curves
+}
+
+// cohortName is brief, to leave the width to the periods.
+func (r *Result) cohortName(day store.Day) string {
+	if meta := r.Table.Meta; meta.Interval != report.Daily {
+		return r.Period(meta, day)
+	}
+	return r.T("%[1]s, %[2]s", r.T(day.Time().Format("Mon")), r.Tick(r.Table.Meta, day))
 }

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -15,10 +16,10 @@ type Series struct {
 	// Values has one float64 or nil for each period, and Links one address or "".
 	Values []any
 	Links  []string
-	// Previous marks the comparison.
-	Previous bool
+	// Previous marks the comparison, which is drawn thin.
+	Previous, Thin bool
 
-	total float64
+	folded int
 }
 
 // Periods lists the result's periods, leaving out those that have not begun.
@@ -33,26 +34,38 @@ func (r *Result) Periods() []store.Day {
 func (r *Result) SeriesOf(table *report.Table, measure string) (all []*Series) {
 	value, span, count := table.Index(measure), r.SpanOf(table), len(r.Periods())
 	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
+	names, totals := make([]string, len(table.Rows)), map[string]float64{}
+	for i, row := range table.Rows {
+		names[i] = cmp.Or(r.RowName(table, row), r.T(table.Columns[value].Label))
+		totals[names[i]] += report.Float(row[value])
+	}
 	byName := map[string]*Series{}
-	for _, row := range table.Rows {
-		name := cmp.Or(r.RowName(table, row), r.T(table.Columns[value].Label))
-		series := byName[name]
-		if series == nil {
-			series = newSeries(name, count, table.Columns[value].Type)
-			byName[name], all = series, append(all, series)
+	for _, name := range slices.SortedFunc(maps.Keys(totals), func(a, b string) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) }) {
+		if len(all) < mostSeries {
+			all = append(all, newSeries(name, count, table.Columns[value].Type))
+		} else {
+			all[mostSeries-1].Name = foldedValue
+			all[mostSeries-1].folded++
 		}
+		byName[name] = all[len(all)-1]
+	}
+	for i, row := range table.Rows {
+		series := byName[names[i]]
 		if n := span.Number(row[date].(store.Day)) - span.Number(span.From); n >= 0 && n < count && row[value] != nil {
-			series.Values[n], series.total = report.Float(row[value]), series.total+report.Float(row[value])
-			if table == r.Table && len(table.Rows) <= mostLinkedPoints {
+			series.Values[n] = report.Float(series.Values[n]) + report.Float(row[value])
+			if table == r.Table && len(table.Rows) <= mostLinkedPoints && series.folded == 0 {
 				series.Links[n] = LinkToPeople(r, row, value)
 			}
 		}
 	}
-	slices.SortFunc(all, func(a, b *Series) int { return cmp.Or(cmp.Compare(b.total, a.total), cmp.Compare(a.Name, b.Name)) })
 	return all
 }
 
-const mostLinkedPoints = 2000
+const (
+	// mostSeries bounds memory under a breakdown such as by user. The last series sums all further ones.
+	mostSeries       = 200
+	mostLinkedPoints = 2000
+)
 
 func newSeries(name string, periods int, kind report.Type) *Series {
 	series := &Series{Name: name, Values: make([]any, periods), Links: make([]string, periods)}
@@ -92,7 +105,7 @@ func (r *Result) Fold(all []*Series, addsUp bool) []*Series {
 	if len(kept) == len(all) || !addsUp {
 		return kept
 	}
-	other := newSeries(r.T("Other (%s)", r.Count(len(all)-len(kept))), len(all[0].Values), report.Integer)
+	other := newSeries(r.T("Other (%s)", r.Count(len(all)-len(kept)+all[len(all)-1].folded)), len(all[0].Values), report.Integer)
 	other.Colour = OtherColour
 	for _, series := range all[len(kept):] {
 		for i, value := range series.Values {

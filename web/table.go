@@ -179,10 +179,10 @@ func (r *Result) filtersOf(table *report.Table, row []any) (filters []string) {
 	return filters
 }
 
-// previousRows indexes the comparison, unless paging has cut it at other rows.
+// previousRows indexes the comparison by rowKey.
 func (r *Result) previousRows() map[string][]any {
 	previous := r.Table.Previous
-	if previous == nil || !r.holdsAllRows && r.State.Get("offset") != "" {
+	if previous == nil {
 		return nil
 	}
 	rows := map[string][]any{}

@@ -97,7 +97,7 @@ func addLine(lines *charts.Line, series *Series, running, filled bool) {
 			points[i].Value = series.Values[i]
 		}
 		style := opts.LineStyle{Type: dash, Width: 2}
-		if series.Previous {
+		if series.Previous || series.Thin {
 			style.Width = 1.25
 		}
 		lines.AddSeries(series.Name, points, charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour}), charts.WithLineStyleOpts(style))

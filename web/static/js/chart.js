@@ -96,7 +96,7 @@ function completeOptions(chart) {
       axis.splitNumber ??= 4;
       axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(chart.type, value, true) };
       if (chart.type === "integer") axis.minInterval = 1;
-      if (axis.max === 1) axis.interval = 0.25;
+      if (axis.max === 1) axis.interval = 0.25; // or the last step would be a short one
     }
   }
   return {

@@ -28,6 +28,10 @@ on("click", ".menu-toggle", (button) => {
   button.ariaExpanded = String(button.ariaExpanded !== "true");
 });
 
+const current = /** @type {HTMLElement | null} */ (document.querySelector(".sidebar nav [aria-current]"));
+const menu = current?.closest("nav");
+if (current && menu && current.offsetTop + current.offsetHeight > menu.offsetTop + menu.clientHeight) menu.scrollTop = menu.scrollHeight;
+
 on("click", "[data-copy]", async (button) => {
   const code = button.parentElement.querySelector("code");
   getSelection()?.selectAllChildren(code);

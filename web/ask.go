@@ -1,0 +1,64 @@
+package web
+
+import (
+	"context"
+	"fmt"
+	"net/url"
+	"runtime/debug"
+
+	"golang.org/x/sync/errgroup"
+
+	"footfall/report"
+)
+
+// Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
+func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
+	return r.ask(ctx, r.Report, changed(r.Values, changes))
+}
+
+// AskOther runs another report over the same dates and filters.
+func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
+	other := report.Find(name)
+	return r.ask(ctx, other, changed(carried(r.Values, other), changes))
+}
+
+// AskTotal runs the report over the result's days as one period, without a breakdown.
+func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
+	return r.Ask(ctx, append(r.WholeRange(), changes...)...)
+}
+
+// WholeRange gives the changes that make the result's days, as far as they have data, one period.
+func (r *Result) WholeRange() []string {
+	meta := r.Table.Meta
+	last := meta.To
+	if meta.From <= meta.Horizon {
+		last = min(last, meta.Horizon)
+	}
+	return []string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}
+}
+
+// ask drops a comparison with days before the data begins, whose zeros would read as growth.
+func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Values) (*report.Table, error) {
+	table, err := asked.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now})
+	if err == nil && table.Previous != nil && table.Previous.Meta.To < r.Extent.First {
+		table.Previous = nil
+	}
+	return table, err
+}
+
+// Together runs tasks side by side and returns the first error. A panic becomes one too, since
+// outside the request's own goroutine it would end the whole server.
+func Together(ctx context.Context, tasks ...func(context.Context) error) error {
+	group, ctx := errgroup.WithContext(ctx)
+	for _, task := range tasks {
+		group.Go(func() (err error) {
+			defer func() {
+				if cause := recover(); cause != nil {
+					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+				}
+			}()
+			return task(ctx)
+		})
+	}
+	return group.Wait()
+}
