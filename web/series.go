@@ -19,6 +19,8 @@ type Series struct {
 	// Previous marks the comparison, which is drawn thin.
 	Previous, Thin bool
 
+	total float64
+	// folded counts the further series that this one holds.
 	folded int
 }
 
@@ -48,6 +50,7 @@ func (r *Result) SeriesOf(table *report.Table, measure string) (all []*Series) {
 			all[mostSeries-1].folded++
 		}
 		byName[name] = all[len(all)-1]
+		byName[name].total += totals[name]
 	}
 	for i, row := range table.Rows {
 		series := byName[names[i]]
