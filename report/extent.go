@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -12,6 +13,7 @@ type Extent struct {
 	// First and Last are the days of the earliest and the latest data, and 0 without any.
 	First, Last   store.Day
 	HasKnownUsers bool
+	HasOrders     bool
 }
 
 // Empty reports whether nothing has been loaded.
@@ -19,11 +21,24 @@ func (e Extent) Empty() bool { return e.Last == 0 }
 
 // ReadExtent costs one query that the parts' headers answer.
 func ReadExtent(ctx context.Context, project *store.Project) (Extent, error) {
-	var first, last time.Time
-	var knownUsers uint64
-	err := project.DB.Scan(ctx, "SELECT min(day), max(day), assumeNotNull((SELECT count() FROM known_users)) FROM events",
-		nil, &first, &last, &knownUsers)
-	return Extent{First: store.DayOf(first), Last: store.DayOf(last), HasKnownUsers: knownUsers > 0}, err
+	var extent Extent
+	err := project.DB.Each(ctx, `
+		SELECT 'events', min(day), max(day), assumeNotNull((SELECT count() FROM known_users)) FROM events
+		UNION ALL SELECT 'orders', min(day), max(day), toUInt64(0) FROM order_facts`, nil, func(row store.Row) error {
+		var source string
+		var first, last time.Time
+		var knownUsers uint64
+		if err := row.Scan(&source, &first, &last, &knownUsers); err != nil {
+			return err
+		}
+		extent.HasKnownUsers = extent.HasKnownUsers || knownUsers > 0
+		if first, last := store.DayOf(first), store.DayOf(last); last > 0 {
+			extent.First, extent.Last = min(cmp.Or(extent.First, first), first), max(extent.Last, last)
+			extent.HasOrders = extent.HasOrders || source == "orders"
+		}
+		return nil
+	})
+	return extent, err
 }
 
 func (q *Query) readExtent(ctx context.Context) error {

@@ -1,0 +1,97 @@
+package shop
+
+import (
+	"context"
+	"time"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"footfall/store"
+)
+
+const derivation = "shop"
+
+func init() {
+	store.RegisterDerivation(store.Derivation{Name: derivation, Stage: 30, Every: 5 * time.Second, Run: derive})
+}
+
+// locked runs work with the lock under which the derivation runs, after ending what a dead holder left running.
+func locked(ctx context.Context, project *store.Project, work func(context.Context) error) error {
+	return project.Store.Locked(ctx, project.DB.Name()+"."+derivation, func() error {
+		ctx, err := takeOver(ctx, project)
+		if err != nil {
+			return err
+		}
+		return work(ctx)
+	})
+}
+
+// takeOver ends the queries of an interrupted load or build, and tags those that follow so that they can be ended in turn.
+func takeOver(ctx context.Context, project *store.Project) (context.Context, error) {
+	tag := derivation + " " + project.DB.Name()
+	err := project.DB.Exec(store.WithSettings(ctx, store.Settings{"log_comment": ""}),
+		"KILL QUERY WHERE Settings['log_comment'] = @tag SYNC", clickhouse.Named("tag", tag))
+	return store.WithSettings(ctx, store.Settings{"log_comment": tag}), err
+}
+
+// derive follows the order events, and builds whatever is due, be it from them or from an interrupted load.
+func derive(ctx context.Context, project *store.Project) error {
+	shop, err := project.Shop(ctx)
+	if err == nil && shop.FromEvents() {
+		err = copyOrderEvents(ctx, project, shop)
+	}
+	if err != nil {
+		return err
+	}
+	var due []string
+	if err := project.DB.Scan(ctx, "SELECT groupUniqArray(toString(source)) FROM shop_due", nil, &due); err != nil || len(due) == 0 {
+		return err
+	}
+	if ctx, err = takeOver(ctx, project); err != nil {
+		return err
+	}
+	return publish(ctx, project, shop, due)
+}
+
+func publish(ctx context.Context, project *store.Project, shop store.Shop, due []string) error {
+	families := []*family{tableOrders}
+	if shop.FromEvents() {
+		families[0] = eventOrders
+		if err := createOrderEvents(ctx, project.DB); err != nil {
+			return err
+		}
+	}
+	if len(shop.Loaded) > 0 {
+		families = append(families, actions)
+	}
+	for _, f := range families {
+		if err := (builder{project, f}).build(ctx, due); err != nil {
+			return err
+		}
+	}
+	if err := describeFacts(ctx, project, shop); err != nil {
+		return err
+	}
+	return project.DB.Exec(ctx, "TRUNCATE TABLE shop_due")
+}
+
+// describeFacts notes what reports must know before they write their SQL.
+func describeFacts(ctx context.Context, project *store.Project, shop store.Shop) error {
+	shop.Orphans, shop.EventKinds, shop.Currencies = nil, nil, nil
+	err := project.DB.Scan(ctx, "SELECT sumMap(map(toString(source), rows)) FROM orphan_facts", nil, &shop.Orphans)
+	if err == nil && shop.FromEvents() {
+		err = project.DB.Scan(ctx, `
+			SELECT arraySort(groupUniqArray(toString(kind))), arraySort(groupUniqArrayIf(toString(currency), counts)) FROM (
+				SELECT 'order' AS kind, currency, true AS counts FROM order_facts GROUP BY currency
+				UNION ALL SELECT kind, currency, max(amount != 0) FROM payment_facts GROUP BY kind, currency)`,
+			nil, &shop.EventKinds, &shop.Currencies)
+	}
+	if err != nil {
+		return err
+	}
+	return project.SaveShop(ctx, shop)
+}
+
+func markAllDue(ctx context.Context, db *store.Database) error {
+	return db.Insert(ctx, "shop_due (source)", []any{everything})
+}
