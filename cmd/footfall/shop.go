@@ -1,0 +1,132 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"footfall/etl/shop"
+	"footfall/etl/value"
+	"footfall/report/output"
+	"footfall/store"
+)
+
+func init() {
+	cmd := &cobra.Command{Use: "shop", Short: "Load a shop's business tables, or choose the events that are its orders"}
+	cmd.AddCommand(shopLoadCommand(), shopEventsCommand())
+	addProjectFlag(cmd)
+	root.AddCommand(cmd)
+}
+
+func shopLoadCommand() *cobra.Command {
+	var options shop.Options
+	var day string
+	cmd := &cobra.Command{
+		Use: "load SOURCE", Short: "Load business tables from a folder or a mysql:// address", Args: cobra.ExactArgs(1),
+		Example: "  footfall shop load exports/ --day 2025-03-01\n  FOOTFALL_MYSQL_PASSWORD=... footfall shop load mysql://reader@localhost/shop",
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if day != "" {
+				if err := options.Day.UnmarshalText([]byte(day)); err != nil {
+					return fmt.Errorf("--day: %w", err)
+				}
+			}
+			if !slices.Contains([]value.DateOrder{"", value.DayFirst, value.MonthFirst}, options.DateOrder) {
+				return errors.New("--date-order takes dmy or mdy")
+			}
+			if !slices.Contains([]value.DecimalMark{"", value.Point, value.Comma}, options.Decimal) {
+				return errors.New("--decimal takes point or comma")
+			}
+			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
+				return loadShop(ctx, s, cmd.Flag("project").Value.String(), args[0], options)
+			})
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&day, "day", "", "the export's `day`, where its paths name none; it decides between versions with equal times")
+	flags.BoolVar(&options.Full, "full", false, "read everything, not only what changed since the last load")
+	flags.StringVar(&options.Encoding, "encoding", "", "the files' `encoding`, such as gbk (default UTF-8)")
+	flags.StringVar((*string)(&options.DateOrder), "date-order", "", "`dmy` or mdy, for dates like 03/04/2025")
+	flags.StringVar((*string)(&options.Decimal), "decimal", "", "`point` or comma, for numbers like 1,234")
+	return cmd
+}
+
+func loadShop(ctx context.Context, s *store.Store, name, source string, options shop.Options) error {
+	project, err := projectToLoad(ctx, s, name)
+	if err != nil {
+		return err
+	}
+	summary, err := shop.Load(ctx, project, source, options)
+	if len(summary.Tables) > 0 && (err == nil || len(summary.Rejections) > 0) {
+		printShopSummary(summary)
+	}
+	for _, table := range summary.Tables {
+		if err == nil && table.Rejected > 0 && table.Rows+table.Unchanged == 0 {
+			err = fmt.Errorf("every row of %s was rejected", table.Name)
+		}
+	}
+	return err
+}
+
+func printShopSummary(summary shop.Summary) {
+	out := tabwriter.NewWriter(os.Stderr, 0, 0, 2, ' ', 0)
+	for _, table := range summary.Tables {
+		line := fmt.Sprintf("%s\t%d rows read", table.Name, table.Rows)
+		if table.Rows == 0 && table.Unchanged > 0 {
+			line = table.Name + "\tunchanged"
+		}
+		if table.Rejected > 0 {
+			line += fmt.Sprintf(", %d rejected", table.Rejected)
+		}
+		fmt.Fprintln(out, line)
+	}
+	_ = out.Flush()
+	for _, rejection := range summary.Rejections {
+		fmt.Fprintf(os.Stderr, "Rejected %s: %s\n", output.Printable(rejection.Place), rejection.Reason)
+	}
+	for _, name := range slices.Sorted(maps.Keys(summary.Orphans)) {
+		fmt.Fprintf(os.Stderr, "Orphans in %s, which belong to no known order: %d\n", name, summary.Orphans[name])
+	}
+	if len(summary.Missing) > 0 {
+		fmt.Fprintf(os.Stderr, "Missing, so figures that need them stay empty: %s\n", strings.Join(summary.Missing, ", "))
+	}
+	if len(summary.Ignored) > 0 {
+		fmt.Fprintf(os.Stderr, "Not read, as no table has such a name: %s\n", output.Printable(strings.Join(summary.Ignored, ", ")))
+	}
+}
+
+func shopEventsCommand() *cobra.Command {
+	var reset bool
+	cmd := &cobra.Command{
+		Use: "events [NAME...]", Short: "Show or set the events that are orders, in a project without order tables",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			if reset && len(names) > 0 {
+				return errors.New("give either names or --reset")
+			}
+			return withProject(cmd, func(ctx context.Context, project *store.Project) error {
+				if reset || len(names) > 0 {
+					if err := shop.SetOrderEvents(ctx, project, names); err != nil {
+						return err
+					}
+				}
+				state, err := project.Shop(ctx)
+				if err != nil {
+					return err
+				}
+				if !state.FromEvents() {
+					fmt.Fprintln(os.Stderr, "This project has order tables, so its orders come from them and not from these events.")
+				}
+				fmt.Println(strings.Join(shop.OrderEvents(state), "\n"))
+				return nil
+			})
+		},
+	}
+	cmd.Flags().BoolVar(&reset, "reset", false, "go back to purchase, order and Order Completed")
+	return cmd
+}

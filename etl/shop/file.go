@@ -1,0 +1,118 @@
+package shop
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"footfall/etl/input"
+	"footfall/etl/sheet"
+)
+
+// file is an open export: a table with a header, or Sqoop's tabs without one.
+type file struct {
+	*input.File
+	layout
+	// header is nil for Sqoop.
+	header    *sheet.Layout
+	firstLine int
+}
+
+func openFile(e export, options Options) (*file, error) {
+	opened, err := input.Open(e.path, input.Options{Encoding: options.Encoding})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", e.path, err)
+	}
+	f := &file{File: opened, firstLine: 1}
+	if err := f.findLayout(e.table); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", e.path, err), f.Close())
+	}
+	return f, nil
+}
+
+func (f *file) findLayout(t *table) error {
+	head, err := f.Head(input.MaxLine)
+	if err != nil {
+		return err
+	}
+	sample, known := string(head), map[string]bool{}
+	if strings.HasPrefix(sample, "\x89LZO") {
+		return errors.New("the file is packed with LZO: unpack it with lzop -d")
+	}
+	for _, c := range t.columns {
+		known[sheet.Key(c.name)], known[sheet.Key(c.alias)] = true, true
+	}
+	delete(known, "")
+	header := sheet.Detect(sample, func(key string) bool { return known[key] })
+	names := slices.DeleteFunc(slices.Clone(header.Header), func(name string) bool { return !known[sheet.Key(name)] })
+	if len(names) > 1 || header.Column("id") == 0 {
+		f.header, f.firstLine = &header, 1+strings.Count(sample[:header.Start], "\n")
+		f.layout, err = newLayout(t, header.Column)
+		return err
+	}
+	fits := strings.TrimSpace(sample) == ""
+	for line := range strings.Lines(sample) {
+		fits = fits || strings.Count(line, "\t")+1 == len(t.columns)
+	}
+	if !fits {
+		return fmt.Errorf("found neither a header with the columns of %s, such as id and %s, nor Sqoop's %d tab-separated columns",
+			t.name, t.columns[1].name, len(t.columns))
+	}
+	f.layout, err = newLayout(t, func(name string) int {
+		return slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })
+	})
+	return err
+}
+
+// each visits every row that is not empty, with the reason why it does not fit the layout, if there is one.
+func (f *file) each(visit func(line int, cells []string, misfit error) error) error {
+	start, cutter, split := 0, input.Cutter(input.Lines{}), f.sqoopCells
+	if f.header != nil {
+		start, cutter, split = f.header.Start, f.header.Separator, f.header.Cells
+	}
+	reader, err := f.From(int64(start))
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	chunks := input.Chunks{Reader: reader, Cutter: cutter}
+	var cells []string
+	for line := f.firstLine; ; {
+		chunk, err := chunks.Next()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if !utf8.ValidString(chunk.Text) {
+			return sheet.ErrEncoding
+		}
+		for rest := chunk.Text; rest != ""; {
+			record := input.First(cutter, rest)
+			if cells, err = split(cells, record); err != nil || len(cells) > 0 {
+				if err := visit(line, cells, err); err != nil {
+					return err
+				}
+			}
+			rest, line = rest[len(record):], line+strings.Count(record, "\n")
+		}
+		chunk.Release()
+	}
+}
+
+// sqoopCells knows no quotes, as Sqoop writes none.
+func (f *file) sqoopCells(cells []string, record string) ([]string, error) {
+	if cells = cells[:0]; strings.TrimSpace(record) == "" {
+		return cells, nil
+	}
+	for cell := range strings.SplitSeq(record, "\t") {
+		cells = append(cells, strings.TrimSpace(cell))
+	}
+	if len(cells) != len(f.cells) {
+		return cells, fmt.Errorf("the row has %d columns, where a Sqoop export of %s has %d", len(cells), f.table.name, len(f.cells))
+	}
+	return cells, nil
+}

@@ -1,0 +1,118 @@
+package shop
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"footfall/etl/sheet"
+	"footfall/store"
+)
+
+// export is a file with rows of one table.
+type export struct {
+	path  string
+	table *table
+	// day is 0 if the path names none.
+	day store.Day
+}
+
+var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D|$)`)
+
+// findExports lists a folder's files, table by table, and whatever in it is named after no table.
+// The source may also be a single file, or the folder of a single table.
+func findExports(source string) (exports []export, ignored []string, err error) {
+	info, err := os.Stat(source)
+	if err != nil {
+		return nil, nil, err
+	}
+	entries := []string{source}
+	if info.IsDir() && tableOf(source) == nil {
+		listed, err := os.ReadDir(source)
+		if err != nil {
+			return nil, nil, err
+		}
+		entries = nil
+		for _, entry := range listed {
+			if !isHidden(entry.Name()) {
+				entries = append(entries, filepath.Join(source, entry.Name()))
+			}
+		}
+	}
+	for _, entry := range entries {
+		found, err := exportsUnder(entry)
+		if err != nil {
+			return nil, nil, err
+		}
+		if exports = append(exports, found...); tableOf(entry) == nil {
+			ignored = append(ignored, filepath.Base(entry))
+		}
+	}
+	slices.SortStableFunc(exports, func(a, b export) int { return cmp.Compare(slices.Index(tables, a.table), slices.Index(tables, b.table)) })
+	if len(exports) == 0 {
+		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, such as order_info.csv or ods_order_detail/", source)
+	}
+	return exports, ignored, err
+}
+
+func exportsUnder(entry string) (exports []export, err error) {
+	t := tableOf(entry)
+	if t == nil {
+		return nil, nil
+	}
+	// The trailing separator makes the walk follow a link to a folder.
+	if info, err := os.Stat(entry); err == nil && info.IsDir() {
+		entry += string(filepath.Separator)
+	}
+	err = filepath.WalkDir(entry, func(path string, file fs.DirEntry, err error) error {
+		switch {
+		case err != nil:
+			return err
+		case isHidden(file.Name()) && file.IsDir():
+			return filepath.SkipDir
+		case isHidden(file.Name()) || file.IsDir():
+			return nil
+		}
+		info, err := os.Stat(path)
+		if err == nil && !info.Mode().IsRegular() {
+			err = errors.New(path + " is not a regular file")
+		}
+		if err == nil && info.Size() > 0 { // Sqoop leaves an empty file for a day without changes
+			exports = append(exports, export{path: path, table: t, day: dayOfPath(strings.TrimPrefix(path, filepath.Dir(filepath.Clean(entry))))})
+		}
+		return err
+	})
+	return exports, err
+}
+
+// isHidden knows what Hadoop, editors and desktops leave beside data.
+func isHidden(name string) bool {
+	return strings.ContainsRune("._~", rune(name[0])) || strings.HasSuffix(name, ".index")
+}
+
+// tableOf returns the table that a file or folder is named after, with or without ods_, a day and extensions.
+func tableOf(path string) *table {
+	name, _, _ := strings.Cut(filepath.Base(path), ".")
+	key := strings.TrimPrefix(sheet.Key(dayInName.ReplaceAllString(name, "")), "ods")
+	if i := slices.IndexFunc(tables, func(t *table) bool { return sheet.Key(t.name) == key }); i >= 0 {
+		return tables[i]
+	}
+	return nil
+}
+
+// dayOfPath returns the last day that a path names, or 0.
+func dayOfPath(path string) (day store.Day) {
+	for name := range strings.SplitSeq(path, string(filepath.Separator)) {
+		if parts := dayInName.FindStringSubmatch(name); parts != nil {
+			named, _ := store.ParseDay(strings.Join(parts[1:], "-"))
+			day = cmp.Or(named, day)
+		}
+	}
+	return day
+}

@@ -1,0 +1,74 @@
+package shop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"footfall/config"
+	"footfall/store"
+)
+
+const usualSchedule = "@every 10m"
+
+// Opener finds a project by name.
+type Opener func(context.Context, string) (*store.Project, error)
+
+// Schedule checks the configured shops, and returns the job that loads each of them at once and then on its
+// schedule, until its context ends. Cron times are in the project's zone.
+func Schedule(ctx context.Context, shops []config.Shop, open Opener) (func(context.Context), error) {
+	var jobs []func(context.Context)
+	for i, shop := range shops {
+		schedule, err := cron.ParseStandard(cmp.Or(shop.Schedule, usualSchedule))
+		if err != nil {
+			return nil, fmt.Errorf(`shop %d: the schedule must be like "30 2 * * *" or "@every 10m": %w`, i+1, err)
+		}
+		if shop.Source == "" {
+			return nil, fmt.Errorf("shop %d has no source: give a folder or a mysql:// address", i+1)
+		}
+		name := cmp.Or(shop.Project, store.DefaultProject)
+		project, err := open(ctx, name)
+		if err != nil {
+			return nil, fmt.Errorf("shop %d: %w", i+1, err)
+		}
+		jobs = append(jobs, func(ctx context.Context) {
+			for next := time.Now(); !next.IsZero(); next = schedule.Next(time.Now().In(project.Location)) {
+				select {
+				case <-ctx.Done():
+					return
+				case <-time.After(time.Until(next)):
+					loadAndLog(ctx, open, name, shop.Source)
+				}
+			}
+		})
+	}
+	return func(ctx context.Context) {
+		var running sync.WaitGroup
+		for _, job := range jobs {
+			running.Go(func() { job(ctx) })
+		}
+		running.Wait()
+	}, nil
+}
+
+// loadAndLog opens the project anew, since a restore may have moved it to another database.
+func loadAndLog(ctx context.Context, open Opener, name, source string) {
+	var summary Summary
+	project, err := open(ctx, name)
+	if err == nil {
+		summary, err = Load(ctx, project, source, Options{})
+	}
+	for _, rejection := range summary.Rejections {
+		slog.Warn("shop row rejected", "project", name, "place", rejection.Place, "reason", rejection.Reason)
+	}
+	if rows, rejected := summary.Totals(); err != nil && ctx.Err() == nil {
+		slog.Error("shop load failed", "project", name, "error", err)
+	} else if rows+rejected > 0 {
+		slog.Info("shop loaded", "project", name, "rows", rows, "rejected", rejected)
+	}
+}
