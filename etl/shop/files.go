@@ -39,7 +39,7 @@ func (l *loader) readFolder(ctx context.Context, source string) error {
 		// An export that names no day is as new as its latest order.
 		exported := latestOrder
 		if day := cmp.Or(e.day, l.options.Day, dayOfPath(filepath.Base(source))); day > 0 {
-			exported = uint64((day+1).Start(l.project.Location).UnixMilli()) - 1
+			exported = uint64((day + 1).Start(l.project.Location).UnixMilli()) - 1
 		} else if e.table == tables[0] {
 			exported = 0
 		}

@@ -54,7 +54,9 @@ func findExports(source string) (exports []export, ignored []string, err error) 
 			ignored = append(ignored, filepath.Base(entry))
 		}
 	}
-	slices.SortStableFunc(exports, func(a, b export) int { return cmp.Compare(slices.Index(tables, a.table), slices.Index(tables, b.table)) })
+	slices.SortStableFunc(exports, func(a, b export) int {
+		return cmp.Compare(slices.Index(tables, a.table), slices.Index(tables, b.table))
+	})
 	if len(exports) == 0 {
 		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, such as order_info.csv or ods_order_detail/", source)
 	}
