@@ -23,7 +23,7 @@ func init() {
 		IntervalParam(Daily))
 	for step := 1; step <= MaxSteps; step++ {
 		params = append(params, Param{
-			Name: StepFilter(step), Label: fmt.Sprint("Filter on step ", step), Kind: FilterParam, Repeated: true,
+			Name: StepFilter(step), Label: "Step filter", Kind: FilterParam, Repeated: true,
 			Help: "field:op:value, which only this step's event must match.",
 		})
 	}

@@ -11,7 +11,7 @@ import (
 )
 
 func init() {
-	hidden := []string{"step"}
+	hidden := []string{"step", "window", "order", "exclude", "hold"}
 	for step := range report.MaxSteps {
 		hidden = append(hidden, report.StepFilter(step+1))
 	}
@@ -21,9 +21,8 @@ func init() {
 		Labels: map[string]string{"order=ordered": "In order", "order=any": "Any order"},
 		Prepare: func(r *Result, values url.Values) {
 			if r.Get("order") == "independent" {
-				unused := []string{"window", "exclude", "hold", "interval"}
-				r.View.Hidden, r.View.Omitted = slices.Concat(hidden, unused), []string{"median_seconds", "open"}
-				for _, name := range unused {
+				r.View.Hidden, r.View.Omitted = append(slices.Clone(hidden), "interval"), []string{"median_seconds", "open"}
+				for _, name := range []string{"window", "exclude", "hold", "interval"} {
 					values.Del(name)
 				}
 			}
@@ -54,6 +53,7 @@ type stepBuilder struct {
 	Steps   []funnelStep
 	Values  string
 	HasRoom bool
+	Rules   []*Block
 }
 
 func (r *Result) funnelSteps() (steps []funnelStep) {
@@ -91,7 +91,16 @@ func (r *Result) stepBuilder() stepBuilder {
 		step.Filters = r.ControlFor(report.Param{Name: report.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true})
 		step.Up, step.Down, step.Remove = swapped(i-1), swapped(i), r.linkSteps(slices.Concat(steps[:i], steps[i+1:]))
 	}
-	return stepBuilder{Steps: steps, Values: r.APIURL("/values"), HasRoom: len(steps) < report.MaxSteps}
+	return stepBuilder{Steps: steps, Values: r.APIURL("/values"), HasRoom: len(steps) < report.MaxSteps, Rules: r.funnelRules()}
+}
+
+func (r *Result) funnelRules() []*Block {
+	if r.Get("order") == "independent" {
+		return []*Block{r.Control("order")}
+	}
+	exclude := r.Control("exclude")
+	exclude.Data.(*Control).Param.Kind = report.TextParam // an empty picker of events would say "Any event"
+	return []*Block{r.Control("order"), r.Control("window"), exclude, r.Control("hold")}
 }
 
 // stepName is a step's event with the values of its filters, or just the page that it views.

@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"footfall/report"
@@ -22,7 +23,8 @@ func upgradeCharts(ctx context.Context, r *Result) (*Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	adoption, err := r.TimeChart(ctx, report.Rate, asShares(r.Fold(r.SeriesOf(active, "active_users"), true)), true)
+	versions := asShares(r.Fold(r.SeriesOf(active, "active_users"), true))
+	adoption, err := r.TimeChart(ctx, report.Rate, versions, true)
 	if err != nil {
 		return nil, err
 	}
@@ -30,6 +32,12 @@ func upgradeCharts(ctx context.Context, r *Result) (*Block, error) {
 	var flow sankey
 	for _, row := range moves.Rows {
 		flow.link(flow.node(0, 0, row[1].(string)), flow.node(1, 0, row[2].(string)), row[3].(int64), "")
+	}
+	for _, node := range flow.nodes {
+		node.Style.Color = OtherColour
+		if i := slices.IndexFunc(versions, func(s *Series) bool { return s.Name == node.Text }); i >= 0 {
+			node.Style.Color = versions[i].Colour
+		}
 	}
 	return &Block{"titled-blocks", []titled{
 		{r.T("Version adoption"), r.T("Each version's share of the active users, by their earliest event in the period."), adoption},

@@ -54,12 +54,12 @@ func visitsTable(ctx context.Context, r *Result) (*Block, error) {
 
 // visitsByWindow sets the windows side by side, in total and for the largest rows of the breakdown.
 func visitsByWindow(ctx context.Context, r *Result) (*Block, error) {
-	const mostRows = 12
+	const mostRows = 16
 	measures := []string{"visitors", "sessions", "avg_pages", "avg_duration_seconds", "bounce_rate"}
 	grid := windowsGrid{Windows: visitWindows, Grid: Grid{Label: r.T("Visits")}}
 	found := make([]map[string][]any, len(visitWindows))
-	var names []string
-	for i, days := range visitWindows {
+	names := []string{r.T("Total")}
+	for i, days := range slices.Backward(visitWindows) {
 		window := []string{"from", "", "days", strconv.Itoa(days), "interval", "none", "compare", ""}
 		total, err := r.Ask(ctx, append(window, "by", "")...)
 		if err != nil {
@@ -69,15 +69,17 @@ func visitsByWindow(ctx context.Context, r *Result) (*Block, error) {
 		if err != nil {
 			return nil, err
 		}
-		found[i], names = map[string][]any{r.T("Total"): total.Rows[0]}, []string{r.T("Total")}
+		found[i] = map[string][]any{names[0]: total.Rows[0]}
 		for _, row := range split.Rows {
-			if name := r.visitGroup(split, row); name != "" {
-				found[i][name], names = row[split.Index("visitors"):], append(names, name)
+			name := r.visitGroup(split, row)
+			found[i][name] = row[split.Index("visitors"):]
+			if name != "" && len(names) <= mostRows && !slices.Contains(names, name) {
+				names = append(names, name)
 			}
 		}
 	}
 	columns := r.Table.Columns[r.Table.Index("visitors"):]
-	for n, name := range names[:min(len(names), 1+mostRows)] {
+	for n, name := range names {
 		cells := []Cell{{Text: name, Header: true}}
 		for _, measure := range measures {
 			at := slices.IndexFunc(columns, func(c report.Column) bool { return c.Name == measure })

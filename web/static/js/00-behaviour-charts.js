@@ -67,7 +67,7 @@ function completeSankey(element, options, drawn) {
     lineStyle: { color: "target", opacity: 0.2, curveness: 0.5 },
     label: {
       fontSize: 11.5, color: "var(--text)", textBorderColor: "var(--surface)", textBorderWidth: 2,
-      formatter: (/** @type {any} */ { data, value }) => `${shorten(data.text, 18)}  ${value.toLocaleString(language)}`,
+      formatter: (/** @type {any} */ { data, value }) => `${shorten(data.text, 18)} (${value.toLocaleString(language)})`,
     },
   });
   options.tooltip.formatter = (/** @type {any} */ { dataType, data, value }) => {
@@ -106,7 +106,7 @@ function completeFunnel(element, options, type) {
 on("chartoptions", ".chart", (element, { detail: { options, chart, drawn } }) => {
   if (options.series?.[0]?.type === "sankey") completeSankey(element, options, drawn);
   if (element.matches(".funnel")) completeFunnel(element, options, chart.type);
-  if (element.matches(".whole")) options.yAxis[0].max = 1;
+  if (element.matches(".whole")) Object.assign(options.yAxis[0], { max: 1, interval: 0.25 });
   if (element.matches(".dotted")) for (const series of options.series) Object.assign(series, { showSymbol: true, symbolSize: 4 });
   if (element.matches(".leaders")) {
     options.yAxis[0].axisLabel = { interval: 0, color: "var(--text)", formatter: (/** @type {string} */ name) => shorten(name, element.clientWidth < 600 ? 18 : 48) };
