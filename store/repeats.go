@@ -12,17 +12,28 @@ import (
 // repeatWindow is how close in time two events with one id must be to count as one.
 const repeatWindow = 24 * time.Hour
 
-// sightings holds the times, in milliseconds, at which each event id was stored.
-type sightings map[uint64][]int64
+// sightings holds the times, in milliseconds, at which each event id was stored. Nearly every id has
+// one, which then needs no list.
+type sightings struct {
+	first map[uint64]int64
+	later map[uint64][]int64
+}
+
+func (s sightings) note(key uint64, at int64) {
+	if _, seen := s.first[key]; seen {
+		s.later[key] = append(s.later[key], at)
+	} else {
+		s.first[key] = at
+	}
+}
 
 // add notes an event and reports whether it is the first of its kind.
 func (s sightings) add(key uint64, at int64) bool {
-	for _, earlier := range s[key] {
-		if max(at-earlier, earlier-at) <= repeatWindow.Milliseconds() {
-			return false
-		}
+	near := func(earlier int64) bool { return max(at-earlier, earlier-at) <= repeatWindow.Milliseconds() }
+	if first, seen := s.first[key]; seen && (near(first) || slices.ContainsFunc(s.later[key], near)) {
+		return false
 	}
-	s[key] = append(s[key], at)
+	s.note(key, at)
 	return true
 }
 
@@ -57,15 +68,17 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 			}
 		}
 	}
-	seen := make(sightings, len(wanted))
+	seen := sightings{make(map[uint64]int64, len(wanted)), map[uint64][]int64{}}
 	if len(wanted) == 0 {
 		return seen, nil
 	}
 	var nearDays []Day
 	for _, date := range daysIn(blocks) {
-		// Twenty-four hours can span a whole day on which the clocks go forward.
-		day := DayOf(date)
-		nearDays = append(nearDays, day-2, day-1, day, day+1, day+2)
+		// The window reaches past the neighbouring day only where the clocks go forward.
+		start, end := DayOf(date).Start(w.Location), (DayOf(date) + 1).Start(w.Location)
+		for day := DayOf(start.Add(-repeatWindow)); day <= DayOf(end.Add(repeatWindow-time.Millisecond)); day++ {
+			nearDays = append(nearDays, day)
+		}
 	}
 	var keys proto.ColUInt64
 	var times proto.ColInt64
@@ -77,7 +90,7 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 		Result:        proto.Results{{Name: "event_key", Data: &keys}, {Name: "at", Data: &times}},
 		OnResult: func(context.Context, proto.Block) error {
 			for row, key := range keys {
-				seen[key] = append(seen[key], times[row])
+				seen.note(key, times[row])
 			}
 			return nil
 		},

@@ -164,5 +164,8 @@ func (call Call) inspect(r *request, memory *allowance) (secret string, answer [
 	if len(items) > maxItems {
 		return "", nil, errManyItems
 	}
+	if envelopeSize(document)*len(items) > maxBody {
+		return "", nil, refuse(http.StatusRequestEntityTooLarge, "what the batch's events share, counted for each, is larger than %d MiB", maxBody>>20)
+	}
 	return strings.Clone(call.Protocol.key(call.Request, document, items)), call.Protocol.answer(items), nil
 }

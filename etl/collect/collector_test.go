@@ -160,6 +160,8 @@ func TestRefusals(t *testing.T) {
 	} {
 		require.Equal(t, status, f.post(PostHog, "", body), "%.40q", body)
 	}
+	shared := `{"writeKey":"KEY","context":{"userAgent":"` + strings.Repeat("a", 1<<20) + `"},"batch":[{}` + strings.Repeat(",{}", 20) + "]}"
+	require.Equal(t, http.StatusRequestEntityTooLarge, f.post(Segment("batch"), "", shared))
 	require.Equal(t, http.StatusBadRequest, f.post(Sensors, "", "gzip=9&"+form("data", "{}")))
 	require.Zero(t, f.collector.memory.Load())
 

@@ -80,8 +80,11 @@ func (f *feed) drain(ctx context.Context) error {
 	if errors.Is(err, store.ErrNotFound) { // deleted, and with it its events
 		return os.RemoveAll(f.spool.dir)
 	}
+	if err == nil { // in a Write, so that an interrupted batch has been undone
+		err = project.Write(ctx, func(ctx context.Context, w *store.Writer) error { return seekPastStored(ctx, w, files) })
+	}
 	for err == nil && len(files) > 0 {
-		err = project.Write(ctx, func(ctx context.Context, w *store.Writer) error { return f.storeBatch(ctx, w, files) })
+		err = f.storeBatch(ctx, project, files)
 		for err == nil && len(files) > 0 && files[0].offset == files[0].size {
 			if err = os.Remove(files[0].Name()); errors.Is(err, fs.ErrNotExist) {
 				err = nil // another process stored it just before it was locked here
@@ -94,37 +97,39 @@ func (f *feed) drain(ctx context.Context) error {
 
 // storeBatch stores the next requests together with the positions after them, which is what makes a
 // repeat after a crash skip exactly what was stored.
-func (f *feed) storeBatch(ctx context.Context, w *store.Writer, files []*spoolFile) error {
-	if err := seekPastStored(ctx, w, files); err != nil {
-		return err
-	}
-	in, err := newIntake(w.Project)
+func (f *feed) storeBatch(ctx context.Context, project *store.Project, files []*spoolFile) error {
+	in, err := readBatch(project, files)
 	if err != nil {
 		return err
 	}
-	var buffer []byte
-	for _, file := range files {
-		for file.offset < file.size && in.size() < maxBatch {
-			r, err := file.read(&buffer)
-			if err != nil {
-				return err
-			}
-			if r != nil {
-				in.read(r)
-			}
-		}
-	}
-	_, err = w.Insert(ctx, store.Batch{Blocks: []*store.Block{in.block}, Attach: func(ctx context.Context, stored store.Stored) error {
+	attach := func(ctx context.Context, stored store.Stored) error {
 		var rows [][]any
 		for _, file := range files {
 			rows = append(rows, []any{file.id, uint64(file.offset), stored.Number})
 		}
-		return errors.Join(etl.StoreRejects(ctx, w.DB, stored, in.rejected), w.DB.Insert(ctx, "drained (file, position, batch)", rows...))
-	}})
-	if err == nil {
-		f.arrivals.add(in.latest.list()...)
+		return errors.Join(etl.StoreRejects(ctx, project.DB, stored, in.rejected), project.DB.Insert(ctx, "drained (file, position, batch)", rows...))
 	}
-	return err
+	return project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{in.block}, Attach: attach})
+		if err == nil {
+			f.arrivals.add(in.latest.list()...)
+		}
+		return err
+	})
+}
+
+func readBatch(project *store.Project, files []*spoolFile) (*intake, error) {
+	in, err := newIntake(project)
+	var buffer []byte
+	for _, file := range files {
+		for err == nil && file.offset < file.size && in.size() < maxBatch {
+			var r *request
+			if r, err = file.read(&buffer); r != nil {
+				in.read(r)
+			}
+		}
+	}
+	return in, err
 }
 
 func seekPastStored(ctx context.Context, w *store.Writer, files []*spoolFile) error {

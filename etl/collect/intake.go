@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -17,7 +18,7 @@ import (
 	"footfall/store"
 )
 
-// The limits of one event. Fields are short because a batch's context repeats them in every event.
+// The limits of one event.
 const (
 	maxField = 8 << 10
 	maxAgent = 1 << 10
@@ -150,9 +151,19 @@ func (in *intake) check() error {
 		return fmt.Errorf("the event has more than %d properties", format.MaxProps)
 	}
 	for _, field := range store.Fields {
-		if text := *field.Of(e); len(text) > maxField || !utf8.ValidString(text) {
+		if !fitsField(*field.Of(e)) {
 			return fmt.Errorf("the %s is not UTF-8 text of at most %d KiB", field.Name, maxField>>10)
+		}
+	}
+	if !fitsField(e.Anonymous) {
+		return fmt.Errorf("the anonymous id is not UTF-8 text of at most %d KiB", maxField>>10)
+	}
+	for _, props := range [][]store.Prop{e.Props, in.traits, in.traitsOnce} {
+		if slices.ContainsFunc(props, func(p store.Prop) bool { return !fitsField(p.Name) || !utf8.ValidString(p.Value) }) {
+			return fmt.Errorf("a property is not UTF-8 text, or its name is longer than %d KiB", maxField>>10)
 		}
 	}
 	return nil
 }
+
+func fitsField(text string) bool { return len(text) <= maxField && utf8.ValidString(text) }

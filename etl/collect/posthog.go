@@ -25,7 +25,7 @@ var PostHogV1 = &Protocol{name: PostHog.name, unwrap: unwrapPostHog, items: batc
 func unwrapPostHog(sent *http.Request, r *request, memory *allowance) (err error) {
 	query := sent.URL.Query()
 	r.sentAt = cmp.Or(sent.Header.Get("PostHog-Request-Timestamp"), query.Get("sent_at"), query.Get("_"))
-	if isJSON(r.body) {
+	if r.sentAt = r.sentAt[:min(len(r.sentAt), len(time.RFC3339Nano))]; isJSON(r.body) {
 		return nil
 	}
 	form, _ := url.ParseQuery(string(r.body))

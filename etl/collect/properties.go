@@ -6,6 +6,7 @@ import (
 
 	"github.com/valyala/fastjson"
 
+	"footfall/etl/format"
 	"footfall/etl/value"
 	"footfall/store"
 )
@@ -85,6 +86,9 @@ const maxJoinedName = 200
 
 // flatten joins nested keys with dots, as files do. A list stays JSON text.
 func flatten(props *[]store.Prop, name string, value *fastjson.Value) {
+	if len(*props) > format.MaxProps { // the event will be rejected
+		return
+	}
 	if value.Type() == fastjson.TypeObject && len(name) < maxJoinedName {
 		value.GetObject().Visit(func(key []byte, inner *fastjson.Value) { flatten(props, name+"."+borrow(key), inner) })
 	} else if content := text(value); content != "" {

@@ -43,6 +43,18 @@ func batchItems(document *fastjson.Value) []*fastjson.Value {
 	return []*fastjson.Value{document}
 }
 
+// envelopeSize measures what stands beside a batch, which is read again for each of its items.
+func envelopeSize(document *fastjson.Value) (size int) {
+	if batch := document.Get("batch"); batch != nil {
+		document.GetObject().Visit(func(key []byte, value *fastjson.Value) {
+			if value != batch {
+				size += len(key) + len(value.MarshalTo(nil))
+			}
+		})
+	}
+	return size
+}
+
 func always(answer string) func([]*fastjson.Value) []byte {
 	return func([]*fastjson.Value) []byte { return []byte(answer) }
 }

@@ -1,12 +1,17 @@
 package collect
 
 import (
+	"bytes"
+	"compress/zlib"
+	"errors"
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"github.com/stretchr/testify/require"
 
 	"footfall/store"
@@ -84,4 +89,35 @@ func TestAMixedBatchKeepsItsGoodEvents(t *testing.T) {
 		"1 the event has no name", "2 the event names no user", "3 the event has no name",
 		"5 the time is unreadable", "6 the time is before 1980 or more than a day ahead",
 	}, f.rows("line, reason", "open_rejects WHERE name = 'live: posthog' ORDER BY line"))
+}
+
+func TestOtherCompressions(t *testing.T) {
+	var deflated bytes.Buffer
+	writer := zlib.NewWriter(&deflated)
+	_, err := writer.Write([]byte("{}"))
+	require.NoError(t, errors.Join(err, writer.Close()))
+	encoder, err := zstd.NewWriter(nil)
+	require.NoError(t, err)
+	for encoding, packed := range map[string][]byte{"deflate": deflated.Bytes(), "zstd": encoder.EncodeAll([]byte("{}"), nil)} {
+		plain, err := (&allowance{total: new(atomic.Int64)}).inflate(packed, encoding)
+		require.NoError(t, err)
+		require.Equal(t, "{}", string(plain))
+	}
+}
+
+func FuzzNoBodyBreaksAProtocol(f *testing.F) {
+	f.Add(`{"event":"$identify","distinct_id":"a","offset":1e99,"properties":{"$set":{"a":{"":1}},"$unset":[null],"$anon_distinct_id":[]}}`)
+	f.Add(`{"batch":[{"type":"page","userId":1,"timestamp":"2025-03-01","context":{"page":{"url":"/%"}},"properties":{"value":"1e9"}}],"sentAt":0}`)
+	f.Add(`[{"type":"profile_unset","distinct_id":"a","time":1740823200000,"properties":null}]`)
+	project := &store.Project{Location: time.UTC, Store: &store.Store{}}
+	f.Fuzz(func(t *testing.T, body string) {
+		in, err := newIntake(project)
+		require.NoError(t, err)
+		for _, protocol := range []*Protocol{PostHog, Segment("track"), Sensors, Lines} {
+			in.read(&request{protocol: protocol.name, received: time.Now(), body: []byte(body)})
+		}
+		for _, reject := range in.rejected {
+			require.False(t, strings.HasPrefix(reject.Reason, "a fault in Footfall"), reject.Reason)
+		}
+	})
 }
