@@ -25,11 +25,12 @@ func send(t *testing.T, project *store.Project, calls ...call) (batch uint64) {
 	t.Helper()
 	block := project.NewBlock()
 	for _, c := range calls {
-		if c.Name != "" {
+		switch {
+		case c.Name != "":
 			block.Append(&c.Event)
-		} else if c.plan != "" {
+		case c.plan != "":
 			block.Identify(&c.Event, []store.Prop{{Name: "plan", Value: c.plan}})
-		} else {
+		default:
 			block.Identify(&c.Event, nil)
 		}
 	}
