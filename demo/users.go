@@ -30,8 +30,9 @@ type user struct {
 }
 
 const (
-	newUsersPerDay = 230
-	longTimeUsers  = 4200
+	newUsersPerDay = 110
+	// The app had been out for this long when the logs begin.
+	earlierDays = 130
 )
 
 func simulate(now time.Time) *simulation {
@@ -40,11 +41,10 @@ func simulate(now time.Time) *simulation {
 		random: rand.New(rand.NewPCG(2025, 90)), now: now,
 		firstDay: time.Date(year, month, day-Days+1, 0, 0, 0, 0, now.Location()), shop: catalogue(),
 	}
-	for range longTimeUsers {
+	for range earlierDays * newUsersPerDay * 3 / 4 {
 		u := s.newUser(draw(s.random, channels))
-		u.loyalty *= 1.8
 		s.known = append(s.known, u.id)
-		s.live(u, -10-s.random.IntN(300))
+		s.live(u, -1-s.random.IntN(earlierDays))
 	}
 	for day := range Days {
 		growth := 1 + 0.5*float64(day)/Days

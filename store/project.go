@@ -105,7 +105,7 @@ func machineZone() string {
 			candidate = name
 		}
 		if _, err := time.LoadLocation(candidate); err == nil && candidate != "" {
-			return candidate
+			return strings.Replace(candidate, "Etc/UTC", "UTC", 1)
 		}
 	}
 	return "UTC"

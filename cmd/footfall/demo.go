@@ -1,0 +1,29 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"footfall/demo"
+	"footfall/store"
+)
+
+func init() {
+	cmd := &cobra.Command{
+		Use: "demo", Short: "Serve a public project with 90 days of a fictional shop", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
+				if err := demo.Install(ctx, s, "", time.Now(), func(message string) { fmt.Fprintln(os.Stderr, message) }); err != nil {
+					return err
+				}
+				return serve(ctx, s)
+			})
+		},
+	}
+	addListenFlag(cmd)
+	root.AddCommand(cmd)
+}
