@@ -30,7 +30,9 @@ type Shop struct {
 func (s Shop) Has(name string) bool { return slices.Contains(s.Loaded, name) }
 
 // FromEvents reports whether orders come from events, as they do until an order table is loaded.
-func (s Shop) FromEvents() bool { return !s.Has("order_info") && !s.Has("order_detail") }
+func (s Shop) FromEvents() bool {
+	return !slices.ContainsFunc([]string{"order_info", "order_detail", "payment_info", "refund_payment"}, s.Has)
+}
 
 // Shop returns what is known about the project's shop.
 func (p *Project) Shop(ctx context.Context) (shop Shop, err error) {

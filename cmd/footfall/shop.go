@@ -14,6 +14,7 @@ import (
 
 	"footfall/etl/shop"
 	"footfall/etl/value"
+	_ "footfall/report/commerce" // registers its reports
 	"footfall/report/output"
 	"footfall/store"
 )
@@ -23,6 +24,11 @@ func init() {
 	cmd.AddCommand(shopLoadCommand(), shopEventsCommand())
 	addProjectFlag(cmd)
 	root.AddCommand(cmd)
+	backgroundJobs = append(backgroundJobs, func(ctx context.Context, s *store.Store) error {
+		return shop.KeepLoading(ctx, s.Config.Shops, func(ctx context.Context, name string) (*store.Project, error) {
+			return projectToLoad(ctx, s, name)
+		})
+	})
 }
 
 func shopLoadCommand() *cobra.Command {

@@ -19,24 +19,24 @@ const usualSchedule = "@every 10m"
 // Opener finds a project by name.
 type Opener func(context.Context, string) (*store.Project, error)
 
-// Schedule checks the configured shops, and returns the job that loads each of them at once and then on its
-// schedule, until its context ends. Cron times are in the project's zone.
-func Schedule(ctx context.Context, shops []config.Shop, open Opener) (func(context.Context), error) {
-	var jobs []func(context.Context)
+// KeepLoading loads each shop at once and then on its schedule, until ctx ends. Cron times are in the project's zone.
+// A mistake in the configuration is an error, while a failed load is logged and tried again next time.
+func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
+	var jobs []func()
 	for i, shop := range shops {
 		schedule, err := cron.ParseStandard(cmp.Or(shop.Schedule, usualSchedule))
 		if err != nil {
-			return nil, fmt.Errorf(`shop %d: the schedule must be like "30 2 * * *" or "@every 10m": %w`, i+1, err)
+			return fmt.Errorf(`shop %d: the schedule must be like "30 2 * * *" or "@every 10m": %w`, i+1, err)
 		}
 		if shop.Source == "" {
-			return nil, fmt.Errorf("shop %d has no source: give a folder or a mysql:// address", i+1)
+			return fmt.Errorf("shop %d has no source: give a folder or a mysql:// address", i+1)
 		}
 		name := cmp.Or(shop.Project, store.DefaultProject)
 		project, err := open(ctx, name)
 		if err != nil {
-			return nil, fmt.Errorf("shop %d: %w", i+1, err)
+			return fmt.Errorf("shop %d: %w", i+1, err)
 		}
-		jobs = append(jobs, func(ctx context.Context) {
+		jobs = append(jobs, func() {
 			for next := time.Now(); !next.IsZero(); next = schedule.Next(time.Now().In(project.Location)) {
 				select {
 				case <-ctx.Done():
@@ -47,13 +47,12 @@ func Schedule(ctx context.Context, shops []config.Shop, open Opener) (func(conte
 			}
 		})
 	}
-	return func(ctx context.Context) {
-		var running sync.WaitGroup
-		for _, job := range jobs {
-			running.Go(func() { job(ctx) })
-		}
-		running.Wait()
-	}, nil
+	var running sync.WaitGroup
+	for _, job := range jobs {
+		running.Go(job)
+	}
+	running.Wait()
+	return nil
 }
 
 // loadAndLog opens the project anew, since a restore may have moved it to another database.

@@ -1,0 +1,84 @@
+package commerce
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"footfall/report"
+	"footfall/store"
+)
+
+func init() {
+	whole := report.IntervalParam(report.Whole)
+	register(report.Report{
+		Name: "orders", Title: "Orders", Position: 10, Params: report.Shared(whole),
+		Summary: "What was paid, ordered and refunded, and by how many buyers.",
+	}, orderFields, orderTotals)
+	register(report.Report{
+		Name: "products", Title: "Products", Position: 30, Params: withRange(report.FilterBy, breakDownBy("brand"), report.Compare, whole),
+		Summary: "What each brand, product or category sold, from the lines of the orders.",
+	}, lineFields, products)
+	register(report.Report{
+		Name: "coupons", Title: "Coupons", Position: 80, Params: withRange(report.FilterBy, report.Compare, whole),
+		Summary: "How often each coupon was claimed, used and left to expire, and what it cost.",
+	}, couponFields, coupons)
+	register(report.Report{
+		Name: "activities", Title: "Activities", Position: 90, Params: withRange(report.FilterBy, report.Compare, whole),
+		Summary: "What each rule of a promotion sold, and what it cost.",
+	}, lineFields, activities)
+}
+
+func orderTotals(ctx context.Context, q *query) (*report.Table, error) {
+	q.splitCurrencies()
+	q.orphansOf = []string{"order_info", "payment_info", "refund_payment", "payment events", "refund events"}
+	return q.tallied(ctx, "amount",
+		orderCount, buyersOf(orders), orderAmount, orderOriginal, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount)
+}
+
+func products(ctx context.Context, q *query) (*report.Table, error) {
+	q.splitCurrencies()
+	q.orphansOf = []string{"order_detail"}
+	q.noteMissingNames()
+	return q.tallied(ctx, "amount", q.ordersOfLines(), lineUnits, lineAmount, linePaidAmount, buyersOf(lines))
+}
+
+// ordersOfLines counts the marked first lines where that gives the distinct orders: when the one field
+// that tells an order's lines apart is in the breakdown, and no orphan can lie on another day than its siblings.
+func (q *query) ordersOfLines() measure {
+	used := q.productFieldsInUse()
+	if len(used) != 1 || q.shop.Orphans["order_detail"] > 0 || !slices.ContainsFunc(q.By, func(f report.Field) bool { return f.Name == used[0] }) {
+		return lineOrders
+	}
+	bit := slices.Index(store.OrderedOnce, used[0])
+	if bit < 0 {
+		return lineOrders
+	}
+	marked := lineOrders.where(fmt.Sprintf("bitTest(firsts, %d)", bit))
+	marked.function, marked.argument = "count", ""
+	return marked
+}
+
+var nameTables = map[string][]string{
+	"brand": {"sku_info", "base_trademark"}, "spu": {"sku_info", "spu_info"}, "category3": {"sku_info", "base_category3"},
+	"category2": {"sku_info", "base_category3", "base_category2"}, "category1": {"sku_info", "base_category3", "base_category2", "base_category1"},
+}
+
+// noteMissingNames explains a breakdown whose values are all empty.
+func (q *query) noteMissingNames() {
+	for _, name := range q.productFieldsInUse() {
+		for _, table := range nameTables[name] {
+			_ = q.shop.FromEvents() || q.has(table)
+		}
+	}
+}
+
+func coupons(ctx context.Context, q *query) (*report.Table, error) {
+	q.By, q.orphansOf = []report.Field{couponField, couponIDField}, []string{"order_detail_coupon"}
+	return q.tallied(ctx, "claimed", couponMeasures...)
+}
+
+func activities(ctx context.Context, q *query) (*report.Table, error) {
+	q.By, q.orphansOf = []report.Field{activityField, ruleField}, []string{"order_detail_activity"}
+	return q.tallied(ctx, "amount", activityMeasures...)
+}

@@ -1,0 +1,52 @@
+package commerce
+
+import (
+	"context"
+	"strconv"
+
+	"footfall/report"
+)
+
+func init() {
+	register(report.Report{
+		Name: "revenue", Title: "Revenue per user", Position: 70,
+		Summary: "What the users who first came in each period, through each channel, have paid and ordered since.",
+		Params:  withRange(report.FilterBy, breakDownBy("channel"), report.IntervalParam(report.Weekly)),
+	}, report.EventFields, revenue)
+}
+
+// revenue credits an account's orders to the earliest visitor who used it, so that none counts twice.
+func revenue(ctx context.Context, q *query) (*report.Table, error) {
+	cohort := report.Column{Name: "cohort", Label: "Cohort", Type: report.Date, Key: true}
+	after := []report.Column{
+		{Name: "users", Label: "New users", Type: report.Integer, Help: "Users whose first event ever lies in the period."},
+		{Name: "buyers", Label: "Buyers", Type: report.Integer, Help: "Those of them who have ordered since."},
+		orderCount.Column, orderAmount.Column, paidAmount.Column,
+		{Name: "revenue_per_user", Label: "Paid per user", Type: report.Money, Help: "What the cohort has paid up to the end of the range, divided by its users."},
+		{Name: "ordered_per_user", Label: "Ordered per user", Type: report.Money, Help: "What the cohort has ordered up to the end of the range, divided by its users."},
+	}
+	parts := report.Parts{"newcomers": q.Newcomers(""), "currency": "", "split": "''"}
+	if q.hasCurrencies() {
+		after, parts["currency"], parts["split"] = append([]report.Column{currencyField.Column()}, after...), ", money", "toString(currency)"
+	}
+	parts["ordered"], parts["paid"] = strconv.FormatBool(q.has("order_info.user_id")), strconv.FormatBool(q.has("payment_info"))
+	return q.SelectPage(ctx, q.Columns([]report.Column{cohort}, after...), q.SQL(`
+		WITH
+			owners AS (
+				SELECT xxh3(account) AS buyer, argMax(user, precedence) AS owner FROM events
+				WHERE day <= $to AND account != '' AND user != 0 GROUP BY buyer),
+			facts AS (
+				SELECT day, buyer, user, $split AS money, 1 AS placed, amount AS ordered, toDecimal64(0, 6) AS paid FROM order_facts WHERE $range
+				UNION ALL
+				SELECT day, buyer, user, $split, 0, toDecimal64(0, 6), amount FROM payment_facts WHERE $range AND kind = 'payment' AND closed),
+			credited AS (
+				SELECT if(f.user != 0, f.user, o.owner) AS user, f.day AS day, money, placed, ordered, paid
+				FROM facts AS f LEFT JOIN owners AS o ON o.buyer = f.buyer),
+			sums AS (
+				SELECT period $by, money, uniqExactIf(n.user, placed > 0) AS buyers, sum(placed) AS orders, sum(ordered) AS amount, sum(paid) AS paid_amount
+				FROM credited AS c JOIN ($newcomers) AS n ON n.user = c.user WHERE c.day >= n.first_day GROUP BY period $by, money)
+		SELECT period $by $currency, size, if($ordered, buyers, NULL), if($ordered, orders, NULL), if($ordered, amount, NULL), if($paid, paid_amount, NULL),
+			if($paid, round(paid_amount / size, 2), NULL), if($ordered, round(amount / size, 2), NULL)
+		FROM (SELECT period $by, count() AS size FROM ($newcomers) GROUP BY period $by) AS sizes LEFT JOIN sums USING (period $by)`, parts),
+		q.SQL("period, size DESC $by $currency", parts))
+}
