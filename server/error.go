@@ -93,7 +93,7 @@ func (c *Call) fail(err error) {
 	page := c.Page()
 	answer := problem{"about:blank", http.StatusText(failure.Status), failure.Status, page.T(failure.Message, failure.Args...), failure.Param}
 	if !c.wantsJSON() {
-		page.Title, page.Data, page.Project = page.T("This page could not be shown"), answer, nil
+		page.Title, page.Data = page.T("This page could not be shown"), answer
 		if c.sendHTML(failure.Status, "layout", page.Around("error")) == nil {
 			return
 		}
