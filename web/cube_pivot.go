@@ -222,13 +222,16 @@ func (p *pivot) chart() *Block {
 			values[i] = append(values[i], opts.BarData{Value: count})
 		}
 	}
-	bars := charts.NewBar().SetXAxis(categories)
+	bars := charts.NewBar().SetXAxis(categories).XYReversal()
+	bars.SetGlobalOptions(charts.WithYAxisOpts(opts.YAxis{Inverse: opts.Bool(true)}))
 	for i, name := range names {
 		bars.AddSeries(name, values[i], charts.WithBarChartOpts(opts.BarChart{Stack: "all"}),
 			charts.WithItemStyleOpts(opts.ItemStyle{Color: cmp.Or(colours[name], OtherColour)}))
 	}
 	chart := NewChart(p.T("The largest groups"), report.Integer, bars)
-	chart.Class = "short"
+	if len(rows) < mostPivotBars/2 {
+		chart.Class = "short"
+	}
 	for n, row := range rows {
 		for i := range names {
 			chart.Link(i, n, p.drill(row, p.down))

@@ -27,7 +27,7 @@ var messagePatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?:\{\{-? ?|\()t ` + quoted),
 	regexp.MustCompile(`\.T\(` + quoted),
 	regexp.MustCompile(`\b(?:Refuse|Show)\([\w.]+, ` + quoted + `[,)]`),
-	regexp.MustCompile(`\b(?:Title|Label|Help|Null|Summary|Description): +` + quoted + `[,}]`),
+	regexp.MustCompile(`\b(?:Title|Label|Help|Null|Empty|Summary|Description): +` + quoted + `[,}]`),
 }
 
 func messagesIn(t *testing.T, path string) (messages []string) {

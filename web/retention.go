@@ -20,6 +20,7 @@ func init() {
 		Defaults:   url.Values{"compare": {"previous"}, "periods": {"14"}},
 		PageParams: []string{"cells"},
 		Labels:     map[string]string{"kind=new": "New users", "kind=active": "Active users", "mode=on": "In that period", "mode=on_or_after": "Then or later"},
+		Empty:      "Nobody joined a cohort on these days. Try cohorts of active users, or earlier days.",
 		Figures:    retentionFigures,
 		Chart:      retentionChart,
 		Table:      retentionMatrix,
@@ -138,11 +139,12 @@ func retentionMatrix(_ context.Context, r *Result) (*Block, error) {
 	}
 	for _, c := range slices.Concat([]*curve{all}, curves) {
 		row := []Cell{{Text: c.name, Header: true}, {Text: r.Count(c.size), Class: "number"}}
-		if c == all {
+		switch {
+		case c == all:
 			row[0].Class, row[1].Class = "total", "number total"
-		} else if byCohort {
+		case byCohort:
 			row[1].URL = LinkToPeople(r, c.first, r.Table.Index("size"))
-		} else {
+		default:
 			row[0].URL = r.LinkFiltered(r.filtersOf(r.Table, c.first)...)
 		}
 		for _, cell := range c.cells {

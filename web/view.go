@@ -27,6 +27,8 @@ type View struct {
 	Omitted []string
 	// Null is the English name of a null in a key column.
 	Null string
+	// Empty says in English why a range may have no rows.
+	Empty string
 	// Paged says that the parts below do not read Result.Table's rows, so one page of them will do.
 	Paged bool
 

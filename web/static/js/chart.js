@@ -91,6 +91,7 @@ function completeOptions(chart) {
   for (const axis of axes) {
     if (axis.data || axis.type === "category") {
       axis.type = "category";
+      if ([options.yAxis].flat().includes(axis)) axis.axisLabel = { width: Math.min(200, innerWidth / 3), overflow: "truncate", ...axis.axisLabel };
       if (allLines) Object.assign(axis, { boundaryGap: false, axisLabel: { padding: [0, 8], ...axis.axisLabel } });
     } else {
       axis.splitNumber ??= 4;
