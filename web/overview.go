@@ -25,8 +25,8 @@ var OverviewPanels = []OverviewPanel{
 	{40, "Channels", "active", "ranking", usersBy + "channel", "optional"},
 	{50, "Operating systems", "active", "ranking", usersBy + "os", "optional"},
 	{60, "App versions", "active", "ranking", usersBy + "version", "optional"},
-	{64, "Browsers", "active", "ranking", usersBy + "browser", "optional"},
-	{70, "Retention of new users", "retention", "chart", "periods=14&compare=none", "half optional"},
+	{64, "Browsers", "active", "ranking", usersBy + "browser&filter=browser:set", "optional"},
+	{70, "Retention of new users", "retention", "chart", "periods=14&compare=none", "optional"},
 	{80, "Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
 }
 
