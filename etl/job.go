@@ -47,12 +47,15 @@ func markOf(e *format.Event) uint64 {
 	return uint64(e.Time.UnixMilli()) ^ store.Key(e.User) ^ store.Key(e.Anonymous)
 }
 
-func (j job) run(project *store.Project) *piece {
+func (j job) run(block *store.Block) *piece {
 	defer j.chunk.Release()
 	parser := j.parsers.Get().(*format.Parser)
 	defer j.parsers.Put(parser)
-	p := &piece{of: j.reading, block: project.NewBlock(), skipped: map[format.Skip]int64{}}
+	p := &piece{of: j.reading, block: block, skipped: map[format.Skip]int64{}}
 	p.FirstTime = math.MaxInt64
+	if j.plan.Export {
+		p.marks = make([]uint64, 0, j.nextLine-j.line+1)
+	}
 	text, at, line, counted := j.chunk.Text, 0, j.line, 0
 	if j.glued {
 		at = len(input.First(input.Lines{}, text))

@@ -48,6 +48,7 @@ type outline struct {
 	Columns   uint64 `ch:"any_columns"`
 	Name      string `ch:"any_name"`
 	Lone      bool   `ch:"lone"`
+	Flawed    bool   `ch:"flawed"` // it had rejected lines
 	FirstTime int64  `ch:"first"`
 	LastTime  int64  `ch:"last"`
 }
@@ -67,7 +68,8 @@ func (l *ledger) read(ctx context.Context) error {
 	}
 	outlines, err := settled[outline](ctx, l.project, `
 		SELECT source, any(head) AS any_head, any(columns) AS any_columns, argMax(name, batch) AS any_name,
-			toBool(count() = 1 AND any(open)) AS lone, min(first_time) AS first, max(last_time) AS last
+			toBool(count() = 1 AND any(open)) AS lone, toBool(sum(rejected) > 0) AS flawed,
+			min(first_time) AS first, max(last_time) AS last
 		FROM spans GROUP BY source`)
 	l.sources, l.heads, l.lone = map[uint64]*outline{}, map[uint64]bool{}, map[string]*outline{}
 	for _, o := range outlines {

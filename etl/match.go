@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -24,8 +23,6 @@ type match struct {
 	outgrown *span
 	// exhausted says that the file ends inside or right after the last of the spans.
 	exhausted bool
-	// edited is set for a new source that takes the place of one with rejected lines.
-	edited *span
 }
 
 // recognise finds which source a file is, or makes it a new one.
@@ -54,8 +51,6 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 		}
 		if same && (found.spans == nil || m.reach() > found.reach() || m.reach() == found.reach() && source < r.source) {
 			found, r.source = m, source
-		} else if i := slices.IndexFunc(spans, func(s span) bool { return s.Name == r.name && s.Rejected > 0 }); i >= 0 && found.spans == nil {
-			found.edited = &spans[i]
 		}
 	}
 	for found.spans == nil && sources[r.source] != nil {
@@ -78,8 +73,10 @@ func (m match) reach() int64 {
 }
 
 func (l *loader) spansOf(ctx context.Context, head uint64) (sources map[uint64][]span, version uint64, err error) {
-	if err := l.pipeline.flush(ctx); err != nil {
-		return nil, 0, err
+	if l.pipeline.heads[head] {
+		if err := l.pipeline.flush(ctx); err != nil {
+			return nil, 0, err
+		}
 	}
 	spans, err := settled[span](ctx, l.project, fmt.Sprintf(`
 		SELECT source, start, end, next_line, hash, open, lines, rejected, name, options, load, batch

@@ -31,10 +31,9 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 		return l.makeRoom(ctx, r, stretches)
 	case l.options.Append || known.spans != nil:
 		return nil
-	case known.edited != nil && l.cursors == nil && !r.plan.Export:
-		return ofFile(Overlap{fmt.Sprintf("it was changed after load %d read it", known.edited.Load)})
-	case !r.plan.Export || len(l.ledger.heads) == 1 && len(l.ledger.sources) == 0:
-		return nil
+	}
+	if err := l.refuseEdited(ctx, r); err != nil || !r.plan.Export || len(l.ledger.sources)+len(l.pipeline.heads) == 0 {
+		return err
 	}
 	for _, edge := range []struct {
 		verb string
@@ -45,11 +44,40 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 		if len(events) == 0 || events[0].ID != "" {
 			return ofFile(err)
 		}
-		if other, err := l.bringer(ctx, r, &events[0]); err != nil {
+		if other, err := l.bringer(ctx, &events[0], func(o *outline) bool { return o.Source != r.source }); err != nil {
 			return err
 		} else if other != nil {
 			return ofFile(Overlap{fmt.Sprintf("it %s with a row that %s already brought", edge.verb, shortName(other.Name))})
 		}
+	}
+	return nil
+}
+
+// refuseEdited stops a file of any format whose rejected lines were mended in place, which makes it another
+// source. Many of its first rows are then stored, unlike those of a log that took the name by rotation.
+func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
+	namesake := func(o *outline) bool { return o.Flawed && o.Name == r.name }
+	if l.cursors != nil || len(l.ledger.during(0, math.MaxInt64, namesake)) == 0 {
+		return nil
+	}
+	const enough = 10
+	parser, rows, stored := r.plan.NewParser(), 0, 0
+	for record := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
+		if events, _ := parser.Parse(record); len(events) > 0 && events[0].ID == "" {
+			if other, err := l.bringer(ctx, &events[0], namesake); err != nil {
+				return err
+			} else if rows++; other != nil {
+				stored++
+			}
+		} else if len(events) > 0 {
+			return nil
+		}
+		if rows == enough {
+			break
+		}
+	}
+	if stored > 0 && stored*4 >= rows {
+		return ofFile(Overlap{"it was changed after it was loaded"})
 	}
 	return nil
 }
@@ -95,15 +123,15 @@ func (r *reading) lastRow() (string, error) {
 	return "", nil
 }
 
-// bringer finds another source that has an event. Properties count where both have them, except row numbers.
-func (l *loader) bringer(ctx context.Context, r *reading, e *format.Event) (*outline, error) {
+// bringer finds a source that has an event. Properties count where both have them, except row numbers.
+func (l *loader) bringer(ctx context.Context, e *format.Event, among func(*outline) bool) (*outline, error) {
 	if l.pipeline.holds(markOf(e)) {
 		if err := l.pipeline.flush(ctx); err != nil {
 			return nil, err
 		}
 	}
 	at := e.Time.UnixMilli()
-	others := l.ledger.during(at, at, func(o *outline) bool { return o.Source != r.source })
+	others := l.ledger.during(at, at, among)
 	if len(others) == 0 {
 		return nil, nil
 	}
@@ -130,34 +158,4 @@ func (l *loader) bringer(ctx context.Context, r *reading, e *format.Event) (*out
 			clickhouse.Named("names", names), clickhouse.Named("values", values),
 		}, &source)
 	return l.ledger.sources[source], err
-}
-
-// makeRoom drops what other files with the same columns brought for the time span of the stretches.
-// It comes before loading, or else the old events would hide new ones with the same ids.
-func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) error {
-	if err := l.pipeline.flush(ctx); err != nil {
-		return err
-	}
-	first, last := int64(math.MaxInt64), int64(0)
-	for _, s := range stretches {
-		err := r.eachJob(ctx, s, func(j job, _ int64) error {
-			p := j.run(l.project)
-			first, last = min(first, p.FirstTime), max(last, p.LastTime)
-			return nil
-		})
-		if err != nil {
-			return err
-		}
-	}
-	others := l.ledger.during(first, last, func(o *outline) bool { return o.Source != r.source && o.Columns == r.columns })
-	if len(others) == 0 {
-		if last > 0 && l.cursors == nil {
-			l.options.Notify(r.label() + " replaces nothing: no file with the same columns has events in its time span.")
-		}
-		return nil
-	}
-	condition := fmt.Sprintf("source IN %s AND toUnixTimestamp64Milli(time) BETWEEN %d AND %d", store.NumberList(others), first, last)
-	return l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
-		return w.Remove(ctx, store.Removal{Condition: condition})
-	})
 }

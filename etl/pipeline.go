@@ -6,11 +6,12 @@ import (
 	"runtime"
 	"slices"
 
+	"footfall/etl/input"
 	"footfall/store"
 )
 
 // batchSize bounds the memory of a batch. One is filled while another is stored.
-const batchSize = 96 << 20
+var batchSize = 80 << 20
 
 // maxJobs bounds memory too. More parsers would only wait for the database.
 const maxJobs = 4
@@ -24,6 +25,8 @@ type pipeline struct {
 	ledger  *ledger
 	summary *Summary
 
+	heads   map[uint64]bool // of the files that were submitted
+	spare   []*store.Block
 	running []chan *piece
 	pending []*piece
 	size    int
@@ -38,8 +41,12 @@ type outcome struct {
 }
 
 func (p *pipeline) submit(ctx context.Context, j job) error {
-	done := make(chan *piece, 1)
-	go func() { done <- j.run(p.project) }()
+	done, block := make(chan *piece, 1), p.project.NewBlock()
+	if len(p.spare) > 0 {
+		block, p.spare = p.spare[len(p.spare)-1], p.spare[:len(p.spare)-1]
+	}
+	go func() { done <- j.run(block) }()
+	p.heads[j.head] = true
 	p.running = append(p.running, done)
 	if p.collect(min(runtime.GOMAXPROCS(0), maxJobs)); p.size < batchSize {
 		return nil
@@ -86,7 +93,9 @@ func (p *pipeline) wait() error {
 		return result.err
 	}
 	for _, piece := range result.pieces {
-		p.summary.add(piece)
+		if p.summary.add(piece); piece.End-piece.Start > input.MaxLine {
+			p.spare = append(p.spare, piece.block.Reuse())
+		}
 	}
 	p.summary.Events -= result.repeats
 	p.summary.Repeats += result.repeats

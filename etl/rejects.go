@@ -1,6 +1,7 @@
 package etl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -64,9 +65,12 @@ func (l *loader) retryRejects(ctx context.Context, r *reading, spans []span) err
 	if err != nil || len(offsets) == 0 {
 		return err
 	}
+	if err := l.pipeline.flush(ctx); err != nil {
+		return err
+	}
 	err = r.eachJob(ctx, stretch{start: spans[first].Start, end: spans[len(spans)-1].End}, func(j job, _ int64) error {
 		j.only = offsets
 		return l.pipeline.submit(ctx, j)
 	})
-	return errors.Join(err, l.pipeline.flush(ctx))
+	return cmp.Or(l.pipeline.flush(ctx), err)
 }

@@ -3,7 +3,9 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -94,6 +96,8 @@ type Plan struct {
 	sites        []string
 }
 
+var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)
+
 // Prepare recognises a file from its beginning. If only the mapping is at fault, there is a plan too, to show its Columns.
 func Prepare(sample string, options Options, surroundings Surroundings) (plan *Plan, err error) {
 	if err := options.Check(); err != nil {
@@ -101,6 +105,9 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	}
 	if options.Format == "" && (len(options.Columns) > 0 || !surroundings.Epoch.IsZero()) {
 		options.Format = table.Name
+	}
+	if options.Format == "" && jsonDocument.MatchString(sample[:min(len(sample), 100)]) {
+		return nil, errors.New("the JSON is an array or spread over several lines: write one object a line, as jq -c '.[]' does for an array")
 	}
 	plan = &Plan{Format: recognise(sample, options.Format), Options: options, Cutter: input.Lines{}, surroundings: surroundings}
 	plan.mapped, plan.constants, _ = options.choices()

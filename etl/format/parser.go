@@ -29,6 +29,7 @@ var (
 	errManyProps  = fmt.Errorf("the event has more than %d properties", MaxProps)
 	errManyEvents = fmt.Errorf("the line has over %d events, or they would be over %d times its size", maxEvents, maxGrowth)
 	errEarly      = errors.New("the time is before 1980")
+	errSerial     = errors.New("the time looks like a spreadsheet's day number: load the workbook itself, or save the column as dates")
 	errLate       = errors.New("the time is more than a day ahead")
 )
 

@@ -1,7 +1,6 @@
 package format
 
 import (
-	"cmp"
 	"errors"
 	"math/bits"
 	"strings"
@@ -90,8 +89,9 @@ func (p *Parser) finishRow() error {
 		e.OnlyIdentifies = true
 	case e.Name == "" && e.Page == "":
 		return ErrNoEvent
+	case e.Name == "":
+		e.Name = store.PageView
 	}
-	e.Name = cmp.Or(e.Name, store.PageView)
 	return r.rival
 }
 

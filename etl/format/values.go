@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"footfall/etl/value"
 	"footfall/store"
@@ -24,6 +25,8 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 	}
 	switch {
 	case err != nil:
+	case t.Unix() > 29_000 && t.Unix() < 60_000 && !strings.ContainsAny(text, "-/:"):
+		err = errSerial
 	case t.Unix() < year1980:
 		err = errEarly
 	case t.After(p.latest):
@@ -36,7 +39,7 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 
 // setValue keeps a word such as "on" or "n/a" as a property: only what looks like a number has to be one.
 func (p *Parser) setValue(e *Event, name, text string) (err error) {
-	if !hasDigit(text) {
+	if !hasDigit(text) || text == "#DIV/0!" {
 		e.prop(name, text)
 		return nil
 	}
@@ -84,5 +87,5 @@ func clockDuration(text string) (millis int64, err error) {
 }
 
 func hasDigit(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' })
+	return strings.ContainsFunc(text, unicode.IsDigit)
 }

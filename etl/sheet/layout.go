@@ -3,14 +3,11 @@ package sheet
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"footfall/etl/input"
-	"footfall/etl/value"
 )
 
 // How far a header is looked for, and how many rows are compared with it.
@@ -32,7 +29,7 @@ type Layout struct {
 	// Start is the offset of what follows the header.
 	Start int
 
-	headerLine string
+	extents []extent // of the header's names, in aligned text
 }
 
 // Key reduces a header name to what matters: not its case, spaces, hyphens or underscores.
@@ -85,7 +82,7 @@ func Detect(sample string, known func(key string) bool) Layout {
 			fits := candidate.filled > 1 && candidate.filled*2 > len(candidate.cells) && fitting(rows[i+1:], len(candidate.cells))*2 >= len(rows[i+1:])
 			score := []int{len(names) * rank(len(names) > 1) * (1 + rank(separator != ' ')), rank(fits), rank(fits && separator != ' '), -i}
 			if slices.Compare(score, best) > 0 {
-				layout, best = Layout{separator, candidate.cells, candidate.end, candidate.text}, score
+				layout, best = Layout{separator, candidate.cells, candidate.end, extentsOf(candidate.text)}, score
 			}
 		}
 	}
@@ -126,7 +123,7 @@ func (l *Layout) Cells(cells []string, record string) ([]string, error) {
 	if err != nil || !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) || l.isHeader(cells) {
 		return cells[:0], err
 	}
-	if l.Separator == ' ' && len(cells) != len(l.Header) {
+	if l.Separator == ' ' {
 		cells = l.realign(cells, record)
 	}
 	if len(cells) < len(l.Header) && !strings.HasSuffix(record, "\n") {
@@ -143,32 +140,4 @@ func (l *Layout) Cells(cells []string, record string) ([]string, error) {
 
 func (l *Layout) isHeader(cells []string) bool {
 	return len(cells) == len(l.Header) && strings.TrimPrefix(cells[0], "\ufeff") == l.Header[0] && slices.Equal(cells[1:], l.Header[1:])
-}
-
-var (
-	word   = regexp.MustCompile(`\S+`)
-	phrase = regexp.MustCompile(`\S+( \S+)*`)
-)
-
-// realign mends a row of aligned text in which a cell holds a space or is empty.
-func (l *Layout) realign(words []string, record string) []string {
-	for i := len(words) - 1; i > 0 && len(words) > len(l.Header); i-- {
-		if value.IsClock(words[i]) {
-			words = slices.Replace(words, i-1, i+1, words[i-1]+" "+words[i])
-		}
-	}
-	if len(words) == len(l.Header) {
-		return words
-	}
-	columns := word.FindAllStringIndex(l.headerLine, -1)
-	cells := make([]string, len(columns))
-	for _, at := range phrase.FindAllStringIndex(record, -1) {
-		start, end := utf8.RuneCountInString(record[:at[0]]), utf8.RuneCountInString(record[:at[1]])
-		column := slices.IndexFunc(columns, func(name []int) bool { return name[0] == start || name[1] == end })
-		if column < 0 || cells[column] != "" || at[0] == 0 && at[1] >= len(strings.TrimSpace(record)) {
-			return words
-		}
-		cells[column] = record[at[0]:at[1]]
-	}
-	return cells
 }

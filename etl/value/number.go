@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/width"
 )
 
 // DecimalMark is the sign before a number's decimals. It is empty while unknown.
@@ -82,7 +83,7 @@ func bare(text string) (digits string, negative bool) {
 	if len(text) > 100 {
 		return "", false
 	}
-	digits = strings.TrimFunc(currency.ReplaceAllString(spacing.Replace(text), ""), func(r rune) bool {
+	digits = strings.TrimFunc(currency.ReplaceAllString(spacing.Replace(width.Fold.String(text)), ""), func(r rune) bool {
 		negative = negative || r == '-' || r == '('
 		return strings.ContainsRune("+-() ", r) || unicode.Is(unicode.Sc, r)
 	})

@@ -1,0 +1,45 @@
+package etl
+
+import (
+	"context"
+	"fmt"
+	"math"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+
+	"footfall/store"
+)
+
+// makeRoom drops what other files with the same columns brought for the time span of the stretches.
+// It comes before loading, or else the old events would hide new ones with the same ids.
+func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) error {
+	if err := l.pipeline.flush(ctx); err != nil {
+		return err
+	}
+	first, last := int64(math.MaxInt64), int64(0)
+	for _, s := range stretches {
+		err := r.eachJob(ctx, s, func(j job, _ int64) error {
+			p := j.run(l.project.NewBlock())
+			first, last = min(first, p.FirstTime), max(last, p.LastTime)
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	others := l.ledger.during(first, last, func(o *outline) bool { return o.Source != r.source && o.Columns == r.columns })
+	if len(others) == 0 {
+		if last > 0 && l.cursors == nil {
+			l.options.Notify(r.label() + " replaces nothing: no file with the same columns has events in its time span.")
+		}
+		return nil
+	}
+	condition := fmt.Sprintf("source IN %s AND toUnixTimestamp64Milli(time) BETWEEN %d AND %d", store.NumberList(others), first, last)
+	return l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		if err := w.Remove(ctx, store.Removal{Condition: condition}); err != nil {
+			return err
+		}
+		// A mended file also takes the place of the lines that were rejected under its name.
+		return w.DB.Exec(ctx, "DELETE FROM rejects WHERE source IN "+store.NumberList(others)+" AND name = @name", clickhouse.Named("name", r.name))
+	})
+}
