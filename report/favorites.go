@@ -15,24 +15,26 @@ func init() {
 
 func favorites(ctx context.Context, q *Query) (*Table, error) {
 	item := Column{Name: "item", Label: "Item", Type: Text, Key: true}
-	parts := Parts{"top": q.Text("top"), "name": "any(user_id)"}
-	if q.Text("list") == "items" {
-		parts["name"] = "''"
-	}
-	parts["scores"] = q.SQL(`
-		SELECT user, $name AS name, item $by_values, sum(assumeNotNull(value)) AS score
-		FROM events WHERE $range AND $filters AND value IS NOT NULL AND item != '' AND user != 0 GROUP BY user, item $by`, parts)
-	parts["best"] = q.SQL(`
-		SELECT *, $top = 0 OR rank() OVER (PARTITION BY user $by ORDER BY score DESC) <= $top AS is_best FROM ($scores)`, parts)
+	parts := Parts{"top": q.Text("top"), "events": q.SQL("events WHERE $range AND $filters AND value IS NOT NULL AND item != '' AND user != 0", nil)}
+	// Each user's own few scores are sorted, where a window function would sort all of them together.
+	parts["users"] = q.SQL(`
+		SELECT user $by, groupArray(item) AS items, groupArray(total) AS scores,
+			arrayReverseSort(scores)[if($top BETWEEN 1 AND length(scores), $top, -1)] AS lowest
+		FROM (SELECT user, item $by_values, sum(assumeNotNull(value)) AS total FROM $events GROUP BY user, item $by)
+		GROUP BY user $by`, parts)
+	parts["scores"] = q.SQL("SELECT user, item $by, score, score >= lowest AS is_best FROM ($users) ARRAY JOIN items AS item, scores AS score", parts)
 	if q.Text("list") == "items" {
 		return q.SelectPage(ctx, q.Columns([]Column{item},
 			Column{Name: "fans", Label: "Favourite of", Type: Integer, Help: "Users who have the item among their best."},
 			Column{Name: "users", Label: "Users", Type: Integer, Help: "Users who gave the item any value."},
 			Column{Name: "score", Label: "Score", Type: Number, Help: "Sum of the values of all events with the item."}),
-			q.SQL("SELECT item $by, countIf(is_best) AS fans, count(), sum(score) AS total FROM ($best) GROUP BY item $by", parts),
+			q.SQL("SELECT item $by, countIf(is_best) AS fans, count(), sum(score) AS total FROM ($scores) GROUP BY item $by", parts),
 			q.SQL("fans DESC, total DESC, item $by", nil))
 	}
 	return q.SelectPage(ctx, q.Columns([]Column{userColumn, item},
 		Column{Name: "score", Label: "Score", Type: Number, Help: "Sum of the values of the user's events with the item."}),
-		q.SQL("SELECT name, item $by, score FROM ($best) WHERE is_best", parts), q.SQL("name $by, score DESC, item", nil))
+		q.SQL(`
+			SELECT name, item $by, score FROM (SELECT * FROM ($scores) WHERE is_best) AS best
+			JOIN (SELECT user, any(user_id) AS name FROM $events GROUP BY user) AS names USING user`, parts),
+		q.SQL("name $by, score DESC, item", nil))
 }

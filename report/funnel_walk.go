@@ -23,6 +23,9 @@ const funnelRowsPerPass = 8_000_000
 
 var funnelPasses = make(chan struct{}, 2)
 
+// funnelTimelines spares a funnel the page faults of fresh memory, which cost as much as its sorting.
+var funnelTimelines = sync.Pool{New: func() any { return new(stream.Timelines[funnelFacts]) }}
+
 // Walk calls visit, never twice at once, for every user who entered the funnel and passes its filters.
 // An outcome is valid until visit returns.
 func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
@@ -36,19 +39,20 @@ func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
 	if err := q.Project.DB.Scan(ctx, "SELECT count() FROM events WHERE "+span, nil, &rows); err != nil {
 		return err
 	}
-	var timelines stream.Timelines[funnelFacts]
 	select {
 	case funnelPasses <- struct{}{}:
 		defer func() { <-funnelPasses }()
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+	timelines := funnelTimelines.Get().(*stream.Timelines[funnelFacts])
+	defer funnelTimelines.Put(timelines)
 	for _, users := range stream.UserRanges(rows, funnelRowsPerPass) {
 		timelines.Reset()
-		if err := f.read(ctx, span+" AND user != 0 AND "+users, &timelines); err != nil {
+		if err := f.read(ctx, span+" AND user != 0 AND "+users, timelines); err != nil {
 			return err
 		}
-		f.judge(&timelines, visit)
+		f.judge(timelines, visit)
 	}
 	return nil
 }

@@ -27,17 +27,11 @@ func pages(ctx context.Context, q *Query) (*Table, error) {
 		Column{Name: "entries", Label: "Entries", Type: Integer, Help: "Views that were the first of their session."},
 		Column{Name: "exits", Label: "Exits", Type: Integer, Help: "Views that were the last of their session."},
 		Column{Name: "avg_seconds", Label: "Time on page", Type: Seconds, Help: "Mean of the source's durations, or else of the time until the session's next page view."})
-	var selects []string
-	for _, views := range pageViews(q, sessions) {
-		// Each source is aggregated before the union, which would otherwise turn the pages into plain text.
-		selects = append(selects, q.SQL(`
-			SELECT $name AS name $by, count() AS seen, uniqExactState(user) AS users, countIf(place = 1) AS first,
-				countIf(place = views) AS last, sum(stay) AS stays, countIf(stay > 0) AS timed
-			FROM ($views) GROUP BY name $by`, Parts{"name": groupedPage(q), "views": views}))
-	}
 	return sessions.finish(q.SelectPage(ctx, columns, q.SQL(`
-		SELECT name $by, sum(seen) AS total, uniqExactMerge(users), sum(first), sum(last), (sum(stays) - sum(timed)) / sum(timed) / 1000
-		FROM ($parts) GROUP BY name $by`, Parts{"parts": strings.Join(selects, " UNION ALL ")}), q.SQL("total DESC, name $by", nil)))
+		SELECT $name AS name $by, count() AS total, uniqExact(user), countIf(place = 1), countIf(place = views),
+			(sum(stay) - countIf(stay > 0)) / countIf(stay > 0) / 1000
+		FROM ($views) GROUP BY name $by`,
+		Parts{"name": groupedPage(q), "views": strings.Join(pageViews(q, sessions), " UNION ALL ")}), q.SQL("total DESC, name $by", nil)))
 }
 
 func groupedPage(q *Query) string {
@@ -69,10 +63,11 @@ func pageViews(q *Query, s *Sessions) (sources []string) {
 		parts["chosen"] = q.SQL("visit IN (SELECT $row_key FROM session_rows WHERE $touching AND NOT uniform)", parts)
 	}
 	return append(sources, q.SQL(`
-		SELECT user, page, place, views, toUInt32(least(1 + ifNull(toInt64(duration_ms), if(place = views, -1, next - ms)), 4294967295)) AS stay $by
+		SELECT user, page, toUInt32(number) AS place, toUInt32(numbers) AS views,
+			toUInt32(least(1 + ifNull(toInt64(duration_ms), if(place = views, -1, next - ms)), 4294967295)) AS stay $by
 		FROM (
 			SELECT user, page, duration_ms, $key AS visit, toUnixTimestamp64Milli(time) AS ms, $range AND $filters AS counted,
-				row_number() OVER visits AS place, count() OVER visits AS views, leadInFrame(ms) OVER visits AS next $by_values
+				row_number() OVER visits AS number, count() OVER visits AS numbers, leadInFrame(ms) OVER visits AS next $by_values
 			FROM $events AND event = '$page_view' AND user != 0 AND $chosen
 			WINDOW visits AS (PARTITION BY visit ORDER BY time, seq ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
 		) WHERE counted`, parts))

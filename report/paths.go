@@ -59,12 +59,12 @@ type Paths struct {
 	start, end uint32
 }
 
-// nowhere is the start or end of paths that have none, and the target of an exit.
-const nowhere = 1<<32 - 1
+// nowhere is the start or end of paths that have none, and the target of an exit. No page has this number.
+const nowhere = 0
 
 // ParsePaths reads a query to the paths report.
 func ParsePaths(ctx context.Context, q *Query) (p *Paths, err error) {
-	p = &Paths{q: q, Groups: newGroups(q.By), patterns: slices.Clone(q.List("group"))}
+	p = &Paths{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: newGroups(q.By), patterns: slices.Clone(q.List("group"))}
 	anchor := func(param string) uint32 {
 		if !q.Given(param) {
 			return nowhere

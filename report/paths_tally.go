@@ -14,23 +14,60 @@ func linkOf(source, target uint32) link { return link(source)<<32 | link(target)
 func (l link) source() uint32           { return uint32(l >> 32) }
 func (l link) target() uint32           { return uint32(l) }
 
-// flow counts one group's sessions on each link of each step.
-type flow struct {
-	sessions int64
-	steps    []map[link]int64
+// mostLinksListed bounds the memory of a report, at 8 bytes a link.
+const mostLinksListed = 16_000_000
+
+// stepLinks holds one group's links at one step. Listing a link is several times quicker than counting
+// it among many distinct ones, so links are counted only once the lists are full.
+type stepLinks struct {
+	listed  []link
+	counted map[link]int64
 }
 
-func (f *flow) add(path []uint32, depth int) {
-	f.sessions++
-	for step, source := range path[:min(len(path), depth)] {
+func (s *stepLinks) all(yield func(link, int64)) {
+	for _, l := range s.listed {
+		yield(l, 1)
+	}
+	for l, sessions := range s.counted {
+		yield(l, sessions)
+	}
+}
+
+type flow struct {
+	sessions int64
+	steps    []stepLinks
+}
+
+// pathTally adds up paths by group.
+type pathTally struct {
+	*Paths
+	depth, listed    int
+	flows            []flow
+	groups           []uint32
+	sources, targets folding
+}
+
+func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
+	for int(group) >= len(t.flows) {
+		t.flows = append(t.flows, flow{})
+	}
+	f := &t.flows[group]
+	if f.sessions++; f.sessions == 1 {
+		t.groups = append(t.groups, group)
+	}
+	for step, source := range path[:min(len(path), t.depth)] {
 		target := uint32(nowhere)
 		if step+1 < len(path) {
 			target = path[step+1]
 		}
 		if step == len(f.steps) {
-			f.steps = append(f.steps, map[link]int64{})
+			f.steps = append(f.steps, stepLinks{counted: map[link]int64{}})
 		}
-		f.steps[step][linkOf(source, target)]++
+		if links := &f.steps[step]; t.listed < mostLinksListed {
+			links.listed, t.listed = append(links.listed, linkOf(source, target)), t.listed+1
+		} else {
+			links.counted[linkOf(source, target)]++
+		}
 	}
 }
 
@@ -39,29 +76,20 @@ func paths(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	var flows []flow
-	var groups []uint32
-	depth := q.Int("depth")
-	err = p.Walk(ctx, false, func(_ uint64, group uint32, path []uint32) {
-		for int(group) >= len(flows) {
-			flows = append(flows, flow{})
-		}
-		if flows[group].sessions == 0 {
-			groups = append(groups, group)
-		}
-		flows[group].add(path, depth)
-	})
-	if err != nil {
+	t := &pathTally{Paths: p, depth: q.Int("depth")}
+	if err := p.Walk(ctx, false, t.add); err != nil {
 		return nil, err
 	}
+	other := p.Names.Code(Other)
+	t.sources, t.targets = newFolding(p, other), newFolding(p, other)
 	table := &Table{Columns: q.Columns(nil,
 		Column{Name: "step", Label: "Step", Type: Integer, Key: true},
 		Column{Name: "source", Label: "From", Type: Text, Key: true},
 		Column{Name: "target", Label: "To", Type: Text, Key: true, Help: "The next page, or null where the session ended."},
 		Column{Name: "sessions", Label: "Sessions", Type: Integer, Help: "Sessions that went this way at this step."})}
-	p.Groups.sortGroups(groups, func(group uint32) int64 { return flows[group].sessions })
-	for _, group := range groups {
-		table.Rows = append(table.Rows, p.rows(p.Groups.Cells(group), flows[group])...)
+	p.Groups.sortGroups(t.groups, func(group uint32) int64 { return t.flows[group].sessions })
+	for _, group := range t.groups {
+		table.Rows = append(table.Rows, t.rows(p.Groups.Cells(group), t.flows[group])...)
 		if err := CheckSize(len(table.Rows)); err != nil {
 			return nil, err
 		}
@@ -70,45 +98,59 @@ func paths(ctx context.Context, q *Query) (*Table, error) {
 }
 
 // rows folds each step's tail. A step's sources are the targets of the one before, so both fold alike.
-func (p *Paths) rows(group []any, f flow) (rows [][]any) {
+func (t *pathTally) rows(group []any, f flow) (rows [][]any) {
 	for step, links := range f.steps {
-		foldSource, foldTarget := p.folding(links, link.source), p.folding(links, link.target)
-		folded := map[link]int64{}
-		for l, sessions := range links {
-			folded[linkOf(foldSource(l.source()), foldTarget(l.target()))] += sessions
-		}
+		links.all(func(l link, sessions int64) {
+			t.sources.visit(l.source(), sessions)
+			t.targets.visit(l.target(), sessions)
+		})
+		sourceAs, targetAs, folded := t.sources.fold(), t.targets.fold(), map[link]int64{}
+		links.all(func(l link, sessions int64) { folded[linkOf(sourceAs[l.source()], targetAs[l.target()])] += sessions })
 		for _, l := range slices.SortedFunc(maps.Keys(folded), func(a, b link) int {
-			return cmp.Or(cmp.Compare(folded[b], folded[a]), p.compareNames(a.source(), b.source()), p.compareNames(a.target(), b.target()))
+			return cmp.Or(cmp.Compare(folded[b], folded[a]), t.compareNames(a.source(), b.source()), t.compareNames(a.target(), b.target()))
 		}) {
-			rows = append(rows, slices.Concat(group, []any{int64(step + 1), p.cell(l.source()), p.cell(l.target()), folded[l]}))
+			rows = append(rows, slices.Concat(group, []any{int64(step + 1), t.cell(l.source()), t.cell(l.target()), folded[l]}))
 		}
 	}
 	return rows
 }
 
-// folding returns what each page at one side of some links is shown as.
-func (p *Paths) folding(links map[link]int64, side func(link) uint32) func(uint32) uint32 {
-	visits := map[uint32]int64{}
-	for l, sessions := range links {
-		visits[side(l)] += sessions
+// folding finds the most visited pages of one step after another. Its slices are indexed by page.
+type folding struct {
+	*Paths
+	other   uint32
+	visits  []int64
+	shownAs []uint32
+	visited []uint32
+}
+
+func newFolding(p *Paths, other uint32) folding {
+	return folding{Paths: p, other: other, visits: make([]int64, len(p.Names.Values)), shownAs: make([]uint32, len(p.Names.Values))}
+}
+
+func (f *folding) visit(page uint32, sessions int64) {
+	if f.visits[page] == 0 && page != nowhere {
+		f.visited = append(f.visited, page)
 	}
-	delete(visits, nowhere)
-	pages := slices.SortedFunc(maps.Keys(visits), func(a, b uint32) int {
-		if visits[a] != visits[b] {
-			return cmp.Compare(visits[b], visits[a])
+	f.visits[page] += sessions
+}
+
+// fold returns what each visited page is shown as, and forgets the visits.
+func (f *folding) fold() []uint32 {
+	slices.SortFunc(f.visited, func(a, b uint32) int {
+		if f.visits[a] != f.visits[b] {
+			return cmp.Compare(f.visits[b], f.visits[a])
 		}
-		return p.compareNames(a, b)
+		return f.compareNames(a, b)
 	})
-	kept, other := map[uint32]bool{nowhere: true}, p.Names.Code(Other)
-	for _, page := range pages[:min(cmp.Or(p.q.Int("top"), len(pages)), len(pages))] {
-		kept[page] = true
-	}
-	return func(page uint32) uint32 {
-		if kept[page] {
-			return page
+	top := cmp.Or(f.q.Int("top"), len(f.visited))
+	for rank, page := range f.visited {
+		if f.visits[page], f.shownAs[page] = 0, page; rank >= top {
+			f.shownAs[page] = f.other
 		}
-		return other
 	}
+	f.visited = f.visited[:0]
+	return f.shownAs
 }
 
 func (p *Paths) cell(name uint32) any {
@@ -121,7 +163,7 @@ func (p *Paths) cell(name uint32) any {
 // compareNames puts the exit last.
 func (p *Paths) compareNames(a, b uint32) int {
 	if a == nowhere || b == nowhere {
-		return cmp.Compare(a, b)
+		return cmp.Compare(b, a)
 	}
 	return cmp.Compare(p.Names.Values[a], p.Names.Values[b])
 }
