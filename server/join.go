@@ -1,0 +1,80 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net"
+	"net/http"
+	"strings"
+
+	"footfall/config"
+	"footfall/store/account"
+	"footfall/web"
+)
+
+// JoinPath comes before the token of every one-time link.
+const JoinPath = "/join/"
+
+func init() {
+	Register(
+		Route{Method: http.MethodGet, Path: JoinPath + ":token", Access: Anyone, Handle: blank(showJoin)},
+		Route{Method: http.MethodPost, Path: JoinPath + ":token", Access: Anyone, Handle: submitted(acceptLink, showJoin)},
+	)
+}
+
+// AddressOf is where people reach a server with these settings, without a slash at the end.
+func AddressOf(settings config.Config) string {
+	if host, port, err := net.SplitHostPort(settings.Listen); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		settings.Listen = "localhost:" + port
+	}
+	return cmp.Or(strings.TrimRight(settings.PublicURL, "/"), "http://"+settings.Listen)
+}
+
+// SetupLink returns a new link for the first administrator, or "" if there is an administrator.
+func (s *Server) SetupLink(ctx context.Context) (string, error) {
+	token, err := s.Accounts.SetupToken(ctx)
+	if err != nil || token == "" {
+		return "", err
+	}
+	return s.Address() + JoinPath + token, nil
+}
+
+// showJoin leaves the link usable, since chat and mail programs open links to preview them.
+func showJoin(c *Call, form *web.AccessForm) (err error) {
+	form.Offer, err = c.Server.Accounts.Offer(c.Ctx(), c.Param("token"))
+	if errors.Is(err, account.ErrLink) {
+		form.Status = http.StatusNotFound
+		return c.showAccessForm(form, "This link no longer works", "dead-link")
+	} else if err != nil {
+		return err
+	}
+	if form.Offer.NeedsSignIn() && c.account == nil {
+		return c.turnAway(errSignIn)
+	}
+	form.SingleSignOn = c.Server.provider != nil && form.Offer.Purpose != account.Setup
+	return c.showAccessForm(form, "Welcome", "join")
+}
+
+func acceptLink(c *Call, form *web.AccessForm) error {
+	token := c.Param("token")
+	offer, err := c.Server.Accounts.Offer(c.Ctx(), token)
+	if err != nil {
+		return err
+	}
+	next := "/"
+	if offer.Project != "" {
+		next = "/p/" + offer.Project
+	}
+	if offer.NeedsSignIn() && c.account != nil {
+		if err := c.Server.Accounts.Join(c.Ctx(), token, c.account.ID); err != nil {
+			return err
+		}
+		return c.SeeOther(next)
+	}
+	grant, err := c.Server.Accounts.Accept(c.Ctx(), token, account.Details{Email: form.Get("email"), Name: form.Get("name"), Password: form.Get("password")})
+	if err != nil {
+		return err
+	}
+	return c.admit(grant, next)
+}

@@ -1,0 +1,168 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+	"golang.org/x/oauth2"
+
+	"footfall/config"
+	"footfall/store/account"
+	"footfall/web"
+)
+
+const (
+	oidcPath     = "/sign-in/oidc"
+	callbackPath = oidcPath + "/callback"
+	flowCookie   = "footfall_oidc"
+	flowLife     = 10 * time.Minute
+)
+
+var (
+	errStaleFlow = Refuse(http.StatusBadRequest, "This sign-in took too long or began in another browser. Try again.")
+	errProvider  = Refuse(http.StatusBadGateway, "The identity provider did not confirm the sign-in. The server's log has the details.")
+)
+
+func init() {
+	OnStart(func(s *Server) error {
+		settings := s.Store.Config.OIDC
+		if settings == (config.OIDC{}) {
+			return nil
+		}
+		if settings.Issuer == "" || settings.ClientID == "" {
+			return errors.New("oidc: set both issuer and client_id")
+		}
+		s.provider = &identityProvider{OIDC: settings}
+		return nil
+	})
+	// A link starts the flow: the content policy would stop a form from being redirected to the provider.
+	Register(
+		Route{Method: http.MethodGet, Path: oidcPath, Access: Anyone, Handle: withProvider(startOIDC)},
+		Route{Method: http.MethodGet, Path: callbackPath, Access: Anyone, Handle: withProvider(finishOIDC)},
+	)
+}
+
+// identityProvider is discovered at first use, so that the server starts while the provider is away.
+type identityProvider struct {
+	config.OIDC
+	discovered atomic.Pointer[oidc.Provider]
+}
+
+// oidcClient is the provider as one request talks to it.
+type oidcClient struct {
+	*oidc.Provider
+	oauth oauth2.Config
+}
+
+func (p *identityProvider) client(ctx context.Context, address string) (oidcClient, error) {
+	if p.discovered.Load() == nil {
+		provider, err := oidc.NewProvider(ctx, p.Issuer)
+		if err != nil {
+			return oidcClient{}, err
+		}
+		p.discovered.Store(provider)
+	}
+	provider := p.discovered.Load()
+	return oidcClient{provider, oauth2.Config{
+		ClientID: p.ClientID, ClientSecret: p.ClientSecret, Endpoint: provider.Endpoint(),
+		RedirectURL: address + callbackPath, Scopes: []string{oidc.ScopeOpenID, "email", "profile"},
+	}}, nil
+}
+
+// withProvider shows a step's failure on the sign-in page.
+func withProvider(step func(context.Context, *Call, oidcClient) error) func(*Call) error {
+	return func(c *Call) error {
+		if c.Server.provider == nil {
+			return errNoPage
+		}
+		ctx := oidc.ClientContext(c.Ctx(), &http.Client{Timeout: 10 * time.Second})
+		client, err := c.Server.provider.client(ctx, c.Page().Address)
+		if err == nil {
+			err = step(ctx, c, client)
+		}
+		if err == nil {
+			return nil
+		}
+		form := &web.AccessForm{}
+		if !c.reject(form, err) {
+			slog.Error("single sign-on failed", "error", err)
+			c.reject(form, errProvider)
+		}
+		return showSignIn(c, form)
+	}
+}
+
+func startOIDC(_ context.Context, c *Call, client oidcClient) error {
+	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
+	flow := url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}}
+	if next := c.Query("next"); len(url.QueryEscape(next)) < 3000 { // browsers drop a cookie above 4 KB
+		flow.Set("next", next)
+	}
+	c.setPrivateCookie(flowCookie, flow.Encode(), flowLife)
+	c.Redirect(http.StatusSeeOther, client.oauth.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
+	return nil
+}
+
+func finishOIDC(ctx context.Context, c *Call, client oidcClient) error {
+	cookie, err := c.Request.Cookie(flowCookie)
+	if err != nil {
+		return errStaleFlow
+	}
+	flow, _ := url.ParseQuery(cookie.Value)
+	if flow.Get("state") == "" || flow.Get("state") != c.Query("state") {
+		return errStaleFlow
+	}
+	c.setPrivateCookie(flowCookie, "", -time.Second)
+	if reason := c.Query("error"); reason != "" {
+		return fmt.Errorf("the provider answered %.100q: %.300q", reason, c.Query("error_description"))
+	}
+	who, err := client.identify(ctx, c.Query("code"), flow)
+	if err != nil {
+		return err
+	}
+	who.Issuer = c.Server.provider.Issuer
+	grant, err := c.Server.Accounts.SignInAs(c.Ctx(), who)
+	if err != nil {
+		return err
+	}
+	return c.admit(grant, flow.Get("next"))
+}
+
+func (o oidcClient) identify(ctx context.Context, code string, flow url.Values) (who account.Identity, err error) {
+	tokens, err := o.oauth.Exchange(ctx, code, oauth2.VerifierOption(flow.Get("verifier")))
+	if err != nil {
+		return who, err
+	}
+	raw, _ := tokens.Extra("id_token").(string)
+	token, err := o.Verifier(&oidc.Config{ClientID: o.oauth.ClientID}).Verify(ctx, raw)
+	if err != nil {
+		return who, err
+	}
+	if token.Nonce != flow.Get("nonce") {
+		return who, errors.New("the ID token belongs to another sign-in")
+	}
+	var claims struct {
+		Subject  string `json:"sub"`
+		Email    string `json:"email"`
+		Verified any    `json:"email_verified"` // some providers send the text "true"
+		Name     string `json:"name"`
+	}
+	if err = token.Claims(&claims); err == nil && claims.Email == "" { // a provider may keep it for its user-info endpoint
+		var info *oidc.UserInfo
+		if info, err = o.UserInfo(ctx, oauth2.StaticTokenSource(tokens)); err == nil {
+			err = info.Claims(&claims)
+		}
+	}
+	if err == nil && claims.Subject != token.Subject {
+		err = errors.New("the user info belongs to another subject")
+	}
+	return account.Identity{Subject: token.Subject, Email: claims.Email, Name: claims.Name, Verified: fmt.Sprint(claims.Verified) == "true"}, err
+}

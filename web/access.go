@@ -1,0 +1,63 @@
+package web
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strings"
+
+	"footfall/store"
+	"footfall/store/account"
+)
+
+// AccessForm is the data of the pages about signing in, accounts, members and keys.
+type AccessForm struct {
+	// Values are what was typed, and Error and Status why it was refused.
+	url.Values
+	Error  string
+	Status int
+	// Secret is a link or a key that is shown this once, under Advice.
+	Advice, Secret string
+
+	SingleSignOn bool
+	Offer        account.Offer
+	Account      *account.Account
+	// Path is the address of the page that lists Accounts and Invitations.
+	Path        string
+	Accounts    []*account.Account
+	Invitations []account.Link
+	Keys        []store.APIKey
+}
+
+// Reveal shows a secret, and empties the form.
+func (f *AccessForm) Reveal(advice, secret string) { f.Advice, f.Secret, f.Values = advice, secret, nil }
+
+// SettingsTab is a page of a project's settings. It starts with the template settings-head.
+type SettingsTab struct {
+	// Title is in English, and Path lies within the project, such as "/settings/keys".
+	Title, Path string
+	Position    int
+}
+
+var settingsTabs []SettingsTab
+
+// AddSettingsTab adds a tab. Call it from init.
+func AddSettingsTab(tab SettingsTab) {
+	settingsTabs = append(settingsTabs, tab)
+	slices.SortStableFunc(settingsTabs, func(a, b SettingsTab) int { return cmp.Compare(a.Position, b.Position) })
+}
+
+func init() {
+	Funcs["settingsTabs"] = func() []SettingsTab { return settingsTabs }
+	Funcs["initial"] = func(name string) string { return string([]rune(name + " ")[0]) }
+}
+
+// CurrentSettings is the path of the tab that the page belongs to: the longest that begins its own.
+func (p *Page) CurrentSettings() (path string) {
+	for _, tab := range settingsTabs {
+		if len(tab.Path) > len(path) && strings.HasPrefix(p.Path, "/p/"+p.Project.Name+tab.Path) {
+			path = tab.Path
+		}
+	}
+	return path
+}
