@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/http"
@@ -56,7 +57,7 @@ func (c *Call) authorize() error {
 	}
 	if c.Route.Access == Viewer && name == "" && c.anonymous() {
 		if projects, err := c.visibleProjects(); err != nil || len(projects) == 0 {
-			return errors.Join(err, c.refusal(nil))
+			return cmp.Or[error](err, errSignIn)
 		}
 	}
 	return nil

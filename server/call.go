@@ -9,6 +9,7 @@ import (
 
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/account"
 	"footfall/web"
 )
 
@@ -22,7 +23,9 @@ type Call struct {
 	Project *store.Project
 	Caller  web.Caller
 
-	page *web.Page
+	page       *web.Page
+	account    *account.Account
+	keyProject string
 }
 
 // Ctx ends when the caller leaves. Pass it to every query.
@@ -49,7 +52,9 @@ func (c *Call) Page() *web.Page {
 		c.page = c.Server.Site.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
 		c.page.Theme, _ = c.Cookie(themeCookie)
 		c.page.Now, c.page.Address = c.Server.Now(), c.Server.public.String()
-		if c.page.Address == "" {
+		if c.page.Address == "" && c.overHTTPS() {
+			c.page.Address = "https://" + c.Request.Host
+		} else if c.page.Address == "" {
 			c.page.Address = "http://" + c.Request.Host
 		}
 	}

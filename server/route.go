@@ -1,13 +1,10 @@
 package server
 
 import (
-	"errors"
 	"net/http"
 	"slices"
 
 	"github.com/gin-gonic/gin"
-
-	"footfall/store"
 )
 
 // Access is the right that a route asks of its caller.
@@ -33,7 +30,7 @@ type Route struct {
 	Method, Path string
 	Access       Access
 	Handle       func(*Call) error
-	// CrossOrigin lets other sites call the route under any host name. It must not rely on cookies.
+	// CrossOrigin lets other sites call the route. Cookies count for nothing on it.
 	CrossOrigin bool
 	// Operation describes the route in the OpenAPI document.
 	Operation *Operation
@@ -64,25 +61,11 @@ func (s *Server) handle(route Route) gin.HandlerFunc {
 }
 
 func (c *Call) run() error {
-	if !c.Route.CrossOrigin {
-		if err := c.checkHost(); err != nil {
-			return err
-		}
-		if c.Server.origins.Check(c.Request) != nil {
-			return Refuse(http.StatusForbidden, "Another site may not send this request.")
-		}
+	if !c.Route.CrossOrigin && c.Server.origins.Check(c.Request) != nil {
+		return Refuse(http.StatusForbidden, "Another site may not send this request.")
 	}
 	if err := c.authorize(); err != nil {
-		return err
-	}
-	if name := c.Param("project"); name != "" && c.Project == nil && c.Route.Access != WriteKey {
-		project, err := c.Store.Project(c.Ctx(), name)
-		if errors.Is(err, store.ErrNotFound) {
-			return Refuse(http.StatusNotFound, "There is no project called %s.", name)
-		} else if err != nil {
-			return err
-		}
-		c.Project = project
+		return c.turnAway(err)
 	}
 	return c.Route.Handle(c)
 }

@@ -3,7 +3,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,12 +10,15 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
 	"github.com/klauspost/compress/gzhttp"
 
+	"footfall/config"
 	"footfall/store"
+	"footfall/store/account"
 	"footfall/web"
 )
 
@@ -27,8 +29,9 @@ const (
 
 // Server is the HTTP side of one installation.
 type Server struct {
-	Store *store.Store
-	Site  *web.Site
+	Store    *store.Store
+	Site     *web.Site
+	Accounts *account.Directory
 	// Now is the clock of every report.
 	Now func() time.Time
 
@@ -37,6 +40,8 @@ type Server struct {
 	origins  *http.CrossOriginProtection
 	handler  http.Handler
 	cleanups []func() error
+	readKeys atomic.Pointer[store.Keyring]
+	provider *identityProvider
 }
 
 var setups []func(*Server) error
@@ -111,9 +116,6 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Listen opens the configured address.
 func (s *Server) Listen() (net.Listener, error) {
-	if err := checkListenAddress(s.address); err != nil {
-		return nil, err
-	}
 	listener, err := net.Listen("tcp", s.address)
 	if err != nil {
 		return nil, fmt.Errorf("%w; --listen takes another address", err)
@@ -123,7 +125,9 @@ func (s *Server) Listen() (net.Listener, error) {
 }
 
 // Address is where people reach the server, without a slash at the end.
-func (s *Server) Address() string { return cmp.Or(s.public.String(), "http://"+s.address) }
+func (s *Server) Address() string {
+	return AddressOf(config.Config{PublicURL: s.public.String(), Listen: s.address})
+}
 
 // Serve answers requests until ctx ends, lets those that are under way finish, and closes the server.
 func (s *Server) Serve(ctx context.Context, listener net.Listener) error {

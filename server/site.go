@@ -28,6 +28,9 @@ func showHome(c *Call) error {
 	if err != nil {
 		return err
 	}
+	if len(projects) == 0 && !c.Caller.IsInstallationAdmin {
+		return c.Show(http.StatusOK, "Welcome", "no-projects", nil)
+	}
 	if len(projects) == 0 {
 		return c.Show(http.StatusOK, "Welcome", "welcome", nil)
 	}

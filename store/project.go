@@ -19,6 +19,12 @@ const DefaultProject = "default"
 // ErrExists says that a name is taken.
 var ErrExists = errors.New("already exists")
 
+// These say what is wrong with a new project.
+var (
+	ErrProjectName = errors.New("use up to 63 lower-case letters, digits, - and _")
+	ErrTimezone    = errors.New("use a name such as UTC or Asia/Shanghai")
+)
+
 // ProjectInfo is a project's entry in the catalogue.
 type ProjectInfo struct {
 	Name      string       `json:"name"`
@@ -58,11 +64,11 @@ func (s *Store) Project(ctx context.Context, name string) (*Project, error) {
 // CreateProject adds a project, or returns ErrExists. Without a time zone it takes the machine's.
 func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, error) {
 	if !projectName.MatchString(info.Name) {
-		return nil, fmt.Errorf("project name %q: use up to 63 lower-case letters, digits, - and _", info.Name)
+		return nil, fmt.Errorf("project name %q: %w", info.Name, ErrProjectName)
 	}
 	info.Timezone = cmp.Or(info.Timezone, machineZone())
 	if _, err := time.LoadLocation(info.Timezone); err != nil || info.Timezone == "Local" {
-		return nil, fmt.Errorf("unknown time zone %q: use a name such as UTC or Asia/Shanghai", info.Timezone)
+		return nil, fmt.Errorf("unknown time zone %q: %w", info.Timezone, ErrTimezone)
 	}
 	info.Database = s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
 	err := s.projects().Locked(ctx, func() error {

@@ -30,7 +30,9 @@ type AccessForm struct {
 }
 
 // Reveal shows a secret, and empties the form.
-func (f *AccessForm) Reveal(advice, secret string) { f.Advice, f.Secret, f.Values = advice, secret, nil }
+func (f *AccessForm) Reveal(advice, secret string) {
+	f.Advice, f.Secret, f.Values = advice, secret, nil
+}
 
 // SettingsTab is a page of a project's settings. It starts with the template settings-head.
 type SettingsTab struct {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"sync"
@@ -48,7 +49,14 @@ func serve(ctx context.Context, s *store.Store) error {
 	if err != nil {
 		return err
 	}
+	link, err := app.SetupLink(ctx)
+	if err != nil {
+		return errors.Join(err, listener.Close(), app.Close())
+	}
 	fmt.Fprintf(os.Stderr, "Footfall is ready at %s\n", app.Address())
+	if link != "" {
+		fmt.Fprintf(os.Stderr, "Create the first administrator's account with this one-time link:\n  %s\n", link)
+	}
 
 	serving, stop := context.WithCancelCause(ctx)
 	var jobs sync.WaitGroup

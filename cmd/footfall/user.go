@@ -26,7 +26,9 @@ func init() {
 			RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, listAccounts) },
 		},
 		accountCommand("reset EMAIL", "End somebody's sessions and password, and print a link to choose a new one",
-			func(cmd *cobra.Command, s *store.Store, a *account.Account) error { return printResetLink(cmd.Context(), s, a) }),
+			func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
+				return printResetLink(cmd.Context(), s, a)
+			}),
 		accountCommand("remove EMAIL", "Delete an account", func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
 			return account.Open(s).Remove(cmd.Context(), a.ID)
 		}),

@@ -62,7 +62,16 @@ func (s *Server) Browser(expected ...string) *Browser {
 	})
 	b := &Browser{Ctx: ctx, server: s, t: s.t}
 	b.Resize(1440, 900)
+	b.copyCookies()
 	return b
+}
+
+// copyCookies signs the browser in as the server's client is.
+func (b *Browser) copyCookies() {
+	for _, cookie := range b.server.Client.Jar.Cookies(b.server.address()) {
+		run(b, chromedp.Navigate(b.server.Link("/static/0/logo.svg")), "a page of the site")
+		Eval[string](b, fmt.Sprintf(`document.cookie = "%s; path=/"`, cookie))
+	}
 }
 
 func containsAny(text string, parts []string) bool {

@@ -4,7 +4,6 @@ package servertest
 import (
 	"io"
 	"net/http"
-	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"footfall/report/reporttest"
 	"footfall/server"
 	"footfall/store"
+	"footfall/store/account"
 	"footfall/store/storetest"
 )
 
@@ -27,6 +27,8 @@ type Server struct {
 	Project *store.Project
 	// Client keeps cookies and follows redirects.
 	Client *http.Client
+	// Account is whom Client and Browser are signed in as, or nil.
+	Account *account.Account
 
 	t testing.TB
 }
@@ -42,8 +44,19 @@ func Start(t testing.TB, events ...store.Event) *Server {
 	return s
 }
 
-// StartOn serves an installation until the test ends.
+// StartOn serves an installation until the test ends, and signs in as its administrator.
 func StartOn(t testing.TB, installation *store.Store) *Server {
+	t.Helper()
+	return serve(t, installation).asAdministrator()
+}
+
+// StartAsVisitor is StartOn without making an account.
+func StartAsVisitor(t testing.TB, installation *store.Store) *Server {
+	t.Helper()
+	return serve(t, installation).Visitor()
+}
+
+func serve(t testing.TB, installation *store.Store) *Server {
 	t.Helper()
 	app, err := server.New(installation)
 	require.NoError(t, err)
@@ -53,9 +66,7 @@ func StartOn(t testing.TB, installation *store.Store) *Server {
 		running.Close()
 		require.NoError(t, app.Close())
 	})
-	client := running.Client()
-	client.Jar, _ = cookiejar.New(nil)
-	return &Server{Server: app, URL: running.URL, Client: client, t: t}
+	return &Server{Server: app, URL: running.URL, Client: running.Client(), t: t}
 }
 
 // Link makes the address of a path such as "/p/{project}/active?days=7".
