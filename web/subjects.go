@@ -1,0 +1,47 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"footfall/report"
+	"footfall/report/commerce"
+)
+
+// windowParam picks the one of a summary's windows that the page shows. Downloads have all four.
+var windowParam = report.Param{
+	Name: "over", Label: "Over", Kind: report.ChoiceParam, Default: "30d", Choices: []string{"1d", "7d", "30d", "all"},
+	Help: "The days, ending at the last of the range, that the figures cover.",
+}
+
+func init() {
+	registerCommerce(View{
+		Report: "summary", Paged: true, Hidden: []string{"subject"}, PageParams: []string{windowParam.Name},
+		Labels: map[string]string{"subject=sku": "SKU", "over=1d": "1 day", "over=7d": "7 days", "over=30d": "30 days", "over=all": "All time"},
+		Controls: func(_ context.Context, r *Result) (*Block, error) {
+			controls := []*Block{r.exclusiveChoice("subject", "sort", "filter")}
+			if r.Get("interval") == string(report.Whole) {
+				controls = append(controls, r.ControlFor(windowParam))
+			}
+			return &Block{"controls", controls}, nil
+		},
+		Table: subjectTable,
+	})
+}
+
+func subjectTable(ctx context.Context, r *Result) (*Block, error) {
+	shown, table := *r, *r.Table
+	shown.Table, table.Columns, shown.View.Omitted = &table, slices.Clone(table.Columns), unknownMeasures(&table)
+	chosen := "_" + cmp.Or(r.Get(windowParam.Name), windowParam.Default)
+	for i, column := range table.Columns {
+		for _, window := range commerce.Windows {
+			if strings.HasSuffix(column.Name, window.Suffix) && window.Suffix != chosen {
+				shown.View.Omitted = append(shown.View.Omitted, column.Name)
+			}
+			table.Columns[i].Label = strings.TrimSuffix(table.Columns[i].Label, ", "+window.Label)
+		}
+	}
+	return paidFirst(ctx, &shown)
+}
