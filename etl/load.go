@@ -112,7 +112,7 @@ func (l *loader) load(ctx context.Context, files []file) (failures []error, err 
 func (l *loader) attempt(ctx context.Context, files []file) (failures []error, err error) {
 	l.ledger = &ledger{project: l.project}
 	l.pipeline = &pipeline{project: l.project, ledger: l.ledger, summary: &l.summary, heads: map[uint64]bool{}}
-	defer l.pipeline.abandon()
+	defer l.pipeline.stop()
 	l.done, l.total, l.summary.Earlier = 0, 0, 0
 	for _, f := range files {
 		l.total += f.size

@@ -62,7 +62,10 @@ func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
 	}
 	const enough = 10
 	parser, rows, stored := r.plan.NewParser(), 0, 0
-	for record := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
+	for record, err := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
+		if err != nil {
+			break // loading reports it
+		}
 		if events, _ := parser.Parse(record); len(events) > 0 && events[0].ID == "" {
 			if other, err := l.bringer(ctx, &events[0], namesake); err != nil {
 				return err

@@ -6,12 +6,11 @@ import (
 	"runtime"
 	"slices"
 
-	"footfall/etl/input"
 	"footfall/store"
 )
 
 // batchSize bounds the memory of a batch. One is filled while another is stored.
-var batchSize = 80 << 20
+var batchSize = 64 << 20
 
 // maxJobs bounds memory too. More parsers would only wait for the database.
 const maxJobs = 4
@@ -93,7 +92,7 @@ func (p *pipeline) wait() error {
 		return result.err
 	}
 	for _, piece := range result.pieces {
-		if p.summary.add(piece); piece.End-piece.Start > input.MaxLine {
+		if p.summary.add(piece); piece.block.Len() > 1000 {
 			p.spare = append(p.spare, piece.block.Reuse())
 		}
 	}
@@ -111,10 +110,11 @@ func (p *pipeline) flush(ctx context.Context) error {
 	return p.wait()
 }
 
-// abandon ends the goroutines after a failure. What they held is read again by the next attempt.
-func (p *pipeline) abandon() {
+// stop ends the goroutines and frees the memory. What was not stored is read again by the next attempt.
+func (p *pipeline) stop() {
 	p.collect(0)
 	_ = p.wait()
+	p.pending, p.spare = nil, nil
 }
 
 func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {

@@ -2,6 +2,7 @@ package format_test
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 	"testing"
 	"time"
@@ -83,9 +84,9 @@ var examples = []example{
 `, want: []string{`10:00:00 event=skip item=#1 "x" user=d ip=192.0.2.1 value=-2000000`, `10:00:00 event=page_view page=a\b user=d ip=192.0.2.1 duration=3000`, "with an empty body"}},
 }
 
-func records(plan *format.Plan, text string) func(func(string, error) bool) {
-	return func(yield func(string, error) bool) {
-		for rest := text[plan.Start:]; rest != "" && yield(input.First(plan.Cutter, rest), nil); {
+func records(plan *format.Plan, text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for rest := text[plan.Start:]; rest != "" && yield(input.First(plan.Cutter, rest)); {
 			rest = rest[len(input.First(plan.Cutter, rest)):]
 		}
 	}
@@ -96,7 +97,9 @@ func prepare(text string, options format.Options) (*format.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan, plan.Survey(records(plan, text), false)
+	return plan, plan.Survey(func(yield func(string, error) bool) {
+		records(plan, text)(func(record string) bool { return yield(record, nil) })
+	}, false)
 }
 
 func describe(e format.Event) string {

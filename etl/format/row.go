@@ -82,10 +82,11 @@ func (p *Parser) finishRow() error {
 	if r.has(eventField) && r.slots[eventField].codes && nameByCode(e) {
 		return r.rival
 	}
+	links := e.User != "" && e.Anonymous != "" && p.Name == "jsonl"
 	switch {
 	case e.User == "" && e.Anonymous == "":
 		return ErrNoUser
-	case e.Name == "$identify", e.Name == "" && e.Page == "" && (len(e.Traits) > 0 || e.User != "" && e.Anonymous != "" && p.Format.Name == "jsonl"):
+	case e.Name == "$identify", e.Name == "" && e.Page == "" && (len(e.Traits) > 0 || links):
 		e.OnlyIdentifies = true
 	case e.Name == "" && e.Page == "":
 		return ErrNoEvent

@@ -34,9 +34,10 @@ func (p *Parser) unquery(text string) string {
 	out, start := p.scratch, len(p.scratch)
 	for i := 0; i < len(text); i++ {
 		c := text[i]
-		if c == '+' {
+		switch c {
+		case '+':
 			c = ' '
-		} else if c == '%' {
+		case '%':
 			if code, ok := hexByte(text[i+1:]); ok {
 				c, i = code, i+2
 			}

@@ -11,6 +11,9 @@ import (
 // chunkSize is large enough that a block of events is worth sending, and for several of the longest lines.
 const chunkSize = 4 << 20
 
+// chunkLines bounds the memory that a chunk of very short lines turns into.
+const chunkLines = 80_000
+
 var buffers = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // Cutter finds where records end.
@@ -89,7 +92,7 @@ func (c *Chunks) Next() (Chunk, error) {
 	if c.overlong {
 		end = Lines{}.Record(text)
 	} else {
-		end = c.Cutter.Whole(text)
+		end = c.cut(text)
 	}
 	if c.overlong = end == 0 && (size == chunkSize || c.overlong); c.overlong {
 		end = size
@@ -102,10 +105,23 @@ func (c *Chunks) Next() (Chunk, error) {
 	return chunk, nil
 }
 
+// cut returns the length of the next chunk.
+func (c *Chunks) cut(text string) int {
+	end := c.Cutter.Whole(text)
+	for strings.Count(text[:end], "\n") > chunkLines {
+		half := c.Cutter.Whole(text[:end/2])
+		if half == 0 {
+			break
+		}
+		end = half
+	}
+	return end
+}
+
 // last hands out what is left once the reader has ended.
 func (c *Chunks) last() (Chunk, error) {
 	text := string(c.rest)
-	if end := c.Cutter.Whole(text); end > 0 {
+	if end := c.cut(text); end > 0 {
 		c.rest = c.rest[end:]
 		return Chunk{Text: text[:end]}, nil
 	}

@@ -24,6 +24,10 @@ func (s *scanner) pair() (number int64, found bool) {
 // fraction reads the digits after an optional decimal mark, in billionths.
 func (s *scanner) fraction() (nanos int64) {
 	_ = s.skip('.') || s.skip(',')
+	return s.decimals()
+}
+
+func (s *scanner) decimals() (nanos int64) {
 	for unit := int64(1e8); s.rest != "" && s.rest[0]-'0' <= 9; unit /= 10 {
 		nanos += unit * int64(s.rest[0]-'0')
 		s.rest = s.rest[1:]

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"cmp"
 	"errors"
 	"regexp"
 	"strings"
@@ -12,6 +13,8 @@ import (
 
 // DecimalMark is the sign before a number's decimals. It is empty while unknown.
 type DecimalMark string
+
+const maxNumberLength = 100
 
 // The decimal marks.
 const (
@@ -49,15 +52,16 @@ var (
 func (p *Numbers) Parse(text string) (decimal.Decimal, error) {
 	text, negative := bare(text)
 	asPoint, asComma := pointNumber.MatchString(text), commaNumber.MatchString(text)
-	if asPoint && asComma && strings.ContainsAny(text, ".,") {
+	switch {
+	case asPoint && asComma && strings.ContainsAny(text, ".,"):
 		p.Doubted = true
 		if p.Mark == "" && strings.Contains(text, ",") {
 			return decimal.Zero, ErrDecimalMark
 		}
 		asPoint = p.Mark != Comma
-	} else if asPoint && !asComma {
+	case asPoint && !asComma:
 		p.Seen = Point
-	} else if asComma && !asPoint {
+	case asComma && !asPoint:
 		p.Seen = Comma
 	}
 	switch {
@@ -80,7 +84,7 @@ func (p *Numbers) Parse(text string) (decimal.Decimal, error) {
 
 // bare takes away a number's sign and currency.
 func bare(text string) (digits string, negative bool) {
-	if len(text) > 100 {
+	if len(text) > maxNumberLength {
 		return "", false
 	}
 	digits = strings.TrimFunc(currency.ReplaceAllString(spacing.Replace(width.Fold.String(text)), ""), func(r rune) bool {
@@ -106,6 +110,9 @@ func (p *Numbers) Scaled(text string, scale int) (int64, error) {
 
 // plain reads the usual short number without allocating.
 func (p *Numbers) plain(text string, scale int) (scaled int64, ok bool) {
+	if len(text) > maxNumberLength {
+		return 0, false
+	}
 	s := scanner{text}
 	negative := s.skip('-')
 	whole, digits := s.number()
@@ -113,14 +120,20 @@ func (p *Numbers) plain(text string, scale int) (scaled int64, ok bool) {
 	if !s.skip('.') && s.skip(',') {
 		mark = Comma
 	}
-	fraction, decimals := s.number()
-	if s.rest != "" || digits == 0 || digits+scale > 18 || decimals > scale || decimals == 3 && p.Mark != mark {
+	decimals := len(s.rest)
+	nanos := s.decimals()
+	if s.rest != "" || digits == 0 || digits+scale > 17 || scale > 8 {
 		return 0, false
 	}
-	if decimals > 0 {
+	if doubtful := decimals == 3 && digits <= 3 && whole > 0; doubtful && mark != cmp.Or(p.Mark, Point) {
+		return 0, false
+	} else if doubtful {
+		p.Doubted = true
+	} else if decimals > 0 {
 		p.Seen = mark
 	}
-	if scaled = whole*powersOfTen[scale] + fraction*powersOfTen[scale-decimals]; negative {
+	unit := powersOfTen[9-scale]
+	if scaled = whole*powersOfTen[scale] + (nanos+unit/2)/unit; negative {
 		scaled = -scaled
 	}
 	return scaled, true
