@@ -1,6 +1,9 @@
 package report
 
-import "context"
+import (
+	"context"
+	"strconv"
+)
 
 func init() {
 	Register(Report{
@@ -16,6 +19,11 @@ func init() {
 func favorites(ctx context.Context, q *Query) (*Table, error) {
 	item := Column{Name: "item", Label: "Item", Type: Text, Key: true}
 	parts := Parts{"top": q.Text("top"), "events": q.SQL("events WHERE $range AND $filters AND value IS NOT NULL AND item != '' AND user != 0", nil)}
+	if q.Text("list") == "users" && !q.Given("sort") {
+		// Every user has a row, so a page needs the scores of no more users than it has rows.
+		parts["most"] = strconv.Itoa(q.Int("offset") + q.Int("limit") + 1)
+		parts["events"] = q.SQL("$events AND user IN (SELECT user FROM $events GROUP BY user ORDER BY any(user_id) LIMIT $most)", parts)
+	}
 	// Each user's own few scores are sorted, where a window function would sort all of them together.
 	parts["users"] = q.SQL(`
 		SELECT user $by, groupArray(item) AS items, groupArray(total) AS scores,

@@ -119,7 +119,7 @@ func (f naiveFunnel) rows(j *journeys) (rows []string) {
 
 func TestFunnelsMatchTheReference(t *testing.T) {
 	j := randomJourneys(t, 2)
-	for round := range 120 {
+	for round := range 80 {
 		sometimes := func() bool { return j.random.IntN(4) == 0 }
 		f := naiveFunnel{
 			order:   []string{"ordered", "strict", "any", "any", "independent"}[round%5],

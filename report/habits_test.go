@@ -76,6 +76,7 @@ func TestReportsAboutItemsAndErrors(t *testing.T) {
 		event("a", "error", "", 0, store.Prop{Name: "msg", Value: "a/b"}), event("b", "error", "", 0, store.Prop{Name: "errorBrief", Value: "a/b"}))
 	for _, test := range []struct{ args, columns, want string }{
 		{"favorites", "user,item,score", "a,x,4 a,y,4 b,y,-1"},
+		{"favorites limit=1 offset=2", "user,item", "b,y"},
 		{"favorites top=2", "user,item,score", "a,x,4 a,y,4 b,y,-1 b,x,-5"},
 		{"favorites top=0 filter=user:eq:a by=event", "event,item", "play,x play,y play,z"},
 		{"favorites list=items", "item,fans,users,score", "y,2,2,3 x,1,2,-1 z,0,1,1"},

@@ -33,6 +33,8 @@ func newHourlySource(ctx context.Context, q *Query) (h *hourlySource, err error)
 	h.parts = Parts{"keys": q.SQL("day, "+keys+" $by_values", nil), "key": q.SQL("day, key0, key1 $by", nil)}
 	if h.wants("sessions", "session_seconds") || h.presummed && h.wants("installs", "events", "page_views") {
 		h.sessions, err = q.Sessions(ctx)
+	} else if h.presummed {
+		h.sessions.manifest, err = q.Project.PublishedSessions(ctx)
 	}
 	return h, err
 }
@@ -54,30 +56,40 @@ func (h *hourlySource) sql(text string, more Parts) string {
 
 func (h *hourlySource) selects() (selects []string) {
 	q := h.q
-	events := q.SQL("events WHERE $range AND $filters", nil)
-	if h.wants("active_users") {
-		selects = append(selects, h.distinctUsers("active_users", h.activeMasks(events)))
-	} else if h.masked {
-		selects = append(selects, h.present(q.SQL("hour_masks WHERE $range AND $filters", nil)))
-	} else {
-		selects = append(selects, h.present(events))
-	}
-	selects = append(selects, h.present(events+" AND user = 0"))
 	if h.wants("new_users") {
 		firsts := q.firstEvents(q.SQL("$range", nil), q.usesOnly(func(f Field) bool { return f.Dimension }))
 		selects = append(selects, h.sums(firsts+" AND "+AllOf(q.Filters)+" AND "+q.canBeNew(), Parts{"new_users": "count()"}))
 	}
+	scope := q.SQL(" WHERE $range AND $filters", nil)
 	if !h.presummed {
-		return append(selects, h.fromEvents(events)...)
+		return slices.Concat(selects, h.activeUsers(scope), h.fromEvents("events"+scope))
 	}
-	if h.sessions.manifest == nil {
-		return selects
+	manifest := h.sessions.manifest
+	sums := q.SQL("hour_sums WHERE split = '$split' AND $current AND $filters", Parts{"split": q.Text("split"), "current": manifest.Current(q.From, q.To)})
+	if h.wants("installs", "sessions", "session_seconds", "events", "page_views") {
+		selects = append(selects, h.sums(sums, Parts{
+			"installs": "sum(installs)", "sessions": "sum(sessions)", "session_seconds": "sum(session_ms)",
+			"events": "sum(events)", "page_views": "sum(page_views)",
+		}))
 	}
-	sums := q.SQL("hour_sums WHERE split = '$split' AND $current AND $filters", Parts{"split": q.Text("split"), "current": h.sessions.manifest.Current(q.From, q.To)})
-	return append(selects, h.sums(sums, Parts{
-		"installs": "sum(installs)", "sessions": "sum(sessions)", "session_seconds": "sum(session_ms)",
-		"events": "sum(events)", "page_views": "sum(page_views)",
-	}))
+	// Active users never lag: the views answer for the days whose sums are out of date.
+	if slices.ContainsFunc(manifest.Changed, func(day store.Day) bool { return q.From <= day && day <= q.To }) {
+		changed := "day IN " + store.NumberList(manifest.Changed)
+		selects, sums = append(selects, h.activeUsers(scope+" AND "+changed)...), sums+" AND NOT "+changed
+	}
+	return append(selects, h.sums(sums, Parts{"active_users": "sum(users)"}))
+}
+
+// activeUsers also gives rows without amounts, so that every platform and version with an event appears.
+func (h *hourlySource) activeUsers(scope string) []string {
+	if !h.wants("active_users") {
+		return []string{h.present("events" + scope)}
+	}
+	masks := h.masks("events" + scope)
+	if h.masked {
+		masks = h.sql("SELECT $keys, groupBitOr(hours) AS mask FROM hour_masks $scope GROUP BY $key, user", Parts{"scope": scope})
+	}
+	return []string{h.distinctUsers("active_users", masks), h.present("events" + scope + " AND user = 0")}
 }
 
 func (h *hourlySource) fromEvents(events string) (selects []string) {
@@ -98,7 +110,6 @@ func (h *hourlySource) fromEvents(events string) (selects []string) {
 	return selects
 }
 
-// present gives rows without amounts, so that every platform and version with an event appears.
 func (h *hourlySource) present(from string) string {
 	return h.sql("SELECT $key, '' AS kpi, emptyArrayUInt64() AS amounts FROM (SELECT DISTINCT $keys FROM $source)", Parts{"source": from})
 }
@@ -124,18 +135,7 @@ func (h *hourlySource) spread(hours string, kpis []string) string {
 		Parts{"arrays": strings.Join(arrays, ", "), "hours": hours, "kpis": strings.Join(kpis, "', '")})
 }
 
-// activeMasks gives each user's hours under each key, as bits.
-func (h *hourlySource) activeMasks(events string) string {
-	switch {
-	case !h.masked:
-		return h.masks(events)
-	case h.q.Text("split") == "version":
-		return h.sql("SELECT $keys, hours AS mask FROM hour_masks FINAL WHERE $range AND $filters", nil)
-	default:
-		return h.sql("SELECT $keys, groupBitOr(hours) AS mask FROM hour_masks WHERE $range AND $filters GROUP BY $key, user", nil)
-	}
-}
-
+// masks gives each user's hours under each key, as bits.
 func (h *hourlySource) masks(events string) string {
 	return h.sql("SELECT $keys, groupBitOr(bitShiftLeft(toUInt32(1), hour)) AS mask FROM $events AND user != 0 GROUP BY $key, user",
 		Parts{"events": events})

@@ -39,22 +39,25 @@ func TestSessionsStayRightAsEventsComeAndGo(t *testing.T) {
 			table := reporttest.Run(t, j.project, "rows", "of=sessions", "from=2024-10-25", "to=2024-11-15")
 			require.Equal(t, want, reporttest.Rows(t, table, "time,user,session,events,duration_seconds,first_page,last_page,os"), "seed %d, batch %d", seed, i)
 		}
-		j.checkHourly(t)
+		j.checkHourly(t, "")
+		j.undo(t, slices.Max(slices.Collect(maps.Keys(j.batches))))
+		j.checkHourly(t, "kpi=active_users") // which does not wait for sessions
 	}
 }
 
 func TestSessionReportsMatchTheReference(t *testing.T) {
 	j := randomJourneys(t, 1)
 	for name, check := range map[string]func(*testing.T){
-		"visits": j.checkVisits, "pages": j.checkPages, "paths": j.checkPaths, "hourly": j.checkHourly,
+		"visits": j.checkVisits, "pages": j.checkPages, "paths": j.checkPaths,
 		"trends": j.checkSessionTrends, "upgrades": j.checkUpgrades,
 	} {
 		t.Run(name, check)
 	}
+	j.checkHourly(t, "", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=platform", "split=none",
+		"split=none kpi=events", "kpi=new_users", "kpi=active_users")
 }
 
 func (j *journeys) checkVisits(t *testing.T) {
-	has := func(s []store.Event, test func(store.Event) bool) bool { return slices.ContainsFunc(s, test) }
 	for args, group := range map[string]func([]store.Event) (string, bool){
 		"by=os":                    func(s []store.Event) (string, bool) { return s[0].OS, true },
 		"by=item filter=os:eq:ios": func(s []store.Event) (string, bool) { return s[0].Item, s[0].OS == "ios" },
@@ -62,10 +65,10 @@ func (j *journeys) checkVisits(t *testing.T) {
 			return fmt.Sprint(j.inRange(j.earliest(0, 1<<20, "")[s[0].User])), true
 		},
 		"by=os filter=event:eq:c": func(s []store.Event) (string, bool) {
-			return s[0].OS, has(s, func(e store.Event) bool { return e.Name == "c" })
+			return s[0].OS, slices.ContainsFunc(s, func(e store.Event) bool { return e.Name == "c" })
 		},
 		"by=page filter=event:eq:b filter=item:eq:x": func(s []store.Event) (string, bool) {
-			return s[0].Page, has(s, func(e store.Event) bool { return e.Name == "b" && e.Item == "x" })
+			return s[0].Page, slices.ContainsFunc(s, func(e store.Event) bool { return e.Name == "b" && e.Item == "x" })
 		},
 	} {
 		visitors, sums := distinct{}, map[string][4]int64{}
@@ -206,8 +209,8 @@ func naiveLinks(paths [][]string, depth, top int) []string {
 	return links.rows()
 }
 
-func (j *journeys) checkHourly(t *testing.T) {
-	for _, args := range []string{"", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=none", "split=none kpi=events", "split=platform", "kpi=new_users", "kpi=active_users"} {
+func (j *journeys) checkHourly(t *testing.T, variants ...string) {
+	for _, args := range variants {
 		keyOf := func(e store.Event) (string, int, bool) {
 			kept := j.inRange(e) && (!strings.HasPrefix(args, "filter") ||
 				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item}, args))

@@ -47,9 +47,11 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 				session := events[:sessionLength(events)]
 				events = events[len(session):]
 				counter.add(session)
-				if day := Day(session[0].Data.day); r.wanted[day] && session[0].User != 0 {
-					last := r.lastDay(&session[len(session)-1])
-					r.lastDays[day] = max(r.lastDays[day], last)
+				day, last := Day(session[0].Data.day), r.lastDay(&session[len(session)-1])
+				if session[0].User == 0 {
+					continue
+				}
+				if r.lastDays[day] = max(r.lastDays[day], last); r.wanted[day] {
 					rows.append(session, r.buildOf(day), last)
 				}
 			}

@@ -16,11 +16,11 @@ type hourSumsKey struct {
 type daySums [24]hourSums
 
 type hourSums struct {
-	events, pageViews, installs, sessions, sessionMS uint64
+	events, pageViews, users, installs, sessions, sessionMS uint64
 
 	// Users and their sessions come one after another, so remembering the last one counts distinct ones.
-	installer, session uint64
-	time               int64
+	user, installer, session uint64
+	time                     int64
 }
 
 type hourCodes struct{ day, platform, version uint32 }
@@ -63,6 +63,9 @@ func (c *hourCounter) count(hour *hourSums, event *sessionEvent) {
 	if event.User == 0 {
 		return
 	}
+	if hour.user != event.User {
+		hour.users, hour.user = hour.users+1, event.User
+	}
 	if event.Data.name == c.install && hour.installer != event.User {
 		hour.installs, hour.installer = hour.installs+1, event.User
 	}
@@ -97,7 +100,7 @@ func (r *sessionRun) insertHourSums(ctx context.Context) error {
 			if sum.events > 0 && r.wanted[key.day] {
 				rows = append(rows, []any{
 					key.day.Time(), r.buildOf(key.day), key.split, key.platform, key.version, uint8(hour),
-					sum.events, sum.pageViews, sum.installs, sum.sessions, sum.sessionMS,
+					sum.events, sum.pageViews, sum.users, sum.installs, sum.sessions, sum.sessionMS,
 				})
 			}
 		}

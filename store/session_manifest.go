@@ -16,23 +16,32 @@ type SessionManifest struct {
 	// Through is the number of the last change to events that the sessions reflect.
 	Through uint64
 
-	run  uint64
-	days map[Day]builtDay
+	// Changed lists the days on which events have come or gone since, up to the change numbered latest.
+	Changed []Day
+
+	latest uint64
+	run    uint64
+	days   map[Day]builtDay
 }
 
 type builtDay struct {
 	build uint64
-	// last is the latest last_day that a session of this day has ever had. It never shrinks, so that
-	// a run which saw half of a removal still leaves the next one enough to find the days to repair.
+	// last is the latest last_day that any run has seen in a session of this day. It never shrinks, so that
+	// a run which saw half of a removal or a link still leaves the next one enough to find the days to repair.
 	last Day
 }
 
-func (p *Project) sessionManifest(ctx context.Context) (*SessionManifest, error) {
+// PublishedSessions returns the sessions as they were last built.
+func (p *Project) PublishedSessions(ctx context.Context) (*SessionManifest, error) {
 	m := &SessionManifest{days: map[Day]builtDay{}}
 	var builds []uint64
 	var lastDays []int32
 	err := p.DB.Scan(ctx, "SELECT run, through, builds, last_days FROM session_manifests ORDER BY run DESC LIMIT 1",
 		nil, &m.run, &m.Through, &builds, &lastDays)
+	if err != nil {
+		return nil, err
+	}
+	m.Changed, m.latest, err = p.ChangesSince(ctx, m.Through)
 	for i, build := range builds {
 		m.days[Day(build%buildsPerRun)] = builtDay{build: build, last: Day(lastDays[i])}
 	}

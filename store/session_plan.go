@@ -31,8 +31,8 @@ type sessionPlan struct {
 }
 
 // planSessions finds the days with a session that the changes could join, split, prolong or shorten.
-func (p *Project) planSessions(ctx context.Context, m *SessionManifest, changed []Day, through uint64) (sessionPlan, error) {
-	days := daySet{}
+func (p *Project) planSessions(ctx context.Context, m *SessionManifest) (sessionPlan, error) {
+	days, changed := daySet{}, m.Changed
 	for _, day := range changed {
 		days[day] = true
 	}
@@ -45,7 +45,7 @@ func (p *Project) planSessions(ctx context.Context, m *SessionManifest, changed 
 	if err := p.addNamedSessions(ctx, m, changed, days); err != nil {
 		return sessionPlan{}, err
 	}
-	return sessionPlan{days: days, events: fmt.Sprintf("batch <= %d AND (%s)", through, m.eventsAround(days))}, nil
+	return sessionPlan{days: days, events: fmt.Sprintf("batch <= %d AND (%s)", m.latest, m.eventsAround(days))}, nil
 }
 
 // addNamedSessions adds the days of the sessions whose id turns up on a changed day, however far away.

@@ -23,7 +23,7 @@ func init() {
 }
 
 func deriveSessions(ctx context.Context, p *Project) error {
-	m, err := p.sessionManifest(ctx)
+	m, err := p.PublishedSessions(ctx)
 	if err == nil {
 		err = p.buildSessions(ctx, m)
 	}
@@ -36,13 +36,13 @@ func deriveSessions(ctx context.Context, p *Project) error {
 // Sessions returns the published sessions, for a report about a range of days. It builds what is
 // missing if that is little. Otherwise asOf is the time from which changes are not reflected.
 func (p *Project) Sessions(ctx context.Context, from, to Day) (m *SessionManifest, asOf time.Time, err error) {
-	if m, err = p.sessionManifest(ctx); err != nil {
+	if m, err = p.PublishedSessions(ctx); err != nil {
 		return nil, asOf, err
 	}
-	changed, latest, err := p.ChangesSince(ctx, m.Through)
+	changed, latest := m.Changed, m.latest
 	first, last := m.Reach(from, to)
-	if err != nil || !slices.ContainsFunc(changed, func(day Day) bool { return first-1 <= day && day <= last+1 }) {
-		return m, asOf, err
+	if !slices.ContainsFunc(changed, func(day Day) bool { return first-1 <= day && day <= last+1 }) {
+		return m, asOf, nil
 	}
 	count, err := p.countEvents(ctx, "day IN "+NumberList(changed))
 	if err != nil {
@@ -52,13 +52,15 @@ func (p *Project) Sessions(ctx context.Context, from, to Day) (m *SessionManifes
 		// Whoever holds the lock may be busy with much more.
 		patience, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
+		locked := false
 		err = p.Store.Locked(patience, p.DB.name+"."+sessionsJob, func() (err error) {
-			if m, err = p.sessionManifest(ctx); err != nil || m.Through >= latest {
+			locked = true
+			if m, err = p.PublishedSessions(ctx); err != nil || m.Through >= latest {
 				return err
 			}
 			return p.buildSessions(ctx, m)
 		})
-		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+		if !errors.Is(err, context.DeadlineExceeded) || locked {
 			return m, asOf, err
 		}
 	}
@@ -70,11 +72,10 @@ func (p *Project) Sessions(ctx context.Context, from, to Day) (m *SessionManifes
 // buildSessions brings a manifest up to date and publishes it. Until then no reader sees the new rows,
 // so it can be interrupted anywhere.
 func (p *Project) buildSessions(ctx context.Context, m *SessionManifest) error {
-	changed, through, err := p.ChangesSince(ctx, m.Through)
-	if err != nil || len(changed) == 0 {
-		return err
+	if len(m.Changed) == 0 {
+		return nil
 	}
-	plan, err := p.planSessions(ctx, m, changed, through)
+	plan, err := p.planSessions(ctx, m)
 	if err != nil {
 		return err
 	}
@@ -82,9 +83,15 @@ func (p *Project) buildSessions(ctx context.Context, m *SessionManifest) error {
 	if err := run.build(ctx, plan); err != nil {
 		return err
 	}
-	m.run, m.Through = run.number, through
-	for day := range plan.days {
-		m.days[day] = builtDay{build: run.buildOf(day), last: max(day, run.lastDays[day], m.days[day].last)}
+	m.run, m.Through, m.Changed = run.number, m.latest, nil
+	for day := range Day(buildsPerRun) {
+		built, known := m.days[day]
+		if plan.days[day] || !known {
+			built.build = run.buildOf(day)
+		}
+		if plan.days[day] || run.lastDays[day] > 0 {
+			m.days[day] = builtDay{build: built.build, last: max(day, run.lastDays[day], built.last)}
+		}
 	}
 	return p.publishSessions(ctx, m)
 }

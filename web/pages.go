@@ -11,6 +11,7 @@ func init() {
 	RegisterView(View{
 		Report: "pages",
 		Hidden: []string{"group"},
+		Empty:  "This report counts events called page_view.",
 		Paged:  true,
 		Controls: func(_ context.Context, r *Result) (*Block, error) {
 			return &Block{"controls", []*Block{r.patternsControl()}}, nil

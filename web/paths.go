@@ -18,6 +18,7 @@ func init() {
 		Report:   "paths",
 		Defaults: url.Values{"depth": {"4"}, "top": {"7"}},
 		Hidden:   []string{"over", "start", "end", "depth", "top", "collapse", "group"},
+		Empty:    "No session took such a path. Without page views, follow events instead.",
 		Null:     "Exit",
 		Controls: pathControls,
 		Chart:    pathsChart,

@@ -11,7 +11,7 @@ import (
 const mostUpgradesDrawn = 30
 
 func init() {
-	RegisterView(View{Report: "upgrades", Paged: true, Chart: upgradeCharts})
+	RegisterView(View{Report: "upgrades", Empty: "No user moved to a higher app version on these days.", Paged: true, Chart: upgradeCharts})
 }
 
 func upgradeCharts(ctx context.Context, r *Result) (*Block, error) {

@@ -33,6 +33,7 @@ CREATE TABLE IF NOT EXISTS hour_sums (
     hour UInt8,
     events UInt64 CODEC(T64, LZ4),
     page_views UInt64 CODEC(T64, LZ4),
+    users UInt64 CODEC(T64, LZ4),
     installs UInt64 CODEC(T64, LZ4),
     sessions UInt64 CODEC(T64, LZ4),
     session_ms UInt64 CODEC(T64, LZ4)

@@ -89,7 +89,7 @@ function completeFunnel(element, options, type) {
   axis.axisLabel = { interval: 0, width: element.clientWidth / axis.data.length - 24, overflow: "truncate", color: "var(--text)", fontSize: 12.5 };
   options.grid.top += 18;
   if (type === "rate") {
-    options.yAxis[0].max = (/** @type {{max: number}} */ { max }) => Math.max(max, 1);
+    options.yAxis[0].splitNumber = 5;
     return;
   }
   for (const series of options.series) series.barMaxWidth = 150;
@@ -109,6 +109,8 @@ on("chartoptions", ".chart", (element, { detail: { options, chart, drawn } }) =>
   if (element.matches(".whole")) Object.assign(options.yAxis[0], { max: 1, interval: 0.25 });
   if (element.matches(".dotted")) for (const series of options.series) Object.assign(series, { showSymbol: true, symbolSize: 4 });
   if (element.matches(".leaders")) {
+    element.style.height = `${70 + options.yAxis[0].data.length * (16 + 9 * options.series.length)}px`;
+    drawn.resize();
     options.yAxis[0].axisLabel = { interval: 0, color: "var(--text)", formatter: (/** @type {string} */ name) => shorten(name, element.clientWidth < 600 ? 18 : 48) };
     for (const series of options.series) Object.assign(series, { barGap: "10%", barMaxWidth: 20 });
   }
