@@ -20,7 +20,7 @@ import (
 )
 
 // loadMemory is where the garbage collector starts to work harder, to keep a load under 500 MB.
-const loadMemory = 300 << 20
+const loadMemory = 350 << 20
 
 type loadFlags struct {
 	etl.Options

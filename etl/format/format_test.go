@@ -44,7 +44,7 @@ var examples = []example{
 		want: []string{"10:00:00 event=open user=a city=New York", "10:00:00 event=open user=b"}},
 	{name: "columns", format: "table", text: "a\tx\t1740823200\te_pv\nb\tx\t1740823200\te_cs\n", options: format.Options{Columns: []string{"user", "-", "time", "en"}},
 		want: []string{"10:00:00 event=page_view user=a", "10:00:00 event=payment"}},
-	{name: "weblog with a header", format: "table", text: "ip,user,time,page\n192.0.2.1,a,2025-03-01 10:00:00,/\n",
+	{name: "weblog with a header", format: "table", text: "ip,user,time,page,tag1\n192.0.2.1,a,2025-03-01 10:00:00,/,\n",
 		want: []string{"10:00:00 event=page_view page=/ user=a ip=192.0.2.1"}},
 	{name: "weblog", format: "weblog", text: "192.0.2.1,a,2025-03-01 10:00:00,/a,b\r\n192.0.2.1,a,1970-01-01 10:00:00,/\n192.0.2.1,a,2999-01-01 10:00:00,/\n",
 		want: []string{"10:00:00 event=page_view page=/a,b user=a ip=192.0.2.1", `the time is before 1980 (the time: "1970-01-01 10:00:00")`, `the time is more than a day ahead (the time: "2999-01-01 10:00:00")`}},

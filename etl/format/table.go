@@ -22,7 +22,7 @@ func startsWithHeader(lines []string) bool {
 	return slices.ContainsFunc(lines[:min(len(lines), 5)], func(line string) bool {
 		cells, _ := sheet.Separator(',').Split(nil, line)
 		known := slices.DeleteFunc(cells, func(cell string) bool { return claims[sheet.Key(cell)].rank == 0 })
-		return len(known) > 1 && !hasDigit(line) && !strings.ContainsAny(line, "{[")
+		return len(known) > 1 && !isWeblog(line) && !strings.ContainsAny(line, "{[")
 	})
 }
 
