@@ -1,0 +1,33 @@
+package alert
+
+import (
+	"net/netip"
+	"slices"
+	"syscall"
+
+	"footfall/workspace"
+)
+
+const errForbidden = workspace.Problem("Webhooks are not sent to link-local or cloud metadata addresses.")
+
+var (
+	// metadataHosts serve clouds' credentials from outside the link-local ranges.
+	metadataHosts = []string{"fd00:ec2::254", "fd20:ce::254", "100.100.100.200", "168.63.129.16", "192.0.0.192"}
+	nat64         = netip.MustParsePrefix("64:ff9b::/96")
+)
+
+// guard sees the address that a name has resolved to, so a name cannot lead past it.
+func guard(_, address string, _ syscall.RawConn) error {
+	if destination, err := netip.ParseAddrPort(address); err != nil || !allowed(destination.Addr()) {
+		return errForbidden
+	}
+	return nil
+}
+
+// allowed admits private and loopback addresses, where a company's own chat server lives.
+func allowed(ip netip.Addr) bool {
+	if ip = ip.WithZone("").Unmap(); nat64.Contains(ip) {
+		ip = netip.AddrFrom4([4]byte(ip.AsSlice()[12:]))
+	}
+	return (ip.IsGlobalUnicast() || ip.IsLoopback()) && !slices.Contains(metadataHosts, ip.String())
+}

@@ -1,0 +1,122 @@
+package server
+
+import (
+	"net/http"
+	"net/url"
+
+	"footfall/web"
+	"footfall/workspace"
+)
+
+func init() {
+	const one = "/p/:project/dashboards/:dashboard"
+	Register(
+		Route{Method: http.MethodGet, Path: "/p/:project/dashboards", Access: Viewer, Handle: listDashboards},
+		Route{Method: http.MethodGet, Path: one, Access: Viewer, Handle: showDashboard},
+		Route{Method: http.MethodGet, Path: one + "/panels/:saved", Access: Viewer, Handle: showDashboardPanel},
+		Route{Method: http.MethodGet, Path: one + "/open/:saved", Access: Viewer, Handle: openDashboardPanel},
+	)
+}
+
+func listDashboards(c *Call) error {
+	w, err := workspace.Read(c.Ctx(), c.Project)
+	if err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Dashboards", "dashboard-list", c.Page().DashboardCards(w))
+}
+
+// board is a dashboard with the dates and filters under which it is shown.
+type board struct {
+	*workspace.Dashboard
+	workspace *workspace.Workspace
+	scope     url.Values
+}
+
+func (c *Call) readBoard(id string) (b board, err error) {
+	if b.workspace, err = workspace.Read(c.Ctx(), c.Project); err == nil {
+		b.Dashboard, err = workspace.Find(b.workspace.Dashboards, id)
+	}
+	return b, err
+}
+
+// requestedBoard takes the scope from the request.
+func (c *Call) requestedBoard() (board, error) {
+	b, err := c.readBoard(c.Param("dashboard"))
+	if err != nil {
+		return b, err
+	}
+	values, err := c.Values()
+	b.scope = web.Scope(values)
+	return b, err
+}
+
+func showDashboard(c *Call) error {
+	b, err := c.requestedBoard()
+	if err != nil {
+		return err
+	}
+	here := "/p/" + c.Project.Name + "/dashboards/" + b.ID
+	if c.Request.URL.RawQuery == "" && b.Query != "" {
+		return c.SeeOther(here + "?" + b.Query)
+	}
+	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope, c.Server.Site.URL(here, "/panels/"))
+	if err != nil {
+		return err
+	}
+	if c.Caller.CanEdit {
+		token, err := workspace.TokenOf(c.Ctx(), c.Project, b.ID)
+		if err != nil {
+			return err
+		} else if token != "" {
+			page.ShareURL = page.Address + "/share/" + token
+		}
+	}
+	return c.Show(c.keepControls(page.Result, page.ReadDates(c.Ctx())), "", "dashboard", page)
+}
+
+// scopedPanel prepares one of a dashboard's panels, and no other saved report.
+func (c *Call) scopedPanel(b board, id string) (*web.ScopedPanel, error) {
+	panel, err := workspace.Find(b.Panels, id)
+	if err != nil {
+		return nil, err
+	}
+	saved, err := workspace.Find(b.workspace.Reports, id)
+	if err != nil {
+		return nil, err
+	}
+	r, err := findReport(saved.Report)
+	if err != nil {
+		return nil, err
+	}
+	return c.Page().NewScopedPanel(c.Ctx(), r, saved, panel, b.scope)
+}
+
+func (c *Call) requestedPanel() (*web.ScopedPanel, error) {
+	b, err := c.requestedBoard()
+	if err != nil {
+		return nil, err
+	}
+	return c.scopedPanel(b, c.Param("saved"))
+}
+
+func showDashboardPanel(c *Call) error {
+	panel, err := c.requestedPanel()
+	if err == nil {
+		err = panel.Run(c.Ctx())
+	}
+	if err != nil {
+		return err
+	}
+	return c.Fragment("dashboard-panel", panel)
+}
+
+// openDashboardPanel leads to the whole report with the numbers that the panel shows.
+func openDashboardPanel(c *Call) error {
+	panel, err := c.requestedPanel()
+	if err != nil {
+		return err
+	}
+	c.Redirect(http.StatusSeeOther, panel.Link())
+	return nil
+}

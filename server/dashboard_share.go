@@ -1,0 +1,87 @@
+package server
+
+import (
+	"errors"
+	"net/http"
+	"net/url"
+
+	"footfall/store"
+	"footfall/web"
+	"footfall/workspace"
+)
+
+func init() {
+	Register(
+		Route{Method: http.MethodGet, Path: "/share/:token", Access: Anyone, Handle: showShared},
+		Route{Method: http.MethodGet, Path: "/share/:token/:panel", Access: Anyone, Handle: showSharedPanel},
+		formRoute("/dashboards/:dashboard/share", Editor, func(c *Call) (string, error) {
+			b, err := c.readBoard(c.Param("dashboard"))
+			if err != nil {
+				return "", err
+			}
+			return "/dashboards/" + b.ID + "#share", workspace.Share(c.Ctx(), c.Project, b.ID)
+		}),
+		formRoute("/dashboards/:dashboard/revoke", Editor, func(c *Call) (string, error) {
+			return "/dashboards/" + c.Param("dashboard"), workspace.Revoke(c.Ctx(), c.Project, c.Param("dashboard"))
+		}),
+	)
+}
+
+// sharedBoard opens the dashboard of the token in the path. Its scope is the stored one: the request has no say.
+func (c *Call) sharedBoard() (b board, err error) {
+	c.Header("Cache-Control", "no-store")
+	c.Header("X-Robots-Tag", "noindex")
+	link, err := workspace.FindLink(c.Ctx(), c.Store, c.Param("token"))
+	if err == nil {
+		c.Project, err = c.Store.Project(c.Ctx(), link.Project)
+	}
+	if err == nil {
+		b, err = c.readBoard(link.Dashboard)
+	}
+	if errors.Is(err, store.ErrNotFound) {
+		return b, Refuse(http.StatusNotFound, "This link has been revoked, or is not complete.")
+	} else if err != nil {
+		return b, err
+	}
+	c.Page().ShowAsShared()
+	b.scope, err = url.ParseQuery(b.Query)
+	return b, err
+}
+
+func showShared(c *Call) error {
+	b, err := c.sharedBoard()
+	if err != nil {
+		return err
+	}
+	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope, c.Server.Site.URL("/share/", c.Param("token"), "/"))
+	if err == nil {
+		err = page.ReadDates(c.Ctx())
+	}
+	if err != nil {
+		return err
+	}
+	return c.Fragment("shared-dashboard", page)
+}
+
+func showSharedPanel(c *Call) error {
+	b, err := c.sharedBoard()
+	if err != nil {
+		return err
+	}
+	panel, err := c.scopedPanel(b, c.Param("panel"))
+	if err == nil {
+		err = panel.Run(c.Ctx())
+	}
+	if err != nil {
+		return err
+	}
+	html, err := panel.Render("dashboard-panel", panel)
+	if err != nil {
+		return err
+	}
+	inert, err := web.WithoutLinks(html)
+	if err == nil {
+		c.Data(http.StatusOK, "text/html; charset=utf-8", []byte(inert))
+	}
+	return err
+}

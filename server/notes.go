@@ -1,0 +1,35 @@
+package server
+
+import (
+	"math"
+	"net/http"
+
+	"footfall/store"
+	"footfall/workspace"
+)
+
+func init() {
+	Register(
+		Route{Method: http.MethodGet, Path: "/p/:project/notes", Access: Viewer, Handle: listNotes},
+		formRoute("/notes", Editor, addNote),
+		formRoute("/notes/:note/delete", Editor, func(c *Call) (string, error) {
+			return "/notes", workspace.DeleteNote(c.Ctx(), c.Project, c.Param("note"))
+		}),
+	)
+}
+
+func listNotes(c *Call) error {
+	notes, err := workspace.Notes(c.Ctx(), c.Project)
+	if err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Notes", "note-page", c.Page().NewNoteList(notes, math.MaxInt32))
+}
+
+func addNote(c *Call) (string, error) {
+	day, err := store.ParseDay(c.PostForm("day"))
+	if err != nil {
+		return "", Refuse(http.StatusBadRequest, "Choose a day between 1980 and 2099.")
+	}
+	return "/notes", workspace.AddNote(c.Ctx(), c.Project, day, c.PostForm("text"))
+}

@@ -1,0 +1,151 @@
+package web
+
+import (
+	"context"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"footfall/alert"
+	"footfall/report"
+)
+
+func init() {
+	AddToMenu(MenuEntry{Section: ProjectSection, Position: 40, Title: "Alerts", Path: "/alerts", Icon: "bell"})
+	Icons["bell"] = "M2.8 11.5h10.4l-1.4-2v-3.2a3.8 3.8 0 0 0-7.6 0v3.2zM6.7 13.7h2.6"
+}
+
+// alertStarts are the figures that the page offers, if the menu has their report. Any other begins on its report's page.
+var alertStarts = []struct{ Title, Report, Figure string }{
+	{Title: "Active users", Report: "active", Figure: "active_users"},
+	{Title: "New users", Report: "active", Figure: "new_users"},
+	{Title: "An event's trend", Report: "trends"},
+	{Title: "A funnel's conversion", Report: "funnel"},
+	{Title: "Paid revenue", Report: "orders", Figure: "paid_amount"},
+}
+
+// Alerts is the data of the alerts page.
+type Alerts struct {
+	*Page
+	*alert.Board
+	// WebhookHost is empty unless the caller is an administrator.
+	WebhookHost string
+	HasWebhook  bool
+}
+
+// Starts lists the ways to begin an alert on a figure.
+func (a Alerts) Starts() (options []Option) {
+	for _, start := range alertStarts {
+		if a.inMenu(start.Report) {
+			options = append(options, Option{Label: a.T(start.Title), URL: a.alertURL("new", start.Report, nil, start.Figure)})
+		}
+	}
+	return options
+}
+
+func (p *Page) alertURL(id, name string, values url.Values, figure string) string {
+	return withQuery(p.ProjectURL("/alerts/"+id+"/on/"+name), changed(values, []string{"figure", figure}))
+}
+
+// AlertRow is a line of the list of alerts.
+type AlertRow struct {
+	*alert.Alert
+	When, Narrowed, Latest string
+	// Status is translated, and Tone is "good", "bad" or empty.
+	Status, Tone       string
+	EditURL, ReportURL string
+}
+
+// Rows describes each alert.
+func (a Alerts) Rows() (rows []AlertRow) {
+	for _, one := range a.Board.Alerts {
+		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
+		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
+			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""), withQuery(a.ProjectURL("/"+r.Name), values)
+			words := append([]string{strings.Join(values["step"], " → "), strings.Join(values["event"], ", ")},
+				(&Result{Page: a.Page, Report: r, Values: values}).filterWords(values["filter"])...)
+			row.Narrowed = strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
+		}
+		switch state := one.State; {
+		case one.Paused:
+			row.Status = a.T("Paused")
+		case state.Problem != "":
+			row.Status, row.Tone, row.Latest = a.T("Cannot check"), "bad", a.T(state.Problem)
+		case !state.Checked:
+			row.Status, row.Latest = a.T("Waiting"), a.T("There is nothing to judge yet. Alerts are checked once a minute.")
+		default:
+			row.Status, row.Tone, row.Latest = a.T("Normal"), "good", a.alertReading(one.Rule, state.Reading, state.Firing, a.Project.Location)
+			if state.Firing {
+				row.Status, row.Tone = a.T("Firing"), "bad"
+			}
+		}
+		rows = append(rows, row)
+	}
+	return rows
+}
+
+// History lists the messages, the latest first.
+func (a Alerts) History() []*alert.Message {
+	history := slices.Clone(a.Messages)
+	slices.Reverse(history)
+	return history
+}
+
+// AlertURL begins an alert on this view, or is empty if the caller cannot or the view has no daily figure.
+func (r *Result) AlertURL() string {
+	if !r.CanEdit || r.Table == nil || alert.Figures(r.Report, r.Table, r.Values) == nil {
+		return ""
+	}
+	return r.alertURL("new", r.Report.Name, alert.Daily(r.State), "")
+}
+
+// AlertForm is the data of the page that sets up an alert.
+type AlertForm struct {
+	// Result shows the figure's recent days, under the controls that narrow it. It is nil for a quiet source.
+	Result *Result
+	// Alert is the one that is edited, or a new one whose id is "new".
+	Alert   *alert.Alert
+	Columns []report.Column
+	Sources []string
+	Query   string
+}
+
+// NewAlertForm prepares a report's page for an alert. Running the result fills in the form.
+func (p *Page) NewAlertForm(ctx context.Context, a *alert.Alert, r *report.Report, values url.Values) (*AlertForm, error) {
+	figure, state := values.Get("figure"), changed(alert.Daily(values), []string{"figure", ""})
+	result, err := p.NewResult(ctx, r, changed(state, []string{"interval", string(report.Daily), "compare", "none"}))
+	if err != nil {
+		return nil, err
+	}
+	if figure != "" {
+		a.Rule.Column = figure
+	}
+	result.Here, result.State = p.alertURL(a.ID, r.Name, nil, ""), changed(state, []string{"figure", figure})
+	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top"})
+	result.View.More = nil
+	return &AlertForm{Result: result, Alert: a, Query: alert.Daily(result.Values).Encode()}, nil
+}
+
+// Run answers the report, and learns from it which figures there are.
+func (f *AlertForm) Run(ctx context.Context) error {
+	r := f.Result
+	err := r.Run(ctx)
+	if err == nil && r.Table != nil {
+		f.Columns = alert.Figures(r.Report, r.Table, r.Values)
+	}
+	return err
+}
+
+// Threshold is the rule's threshold as people type it: a rate in per cent.
+func (f *AlertForm) Threshold() string {
+	rule := f.Alert.Rule
+	switch {
+	case rule.Kind.Relative():
+		return ""
+	case rule.Type == report.Rate:
+		return decimal.NewFromFloat(rule.Threshold).Shift(2).String()
+	}
+	return decimal.NewFromFloat(rule.Threshold).String()
+}

@@ -1,0 +1,176 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+
+	"footfall/report"
+	"footfall/workspace"
+)
+
+var (
+	widthLabels = map[workspace.Width]string{workspace.Third: "A third", workspace.Half: "Half", workspace.TwoThirds: "Two thirds", workspace.Full: "Full width"}
+	showLabels  = map[string]string{"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking"}
+	dateParams  = []string{"from", "to", "days"}
+)
+
+// Scope keeps the parameters that a dashboard sets for all its panels.
+func Scope(values url.Values) url.Values {
+	scope := url.Values{}
+	for _, name := range append([]string{"filter"}, dateParams...) {
+		for _, value := range values[name] {
+			if value != "" {
+				scope.Add(name, value)
+			}
+		}
+	}
+	return scope
+}
+
+func hasDates(scope url.Values) bool { return slices.ContainsFunc(dateParams, scope.Has) }
+
+// Dashboard is the data of a dashboard's page. Its bar is that of the active report, which is not run.
+type Dashboard struct {
+	*Result
+	Board *workspace.Dashboard
+	Tiles []Tile
+	// Others are the saved reports that could be added.
+	Others []SavedRow
+	// Scope is the query string of the dates and filters in force.
+	Scope string
+	// ShareURL is the dashboard's link, if it has one and the caller may see it.
+	ShareURL string
+}
+
+// Tile is a panel's frame.
+type Tile struct {
+	*workspace.Panel
+	Title, URL, Source string
+	Widths, Shows      []Pair
+}
+
+// NewDashboard lays out a dashboard whose panels are fetched from below an address.
+func (p *Page) NewDashboard(ctx context.Context, w *workspace.Workspace, board *workspace.Dashboard, scope url.Values, panels string) (*Dashboard, error) {
+	r, err := p.NewResult(ctx, report.Find("active"), maps.Clone(scope))
+	if err != nil {
+		return nil, err
+	}
+	// With a default, the link that removes the last filter says so, and does not lead back to the stored one.
+	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{Defaults: url.Values{"filter": nil}}, scope
+	r.Title = p.NameOf(board.Named)
+	d := &Dashboard{Result: r, Board: board, Scope: scope.Encode()}
+	for _, row := range p.SavedRows(w) {
+		if !board.Shows(row.ID) {
+			d.Others = append(d.Others, row)
+		}
+	}
+	for _, panel := range board.Panels {
+		if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
+			d.Tiles = append(d.Tiles, d.tile(panel, saved, panels))
+		}
+	}
+	return d, nil
+}
+
+func (d *Dashboard) tile(panel *workspace.Panel, saved *workspace.Saved, panels string) Tile {
+	tile := Tile{Panel: &workspace.Panel{Saved: saved.ID, Width: panel.Width, Show: showOf(panel, saved)}, Title: d.NameOf(saved.Named), Source: panels + saved.ID}
+	if d.IsShared() {
+		return tile
+	}
+	tile.Source, tile.URL = withQuery(tile.Source, d.Values), withQuery(d.Here+"/open/"+saved.ID, d.Values)
+	for _, width := range workspace.Widths {
+		tile.Widths = append(tile.Widths, Pair{string(width), d.T(widthLabels[width])})
+	}
+	for _, show := range Shows(saved) {
+		tile.Shows = append(tile.Shows, Pair{show, d.T(cmp.Or(showLabels[show], views[saved.Report].ChoiceLabel("show", show)))})
+	}
+	return tile
+}
+
+// Shows lists the ways in which a panel can draw a saved report, the usual one first.
+func Shows(saved *workspace.Saved) (shows []string) {
+	view := views[saved.Report]
+	if view.Figures != nil && view.Chart != nil {
+		shows = append(shows, "summary")
+	}
+	if view.Chart != nil {
+		shows = append(shows, "chart")
+	}
+	shows = append(shows, "table")
+	if view.Figures != nil {
+		shows = append(shows, "figures")
+	}
+	// A ranking has one row for each name, which a table over several periods does not.
+	if values := saved.Values(); values.Get("by") != "" && values.Get("interval") == string(report.Whole) {
+		shows = append(shows, "ranking")
+	}
+	return append(shows, slices.DeleteFunc(slices.Sorted(maps.Keys(view.Panels)), func(show string) bool { return slices.Contains(shows, show) })...)
+}
+
+// showOf falls back on the usual way if the report has been changed so that the chosen one no longer fits.
+func showOf(panel *workspace.Panel, saved *workspace.Saved) string {
+	shows := Shows(saved)
+	return shows[max(slices.Index(shows, panel.Show), 0)]
+}
+
+// ReadDates checks the range, and gives the date menu its days.
+func (d *Dashboard) ReadDates(ctx context.Context) error {
+	if !hasDates(d.Values) {
+		return nil
+	}
+	q, err := d.Report.NewQuery(ctx, report.Request{Project: d.Project, Values: changed(d.Values, []string{"filter", ""}), Now: d.Now})
+	if err == nil {
+		d.Table = &report.Table{Meta: report.Meta{From: q.From, To: q.To, Interval: q.Interval}}
+	}
+	return err
+}
+
+// Dates adds to the date menu the choice of no common range.
+func (d *Dashboard) Dates() Dates {
+	dates := d.Result.Dates()
+	own := changed(d.State, []string{"from", "", "to", ""})
+	own.Set("days", "")
+	option := Option{Label: d.T("Each report's own dates"), URL: withQuery(d.Here, own), Current: !hasDates(d.Values)}
+	if option.Current {
+		dates.Label, dates.From = option.Label, dates.To-29
+		for i := range dates.Presets {
+			dates.Presets[i].Current = false
+		}
+	}
+	dates.Presets = append([]Option{option}, dates.Presets...)
+	return dates
+}
+
+// Pills lists the filters for a page that cannot change them.
+func (d *Dashboard) Pills() []Option {
+	pills := d.Control("filter").Data.(*Control).Options
+	for i := range pills {
+		pills[i].URL = ""
+	}
+	return pills
+}
+
+// DashboardCard is an entry of the list of dashboards.
+type DashboardCard struct {
+	*workspace.Dashboard
+	// Tiles are its first panels.
+	Tiles []Tile
+}
+
+// DashboardCards sketches each dashboard.
+func (p *Page) DashboardCards(w *workspace.Workspace) (cards []DashboardCard) {
+	const sketched = 8
+	for _, board := range w.Dashboards {
+		card := DashboardCard{Dashboard: board}
+		for _, panel := range board.Panels[:min(len(board.Panels), sketched)] {
+			if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
+				card.Tiles = append(card.Tiles, Tile{Panel: panel, Title: p.NameOf(saved.Named)})
+			}
+		}
+		cards = append(cards, card)
+	}
+	return cards
+}

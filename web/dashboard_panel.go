@@ -1,0 +1,100 @@
+package web
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+	"strings"
+
+	"footfall/report"
+	"footfall/workspace"
+)
+
+// ScopedPanel is a saved report under a dashboard's dates and filters.
+type ScopedPanel struct {
+	*Result
+	// Warnings say what of the dashboard's scope the report could not follow.
+	Warnings []string
+	// Withheld is set on a shared dashboard where the numbers would be wider than its filter.
+	Withheld bool
+
+	show string
+}
+
+// NewScopedPanel replaces a saved report's dates by the dashboard's, and adds the filters that the report can take.
+func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *workspace.Saved, place *workspace.Panel, scope url.Values) (*ScopedPanel, error) {
+	panel, state := &ScopedPanel{show: showOf(place, saved)}, saved.Values()
+	if hasDates(scope) {
+		for _, name := range dateParams {
+			state.Del(name)
+			if _, takes := r.Param(name); takes && scope.Has(name) {
+				state[name] = scope[name]
+			}
+		}
+		if _, takes := r.Param("from"); !takes {
+			panel.Warnings = append(panel.Warnings, p.T("This report does not follow the dashboard's range."))
+		}
+	}
+	var err error
+	if panel.Result, err = p.NewResult(ctx, r, state); err != nil {
+		return nil, err
+	}
+	filters := panel.List("filter")
+	for _, filter := range scope["filter"] {
+		applies, err := panel.takes(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		if field, _, _, _ := report.SplitFilter(filter); !applies {
+			label := (&Result{Page: p, Report: report.Find("active")}).LabelOf(field)
+			panel.Warnings = append(panel.Warnings, p.T("Not filtered by %s, which does not apply to this report.", label))
+			panel.Withheld = p.IsShared()
+		} else if !slices.Contains(filters, filter) {
+			filters = append(filters, filter)
+			state["filter"] = filters
+		}
+	}
+	if panel.Result, err = p.NewResult(ctx, r, state); err == nil {
+		panel.Here = p.Site.URL(p.SavedPath(saved, nil))
+	}
+	return panel, err
+}
+
+// takes lets the report itself judge a filter.
+func (s *ScopedPanel) takes(ctx context.Context, filter string) (bool, error) {
+	_, err := s.Report.NewQuery(ctx, report.Request{Project: s.Project, Values: changed(s.Values, []string{"filter", filter}), Now: s.Now})
+	if invalid, ok := errors.AsType[*report.ParamError](err); ok && invalid.Param == "filter" {
+		return false, nil
+	}
+	return true, err
+}
+
+// Run draws the panel.
+func (s *ScopedPanel) Run(ctx context.Context) error {
+	if s.Withheld {
+		return nil
+	}
+	s.State.Set("show", s.show)
+	return s.RunPanel(ctx)
+}
+
+// Caption says which days and filters the panel's numbers cover.
+func (s *ScopedPanel) Caption() string {
+	if s.Table == nil {
+		return ""
+	}
+	var parts []string
+	if _, dated := s.Report.Param("from"); dated {
+		parts = append(parts, s.Days(s.Table.Meta.From, s.Table.Meta.To))
+	}
+	return strings.Join(append(parts, s.filterWords(s.List("filter"))...), " · ")
+}
+
+func (r *Result) filterWords(filters []string) (words []string) {
+	for _, filter := range filters {
+		field, operator, value, _ := report.SplitFilter(filter)
+		words = append(words, strings.TrimSpace(r.LabelOf(field)+" "+r.T(operatorLabels[operator])+" "+value))
+	}
+	return words
+}

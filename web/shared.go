@@ -1,0 +1,73 @@
+package web
+
+import (
+	"encoding/json"
+	"html/template"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/atom"
+)
+
+// ShowAsShared marks a page for somebody who holds a dashboard's link and no other right, whoever they are.
+func (p *Page) ShowAsShared() { p.Extra[sharedKey], p.Caller = true, Caller{} }
+
+// IsShared reports whether the page is seen through a dashboard's link.
+func (p *Page) IsShared() bool { return p.Extra[sharedKey] != nil }
+
+// WithoutLinks takes every way into the app out of a rendered panel. Working on the result covers
+// each view, however it makes its links.
+func WithoutLinks(panel template.HTML) (string, error) {
+	root := &html.Node{Type: html.ElementNode, DataAtom: atom.Div, Data: "div"}
+	nodes, err := html.ParseFragment(strings.NewReader(string(panel)), root)
+	if err != nil {
+		return "", err
+	}
+	for _, node := range nodes {
+		root.AppendChild(node)
+	}
+	for _, node := range slices.Collect(root.Descendants()) {
+		if isControl(node) {
+			node.Parent.RemoveChild(node)
+		} else if err := unlink(node); err != nil {
+			return "", err
+		}
+	}
+	var text strings.Builder
+	for node := range root.ChildNodes() {
+		if err := html.Render(&text, node); err != nil {
+			return "", err
+		}
+	}
+	return text.String(), nil
+}
+
+func isControl(node *html.Node) bool {
+	return node.DataAtom == atom.Form || node.DataAtom == atom.Button || slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
+		return a.Key == "class" && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool {
+			return class == "button" || class == "control" || class == "dropdown"
+		})
+	})
+}
+
+func unlink(node *html.Node) error {
+	if node.DataAtom == atom.A {
+		node.DataAtom, node.Data = atom.Span, "span"
+		node.Attr = slices.DeleteFunc(node.Attr, func(a html.Attribute) bool { return a.Key != "class" })
+	}
+	for i, attribute := range node.Attr {
+		if attribute.Key != "data-chart" {
+			continue
+		}
+		var chart map[string]json.RawMessage
+		if err := json.Unmarshal([]byte(attribute.Val), &chart); err != nil {
+			return err
+		}
+		delete(chart, "links")
+		text, err := json.Marshal(chart)
+		node.Attr[i].Val = string(text)
+		return err
+	}
+	return nil
+}
