@@ -175,6 +175,8 @@ func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
 	}
 }
 
+var intoTheApp = regexp.MustCompile(`(/p/|/api/|href=|<form).{0,80}`)
+
 func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 	s := servertest.Start(t, tenDays()...)
 	link := shareOf(t, s, "health")
@@ -185,7 +187,7 @@ func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 		usual := s.Get(link + "/" + id)
 		s.Get("/p/{project}/dashboards/health/open/" + id + "?days=7")
 		postForm(t, s, "/dashboards/health/panels/"+id, "width", "full", "show", "table")
-		assert.NotRegexp(t, `/p/|/api/|href=|<form`, usual+s.Get(link+"/"+id), r.Name)
+		assert.Empty(t, intoTheApp.FindString(usual+s.Get(link+"/"+id)), r.Name)
 	}
 }
 

@@ -28,7 +28,7 @@ func WithoutLinks(panel template.HTML) (string, error) {
 		root.AppendChild(node)
 	}
 	for _, node := range slices.Collect(root.Descendants()) {
-		if isControl(node) {
+		if isControl(node) || isInnerPanel(node) || hasClass(node, "card-head") && isInnerPanel(nextElement(node)) {
 			node.Parent.RemoveChild(node)
 		} else if err := unlink(node); err != nil {
 			return "", err
@@ -44,11 +44,23 @@ func WithoutLinks(panel template.HTML) (string, error) {
 }
 
 func isControl(node *html.Node) bool {
-	return node.DataAtom == atom.Form || node.DataAtom == atom.Button || slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
-		return a.Key == "class" && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool {
-			return class == "button" || class == "control" || class == "dropdown"
-		})
+	return node.DataAtom == atom.Form || node.DataAtom == atom.Button || hasClass(node, "button", "control", "dropdown")
+}
+
+// isInnerPanel is true of a part that would fetch its content from the app.
+func isInnerPanel(node *html.Node) bool { return node != nil && hasClass(node, "panel-body") }
+
+func hasClass(node *html.Node, classes ...string) bool {
+	return slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
+		return a.Key == "class" && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool { return slices.Contains(classes, class) })
 	})
+}
+
+func nextElement(node *html.Node) *html.Node {
+	for node = node.NextSibling; node != nil && node.Type != html.ElementNode; {
+		node = node.NextSibling
+	}
+	return node
 }
 
 func unlink(node *html.Node) error {
