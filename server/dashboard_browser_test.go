@@ -31,9 +31,9 @@ func dragOnto(b *servertest.Browser, from, to string) {
 		return servertest.Eval[[]float64](b, fmt.Sprintf(`{ const box = document.querySelector(%q).getBoundingClientRect(); [box.x + box.width / 2, box.y + box.height / 2] }`, selector))
 	}
 	start, end := centre(from), centre(to)
-	b.Do(chromedp.MouseEvent(input.MousePressed, start[0], start[1], chromedp.ButtonLeft),
-		chromedp.MouseEvent(input.MouseMoved, end[0], end[1], chromedp.ButtonLeft),
-		chromedp.MouseEvent(input.MouseReleased, end[0], end[1], chromedp.ButtonLeft))
+	b.Do(chromedp.MouseEvent(input.DispatchMouseEventTypeMousePressed, start[0], start[1], chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseMoved, end[0], end[1], chromedp.ButtonLeft),
+		chromedp.MouseEvent(input.DispatchMouseEventTypeMouseReleased, end[0], end[1], chromedp.ButtonLeft))
 }
 
 // checkEveryLook checks the open page wide and on a phone, and leaves it in the other theme.

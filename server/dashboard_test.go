@@ -18,6 +18,7 @@ import (
 	"footfall/report"
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/account"
 	"footfall/store/storetest"
 	"footfall/workspace"
 )
@@ -157,7 +158,7 @@ func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
 	link, unpinned := shareOf(t, s, "health"), lastSaved(t, s).ID
 	assert.Contains(t, s.Get("/p/{project}/dashboards/health/panels/health-1"), "Internal remark")
 
-	visitor := servertest.StartOn(t, s.Store)
+	visitor := s.Visitor()
 	page, panel := visitor.Get(link), visitor.Get(link+"/health-1")
 	assert.NotContains(t, page+panel, "Unpinned")
 	assert.NotContains(t, page+panel, "Internal remark")
@@ -236,4 +237,19 @@ func TestCollectedSourcesCanBeWatched(t *testing.T) {
 	sources, err := alert.Sources(t.Context(), s.Project, s.Now())
 	require.NoError(t, err)
 	assert.Equal(t, []string{"live: api", "live: segment"}, sources)
+}
+
+func TestPagesOfferOnlyWhatTheCallerMayDo(t *testing.T) {
+	s := servertest.Start(t, tenDays()...)
+	postForm(t, s, "/webhook", "address", "https://chat.example.com/hook")
+	postForm(t, s, "/alerts/new", "name", "Silence", "kind", "quiet", "hours", "6")
+	postForm(t, s, "/notes", "day", "2025-06-09", "text", "Release 2")
+	link, viewer := shareOf(t, s, "health"), s.As(account.Viewer)
+	for _, path := range []string{"/dashboards", "/dashboards/health?days=7", "/saved", "/saved/health-1", "/active", "/notes", "/alerts"} {
+		page := viewer.Get("/p/{project}" + path)
+		for _, hidden := range []string{`method="post" action="/p/`, "/alerts/new", "data-grip", link, "chat.example.com"} {
+			assert.NotContains(t, page, hidden, path)
+		}
+	}
+	assert.NotRegexp(t, "chat.example.com|/webhook", s.As(account.Editor).Get("/p/{project}/alerts"))
 }
