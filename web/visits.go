@@ -44,7 +44,9 @@ func visitsChart(ctx context.Context, r *Result) (*Block, error) {
 func visitsTable(ctx context.Context, r *Result) (*Block, error) {
 	table, err := r.plainTable(ctx, rowsPerPage)
 	last := min(r.Table.Meta.To, max(r.Table.Meta.Horizon, r.Table.Meta.From))
-	values := url.Values{"filter": r.List("filter"), "to": {last.String()}, "interval": {"none"}, "compare": {"none"}, "by": {cmp.Or(r.Get("by"), "channel,is_new")}}
+	values := changed(carried(r.Values, r.Report), []string{
+		"from", "", "days", "", "to", last.String(), "interval", "none", "compare", "none", "by", cmp.Or(r.Get("by"), "channel,is_new"),
+	})
 	panel := r.NewPanel(r.T("1, 7 and 30 days up to %s", r.Day(last)), "visits", "windows", values)
 	return &Block{"visits-table", struct {
 		Panel Panel
