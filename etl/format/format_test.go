@@ -168,6 +168,15 @@ func TestALateDateSettlesTheOrder(t *testing.T) {
 	assert.EqualValues(t, "mdy", plan.Options.DateOrder)
 }
 
+func TestAWorkbookWithDateAndTimeApart(t *testing.T) {
+	workbook := format.Surroundings{Location: time.UTC, Epoch: time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)}
+	plan, err := format.Prepare("user,date,time,event\n", format.Options{}, workbook)
+	require.NoError(t, err)
+	events, err := plan.NewParser().Parse("a,45717,0.4166666666666667,buy\n")
+	require.NoError(t, err)
+	assert.Equal(t, "2025-03-01T10:00:00Z", events[0].Time.UTC().Format(time.RFC3339Nano))
+}
+
 func FuzzParse(f *testing.F) {
 	for _, example := range examples {
 		f.Add(example.text)

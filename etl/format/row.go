@@ -2,8 +2,12 @@ package format
 
 import (
 	"errors"
+	"math"
 	"math/bits"
+	"slices"
+	"strconv"
 	"strings"
+	"time"
 
 	"footfall/etl/value"
 	"footfall/store"
@@ -99,7 +103,7 @@ func (p *Parser) finishRow() error {
 func (p *Parser) setTyped(e *Event, s *slot) (err error) {
 	switch s.field {
 	case timeField:
-		e.Time, err = p.time(s.name, withDate(s.text, e.Props))
+		e.Time, err = p.time(s.name, p.withDate(s.text, e.Props))
 	case valueField:
 		err = p.setValue(e, s.name, s.text)
 	case durationField:
@@ -115,14 +119,24 @@ func (p *Parser) setTyped(e *Event, s *slot) (err error) {
 	return err
 }
 
-// withDate completes a time of day from the date column beside it.
-func withDate(text string, props []store.Prop) string {
-	if value.IsClock(text) {
-		for _, prop := range props {
-			if strings.EqualFold(prop.Name, "date") || strings.EqualFold(prop.Name, "day") {
-				return prop.Value + " " + text
-			}
-		}
+// withDate completes a time of day from the date column beside it. A workbook holds it as a fraction of a day.
+func (p *Parser) withDate(text string, props []store.Prop) string {
+	fraction := !p.Times.Epoch.IsZero() && (text == "0" || strings.HasPrefix(text, "0.") || strings.Contains(text, "E-"))
+	if !fraction && !value.IsClock(text) {
+		return text
 	}
-	return text
+	date := slices.IndexFunc(props, func(prop store.Prop) bool {
+		return strings.EqualFold(prop.Name, "date") || strings.EqualFold(prop.Name, "day")
+	})
+	if date < 0 {
+		return text
+	}
+	day, err := p.Times.Parse(props[date].Value)
+	if err != nil {
+		return props[date].Value
+	}
+	if share, err := strconv.ParseFloat(text, 64); fraction && err == nil {
+		text = time.UnixMilli(int64(math.Round(share * 86_400_000))).UTC().Format("15:04:05.000")
+	}
+	return day.In(p.Times.Location).Format(time.DateOnly) + " " + text
 }

@@ -50,7 +50,8 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 		plan.Options.DateOrder = order
 		return plan.Survey(records, trustEncoding)
 	}
-	if mark, settled := only(f.marks); settled && plan.Options.Decimal == "" {
+	// A workbook's own numbers have points, whatever its text cells show.
+	if mark, settled := only(f.marks); settled && plan.Options.Decimal == "" && (mark == value.Point || plan.surroundings.Epoch.IsZero()) {
 		plan.Options.Decimal = mark
 		return plan.Survey(records, trustEncoding)
 	}
