@@ -76,7 +76,7 @@ func TestBrowserSavesPinsAndShares(t *testing.T) {
 	b.Open(link)
 	assert.Equal(t, []string{"Jun 6 – Jun 10, 2025 · OS is ios"}, b.Texts(".caption"))
 	assert.Equal(t, "40.0%", b.Texts(".figures .value")[0])
-	assert.Empty(t, b.Texts("a, form"))
+	assert.Empty(t, servertest.Eval[[]string](b, `[...document.querySelectorAll("a, form")].map(e => e.outerHTML)`))
 	checkEveryLook(b, "shared")
 
 	b.Open("/p/{project}/saved")

@@ -139,13 +139,13 @@ func TestADashboardsScopeReachesEveryPanelOrThePanelSaysSo(t *testing.T) {
 		assert.NotContains(t, body, "Not filtered")
 	}
 
-	postForm(t, s, "/saved", "name", "Visits", "report", "visits", "dashboard", "health")
-	visits := lastSaved(t, s).ID
-	postForm(t, s, "/dashboards/health/scope", "query", "filter=item:eq:sku")
-	body := s.Get("/p/{project}/dashboards/health/panels/" + visits + "?filter=item:eq:sku")
-	assert.Contains(t, body, "Not filtered by Item")
-	assert.NotContains(t, body, "Item is sku")
-	shared := s.Get(shareOf(t, s, "health") + "/" + visits)
+	postForm(t, s, "/saved", "name", "Orders", "report", "orders", "dashboard", "health")
+	orders := lastSaved(t, s).ID
+	postForm(t, s, "/dashboards/health/scope", "query", "filter=page:eq:/")
+	body := s.Get("/p/{project}/dashboards/health/panels/" + orders + "?filter=page:eq:/")
+	assert.Contains(t, body, "Not filtered by Page")
+	assert.NotContains(t, body, "Page is /")
+	shared := s.Get(shareOf(t, s, "health") + "/" + orders)
 	assert.Contains(t, shared, "This panel is left out")
 	assert.NotRegexp(t, `\d`, shared)
 }

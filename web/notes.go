@@ -18,7 +18,7 @@ func init() {
 	Icons["flag"] = "M3.5 14v-11.5h9l-2.2 3 2.2 3h-9"
 }
 
-// noteMark is a line on a chart, which notes.js labels.
+// noteMark is a line on a chart, which 00-annotations.js labels.
 type noteMark struct {
 	Period int      `json:"xAxis"`
 	Notes  []string `json:"notes"`

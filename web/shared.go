@@ -72,14 +72,30 @@ func unlink(node *html.Node) error {
 		if attribute.Key != "data-chart" {
 			continue
 		}
-		var chart map[string]json.RawMessage
+		var chart map[string]any
 		if err := json.Unmarshal([]byte(attribute.Val), &chart); err != nil {
 			return err
 		}
 		delete(chart, "links")
+		dropActions(chart)
 		text, err := json.Marshal(chart)
 		node.Attr[i].Val = string(text)
 		return err
 	}
 	return nil
+}
+
+// dropActions removes the menus of a Sankey's nodes.
+func dropActions(options any) {
+	switch options := options.(type) {
+	case map[string]any:
+		delete(options, "actions")
+		for _, inner := range options {
+			dropActions(inner)
+		}
+	case []any:
+		for _, inner := range options {
+			dropActions(inner)
+		}
+	}
 }

@@ -1,4 +1,4 @@
-/** Draws the notes on dates, and adds them to a chart's tooltip. */
+/** Draws the notes on dates, and adds them to a tooltip. The name sorts this file before any that draws a chart. */
 import { create, on } from "./core.js";
 
 const narrowestLabel = 44;
