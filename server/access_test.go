@@ -41,6 +41,9 @@ var openRoutes = map[string]string{
 // viewerChanges are the routes that change something although they ask for no more than a viewer.
 var viewerChanges = []string{"/sign-out", "/account", "/account/password"}
 
+// membersOnly are the paths that no visitor may read, whatever their routes declare.
+var membersOnly = regexp.MustCompile(`/(settings|data|setup|accounts?)(/|$)`)
+
 // secret is in the project's data, so that no refusal may hold it.
 const secret = "confidential"
 
@@ -182,7 +185,7 @@ func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
 	visitor := caller{client: s.Visitor()}
 	for _, route := range guardedRoutes() {
 		if route.Access != server.WriteKey {
-			open := route.Access == server.Viewer && route.Method == http.MethodGet
+			open := route.Access == server.Viewer && route.Method == http.MethodGet && !membersOnly.MatchString(route.Path)
 			assert.Equal(t, !open, refused(visitor.call(route, s.Project.Name)), "%s %s", route.Method, route.Path)
 		}
 	}

@@ -34,6 +34,10 @@ func showHome(c *Call) error {
 	if len(projects) == 0 {
 		return c.Show(http.StatusOK, "Welcome", "welcome", nil)
 	}
+	// People come for their own project rather than for a public one, such as the demo.
+	if private := slices.DeleteFunc(slices.Clone(projects), func(p store.ProjectInfo) bool { return p.Public }); len(private) > 0 {
+		projects = private
+	}
 	usual := slices.IndexFunc(projects, func(p store.ProjectInfo) bool { return p.Name == store.DefaultProject })
 	return c.SeeOther("/p/" + projects[max(usual, 0)].Name)
 }

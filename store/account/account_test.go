@@ -2,6 +2,7 @@ package account_test
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -121,7 +122,7 @@ func TestOneNetworkGetsThirtyTriesHoweverFast(t *testing.T) {
 	var all sync.WaitGroup
 	for i := range 40 {
 		all.Go(func() {
-			if f.try(fmt.Sprint(i, "@example.com"), "wrong", fmt.Sprint("2001:db8::", i), "") == account.ErrCredentials {
+			if errors.Is(f.try(fmt.Sprint(i, "@example.com"), "wrong", fmt.Sprint("2001:db8::", i), ""), account.ErrCredentials) {
 				checked.Add(1)
 			}
 		})

@@ -3,5 +3,5 @@ import { create, enhance } from "./core.js";
 
 enhance("[data-time-zone]", (/** @type {HTMLInputElement} */ input) => {
   input.value ||= new Intl.DateTimeFormat().resolvedOptions().timeZone;
-  input.list.append(...Intl.supportedValuesOf("timeZone").map((value) => create("option", { value })));
+  input.list?.append(...Intl.supportedValuesOf("timeZone").map((value) => create("option", { value })));
 });
