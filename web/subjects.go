@@ -12,7 +12,7 @@ import (
 
 // windowParam picks the one of a summary's windows that the page shows. Downloads have all four.
 var windowParam = report.Param{
-	Name: "over", Label: "Over", Kind: report.ChoiceParam, Default: "30d", Choices: []string{"1d", "7d", "30d", "all"},
+	Name: "over", Label: "Over", Kind: report.ChoiceParam, Default: "all", Choices: []string{"1d", "7d", "30d", "all"},
 	Help: "The days, ending at the last of the range, that the figures cover.",
 }
 

@@ -54,12 +54,12 @@ func derive(ctx context.Context, project *store.Project) error {
 }
 
 func publish(ctx context.Context, project *store.Project, shop store.Shop, due []string) error {
-	families := []*family{tableOrders}
+	families, prepare := []*family{tableOrders}, dropOrderEvents
 	if shop.FromEvents() {
-		families[0] = eventOrders
-		if err := createOrderEvents(ctx, project.DB); err != nil {
-			return err
-		}
+		families[0], prepare = eventOrders, createOrderEvents
+	}
+	if err := prepare(ctx, project.DB); err != nil {
+		return err
 	}
 	if len(shop.Loaded) > 0 {
 		families = append(families, actions)

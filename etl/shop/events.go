@@ -118,6 +118,11 @@ func createOrderEvents(ctx context.Context, db *store.Database) error {
 		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
 }
 
+// dropOrderEvents removes the copy once order tables have taken over, as nothing keeps it in step any more.
+func dropOrderEvents(ctx context.Context, db *store.Database) error {
+	return db.Exec(ctx, "DROP TABLE IF EXISTS order_events")
+}
+
 // orderEventsSQL selects the orders, payments and refunds among the events. Names match in any letter case.
 func orderEventsSQL(names []string) string {
 	var quoted []string

@@ -37,7 +37,7 @@ func customers(ctx context.Context, q *query) (*report.Table, error) {
 		orderCount.Column, orderAmount.Column,
 		score("recency", "Recency", "5 for the fifth of buyers who ordered most recently, down to 1."),
 		score("frequency", "Frequency", "5 for the fifth of buyers with the most orders, down to 1."),
-		score("value", "Value", "5 for the fifth of buyers who ordered the most in value, down to 1."))
+		score("value", "Monetary value", "5 for the fifth of buyers who ordered the most in value, down to 1."))
 	parts := report.Parts{
 		"fifths": fifthsSQL("latest") + ", " + fifthsSQL("placed") + ", " + fifthsSQL("spent"),
 		"scores": scoreSQL("latest") + ", " + scoreSQL("placed") + ", " + scoreSQL("spent"),

@@ -14,7 +14,7 @@ var (
 	currencyField = textField("currency", "Currency")
 	statusField   = textField("status", "Status")
 	buyerField    = report.Field{Name: "buyer", Label: "Buyer", Type: report.Text, SQL: "buyer_id"}
-	orderField    = report.Field{Name: "order", Label: "Order", Type: report.Text, SQL: "order_id"}
+	orderField    = report.Field{Name: "order", Label: "Order id", Type: report.Text, SQL: "order_id"}
 	skuField      = textField("sku", "SKU")
 	skuIDField    = textField("sku_id", "SKU id")
 	brandField    = textField("brand", "Brand")
