@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -69,8 +70,8 @@ func (s *Server) Browser(expected ...string) *Browser {
 // copyCookies signs the browser in as the server's client is.
 func (b *Browser) copyCookies() {
 	for _, cookie := range b.server.Client.Jar.Cookies(b.server.address()) {
-		run(b, chromedp.Navigate(b.server.Link("/static/0/logo.svg")), "a page of the site")
-		Eval[string](b, fmt.Sprintf(`document.cookie = "%s; path=/"`, cookie))
+		_, err := chromedp.Call(b.Ctx, network.SetCookie, network.SetCookieParams{Name: cookie.Name, Value: cookie.Value, URL: b.server.URL, Path: "/"})
+		require.NoError(b.t, err)
 	}
 }
 
