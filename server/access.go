@@ -42,7 +42,10 @@ func (c *Call) authorize() error {
 		return err
 	}
 	name := c.Param("project")
-	role := c.account.RoleIn(name)
+	var role account.Role
+	if c.Route.Access != Anyone { // an open page, such as a shared dashboard, looks the same to everybody
+		role = c.account.RoleIn(name)
+	}
 	c.Caller = web.Caller{IsMember: role.Includes(account.Viewer), CanEdit: role.Includes(account.Editor), IsAdmin: role == account.Admin}
 	if c.account != nil {
 		c.Caller.UserName, c.Caller.UserEmail, c.Caller.IsInstallationAdmin = c.account.DisplayName(), c.account.Email, c.account.Admin
