@@ -60,15 +60,11 @@ func Daily(values url.Values) url.Values {
 // Watching makes the rule watch a column of a report, once that has proved able to give it.
 func (r *Rule) Watching(ctx context.Context, p *store.Project, name string, values url.Values, column string, now time.Time) error {
 	r.Report, r.Query, r.Column = name, Daily(values).Encode(), column
-	watched, request, err := r.request(p, store.DayOf(now.In(p.Location)), now)
+	table, err := r.answer(ctx, p, store.DayOf(now.In(p.Location)), now)
 	if err != nil {
 		return err
 	}
-	table, err := watched.Answer(ctx, request)
-	if err != nil {
-		return err
-	}
-	for _, figure := range Figures(watched, table, request.Values) {
+	for _, figure := range Figures(report.Find(name), table, nil) {
 		if figure.Name == column {
 			r.Label, r.Type = figure.Label, figure.Type
 			return nil
@@ -91,27 +87,49 @@ func (r Rule) request(p *store.Project, day store.Day, now time.Time) (*report.R
 	return watched, report.Request{Project: p, Values: values, Now: now}, nil
 }
 
-func (r Rule) figureOn(ctx context.Context, p *store.Project, day store.Day, now time.Time) (*float64, error) {
+func (r Rule) answer(ctx context.Context, p *store.Project, day store.Day, now time.Time) (*report.Table, error) {
 	watched, request, err := r.request(p, day, now)
 	if err != nil {
 		return nil, err
 	}
-	table, err := watched.Answer(ctx, request)
+	return watched.Answer(ctx, request)
+}
+
+// Latest answers the rule's report for the latest complete day.
+func (r Rule) Latest(ctx context.Context, p *store.Project, now time.Time) (*report.Table, error) {
+	day, err := r.lastComplete(ctx, p, now)
 	if err != nil {
 		return nil, err
 	}
-	column := table.Index(r.Column)
-	switch {
+	return r.answer(ctx, p, day, now)
+}
+
+// FigureIn reads a figure from one day's table. A day without rows has counts of zero, and no rates.
+func FigureIn(table *report.Table, name string) any {
+	switch column := table.Index(name); {
 	case column < 0:
+		return nil
+	case len(table.Rows) > 0:
+		return table.Rows[len(table.Rows)-1][column]
+	case table.Columns[column].Type == report.Integer || table.Columns[column].Type == report.Money:
+		return int64(0)
+	}
+	return nil
+}
+
+func (r Rule) figureOn(ctx context.Context, p *store.Project, day store.Day, now time.Time) (*float64, error) {
+	table, err := r.answer(ctx, p, day, now)
+	switch {
+	case err != nil:
+		return nil, err
+	case table.Index(r.Column) < 0:
 		return nil, errNoFigure
 	case !table.Meta.AsOf.IsZero() && table.Meta.AsOf.Before((day + 1).Start(p.Location)):
 		return nil, errBehind
-	case len(table.Rows) == 0 && (r.Type == report.Integer || r.Type == report.Money):
-		return new(0.0), nil
-	case len(table.Rows) == 0 || table.Rows[len(table.Rows)-1][column] == nil:
+	case FigureIn(table, r.Column) == nil:
 		return nil, nil
 	}
-	return new(report.Float(table.Rows[len(table.Rows)-1][column])), nil
+	return new(report.Float(FigureIn(table, r.Column))), nil
 }
 
 // A day's lines arrive after its end: soon where events stream in, and hours later where a nightly job brings them.

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"footfall/alert"
 	"footfall/report"
+	"footfall/store"
 )
 
 func init() {
@@ -110,6 +112,8 @@ type AlertForm struct {
 	Columns []report.Column
 	Sources []string
 	Query   string
+	// Day is the latest complete day, whose figures the result shows.
+	Day store.Day
 }
 
 // NewAlertForm prepares a report's page for an alert. Running the result fills in the form.
@@ -124,18 +128,32 @@ func (p *Page) NewAlertForm(ctx context.Context, a *alert.Alert, r *report.Repor
 	}
 	result.Here, result.State = p.alertURL(a.ID, r.Name, nil, ""), changed(state, []string{"figure", figure})
 	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top"})
-	result.View.More = nil
+	result.View.Figures, result.View.More = nil, nil
+	if r.Name == "funnel" { // its chart is of the whole range, whose conversion is higher than any day's
+		result.View.Chart = nil
+	}
+	a.Name = cmp.Or(a.Name, result.suggestedName())
 	return &AlertForm{Result: result, Alert: a, Query: alert.Daily(result.Values).Encode()}, nil
 }
 
 // Run answers the report, and learns from it which figures there are.
 func (f *AlertForm) Run(ctx context.Context) error {
 	r := f.Result
-	err := r.Run(ctx)
-	if err == nil && r.Table != nil {
-		f.Columns = alert.Figures(r.Report, r.Table, r.Values)
+	if err := r.Run(ctx); err != nil || r.Table == nil {
+		return err
 	}
-	return err
+	if f.Columns = alert.Figures(r.Report, r.Table, r.Values); f.Columns == nil {
+		return nil
+	}
+	latest, err := alert.Rule{Report: r.Report.Name, Query: f.Query}.Latest(ctx, r.Project, r.Now)
+	if err != nil {
+		return err
+	}
+	f.Day = latest.Meta.To
+	for _, column := range f.Columns {
+		r.Figures = append(r.Figures, r.NewFigure(column, alert.FigureIn(latest, column.Name), nil))
+	}
+	return nil
 }
 
 // Threshold is the rule's threshold as people type it: a rate in per cent.

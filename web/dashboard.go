@@ -20,7 +20,7 @@ var (
 // Scope keeps the parameters that a dashboard sets for all its panels.
 func Scope(values url.Values) url.Values {
 	scope := url.Values{}
-	for _, name := range append([]string{"filter"}, dateParams...) {
+	for _, name := range append([]string{"filter", "everyone"}, dateParams...) {
 		for _, value := range values[name] {
 			if value != "" {
 				scope.Add(name, value)

@@ -36,6 +36,9 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 			panel.Warnings = append(panel.Warnings, p.T("This report does not follow the dashboard's range."))
 		}
 	}
+	if _, takes := r.Param("everyone"); takes && scope.Has("everyone") {
+		state["everyone"] = scope["everyone"]
+	}
 	var err error
 	if panel.Result, err = p.NewResult(ctx, r, state); err != nil {
 		return nil, err

@@ -36,7 +36,7 @@ func markNotes(ctx context.Context, r *Result, chart *charts.RectChart) error {
 		mark := noteMark{Period: i}
 		for _, note := range notesWithin(notes, period, span.Shift(period, 1)-1) {
 			if span.Interval != report.Daily {
-				note.Text = r.shortDay(note.Day) + ": " + note.Text
+				note.Text += " (" + r.shortDay(note.Day) + ")"
 			}
 			mark.Notes = append(mark.Notes, note.Text)
 		}

@@ -10,8 +10,8 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// ShowAsShared marks a page for somebody who holds a dashboard's link and no other right, whoever they are.
-func (p *Page) ShowAsShared() { p.Extra[sharedKey], p.Caller = true, Caller{} }
+// ShowAsShared marks a page as seen through a dashboard's link.
+func (p *Page) ShowAsShared() { p.Extra[sharedKey] = true }
 
 // IsShared reports whether the page is seen through a dashboard's link.
 func (p *Page) IsShared() bool { return p.Extra[sharedKey] != nil }

@@ -16,10 +16,10 @@ on("chartoptions", "[data-chart]", (element, event) => {
   marks.forEach((mark, i) => {
     const after = ((marks[i + 1]?.xAxis ?? periods - 1) - mark.xAxis) * step - 14;
     const before = i === marks.length - 1 ? ((mark.xAxis - (marks[i - 1]?.xAxis ?? -mark.xAxis)) * step) / 2 - 14 : 0;
-    const backwards = after < 110 && before > after;
+    const backwards = after < 110 && before > Math.max(after, 80);
     const width = backwards ? before : after;
     mark.label = { show: width >= narrowestLabel, width, align: backwards ? "right" : "left", formatter: () => mark.notes.join(" · ") };
-    if (backwards && i > 0) Object.assign(marks[i - 1].label ?? {}, { width: before, show: before >= narrowestLabel });
+    if (backwards && i > 0) Object.assign(marks[i - 1].label ?? {}, { width: before, show: true });
   });
   Object.assign(line, {
     silent: true,
