@@ -10,12 +10,44 @@ GOLANGCI_LINT_VERSION := v2.15.0
 NODE_MODULES := node_modules/.package-lock.json
 VENDORED := web/static/vendor/echarts.min.js
 
-.PHONY: build setup demo test test-browser test-mysql lint bench clean
+VERSION := $(or $(VERSION),$(shell git describe --tags --match 'v*' --dirty 2>/dev/null | sed 's/^v//'),0.1.0-dev)
+PACKAGE := footfall-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
+COMPRESS ?= gzip
+PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
+INSTALLED := $(DESTDIR)$(PREFIX)
+COMPLETIONS := bash:bash-completion/completions/footfall zsh:zsh/site-functions/_footfall fish:fish/vendor_completions.d/footfall.fish
+
+.PHONY: dist install uninstall build setup demo test test-browser test-mysql lint bench clean
 
 build: setup
-	$(GO) build -o bin/footfall ./cmd/footfall
+	$(GO) build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/footfall ./cmd/footfall
 
 setup: bin/libchdb.so $(VENDORED)
+
+dist: bin/THIRD-PARTY-LICENSES.txt
+	rm -rf dist/$(PACKAGE) && mkdir -p dist/$(PACKAGE)/configs
+	ln -s $(abspath bin/footfall bin/libchdb.so $< docs $(wildcard README.md LICENSE)) dist/$(PACKAGE)
+	cp configs/footfall.* dist/$(PACKAGE)/configs
+	tar --create --dereference --owner=0 --group=0 --use-compress-program='$(COMPRESS)' --file dist/$(PACKAGE).tar.gz -C dist $(PACKAGE)
+	rm -rf dist/$(PACKAGE)
+
+# The program looks for the engine beside itself, so both lie in lib and bin gets a link.
+install: bin/THIRD-PARTY-LICENSES.txt
+	install -d "$(INSTALLED)/bin" "$(INSTALLED)/lib/footfall"
+	install -m 755 bin/footfall "$(INSTALLED)/lib/footfall"
+	install -m 644 bin/libchdb.so $< "$(INSTALLED)/lib/footfall"
+	ln -sf ../lib/footfall/footfall "$(INSTALLED)/bin/footfall"
+	for completion in $(COMPLETIONS); do \
+		file="$(INSTALLED)/share/$${completion#*:}"; \
+		mkdir -p "$${file%/*}" && bin/footfall completion $${completion%:*} >"$$file" || exit; \
+	done
+
+uninstall:
+	rm -rf "$(INSTALLED)/bin/footfall" "$(INSTALLED)/lib/footfall"
+	for completion in $(COMPLETIONS); do rm -f "$(INSTALLED)/share/$${completion#*:}"; done
+
+bin/THIRD-PARTY-LICENSES.txt: build
+	scripts/licenses.sh >$@
 
 demo: build
 	bin/footfall demo
@@ -39,7 +71,7 @@ bench: build
 	$(GO) run ./bench $(BENCH)
 
 clean:
-	rm -rf bin node_modules web/static/vendor/*.js
+	rm -rf bin dist node_modules web/static/vendor/*.js
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund

@@ -22,6 +22,8 @@ type Config struct {
 	PublicURL      string         `toml:"public_url"`
 	TrustedProxies []netip.Prefix `toml:"trusted_proxies"`
 	GeoIP          string         `toml:"geoip"`
+	MetricsListen  string         `toml:"metrics_listen"`
+	Log            Log            `toml:"log"`
 	ClickHouse     ClickHouse     `toml:"clickhouse"`
 	OIDC           OIDC           `toml:"oidc"`
 	Sources        []Source       `toml:"source"`
@@ -31,6 +33,8 @@ type Config struct {
 // ClickHouse selects the database and limits what one query may take.
 type ClickHouse struct {
 	URL          string   `toml:"url"`
+	PasswordFile string   `toml:"password_file"`
+	CAFile       string   `toml:"ca_file"`
 	EngineMemory Bytes    `toml:"engine_memory"`
 	QueryMemory  Bytes    `toml:"query_memory"`
 	QueryTimeout Duration `toml:"query_timeout"`
@@ -53,6 +57,9 @@ type Source struct {
 	Set         map[string]string `toml:"set"`
 	Encoding    string            `toml:"encoding"`
 	DateOrder   string            `toml:"date_order"`
+	Decimal     string            `toml:"decimal"`
+	Append      bool              `toml:"append"`
+	Replace     bool              `toml:"replace"`
 	Sites       []string          `toml:"sites"`
 	KeepBots    bool              `toml:"keep_bots"`
 	UploadsOnly bool              `toml:"uploads_only"`

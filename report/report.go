@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/telemetry"
 )
 
 // Group is the section of the menu in which a report stands.
@@ -85,6 +86,7 @@ type Request struct {
 
 // Answer runs the report within the configured time limit. A bad parameter gives a *ParamError.
 func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
+	defer telemetry.TimeReport(r.Name, time.Now())
 	timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -22,6 +22,8 @@ import (
 var openRoutes = map[string]string{
 	"/static/:version/*file":     "the same for everybody",
 	"/api/v1/openapi.json":       "the same for everybody",
+	"/healthz":                   "the same for everybody",
+	"/readyz":                    "says only whether the database answers",
 	"/sign-in":                   "checks the password",
 	"/sign-in/oidc":              "leads to the provider",
 	"/sign-in/oidc/callback":     "checks the provider's token",

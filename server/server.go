@@ -64,6 +64,7 @@ func New(installation *store.Store) (*Server, error) {
 	}
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
+	router.Use(observe)
 	router.RedirectTrailingSlash = false // gin's redirect knows nothing of the base path
 	router.UseRawPath = true             // a user's id may hold a slash
 	var proxies []string

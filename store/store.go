@@ -80,6 +80,9 @@ func (s *Store) useServer(url string) error {
 	if name := options.Auth.Database; name != "" && !databaseName.MatchString(name) {
 		return fmt.Errorf("clickhouse.url: the database name %q may hold only letters, digits and underscores", name)
 	}
+	if err := s.readCredentials(options); err != nil {
+		return err
+	}
 	options.DialContext = func(ctx context.Context, address string) (net.Conn, error) {
 		dialer := &net.Dialer{Timeout: 10 * time.Second}
 		if options.TLS != nil {

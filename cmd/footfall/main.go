@@ -17,6 +17,7 @@ import (
 var root = &cobra.Command{
 	Use:           "footfall",
 	Short:         "Product analytics for the logs and order tables that you already have",
+	Version:       buildVersion,
 	SilenceUsage:  true,
 	SilenceErrors: true,
 }
@@ -24,6 +25,9 @@ var root = &cobra.Command{
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	completeProjectFlags(root)
+	completeReportParameters()
+	cobra.OnInitialize(startLogging)
 	err := root.ExecuteContext(ctx)
 	if errors.Is(err, context.Canceled) {
 		err = errors.New("interrupted")

@@ -124,12 +124,9 @@ func (e *Engine) spawn(running *os.File) (<-chan error, error) {
 	if err != nil {
 		return nil, err
 	}
-	library := os.Getenv(LibraryVariable)
-	if library == "" {
-		library = filepath.Join(filepath.Dir(self), "libchdb.so")
-	}
-	if _, err := os.Stat(library); err != nil {
-		return nil, fmt.Errorf("the embedded ClickHouse is not at %s: run make setup", library)
+	library, err := Library()
+	if err != nil {
+		return nil, err
 	}
 	log, err := os.Create(e.path("engine.log"))
 	if err != nil {

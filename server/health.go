@@ -1,0 +1,62 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"net"
+	"net/http"
+	"time"
+)
+
+const readyTimeout = 3 * time.Second
+
+func init() {
+	for _, method := range []string{http.MethodGet, http.MethodHead} {
+		Register(
+			Route{Method: method, Path: "/healthz", Access: Anyone, CrossOrigin: true, Handle: answerOK},
+			Route{Method: method, Path: "/readyz", Access: Anyone, CrossOrigin: true, Handle: answerIfReady},
+		)
+	}
+}
+
+func answerOK(c *Call) error {
+	c.String(http.StatusOK, "ok\n")
+	return nil
+}
+
+func answerIfReady(c *Call) error {
+	ctx, cancel := context.WithTimeout(c.Ctx(), readyTimeout)
+	defer cancel()
+	if _, err := c.Store.Projects(ctx); err != nil {
+		_ = c.note(err)
+		c.String(http.StatusServiceUnavailable, "the database is not answering\n")
+		return nil
+	}
+	return answerOK(c)
+}
+
+// Probe asks the server that listens on an address of this machine whether it is ready.
+func Probe(ctx context.Context, listen string) error {
+	if host, port, err := net.SplitHostPort(listen); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+		listen = net.JoinHostPort("127.0.0.1", port)
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, "http://"+listen+"/readyz", nil)
+	if err != nil {
+		return err
+	}
+	direct := http.Client{Timeout: 2 * readyTimeout, Transport: &http.Transport{DisableKeepAlives: true}}
+	response, err := direct.Do(request)
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return fmt.Errorf("%s answers %s", request.URL, response.Status)
+	}
+	return nil
+}
+
+// CheckPublicURL finds the fault that New would find with public_url.
+func CheckPublicURL(text string) error {
+	return (&Server{origins: http.NewCrossOriginProtection()}).readPublicURL(text)
+}
