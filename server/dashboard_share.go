@@ -43,7 +43,6 @@ func (c *Call) sharedBoard() (b board, err error) {
 	} else if err != nil {
 		return b, err
 	}
-	c.Caller = web.Caller{} // an editor who opens the link sees what a visitor does
 	c.Page().ShowAsShared()
 	b.scope, err = url.ParseQuery(b.Query)
 	return b, err

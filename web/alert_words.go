@@ -46,10 +46,10 @@ func (l *Locale) alertFigure(rule alert.Rule, value *float64) string {
 
 // AlertMessage says what happened, for the history and the webhook alike.
 func (l *Locale) AlertMessage(m *alert.Message, zone *time.Location) string {
-	switch {
-	case m.Event == alert.Tested:
+	switch m.Event {
+	case alert.Tested:
 		return l.T("This is a test of the webhook.")
-	case m.Event == alert.Recovered:
+	case alert.Recovered:
 		return l.T("%s: events are arriving again.", l.SourceLabel(m.Rule.Source))
 	}
 	return l.alertReading(m.Rule, m.Reading, true, zone)

@@ -62,7 +62,7 @@ type AlertRow struct {
 
 // Rows describes each alert.
 func (a Alerts) Rows() (rows []AlertRow) {
-	for _, one := range a.Board.Alerts {
+	for _, one := range a.Alerts {
 		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
 		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
 			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""), withQuery(a.ProjectURL("/"+r.Name), values)
