@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
@@ -68,7 +69,7 @@ func (b *batch) parse(cells []string) error {
 		b.row[i] = cell{}
 		if at := b.cells[i]; at >= 0 && c.kind != watched && !isNull(cells[at]) {
 			// The value stays out of the message: in a shifted row it may be a name or an address.
-			if err := b.parseCell(&b.row[i], c.kind, cells[at]); err != nil {
+			if err := b.parseCell(&b.row[i], c, cells[at]); err != nil {
 				return fmt.Errorf("%s: %w", c.name, err)
 			}
 		}
@@ -79,10 +80,13 @@ func (b *batch) parse(cells []string) error {
 	return nil
 }
 
-func (b *batch) parseCell(into *cell, k kind, content string) error {
-	switch {
+func (b *batch) parseCell(into *cell, c column, content string) (err error) {
+	switch k := c.kind; {
 	case k == text && (len(content) > maxTextLength || !utf8.ValidString(content)):
 		return fmt.Errorf("the text is not UTF-8 of at most %d bytes", maxTextLength)
+	case c.code:
+		into.text, err = plainCode(content)
+		return err
 	case k == text:
 		into.text = content
 	case k == number:
@@ -93,7 +97,7 @@ func (b *batch) parseCell(into *cell, k kind, content string) error {
 		moment, err := b.times.Parse(content)
 		if year := moment.Year(); err == nil && (year < 1980 || year > 2099) {
 			// Shops write 1970-01-01 for not yet, and 9999-12-31 for never.
-			if year <= 1970 && year >= 1969 || year > 2099 && k == planned {
+			if content == "0" || strings.HasPrefix(content, "1970-01-01") || year > 2099 && k == planned {
 				return nil
 			}
 			return errors.New("the time is not between 1980 and 2099")
@@ -102,6 +106,26 @@ func (b *batch) parseCell(into *cell, k kind, content string) error {
 		return err
 	}
 	return nil
+}
+
+var (
+	dressedNumber = regexp.MustCompile(`^(\d+|\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+)(?:[.,]00?)?$`)
+	roundedNumber = regexp.MustCompile(`^\d[.,]\d+[eE]\+\d+$`)
+	undress       = strings.NewReplacer(",", "", " ", "", "\u00a0", "", "\u202f", "")
+)
+
+// plainCode undoes what spreadsheets do to ids and codes, such as 12.0 and 1,001, which would then match nothing.
+func plainCode(content string) (string, error) {
+	if !strings.ContainsFunc(content, func(r rune) bool { return r < '0' || r > 'z' }) {
+		return content, nil
+	}
+	if roundedNumber.MatchString(content) {
+		return "", errors.New("a spreadsheet has rounded the id: save the column as text")
+	}
+	if parts := dressedNumber.FindStringSubmatch(content); parts != nil {
+		return undress.Replace(parts[1]), nil
+	}
+	return content, nil
 }
 
 // keep adds the row that parse has read.

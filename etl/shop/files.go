@@ -142,7 +142,7 @@ func (b *batch) survey(f *file) error {
 	err := f.each(func(_ int, cells []string, misfit error) error {
 		for i, c := range b.table.columns {
 			if at := b.cells[i]; misfit == nil && at >= 0 && !isNull(cells[at]) {
-				_ = b.parseCell(new(cell), c.kind, cells[at]) // only what the parsers see matters
+				_ = b.parseCell(new(cell), c, cells[at]) // only what the parsers see matters
 			}
 		}
 		return nil

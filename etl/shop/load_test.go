@@ -61,6 +61,20 @@ func TestSqoopFoldersByDay(t *testing.T) {
 	assert.NotContains(t, stored, "Secret")
 }
 
+func TestWhatSpreadsheetsDoToCodesAndDates(t *testing.T) {
+	p := storetest.Project(t, "UTC")
+	summary, err := shop.Load(t.Context(), p, shoptest.Folder(t, shoptest.Files{"order_info.csv": `id,total_amount,order_status,create_time
+12.0,5,"1,002",2025-03-01
+1.33488E+18,5,1002,2025-03-01
+13,5,1002,45717.5
+`}), shop.Options{})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"12,paid"}, rows(t, p, "orders by=order,stage", "order,stage"))
+	require.Len(t, summary.Rejections, 2)
+	assert.Contains(t, summary.Rejections[0].Reason, "rounded the id")
+	assert.Contains(t, summary.Rejections[1].Reason, "create_time")
+}
+
 func TestUnreadableSourcesNameTheCause(t *testing.T) {
 	p := storetest.Project(t, "UTC")
 	for cause, files := range map[string]shoptest.Files{

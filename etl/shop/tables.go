@@ -6,6 +6,7 @@
 package shop
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -35,7 +36,11 @@ type column struct {
 	name, alias string
 	kind        kind
 	required    bool
+	// code marks text that other rows or the reports refer to.
+	code bool
 }
+
+var codeName = regexp.MustCompile(`(^id|_id|_status|_code|appraise)$`)
 
 // table describes a business table. Its columns stand in Sqoop's order, and the first is the id.
 type table struct {
@@ -51,7 +56,7 @@ func describe(name, columns string) *table {
 		spec, required := strings.CutSuffix(spec, "!")
 		names, kindName, _ := strings.Cut(spec, ":")
 		name, alias, _ := strings.Cut(names, "/")
-		t.columns = append(t.columns, column{name: name, alias: alias, kind: kinds[kindName], required: required})
+		t.columns = append(t.columns, column{name: name, alias: alias, kind: kinds[kindName], required: required, code: codeName.MatchString(name)})
 	}
 	return t
 }

@@ -48,13 +48,13 @@ func parquetSchema(columns []report.Column) *parquet.Schema {
 }
 
 func writeParquet(out io.Writer, pages output.Pages) error {
-	var writer *parquet.Writer
+	var writer *parquet.GenericWriter[any]
 	for page, err := range pages {
 		if err != nil {
 			return err
 		}
 		if writer == nil {
-			writer = parquet.NewWriter(out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(report.MaxLimit))
+			writer = parquet.NewGenericWriter[any](out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(report.MaxLimit))
 		}
 		row := make(parquet.Row, len(page.Columns))
 		for _, cells := range page.Rows {

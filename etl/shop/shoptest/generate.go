@@ -72,8 +72,8 @@ func Generate(t testing.TB, orders, days int) string {
 	return folder
 }
 
-// add writes a row under the table's next id, which it returns.
-func (g generator) add(table string, cells ...any) int {
+// add writes a row under the table's next id.
+func (g generator) add(table string, cells ...any) {
 	g.rows[table]++
 	fmt.Fprint(g.files[table], g.rows[table])
 	for _, cell := range cells {
@@ -83,7 +83,6 @@ func (g generator) add(table string, cells ...any) int {
 		fmt.Fprint(g.files[table], ",", cell)
 	}
 	fmt.Fprintln(g.files[table])
-	return g.rows[table]
 }
 
 func (g generator) catalogue(users int) {
