@@ -38,9 +38,10 @@ func watch(ctx context.Context, s *store.Store, source config.Source) error {
 	options := Options{
 		Format: format.Options{
 			Format: source.Format, Columns: source.Columns, Map: source.Map, Set: source.Set, DateOrder: value.DateOrder(source.DateOrder),
-			Sites: source.Sites, KeepBots: source.KeepBots, UploadsOnly: source.UploadsOnly,
+			Decimal: value.DecimalMark(source.Decimal), Sites: source.Sites, KeepBots: source.KeepBots, UploadsOnly: source.UploadsOnly,
 		},
 		Input:  input.Options{Encoding: source.Encoding},
+		Append: source.Append, Replace: source.Replace,
 		Notify: func(message string) { slog.Warn("watching a source", "path", source.Path, "problem", message) },
 	}
 	if source.Path == "" {
