@@ -72,16 +72,20 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error
 	for i := range used {
 		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
 	}
-	input := blocks[0].input(number, used)
-	return w.DB.Columnar(ctx, ch.Query{
+	seen := new(shadows)
+	inputOf := func(b *Block) proto.Input {
+		return append(b.input(number, used), proto.InputColumn{Name: "shadowed", Data: seen.mark(b)})
+	}
+	input := inputOf(blocks[0])
+	return w.DB.Columnar(WithSettings(ctx, Settings{"insert_allow_materialized_columns": 1}), ch.Query{
 		Body:  input.Into("events"),
 		Input: input,
 		OnInput: func(context.Context) error {
 			if blocks = blocks[1:]; len(blocks) == 0 {
-				copy(input, w.NewBlock().input(number, used))
+				copy(input, inputOf(w.NewBlock()))
 				return io.EOF
 			}
-			copy(input, blocks[0].input(number, used))
+			copy(input, inputOf(blocks[0]))
 			return nil
 		},
 	})

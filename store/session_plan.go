@@ -11,7 +11,7 @@ import (
 )
 
 // eventsPerPass bounds the memory of a run, which takes about 80 bytes an event.
-const eventsPerPass = 2_500_000
+const eventsPerPass = 1_500_000
 
 type daySet map[Day]bool
 

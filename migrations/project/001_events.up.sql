@@ -2,10 +2,10 @@
 CREATE TABLE IF NOT EXISTS events (
     day Date CODEC(ZSTD(1)),
     hour UInt8 CODEC(ZSTD(1)),
-    time DateTime64(3, 'UTC') CODEC(Delta, ZSTD(1)),
-    seq UInt64 CODEC(Delta, ZSTD(1)),
-    user UInt64,
-    session UInt64,
+    time DateTime64(3, 'UTC') CODEC(T64, LZ4),
+    seq UInt64 CODEC(T64, LZ4),
+    user UInt64 CODEC(ZSTD(1)),
+    session UInt64 CODEC(ZSTD(1)),
     event LowCardinality(String) CODEC(ZSTD(1)),
     user_id String CODEC(ZSTD(1)),
     anonymous_id String CODEC(ZSTD(1)),
@@ -25,6 +25,9 @@ CREATE TABLE IF NOT EXISTS events (
     props Map(LowCardinality(String), String) CODEC(ZSTD(1)),
     source UInt64 CODEC(ZSTD(1)),
     batch UInt64 CODEC(ZSTD(1)),
+    -- True where a writer knows that the views can skip the event. It holds within that one insert
+    -- only, and as a materialized column it is left behind by every copy.
+    shadowed Bool MATERIALIZED false CODEC(ZSTD(1)),
     -- Larger for the earlier event, since ReplacingMergeTree keeps the largest version.
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
 ) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, user, time, seq) SETTINGS ${durable};

@@ -55,4 +55,4 @@ SELECT day, platform, version, user, groupBitOr(bitShiftLeft(toUInt32(1), hour))
 FROM activity WHERE user != 0 GROUP BY day, platform, version, user;
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS activity_view TO activity AS
-SELECT day, hour, time, seq, user, not_new, ${dimensions} FROM events
+SELECT day, hour, time, seq, user, not_new, ${dimensions} FROM events WHERE NOT shadowed
