@@ -17,6 +17,7 @@ import (
 const (
 	testedClickHouse = "26.7"
 	toleratedSkew    = time.Minute
+	rightsRemedy     = "Grant the user ALL ON NAME*.*, where NAME is the database in clickhouse.url, with TABLE ENGINE ON * and SELECT ON system.*"
 	clockRemedy      = "Keep the clocks right with NTP: timedatectl set-ntp true"
 )
 
@@ -40,7 +41,9 @@ func (v *Visit) checkDatabase(ctx context.Context) {
 	if err == nil {
 		err = errors.Join(v.checkServer(ctx, s), s.Close())
 	}
-	if err != nil {
+	if store.IsDenied(err) {
+		v.fault("rights", err.Error(), rightsRemedy)
+	} else if err != nil {
 		v.fault("ClickHouse", err.Error(), remedy)
 	}
 }
@@ -61,8 +64,7 @@ func (v *Visit) checkServer(ctx context.Context, s *store.Store) error {
 	} else {
 		v.ok("clock", "agrees with ClickHouse")
 	}
-	v.check("rights", s.TryRights(ctx), "can make, change and drop databases",
-		fmt.Sprintf("Grant the user ALL ON %s*.* and SELECT ON system.*", s.Catalog.Name()))
+	v.check("rights", s.TryRights(ctx), "can make, change and drop databases", rightsRemedy)
 	projects, err := s.Projects(ctx)
 	for _, info := range projects {
 		if err := v.checkProject(ctx, s, info.Name); err != nil {

@@ -1,6 +1,7 @@
 package report_test
 
 import (
+	"context"
 	"os"
 	"regexp"
 	"strings"
@@ -50,4 +51,20 @@ func TestAdHocReadsUsersAndChangesNothing(t *testing.T) {
 	users := adHoc(t, project, "SELECT concatWithSeparator(' ', user_id, first_day, last_day, events, active_days, channel) AS line FROM users ORDER BY user_id;\n")
 	assert.Equal(t, []string{"ann 2025-06-02 2025-06-03 2 2 ads", "visitor 2025-06-03 2025-06-03 1 1 mail"}, reporttest.Rows(t, users, "line"))
 	assert.Equal(t, [][]any{{`{"a":"b"}`, "[1,2]", nil, "?"}}, adHoc(t, project, "SELECT map('a', 'b'), [1, 2], nullIf('', ''), '?'").Rows)
+}
+
+func TestAdHocGivesAVisitorsLatestPropertyToTheirUser(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	block := project.NewBlock()
+	block.Identify(&store.Event{Time: storetest.At("2025-06-01 09:00:00"), User: "ann"}, []store.Prop{{Name: "plan", Value: "free"}, {Name: "team", Value: "red"}})
+	visit := store.Event{Time: storetest.At("2025-06-02 09:00:00"), Anonymous: "visitor", Name: "open"}
+	block.Append(&visit)
+	block.SetTraits(&visit, []store.Prop{{Name: "plan", Value: "paid"}, {Name: "team", Value: ""}})
+	block.Identify(&store.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Anonymous: "visitor"}, nil)
+	require.NoError(t, project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
+		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
+		return err
+	}))
+	require.NoError(t, project.Settle(t.Context()))
+	assert.Equal(t, [][]any{{"ann", "plan", "paid"}}, adHoc(t, project, "SELECT user_id, name, value FROM user_properties JOIN users USING (user)").Rows)
 }

@@ -36,8 +36,9 @@ heading "libchdb.so: chDB (https://github.com/chdb-io/chdb) and ClickHouse (http
 sed '/END OF TERMS AND CONDITIONS/q' node_modules/echarts/LICENSE # the Apache License 2.0
 
 # The engine knows the licences of its own parts. env -i keeps the builder's installation out of this.
-data=$(mktemp -d)
-trap 'rm -rf "$data"' EXIT
+# The folder is cleared before rather than after, when the engine may still be stopping.
+data=$PWD/bin/licenses-data
+rm -rf "$data"
 env -i bin/footfall --data "$data" project create default >/dev/null 2>&1
 env -i bin/footfall --data "$data" sql --output json "
   SELECT arrayStringConcat(arraySort(groupUniqArray(library_name)), ', ') AS names, license_text AS text

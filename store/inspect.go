@@ -14,6 +14,12 @@ func (db *Database) Query(ctx context.Context, sql string) (Row, error) {
 	return rows, explain(ctx, err)
 }
 
+// IsDenied reports whether err means that the ClickHouse user lacks a right.
+func IsDenied(err error) bool {
+	const codeAccessDenied = 497
+	return errorCode(err) == codeAccessDenied
+}
+
 // TryRights does in a scratch database what projects need the ClickHouse user to be allowed.
 func (s *Store) TryRights(ctx context.Context) (err error) {
 	name := s.Catalog.name + "_trial_" + rand.Text()[:8]
