@@ -1,6 +1,5 @@
 -- What footfall sql offers besides events and sessions. Their columns are a promise: see docs/sql.md.
 
--- first_events outlives expired events, so it supplies the first sighting.
 CREATE VIEW IF NOT EXISTS users AS
 SELECT user, id AS user_id, first.time AS first_seen, first.day AS first_day, last_seen, last_day, events, active_days, ${dimensions}
 FROM (
