@@ -15,7 +15,8 @@ func init() {
 			Name: "window", Label: "Rolling window", Kind: IntegerParam, Default: "1", Min: 1, Max: 366,
 			Help: "Count over this many days ending on each day: 7 for rolling WAU, 30 for MAU.",
 		}),
-		Run: active,
+		Run:    active,
+		People: People{Counts: map[string]string{"active_users": "Active users", "new_users": "New users"}, Find: activePeople},
 	})
 }
 
@@ -81,4 +82,22 @@ func rollingCounts(q *Query, window int) string {
 			WHERE matches
 			GROUP BY opens, closes $by $user
 		) WHERE $has_event`, parts)
+}
+
+func activePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	q = c.within(q, "period")
+	if window := q.Int("window"); window > 1 {
+		q = q.With(func(rolling *Query) { rolling.From, rolling.Interval = q.To-store.Day(window-1), Whole })
+	}
+	if c.Column == "new_users" {
+		return c.usersOf(ctx, q, q.Newcomers(""), "1")
+	}
+	return c.usersOf(ctx, q, q.Earliest(""), "1")
+}
+
+// CohortPeople finds the new users of a report whose rows have the key cohort.
+func CohortPeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	c.key("currency") // it splits the money, not the cohort
+	q = c.within(q, "cohort")
+	return c.usersOf(ctx, q, q.Newcomers(""), "1")
 }

@@ -18,7 +18,8 @@ func init() {
 			},
 			Param{Name: "dims", Label: "Dimensions", Kind: FieldsParam, Default: "os,city,channel,version", Max: 6, Help: "Up to six fields to combine."},
 			Param{Name: "mask", Label: "Combination", Kind: TextParam, Help: "Keep one combination: a digit for each dimension, 1 where it is split."}),
-		Run: cube,
+		Run:    cube,
+		People: People{Counts: map[string]string{"users": "Users"}, Find: cubePeople},
 	})
 }
 
@@ -93,4 +94,18 @@ func cubeUsers(q *Query) string {
 	default:
 		return q.Earliest("")
 	}
+}
+
+func cubePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	dims, err := q.FieldsOf("dims")
+	if err != nil {
+		return nil, err
+	}
+	c.key("mask") // the nulls say the same
+	dims = slices.DeleteFunc(dims, func(dim Field) bool {
+		value, _ := c.key(c.byKey(dim))
+		return value == nil
+	})
+	q = c.within(q, "day").With(func(all *Query) { all.By = slices.Concat(q.By, dims) })
+	return c.usersOf(ctx, q, cubeUsers(q), "1")
 }

@@ -12,12 +12,13 @@ func init() {
 		Params: Shared(
 			Param{Name: "top", Label: "Best per user", Kind: IntegerParam, Default: "1", Max: 10_000, Help: "How many items to list for each user, ties included. 0 lists all."},
 			Param{Name: "list", Label: "List", Kind: ChoiceParam, Default: "users", Choices: []string{"users", "items"}, Help: "Each user's favourites, or the items ranked by whose favourite they are."}),
-		Run: favorites,
+		Run:    favorites,
+		People: People{Counts: map[string]string{"fans": "Favourite of", "users": "Users"}, Find: fans},
 	})
 }
 
-func favorites(ctx context.Context, q *Query) (*Table, error) {
-	item := Column{Name: "item", Label: "Item", Type: Text, Key: true}
+// favoriteParts has, as scores, SQL for each user's items.
+func favoriteParts(q *Query) Parts {
 	parts := Parts{"top": q.Text("top"), "events": q.SQL("events WHERE $range AND $filters AND value IS NOT NULL AND item != '' AND user != 0", nil)}
 	if q.Text("list") == "users" && !q.Given("sort") {
 		// Every user has a row, so a page needs the scores of no more users than it has rows.
@@ -31,6 +32,19 @@ func favorites(ctx context.Context, q *Query) (*Table, error) {
 		FROM (SELECT user, item $by_values, sum(assumeNotNull(value)) AS total FROM $events GROUP BY user, item $by)
 		GROUP BY user $by`, parts)
 	parts["scores"] = q.SQL("SELECT user, item $by, score, score >= lowest AS is_best FROM ($users) ARRAY JOIN items AS item, scores AS score", parts)
+	return parts
+}
+
+func fans(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	condition := c.is(q, "item", "item")
+	if c.Column == "fans" {
+		condition += " AND is_best"
+	}
+	return c.usersOf(ctx, q, favoriteParts(q)["scores"], condition)
+}
+
+func favorites(ctx context.Context, q *Query) (*Table, error) {
+	item, parts := Column{Name: "item", Label: "Item", Type: Text, Key: true}, favoriteParts(q)
 	if q.Text("list") == "items" {
 		return q.SelectPage(ctx, q.Columns([]Column{item},
 			Column{Name: "fans", Label: "Favourite of", Type: Integer, Help: "Users who have the item among their best."},

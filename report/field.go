@@ -23,11 +23,12 @@ type FieldSet struct {
 	// Unlisted resolves names that no list can hold, such as those of properties.
 	Unlisted func(q *Query, name string) (Field, bool)
 	// Source is the table, with a day column, that suggestions for values come from.
-	Source string
+	Source   string
+	Segments SegmentUse
 }
 
 // EventFields are the fields of an event.
-var EventFields = FieldSet{Listed: listEventFields(), Unlisted: propertyField, Source: "events"}
+var EventFields = FieldSet{Listed: listEventFields(), Unlisted: propertyField, Source: "events", Segments: SegmentsByUser}
 
 func listEventFields() (fields []Field) {
 	for _, field := range store.Fields {

@@ -19,6 +19,8 @@ type Filter struct {
 	Field Field
 	// SQL is never null.
 	SQL string
+
+	membership *membership
 }
 
 // SplitFilter takes field:op:value apart.
@@ -31,11 +33,23 @@ func SplitFilter(text string) (field, operator, value string, ok bool) {
 }
 
 // FiltersOf returns the filters in a parameter.
-func (q *Query) FiltersOf(param string) (filters []Filter, err error) {
-	for _, text := range q.values[param] {
+func (q *Query) FiltersOf(param string) ([]Filter, error) {
+	return q.parseFilters(param, q.values[param])
+}
+
+func (q *Query) parseFilters(param string, texts []string) (filters []Filter, err error) {
+	for _, text := range texts {
 		name, operator, value, ok := SplitFilter(text)
 		if !ok {
 			return nil, Invalid(param, "%q is not field:op:value, with op one of %s", text, strings.Join(Operators, ", "))
+		}
+		if name == SegmentField.Name && q.fields.Segments != NoSegments {
+			filter, err := q.segmentFilter(operator, value)
+			if err != nil {
+				return nil, Invalid(param, "%v", err)
+			}
+			filters = append(filters, filter)
+			continue
 		}
 		field, err := q.field(param, name)
 		if err != nil {

@@ -3,6 +3,7 @@ package report
 import (
 	"context"
 	"fmt"
+	"net/url"
 	"strings"
 	"time"
 )
@@ -31,6 +32,13 @@ func init() {
 		Name: "funnel", Title: "Funnel", Group: Behaviour, Position: 20,
 		Summary: "Of the users who take a first step, how many go on to each of the next ones in time.",
 		Params:  params, Run: funnel,
+		People: People{
+			Counts: map[string]string{"users": "Reached", "open": "Still open", Dropped: "Dropped off"},
+			Applies: func(values url.Values, c *Count) bool {
+				return c.Column == "users" || values.Get("order") != "independent"
+			},
+			Find: funnelPeople,
+		},
 	})
 }
 
@@ -119,6 +127,31 @@ func funnel(ctx context.Context, q *Query) (*Table, error) {
 		return nil, err
 	}
 	return tally.table()
+}
+
+// Dropped names the count of those who stopped at a step and have no time left: its users, less the open ones and the next step's.
+const Dropped = "dropped"
+
+func funnelPeople(ctx context.Context, q *Query, c *Count) (users []uint64, err error) {
+	f, err := ParseFunnel(q)
+	if err != nil {
+		return nil, err
+	}
+	inGroup, step := c.groupTest(f.Groups), 0
+	if _, given := c.key("step"); given || c.Column != "open" {
+		step = c.number("step", 1, len(f.Steps))
+	}
+	counted := map[string]func(*Outcome) bool{
+		"users": func(o *Outcome) bool { return o.Reached&(1<<(step-1)) != 0 },
+		"open":  func(o *Outcome) bool { return o.Open && (step == 0 || len(o.Times) == step) },
+		Dropped: func(o *Outcome) bool { return !o.Open && len(o.Times) == step && step < len(f.Steps) },
+	}[c.Column]
+	err = f.Walk(ctx, func(outcome *Outcome) {
+		if counted(outcome) && inGroup(outcome.Group) {
+			users = append(users, outcome.User)
+		}
+	})
+	return users, err
 }
 
 func (f *Funnel) window() time.Duration { return time.Duration(f.rules.window) * time.Millisecond }

@@ -20,7 +20,8 @@ func init() {
 				Name: "split", Label: "Rows for", Kind: ChoiceParam, Default: "version", Choices: []string{"version", "platform", "none"},
 				Help: "A row for each platform and version, for each platform, or one for all. What is not split is null.",
 			}),
-		Run: hourly,
+		Run:    hourly,
+		People: People{Counts: hourCounts(), Applies: hourCountsUsers, Find: hourlyPeople},
 	})
 }
 

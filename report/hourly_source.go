@@ -57,8 +57,7 @@ func (h *hourlySource) sql(text string, more Parts) string {
 func (h *hourlySource) selects() (selects []string) {
 	q := h.q
 	if h.wants("new_users") {
-		firsts := q.firstEvents(q.SQL("$range", nil), q.usesOnly(func(f Field) bool { return f.Dimension }))
-		selects = append(selects, h.sums(firsts+" AND "+AllOf(q.Filters)+" AND "+q.canBeNew(), Parts{"new_users": "count()"}))
+		selects = append(selects, h.sums(q.hourlyNewcomers(), Parts{"new_users": "count()"}))
 	}
 	scope := q.SQL(" WHERE $range AND $filters", nil)
 	if !h.presummed {

@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"strconv"
 
 	"footfall/store"
 )
@@ -12,6 +13,10 @@ func init() {
 		Summary: "In each period, who is new, who stayed, who came back and who fell silent.",
 		Params:  Shared(IntervalParam(Daily)),
 		Run:     lifecycle,
+		People: People{
+			Counts: map[string]string{"new": "New", "returning": "Returning", "resurrected": "Resurrected", "dormant": "Dormant"},
+			Find:   lifecyclePeople,
+		},
 	})
 }
 
@@ -33,17 +38,36 @@ func (q *Query) byFirstEvent(columns string) string {
 		Parts{"columns": columns, "firsts": q.firstEvents("day <= "+q.To.SQL(), AllDimensions(q.By)), "matches": AllOf(onDimensions)})
 }
 
-func lifecycle(ctx context.Context, q *Query) (*Table, error) {
+// lifecycleUsers is a FROM clause for each user, with the numbers of the periods in which they were active and born.
+func lifecycleUsers(q *Query) string {
 	_, onEvents := SplitFilters(q.Filters)
 	wider := q.With(func(wider *Query) { wider.From = q.Shift(q.From, -1) })
 	parts := Parts{
 		"source": "user_days", "range": wider.SQL("$range", nil), "matches": AllOf(onEvents), "number": q.NumberSQL("day"),
-		"first": q.NumberSQL(q.From.SQL()), "all": store.NumberList(q.Periods()), "empty": q.EmptyPeriods("0, 0, 0, 0"),
 		"users": q.byFirstEvent(", if(" + q.canBeNew() + ", " + q.NumberSQL("day") + ", -1) AS born"),
 	}
 	if len(onEvents) > 0 {
 		parts["source"] = "events"
 	}
+	return q.SQL(`(
+		SELECT user, arraySort(groupUniqArray($number)) AS numbers FROM $source WHERE $range AND $matches GROUP BY user
+	) AS activity JOIN ($users) AS users USING user`, parts)
+}
+
+func lifecyclePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	if q = c.within(q, "period"); len(q.Periods()) > 1 {
+		return nil, Invalid("at", "needs period")
+	}
+	state := map[string]string{
+		"new": "has(numbers, $n) AND born = $n", "resurrected": "numbers = [$n] AND born != $n",
+		"returning": "numbers = [$n - 1, $n]", "dormant": "numbers = [$n - 1]",
+	}[c.Column]
+	return c.usersOf(ctx, q, q.SQL("SELECT user, numbers, born $by FROM $users", Parts{"users": lifecycleUsers(q)}),
+		q.SQL(state, Parts{"n": strconv.Itoa(q.Number(q.From))}))
+}
+
+func lifecycle(ctx context.Context, q *Query) (*Table, error) {
+	parts := Parts{"users": lifecycleUsers(q), "first": q.NumberSQL(q.From.SQL()), "all": store.NumberList(q.Periods()), "empty": q.EmptyPeriods("0, 0, 0, 0")}
 	columns := q.Columns([]Column{PeriodColumn},
 		Column{Name: "new", Label: "New", Type: Integer, Help: "Users whose first event ever lies in the period."},
 		Column{Name: "returning", Label: "Returning", Type: Integer, Help: "Active in this period and in the one before."},
@@ -59,9 +83,7 @@ func lifecycle(ctx context.Context, q *Query) (*Table, error) {
 				if(later, toInt64(active), -stayed) AS leaves
 			FROM (
 				SELECT number $by, toInt64(count()) AS active, toInt64(countIf(number = born)) AS is_new, toInt64(countIf(gap = 1)) AS stayed
-				FROM (
-					SELECT user, arraySort(groupUniqArray($number)) AS numbers FROM $source WHERE $range AND $matches GROUP BY user
-				) AS activity JOIN ($users) AS users USING user
+				FROM $users
 				ARRAY JOIN numbers AS number, arrayDifference(numbers) AS gap
 				GROUP BY number $by
 			) ARRAY JOIN [0, 1] AS later

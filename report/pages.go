@@ -13,6 +13,7 @@ func init() {
 		Summary: "How often each page was viewed, for how long, and how many sessions began or ended there.",
 		Params:  Shared(pagePatterns),
 		Run:     pages,
+		People:  People{Counts: map[string]string{"visitors": "Visitors"}, Find: pageVisitors},
 	})
 }
 
@@ -32,6 +33,14 @@ func pages(ctx context.Context, q *Query) (*Table, error) {
 			(sum(stay) - countIf(stay > 0)) / countIf(stay > 0) / 1000
 		FROM ($views) GROUP BY name $by`,
 		Parts{"name": groupedPage(q), "views": strings.Join(pageViews(q, sessions), " UNION ALL ")}), q.SQL("total DESC, name $by", nil)))
+}
+
+func pageVisitors(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	sessions, err := q.Sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.usersOf(ctx, q, strings.Join(pageViews(q, sessions), " UNION ALL "), c.is(q, "page", groupedPage(q)))
 }
 
 func groupedPage(q *Query) string {

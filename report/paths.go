@@ -36,6 +36,7 @@ func init() {
 			pagePatterns),
 		Fields: func(url.Values) FieldSet { return SessionFields },
 		Run:    paths,
+		People: People{Counts: map[string]string{"sessions": "Had such a session"}, Find: pathPeople},
 	})
 }
 

@@ -14,6 +14,14 @@ func linkOf(source, target uint32) link { return link(source)<<32 | link(target)
 func (l link) source() uint32           { return uint32(l >> 32) }
 func (l link) target() uint32           { return uint32(l) }
 
+// linkAt is the link that leaves a path's page at a step, counted from 0.
+func linkAt(path []uint32, step int) link {
+	if step+1 == len(path) {
+		return linkOf(path[step], nowhere)
+	}
+	return linkOf(path[step], path[step+1])
+}
+
 // mostLinksListed bounds the memory of a report, at 8 bytes a link.
 const mostLinksListed = 16_000_000
 
@@ -55,18 +63,14 @@ func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
 	if f.sessions++; f.sessions == 1 {
 		t.groups = append(t.groups, group)
 	}
-	for step, source := range path[:min(len(path), t.depth)] {
-		target := uint32(nowhere)
-		if step+1 < len(path) {
-			target = path[step+1]
-		}
+	for step := range min(len(path), t.depth) {
 		if step == len(f.steps) {
 			f.steps = append(f.steps, stepLinks{counted: map[link]int64{}})
 		}
 		if links := &f.steps[step]; t.listed < mostLinksListed {
-			links.listed, t.listed = append(links.listed, linkOf(source, target)), t.listed+1
+			links.listed, t.listed = append(links.listed, linkAt(path, step)), t.listed+1
 		} else {
-			links.counted[linkOf(source, target)]++
+			links.counted[linkAt(path, step)]++
 		}
 	}
 }

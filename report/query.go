@@ -28,6 +28,11 @@ type Query struct {
 	// hasKnownUsers spares most projects a subquery.
 	hasKnownUsers bool
 
+	segments    store.Segments
+	memberships []membership
+	// leftOut names the segment that the last of the memberships keeps out by default.
+	leftOut string
+
 	report *Report
 	values url.Values
 	fields FieldSet
@@ -45,16 +50,19 @@ func (r *Report) NewQuery(ctx context.Context, request Request) (*Query, error) 
 		Project: request.Project, Now: now, Today: store.DayOf(now),
 		report: r, values: values, fields: r.FieldsFor(values), bound: new([]string),
 	}
-	if q.Filters, err = q.FiltersOf("filter"); err != nil {
+	if err := q.readExtent(ctx); err != nil {
+		return nil, err
+	}
+	if err := q.readSegments(ctx); err != nil {
+		return nil, err
+	}
+	if err := q.readFilters(); err != nil {
 		return nil, err
 	}
 	if param, _ := r.Param("by"); param.Kind == FieldsParam {
 		if q.By, err = q.FieldsOf("by"); err != nil {
 			return nil, err
 		}
-	}
-	if err := q.readExtent(ctx); err != nil {
-		return nil, err
 	}
 	return q, q.readSpan()
 }

@@ -36,12 +36,16 @@ type Report struct {
 	// Fields gives what the report can filter and break down by, if that is not EventFields.
 	Fields func(url.Values) FieldSet
 	Run    func(context.Context, *Query) (*Table, error)
+	People People
 }
 
 var registry []*Report
 
 // Register adds a report, with the parameters for paging. Call it from init.
 func Register(r Report) {
+	if _, filters := r.Param(FilterBy.Name); filters {
+		r.Params = append(slices.Clone(r.Params), Everyone)
+	}
 	r.Params = slices.Concat(r.Params, pagingParams)
 	registry = append(registry, &r)
 	slices.SortFunc(registry, func(a, b *Report) int {
@@ -113,5 +117,8 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 		return nil, err
 	}
 	table.Meta.describe(r, q)
+	if q.cutoff.IsZero() {
+		table.Report, table.Asked = r, q.values
+	}
 	return table, nil
 }

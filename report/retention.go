@@ -24,7 +24,8 @@ func init() {
 			},
 			Param{Name: "start", Label: "Start event", Kind: EventParam, Help: "The event that puts a user in a cohort. Any by default."},
 			Param{Name: "return", Label: "Return event", Kind: EventParam, Help: "The event that counts as coming back. Any by default."}),
-		Run: retention,
+		Run:    retention,
+		People: People{Counts: map[string]string{"size": "In the cohort", "retained": "Retained"}, Find: retentionPeople},
 	})
 }
 
@@ -124,4 +125,22 @@ func returnMasks(q *Query) string {
 	return q.SQL(`
 		SELECT user, intDiv($number, 64) AS word, groupBitOr(bitShiftLeft(toUInt64(1), toUInt8($number % 64))) AS bits
 		FROM $source WHERE day BETWEEN $from AND $last AND $condition GROUP BY user, word`, parts)
+}
+
+func retentionPeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	q = c.within(q, "cohort")
+	if c.Column == "size" {
+		c.key("period")
+		return c.usersOf(ctx, q, RetentionCohorts(q), "1")
+	}
+	if len(q.Periods()) > 1 {
+		return nil, Invalid("at", "needs cohort")
+	}
+	sign := "="
+	if q.Text("mode") == "on_or_after" {
+		sign = ">="
+	}
+	return c.usersOf(ctx, q, RetentionCohorts(q), q.SQL(
+		"user IN (SELECT user FROM ($returns) WHERE arrayExists(bit -> word * 64 + bit $sign $number, bitPositionsToArray(bits)))",
+		Parts{"returns": returnMasks(q), "sign": sign, "number": strconv.Itoa(q.Number(q.From) + c.number("period", 0, q.Int("periods")))}))
 }

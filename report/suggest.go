@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"footfall/store"
@@ -13,7 +14,9 @@ import (
 // Suggestion is a value or a name to offer while someone types, with how often it was seen.
 type Suggestion struct {
 	Value string `json:"value"`
-	Count int64  `json:"count"`
+	// Label is an event's readable name.
+	Label string `json:"label,omitempty"`
+	Count int64  `json:"count,omitempty"`
 }
 
 const (
@@ -28,16 +31,46 @@ func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed
 	if slices.ContainsFunc(r.FieldsFor(request.Values).Listed, func(f Field) bool { return f.Name == name && f.Type == Boolean }) {
 		return []Suggestion{{Value: "true"}, {Value: "false"}}, nil
 	}
-	return r.suggest(ctx, request, typed, func(q *Query) (string, error) {
+	value := func(q *Query) (string, error) {
 		field, err := q.field("field", name)
 		return "toString(" + field.SQL + ")", err
-	})
+	}
+	switch name {
+	case SegmentField.Name:
+		return suggestSegments(ctx, request.Project, typed)
+	case "event":
+		names, err := request.Project.EventNames(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return r.suggest(ctx, request, typed, names, value)
+	}
+	return r.suggest(ctx, request, typed, nil, value)
+}
+
+func containsFolded(text, part string) bool {
+	return strings.Contains(strings.ToLower(text), strings.ToLower(part))
+}
+
+func suggestSegments(ctx context.Context, project *store.Project, typed string) (suggestions []Suggestion, err error) {
+	segments, err := project.Segments(ctx)
+	for _, segment := range segments {
+		if containsFolded(segment.Name, typed) {
+			suggestions = append(suggestions, Suggestion{Value: segment.Name})
+		}
+	}
+	return suggestions, err
 }
 
 // SuggestFields returns the report's fields, and after them the properties that its users and events have.
 func (r *Report) SuggestFields(ctx context.Context, request Request) ([]Field, error) {
 	set := r.FieldsFor(request.Values)
 	fields := slices.Clone(set.Listed)
+	if segments, err := request.Project.Segments(ctx); err != nil {
+		return nil, err
+	} else if len(segments) > 0 && set.Segments != NoSegments {
+		fields = slices.Insert(fields, 0, SegmentField)
+	}
 	if set.Unlisted == nil {
 		return fields, nil
 	}
@@ -46,7 +79,7 @@ func (r *Report) SuggestFields(ctx context.Context, request Request) ([]Field, e
 	if err != nil || set.Source != "events" {
 		return fields, err
 	}
-	properties, err := r.suggest(ctx, request, "", func(*Query) (string, error) { return "toString(arrayJoin(props.keys))", nil })
+	properties, err := r.suggest(ctx, request, "", nil, func(*Query) (string, error) { return "toString(arrayJoin(props.keys))", nil })
 	for _, property := range properties {
 		fields = append(fields, Field{Name: "prop." + property.Value, Label: property.Value, Type: Text})
 	}
@@ -65,7 +98,7 @@ func suggestTraits(ctx context.Context, project *store.Project, set FieldSet) (f
 	return fields, err
 }
 
-func (r *Report) suggest(ctx context.Context, request Request, typed string, expression func(*Query) (string, error)) ([]Suggestion, error) {
+func (r *Report) suggest(ctx context.Context, request Request, typed string, names store.EventNames, expression func(*Query) (string, error)) ([]Suggestion, error) {
 	ctx, cancel := context.WithTimeout(ctx, suggestTimeout)
 	defer cancel()
 	fields, dates := r.FieldsFor(request.Values), url.Values{}
@@ -81,15 +114,21 @@ func (r *Report) suggest(ctx context.Context, request Request, typed string, exp
 	if err != nil || fields.Source == "" {
 		return nil, err
 	}
+	named := []string{""}
+	for event, name := range names {
+		if containsFolded(name.Label, typed) {
+			named = append(named, event)
+		}
+	}
 	table, err := q.Select(ctx, []Column{{Type: Text}, {Type: Integer}}, q.SQL(`
 		SELECT suggestion, count() AS seen FROM (
 			SELECT $value AS suggestion FROM $source
-			WHERE $range AND suggestion != '' AND positionCaseInsensitiveUTF8(suggestion, $typed) > 0 LIMIT $rows
+			WHERE $range AND suggestion != '' AND (positionCaseInsensitiveUTF8(suggestion, $typed) > 0 OR $named) LIMIT $rows
 		) GROUP BY suggestion ORDER BY seen DESC, suggestion LIMIT $most`,
-		Parts{"value": value, "source": fields.Source, "typed": q.Bind(typed), "rows": fmt.Sprint(suggestionRows), "most": fmt.Sprint(maxSuggestions)}))
+		Parts{"named": q.OneOf("suggestion", named), "value": value, "source": fields.Source, "typed": q.Bind(typed), "rows": fmt.Sprint(suggestionRows), "most": fmt.Sprint(maxSuggestions)}))
 	suggestions := make([]Suggestion, len(table.Rows))
 	for i, row := range table.Rows {
-		suggestions[i] = Suggestion{Value: row[0].(string), Count: row[1].(int64)}
+		suggestions[i] = Suggestion{Value: row[0].(string), Label: names[row[0].(string)].Label, Count: row[1].(int64)}
 	}
 	return suggestions, err
 }

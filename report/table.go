@@ -3,6 +3,7 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"net/url"
 	"slices"
 	"time"
 
@@ -54,6 +55,9 @@ type Table struct {
 	Meta    Meta
 	// Previous is the same report for the period before, if a comparison was asked for.
 	Previous *Table
+	// Report and Asked are the question, which with the days in Meta gives this table again. A comparison that was cut off has none.
+	Report *Report
+	Asked  url.Values
 
 	paged bool
 }
@@ -74,6 +78,8 @@ type Meta struct {
 	// Truncated says that more rows follow, from NextOffset.
 	Truncated  bool `json:"truncated"`
 	NextOffset int  `json:"next_offset,omitempty"`
+	// LeftOut names the segment that the project's default has kept out of the numbers.
+	LeftOut string `json:"left_out,omitempty"`
 	// Notes are sentences that a reader of the numbers should see.
 	Notes []string `json:"notes,omitempty"`
 	// Extra holds what only this report has to say, such as a histogram.
@@ -83,6 +89,7 @@ type Meta struct {
 func (m *Meta) describe(r *Report, q *Query) {
 	m.Report, m.Project, m.Timezone = r.Name, q.Project.Name, q.Project.Timezone
 	m.From, m.To, m.Interval, m.Horizon, m.Until = q.From, q.To, q.Interval, q.Horizon, q.cutoff
+	m.LeftOut = q.leftOut
 }
 
 // Columns puts the breakdown's columns between those that come before and after it.

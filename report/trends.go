@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -24,7 +26,8 @@ func init() {
 			Param{Name: "top", Label: "Top values", Kind: IntegerParam, Default: "0", Max: 1000, Help: "Keep the breakdown's largest rows over the whole range, and fold the rest into (other). 0 keeps all."},
 			Param{Name: "per", Label: "Divide by", Kind: ChoiceParam, Default: "none", Choices: append([]string{"none"}, measureNames...), Help: "The measure of a second series, by which the first is divided."},
 			Param{Name: "per_event", Label: "Of events", Kind: EventParam, Repeated: true, Help: "The events of the second series. All by default."}),
-		Run: trends,
+		Run:    trends,
+		People: People{Counts: map[string]string{"value": "Users"}, Applies: trendCountsUsers, Find: trendPeople},
 	})
 }
 
@@ -114,24 +117,49 @@ type trend struct {
 	kept string
 }
 
-// series is SQL for period, breakdown and amount, of the measure and the events that two parameters name.
-func (t *trend) series(ctx context.Context, measureParam, eventParam string) (column Column, sql string, err error) {
-	q := t.q
-	name := measureOf(q, measureParam)
-	chosen := measures[name]
-	parts := Parts{"events": "events WHERE 1", "distinct": "user", "session": eventSessionKey}
+// parts gives the SQL for the events that a parameter names, their measure and their breakdown.
+func (t *trend) parts(ctx context.Context, name, eventParam string) (parts Parts, err error) {
+	q, chosen := t.q, measures[name]
+	parts = Parts{"events": "events WHERE 1", "distinct": "user", "session": eventSessionKey}
 	if parts["number"], err = trendNumber(q, chosen); err != nil {
-		return column, "", err
+		return nil, err
 	}
 	if name == "sessions" {
 		if t.sessions, err = q.Sessions(ctx); err != nil {
-			return column, "", err
+			return nil, err
 		}
 		parts["events"], parts["distinct"] = t.sessions.events(q.From, q.To, "1"), eventSessionKey
 	}
 	parts["events"] += q.SQL(" AND $range AND $filters AND ", nil) + q.OneOf("event", q.List(eventParam))
 	parts["measure"] = q.SQL(chosen.sql, parts)
-	if parts["by_values"], err = t.folded(parts); err != nil {
+	parts["by_values"], err = t.folded(parts)
+	return parts, err
+}
+
+func trendCountsUsers(values url.Values, _ *Count) bool {
+	return values.Get("measure") == "users" && cmp.Or(values.Get("per"), "none") == "none" && values.Get("per_event") == ""
+}
+
+func trendPeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	parts, err := (&trend{q: q}).parts(ctx, "users", "event")
+	if err != nil {
+		return nil, err
+	}
+	days := c.within(q, "period").Span
+	if q.Bool("cumulative") {
+		days.From = q.From
+	}
+	parts["first"], parts["last"] = days.From.SQL(), days.To.SQL()
+	return c.usersOf(ctx, q, q.SQL("SELECT user $by_values FROM $events AND day BETWEEN $first AND $last", parts), "1")
+}
+
+// series is SQL for period, breakdown and amount, of the measure and the events that two parameters name.
+func (t *trend) series(ctx context.Context, measureParam, eventParam string) (column Column, sql string, err error) {
+	q := t.q
+	name := measureOf(q, measureParam)
+	chosen := measures[name]
+	parts, err := t.parts(ctx, name, eventParam)
+	if err != nil {
 		return column, "", err
 	}
 	values := q.SQL("SELECT $period AS period $by_values, $measure AS amount FROM $events GROUP BY period $by", parts)

@@ -8,6 +8,7 @@ func init() {
 		Summary: "How many users moved from one version of the app to a higher one.",
 		Params:  Shared(IntervalParam(Daily)),
 		Run:     upgrades,
+		People:  People{Counts: map[string]string{"users": "Users"}, Find: upgraders},
 	})
 	RegisterRows(RowSource{Name: "upgrades", Fields: EventFields, Run: upgradeRows})
 }
@@ -23,6 +24,11 @@ func upgrades(ctx context.Context, q *Query) (*Table, error) {
 	return q.SelectPage(ctx, columns, q.SQL(`
 		SELECT $period AS period, previous, version $by, uniqExact(user) AS users FROM ($upgrades) GROUP BY period, previous, version $by`,
 		Parts{"upgrades": upgradeEvents(q, "")}), q.SQL("period, users DESC, previous, version $by", nil))
+}
+
+func upgraders(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	q = c.within(q, "day")
+	return c.usersOf(ctx, q, upgradeEvents(q, ""), c.is(q, "from_version", "previous")+" AND "+c.is(q, "to_version", "version"))
 }
 
 func upgradeRows(ctx context.Context, q *Query) (*Table, error) {

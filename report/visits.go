@@ -12,6 +12,7 @@ func init() {
 		Params:  Shared(IntervalParam(Whole)),
 		Fields:  func(url.Values) FieldSet { return SessionFields },
 		Run:     visits,
+		People:  People{Counts: map[string]string{"visitors": "Visitors"}, Find: visitors},
 	})
 }
 
@@ -53,4 +54,13 @@ func (q *Query) selectPeriods(ctx context.Context, measures []Column, sql, order
 	}
 	columns := append(q.Columns([]Column{PeriodColumn}, measures...), CompleteColumn)
 	return q.SelectPage(ctx, columns, q.SQL("SELECT *, $complete FROM (SELECT period $by, ", nil)+sql+")", "period, "+order)
+}
+
+func visitors(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
+	sessions, err := q.Sessions(ctx)
+	if err != nil {
+		return nil, err
+	}
+	// The range stays whole, since it decides who is new.
+	return c.usersOf(ctx, q, sessions.Rows("day, user, page_views"), "page_views > 0 AND "+c.is(q, "period", q.PeriodSQL("day")))
 }

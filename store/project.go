@@ -33,6 +33,8 @@ type ProjectInfo struct {
 	Database  string       `json:"database"`
 	// Public lets anyone read the project's reports without signing in.
 	Public bool `json:"public"`
+	// LeftOut is the id of the segment that reports leave out by default, or 0.
+	LeftOut uint64 `json:"left_out,omitempty"`
 }
 
 // Project is an open project.

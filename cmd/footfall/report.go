@@ -126,6 +126,9 @@ func printNotes(meta report.Meta) {
 	for _, note := range meta.Notes {
 		fmt.Fprintln(os.Stderr, "Note:", output.Printable(note))
 	}
+	if meta.LeftOut != "" {
+		fmt.Fprintf(os.Stderr, "Note: the segment %s is left out; add everyone=true to include it.\n", output.Printable(meta.LeftOut))
+	}
 	if meta.Truncated {
 		fmt.Fprintf(os.Stderr, "More rows follow: add offset=%d.\n", meta.NextOffset)
 	}

@@ -50,6 +50,9 @@ func (run runner) answer(ctx context.Context, asked *report.Query) (*report.Tabl
 		return nil, err
 	}
 	q := &query{Query: asked.With(func(*report.Query) {}), shop: shop}
+	if q.HasSegments() && !slices.ContainsFunc(q.Filters, isSegment) { // a report about users has them already
+		q.Filters = append(slices.Clone(q.Filters), report.Filter{Field: report.SegmentField, SQL: q.InSegments(q.amongBuyers)})
+	}
 	table, err := run(ctx, q)
 	if err != nil {
 		return nil, err
@@ -119,6 +122,21 @@ func (q *query) accountSQL() string {
 		return "if(account != '', account, user_id)"
 	}
 	return "account"
+}
+
+func isSegment(filter report.Filter) bool { return filter.Field == report.SegmentField }
+
+// amongBuyers is the condition that a row's buyer is one whom the events of some users name.
+func (q *query) amongBuyers(users string) string {
+	return fmt.Sprintf("xxh3(buyer_id) IN (SELECT xxh3(%s) FROM events WHERE %s AND %[1]s != '')", q.accountSQL(), report.AmongUsers(users))
+}
+
+// inSegments applies the query's segments to a source, for a report whose filters do not reach its rows.
+func (q *query) inSegments(s *source) string {
+	if s.anonymous {
+		return q.InSegments(report.AmongUsers)
+	}
+	return q.InSegments(q.amongBuyers)
 }
 
 // endSQL is the first moment after the range.

@@ -26,7 +26,7 @@ var (
 )
 
 // orderFields describe an order, and so also its lines, payments and refunds.
-var orderFields = report.FieldSet{Source: "order_facts", Listed: slices.Concat([]report.Field{
+var orderFields = report.FieldSet{Source: "order_facts", Segments: report.SegmentsByReport, Listed: slices.Concat([]report.Field{
 	provinceField, statusField,
 	{Name: "stage", Label: "Stage", Type: report.Text, SQL: `transform(status, ['1001', '1002', '1003', '1004', '1005', '1006'],
 		['placed', 'paid', 'cancelled', 'finished', 'refund_requested', 'refunded'], status)`},
@@ -42,8 +42,8 @@ var productFields = []report.Field{
 }
 
 var (
-	lineFields   = report.FieldSet{Source: "line_facts", Listed: slices.Concat(productFields, orderFields.Listed)}
-	couponFields = report.FieldSet{Source: "coupon_facts", Listed: []report.Field{couponField, couponIDField}}
+	lineFields   = report.FieldSet{Source: "line_facts", Segments: report.SegmentsByReport, Listed: slices.Concat(productFields, orderFields.Listed)}
+	couponFields = report.FieldSet{Source: "coupon_facts", Segments: report.SegmentsByReport, Listed: []report.Field{couponField, couponIDField}}
 )
 
 func dimensions() []report.Field {

@@ -18,8 +18,8 @@ var (
 	couponUses    = &source{sql: "coupon_facts", moment: "used_at"}
 	expiries      = &source{sql: "(SELECT * FROM coupon_facts WHERE used_at IS NULL AND status != '1403' AND expires_at <= now())", moment: "expires_at"}
 	reviews       = &source{sql: "(SELECT * FROM action_facts WHERE kind = 'review')"}
-	sessions      = &source{sql: "sessions", behaviour: true}
-	activeDays    = &source{sql: "user_days", behaviour: true}
+	sessions      = &source{sql: "sessions", behaviour: true, anonymous: true}
+	activeDays    = &source{sql: "user_days", behaviour: true, anonymous: true}
 	intents       = &source{behaviour: true, sql: `(
 		SELECT day, time, event, $account AS buyer_id, item AS sku_id FROM events WHERE event IN ('cart_add', 'favor_add'))`}
 	// A session belongs to each account that one of its events names.

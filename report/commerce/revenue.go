@@ -11,6 +11,7 @@ func init() {
 	register(report.Report{
 		Name: "revenue", Title: "Revenue per user", Position: 70,
 		Summary: "What the users who first came in each period, through each channel, have paid and ordered since.",
+		People:  report.People{Counts: map[string]string{"users": "New users"}, Find: report.CohortPeople},
 		Params:  withRange(report.FilterBy, breakDownBy("channel"), report.IntervalParam(report.Weekly)),
 	}, report.EventFields, revenue)
 }

@@ -56,7 +56,7 @@ func init() {
 	} {
 		l.fields = slices.Concat([]report.Field{field("time", "Time", report.Time, "time"), textField("id", "Id")}, l.fields)
 		filterable := slices.DeleteFunc(slices.Clone(l.fields), func(f report.Field) bool { return f.Type == report.Time })
-		report.RegisterRows(report.RowSource{Name: l.name, Fields: report.FieldSet{Listed: filterable, Source: l.source}, Run: runner(l.run).answer})
+		report.RegisterRows(report.RowSource{Name: l.name, Fields: report.FieldSet{Listed: filterable, Source: l.source, Segments: report.SegmentsByReport}, Run: runner(l.run).answer})
 	}
 }
 

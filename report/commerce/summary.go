@@ -52,10 +52,14 @@ func (s subject) shown() (fields []report.Field) {
 	return fields
 }
 
-func (s subject) fields() report.FieldSet { return report.FieldSet{Listed: s.shown()} }
+func (s subject) fields() report.FieldSet {
+	return report.FieldSet{Listed: s.shown(), Segments: report.SegmentsByReport}
+}
 
 func summary(ctx context.Context, q *query) (*report.Table, error) {
 	s, periodic := subjects[q.Text("subject")], q.Interval != report.Whole
+	// Filters pick among the finished rows, but segments among the facts that go into them.
+	q.Filters = slices.DeleteFunc(q.Filters, isSegment)
 	shown, measures, lead := s.shown(), slices.Clone(s.measures), s.lead
 	if i := slices.IndexFunc(measures, func(m measure) bool { return m.Name == "orders" && m.source == lines }); i >= 0 {
 		q.By = s.keys
@@ -106,7 +110,7 @@ func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, 
 			return keys
 		},
 		condition: func(rows *source) string {
-			condition := q.SQL("$range AND ", nil) + among(s.keyOn(q, rows))
+			condition := q.SQL("$range AND ", nil) + among(s.keyOn(q, rows)) + " AND " + q.inSegments(rows)
 			if key := s.keys[0]; key == skuIDField || key.SQL == buyerField.SQL {
 				condition += " AND " + key.SQL + " != ''"
 			}
@@ -167,7 +171,7 @@ const mostLeaders = 20_000
 // that in the usual order, as long as enough subjects have any of it. Otherwise the condition keeps all.
 func (q *query) leaders(ctx context.Context, s subject) (func(key string) string, error) {
 	all, wanted := func(string) string { return "1" }, q.Int("offset")+q.Int("limit")+1
-	if !s.many || len(s.keys) > 1 || wanted > mostLeaders || q.Given("sort") || q.Given("filter") {
+	if !s.many || len(s.keys) > 1 || wanted > mostLeaders || q.Given("sort") || q.Given("filter") || q.HasSegments() {
 		return all, nil
 	}
 	lead := s.measures[slices.IndexFunc(s.measures, func(m measure) bool { return m.Name == s.lead })]

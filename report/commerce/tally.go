@@ -19,6 +19,8 @@ type source struct {
 	priced bool
 	// behaviour says that the rows come from the logs.
 	behaviour bool
+	// anonymous rows have a user and no buyer.
+	anonymous bool
 }
 
 // measure is one column of a tally: an aggregate over one source or, without one, over all; or the ratio of two earlier measures.

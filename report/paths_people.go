@@ -1,0 +1,45 @@
+package report
+
+import "context"
+
+// pathPeople finds who had the sessions on a link or, given only its source or its target, in a node.
+func pathPeople(ctx context.Context, q *Query, c *Count) (users []uint64, err error) {
+	p, err := ParsePaths(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	inGroup, step := c.groupTest(p.Groups), c.number("step", 1, q.Int("depth"))-1
+	var links []link
+	var walkers []uint64
+	err = p.Walk(ctx, true, func(user uint64, group uint32, path []uint32) {
+		if step < len(path) && inGroup(group) {
+			links, walkers = append(links, linkAt(path, step)), append(walkers, user)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	isSource, isTarget := p.sideTest(c, "source", links, link.source), p.sideTest(c, "target", links, link.target)
+	for i, l := range links {
+		if isSource(l) && isTarget(l) {
+			users = append(users, walkers[i])
+		}
+	}
+	return users, nil
+}
+
+// sideTest tells the links whose one side, once its tail is folded, is what a key names.
+func (p *Paths) sideTest(c *Count, key string, links []link, side func(link) uint32) func(link) bool {
+	name, given := c.key(key)
+	wanted := uint32(nowhere)
+	if name != nil {
+		wanted = p.Names.Code(*name)
+	}
+	other := p.Names.Code(Other)
+	pages := newFolding(p, other)
+	for _, l := range links {
+		pages.visit(side(l), 1)
+	}
+	shownAs := pages.fold()
+	return func(l link) bool { return !given || shownAs[side(l)] == wanted }
+}

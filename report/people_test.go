@@ -1,0 +1,155 @@
+package report_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/url"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/report"
+	"footfall/report/reporttest"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+// busyProject has sessions, upgrades, errors and values, so that every report has counts of users.
+func busyProject(t *testing.T) *store.Project {
+	random := rand.New(rand.NewPCG(7, 0))
+	pick := func(values ...string) string { return values[random.IntN(len(values))] }
+	project := storetest.Project(t, "Asia/Shanghai")
+	var events []store.Event
+	for range 400 {
+		user := random.IntN(70)
+		at := storetest.At("2025-05-25 14:00:00").AddDate(0, 0, user/5+random.IntN(8)).Add(time.Duration(random.IntN(4)) * time.Hour)
+		for step := range 1 + random.IntN(6) {
+			events = append(events, store.Event{
+				Time: at.Add(time.Duration(step) * time.Minute), Seq: uint64(len(events)), User: fmt.Sprint("u", user),
+				Name: pick("page_view", "page_view", "page_view", "cart", "buy", "install", "error"), Page: pick("/", "/a", "/b", "/c/1", "/c/2"),
+				OS: pick("ios", "android", ""), Version: pick("1.9", "1.10", "2"), Platform: pick("app", "web"), Item: pick("x", "y", "z"),
+				Value: int64(random.IntN(3)) * 1_500_000, HasValue: random.IntN(2) == 0, NotNew: random.IntN(12) == 0,
+			})
+		}
+	}
+	storetest.Insert(t, project, events...)
+	return project
+}
+
+func askFor(project *store.Project, values url.Values) report.Request {
+	return report.Request{Project: project, Values: values, Now: reporttest.Now}
+}
+
+func peopleBehind(t *testing.T, project *store.Project, name, query, column string, keys ...string) []uint64 {
+	t.Helper()
+	users, err := report.FindPeople(t.Context(), askFor(project, url.Values{"of": {name}, "query": {query}, "count": {column}, "at": keys}))
+	require.NoError(t, err, "%s?%s %s %v", name, query, column, keys)
+	return users
+}
+
+func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
+	project := busyProject(t)
+	_, err := project.CreateSegment(t.Context(), "Buyers", &store.Rule{Actions: []store.Action{{Event: "buy", Times: 2}}}, nil)
+	require.NoError(t, err)
+	const funnel = "funnel?step=page_view&step=cart&step=buy&window=3d"
+	random, tested := rand.New(rand.NewPCG(1, 0)), map[string]bool{}
+	for _, address := range []string{
+		"active?days=14&by=os", "active?interval=week&by=value&filter=event:eq:buy", "active?days=12&window=3&by=os&filter=event:eq:cart&filter=segment:eq:Buyers",
+		"active?interval=none&days=9&filter=os:eq:ios&filter=segment:ne:Buyers",
+		"cube?dims=os,version&days=9&metric=retained", "cube?dims=os,page&interval=none&by=platform&metric=new",
+		"retention?days=20&by=os", "retention?interval=week&kind=active&start=cart&return=buy&filter=segment:eq:Buyers", "retention?mode=on_or_after&days=20",
+		"lifecycle?days=14&by=os", "lifecycle?interval=week&filter=event:eq:buy&filter=segment:ne:Buyers", "stickiness?by=os&event=cart&filter=segment:eq:Buyers",
+		"trends?measure=users&days=14&by=page&top=2&event=buy", "trends?measure=users&cumulative=true&days=14&by=os&filter=segment:eq:Buyers",
+		"visits?interval=week&by=is_new,os&filter=segment:eq:Buyers", "pages?group=/c/*&by=os&filter=segment:ne:Buyers", "upgrades?interval=week&by=os&filter=segment:eq:Buyers",
+		"hourly?days=9", "hourly?days=9&split=none&by=os&filter=segment:eq:Buyers", "errors?by=os", "favorites?list=items&by=os&filter=segment:eq:Buyers",
+		funnel + "&by=os,value", funnel + "&order=any&filter=segment:eq:Buyers", funnel + "&order=independent&by=os&filter2=segment:ne:Buyers",
+	} {
+		name, query, _ := strings.Cut(address, "?")
+		table := reporttest.Run(t, project, name, strings.Split(query, "&")...)
+		// Of the cells above zero, some are drawn for each column, and for the hours as if they were one.
+		drawn := map[string]int{}
+		for _, n := range random.Perm(len(table.Rows)) {
+			row := table.Rows[n]
+			for i, column := range table.Columns {
+				kind := strings.TrimRight(column.Name, "0123456789")
+				if row[i] == int64(0) || drawn[kind] == 5 || !table.Report.CountsPeople(table.Asked, column.Name, table.KeysOf(row)) {
+					continue
+				}
+				drawn[kind]++
+				assert.EqualValues(t, row[i], len(peopleBehind(t, project, name, query, column.Name, table.KeysOf(row)...)), "%s %s %v", address, column.Name, row)
+			}
+		}
+		assert.NotEmpty(t, drawn, address)
+		tested[name] = true
+	}
+	for _, r := range report.All() {
+		// Paths count sessions, and impressions share their definition with errors.
+		assert.True(t, tested[r.Name] || r.People.Find == nil || r.Name == "paths" || r.Name == "impressions" || r.Group == report.Commerce, r.Name)
+	}
+
+	steps := reporttest.Run(t, project, "funnel", strings.Split(funnel[len("funnel?"):], "&")...)
+	for i, row := range steps.Rows[:2] {
+		users, open := steps.Index("users"), steps.Index("open")
+		dropped := peopleBehind(t, project, "funnel", funnel[len("funnel?"):], report.Dropped, steps.KeysOf(row)...)
+		assert.EqualValues(t, row[users].(int64)-row[open].(int64)-steps.Rows[i+1][users].(int64), len(dropped))
+	}
+}
+
+func TestPathsOpenThePeopleOfTheirSessions(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	var events []store.Event
+	for user, pages := range map[string]string{"ann": "/ /a /b", "bob": "/ /a", "cy": "/ /b", "di": "/x /c"} {
+		for i, page := range strings.Fields(pages) {
+			events = append(events, store.Event{Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(i), User: user, Name: store.PageView, Page: page})
+		}
+	}
+	storetest.Insert(t, project, events...)
+	for keys, want := range map[string][]string{
+		"step:eq:1 source:eq:/ target:eq:/a": {"ann", "bob"}, "step:eq:2 source:eq:/a target:unset": {"bob"},
+		"step:eq:1 source:eq:/": {"ann", "bob", "cy"}, "step:eq:1 target:eq:(other)": {"cy", "di"},
+	} {
+		args := append(strings.Fields("at="+strings.ReplaceAll(keys, " ", " at=")), "of=paths", "query=top=1", "count=sessions", "sort=user")
+		assert.Equal(t, want, reporttest.Rows(t, reporttest.Run(t, project, "people", args...), "user"), keys)
+	}
+}
+
+func TestPeopleArePagedAndSearched(t *testing.T) {
+	project := busyProject(t)
+	all := reporttest.Run(t, project, "people")
+	var paged []string
+	for offset := 0; offset < len(all.Rows); offset += 30 {
+		page := reporttest.Run(t, project, "people", "limit=30", fmt.Sprint("offset=", offset))
+		assert.EqualValues(t, len(all.Rows), page.Meta.Extra[report.PeopleTotal])
+		paged = append(paged, reporttest.Rows(t, page, "user")...)
+	}
+	assert.Equal(t, reporttest.Rows(t, all, "user"), paged)
+	assert.Equal(t, []string{"u42"}, reporttest.Rows(t, reporttest.Run(t, project, "people", "q=U42", "of=active", "count=active_users"), "user"))
+
+	for problem, args := range map[string]string{
+		"not a count of users": "of=trends count=value", "no key column": "of=active count=new_users at=os:eq:ios",
+		"begins no period": "of=active count=new_users at=period:eq:2020-01-01", "query: days": "of=active count=new_users query=days=x",
+	} {
+		_, err := reporttest.Try(t, project, "people", strings.Fields(args)...)
+		assert.ErrorContains(t, err, problem)
+	}
+}
+
+func TestTimelineGroupsEventsIntoSessions(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	storetest.Insert(t, project,
+		store.Event{Time: storetest.At("2025-06-01 23:50:00"), User: "ann", Name: "open", OS: "ios"},
+		store.Event{Time: storetest.At("2025-06-02 00:05:00"), User: "ann", Name: "buy", Props: []store.Prop{{Name: "to", Value: "/a"}}},
+		store.Event{Time: storetest.At("2025-06-09 09:00:00"), User: "ann", Name: "open"},
+		store.Event{Time: storetest.At("2025-06-09 09:01:00"), User: "bob", Name: "open"})
+	table := reporttest.Run(t, project, "timeline", "user=ann")
+	assert.Equal(t, []string{"open,2025-06-09T09:00:00Z,0,", `buy,2025-06-01T23:50:00Z,900,{"to":"/a"}`, "open,2025-06-01T23:50:00Z,900,"},
+		reporttest.Rows(t, table, "event,session_start,session_seconds,properties"))
+	person := table.Meta.Extra["person"].(*report.Person)
+	assert.Equal(t, []any{"open", map[string]string{"os": "ios"}, 3, uint64(3)}, []any{person.FirstEvent, person.First, person.ActiveDays, person.Events})
+	assert.Equal(t, []string{"buy"}, reporttest.Rows(t, reporttest.Run(t, project, "timeline", "user=ann", "limit=1", "offset=1"), "event"))
+	_, err := reporttest.Try(t, project, "timeline", "user=cy")
+	assert.ErrorContains(t, err, "nobody")
+}
