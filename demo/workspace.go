@@ -22,6 +22,9 @@ func furnish(ctx context.Context, project *store.Project, until time.Time) error
 			return err
 		}
 	}
+	if err := describePeople(ctx, project); err != nil {
+		return err
+	}
 	return workspace.AddDashboard(ctx, project, "Checkout health",
 		workspace.Tile{Name: "From product to purchase, by platform", Report: "funnel", Query: checkoutSteps + "&by=platform", Width: workspace.Full},
 		workspace.Tile{Name: "Purchases by platform", Report: "trends", Query: "event=purchase&by=platform", Width: workspace.Half},

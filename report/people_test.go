@@ -28,7 +28,7 @@ func busyProject(t *testing.T) *store.Project {
 		at := storetest.At("2025-05-25 14:00:00").AddDate(0, 0, user/5+random.IntN(8)).Add(time.Duration(random.IntN(4)) * time.Hour)
 		for step := range 1 + random.IntN(6) {
 			events = append(events, store.Event{
-				Time: at.Add(time.Duration(step) * time.Minute), Seq: uint64(len(events)), User: fmt.Sprint("u", user),
+				Time: at.Add(time.Duration(step) * time.Minute), Seq: uint64(len(events) + 1), User: fmt.Sprint("u", user),
 				Name: pick("page_view", "page_view", "page_view", "cart", "buy", "install", "error"), Page: pick("/", "/a", "/b", "/c/1", "/c/2"),
 				OS: pick("ios", "android", ""), Version: pick("1.9", "1.10", "2"), Platform: pick("app", "web"), Item: pick("x", "y", "z"),
 				Value: int64(random.IntN(3)) * 1_500_000, HasValue: random.IntN(2) == 0, NotNew: random.IntN(12) == 0,
@@ -103,7 +103,7 @@ func TestPathsOpenThePeopleOfTheirSessions(t *testing.T) {
 	var events []store.Event
 	for user, pages := range map[string]string{"ann": "/ /a /b", "bob": "/ /a", "cy": "/ /b", "di": "/x /c"} {
 		for i, page := range strings.Fields(pages) {
-			events = append(events, store.Event{Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(i), User: user, Name: store.PageView, Page: page})
+			events = append(events, store.Event{Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(i + 1), User: user, Name: store.PageView, Page: page})
 		}
 	}
 	storetest.Insert(t, project, events...)

@@ -26,7 +26,7 @@ func (c *Control) filters() *Block {
 	for i, filter := range filters {
 		option := Option{Label: filter, URL: c.LinkList(c.Param.Name, without(filters, i))}
 		if field, operator, value, ok := report.SplitFilter(filter); ok {
-			option.Field, option.Operator, option.Label = c.LabelOf(field), c.T(operatorLabels[operator]), value
+			option.Field, option.Operator, option.Label = c.LabelOf(field), c.T(operatorLabels[operator]), c.filterValue(field, value)
 		}
 		c.Options = append(c.Options, option)
 	}

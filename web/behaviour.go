@@ -67,7 +67,7 @@ func (r *Result) patternsControl() *Block {
 func (r *Result) groupName(table *report.Table, row []any, first string) string {
 	var parts []string
 	for i, cell := range row[:table.Index(first)] {
-		parts = append(parts, r.Format(table.Columns[i].Type, cell))
+		parts = append(parts, r.Shown(table.Columns[i], cell))
 	}
 	return strings.Join(parts, " · ")
 }

@@ -30,7 +30,7 @@ type Option struct {
 }
 
 // inBar are the parameters that the shared bar or the table controls.
-var inBar = []string{"from", "to", "days", "compare", "filter", "by", "interval", "sort", "limit", "offset"}
+var inBar = []string{"from", "to", "days", "compare", "filter", "by", "interval", "sort", "limit", "offset", "everyone"}
 
 // Controls makes a control for each of the report's own parameters.
 func (r *Result) Controls() (controls []*Block) {
@@ -146,6 +146,8 @@ func (c *Control) picker() *Block {
 		option := Option{Label: value, URL: c.LinkList(name, without(chosen, i))}
 		if isField {
 			option.Label = c.LabelOf(value)
+		} else if c.Param.Kind == report.EventParam {
+			option.Label = c.EventNames.Of(value)
 		}
 		if c.Param.Kind == report.FieldsParam {
 			rest := strings.Join(without(chosen, i), ",")
@@ -165,6 +167,9 @@ func (c *Control) picker() *Block {
 func (r *Result) LabelOf(name string) string {
 	if field, listed := findField(r.Report.FieldsFor(r.Values), name); listed {
 		return r.T(field.Label)
+	}
+	if name == report.SegmentField.Name {
+		return r.T(report.SegmentField.Label)
 	}
 	return strings.TrimPrefix(name, "prop.")
 }

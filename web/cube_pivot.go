@@ -29,7 +29,7 @@ type pivot struct {
 // pivotLine is a row or a column.
 type pivotLine struct {
 	name          string
-	filters       []string
+	filters, keys []string
 	total, before int64
 	// cells holds a row's table rows by the name of their column.
 	cells map[string][]any
@@ -61,7 +61,7 @@ func (p *pivot) nameOf(row []any, dims []string) string {
 	var parts []string
 	for _, dim := range dims {
 		i := p.Table.Index(dim)
-		parts = append(parts, p.Format(p.Table.Columns[i].Type, row[i]))
+		parts = append(parts, p.Shown(p.Table.Columns[i], row[i]))
 	}
 	return strings.Join(parts, " · ")
 }
@@ -77,6 +77,7 @@ func (p *pivot) lines(dims []string) (lines []*pivotLine) {
 			for _, dim := range dims {
 				value, _ := row[p.Table.Index(dim)].(string)
 				byName[name].filters = append(byName[name].filters, FilterFor(dim, value))
+				byName[name].keys = append(byName[name].keys, keyIs(dim, value))
 			}
 		}
 		byName[name].total += row[users].(int64)
@@ -180,6 +181,10 @@ func (p *pivot) grid() *Grid {
 	for _, sum := range append(sums, p.total) {
 		totals = append(totals, Cell{Text: p.Count(sum), Class: "number total"})
 	}
+	for i, column := range shown {
+		totals[i+1].URL = p.LinkPeople(p.Table, "users", column.keys...)
+	}
+	totals[len(totals)-1].URL = p.LinkPeople(p.Table, "users")
 	grid.Rows = [][]Cell{append(totals, Cell{})}
 	for _, row := range p.rows[:min(len(p.rows), mostPivotRows)] {
 		grid.Rows = append(grid.Rows, p.cells(row, darkest))
@@ -203,7 +208,7 @@ func (p *pivot) cells(row *pivotLine, darkest int64) []Cell {
 		cells = append(cells, Cell{Text: p.Count(count), Class: "number " + Heat(float64(count)/float64(darkest)), URL: people(names[i])})
 	}
 	return append(cells,
-		Cell{Text: p.Count(row.total), Class: "number", URL: people(""), Change: p.ChangeOf(p.Table.Columns[users], row.total, row.before)},
+		Cell{Text: p.Count(row.total), Class: "number", URL: p.LinkPeople(p.Table, "users", row.keys...), Change: p.ChangeOf(p.Table.Columns[users], row.total, row.before)},
 		Cell{Text: p.Format(report.Rate, report.Ratio(row.total, p.total)), Class: "number muted"})
 }
 

@@ -39,6 +39,9 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 	if _, takes := r.Param("everyone"); takes && scope.Has("everyone") {
 		state["everyone"] = scope["everyone"]
 	}
+	if _, takes := r.Param("everyone"); takes && scope.Has("everyone") {
+		state["everyone"] = scope["everyone"]
+	}
 	var err error
 	if panel.Result, err = p.NewResult(ctx, r, state); err != nil {
 		return nil, err
@@ -66,6 +69,9 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 
 // takes lets the report itself judge a filter.
 func (s *ScopedPanel) takes(ctx context.Context, filter string) (bool, error) {
+	if _, filters := s.Report.Param("filter"); filters && strings.HasPrefix(filter, report.SegmentField.Name+":") {
+		return true, nil // a deleted segment must fail the panel
+	}
 	_, err := s.Report.NewQuery(ctx, report.Request{Project: s.Project, Values: changed(s.Values, []string{"filter", filter}), Now: s.Now})
 	if invalid, ok := errors.AsType[*report.ParamError](err); ok && invalid.Param == "filter" {
 		return false, nil
@@ -91,13 +97,16 @@ func (s *ScopedPanel) Caption() string {
 	if _, dated := s.Report.Param("from"); dated {
 		parts = append(parts, s.Days(s.Table.Meta.From, s.Table.Meta.To))
 	}
+	if s.Table.Meta.LeftOut != "" {
+		parts = append(parts, s.T("%s left out", s.Table.Meta.LeftOut))
+	}
 	return strings.Join(append(parts, s.filterWords(s.List("filter"))...), " · ")
 }
 
 func (r *Result) filterWords(filters []string) (words []string) {
 	for _, filter := range filters {
 		field, operator, value, _ := report.SplitFilter(filter)
-		words = append(words, strings.TrimSpace(r.LabelOf(field)+" "+r.T(operatorLabels[operator])+" "+value))
+		words = append(words, strings.TrimSpace(r.LabelOf(field)+" "+r.T(operatorLabels[operator])+" "+r.filterValue(field, value)))
 	}
 	return words
 }

@@ -64,7 +64,11 @@ func (l *Locale) NewFigure(column report.Column, now, before any) Figure {
 // FiguresOf makes figures of some columns of a table's first row, compared with its Previous.
 func (r *Result) FiguresOf(table *report.Table, columns ...string) (figures []Figure) {
 	for _, name := range columns {
-		figures = append(figures, r.NewFigure(table.Columns[table.Index(name)], firstCell(table, name), firstCell(table.Previous, name)))
+		figure := r.NewFigure(table.Columns[table.Index(name)], firstCell(table, name), firstCell(table.Previous, name))
+		if len(table.Rows) > 0 {
+			figure.URL = r.linkCell(table, table.Rows[0], table.Index(name))
+		}
+		figures = append(figures, figure)
 	}
 	return figures
 }

@@ -87,7 +87,7 @@ func (r *Result) stepBuilder() stepBuilder {
 	}
 	for i := range steps {
 		step := &steps[i]
-		step.Number, step.Events = i+1, strings.Split(step.event, "|")
+		step.Number, step.Events = i+1, r.namesOf(strings.Split(step.event, "|"))
 		step.Filters = r.ControlFor(report.Param{Name: report.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true})
 		step.Up, step.Down, step.Remove = swapped(i-1), swapped(i), r.linkSteps(slices.Concat(steps[:i], steps[i+1:]))
 	}
@@ -105,7 +105,7 @@ func (r *Result) funnelRules() []*Block {
 
 // stepName is a step's event with the values of its filters, or just the page that it views.
 func (r *Result) stepName(step funnelStep) string {
-	parts := []string{strings.ReplaceAll(step.event, "|", " "+r.T("or")+" ")}
+	parts := []string{strings.Join(r.namesOf(strings.Split(step.event, "|")), " "+r.T("or")+" ")}
 	for _, filter := range step.filters {
 		field, operator, value, _ := report.SplitFilter(filter)
 		if field == "page" && operator == "eq" && step.event == "page_view" {
@@ -133,7 +133,7 @@ func funnelIntro(ctx context.Context, r *Result) (*Block, error) {
 			events = append(events, row[popular.Index("event")].(string))
 		}
 		if len(events) >= 2 {
-			example = Option{Label: strings.Join(events, " → "), URL: r.LinkList("step", events)}
+			example = Option{Label: strings.Join(r.namesOf(events), " → "), URL: r.LinkList("step", events)}
 		}
 	}
 	return &Block{"funnel-intro", example}, nil
@@ -149,5 +149,44 @@ func funnelTable(ctx context.Context, r *Result) (*Block, error) {
 		number, _ := strconv.Atoi(cells[at].Text)
 		cells[at+1].Text = r.stepName(steps[number-1])
 	}
+	if r.Get("order") != "independent" {
+		r.addDropOffs(block.Data.(*Grid), at)
+	}
 	return block, nil
+}
+
+// addDropOffs finds each line of the grid, which may be sorted and paged, among the rows by its breakdown and step.
+func (r *Result) addDropOffs(grid *Grid, stepColumn int) {
+	nameOf := func(cells []Cell) (name string) {
+		for _, cell := range cells[:stepColumn+1] {
+			name += cell.Text + "\x00"
+		}
+		return name
+	}
+	dropOffs, steps := map[string]Cell{}, len(r.List("step"))
+	for i, row := range r.Table.Rows {
+		keys := make([]Cell, stepColumn+1)
+		for column := range keys {
+			keys[column] = Cell{Text: r.Shown(r.Table.Columns[column], row[column])}
+		}
+		cell := Cell{Text: noValue, Class: "number muted"}
+		if (i+1)%steps != 0 && i+1 < len(r.Table.Rows) {
+			count, address := r.dropOff(i)
+			cell = Cell{Text: r.Count(count), Class: "number", URL: address}
+		}
+		dropOffs[nameOf(keys)] = cell
+	}
+	grid.Head = append(grid.Head, Heading{Label: r.T("Dropped off"), Help: r.T("Users who stopped at this step and have no time left to go on."), Numeric: true})
+	for n, cells := range grid.Rows {
+		grid.Rows[n] = append(cells, dropOffs[nameOf(cells)])
+	}
+}
+
+// dropOff counts and links the users who got no further than the step of a row.
+func (r *Result) dropOff(row int) (count int64, address string) {
+	rows, users := r.Table.Rows, r.Table.Index("users")
+	if count = rows[row][users].(int64) - rows[row][r.Table.Index("open")].(int64) - rows[row+1][users].(int64); count > 0 {
+		address = r.LinkPeople(r.Table, report.Dropped, r.Table.KeysOf(rows[row])...)
+	}
+	return count, address
 }

@@ -25,14 +25,16 @@ func funnelFigures(_ context.Context, r *Result) ([]Figure, error) {
 		r.comparedFigure(report.Column{Label: "Entered", Type: report.Integer, Help: "Users who took the first step."}, entered),
 		r.comparedFigure(report.Column{Label: "Converted", Type: report.Integer, Help: "Users who took the last step."}, converted),
 	}
+	figures[1].URL = r.LinkPeople(r.Table, "users", keyIs("step", 1))
+	figures[2].URL = r.LinkPeople(r.Table, "users", keyIs("step", len(r.List("step"))))
 	if r.Table.Meta.Extra == nil {
 		return figures, nil
 	}
 	return append(figures,
 		r.comparedFigure(report.Column{Name: "time_to_convert", Label: "Median time to convert", Type: report.Seconds, Help: "From the first step to the last."},
 			func(table *report.Table) any { return table.Meta.Extra["median_seconds"] }),
-		r.NewFigure(report.Column{Label: "Still open", Type: report.Integer, Help: "Users who have not converted and still have time to."},
-			sumOf(r.Table, "open", nil), nil)), nil
+		linked(r.NewFigure(report.Column{Label: "Still open", Type: report.Integer, Help: "Users who have not converted and still have time to."},
+			sumOf(r.Table, "open", nil), nil), r.LinkPeople(r.Table, "open"))), nil
 }
 
 func init() { LowerIsBetter["time_to_convert"] = true }
@@ -61,7 +63,7 @@ func (r *Result) funnelParts() []*Series {
 		reached.Values[i], reached.Links[i] = row[users], LinkToPeople(r, row, users)
 		if i > 0 {
 			waiting.Values[i], waiting.Links[i] = rows[i-1][open], LinkToPeople(r, rows[i-1], open)
-			lost.Values[i] = rows[i-1][users].(int64) - rows[i-1][open].(int64) - row[users].(int64)
+			lost.Values[i], lost.Links[i] = r.dropOff(i - 1)
 		}
 	}
 	if r.Get("order") == "independent" {

@@ -27,7 +27,7 @@ func lifecycleFigures(_ context.Context, r *Result) (figures []Figure, _ error) 
 			before = sumOf(r.Table, state, func(row []any) bool { return row[0] == span.Shift(period, -1) })
 		}
 		figure := r.NewFigure(r.Table.Columns[r.Table.Index(state)], sumOf(r.Table, state, func(row []any) bool { return row[0] == period }), before)
-		figure.Detail = r.Period(r.Table.Meta, period)
+		figure.Detail, figure.URL = r.Period(r.Table.Meta, period), r.LinkPeople(r.Table, state, keyIs("period", period))
 		figures = append(figures, figure)
 	}
 	return figures, nil
@@ -42,8 +42,8 @@ func lifecycleChart(ctx context.Context, r *Result) (*Block, error) {
 		if sum.Colour = Colour(n); state == "dormant" {
 			sum.Colour, sign = OtherColour, -1
 		}
-		if len(parts) == 1 {
-			sum.Links = parts[0].Links
+		for i, period := range r.Periods() {
+			sum.Links[i] = r.LinkPeople(r.Table, state, keyIs("period", period))
 		}
 		for _, part := range parts {
 			for period, value := range part.Values {

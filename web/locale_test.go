@@ -17,9 +17,9 @@ import (
 )
 
 // translated lists the sources whose every message must have its Chinese. For the others, -v lists what is missing.
-var translated = regexp.MustCompile(`^(templates/(layout|report|parts|controls|cube|api)\.html` +
-	`|(active|bar|control|cube.*|figure|format|menu|overview|result|retention.*|series|table|time_chart|users)\.go` +
-	`|\.\./server/(call|error|route|site|report_.*|openapi)\.go|report (active|users|cube|retention))$`)
+var translated = regexp.MustCompile(`^(templates/(layout|report|parts|controls|cube|api|people|segments)\.html` +
+	`|(people.*|timeline|segments|active|bar|control|cube.*|figure|format|menu|overview|result|retention.*|series|table|time_chart|users)\.go` +
+	`|\.\./server/(segment.*|event_names|call|error|route|site|report_.*|openapi)\.go|report (people|timeline|active|users|cube|retention))$`)
 
 const quoted = `("(?:[^"\\\n]|\\.)+")`
 

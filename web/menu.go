@@ -94,13 +94,14 @@ func carried(from url.Values, to *report.Report) url.Values {
 		return values
 	}
 	fields := to.FieldsFor(url.Values{})
-	for _, name := range []string{"from", "to", "days", "filter"} {
+	for _, name := range []string{"from", "to", "days", "filter", "everyone"} {
 		if _, takes := to.Param(name); !takes {
 			continue
 		}
 		for _, value := range from[name] {
 			field, _, _, isFilter := report.SplitFilter(value)
-			if _, listed := findField(fields, field); !isFilter || listed || fields.Unlisted != nil && strings.Contains(field, ".") {
+			isSegment := field == report.SegmentField.Name && fields.Segments != report.NoSegments
+			if _, listed := findField(fields, field); !isFilter || listed || isSegment || fields.Unlisted != nil && strings.Contains(field, ".") {
 				values.Add(name, value)
 			}
 		}

@@ -50,18 +50,17 @@ func pathsChart(ctx context.Context, r *Result) (_ *Block, err error) {
 	}
 	var flow sankey
 	for _, row := range table.Rows {
-		step, people := int(row[0].(int64)), ""
-		if isTheResult {
-			people = LinkToPeople(r, row, 3)
-		}
-		flow.link(r.pathNode(&flow, step-1, row[1]), r.pathNode(&flow, step, row[2]), row[3].(int64), people)
+		step, keys := int(row[0].(int64)), table.KeysOf(row)
+		source := r.pathNode(&flow, step-1, row[1], r.LinkPeople(table, "sessions", keys[0], keys[1]))
+		target := r.pathNode(&flow, step, row[2], r.LinkPeople(table, "sessions", keys[0], keys[2]))
+		flow.link(source, target, row[3].(int64), r.linkCell(table, row, 3))
 	}
 	chart := flow.chart(r.T("Paths"), r.T("Sessions"))
 	chart.Class = "tall"
 	return &Block{"paths-chart", chart}, nil
 }
 
-func (r *Result) pathNode(flow *sankey, column int, cell any) (node *sankeyNode) {
+func (r *Result) pathNode(flow *sankey, column int, cell any, people string) (node *sankeyNode) {
 	switch name, _ := cell.(string); {
 	case cell == nil:
 		node = flow.node(column, 2, r.T("Exit"))
@@ -70,9 +69,12 @@ func (r *Result) pathNode(flow *sankey, column int, cell any) (node *sankeyNode)
 		node = flow.node(column, 1, r.T("Other"))
 		node.Style.Color = OtherColour
 	default:
-		if node = flow.node(column, 0, r.Format(report.Text, name)); node.Actions == nil && name != "" {
+		if node = flow.node(column, 0, r.Shown(report.Column{Name: "source"}, name)); node.Actions == nil && name != "" {
 			node.Actions = r.pathActions(name)
 		}
+	}
+	if show := r.T("Show the people"); len(node.Actions) == 0 || node.Actions[0].Label != show {
+		node.Actions = slices.Insert(node.Actions, 0, sankeyAction{show, people})
 	}
 	return node
 }

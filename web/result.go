@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"footfall/report"
+	"footfall/store"
 )
 
 const (
@@ -24,6 +25,9 @@ type Result struct {
 	Report *report.Report
 	View   View
 	Extent report.Extent
+	// EventNames are the readable ones, and LeftOut names the segment that the project leaves out by default.
+	EventNames store.EventNames
+	LeftOut    string
 	// Here is the address that the controls link to, and State its query string.
 	Here  string
 	State url.Values
@@ -59,8 +63,10 @@ func (p *Page) NewResult(ctx context.Context, r *report.Report, state url.Values
 		result.View.Prepare(result, result.Values)
 	}
 	var err error
-	result.Extent, err = report.ReadExtent(ctx, p.Project)
-	return result, err
+	if result.Extent, err = report.ReadExtent(ctx, p.Project); err != nil {
+		return result, err
+	}
+	return result, result.readNames(ctx)
 }
 
 // Get returns a parameter's value on this page, or its default.

@@ -49,6 +49,9 @@ func retentionFigures(_ context.Context, r *Result) ([]Figure, error) {
 		before = previous.size
 	}
 	figures := []Figure{r.NewFigure(report.Column{Label: "In the cohorts", Help: "The sizes of all cohorts, added up.", Type: report.Integer}, all.size, before)}
+	if r.Get("kind") == "new" { // an active user is in several cohorts
+		figures[0].URL = r.LinkPeople(r.Table, "size")
+	}
 	milestones := []int{1, 3, 6, 12}
 	if r.Table.Meta.Interval == report.Daily {
 		milestones = []int{1, 7, 14, 30}

@@ -83,7 +83,7 @@ func (r *Result) RowName(table *report.Table, row []any) string {
 	var parts []string
 	for i, column := range table.Columns {
 		if column.Key && column.Type != report.Date && column.Name != "period" && row[i] != nil && !slices.Contains(r.View.Omitted, column.Name) {
-			parts = append(parts, r.Format(column.Type, row[i]))
+			parts = append(parts, r.Shown(column, row[i]))
 		}
 	}
 	return strings.Join(parts, " · ")

@@ -135,7 +135,7 @@ func (r *Result) heading(column report.Column) Heading {
 // CellOf formats one cell of a row.
 func (r *Result) CellOf(table *report.Table, row []any, i int) Cell {
 	column, value := table.Columns[i], row[i]
-	cell := Cell{Text: r.Format(column.Type, value)}
+	cell := Cell{Text: r.Shown(column, value)}
 	if day, isDay := value.(store.Day); isDay && column.Key && (table.Meta.Interval != report.Whole || column.Name == "period") {
 		cell.Text = r.Period(table.Meta, day)
 	}
@@ -151,7 +151,12 @@ func (r *Result) CellOf(table *report.Table, row []any, i int) Cell {
 	if filter := r.filterOf(column, value); filter != "" {
 		cell.URL, cell.Title = r.LinkFiltered(filter), r.T("Filter by %s", cell.Text)
 	}
-	cell.URL = cmp.Or(LinkToPeople(r, row, i), cell.URL)
+	if address := r.linkCell(table, row, i); address != "" {
+		cell.URL, cell.Title = address, ""
+	}
+	if event, _ := value.(string); column.Name == "event" {
+		cell.Title = cmp.Or(r.EventNames[event].Description, cell.Title)
+	}
 	return cell
 }
 

@@ -58,7 +58,3 @@ func RegisterView(view View) { views[view.Report] = view }
 func (v View) needsAllRows() bool {
 	return !v.Paged && (v.Figures != nil || v.Chart != nil || v.Table != nil || v.More != nil)
 }
-
-// LinkToPeople returns the address of the people behind one cell of a table, or "". Tables and charts
-// ask it about every number that they show. The column is an index into row.
-var LinkToPeople = func(_ *Result, _ []any, _ int) string { return "" }

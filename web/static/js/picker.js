@@ -1,7 +1,7 @@
 /** Lists that suggest fields and values, and the filter editor that is made of two. */
 import { create, enhance, request, withParam } from "./core.js";
 
-/** @typedef {{value: string, label?: string, count?: number, dimension?: boolean}} Suggestion */
+/** @typedef {{value: string, label?: string, count?: number, dimension?: boolean, type?: string}} Suggestion */
 
 const typingPause = 120;
 
@@ -73,7 +73,7 @@ enhance("[data-picker]", (picker) => {
   const chosen = JSON.parse(picker.dataset.chosen);
   const start = suggest(
     picker,
-    async (q) => (await fetchSuggestions(source, { q })).filter(({ value }) => mode !== "join" || !chosen.includes(value)),
+    async (q) => (await fetchSuggestions(source, { q })).filter(({ value, type }) => type !== "segment" && (mode !== "join" || !chosen.includes(value))),
     ({ value }) => {
       const values = mode === "set" ? [value] : [...chosen, value];
       location.assign(withParam(name, mode === "join" ? [values.join(",")] : values));
@@ -102,8 +102,11 @@ enhance("[data-filter-editor]", (editor) => {
   const startFields = suggest(
     fieldStep,
     (q) => fetchSuggestions(editor.dataset.fields, { q }),
-    ({ value, label }) => {
+    ({ value, label, type }) => {
       field = value;
+      for (const option of operator.options) option.hidden = type === "segment" && !["eq", "ne", "in", "not_in"].includes(option.value);
+      if (operator.selectedOptions[0].hidden) operator.value = "eq";
+      operator.dispatchEvent(new Event("change"));
       back.lastElementChild.textContent = label ?? value;
       [fieldStep.hidden, form.hidden] = [true, false];
       startValues();

@@ -1,0 +1,39 @@
+package demo
+
+import (
+	"context"
+	"errors"
+
+	"footfall/store"
+)
+
+var eventNames = store.EventNames{
+	"app_start": {Label: "Opened the app"},
+	"view_item": {Label: "Viewed a product"},
+	"cart_add":  {Label: "Added to cart"},
+	"favor_add": {Label: "Added to favourites"},
+	"checkout":  {Label: "Began checkout", Description: "The checkout page opened with at least one product in the cart."},
+	"purchase":  {Label: "Purchased", Description: "An order was placed. Its value is the order's total."},
+}
+
+var segments = map[string]store.Rule{
+	"Repeat buyers": {Actions: []store.Action{{Event: "purchase", Times: 2, Days: 90}}},
+	"Abandoned carts": {Actions: []store.Action{
+		{Event: "cart_add", Times: 2, Days: 30}, {Not: true, Event: "purchase", Times: 1, Days: 30},
+	}},
+}
+
+// describePeople names the main events and adds two segments. It is safe to repeat.
+func describePeople(ctx context.Context, project *store.Project) error {
+	for event, name := range eventNames {
+		if err := project.NameEvent(ctx, event, name); err != nil {
+			return err
+		}
+	}
+	for name, rule := range segments {
+		if _, err := project.CreateSegment(ctx, name, &rule, nil); err != nil && !errors.Is(err, store.ErrExists) {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,148 @@
+package server
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"footfall/report"
+	"footfall/store"
+	"footfall/web"
+)
+
+func init() {
+	Register(
+		Route{Method: http.MethodGet, Path: "/p/:project/segments", Access: Viewer, Handle: listSegments},
+		Route{Method: http.MethodGet, Path: "/p/:project/segments/new", Access: Editor, Handle: func(c *Call) error {
+			return c.showSegment(store.Segment{Rule: &store.Rule{Actions: []store.Action{{Times: 1, Days: 30}}}})
+		}},
+		Route{Method: http.MethodGet, Path: "/p/:project/segments/count", Access: Editor, Handle: countDraft},
+		Route{Method: http.MethodGet, Path: "/p/:project/segments/:segment", Access: Viewer, Handle: onSegment((*Call).showSegment)},
+		Route{Method: http.MethodGet, Path: "/p/:project/segments/:segment/count", Access: Viewer, Handle: onSegment((*Call).sendCount)},
+		Route{Method: http.MethodGet, Path: "/api/v1/projects/:project/segments", Access: Viewer, Handle: sendSegments, Operation: &Operation{
+			ID: "listSegments", Tag: "Projects", Summary: "List segments", Description: "The segments that filter=segment:eq:NAME can name, with their rules.",
+		}},
+		formRoute("/segments", Editor, createSegment),
+		segmentForm("", changeSegment),
+		segmentForm("/delete", func(c *Call, segment store.Segment) error { return c.Project.DeleteSegment(c.Ctx(), segment.ID) }),
+		segmentForm("/leave-out", func(c *Call, segment store.Segment) error {
+			return c.Project.LeaveOut(c.Ctx(), segment.ID, c.PostForm("out") == "true")
+		}),
+	)
+}
+
+func onSegment(handle func(*Call, store.Segment) error) func(*Call) error {
+	return func(c *Call) error {
+		segments, err := c.Project.Segments(c.Ctx())
+		if err != nil {
+			return err
+		}
+		id, _ := strconv.ParseUint(c.Param("segment"), 10, 64)
+		if segment := segments.WithID(id); segment != nil {
+			return handle(c, *segment)
+		}
+		return errNoPage
+	}
+}
+
+func segmentForm(path string, handle func(*Call, store.Segment) error) Route {
+	return formRoute("/segments/:segment"+path, Editor, func(c *Call) (string, error) { return "/segments", onSegment(handle)(c) })
+}
+
+func (c *Call) segmentPage() (page web.SegmentPage, err error) {
+	page.Result, err = c.Page().NewResult(c.Ctx(), report.Find("trends"), url.Values{"days": {"365"}})
+	return page, err
+}
+
+func listSegments(c *Call) error {
+	page, err := c.segmentPage()
+	if err != nil {
+		return err
+	}
+	if page.All, err = c.Project.Segments(c.Ctx()); err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Segments", "segments", page)
+}
+
+func sendSegments(c *Call) error {
+	segments, err := c.Project.Segments(c.Ctx())
+	entries := make([]object, len(segments))
+	for i, segment := range segments {
+		entries[i] = object{"name": segment.Name, "rule": segment.Rule, "left_out": segment.ID == c.Project.LeftOut}
+	}
+	if err == nil {
+		c.JSON(http.StatusOK, entries)
+	}
+	return err
+}
+
+func (c *Call) showSegment(segment store.Segment) error {
+	page, err := c.segmentPage()
+	if err == nil && segment.Rule != nil && c.Caller.CanEdit {
+		page.Fields, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
+	}
+	if err != nil {
+		return err
+	}
+	page.Segment, c.Page().Title = segment, segment.Name
+	return c.Show(http.StatusOK, "New segment", "segment", page)
+}
+
+func countDraft(c *Call) error {
+	values, err := c.Values()
+	if err != nil {
+		return err
+	}
+	rule, err := readRule(values)
+	if err != nil {
+		return err
+	}
+	return c.sendCount(store.Segment{Rule: rule})
+}
+
+func (c *Call) sendCount(segment store.Segment) error {
+	count, err := report.CountSegment(c.Ctx(), c.Ask(nil), segment)
+	if err == nil {
+		c.JSON(http.StatusOK, object{"people": count})
+	}
+	return err
+}
+
+// createSegment freezes the people whom the field people asks for, or else saves the form's rule.
+func createSegment(c *Call) (_ string, err error) {
+	var rule *store.Rule
+	var users []uint64
+	if query, isStatic := c.GetPostForm("people"); isStatic {
+		values, malformed := url.ParseQuery(query)
+		if malformed != nil {
+			return "", Refuse(http.StatusBadRequest, "The form is malformed: %v.", malformed)
+		}
+		users, err = report.FindPeople(c.Ctx(), c.Ask(values))
+	} else {
+		rule, err = c.postedRule()
+	}
+	if err != nil {
+		return "", err
+	}
+	segment, err := c.Project.CreateSegment(c.Ctx(), c.PostForm("title"), rule, users)
+	return fmt.Sprint("/segments/", segment.ID), explainName(err)
+}
+
+func changeSegment(c *Call, segment store.Segment) (err error) {
+	if segment.Rule != nil {
+		if segment.Rule, err = c.postedRule(); err != nil {
+			return err
+		}
+	}
+	return explainName(c.Project.ChangeSegment(c.Ctx(), segment.ID, c.PostForm("title"), segment.Rule))
+}
+
+func explainName(err error) error {
+	if errors.Is(err, store.ErrSegmentName) {
+		return Refuse(http.StatusBadRequest, "A segment's name has 1 to 80 letters and no comma.")
+	}
+	return err
+}

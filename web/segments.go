@@ -1,0 +1,118 @@
+package web
+
+import (
+	"net/url"
+	"strconv"
+	"strings"
+
+	"footfall/report"
+	"footfall/store"
+)
+
+func init() {
+	Icons["segments"] = "M7 3a5.5 5.5 0 1 0 6 6h-6zM9.5 1.8a5 5 0 0 1 4.7 4.7h-4.7z"
+	Icons["event-names"] = "M2.5 2.5h5l6 6-5 5-6-6zM5.3 5.3v.1"
+	AddToMenu(MenuEntry{Section: UsersSection, Position: 82, Title: "Segments", Path: "/segments", Icon: "segments"})
+	AddToMenu(MenuEntry{Section: ProjectSection, Position: 40, Title: "Event names", Path: "/event-names", Icon: "event-names"})
+}
+
+// SegmentPage is the data of the list of segments, and of the page of one.
+type SegmentPage struct {
+	// Result is a report about events, for the names of fields and the addresses of suggestions.
+	*Result
+	All     store.Segments
+	Segment store.Segment
+	Fields  []report.Field
+}
+
+// Link opens a report, or the overview, with a segment as its filter.
+func (s SegmentPage) Link(path string, segment store.Segment) string {
+	return withQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
+}
+
+// Words says who a segment's members are.
+func (s SegmentPage) Words(segment store.Segment) string {
+	if segment.Rule == nil {
+		return s.T("A fixed list, saved on %s", s.Day(store.DayOf(segment.Created.In(s.Project.Location))))
+	}
+	var parts []string
+	for _, action := range segment.Rule.Actions {
+		parts = append(parts, s.actionWords(action))
+	}
+	joint := s.T(" and ")
+	if segment.Rule.Any {
+		joint = s.T(" or ")
+	}
+	return strings.Join(append(parts, s.filterWords(segment.Rule.Traits)...), joint)
+}
+
+func (s SegmentPage) actionWords(action store.Action) string {
+	event := s.T("any event")
+	if action.Event != "" {
+		event = "“" + s.EventNames.Of(action.Event) + "”"
+	}
+	if action.Filters != nil {
+		event += " (" + strings.Join(s.filterWords(action.Filters), ", ") + ")"
+	}
+	words := s.T("did %s", event)
+	if action.Not {
+		words = s.T("did not do %s", event)
+	}
+	if action.Times > 1 {
+		words = s.T("%[1]s at least %[2]d times", words, action.Times)
+	}
+	if action.Days > 0 {
+		words = s.T("%[1]s in the last %[2]d days", words, action.Days)
+	}
+	return words
+}
+
+// RuleRow is one line of the rule editor. Its Kind is did, not, where (for the action above it) or user.
+type RuleRow struct {
+	Page                                     SegmentPage
+	Kind, Name, Operator, Value, Times, Days string
+}
+
+// Row is a new line of a kind.
+func (s SegmentPage) Row(kind string) RuleRow {
+	return RuleRow{Page: s, Kind: kind, Operator: "eq", Times: "1", Days: "30"}
+}
+
+// Rows lays out the segment's rule.
+func (s SegmentPage) Rows() (rows []RuleRow) {
+	filters := func(kind string, texts []string) {
+		for _, text := range texts {
+			row := s.Row(kind)
+			row.Name, row.Operator, row.Value, _ = report.SplitFilter(text)
+			rows = append(rows, row)
+		}
+	}
+	for _, action := range s.Segment.Rule.Actions {
+		row := RuleRow{Page: s, Kind: "did", Name: action.Event, Times: strconv.Itoa(action.Times)}
+		if action.Not {
+			row.Kind = "not"
+		}
+		if action.Days > 0 {
+			row.Days = strconv.Itoa(action.Days)
+		}
+		rows = append(rows, row)
+		filters("where", action.Filters)
+	}
+	filters("user", s.Segment.Rule.Traits)
+	return rows
+}
+
+// Choices lists the fields that the line may test, with its own even if no recent event has it.
+func (row RuleRow) Choices() (choices []Pair) {
+	listed := row.Name == ""
+	for _, field := range row.Page.Fields {
+		if field != report.SegmentField && field.Name != "event" && (field.Dimension || row.Kind == "where") {
+			choices = append(choices, Pair{field.Name, row.Page.FieldLabel(field.Name, field.Label)})
+			listed = listed || field.Name == row.Name
+		}
+	}
+	if !listed {
+		choices = append(choices, Pair{row.Name, row.Page.LabelOf(row.Name)})
+	}
+	return choices
+}
