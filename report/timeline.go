@@ -128,6 +128,7 @@ func timeline(ctx context.Context, q *Query) (*Table, error) {
 		parts["page"] = fmt.Sprintf("day IN (SELECT day FROM events WHERE %s ORDER BY day DESC LIMIT %d)", parts["events"], q.Int("offset")+q.Int("limit")+1)
 	}
 	parts["sessions"] = sessions.manifest.Current(q.From, q.To) + " AND " + person.events
+	ctx = store.WithSettings(ctx, store.Settings{"output_format_json_escape_forward_slashes": 0})
 	table, err := q.SelectPage(ctx, timelineColumns, q.SQL(`
 		SELECT time, 'event', toString(event), toString(page), item, value, properties, context,
 			if(size > 0, began, NULL), if(size > 0, ms / 1000, NULL), nullIf(size, 0), seq
@@ -141,8 +142,7 @@ func timeline(ctx context.Context, q *Query) (*Table, error) {
 		UNION ALL
 		SELECT time, 'order', 'order', '', order_id, amount,
 			toJSONString(mapFilter((name, text) -> text != '', CAST(map('status', status, 'payment_way', payment_way, 'province', province) AS Map(String, String)))),
-			'', NULL, NULL, NULL, xxh3(order_id) FROM order_facts WHERE $orders
-		SETTINGS output_format_json_escape_forward_slashes = 0`, parts), "time DESC, seq DESC")
+			'', NULL, NULL, NULL, xxh3(order_id) FROM order_facts WHERE $orders`, parts), "time DESC, seq DESC")
 	if err == nil {
 		table.Meta.Extra = map[string]any{"person": person}
 	}
