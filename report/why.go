@@ -45,7 +45,7 @@ func init() {
 	params := slices.Concat(RangeParams, []Param{
 		FilterBy,
 		{Name: "metric", Label: "Explain", Kind: ChoiceParam, Default: "active", Choices: metrics, Help: "The figure whose change is explained."},
-		{Name: "baseline", Label: "Compare with the days from", Kind: DateParam, Help: "First day of an earlier range of the same length. By default, the range just before."},
+		{Name: "baseline", Label: "Baseline", Kind: DateParam, Help: "First day of an earlier range of the same length. By default, the range just before."},
 		{Name: "dims", Label: "Dimensions", Kind: FieldsParam, Default: "os,version,channel,country", Max: 6, Help: "Up to six dimensions in which to look for causes."},
 	})
 	for _, metric := range metrics {

@@ -72,6 +72,12 @@ func TestWhy(t *testing.T) {
 		assert.Equal(t, []any{steps.Previous.Rows[1][rate], steps.Rows[1][rate]}, []any{totals.Before, totals.Now})
 		assert.Equal(t, []string{"android,2,release", "null,null,rest"}, reporttest.Rows(t, table, "os,version,cause"))
 	})
+	t.Run("independent steps count as in the funnel report", func(t *testing.T) {
+		args := []string{"step=view", "step=pay", "days=7", "order=independent"}
+		steps := reporttest.Run(t, project, "funnel", args...)
+		_, totals := ask(append(args, "metric=funnel")...)
+		assert.Equal(t, steps.Rows[1][steps.Index("rate_from_first")], totals.Now)
+	})
 	t.Run("open attempts are no drop", func(t *testing.T) {
 		// By noon on the 15th, those who came on the 14th have had 27 hours, and those of the 15th three.
 		table, _ := ask(append(funnel, "metric=funnel", "filter=os:eq:ios", "baseline=2025-06-01")...)

@@ -46,7 +46,10 @@ func TestWhyInBrowser(t *testing.T) {
 	assert.Equal(t, []string{"−12.0 pt", "−10.0 pt", "0.0 pt"}, b.Texts(".findings .effect b"))
 	assert.Contains(t, b.Texts(".findings .story p")[0], "Conversion is 0.0% among these 168 users. Their peers on other versions had 50.0% before.")
 	b.CheckAccessibility()
+	b.Click("#baseline summary")
 	b.Screenshot("why")
+	b.Follow("#baseline button")
+	assert.Contains(t, b.Query(), "baseline=2025-06-02")
 	b.Follow(".findings li:first-child a")
 	assert.Equal(t, []string{"0.0%", "168"}, b.Texts(".figures .value")[:2])
 

@@ -37,7 +37,7 @@ func prepareWhy(r *Result, values url.Values) {
 	if r.Get("metric") == "funnel" {
 		views["funnel"].Prepare(r, values)
 	}
-	r.View.Hidden = report.WhyMetrics["funnel"].Params
+	r.View.Hidden = append([]string{"baseline"}, report.WhyMetrics["funnel"].Params...)
 	for name, metric := range report.WhyMetrics {
 		if name == r.Get("metric") {
 			continue
@@ -60,6 +60,27 @@ func (r *Result) whyMetric() report.WhyMetric { return report.WhyMetrics[r.Get("
 
 func (r *Result) whyTotals() report.WhyTotals { return r.Table.Meta.Extra["totals"].(report.WhyTotals) }
 
+// Baseline is the data of the why page's menu of earlier dates, and nil on other pages.
+func (r *Result) Baseline() *Dates {
+	if r.Report.Name != "why" || r.Table == nil {
+		return nil
+	}
+	totals, meta := r.whyTotals(), r.Table.Meta
+	dates := &Dates{Result: r, Label: r.T("Against %s", r.Days(totals.BaselineFrom, totals.BaselineTo)), From: totals.BaselineFrom}
+	dates.To = meta.From - (meta.To - meta.From + 1) // the last day on which a baseline may begin
+	dates.Presets = []Option{{Label: r.T("The period before"), URL: r.Link("baseline", ""), Current: r.Get("baseline") == ""}}
+	for _, weeks := range []store.Day{1, 4, 52} {
+		if from := meta.From - 7*weeks; from < dates.To && from >= r.Extent.First {
+			label := r.T("%d weeks earlier", int(weeks))
+			if weeks == 1 {
+				label = r.T("A week earlier")
+			}
+			dates.Presets = append(dates.Presets, Option{Label: label, URL: r.Link("baseline", from.String()), Current: r.Get("baseline") == from.String()})
+		}
+	}
+	return dates
+}
+
 func whyNotes(r *Result) []string {
 	from, countsNew := r.whyTotals().BaselineFrom, r.Get("metric") == "new" || r.Get("metric") == "retention" && r.Get("kind") == "new"
 	switch {
@@ -78,9 +99,9 @@ func whyFigures(_ context.Context, r *Result) ([]Figure, error) {
 	if today := store.DayOf(r.Now.In(r.Project.Location)); meta.From <= today && today <= meta.To {
 		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
 	}
-	change := Figure{Label: r.T("Difference"), Value: r.signed(report.Float(totals.Now) - report.Float(totals.Before)), Detail: r.T("Within what chance gives")}
+	change := Figure{Label: r.T("Difference"), Value: r.signed(report.Float(totals.Now) - report.Float(totals.Before)), Detail: r.T("Within random variation")}
 	if totals.Notable {
-		change.Detail = r.T("More than chance gives")
+		change.Detail = r.T("Beyond random variation")
 	}
 	return []Figure{now, before, change}, nil
 }
@@ -96,10 +117,10 @@ func (r *Result) whyQuestion(metric report.WhyMetric) url.Values {
 	return values
 }
 
-// WhyURL asks why this page's figure changed. It is "" where the why report has no such metric.
+// WhyURL asks why this page's figure changed. It is "" without such a metric, or without earlier data.
 func (r *Result) WhyURL() string {
 	metric, explained := report.WhyMetrics[r.Report.Name]
-	if !explained || !r.HasRows() {
+	if !explained || !r.HasRows() || r.Table.Meta.From <= r.Extent.First {
 		return ""
 	}
 	values := changed(r.whyQuestion(metric), []string{"metric", r.Report.Name})

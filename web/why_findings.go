@@ -108,12 +108,14 @@ func (w whyRow) sentence() string {
 		return w.T("The latest attempts have not had their full time. In the earlier period, this much conversion came after the same point.")
 	}
 	switch {
+	case !w.isEveryone() && before == now:
+		return w.T("%s stayed at %s outside the groups above.", metric, now)
 	case !w.isEveryone():
 		return w.T("%s went from %s to %s outside the groups above.", metric, before, now)
 	case w.whyTotals().Notable:
 		return w.T("No group moved clearly more than the others. The cause may affect everyone, or lie in another dimension.")
 	}
-	return w.T("No group moved more than chance would have it. A longer range can show smaller causes.")
+	return w.T("No group moved beyond random variation. A longer range can show smaller causes.")
 }
 
 func (w whyRow) mixSentence(metric string) string {
