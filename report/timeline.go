@@ -134,14 +134,14 @@ func timeline(ctx context.Context, q *Query) (*Table, error) {
 			if(size > 0, began, NULL), if(size > 0, ms / 1000, NULL), nullIf(size, 0), seq
 		FROM (
 			SELECT time, seq, session, precedence AS place, event, page, item, value, if(empty(props), '', toJSONString(props)) AS properties,
-				arrayStringConcat(arrayFilter(part -> part != '', CAST([platform, os, browser, device_model, version, city] AS Array(String))), ' · ') AS context
+				arrayStringConcat(arrayDistinct(arrayFilter(part -> part != '', CAST([platform, os, browser, device_model, version, city] AS Array(String)))), ' · ') AS context
 			FROM events WHERE $events AND $page
 		) AS done ASOF LEFT JOIN (
 			SELECT session AS visit, precedence AS start, time AS began, duration_ms AS ms, length(events) AS size FROM session_rows WHERE $sessions
 		) AS visits ON session = visit AND place <= start
 		UNION ALL
 		SELECT time, 'order', 'order', '', order_id, amount,
-			toJSONString(mapFilter((name, text) -> text != '', CAST(map('status', status, 'payment_way', payment_way, 'province', province) AS Map(String, String)))),
+			toJSONString(mapFilter((name, text) -> text != '', CAST(map('payment_way', payment_way, 'province', province) AS Map(String, String)))),
 			'', NULL, NULL, NULL, xxh3(order_id) FROM order_facts WHERE $orders`, parts), "time DESC, seq DESC")
 	if err == nil {
 		table.Meta.Extra = map[string]any{"person": person}

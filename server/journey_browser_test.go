@@ -110,7 +110,7 @@ func TestBrowserSegmentsPeopleAndEventNames(t *testing.T) {
 	b.Type(".where [name=value]", "ios")
 	says(".rule output", "People who match now: 1")
 	b.Navigating(func() { b.Type("[name=title]", "Staff\r") })
-	assert.Equal(t, []string{"did “<Bought>” (OS is ios) in the last 30 days"}, b.Texts(".page-head p"))
+	assert.Equal(t, []string{"Did “<Bought>” (OS is ios) in the last 30 days"}, b.Texts(".page-head p"))
 	b.Follow("#leave-out")
 	checkEveryLook(b, "segment")
 

@@ -91,7 +91,10 @@ func timelineOf(ctx context.Context, r *Result) (*Block, error) {
 		start, inSession := cell("session_start").(time.Time)
 		switch {
 		case inSession && !start.Equal(began):
-			summary := r.Format(report.Seconds, cell("session_seconds")) + " · " + r.T("Events: %s", r.Count(cell("session_events")))
+			summary := r.T("1 event")
+			if size := cell("session_events"); size != int64(1) {
+				summary = r.T("%[1]s events in %[2]s", r.Count(size), r.Format(report.Seconds, cell("session_seconds")))
+			}
 			if device := cell("context").(string); device != "" {
 				summary += " · " + device
 			}

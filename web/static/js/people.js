@@ -11,6 +11,7 @@ async function fetchCount(address) {
 
 enhance("[data-count]", async (element) => {
   element.textContent = await fetchCount(element.dataset.count).catch((error) => error.message);
+  if (element.dataset.one && element.textContent === "1") element.nextElementSibling.textContent = element.dataset.one;
   element.ariaBusy = "false";
 });
 
@@ -31,7 +32,8 @@ function withFilters(line) {
  */
 async function offerValues(form, input) {
   const address = new URL(form.dataset.values ?? "", location.href);
-  address.searchParams.set("for", input.parentElement?.querySelector("select")?.name === "name" ? input.parentElement.querySelector("select")?.value ?? "" : "event");
+  const field = /** @type {HTMLSelectElement | null | undefined} */ (input.parentElement?.querySelector("select[name=name]"));
+  address.searchParams.set("for", field?.value ?? "event");
   address.searchParams.set("q", input.value);
   /** @type {{value: string, label?: string}[]} */
   const found = await request(address).then((response) => response.json(), () => []);
