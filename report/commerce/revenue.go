@@ -33,7 +33,7 @@ func revenue(ctx context.Context, q *query) (*report.Table, error) {
 	parts["ordered"], parts["paid"] = strconv.FormatBool(q.has("order_info.user_id")), strconv.FormatBool(q.has("payment_info"))
 	return q.SelectPage(ctx, q.Columns([]report.Column{cohort}, after...), q.SQL(`
 		WITH
-			owners AS (
+			first_visitors AS (
 				SELECT xxh3(account) AS buyer, argMax(user, precedence) AS owner FROM events
 				WHERE day <= $to AND account != '' AND user != 0 GROUP BY buyer),
 			facts AS (
@@ -42,7 +42,7 @@ func revenue(ctx context.Context, q *query) (*report.Table, error) {
 				SELECT day, buyer, user, $split, 0, toDecimal64(0, 6), amount FROM payment_facts WHERE $range AND kind = 'payment' AND closed),
 			credited AS (
 				SELECT if(f.user != 0, f.user, o.owner) AS user, f.day AS day, money, placed, ordered, paid
-				FROM facts AS f LEFT JOIN owners AS o ON o.buyer = f.buyer),
+				FROM facts AS f LEFT JOIN first_visitors AS o ON o.buyer = f.buyer),
 			sums AS (
 				SELECT period $by, money, uniqExactIf(n.user, placed > 0) AS buyers, sum(placed) AS orders, sum(ordered) AS amount, sum(paid) AS paid_amount
 				FROM credited AS c JOIN ($newcomers) AS n ON n.user = c.user WHERE c.day >= n.first_day GROUP BY period $by, money)
