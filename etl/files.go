@@ -24,6 +24,8 @@ type file struct {
 	holdEnd bool
 	// onlyIfKnown marks an old rotated copy, which is read only to complete what was begun under another name.
 	onlyIfKnown bool
+	// copyOf is the followed path of which this is a rotated copy.
+	copyOf string
 }
 
 func (f file) label() string { return shortName(f.name) }

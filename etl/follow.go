@@ -9,9 +9,11 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
+	"footfall/etl/format"
 	"footfall/store"
 )
 
@@ -32,7 +34,7 @@ func Follow(ctx context.Context, project *store.Project, paths []string, options
 		return Summary{}, err
 	}
 	defer l.spools.remove()
-	l.cursors = map[string]*cursor{}
+	l.cursors, l.referrers, l.begun = map[string]*cursor{}, map[string]*format.Referrers{}, map[string]bool{}
 	f := follower{loader: l, started: time.Now(), names: map[string]string{}, said: map[string]bool{}}
 	var streamEnd <-chan error
 	for _, path := range paths {
@@ -136,8 +138,29 @@ func (f *follower) rotatedCopies(path string) []file {
 		}
 	}
 	copies := regularFiles(paths)
+	slices.SortStableFunc(copies, func(a, b file) int { return a.modified.Compare(b.modified) })
 	for i, c := range copies {
-		copies[i].onlyIfKnown = c.modified.Before(f.started) || !strings.HasPrefix(filepath.Base(c.path), base)
+		if strings.HasPrefix(filepath.Base(c.path), base) { // app-2.log may be another log than app.log
+			copies[i].copyOf = path
+		}
+		copies[i].onlyIfKnown = c.modified.Before(f.started) || copies[i].copyOf == ""
 	}
 	return copies
+}
+
+// predates reports whether a rotated copy is from before its log was first followed. Copies come oldest first,
+// so one that follows a known copy was rotated while nobody followed.
+func (l *loader) predates(f file, known match) bool {
+	if len(known.spans) > 0 && f.copyOf != "" {
+		l.begun[f.copyOf] = true
+	}
+	return f.onlyIfKnown && len(known.spans) == 0 && !l.begun[f.copyOf]
+}
+
+// referrersOf lets a followed access log remember its site's hosts when rotation has emptied it.
+func (l *loader) referrersOf(f file) *format.Referrers {
+	if l.referrers != nil && l.referrers[f.path] == nil {
+		l.referrers[f.path] = &format.Referrers{}
+	}
+	return l.referrers[f.path]
 }

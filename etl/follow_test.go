@@ -3,6 +3,7 @@ package etl_test
 import (
 	"context"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,10 +41,7 @@ func TestFollowingSurvivesRotation(t *testing.T) {
 	s.write("app.log", longLog(50_000, 1)+visit("a", "/1")+"192.0.2.1,a,2025-03-01 10:00:00,/")
 	s.write("app.log.9", visit("a", "/old"))
 	require.NoError(t, os.Chtimes(s.path("app.log.9"), time.Time{}, time.Now().Add(-time.Hour)))
-	s.inBackground(func(ctx context.Context) error {
-		_, err := etl.Follow(ctx, s.project, []string{s.path("app.log")}, etl.Options{})
-		return err
-	})
+	s.follow("app.log")
 	s.await("(50000,'/1')", pages)
 	s.extend("app.log", "2\n")
 	s.await("(50000,'/1/2')", pages)
@@ -76,4 +74,41 @@ func TestConfiguredSourcesOutlastTheEngine(t *testing.T) {
 	storetest.KillEngine(t, data)
 	require.Eventually(t, func() bool { return project.DB.Exec(t.Context(), "SELECT 1") == nil }, 30*time.Second, 100*time.Millisecond)
 	s.await("3", counted)
+}
+
+func (s *site) follow(name string) {
+	s.inBackground(func(ctx context.Context) error {
+		_, err := etl.Follow(ctx, s.project, []string{s.path(name)}, etl.Options{})
+		return err
+	})
+}
+
+func TestFollowingCatchesUpOnRotationsThatItMissed(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	for age, name := range []string{"app.log", "app.log.1", "app.log.2", "app.log.3"} {
+		s.write(name, visit("a", "/"+name))
+		require.NoError(t, os.Chtimes(s.path(name), time.Time{}, time.Now().AddDate(0, 0, -age)))
+	}
+	s.load("app.log.2")
+	s.follow("app.log")
+	s.await("3", "SELECT count() FROM events")
+	assert.Equal(t, "a:/app.log a:/app.log.1 a:/app.log.2", s.events())
+}
+
+func TestOwnHostsAreFoundLateAndOutlastRotation(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	request := func(page, host string) string {
+		return `192.0.2.1 - - [01/Mar/2025:10:00:00 +0000] "GET ` + page + ` HTTP/1.1" 200 1 "https://` + host + `/" "-"` + "\n"
+	}
+	const channels = "SELECT (count(), countIf(channel != '')) FROM events"
+	s.write("access.log", request("/1", "shop.example")+request("/2", "search.example")+
+		strings.Repeat(request("/"+strings.Repeat("x", 4000)+".js", "shop.example"), 600)+request("/a.css", "shop.example"))
+	s.follow("access.log")
+	s.await("(2,1)", channels)
+	s.extend("access.log", request("/3", "blog.example")+request("/a.css", "blog.example"))
+	s.await("(3,1)", channels)
+	s.write("access.log", request("/4", "shop.example"))
+	s.await("(4,1)", channels)
 }

@@ -117,15 +117,3 @@ func (p *piece) reject(err error, record string, offset, line int64) {
 	p.Lines++
 	p.size += len(reject.Text) + 600
 }
-
-// lineHashes holds two bytes for each line, of a hash of the text up to its end. They let a copy that
-// ends inside a span be recognised.
-func lineHashes(text string) string {
-	hashes := make([]byte, 0, 2*strings.Count(text, "\n")+2)
-	var hash uint64
-	for line := range strings.Lines(text) {
-		hash = (hash ^ xxh3.HashString(strings.TrimRight(line, "\r\n"))) * 0x9e3779b97f4a7c15
-		hashes = append(hashes, byte(hash>>56), byte(hash>>48))
-	}
-	return string(hashes)
-}

@@ -78,8 +78,10 @@ type loader struct {
 	places  *enrich.Places
 	spools  spools
 	summary Summary
-	// cursors is set while following.
-	cursors map[string]*cursor
+	// These are set while following, by path.
+	cursors   map[string]*cursor
+	referrers map[string]*format.Referrers
+	begun     map[string]bool // one of its rotated copies was loaded
 
 	// The rest starts afresh with each attempt.
 	ledger      *ledger
@@ -114,6 +116,7 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 	l.pipeline = &pipeline{project: l.project, ledger: l.ledger, summary: &l.summary, heads: map[uint64]bool{}}
 	defer l.pipeline.stop()
 	l.done, l.total, l.summary.Earlier = 0, 0, 0
+	clear(l.begun)
 	for _, f := range files {
 		l.total += f.size
 	}

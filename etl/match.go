@@ -7,11 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"strings"
 
 	"github.com/zeebo/xxh3"
 
-	"footfall/etl/format"
 	"footfall/store"
 )
 
@@ -123,19 +121,6 @@ func (l *loader) compare(ctx context.Context, r *reading, spans []span) (m match
 		}
 	}
 	return m, true, ctx.Err()
-}
-
-// beginsSpan reports whether a span begins with the text with which a file ends.
-func (l *loader) beginsSpan(ctx context.Context, r *reading, s span, text string) (bool, error) {
-	var stored string
-	err := l.project.DB.Scan(ctx, "SELECT line_hashes FROM spans WHERE "+s.condition(r.head), nil, &stored)
-	if strings.HasPrefix(stored, lineHashes(text)) {
-		return true, err
-	}
-	// Half a line cannot be compared. In a log it is taken for a cut copy; an export may well end without a line end.
-	whole := text[:strings.LastIndexByte(text, '\n')+1]
-	_, rejection := r.parsers.Get().(*format.Parser).Parse(text[len(whole):])
-	return strings.HasPrefix(stored, lineHashes(whole)) && (rejection != nil || !r.plan.Export || r.holdEnd), err
 }
 
 func (s span) condition(head uint64) string {

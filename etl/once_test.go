@@ -29,6 +29,58 @@ func TestCopiesAddOnlyTheirNewLines(t *testing.T) {
 	assert.Equal(t, "a:/1 a:/1 a:/1 b:/2 c:/3 z:/9", s.events())
 }
 
+func TestShorterCopiesOfALongExport(t *testing.T) {
+	s := newSite(t)
+	const header = "ip,user,time,page\n"
+	s.write("whole.csv", header+longLog(2000, 3))
+	s.load("whole.csv")
+	assert.Equal(t, "490", s.ask("SELECT sum(length(line_hashes)) FROM spans"))
+	for _, lines := range []int{127, 128, 129, 1999} {
+		text := header + longLog(lines, 3)
+		s.write("copy.csv", text)
+		s.write("unended.csv", strings.TrimSuffix(text, "\n"))
+		assert.Zero(t, s.load("copy.csv", "unended.csv").Lines)
+		s.write("edited.csv", text[:len(text)-2]+"x\n")
+		_, err := s.try("edited.csv")
+		assert.ErrorContains(t, err, "--replace", lines)
+	}
+}
+
+func TestALogThatWasEditedIsNotDoubled(t *testing.T) {
+	s := newSite(t)
+	s.write("log", longLog(20, 3)+visit("secret", "/")+visit("a", "/"))
+	s.write("other-server", visit("b", "/"))
+	s.load("log", "other-server")
+	s.write("log", longLog(20, 3)+visit("a", "/"))
+	_, err := s.try("log")
+	require.ErrorContains(t, err, "changed after it was loaded")
+	s.options.Replace = true
+	s.load("log")
+	assert.Equal(t, "22", s.ask("SELECT count() FROM events"))
+}
+
+func TestALogThatWasTruncatedUnderItsWriter(t *testing.T) {
+	s := newSite(t)
+	text := strings.Repeat("\x00", 3<<20) + visit("a", "/1")
+	s.write("log", text)
+	s.write("log.1.gz", text+visit("b", "/2"))
+	s.load("log", "log.1.gz")
+	assert.Equal(t, "a:/1 b:/2", s.events())
+}
+
+func TestALogThatIsTruncatedWhileItIsRead(t *testing.T) {
+	s := newSite(t)
+	old, successor := longLog(100_000, 1), strings.Repeat(visit("new", "/"), 120_000)
+	s.write("log", old)
+	s.write("log.1", old)
+	s.options.Progress = func(int64, int64) { s.write("log", successor) }
+	_, err := s.try("log")
+	require.ErrorContains(t, err, "emptied")
+	s.options.Progress = nil
+	s.load("log.1", "log")
+	assert.Equal(t, "(220000,120000)", s.ask("SELECT (count(), countIf(user_id = 'new')) FROM events"))
+}
+
 func TestHalfALineIsReplaced(t *testing.T) {
 	s := newSite(t)
 	whole := visit("a", "/first") + visit("b", "/second") + visit("c", "/third")

@@ -53,15 +53,15 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 	return nil
 }
 
-// refuseEdited stops a file of any format whose rejected lines were mended in place, which makes it another
-// source. Many of its first rows are then stored, unlike those of a log that took the name by rotation.
+// refuseEdited stops a file of any format that was changed in place, which makes it another source. Nearly all
+// its first rows are then stored, or some if others were rejected, unlike those of a log that took the name by rotation.
 func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
-	namesake := func(o *outline) bool { return o.Flawed && o.Name == r.name }
-	if l.cursors != nil || len(l.ledger.during(0, math.MaxInt64, namesake)) == 0 {
+	namesake := func(o *outline) bool { return o.Name == r.name && o.Source != r.source }
+	if r.name == standardInput || len(l.ledger.during(0, math.MaxInt64, namesake)) == 0 {
 		return nil
 	}
 	const enough = 10
-	parser, rows, stored := r.plan.NewParser(), 0, 0
+	parser, rows, stored, flawed := r.plan.NewParser(), 0, 0, false
 	for record, err := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
 		if err != nil {
 			break // loading reports it
@@ -70,7 +70,7 @@ func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
 			if other, err := l.bringer(ctx, &events[0], namesake); err != nil {
 				return err
 			} else if rows++; other != nil {
-				stored++
+				stored, flawed = stored+1, flawed || other.Flawed
 			}
 		} else if len(events) > 0 {
 			return nil
@@ -79,7 +79,7 @@ func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
 			break
 		}
 	}
-	if stored > 0 && stored*4 >= rows {
+	if stored >= enough-2 || flawed && l.cursors == nil && stored*4 >= rows {
 		return ofFile(Overlap{"it was changed after it was loaded"})
 	}
 	return nil

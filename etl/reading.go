@@ -107,13 +107,15 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	defer text.Close()
 	r := &reading{file: f, text: text}
 	if rest, resumed := l.resume(r); resumed {
+		r.plan.FindSites(text.Records(r.plan.Cutter, rest.start))
 		return l.read(ctx, r, rest)
 	}
-	if r.recipe, err = prepare(text, l.options, format.Surroundings{Location: l.project.Location, Places: l.places}); err != nil {
+	surroundings := format.Surroundings{Location: l.project.Location, Places: l.places, Referrers: l.referrersOf(f)}
+	if r.recipe, err = prepare(text, l.options, surroundings); err != nil {
 		return ofFile(err)
 	}
 	known, err := l.recognise(ctx, r)
-	if err != nil || f.onlyIfKnown && len(known.spans) == 0 {
+	if err != nil || l.predates(f, known) {
 		return err
 	}
 	if err := l.revisit(ctx, r, known); err != nil {
@@ -177,7 +179,9 @@ func (r *reading) eachJob(ctx context.Context, s stretch, visit func(j job, posi
 	chunks := input.Chunks{Reader: io.LimitReader(reader, s.end-s.start), Cutter: r.plan.Cutter}
 	for ctx.Err() == nil {
 		chunk, err := chunks.Next()
-		if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
+		if r.text.Truncated() {
+			return ofFile(input.ErrTruncated)
+		} else if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
 			return nil
 		} else if err != nil {
 			return ofFile(err)

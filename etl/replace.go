@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 
@@ -28,6 +29,10 @@ func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) 
 		}
 	}
 	others := l.ledger.during(first, last, func(o *outline) bool { return o.Source != r.source && o.Columns == r.columns })
+	// The logs of several servers have the same columns and times, and an edited one replaces only itself.
+	if own := slices.DeleteFunc(slices.Clone(others), func(source uint64) bool { return l.ledger.sources[source].Name != r.name }); len(own) > 0 && !r.plan.Export {
+		others = own
+	}
 	if len(others) == 0 {
 		if last > 0 && l.cursors == nil {
 			l.options.Notify(r.label() + " replaces nothing: no file with the same columns has events in its time span.")

@@ -6,7 +6,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"path"
-	"slices"
 	"strings"
 
 	"github.com/zeebo/xxh3"
@@ -16,7 +15,7 @@ import (
 )
 
 // access is the combined or common log of nginx and Apache.
-var access = &Format{Name: "access", recognises: isAccess, prepare: findSites, parse: parseAccess}
+var access = &Format{Name: "access", recognises: isAccess, parse: parseAccess}
 
 var (
 	errAccess    = errors.New("the line is not in the combined or common log format")
@@ -139,44 +138,4 @@ func (p *Parser) visitor(r *request) string {
 	var sum [8]byte
 	binary.BigEndian.PutUint64(sum[:], xxh3.HashStringSeed(r.ip, xxh3.HashString(r.agent)))
 	return p.keep(hex.AppendEncode(p.scratch, sum[:]), len(p.scratch), "")
-}
-
-func (p *Parser) outsideHost(referrer string) string {
-	host, _, _ := splitURL(referrer)
-	if slices.Contains(p.sites, strings.TrimPrefix(host, "www.")) {
-		return ""
-	}
-	return host
-}
-
-// findSites takes for the site's own hosts those that refer to its styles, or to a tenth of its images.
-// A smaller share is that of an image search or of another site that shows one of them.
-func findSites(plan *Plan, sample string) error {
-	add := func(host string) { plan.sites = append(plan.sites, strings.TrimPrefix(strings.ToLower(host), "www.")) }
-	for _, site := range plan.Options.Sites {
-		host, _, _ := splitURL(site)
-		add(cmp.Or(host, site))
-	}
-	if len(plan.sites) > 0 {
-		return nil
-	}
-	styles, assets, images := map[string]bool{}, map[string]int{}, 0
-	for line := range strings.Lines(sample) {
-		var r request
-		_ = r.read(line) // a broken line has no referrer
-		host, _, _ := splitURL(r.referrer)
-		if _, page, _ := splitURL(r.target); host != "" && kindOf(page) == style {
-			styles[host] = true
-			assets[host]++
-		} else if host != "" && kindOf(page) == image {
-			assets[host]++
-			images++
-		}
-	}
-	for host, count := range assets {
-		if styles[host] || count*10 >= images {
-			add(strings.Clone(host))
-		}
-	}
-	return nil
 }

@@ -125,6 +125,9 @@ type constant struct {
 	text string
 }
 
+// isTyped reports whether the text has to be read, which only rows do.
+func (c constant) isTyped() bool { return int(c.field) >= len(store.Fields) }
+
 func (o Options) choices() (mapped map[string]field, constants []constant, err error) {
 	unknown := func(option, name string) error {
 		return fmt.Errorf("%s: there is no field %q: use one of %s", option, name, strings.Join(FieldNames, ", "))

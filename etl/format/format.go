@@ -77,6 +77,8 @@ type Surroundings struct {
 	// Epoch is that of a workbook.
 	Epoch  time.Time
 	Places *enrich.Places
+	// Referrers, if set, carries on from the earlier files of an access log.
+	Referrers *Referrers
 }
 
 // Plan is how one file is read.
@@ -93,7 +95,7 @@ type Plan struct {
 	constants    []constant
 	mapped       map[string]field // by sheet.Key of the column
 	table        tablePlan
-	sites        []string
+	sites        map[string]bool
 }
 
 var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)
@@ -118,6 +120,9 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 		plan.Format = knownUsers
 	} else if len(plan.mapped) > 0 && !plan.Export {
 		return nil, fmt.Errorf("--map is for tables and JSON lines, but this file is read as %s: leave it out, or add --format", plan.Name)
+	}
+	if i := slices.IndexFunc(plan.constants, constant.isTyped); i >= 0 && !plan.Export {
+		return nil, fmt.Errorf("--set %s is for tables and JSON lines, but this file is read as %s", plan.constants[i].name, plan.Name)
 	}
 	if plan.prepare != nil {
 		err = plan.prepare(plan, sample)

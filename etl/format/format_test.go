@@ -42,6 +42,10 @@ var examples = []example{
 		want: []string{"10:00:00 event=page_view page=/ user=a value=1200000000 Date:01.03.2025", "blank", "21:30:00 event=page_view page=/ user=b value=500000 Date:25.03.2025"}},
 	{name: "aligned", format: "table", text: "user  time                 city      event\na     2025-03-01 10:00:00  New York  open\nb     2025-03-01 10:00:00            open\n",
 		want: []string{"10:00:00 event=open user=a city=New York", "10:00:00 event=open user=b"}},
+	{name: "aligned with long names", format: "table", text: "User ID  Event Time           Event Name  Amount\nzoë      2025-03-01 10:00:00  Sign up      12.50\nb        2025-03-01 10:00:00  Buy\n",
+		want: []string{"10:00:00 event=Sign up user=zoë value=12500000", "10:00:00 event=Buy user=b"}},
+	{name: "spoilt by a spreadsheet", format: "table", text: "user,time,event\na,2025-03-01 10:00,e\n1.23457E+18,2025-03-01,e\nTotal,,2\n",
+		want: []string{"10:00:00 event=e user=a", `a spreadsheet has rounded the id, which would merge users: export the column again as text (user: "1.23457E+18")`, "the time is missing"}},
 	{name: "columns", format: "table", text: "a\tx\t1740823200\te_pv\nb\tx\t1740823200\te_cs\n", options: format.Options{Columns: []string{"user", "-", "time", "en"}},
 		want: []string{"10:00:00 event=page_view user=a", "10:00:00 event=payment"}},
 	{name: "weblog with a header", format: "table", text: "ip,user,time,page,tag1\n192.0.2.1,a,2025-03-01 10:00:00,/,\n",
@@ -162,6 +166,11 @@ func TestRefusalsNameTheOption(t *testing.T) {
 	}
 }
 
+func TestAConstantThatALogCannotTakeIsRefused(t *testing.T) {
+	_, err := prepare("192.0.2.1,a,2025-03-01 10:00:00,/\n", format.Options{Set: map[string]string{"is_new": "0"}})
+	assert.ErrorContains(t, err, "--set is_new")
+}
+
 func TestALateDateSettlesTheOrder(t *testing.T) {
 	plan, err := prepare("user,time,event\n"+strings.Repeat("a,03/04/2025,e\n", 40_000)+"a,03/25/2025,e\n", format.Options{})
 	require.NoError(t, err)
@@ -201,24 +210,4 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
-}
-
-func BenchmarkParse(b *testing.B) {
-	for _, example := range examples {
-		b.Run(example.name, func(b *testing.B) {
-			plan, err := prepare(example.text, example.options)
-			require.NoError(b, err)
-			parser := plan.NewParser()
-			for record := range records(plan, example.text) {
-				if _, err := parser.Parse(record); err == nil {
-					b.SetBytes(int64(len(record)))
-					b.ReportAllocs()
-					for b.Loop() {
-						_, _ = parser.Parse(record)
-					}
-					return
-				}
-			}
-		})
-	}
 }

@@ -125,7 +125,7 @@ func (p *Parser) Parse(record string) ([]Event, error) {
 	if !utf8.ValidString(record) {
 		return nil, sheet.ErrEncoding
 	}
-	// Files that were joined keep their byte-order marks, and one truncated under its writer begins with zeros.
+	// Files that were joined keep their byte-order marks, and a crash can leave zeros.
 	if record != "" && (record[0] == 0 || record[0] == 0xef) {
 		record = strings.TrimLeft(record, "\x00\ufeff")
 	}
@@ -159,7 +159,7 @@ func (p *Parser) finish(e *Event) error {
 	for _, c := range p.constants {
 		if c.field == property {
 			e.prop(c.name, c.text)
-		} else if int(c.field) < len(store.Fields) {
+		} else if !c.isTyped() {
 			*store.Fields[c.field].Of(&e.Event) = c.text
 		}
 	}

@@ -2,7 +2,9 @@ package format
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -86,5 +88,22 @@ func parseTable(p *Parser, record string) (err error) {
 			p.row.put(&p.table.bindings[i], cell)
 		}
 	}
-	return p.finishRow()
+	switch err := p.finishRow(); {
+	case err == nil && isRounded(p.row.event.User):
+		return fault(errRounded, "user", p.row.event.User)
+	case err != nil && emptyCells[err] != nil:
+		return emptyCells[err]
+	default:
+		return err
+	}
 }
+
+// emptyCells words what a row lacks, since the table is known to have the column.
+var emptyCells = map[error]error{ErrNoUser: missing("the user"), ErrNoTime: missing("the time"), ErrNoEvent: missing("the event name")}
+
+var (
+	errRounded = errors.New("a spreadsheet has rounded the id, which would merge users: export the column again as text")
+	rounded    = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+)
+
+func isRounded(id string) bool { return len(id) > 4 && id[len(id)-3] == '+' && rounded.MatchString(id) }

@@ -53,8 +53,9 @@ type File struct {
 	file       *os.File
 	decompress func(io.Reader) (io.ReadCloser, error)
 	decoding   encoding.Encoding
-	mark       int64 // the length of a UTF-8 byte-order mark
-	returns    bool  // lines end in a lone carriage return
+	beginning  []byte // as it was on disk when the file was opened
+	mark       int64  // the length of a UTF-8 byte-order mark or of a hole
+	returns    bool   // lines end in a lone carriage return
 }
 
 var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
@@ -91,9 +92,11 @@ func (f *File) inspect(options Options) error {
 		return err
 	}
 	f.Size = info.Size()
+	f.beginning, _ = f.Head(256) // an error comes again below
 	start, err := f.Head(4)
 	switch string(start) {
 	case "PK\x03\x04":
+		f.beginning = nil
 		return f.convertWorkbook(options.Sheet)
 	case "\xd0\xcf\x11\xe0":
 		return errors.New("this is an .xls or a password-protected workbook: save it as .xlsx or CSV")
@@ -106,6 +109,11 @@ func (f *File) inspect(options Options) error {
 	}
 	if err != nil {
 		return err
+	}
+	if string(start) == "\x00\x00\x00\x00" {
+		if f.mark, err = f.hole(); err != nil {
+			return err
+		}
 	}
 	if err := f.chooseEncoding(start, options.Encoding); err != nil {
 		return err

@@ -2,9 +2,11 @@
 package jsontree
 
 import (
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"iter"
+	"math/bits"
 	"strconv"
 	"strings"
 	"unicode/utf16"
@@ -67,8 +69,14 @@ func (t Tree) Text() string {
 	if len(t) == 0 {
 		return ""
 	}
-	return strings.TrimSpace(t[0].Text)
+	text := t[0].Text
+	if text != "" && isVisibleASCII(text[0]) && isVisibleASCII(text[len(text)-1]) {
+		return text
+	}
+	return strings.TrimSpace(text)
 }
+
+func isVisibleASCII(c byte) bool { return c-'!' <= '~'-'!' }
 
 // Parser reuses its memory: a tree is valid until the next Parse.
 type Parser struct {
@@ -169,16 +177,29 @@ func (p *Parser) literal(start int) (string, int) {
 }
 
 func (p *Parser) quoted(start int) (string, int) {
-	rest := p.text[start:]
-	for i := range len(rest) {
-		switch rest[i] {
+	text, at := p.text, start
+	for ; at+8 <= len(text); at += 8 {
+		if found := quotesAndBackslashes(text[at : at+8]); found != 0 {
+			at += bits.TrailingZeros64(found) / 8
+			break
+		}
+	}
+	for ; at < len(text); at++ {
+		switch text[at] {
 		case '"':
-			return rest[:i], start + i + 1
+			return text[start:at], at + 1
 		case '\\':
 			return p.escaped(start)
 		}
 	}
 	return "", -1
+}
+
+// quotesAndBackslashes looks at eight bytes at once. The lowest bit that it sets lies in the first such byte.
+func quotesAndBackslashes(eight string) uint64 {
+	const ones = 0x0101010101010101
+	word := binary.LittleEndian.Uint64([]byte(eight))
+	return ((word ^ ones*'"') - ones | ((word ^ ones*'\\') - ones)) &^ word & (ones * 0x80)
 }
 
 func (p *Parser) escaped(at int) (string, int) {

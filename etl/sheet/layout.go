@@ -82,7 +82,10 @@ func Detect(sample string, known func(key string) bool) Layout {
 			fits := candidate.filled > 1 && candidate.filled*2 > len(candidate.cells) && fitting(rows[i+1:], len(candidate.cells))*2 >= len(rows[i+1:])
 			score := []int{len(names) * rank(len(names) > 1) * (1 + rank(separator != ' ')), rank(fits), rank(fits && separator != ' '), -i}
 			if slices.Compare(score, best) > 0 {
-				layout, best = Layout{separator, candidate.cells, candidate.end, extentsOf(candidate.text)}, score
+				layout, best = Layout{Separator: separator, Header: candidate.cells, Start: candidate.end}, score
+				if separator == ' ' {
+					layout.measure(candidate.text, rows[i+1:])
+				}
 			}
 		}
 	}
@@ -118,13 +121,14 @@ func rank(good bool) int {
 
 // Cells splits a record, with its line end, into one cell for each column, reusing the memory of cells.
 // It returns none for an empty row and for a repetition of the header.
-func (l *Layout) Cells(cells []string, record string) ([]string, error) {
-	cells, err := l.Separator.Split(cells[:0], record)
+func (l *Layout) Cells(cells []string, record string) (_ []string, err error) {
+	if l.Separator == ' ' {
+		cells, err = l.splitAligned(cells[:0], record)
+	} else {
+		cells, err = l.Separator.Split(cells[:0], record)
+	}
 	if err != nil || !slices.ContainsFunc(cells, func(cell string) bool { return cell != "" }) || l.isHeader(cells) {
 		return cells[:0], err
-	}
-	if l.Separator == ' ' {
-		cells = l.realign(cells, record)
 	}
 	if len(cells) < len(l.Header) && !strings.HasSuffix(record, "\n") {
 		return cells, ErrCutOff

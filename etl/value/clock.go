@@ -13,6 +13,21 @@ func (s *scanner) number() (number int64, digits int) {
 	return number, digits
 }
 
+func (s *scanner) digits() string {
+	text := s.rest
+	_, size := s.number()
+	return text[:size]
+}
+
+func (s *scanner) letters() (letters string) {
+	size := 0
+	for size < len(s.rest) && (s.rest[size]|0x20)-'a' < 26 {
+		size++
+	}
+	letters, s.rest = s.rest[:size], s.rest[size:]
+	return letters
+}
+
 func (s *scanner) pair() (number int64, found bool) {
 	if len(s.rest) < 2 || s.rest[0]-'0' > 9 || s.rest[1]-'0' > 9 {
 		return 0, false
@@ -24,10 +39,6 @@ func (s *scanner) pair() (number int64, found bool) {
 // fraction reads the digits after an optional decimal mark, in billionths.
 func (s *scanner) fraction() (nanos int64) {
 	_ = s.skip('.') || s.skip(',')
-	return s.decimals()
-}
-
-func (s *scanner) decimals() (nanos int64) {
 	for unit := int64(1e8); s.rest != "" && s.rest[0]-'0' <= 9; unit /= 10 {
 		nanos += unit * int64(s.rest[0]-'0')
 		s.rest = s.rest[1:]

@@ -1,9 +1,7 @@
 package value
 
 import (
-	"cmp"
 	"errors"
-	"regexp"
 	"strings"
 	"unicode"
 
@@ -39,102 +37,148 @@ type Numbers struct {
 	Doubted bool
 }
 
-var (
-	pointNumber = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([, ]\d{2,3})*[, ]\d{3})(\.\d*)?([eE][-+]?\d\d?)?$`)
-	commaNumber = regexp.MustCompile(`^(\d*|[1-9]\d{0,2}([. ]\d{3})+)(,\d*)?([eE][-+]?\d\d?)?$`)
-	currency    = regexp.MustCompile(`^([A-Z]{3}|[A-Z]{1,2}\$) ?| ?([A-Z]{3}|元)$`)
-	spacing     = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
-	fromPoint   = strings.NewReplacer(",", "", " ", "")
-	fromComma   = strings.NewReplacer(".", "", " ", "", ",", ".")
-)
+var spacing = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-", "–", "-")
+
+// numeral is a number taken apart. Its whole part may hold the marks of thousands.
+type numeral struct {
+	whole, decimals, exponent string
+	negative                  bool
+}
 
 // Parse reads a number such as -12.5, 1.234,50 €, $1,200 or (3.00).
 func (p *Numbers) Parse(text string) (decimal.Decimal, error) {
-	text, negative := bare(text)
-	asPoint, asComma := pointNumber.MatchString(text), commaNumber.MatchString(text)
-	switch {
-	case asPoint && asComma && strings.ContainsAny(text, ".,"):
-		p.Doubted = true
-		if p.Mark == "" && strings.Contains(text, ",") {
-			return decimal.Zero, ErrDecimalMark
-		}
-		asPoint = p.Mark != Comma
-	case asPoint && !asComma:
-		p.Seen = Point
-	case asComma && !asPoint:
-		p.Seen = Comma
-	}
-	switch {
-	case asPoint:
-		text = fromPoint.Replace(text)
-	case asComma:
-		text = fromComma.Replace(text)
-	default:
-		return decimal.Zero, ErrNumber
-	}
-	number, err := decimal.NewFromString(text)
+	n, err := p.read(text)
 	if err != nil {
-		return decimal.Zero, ErrNumber
+		return decimal.Zero, err
 	}
-	if negative {
-		number = number.Neg()
+	return n.exact(), nil
+}
+
+// Scaled is Parse in units of 10^-scale, rounded. The result has at most 18 digits.
+func (p *Numbers) Scaled(text string, scale int) (scaled int64, err error) {
+	n, err := p.read(text)
+	if err != nil {
+		return 0, err
 	}
-	return number, nil
+	if n.exponent == "" && len(n.whole)+scale < 18 {
+		return n.scaled(scale), nil
+	}
+	number := n.exact().Shift(int32(scale)).Round(0)
+	if number.Abs().Cmp(decimal.New(1, 18)) >= 0 {
+		return 0, ErrTooLarge
+	}
+	return number.IntPart(), nil
+}
+
+func (p *Numbers) read(text string) (numeral, error) {
+	if len(text) > maxNumberLength {
+		return numeral{}, ErrNumber
+	}
+	n, err := p.readMarks(bare(text))
+	if err != nil {
+		return p.readMarks(bare(spacing.Replace(width.Fold.String(text))))
+	}
+	return n, nil
+}
+
+func (p *Numbers) readMarks(text string, negative bool) (numeral, error) {
+	n, asPoint := split(text, '.', ',')
+	if n.negative = negative; asPoint && len(n.whole) == len(text) && len(text) <= 3 {
+		return n, nil
+	}
+	other, asComma := split(text, ',', '.')
+	switch other.negative = negative; {
+	case !asPoint && !asComma:
+		return n, ErrNumber
+	case !asPoint:
+		p.Seen = Comma
+		return other, nil
+	case !asComma:
+		p.Seen = Point
+	case n.whole != other.whole:
+		if p.Doubted = true; p.Mark == Comma {
+			return other, nil
+		} else if p.Mark == "" && other.decimals != "" {
+			return n, ErrDecimalMark
+		}
+	}
+	return n, nil
+}
+
+// split reads digits with the given marks. Beside a decimal point, groups may have two digits, as in India.
+func split(text string, mark, thousands byte) (n numeral, ok bool) {
+	s := scanner{text}
+	if first := s.digits(); first != "" && len(first) <= 3 && first[0] != '0' {
+		group := 3
+		for s.skip(thousands) || s.skip(' ') {
+			if group = len(s.digits()); group != 3 && (group != 2 || mark != '.') {
+				return n, false
+			}
+		}
+		if group != 3 {
+			return n, false
+		}
+	}
+	if n.whole = text[:len(text)-len(s.rest)]; s.skip(mark) {
+		n.decimals = s.digits()
+	}
+	if n.exponent = s.rest; s.skip('e') || s.skip('E') {
+		_ = s.skip('-') || s.skip('+')
+		if size := len(s.digits()); size == 0 || size > 2 {
+			return n, false
+		}
+	}
+	return n, s.rest == "" && len(n.whole)+len(n.decimals) > 0
 }
 
 // bare takes away a number's sign and currency.
 func bare(text string) (digits string, negative bool) {
-	if len(text) > maxNumberLength {
-		return "", false
+	if text == "" || text[0]-'0' <= 9 && text[len(text)-1]-'0' <= 9 {
+		return text, false
 	}
-	digits = strings.TrimFunc(currency.ReplaceAllString(spacing.Replace(width.Fold.String(text)), ""), func(r rune) bool {
+	isCapital := func(r rune) bool { return r >= 'A' && r <= 'Z' }
+	if rest := strings.TrimLeftFunc(text, isCapital); len(text)-len(rest) == 3 || len(text)-len(rest) < 3 && strings.HasPrefix(rest, "$") {
+		text = rest
+	}
+	if rest := strings.TrimRightFunc(text, isCapital); len(text)-len(rest) == 3 {
+		text = rest
+	}
+	if dash := strings.IndexByte(text, '-'); dash > 1 && (text[dash-1] == ',' || text[dash-1] == '.') { // 5,- has no cents
+		text = text[:dash] + strings.TrimLeft(text[dash:], "-")
+	}
+	digits = strings.TrimFunc(strings.TrimSuffix(text, "元"), func(r rune) bool {
 		negative = negative || r == '-' || r == '('
-		return strings.ContainsRune("+-() ", r) || unicode.Is(unicode.Sc, r)
+		return r <= '-' && strings.ContainsRune("$+-() ", r) || r > unicode.MaxASCII && unicode.Is(unicode.Sc, r)
 	})
 	return digits, negative
 }
 
-var powersOfTen = [...]int64{1, 10, 100, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9}
-
-// Scaled is Parse in units of 10^-scale, rounded, for a scale up to 9. The result has at most 18 digits.
-func (p *Numbers) Scaled(text string, scale int) (int64, error) {
-	if scaled, ok := p.plain(text, scale); ok {
-		return scaled, nil
+func (n numeral) exact() decimal.Decimal {
+	whole := strings.Join(strings.FieldsFunc(n.whole, func(r rune) bool { return r < '0' }), "")
+	number := decimal.RequireFromString("0" + whole + "." + n.decimals + n.exponent)
+	if n.negative {
+		return number.Neg()
 	}
-	number, err := p.Parse(text)
-	if number = number.Shift(int32(scale)).Round(0); number.Abs().Cmp(decimal.New(1, 18)) >= 0 {
-		return 0, ErrTooLarge
-	}
-	return number.IntPart(), err
+	return number
 }
 
-// plain reads the usual short number without allocating.
-func (p *Numbers) plain(text string, scale int) (scaled int64, ok bool) {
-	if len(text) > maxNumberLength {
-		return 0, false
+// scaled needs no memory, unlike exact.
+func (n numeral) scaled(scale int) (scaled int64) {
+	for i := range len(n.whole) {
+		if digit := n.whole[i] - '0'; digit <= 9 {
+			scaled = scaled*10 + int64(digit)
+		}
 	}
-	s := scanner{text}
-	negative := s.skip('-')
-	whole, digits := s.number()
-	mark := Point
-	if !s.skip('.') && s.skip(',') {
-		mark = Comma
+	for i := range scale {
+		if scaled *= 10; i < len(n.decimals) {
+			scaled += int64(n.decimals[i] - '0')
+		}
 	}
-	decimals := len(s.rest)
-	nanos := s.decimals()
-	if s.rest != "" || digits == 0 || digits+scale > 17 || scale > 8 {
-		return 0, false
+	if len(n.decimals) > scale && n.decimals[scale] >= '5' {
+		scaled++
 	}
-	if doubtful := decimals == 3 && digits <= 3 && whole > 0; doubtful && mark != cmp.Or(p.Mark, Point) {
-		return 0, false
-	} else if doubtful {
-		p.Doubted = true
-	} else if decimals > 0 {
-		p.Seen = mark
+	if n.negative {
+		return -scaled
 	}
-	unit := powersOfTen[9-scale]
-	if scaled = whole*powersOfTen[scale] + (nanos+unit/2)/unit; negative {
-		scaled = -scaled
-	}
-	return scaled, true
+	return scaled
 }

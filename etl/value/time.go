@@ -105,7 +105,7 @@ func (p *Times) numeric(parts [3]int, firstWidth, lastWidth int, clock string) (
 	}
 	day, month, year := parts[0], parts[1], parts[2]
 	if lastWidth == 2 {
-		year = 1970 + (year+30)%100
+		year = fullYear(year)
 	} else if lastWidth != 4 {
 		return time.Time{}, ErrTime
 	}

@@ -1,0 +1,76 @@
+package format
+
+import (
+	"cmp"
+	"iter"
+	"strings"
+)
+
+// Referrers counts the hosts that refer to a site's styles and images. The zero value is ready for use.
+type Referrers struct {
+	hosts  map[string]*referrals
+	images int
+}
+
+type referrals struct{ styles, images int }
+
+// maxReferrers bounds the memory that forged referrers take.
+const maxReferrers = 10_000
+
+func (c *Referrers) count(line string) {
+	var r request
+	_ = r.read(line) // a broken line has no referrer
+	_, page, _ := splitURL(r.target)
+	kind := kindOf(page)
+	if kind != style && kind != image {
+		return
+	}
+	host, _, _ := splitURL(r.referrer)
+	if host = siteName(host); host != "" && c.hosts[host] == nil && len(c.hosts) < maxReferrers {
+		c.hosts[strings.Clone(host)] = &referrals{}
+	}
+	switch counts := c.hosts[host]; {
+	case counts == nil:
+	case kind == style:
+		counts.styles++
+	default:
+		counts.images++
+		c.images++
+	}
+}
+
+func siteName(host string) string { return strings.TrimPrefix(strings.ToLower(host), "www.") }
+
+// FindSites learns an access log's own hosts: those that refer to its styles, or to a tenth of its images.
+// A smaller share is that of an image search or of another site that shows one of them.
+// None of the plan's parsers may be at work.
+func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
+	if plan.Format != access {
+		return
+	}
+	plan.sites = map[string]bool{}
+	for _, site := range plan.Options.Sites {
+		host, _, _ := splitURL(site)
+		plan.sites[siteName(cmp.Or(host, site))] = true
+	}
+	if len(plan.sites) > 0 {
+		return
+	}
+	c := cmp.Or(plan.surroundings.Referrers, &Referrers{})
+	if c.hosts == nil {
+		c.hosts = map[string]*referrals{}
+	}
+	for record := range records { // loading reports any error
+		c.count(record)
+	}
+	for host, counts := range c.hosts {
+		plan.sites[host] = counts.styles > 0 || counts.images*10 >= c.images
+	}
+}
+
+func (p *Parser) outsideHost(referrer string) string {
+	if host, _, _ := splitURL(referrer); !p.sites[siteName(host)] {
+		return host
+	}
+	return ""
+}

@@ -1,0 +1,69 @@
+package etl
+
+import (
+	"context"
+	"strings"
+
+	"github.com/zeebo/xxh3"
+
+	"footfall/etl/input"
+)
+
+// Files that only begin alike part within a few lines, so each of a span's first lines has a hash. Further on
+// there is one for a group of lines, since hashes do not compress.
+const (
+	linesHashedSingly = 128
+	linesInGroup      = 16
+)
+
+// lineHashes holds two bytes for each line or whole group, of a hash of the text up to its end. They let a copy
+// that ends inside a span be recognised.
+func lineHashes(text string) string {
+	var hashes []byte
+	var hash uint64
+	start, end, count := 0, 0, 0
+	for line := range strings.Lines(text) {
+		if end, count = end+len(line), count+1; count <= linesHashedSingly || count%linesInGroup == 0 {
+			hash = (hash ^ xxh3.HashString(strings.TrimRight(text[start:end], "\r\n"))) * 0x9e3779b97f4a7c15
+			hashes, start = append(hashes, byte(hash>>56), byte(hash>>48)), end
+		}
+	}
+	return string(hashes)
+}
+
+// beginsSpan reports whether a span begins with the text with which a file ends.
+func (l *loader) beginsSpan(ctx context.Context, r *reading, s span, text string) (bool, error) {
+	// Half a line cannot be compared. In a log it is taken for a cut copy; an export may well end without a line end.
+	whole := text[:input.Lines{}.Whole(text)]
+	if !r.plan.Export || r.holdEnd || !isRow(r.plan.NewParser(), text[len(whole):]) {
+		text = whole
+	}
+	var stored string
+	err := l.project.DB.Scan(ctx, "SELECT line_hashes FROM spans WHERE "+s.condition(r.head), nil, &stored)
+	if err != nil || !strings.HasPrefix(stored, lineHashes(text)) {
+		return false, err
+	}
+	// A log that agrees this far is the same log, but an export may have been edited in its last rows.
+	if !r.plan.Export || s.Options != r.options || strings.Count(text, "\n") < linesHashedSingly {
+		return true, nil
+	}
+	return l.hasLastRows(ctx, r, s.Source, text)
+}
+
+// hasLastRows looks among a source's events for the rows that may lie beyond the last hash.
+func (l *loader) hasLastRows(ctx context.Context, r *reading, source uint64, text string) (bool, error) {
+	var records []string
+	for text != "" {
+		record := input.First(r.plan.Cutter, text)
+		records, text = append(records, record), text[len(record):]
+	}
+	parser := r.plan.NewParser()
+	for _, record := range records[max(0, len(records)-linesInGroup):] {
+		if events, _ := parser.Parse(record); len(events) > 0 && !events[0].OnlyIdentifies {
+			if found, err := l.bringer(ctx, &events[0], func(o *outline) bool { return o.Source == source }); found == nil {
+				return false, err
+			}
+		}
+	}
+	return true, nil
+}
