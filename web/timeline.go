@@ -41,7 +41,7 @@ func personHead(_ context.Context, r *Result) (*Block, error) {
 		return nil, nil
 	}
 	found := r.Table.Meta.Extra["person"].(*report.Person)
-	r.Page.Title = found.ID
+	r.Title = found.ID
 	person := Person{Result: r, ID: found.ID, Traits: sortedPairs(found.Traits), Totals: []Figure{
 		{Label: r.T("First seen"), Value: r.Day(store.DayOf(found.FirstTime))}, {Label: r.T("Last seen"), Value: r.Day(found.LastDay)},
 		{Label: r.T("Active days"), Value: r.Count(found.ActiveDays)}, {Label: r.T("Events"), Value: r.Count(found.Events)},
