@@ -33,6 +33,7 @@ type Config struct {
 // ClickHouse selects the database and limits what one query may take.
 type ClickHouse struct {
 	URL          string   `toml:"url"`
+	Cluster      string   `toml:"cluster"`
 	PasswordFile string   `toml:"password_file"`
 	CAFile       string   `toml:"ca_file"`
 	EngineMemory Bytes    `toml:"engine_memory"`

@@ -20,6 +20,7 @@ func (c *Config) readEnvironment() error {
 		"FOOTFALL_CLICKHOUSE_PASSWORD_FILE": text(&c.ClickHouse.PasswordFile),
 		"FOOTFALL_CLICKHOUSE_CA_FILE":       text(&c.ClickHouse.CAFile),
 		"FOOTFALL_CLICKHOUSE_URL":           text(&c.ClickHouse.URL),
+		"FOOTFALL_CLICKHOUSE_CLUSTER":       text(&c.ClickHouse.Cluster),
 		"FOOTFALL_CLICKHOUSE_ENGINE_MEMORY": c.ClickHouse.EngineMemory.UnmarshalText,
 		"FOOTFALL_CLICKHOUSE_QUERY_MEMORY":  c.ClickHouse.QueryMemory.UnmarshalText,
 		"FOOTFALL_CLICKHOUSE_QUERY_TIMEOUT": c.ClickHouse.QueryTimeout.UnmarshalText,

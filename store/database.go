@@ -22,6 +22,10 @@ type Database struct {
 	name    string
 	conn    driver.Conn
 	options clickhouse.Options
+
+	// Both are nil unless the database is spread over a cluster.
+	cluster *cluster
+	shards  []*Database
 }
 
 // Settings are ClickHouse settings for a query.
@@ -44,9 +48,10 @@ func WithSettings(ctx context.Context, settings Settings) context.Context {
 	return clickhouse.Context(context.WithValue(ctx, settingsKey{}, merged), clickhouse.WithSettings(merged))
 }
 
-func (s *Store) connect(name string) (*Database, error) {
+func (s *Store) connect(name string) (*Database, error) { return s.connectWith(s.options, name) }
+
+func (s *Store) connectWith(options clickhouse.Options, name string) (*Database, error) {
 	memory := uint64(s.Config.ClickHouse.QueryMemory)
-	options := s.options
 	options.Auth.Database = name
 	options.MaxOpenConns, options.MaxIdleConns = 64, 8
 	options.ReadTimeout = 24 * time.Hour // callers set deadlines; a merge or a repair may be silent for long
@@ -63,15 +68,34 @@ func (s *Store) connect(name string) (*Database, error) {
 		"do_not_merge_across_partitions_select_final": 1,
 	}
 	maps.Copy(options.Settings, s.options.Settings)
+	if s.Config.ClickHouse.Cluster != "" {
+		maps.Copy(options.Settings, clusterSettings)
+	}
 	conn, err := clickhouse.Open(&options)
 	return &Database{name: name, conn: conn, options: options}, err
+}
+
+func (db *Database) close() error { return errors.Join(db.conn.Close(), closeAll(db.shards)) }
+
+func closeAll(pools []*Database) (err error) {
+	for _, db := range pools {
+		err = errors.Join(err, db.close())
+	}
+	return err
 }
 
 // Name is the database's name in ClickHouse.
 func (db *Database) Name() string { return db.name }
 
-// Exec runs a statement.
+// Exec runs a statement. On a cluster, one that changes a sharded table or ends queries reaches every shard.
 func (db *Database) Exec(ctx context.Context, sql string, args ...any) error {
+	if db.shards != nil {
+		return db.route(ctx, sql, args)
+	}
+	return db.execHere(ctx, sql, args)
+}
+
+func (db *Database) execHere(ctx context.Context, sql string, args []any) error {
 	return explain(ctx, db.conn.Exec(ctx, sql, args...))
 }
 
@@ -163,6 +187,7 @@ const (
 	codeNetwork         = 210
 	codeAborted         = 236
 	codeMemoryLimit     = 241
+	codeShardAway       = 279
 	codeCancelled       = 394
 )
 
@@ -197,7 +222,7 @@ func errorCode(err error) int {
 // IsUnavailable reports whether err means that the database is away, so that trying again may work.
 func IsUnavailable(err error) bool {
 	if code := errorCode(err); code != 0 {
-		return code == codeNetwork || code == codeAborted || code == codeCancelled
+		return code == codeNetwork || code == codeAborted || code == codeCancelled || code == codeShardAway
 	}
 	_, network := errors.AsType[*net.OpError](err)
 	return network || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) ||

@@ -27,6 +27,11 @@ func (s *Store) migrate(ctx context.Context, db *Database, schema string) error 
 	if err != nil {
 		return err
 	}
+	if schema == "project" {
+		if err := s.findShards(ctx, db); err != nil {
+			return err
+		}
+	}
 	if current, err := isCurrent(ctx, db, files); current || err != nil {
 		return err
 	}
@@ -81,6 +86,9 @@ func applyMigrations(db *Database, files source.Driver) error {
 	})
 	if err != nil {
 		return err
+	}
+	if db.shards != nil {
+		target = shardedTarget{target, db}
 	}
 	migrator, err := migrate.NewWithInstance("embedded", expandedFiles{files}, "clickhouse", target)
 	if err != nil {

@@ -48,15 +48,19 @@ func (p *Project) Settle(ctx context.Context) error {
 // mergeViews leaves one part in each partition of the views, so that reading them needs no merging.
 // It skips a partition that grew by little, where the rewrite would cost more than it saves.
 func (p *Project) mergeViews(ctx context.Context) error {
+	return p.DB.everywhere(func(db *Database) error { return db.mergeOwnViews(ctx) })
+}
+
+func (db *Database) mergeOwnViews(ctx context.Context) error {
 	partitions, err := Select[struct {
 		Table string `ch:"table"`
 		ID    string `ch:"partition_id"`
-	}](ctx, p.DB, `
+	}](ctx, db, `
 		SELECT table, partition_id FROM system.parts
 		WHERE database = currentDatabase() AND active AND table IN ('user_days', 'first_events', 'day_masks', 'hour_masks')
 		GROUP BY table, partition_id HAVING sum(rows) > 20000 AND sum(rows) > 1.01 * max(rows)`)
 	for _, partition := range partitions {
-		err = cmp.Or(err, p.DB.Exec(ctx, fmt.Sprintf("OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", partition.Table, partition.ID)))
+		err = cmp.Or(err, db.Exec(ctx, fmt.Sprintf("OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", partition.Table, partition.ID)))
 	}
 	return err
 }

@@ -29,6 +29,7 @@ type Store struct {
 
 	options clickhouse.Options
 	engine  *engine.Engine // nil when a server is configured
+	cluster *cluster       // nil on one machine
 
 	mutex     sync.Mutex
 	databases map[string]*Database
@@ -47,6 +48,9 @@ func Open(ctx context.Context, settings config.Config) (*Store, error) {
 	}
 	if err == nil {
 		s.Catalog, err = s.database(ctx, cmp.Or(s.options.Auth.Database, "footfall"), "catalog")
+	}
+	if err == nil && settings.ClickHouse.Cluster != "" {
+		err = s.joinCluster(ctx, settings.ClickHouse.Cluster)
 	}
 	if err != nil {
 		return nil, errors.Join(err, s.Close())
@@ -83,19 +87,26 @@ func (s *Store) useServer(url string) error {
 	if err := s.readCredentials(options); err != nil {
 		return err
 	}
-	options.DialContext = func(ctx context.Context, address string) (net.Conn, error) {
-		dialer := &net.Dialer{Timeout: 10 * time.Second}
-		if options.TLS != nil {
-			return (&tls.Dialer{NetDialer: dialer, Config: options.TLS}).DialContext(ctx, "tcp", address)
-		}
-		return dialer.DialContext(ctx, "tcp", address)
-	}
+	options.DialContext = dialer(options.TLS)
 	s.options = *options
 	return nil
 }
 
+func dialer(secure *tls.Config) func(context.Context, string) (net.Conn, error) {
+	return func(ctx context.Context, address string) (net.Conn, error) {
+		plain := &net.Dialer{Timeout: 10 * time.Second}
+		if secure != nil {
+			return (&tls.Dialer{NetDialer: plain, Config: secure}).DialContext(ctx, "tcp", address)
+		}
+		return plain.DialContext(ctx, "tcp", address)
+	}
+}
+
 // database returns the pool of one database, which it creates and migrates on first use.
 func (s *Store) database(ctx context.Context, name, schema string) (*Database, error) {
+	if err := s.cluster.checkUnchanged(ctx); err != nil {
+		return nil, err
+	}
 	s.mutex.Lock()
 	defer s.mutex.Unlock()
 	if db, ok := s.databases[name]; ok {
@@ -106,7 +117,7 @@ func (s *Store) database(ctx context.Context, name, schema string) (*Database, e
 		return nil, err
 	}
 	if err := s.migrate(ctx, db, schema); err != nil {
-		return nil, errors.Join(err, db.conn.Close())
+		return nil, errors.Join(err, db.close())
 	}
 	s.databases[name] = db
 	return db, nil
@@ -129,9 +140,12 @@ func (s *Store) Close() error {
 	defer s.mutex.Unlock()
 	var err error
 	for _, db := range s.databases {
-		err = errors.Join(err, db.conn.Close())
+		err = errors.Join(err, db.close())
 	}
 	clear(s.databases)
+	if s.cluster != nil {
+		err = errors.Join(err, closeAll(s.cluster.servers))
+	}
 	if s.engine != nil {
 		err = errors.Join(err, s.engine.Close())
 	}

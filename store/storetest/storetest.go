@@ -1,4 +1,4 @@
-// Package storetest gives tests projects in a real embedded engine.
+// Package storetest gives tests projects in a real embedded engine, or with FOOTFALL_TEST_SHARDS=1 on three.
 package storetest
 
 import (
@@ -27,6 +27,11 @@ var (
 	sharedData string
 	shared     *store.Store
 	openShared = sync.OnceValue(func() (err error) {
+		if sharded {
+			if err := newCluster(sharedData).start(); err != nil {
+				return err
+			}
+		}
 		shared, err = store.Open(context.Background(), settings(sharedData))
 		return err
 	})
@@ -41,7 +46,12 @@ func Main(m *testing.M) {
 	if err == nil {
 		m.Run()
 		if shared != nil {
-			err = errors.Join(shared.Close(), engine.WaitForExit(store.EngineDir(sharedData)))
+			err = shared.Close()
+		}
+		if c, found := clusters.Load(sharedData); found {
+			err = errors.Join(err, c.(*Cluster).stop())
+		} else if shared != nil {
+			err = errors.Join(err, engine.WaitForExit(store.EngineDir(sharedData)))
 		}
 		err = errors.Join(err, os.RemoveAll(sharedData))
 	}
@@ -65,6 +75,9 @@ func Root() string {
 func settings(data string) config.Config {
 	settings := config.Default()
 	settings.Data = data
+	if _, found := clusters.Load(data); found {
+		settings.ClickHouse.Cluster = ThreeShards
+	}
 	return settings
 }
 
@@ -79,6 +92,9 @@ func Shared(t testing.TB) *store.Store {
 // The test's end waits for the folder's engine to stop.
 func Data(t testing.TB) string {
 	t.Helper()
+	if sharded {
+		return NewCluster(t).Data[0]
+	}
 	data := t.TempDir()
 	t.Cleanup(func() {
 		if err := engine.WaitForExit(store.EngineDir(data)); !errors.Is(err, os.ErrNotExist) {
