@@ -17,7 +17,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED := $(DESTDIR)$(PREFIX)
 COMPLETIONS := bash:bash-completion/completions/footfall zsh:zsh/site-functions/_footfall fish:fish/vendor_completions.d/footfall.fish
 
-.PHONY: dist install uninstall build setup demo test test-browser test-mysql lint bench clean
+.PHONY: dist install uninstall build setup demo test test-browser test-mysql test-shards lint bench clean
 
 build: setup
 	$(GO) build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/footfall ./cmd/footfall
@@ -60,6 +60,9 @@ test-browser: setup
 
 test-mysql: setup
 	$(GO) test -tags mysql -p 1 -run MySQL ./...
+
+test-shards: setup
+	FOOTFALL_TEST_SHARDS=1 $(GO) test -p 1 -timeout 30m ./store ./report/...
 
 lint: setup bin/golangci-lint
 	$(GO) vet -tags browser,mysql ./...
