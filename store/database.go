@@ -104,7 +104,7 @@ func (db *Database) execHere(ctx context.Context, sql string, args []any) error 
 func (db *Database) Each(ctx context.Context, sql string, args []any, visit func(Row) error) error {
 	started := false
 	attempt := func() error {
-		rows, err := db.conn.Query(ctx, sql, args...)
+		rows, err := db.conn.Query(ctx, db.global(sql), args...)
 		if err != nil {
 			return err
 		}
@@ -174,6 +174,7 @@ func (db *Database) Columnar(ctx context.Context, query ch.Query) error {
 	}
 	client, err := ch.Connect(ctx, conn, options)
 	if err == nil {
+		query.Body = db.global(query.Body)
 		err = client.Do(ctx, query)
 	}
 	return explain(ctx, err)

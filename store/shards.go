@@ -24,6 +24,8 @@ var (
 	// changedTable finds the subject of a statement that a Distributed table would not pass on.
 	changedTable = regexp.MustCompile(
 		`^(?:\s|--.*)*(?:DELETE FROM|(?:ALTER|OPTIMIZE|TRUNCATE|CREATE|DROP) (?:TABLE|VIEW|MATERIALIZED VIEW))(?: IF(?: NOT)? EXISTS)? (\w+)`)
+
+	inSubquery = regexp.MustCompile(`\b(?:NOT )?IN \([\s(]*(?:SELECT|WITH)\b`)
 )
 
 // shardedSubject returns the sharded table, or view NAME_view of one, that a statement changes, if any.
@@ -34,6 +36,15 @@ func shardedSubject(sql string) string {
 	return ""
 }
 
+// global has each IN (SELECT ...) answered on the entry server. The settings that should do so miss
+// unions and conditions outside WHERE.
+func (db *Database) global(sql string) string {
+	if db.shards == nil {
+		return sql
+	}
+	return inSubquery.ReplaceAllString(sql, "GLOBAL $0")
+}
+
 // route runs a statement on the servers that it concerns. It fails unless all of them carry it out.
 func (db *Database) route(ctx context.Context, sql string, args []any) error {
 	switch {
@@ -42,6 +53,8 @@ func (db *Database) route(ctx context.Context, sql string, args []any) error {
 		if err := db.execHere(ctx, sql, args); err != nil {
 			return err
 		}
+	case strings.HasPrefix(strings.TrimSpace(sql), "INSERT"):
+		return db.execHere(ctx, db.global(sql), args)
 	case shardedSubject(sql) == "":
 		return db.execHere(ctx, sql, args)
 	}
