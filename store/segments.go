@@ -90,23 +90,36 @@ func (p *Project) Segments(ctx context.Context) (Segments, error) {
 // CreateSegment saves a rule or, without one, the given users. A name in use is ErrExists.
 func (p *Project) CreateSegment(ctx context.Context, name string, rule *Rule, users []uint64) (Segment, error) {
 	segment := Segment{ID: 1 + rand.Uint64N(1<<50), Created: time.Now(), Rule: rule}
-	err := p.segments().Locked(ctx, func() error {
-		if err := p.giveName(ctx, &segment, name); err != nil {
-			return err
-		}
-		// The members come first, so that no report ever sees a part of them.
-		if len(users) > 0 {
-			input := proto.Input{
-				{Name: "segment", Data: proto.ColUInt64(slices.Repeat([]uint64{segment.ID}, len(users)))},
-				{Name: "user", Data: proto.ColUInt64(users)},
-			}
-			if err := p.DB.Columnar(ctx, ch.Query{Body: input.Into("segment_members"), Input: input}); err != nil {
+	create := func(ctx context.Context, _ *Writer) error {
+		return p.segments().Locked(ctx, func() error {
+			if err := p.giveName(ctx, &segment, name); err != nil {
 				return err
 			}
-		}
-		return p.segments().Put(ctx, p.segmentKey(segment.ID), segment)
-	})
+			// The members come first, so that no report ever sees a part of them.
+			if err := p.insertMembers(ctx, segment.ID, users); err != nil {
+				return err
+			}
+			return p.segments().Put(ctx, p.segmentKey(segment.ID), segment)
+		})
+	}
+	var err error
+	if len(users) == 0 {
+		err = create(ctx, nil)
+	} else { // whoever copies the project's tables holds the write lock
+		err = p.Write(ctx, create)
+	}
 	return segment, err
+}
+
+func (p *Project) insertMembers(ctx context.Context, segment uint64, users []uint64) error {
+	if len(users) == 0 {
+		return nil
+	}
+	input := proto.Input{
+		{Name: "segment", Data: proto.ColUInt64(slices.Repeat([]uint64{segment}, len(users)))},
+		{Name: "user", Data: proto.ColUInt64(users)},
+	}
+	return p.DB.Columnar(ctx, ch.Query{Body: input.Into("segment_members"), Input: input})
 }
 
 // ChangeSegment renames a segment and, unless it is static, replaces its rule.
