@@ -46,7 +46,7 @@ func TestADeadShardGivesErrorsAndLosesNothing(t *testing.T) {
 			return err
 		})
 	}
-	kill := func() { storetest.KillEngine(t, cluster.Data[2]) }
+	kill := func() { cluster.Kill(t, 2) }
 	recoverWrite := func() error {
 		return project.Write(t.Context(), func(context.Context, *store.Writer) error { return nil })
 	}

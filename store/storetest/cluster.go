@@ -29,7 +29,7 @@ const (
 
 // Cluster is three engines that know of each other.
 type Cluster struct {
-	// Data holds each engine's data folder, for KillEngine.
+	// Data holds each engine's data folder.
 	Data    [3]string
 	engines []*engine.Engine
 }
@@ -81,6 +81,13 @@ func (c *Cluster) start() error {
 		c.engines = append(c.engines, attached)
 	}
 	return c.Revive()
+}
+
+// Kill ends an engine as a crash would, and waits until it is gone.
+func (c *Cluster) Kill(t testing.TB, index int) {
+	t.Helper()
+	KillEngine(t, c.Data[index])
+	require.NoError(t, engine.WaitForExit(store.EngineDir(c.Data[index])))
 }
 
 // Revive starts the engines that are not running.
