@@ -3,6 +3,9 @@ package report
 // Reports about users look at one event per user and period, so that the parts of a breakdown add up
 // to the whole. This file is the only place that picks that event.
 
+// userDay is one key for a user and a day, which a set finds several times faster than a pair.
+const userDay = "bitXor(user, toUInt16(day))"
+
 // Earliest is SQL for each user's earliest event in each period, of the events that meet a condition
 // ("" for all), where the filters hold. Its columns are period, user, the event's first_day and
 // first_precedence, and the breakdown's aliases.
@@ -14,10 +17,14 @@ func (q *Query) Earliest(condition string) string {
 		parts["source"], parts["condition"] = "events", condition+" AND user != 0"
 	case !AllDimensions(q.By):
 		parts["source"], parts["condition"] = "events", "user != 0"
-	case q.Interval == Daily:
+	case q.Interval == Daily || len(q.By)+len(onDimensions) > 0:
+		// Picking each user's first day, and then reading it, is much quicker than carrying text through a grouping.
+		if parts["is_first"] = "1"; q.Interval != Daily && q.From < q.To {
+			parts["is_first"] = q.SQL(userDay+" IN (SELECT bitXor(user, toUInt16(min(day))) FROM user_days WHERE $range GROUP BY $period, user)", nil)
+		}
 		return q.SQL(`
-			SELECT day AS period, user, day AS first_day, precedence AS first_precedence $by_values
-			FROM user_days FINAL WHERE $range AND $matches AND $has_event`, parts)
+			SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
+			FROM user_days FINAL WHERE $range AND $matches AND $has_event AND $is_first`, parts)
 	}
 	parts["by_values"] = q.EachBy("argMax(tuple(%s), precedence).1 AS %s")
 	parts["having"] = ""
@@ -69,5 +76,6 @@ func (q *Query) hasEvent() string {
 	if len(onEvents) == 0 {
 		return "1"
 	}
-	return q.SQL("($period, user) IN (SELECT $period, user FROM events WHERE $range AND $matches)", Parts{"matches": AllOf(onEvents)})
+	return q.SQL("$key IN (SELECT $key FROM events WHERE $range AND $matches)",
+		Parts{"key": q.SQL("bitXor(user, toUInt16($period))", nil), "matches": AllOf(onEvents)})
 }

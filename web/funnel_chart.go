@@ -84,14 +84,14 @@ func (r *Result) funnelGroups() (all []*Series) {
 	return all
 }
 
-func funnelTimes(_ context.Context, r *Result) (*Block, error) {
+func funnelTimes(ctx context.Context, r *Result) (*Block, error) {
 	bins, timed := r.Table.Meta.Extra["time_to_convert"].([]report.ConversionBin)
 	if !timed {
 		return nil, nil
 	}
 	return &Block{"titled-cards", []titled{
 		{r.T("Time to convert"), r.T("Converted users by the time from their first step to their last."), r.conversionHistogram(bins)},
-		{r.T("Conversion over time"), r.T("By the period in which a user's first attempt began. It is dashed where attempts may still be running."), r.conversionOverTime()},
+		{r.T("Conversion over time"), r.T("By the period in which a user's first attempt began. It is dashed where attempts may still be running."), r.conversionOverTime(ctx)},
 	}}, nil
 }
 
@@ -120,7 +120,7 @@ func (l *Locale) roundDuration(seconds int64) string {
 	return l.T("%sd", l.Count(seconds/86400))
 }
 
-func (r *Result) conversionOverTime() *Block {
+func (r *Result) conversionOverTime(ctx context.Context) *Block {
 	finished, running := &Series{Name: r.T("Conversion"), Colour: Colour(0)}, &Series{Name: r.T("Conversion"), Colour: Colour(0)}
 	periods := r.Table.Meta.Extra["over_time"].([]report.ConversionPeriod)[:len(r.Periods())]
 	finished.Values, running.Values = make([]any, len(periods)), make([]any, len(periods))
@@ -139,6 +139,9 @@ func (r *Result) conversionOverTime() *Block {
 	addLine(lines, finished, false, true)
 	addLine(lines, running, false, false)
 	lines.MultiSeries[1].LineStyle.Type = "dashed"
+	for _, hook := range TimeChartHooks {
+		hook(ctx, r, &lines.RectChart)
+	}
 	chart := NewChart(r.T("Conversion over time"), report.Rate, lines)
 	chart.Titles, chart.Class = titles, "short dotted"
 	return chart.Block()
