@@ -100,7 +100,7 @@ func (db *Database) execHere(ctx context.Context, sql string, args []any) error 
 }
 
 // Each calls visit for every row of a query. If the connection breaks before the first row, the query
-// is tried once more, so that a restart of the engine goes unnoticed.
+// is tried again, so that a restart of the engine goes unnoticed.
 func (db *Database) Each(ctx context.Context, sql string, args []any, visit func(Row) error) error {
 	started := false
 	attempt := func() error {
@@ -118,8 +118,12 @@ func (db *Database) Each(ctx context.Context, sql string, args []any, visit func
 		return rows.Err()
 	}
 	err := attempt()
-	if !started && ctx.Err() == nil && IsUnavailable(err) {
-		err = attempt()
+	// A dying engine may still accept the second connection.
+	for _, pause := range []time.Duration{0, 250 * time.Millisecond} {
+		if !started && ctx.Err() == nil && IsUnavailable(err) {
+			time.Sleep(pause)
+			err = attempt()
+		}
 	}
 	return explain(ctx, err)
 }
