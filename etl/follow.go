@@ -50,6 +50,9 @@ func Follow(ctx context.Context, project *store.Project, paths []string, options
 	for {
 		pause := pollPause
 		if err := f.poll(ctx); err != nil && ctx.Err() == nil {
+			if _, moved := project.Current(ctx); errors.Is(moved, store.ErrMoved) {
+				return l.summary, moved
+			}
 			l.options.Notify(err.Error())
 			pause = failurePause
 		}

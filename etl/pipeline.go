@@ -33,10 +33,10 @@ type pipeline struct {
 }
 
 type outcome struct {
-	pieces  []*piece
-	number  uint64
-	repeats int64
-	err     error
+	pieces []*piece
+	number uint64
+	stored store.Stored
+	err    error
 }
 
 func (p *pipeline) submit(ctx context.Context, j job) error {
@@ -96,8 +96,9 @@ func (p *pipeline) wait() error {
 			p.spare = append(p.spare, piece.block.Reuse())
 		}
 	}
-	p.summary.Events -= result.repeats
-	p.summary.Repeats += result.repeats
+	p.summary.Events -= int64(result.stored.Repeats + result.stored.Withheld)
+	p.summary.Repeats += int64(result.stored.Repeats)
+	p.summary.Withheld += int64(result.stored.Withheld)
 	return nil
 }
 
@@ -126,7 +127,7 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 			return err
 		}
 	}
-	batch := store.Batch{Attach: func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w.DB, stored) }}
+	batch := store.Batch{Attach: func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) }}
 	for _, p := range o.pieces {
 		batch.Blocks = append(batch.Blocks, p.block)
 	}
@@ -134,35 +135,34 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 	for _, p := range o.pieces {
 		p.of.lineage.version += stored.Number
 	}
-	o.repeats = int64(stored.Repeats)
+	o.stored = stored
 	return err
 }
 
-func (o *outcome) attach(ctx context.Context, db *store.Database, stored store.Stored) error {
-	var spans, known [][]any
+func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stored) error {
+	var spans [][]any
+	var known []uint64
 	var rejects []Reject
-	repeats := int64(stored.Repeats)
+	leftOut := int64(stored.Repeats + stored.Withheld)
 	for _, p := range o.pieces {
 		// Which piece lost them is unknown, and only a load's total is shown.
-		lost := min(repeats, p.Events)
-		repeats -= lost
+		lost := min(leftOut, p.Events)
+		leftOut -= lost
 		r := p.of
 		spans = append(spans, []any{
 			r.head, r.source, p.Start, p.End, p.NextLine, p.Hash, p.LineHashes, p.Open, p.mended, p.Lines, p.Events - lost, p.Rejected,
 			p.FirstTime, p.LastTime, r.name, r.plan.Name, r.columns, r.options, o.number, stored.Number,
 		})
-		for _, user := range p.known {
-			known = append(known, []any{user, stored.Number})
-		}
+		known = append(known, p.known...)
 		rejects = append(rejects, p.rejects...)
 	}
-	if err := db.Insert(ctx, "known_users (user, batch)", known...); err != nil {
+	if err := w.AddKnownUsers(ctx, stored, known); err != nil {
 		return err
 	}
-	if err := storeRejects(ctx, db, o.number, stored.Number, rejects); err != nil {
+	if err := storeRejects(ctx, w.DB, o.number, stored, rejects); err != nil {
 		return err
 	}
-	return db.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events, rejected,
+	return w.DB.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events, rejected,
 		first_time, last_time, name, format, columns, options, load, batch)`, spans...)
 }
 

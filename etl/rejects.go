@@ -42,13 +42,14 @@ func NewReject(name string, line int64, text string, cause error) Reject {
 
 // StoreRejects keeps lines that came from no file. Call it from a batch's Attach.
 func StoreRejects(ctx context.Context, db *store.Database, stored store.Stored, rejects []Reject) error {
-	return storeRejects(ctx, db, 0, stored.Number, rejects)
+	return storeRejects(ctx, db, 0, stored, rejects)
 }
 
-func storeRejects(ctx context.Context, db *store.Database, load, batch uint64, rejects []Reject) error {
+func storeRejects(ctx context.Context, db *store.Database, load uint64, stored store.Stored, rejects []Reject) error {
 	rows := make([][]any, len(rejects))
 	for i, r := range rejects {
-		rows[i] = []any{r.source, r.offset, r.Name, r.Line, r.Reason, r.Detail, r.Text, load, batch}
+		text, detail := stored.Screen.Redact(r.Text, r.Detail)
+		rows[i] = []any{r.source, r.offset, r.Name, r.Line, r.Reason, detail, text, load, stored.Number}
 	}
 	return db.Insert(ctx, "rejects (source, offset, name, line, reason, detail, text, load, batch)", rows...)
 }

@@ -18,6 +18,8 @@ type Summary struct {
 	KnownUsers    int64
 	// Earlier counts the lines that other loads had brought, and Repeats the events whose id was there already.
 	Earlier, Repeats int64
+	// Withheld counts the events that had expired, or whose user was erased.
+	Withheld int64
 	// Mended counts the lines that an earlier load had rejected.
 	Mended            int64
 	Skipped, Rejected Reasons
@@ -72,6 +74,7 @@ func (s Summary) String() string {
 	optional("Lines mended", s.Mended)
 	row("Events stored", s.Events)
 	optional("Repeated event ids", s.Repeats)
+	optional("Expired or erased", s.Withheld)
 	optional("Known users", s.KnownUsers)
 	row("Lines skipped", s.Skipped.Total())
 	for _, reason := range s.Skipped.Ranked() {

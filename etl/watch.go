@@ -57,8 +57,8 @@ func watch(ctx context.Context, s *store.Store, source config.Source) error {
 			project, err = s.CreateProject(ctx, store.ProjectInfo{Name: name, WeekStart: time.Monday})
 		}
 		if err == nil {
-			err = followWhileCurrent(ctx, project, source.Path, options)
-			if err != nil {
+			_, err = Follow(ctx, project, []string{source.Path}, options)
+			if err != nil && !errors.Is(err, store.ErrMoved) {
 				return err
 			}
 		} else if !said {
@@ -70,20 +70,4 @@ func watch(ctx context.Context, s *store.Store, source config.Source) error {
 		}
 	}
 	return nil
-}
-
-// followWhileCurrent stops when the project is deleted or moves to another database, as a restore does.
-func followWhileCurrent(ctx context.Context, project *store.Project, path string, options Options) error {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
-	notify := options.Notify
-	options.Notify = func(message string) {
-		current, err := project.Store.Project(ctx, project.Name)
-		if errors.Is(err, store.ErrNotFound) || err == nil && current.Database != project.Database {
-			stop()
-		}
-		notify(message)
-	}
-	_, err := Follow(ctx, project, []string{path}, options)
-	return err
 }

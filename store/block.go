@@ -36,9 +36,15 @@ type Block struct {
 var textFields = append(slices.Clone(Fields), Field{Column: "anonymous_id", Of: func(e *Event) *string { return &e.Anonymous }})
 
 var (
-	userField      = slices.IndexFunc(textFields, func(f Field) bool { return f.Column == "user_id" })
-	anonymousField = len(textFields) - 1
+	userField      = textField("user_id")
+	anonymousField = textField("anonymous_id")
+	accountField   = textField("account")
+	ipField        = textField("ip")
 )
+
+func textField(column string) int {
+	return slices.IndexFunc(textFields, func(f Field) bool { return f.Column == column })
+}
 
 // NewBlock returns an empty block for the project's time zone.
 func (p *Project) NewBlock() *Block {

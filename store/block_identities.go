@@ -96,14 +96,18 @@ func (b *Block) link(visitor string, e *Event) {
 	}
 }
 
-func (w *Writer) sendIdentities(ctx context.Context, blocks []*Block, batch uint64) error {
+func (w *Writer) sendIdentities(ctx context.Context, blocks []*Block, stored Stored) error {
 	var links, traits [][]any
 	for _, block := range blocks {
 		for ends, l := range block.links {
-			links = append(links, []any{ends.visitor, ends.user, l.userID, time.UnixMilli(l.at), l.seq, batch})
+			if !stored.Screen.erased(ends.visitor) && !stored.Screen.erased(ends.user) {
+				links = append(links, []any{ends.visitor, ends.user, l.userID, time.UnixMilli(l.at), l.seq, stored.Number})
+			}
 		}
 		for _, t := range block.traits {
-			traits = append(traits, []any{t.Name, t.user, t.Value, t.rank, t.seq, batch})
+			if !stored.Screen.erased(t.user) {
+				traits = append(traits, []any{t.Name, t.user, t.Value, t.rank, t.seq, stored.Number})
+			}
 		}
 	}
 	if err := w.DB.Insert(ctx, "links (visitor, user, user_id, time, seq, batch)", links...); err != nil {

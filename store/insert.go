@@ -26,20 +26,28 @@ type Stored struct {
 	Events int
 	// Repeats were left out because an event with their id was there already.
 	Repeats int
+	// Withheld events were left out because they have expired, or their user was erased.
+	Withheld int
+	// Screen must be applied to whatever Attach stores about users.
+	Screen *Screen
 }
 
 // Insert stores a batch durably. After an error the batch may or may not have been stored: what its
 // Attach wrote tells which, when read in a later Write.
 func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
+	screen, err := w.screen(ctx)
+	if err != nil {
+		return Stored{}, err
+	}
 	blocks, repeats, err := w.dropRepeats(ctx, batch.Blocks)
 	if err != nil {
 		return Stored{}, err
 	}
-	blocks, err = w.giveToOwners(ctx, slices.DeleteFunc(blocks, func(b *Block) bool { return b.Len() == 0 }))
-	if err != nil {
+	if blocks, err = w.giveToOwners(ctx, blocks); err != nil {
 		return Stored{}, err
 	}
-	stored := Stored{Number: w.nextNumber(), Repeats: repeats}
+	blocks, withheld, earlier := screen.sift(blocks)
+	stored := Stored{Number: w.nextNumber(), Repeats: repeats, Withheld: withheld, Screen: screen}
 	for _, block := range blocks {
 		stored.Events += block.Len()
 	}
@@ -53,7 +61,10 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err := w.send(ctx, blocks, stored.Number); err != nil {
 		return Stored{}, err
 	}
-	if err := w.sendIdentities(ctx, batch.Blocks, stored.Number); err != nil {
+	if err := w.sendIdentities(ctx, batch.Blocks, stored); err != nil {
+		return Stored{}, err
+	}
+	if err := w.AddKnownUsers(ctx, stored, earlier); err != nil {
 		return Stored{}, err
 	}
 	if batch.Attach != nil {
@@ -62,6 +73,17 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		}
 	}
 	return stored, w.close(ctx, intent)
+}
+
+// AddKnownUsers records, with a batch, users who were there before the data begins.
+func (w *Writer) AddKnownUsers(ctx context.Context, stored Stored, users []uint64) error {
+	var rows [][]any
+	for _, user := range users {
+		if !stored.Screen.erased(user) {
+			rows = append(rows, []any{user, stored.Number})
+		}
+	}
+	return w.DB.Insert(ctx, "known_users (user, batch)", rows...)
 }
 
 func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error {

@@ -34,6 +34,8 @@ func (e entry) days() (days []Day) {
 type Writer struct {
 	*Project
 	last uint64
+	// current is the project's entry as it is now, which that of a long-lived Project may not be.
+	current ProjectInfo
 }
 
 // Write runs work with the project's write lock, after undoing whatever an interrupted writer left.
@@ -41,7 +43,11 @@ type Writer struct {
 // Once a Writer's method has failed, work must return.
 func (p *Project) Write(ctx context.Context, work func(context.Context, *Writer) error) error {
 	return p.Store.Locked(ctx, p.DB.name, func() error {
-		w := &Writer{Project: p}
+		current, err := p.Current(ctx)
+		if err != nil {
+			return err
+		}
+		w := &Writer{Project: p, current: current}
 		if err := w.recover(ctx); err != nil {
 			return fmt.Errorf("checking for an interrupted write: %w", err)
 		}

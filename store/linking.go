@@ -46,22 +46,24 @@ func applyLinks(ctx context.Context, p *Project) error {
 	if changes, err := p.linkChanges(ctx); err != nil || !changes.added && !changes.removed {
 		return err
 	}
-	return p.Write(ctx, func(ctx context.Context, w *Writer) error {
-		changes, err := w.linkChanges(ctx) // again, now that no batch is open
-		if err != nil {
+	return p.Write(ctx, func(ctx context.Context, w *Writer) error { return w.applyLinks(ctx) })
+}
+
+func (w *Writer) applyLinks(ctx context.Context) error {
+	changes, err := w.linkChanges(ctx) // again, now that no batch is open
+	if err != nil {
+		return err
+	}
+	moves, err := w.dueMoves(ctx, changes)
+	if err != nil {
+		return err
+	}
+	for some := range slices.Chunk(moves, movesAtOnce) {
+		if err := w.move(ctx, some); err != nil {
 			return err
 		}
-		moves, err := w.dueMoves(ctx, changes)
-		if err != nil {
-			return err
-		}
-		for some := range slices.Chunk(moves, movesAtOnce) {
-			if err := w.move(ctx, some); err != nil {
-				return err
-			}
-		}
-		return w.DB.Insert(ctx, "links_applied (number, total, newest)", []any{w.nextNumber(), changes.total, changes.newest})
-	})
+	}
+	return w.DB.Insert(ctx, "links_applied (number, total, newest)", []any{w.nextNumber(), changes.total, changes.newest})
 }
 
 // dueMoves holds the rules: a visitor belongs to the user of their earliest link, unless the visitor is
@@ -101,7 +103,14 @@ func (w *Writer) move(ctx context.Context, moves []move) error {
 	if err := w.DB.Insert(ctx, "owners (visitor, user, user_id, previous, batch)", rows...); err != nil {
 		return err
 	}
-	err := w.DB.Scan(ctx, fmt.Sprintf(`
+	// A visitor whose events have expired has none left to show that the owner is not new.
+	err := w.DB.Exec(ctx, fmt.Sprintf(`
+		INSERT INTO known_users (user, batch) SELECT moved.user, known.batch FROM known_users AS known
+		JOIN (SELECT visitor, user FROM owners WHERE batch = %d AND user != visitor) AS moved ON moved.visitor = known.user`, batch))
+	if err != nil {
+		return err
+	}
+	err = w.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT arraySort(groupUniqArray(day)) FROM events WHERE user IN %s AND %s AND day IN (
 			SELECT toDate(word * 64 + arrayJoin(bitPositionsToArray(groupBitOr(bits)))) FROM day_masks
 			WHERE user IN %[1]s GROUP BY word)`, originals.Users, originals.Condition), nil, &originals.Days)

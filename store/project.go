@@ -31,6 +31,7 @@ type ProjectInfo struct {
 	Timezone  string       `json:"timezone"`
 	WeekStart time.Weekday `json:"week_start"`
 	Database  string       `json:"database"`
+	Privacy   Privacy      `json:"privacy,omitzero"`
 	// Public lets anyone read the project's reports without signing in.
 	Public bool `json:"public"`
 	// LeftOut is the id of the segment that reports leave out by default, or 0.
@@ -43,6 +44,9 @@ type Project struct {
 	DB       *Database
 	Store    *Store
 	Location *time.Location
+
+	// staged is set while the database is being filled, before the catalogue points to it.
+	staged bool
 }
 
 var projectName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
@@ -69,10 +73,10 @@ func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, 
 		return nil, fmt.Errorf("project name %q: %w", info.Name, ErrProjectName)
 	}
 	info.Timezone = cmp.Or(info.Timezone, machineZone())
-	if _, err := time.LoadLocation(info.Timezone); err != nil || info.Timezone == "Local" {
-		return nil, fmt.Errorf("unknown time zone %q: %w", info.Timezone, ErrTimezone)
+	if err := checkTimezone(info.Timezone); err != nil {
+		return nil, err
 	}
-	info.Database = s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
+	info.Database = s.newDatabaseName()
 	err := s.projects().Locked(ctx, func() error {
 		if _, err := s.projects().Get(ctx, info.Name); !errors.Is(err, ErrNotFound) {
 			return cmp.Or(err, fmt.Errorf("project %q %w", info.Name, ErrExists))
@@ -103,6 +107,17 @@ func (s *Store) openProject(ctx context.Context, info ProjectInfo) (*Project, er
 		return nil, err
 	}
 	return &Project{ProjectInfo: info, DB: db, Store: s, Location: location}, nil
+}
+
+func (s *Store) newDatabaseName() string {
+	return s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
+}
+
+func checkTimezone(name string) error {
+	if _, err := time.LoadLocation(name); err != nil || name == "Local" || name == "" {
+		return fmt.Errorf("unknown time zone %q: %w", name, ErrTimezone)
+	}
+	return nil
 }
 
 // machineZone finds the zone's name, which time.Local does not tell.

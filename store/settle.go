@@ -37,12 +37,19 @@ func (p *Project) derive(ctx context.Context, d Derivation) error {
 
 // Settle makes every report final, and as fast as it can be. Call it when a load ends.
 func (p *Project) Settle(ctx context.Context) error {
-	for _, d := range derivations {
+	if err := p.deriveAll(ctx, derivations); err != nil {
+		return err
+	}
+	return p.mergeViews(ctx)
+}
+
+func (p *Project) deriveAll(ctx context.Context, all []Derivation) error {
+	for _, d := range all {
 		if err := p.derive(ctx, d); err != nil {
 			return fmt.Errorf("deriving %s: %w", d.Name, err)
 		}
 	}
-	return p.mergeViews(ctx)
+	return nil
 }
 
 // mergeViews leaves one part in each partition of the views, so that reading them needs no merging.

@@ -67,8 +67,13 @@ func (p *Project) WriteShopNote(ctx context.Context, key string, value any) erro
 		clickhouse.Named("key", key), clickhouse.Named("body", string(body)))
 }
 
-// LocalDaySQL is DayOf for a time in SQL. It carries Go's own table of the zone's offsets, because the engine's may differ.
+// LocalDaySQL is DayOf for a time in SQL.
 func (p *Project) LocalDaySQL(moment string) string {
+	return fmt.Sprintf("toDate(toUInt16(intDiv(%s, %d)))", p.localSecondSQL(moment), secondsPerDay)
+}
+
+// localSecondSQL carries Go's own table of the zone's offsets, because the engine's may differ.
+func (p *Project) localSecondSQL(moment string) string {
 	var starts, offsets []int
 	for at := time.Unix(0, 0).In(p.Location); at.Year() < 2100; {
 		if _, offset := at.Zone(); len(offsets) == 0 || offset != offsets[len(offsets)-1] {
@@ -90,5 +95,5 @@ func (p *Project) LocalDaySQL(moment string) string {
 		offset = fmt.Sprintf("transform(roundDown(%s, CAST(%s AS Array(Int64))), CAST(%[2]s AS Array(Int64)), %s, 0)",
 			second, NumberList(starts), NumberList(offsets))
 	}
-	return fmt.Sprintf("toDate(toUInt16(intDiv(%s + %s, %d)))", second, offset, secondsPerDay)
+	return "(" + second + " + " + offset + ")"
 }

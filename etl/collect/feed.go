@@ -49,7 +49,7 @@ func (f *feed) keepDraining(ctx context.Context) {
 	for {
 		stopping := ctx.Err() != nil
 		err := f.drain(lingering)
-		if store.IsUnavailable(err) { // the engine may only have restarted
+		if err != nil { // the engine may only have restarted, or the project moved to another database
 			err = f.drain(lingering)
 		}
 		if wasFailing := f.failing.Swap(err != nil); err != nil && !wasFailing {

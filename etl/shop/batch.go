@@ -162,16 +162,23 @@ func (b *batch) flush(ctx context.Context) error {
 	}
 	input, names := b.input()
 	newest := fmt.Sprintf("SELECT id, argMax(digest, version) AS content, max(changed) AS at FROM %s WHERE id IN (SELECT id FROM incoming) GROUP BY id", b.table.raw())
-	insert := fmt.Sprintf("INSERT INTO %s (%s, exported) SELECT %[2]s, %d FROM incoming", b.table.raw(), names, b.exported)
+	incoming := "incoming WHERE 1"
+	if erased := store.ErasedRows(b.table.raw(), strings.Split(names, ", ")); b.hasErasures && erased != "" {
+		incoming = "incoming WHERE NOT (" + erased + ")"
+	}
+	insert := fmt.Sprintf("INSERT INTO %s (%s, exported) SELECT %[2]s, %d FROM %s", b.table.raw(), names, b.exported, incoming)
 	if b.live {
-		insert += " WHERE (id, digest, changed) NOT IN (" + newest + ")"
+		insert += " AND (id, digest, changed) NOT IN (" + newest + ")"
 	}
 	statements := []string{
-		fmt.Sprintf("INSERT INTO shop_due SELECT '%s', id FROM incoming WHERE (id, digest) NOT IN (SELECT id, content FROM (%s))", b.table.name, newest),
+		fmt.Sprintf("INSERT INTO shop_due SELECT '%s', id FROM %s AND (id, digest) NOT IN (SELECT id, content FROM (%s))", b.table.name, incoming, newest),
 		insert,
 	}
 	if b.allDue {
 		statements = statements[1:]
+	}
+	if b.hasErasures && b.table.raw() == store.OrdersTable {
+		statements = append(statements, store.NoteErasedOrders("incoming"))
 	}
 	for _, statement := range statements {
 		if err := b.project.DB.Columnar(ctx, ch.Query{Body: statement, ExternalTable: "incoming", ExternalData: input}); err != nil {

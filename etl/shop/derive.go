@@ -18,6 +18,9 @@ func init() {
 // locked runs work with the lock under which the derivation runs, after ending what a dead holder left running.
 func locked(ctx context.Context, project *store.Project, work func(context.Context) error) error {
 	return project.Store.Locked(ctx, project.DB.Name()+"."+derivation, func() error {
+		if _, err := project.Current(ctx); err != nil {
+			return err
+		}
 		ctx, err := takeOver(ctx, project)
 		if err != nil {
 			return err

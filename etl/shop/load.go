@@ -65,6 +65,11 @@ func Load(ctx context.Context, project *store.Project, source string, options Op
 		if l.shop, err = project.Shop(ctx); err != nil {
 			return err
 		}
+		current, err := project.Current(ctx)
+		if err != nil {
+			return err
+		}
+		l.hasErasures = current.Privacy.HasErasures
 		if mysqldb.IsAddress(source) {
 			err = l.readMySQL(ctx, source)
 		} else {
@@ -86,7 +91,8 @@ type loader struct {
 	shop    store.Shop
 	summary Summary
 	// allDue spares a first load the search for what changed.
-	allDue bool
+	allDue      bool
+	hasErasures bool
 }
 
 // announce records the tables and columns that are about to be read.
