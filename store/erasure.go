@@ -22,9 +22,6 @@ const (
 // Erase removes a person from every table, and refuses their data from then on. An id that nothing is
 // stored under is refused too. Once it has begun, the next load or serve finishes what is interrupted.
 func (p *Project) Erase(ctx context.Context, id string) (found Footprint, err error) {
-	if IsPlaceholder(id) {
-		return found, ErrNobody
-	}
 	err = p.changePrivacy(ctx, func(ctx context.Context, w *Writer) error {
 		if err := w.applyLinks(ctx); err != nil {
 			return err

@@ -29,6 +29,9 @@ type Footprint struct {
 // other devices. A device on which several accounts were used leads to none of them, and none leads to it.
 func (p *Project) Footprint(ctx context.Context, id string) (Footprint, error) {
 	f := Footprint{people: []uint64{Key(id)}}
+	if IsPlaceholder(id) {
+		return f, ErrNobody
+	}
 	owners := "(" + ownersSQL("1") + ")"
 	soleAccounts := func(users string) string {
 		return fmt.Sprintf(`(

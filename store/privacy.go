@@ -25,7 +25,7 @@ type Privacy struct {
 
 // FirstKept is the earliest day whose events have not expired.
 func (rules Privacy) FirstKept(location *time.Location) Day {
-	if rules.KeepDays == 0 {
+	if rules.KeepDays <= 0 {
 		return 0
 	}
 	return max(0, DayOf(time.Now().In(location))-Day(rules.KeepDays))

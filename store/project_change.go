@@ -73,7 +73,7 @@ func (p *Project) SetTimezone(ctx context.Context, zone string) error {
 			if err != nil {
 				return fmt.Errorf("rebuilding project %s: %w", p.Name, err)
 			}
-			return w.switchTo(ctx, next)
+			return w.update(ctx, func(info *ProjectInfo) { info.Database, info.Timezone = next.Database, zone })
 		})
 	})
 }
@@ -125,15 +125,4 @@ func (w *Writer) fill(ctx context.Context, next *Project) error {
 		return err
 	}
 	return next.mergeViews(ctx)
-}
-
-// switchTo brings along the segments that were saved meanwhile, since they take none of the project's locks.
-func (w *Writer) switchTo(ctx context.Context, next *Project) error {
-	return w.segments().Locked(ctx, func() error {
-		err := next.DB.execAll(ctx, "TRUNCATE TABLE segment_members", "INSERT INTO segment_members SELECT * FROM "+w.Database+".segment_members")
-		if err != nil {
-			return err
-		}
-		return w.update(ctx, func(info *ProjectInfo) { info.Database, info.Timezone = next.Database, next.Timezone })
-	})
 }

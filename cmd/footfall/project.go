@@ -13,7 +13,7 @@ import (
 	"footfall/store"
 )
 
-var projectCommand = &cobra.Command{Use: "project", Short: "Create and list projects"}
+var projectCommand = &cobra.Command{Use: "project", Short: "Create, list, change and delete projects"}
 
 func init() {
 	root.AddCommand(projectCommand)
@@ -28,9 +28,9 @@ func projectCreateCommand() *cobra.Command {
 	timezone := cmd.Flags().String("timezone", "", "time `zone` in which days are counted (default the machine's)")
 	weekStart := cmd.Flags().String("week-start", "monday", "monday or sunday")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		weekday, ok := map[string]time.Weekday{"monday": time.Monday, "sunday": time.Sunday}[strings.ToLower(*weekStart)]
-		if !ok {
-			return fmt.Errorf("--week-start: %q is not monday or sunday", *weekStart)
+		weekday, err := parseWeekStart(*weekStart)
+		if err != nil {
+			return err
 		}
 		return withStore(cmd, func(ctx context.Context, s *store.Store) error {
 			project, err := s.CreateProject(ctx, store.ProjectInfo{Name: args[0], Timezone: *timezone, WeekStart: weekday})
@@ -54,4 +54,12 @@ func listProjects(ctx context.Context, s *store.Store) error {
 		fmt.Fprintf(out, "%s\t%s\t%s\t%t\n", project.Name, project.Timezone, strings.ToLower(project.WeekStart.String()), project.Public)
 	}
 	return out.Flush()
+}
+
+func parseWeekStart(name string) (time.Weekday, error) {
+	weekday, ok := map[string]time.Weekday{"monday": time.Monday, "sunday": time.Sunday}[strings.ToLower(name)]
+	if !ok {
+		return 0, fmt.Errorf("--week-start: %q is not monday or sunday", name)
+	}
+	return weekday, nil
 }

@@ -1,0 +1,45 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"footfall/store"
+)
+
+func init() {
+	cmd := &cobra.Command{
+		Use: "erase USER", Short: "Remove a person from every table, for good", Args: cobra.ExactArgs(1), RunE: erase,
+		Long: "Remove a person from every table, and refuse their data from now on. USER is a user, visitor or account id.",
+	}
+	addProjectFlag(cmd)
+	addYesFlag(cmd)
+	root.AddCommand(cmd)
+}
+
+func erase(cmd *cobra.Command, args []string) error {
+	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
+		id := args[0]
+		found, err := project.Footprint(ctx, id)
+		if err != nil {
+			return err
+		}
+		warning := fmt.Sprintf("This erases %q from project %s. %s", id, project.Name, describeFootprint(found))
+		if err := confirm(cmd, warning, "erase"); err != nil {
+			return err
+		}
+		if found, err = project.Erase(ctx, id); err == nil {
+			fmt.Printf("Erased %q, whose data is refused from now on. %s\n", id, describeFootprint(found))
+		}
+		return err
+	})
+}
+
+func describeFootprint(found store.Footprint) string {
+	if found.Events+found.Orders == 0 {
+		return "No event or order has this id, in exactly this spelling."
+	}
+	return fmt.Sprintf("Events: %d. Orders: %d. Ids on the events: %q.", found.Events, found.Orders, found.IDs)
+}
