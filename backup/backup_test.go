@@ -101,7 +101,7 @@ func TestRestoreGivesTheSameRowsAndOverwritesNothingUnasked(t *testing.T) {
 		delete(want, name)
 	}
 	assert.Empty(t, want)
-	assert.Equal(t, "(2)", sample.Text(t, project, "SELECT count() FROM system.databases WHERE name LIKE 'footfall%'"))
+	assert.Equal(t, "(2)", sample.Text(t, project, "SELECT uniqExact(replaceRegexpOne(name, '_shard$', '')) FROM system.databases WHERE name LIKE 'footfall%'"))
 }
 
 // Every later migration must carry this file forward.

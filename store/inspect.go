@@ -70,10 +70,17 @@ type Totals struct {
 // Totals reads only small tables.
 func (p *Project) Totals(ctx context.Context) (t Totals, err error) {
 	err = p.DB.Scan(ctx, `
-		SELECT (SELECT count() FROM events), sum(bytes_on_disk), count(),
-			(SELECT sum(lines) FROM spans), (SELECT sum(rejected) FROM spans),
-			fromUnixTimestamp64Micro(toInt64((SELECT max(number) FROM journal)))
-		FROM system.parts WHERE database = currentDatabase() AND active`,
-		nil, &t.Events, &t.Bytes, &t.Parts, &t.Lines, &t.Rejected, &t.LastChange)
+		SELECT (SELECT count() FROM events), (SELECT sum(lines) FROM spans), (SELECT sum(rejected) FROM spans),
+			fromUnixTimestamp64Micro(toInt64((SELECT max(number) FROM journal)))`,
+		nil, &t.Events, &t.Lines, &t.Rejected, &t.LastChange)
+	if err != nil {
+		return t, err
+	}
+	err = p.DB.everywhere(func(holder *Database) error {
+		var bytes, parts uint64
+		err := holder.Scan(ctx, "SELECT sum(bytes_on_disk), count() FROM system.parts WHERE database = currentDatabase() AND active", nil, &bytes, &parts)
+		t.Bytes, t.Parts = t.Bytes+bytes, t.Parts+parts
+		return err
+	})
 	return t, err
 }

@@ -12,8 +12,13 @@ func init() {
 	RegisterDerivation(Derivation{Name: "identities", Stage: 10, Every: 20 * time.Second, Run: applyLinks})
 }
 
-// movesAtOnce bounds the memory of a move's queries.
-const movesAtOnce = 1_000_000
+// movesAtOnce bounds the memory of a move's queries, and on a cluster their length, since they list the users.
+func (db *Database) movesAtOnce() int {
+	if db.shards != nil {
+		return 20_000
+	}
+	return 1_000_000
+}
 
 // move gives a visitor's events to another owner.
 type move struct {
@@ -58,7 +63,7 @@ func (w *Writer) applyLinks(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for some := range slices.Chunk(moves, movesAtOnce) {
+	for some := range slices.Chunk(moves, w.DB.movesAtOnce()) {
 		if err := w.move(ctx, some); err != nil {
 			return err
 		}

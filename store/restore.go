@@ -63,6 +63,11 @@ func (sc *Scratch) Restore(ctx context.Context, image *Image, fill func() error)
 	if image.DB, err = sc.newDatabase(ctx); err != nil {
 		return err
 	}
+	if image.Project != "" {
+		if err := sc.store.spread(ctx, image.DB); err != nil {
+			return err
+		}
+	}
 	if err := applyMigrations(image.DB, upTo{files, image.Schema}); err != nil {
 		return err
 	}
@@ -79,6 +84,10 @@ func (sc *Scratch) Restore(ctx context.Context, image *Image, fill func() error)
 
 // withoutViews stops the materialized views during work, which brings their rows itself.
 func (db *Database) withoutViews(ctx context.Context, work func() error) error {
+	for _, shard := range db.shards {
+		inner := work
+		work = func() error { return shard.withoutViews(ctx, inner) }
+	}
 	var detach, attach []string
 	err := db.Scan(ctx, `
 		SELECT groupArray(concat('DETACH TABLE ', name, ' SYNC')), groupArray(concat('ATTACH TABLE ', name))

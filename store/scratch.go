@@ -90,6 +90,9 @@ func (s *Store) dropLeftover(ctx context.Context, name string) error {
 }
 
 func (s *Store) dropDatabase(ctx context.Context, name string) error {
+	if err := s.cluster.dropSiblings(ctx, name); err != nil {
+		return err
+	}
 	if err := s.Catalog.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SYNC"); err != nil {
 		return err
 	}
@@ -100,5 +103,5 @@ func (s *Store) dropDatabase(ctx context.Context, name string) error {
 		return nil
 	}
 	delete(s.databases, name)
-	return db.conn.Close()
+	return db.close()
 }

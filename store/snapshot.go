@@ -59,11 +59,16 @@ func (sc *Scratch) clone(ctx context.Context, db *Database, project string) (ima
 	if image.DB, err = sc.newDatabase(ctx); err != nil {
 		return image, err
 	}
+	if db.shards != nil {
+		if err := sc.store.spread(ctx, image.DB); err != nil {
+			return image, err
+		}
+	}
 	if image.Tables, err = db.Tables(ctx); err != nil {
 		return image, err
 	}
 	for _, t := range image.Tables {
-		if err := image.DB.Exec(ctx, fmt.Sprintf("CREATE TABLE %s CLONE AS %s.%[1]s", t.Name, db.name)); err != nil {
+		if err := image.DB.cloneTable(ctx, db, t.Name); err != nil {
 			return image, err
 		}
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -19,6 +20,17 @@ type Table struct {
 
 // Tables lists the database's tables by name, without views and the record of migrations.
 func (db *Database) Tables(ctx context.Context) ([]Table, error) {
+	tables, err := db.ownTables(ctx)
+	if err != nil || db.shards == nil {
+		return tables, err
+	}
+	sharded, err := db.shards[0].ownTables(ctx)
+	tables = append(tables, sharded...)
+	slices.SortFunc(tables, func(a, b Table) int { return cmp.Compare(a.Name, b.Name) })
+	return tables, err
+}
+
+func (db *Database) ownTables(ctx context.Context) ([]Table, error) {
 	return Select[Table](ctx, db, `
 		SELECT name, substring(create_table_query, position(create_table_query, '(')) AS definition, columns, types
 		FROM system.tables AS t JOIN (
@@ -62,6 +74,10 @@ func (db *Database) rewrite(ctx context.Context, table, change, condition string
 
 // dropDeletedRows rewrites the files in which a DELETE has only hidden rows.
 func (db *Database) dropDeletedRows(ctx context.Context) error {
+	return db.everywhere(func(holder *Database) error { return holder.dropOwnDeletedRows(ctx) })
+}
+
+func (db *Database) dropOwnDeletedRows(ctx context.Context) error {
 	var statements []string
 	err := db.Scan(ctx, `
 		SELECT groupUniqArray(concat('ALTER TABLE ', table, ' APPLY DELETED MASK IN PARTITION ID ''', partition_id, ''''))
