@@ -2,6 +2,7 @@ package shoptest
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -52,10 +53,18 @@ type generator struct {
 func Generate(t testing.TB, orders, days int) string {
 	t.Helper()
 	folder := t.TempDir()
+	require.NoError(t, Write(folder, orders, days))
+	return folder
+}
+
+// Write is Generate for a given folder.
+func Write(folder string, orders, days int) (err error) {
 	g := generator{Rand: rand.New(rand.NewPCG(1, 2)), files: map[string]*bufio.Writer{}, rows: map[string]int{}}
 	for name, header := range headers {
 		file, err := os.Create(filepath.Join(folder, name+".csv"))
-		require.NoError(t, err)
+		if err != nil {
+			return err
+		}
 		defer file.Close()
 		g.files[name] = bufio.NewWriter(file)
 		fmt.Fprintln(g.files[name], header)
@@ -67,9 +76,9 @@ func Generate(t testing.TB, orders, days int) string {
 		g.order(n+1, 1+g.IntN(users), first.Add(time.Duration(n*days*86400/orders)*time.Second))
 	}
 	for _, file := range g.files {
-		require.NoError(t, file.Flush())
+		err = errors.Join(err, file.Flush())
 	}
-	return folder
+	return err
 }
 
 // add writes a row under the table's next id.
