@@ -17,7 +17,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED := $(DESTDIR)$(PREFIX)
 COMPLETIONS := bash:bash-completion/completions/footfall zsh:zsh/site-functions/_footfall fish:fish/vendor_completions.d/footfall.fish
 
-.PHONY: dist install uninstall build setup demo test test-browser test-mysql test-shards lint bench clean
+.PHONY: dist install uninstall build setup demo test test-browser test-mysql test-shards lint bench soak clean
 
 build: setup
 	$(GO) build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/footfall ./cmd/footfall
@@ -72,6 +72,9 @@ lint: setup bin/golangci-lint
 
 bench: build
 	$(GO) run ./bench $(BENCH)
+
+soak: build
+	$(GO) run ./bench/soak $(SOAK)
 
 clean:
 	rm -rf bin dist node_modules web/static/vendor/*.js

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+
+	"footfall/bench/drive"
 )
 
 // access compares the loading of a web server's log with GoAccess reading it.
@@ -21,26 +23,26 @@ func (b *bench) access(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer os.RemoveAll(f.data)
-	defer f.stop()
-	path := filepath.Join(f.data, "access.log")
+	defer os.RemoveAll(f.Data)
+	defer f.Stop()
+	path := filepath.Join(f.Data, "access.log")
 	if err := writeFile(path, func(w io.Writer) error { return writeAccessLog(w, lines, b.seed) }); err != nil {
 		return err
 	}
 	heading("Access log of %s lines", humanize.Comma(int64(lines)))
-	ours, err := f.run(ctx, "load", path)
+	ours, err := f.Run(ctx, "load", path)
 	if err != nil {
 		return err
 	}
-	fmt.Printf("Footfall loads %s lines a second.\n", humanize.Comma(int64(float64(lines)/ours.elapsed.Seconds())))
+	fmt.Printf("Footfall loads %s lines a second.\n", humanize.Comma(int64(float64(lines)/ours.Elapsed.Seconds())))
 	if _, err := exec.LookPath("goaccess"); err != nil {
 		fmt.Println("GoAccess is not installed, so there is no comparison.")
 		return nil
 	}
-	theirs, err := timed(exec.CommandContext(ctx, "goaccess", path, "--log-format=COMBINED", "--no-progress", "-o", filepath.Join(f.data, "goaccess.json")))
+	theirs, err := drive.Timed(exec.CommandContext(ctx, "goaccess", path, "--log-format=COMBINED", "--no-progress", "-o", filepath.Join(f.Data, "goaccess.json")))
 	if err == nil {
 		fmt.Printf("GoAccess reads %s, so the speed-up is %.1fx.\n",
-			humanize.Comma(int64(float64(lines)/theirs.elapsed.Seconds())), theirs.elapsed.Seconds()/ours.elapsed.Seconds())
+			humanize.Comma(int64(float64(lines)/theirs.Elapsed.Seconds())), theirs.Elapsed.Seconds()/ours.Elapsed.Seconds())
 	}
 	return err
 }

@@ -44,7 +44,7 @@ func (b *bench) compare(ctx context.Context) (err error) {
 	if r.footfall, _, err = b.install(ctx, "footfall"); err != nil {
 		return err
 	}
-	defer r.footfall.stop()
+	defer r.footfall.Stop()
 	if err := r.footfall.serve(ctx); err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (r race) load(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	loaded, err := r.footfall.run(ctx, "load", path)
+	loaded, err := r.footfall.Run(ctx, "load", path)
 	if err != nil {
 		return err
 	}
@@ -82,9 +82,9 @@ func (r race) load(ctx context.Context, path string) error {
 	theirs, theirErr := bytesOnDisk(ctx, r.clickhouse.Catalog)
 	fmt.Printf("| | Footfall | ClickHouse | DuckDB | Footfall / ClickHouse |\n|---|--:|--:|--:|--:|\n")
 	fmt.Printf("| Seconds | %.1f | %.1f | %.1f | %.2f |\n",
-		loaded.elapsed.Seconds(), bareTime.Seconds(), duckTime.Seconds(), loaded.elapsed.Seconds()/bareTime.Seconds())
+		loaded.Elapsed.Seconds(), bareTime.Seconds(), duckTime.Seconds(), loaded.Elapsed.Seconds()/bareTime.Seconds())
 	fmt.Printf("| On disk | %s | %s | | %.2f |\n", humanize.Bytes(ours), humanize.Bytes(theirs), float64(ours)/float64(theirs))
-	fmt.Printf("\nThe load command's peak memory was %s.\n", humanize.Bytes(uint64(loaded.peak)))
+	fmt.Printf("\nThe load command's peak memory was %s.\n", humanize.Bytes(uint64(loaded.Peak)))
 	return errors.Join(ourErr, theirErr)
 }
 

@@ -55,10 +55,10 @@ var following = [][10]uint8{
 }
 
 type generatedEvent struct {
-	at                   int64
-	session              uint64
-	user                 uint32
-	page, city           uint16
+	at            int64
+	session       uint64
+	user          uint32
+	page, city    uint16
 	name, version uint8
 }
 

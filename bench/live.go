@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -14,13 +13,13 @@ const liveRate = 1000
 
 // whileCollecting runs work while the same users send new events. The rivals share the machine with that load.
 func (f *installation) whileCollecting(ctx context.Context, users int, work func() error) error {
-	key, err := f.run(ctx, "key", "create", "--scope", "write")
+	key, err := f.Key(ctx, "write")
 	if err != nil {
 		return err
 	}
 	sending, stop := context.WithCancel(ctx)
 	failure := make(chan error, 1)
-	go func() { failure <- f.collect(sending, key.output, users) }()
+	go func() { failure <- f.collect(sending, key, users) }()
 	time.Sleep(3 * time.Second)
 	err = work()
 	stop()
@@ -40,12 +39,7 @@ func (f *installation) collect(ctx context.Context, key string, users int) error
 				body, e.name = e.appendJSON(body), following[e.name][random.IntN(10)]
 			}
 		}
-		request, err := http.NewRequestWithContext(ctx, http.MethodPost, f.address+"/api/v1/projects/default/events", bytes.NewReader(body))
-		if err != nil {
-			return err
-		}
-		request.Header.Set("Authorization", "Bearer "+key)
-		if _, _, err := send(request); err != nil && ctx.Err() == nil {
+		if _, _, err := f.Call(ctx, http.MethodPost, "/api/v1/projects/default/events", key, body); err != nil && ctx.Err() == nil {
 			return err
 		}
 	}

@@ -21,7 +21,7 @@ func (b *bench) scale(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer f.stop()
+	defer f.Stop()
 	if err := f.serve(ctx); err != nil {
 		return err
 	}
@@ -31,24 +31,24 @@ func (b *bench) scale(ctx context.Context) error {
 		fmt.Printf(" %s, ms |", s.Report)
 	}
 	fmt.Println("\n|--:|--:|" + strings.Repeat("--:|", len(standard)))
-	history, path := newGenerator(b.size, b.seed), filepath.Join(f.data, "part.jsonl")
+	history, path := newGenerator(b.size, b.seed), filepath.Join(f.Data, "part.jsonl")
 	for stage := range stages {
 		until := b.days * (stage + 1) / stages
 		if err := history.writeDays(path, b.days*stage/stages, until); err != nil {
 			return err
 		}
-		loaded, err := f.run(ctx, "load", path)
+		loaded, err := f.Run(ctx, "load", path)
 		if err != nil {
 			return err
 		}
-		fmt.Printf("| %s | %.0f |", humanize.Comma(int64(b.events*until/b.days)), loaded.elapsed.Seconds())
+		fmt.Printf("| %s | %.0f |", humanize.Comma(int64(b.events*until/b.days)), loaded.Elapsed.Seconds())
 		if err := f.timeStandard(ctx, b.days-until); err != nil {
 			return err
 		}
 	}
 	slowest, name := time.Duration(0), ""
 	for _, address := range surveyed {
-		_, elapsed, err := f.get(ctx, reportPath+address)
+		_, elapsed, err := f.Get(ctx, reportPath+address)
 		if err != nil {
 			return err
 		}

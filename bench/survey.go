@@ -13,6 +13,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
+
+	"footfall/bench/drive"
 )
 
 const funnelSteps = "step=view_item&step=add_to_cart&step=checkout&step=pay"
@@ -35,23 +37,23 @@ func (b *bench) survey(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer f.stop()
+	defer f.Stop()
 	if err := f.serve(ctx); err != nil {
 		return err
 	}
 	time.Sleep(2 * time.Second)
 	idle := f.memory("VmRSS")
-	var loaded finished
+	var loaded drive.Finished
 	if fresh {
 		path, err := b.eventsFile()
 		if err != nil {
 			return err
 		}
-		if loaded, err = f.run(ctx, "load", path); err != nil {
+		if loaded, err = f.Run(ctx, "load", path); err != nil {
 			return err
 		}
 	}
-	loadPeak := f.memory("VmHWM") + loaded.peak
+	loadPeak := f.memory("VmHWM") + loaded.Peak
 	heading("Every report on %s events, best of 2", humanize.Comma(int64(b.events)))
 	if err := f.timeDoors(ctx); err != nil {
 		return err
@@ -61,9 +63,9 @@ func (b *bench) survey(ctx context.Context) error {
 	if err := f.crowd(ctx, b.seed); err != nil {
 		return err
 	}
-	f.stop()
-	cold, err := f.run(ctx, "report", "active")
-	fmt.Printf("\nA command that has to start the engine answers in %s ms.\n", millis(cold.elapsed))
+	f.Stop()
+	cold, err := f.Run(ctx, "report", "active")
+	fmt.Printf("\nA command that has to start the engine answers in %s ms.\n", millis(cold.Elapsed))
 	return err
 }
 
@@ -73,11 +75,11 @@ func (f *installation) timeDoors(ctx context.Context) error {
 		args := append([]string{"report", "--output", "json"}, strings.FieldsFunc(address, func(r rune) bool { return r == '?' || r == '&' })...)
 		fmt.Printf("| %s |", strings.ReplaceAll(address, funnelSteps, "step=…"))
 		for _, door := range []func() (time.Duration, error){
-			func() (time.Duration, error) { _, elapsed, err := f.get(ctx, reportPath+address); return elapsed, err },
+			func() (time.Duration, error) { _, elapsed, err := f.Get(ctx, reportPath+address); return elapsed, err },
 			func() (time.Duration, error) { return f.openPage(ctx, "/p/default/"+address) },
 			func() (time.Duration, error) {
-				done, err := f.run(ctx, append(args, "limit=10000")...)
-				return done.elapsed, err
+				done, err := f.Run(ctx, append(args, "limit=10000")...)
+				return done.Elapsed, err
 			},
 		} {
 			elapsed, err := bestOf(2, door)
@@ -110,14 +112,14 @@ var panelAddress = regexp.MustCompile(`"(/p/default/panels/[^"]*)"`)
 // openPage fetches a page and then its panels, six at a time as a browser does.
 func (f *installation) openPage(ctx context.Context, path string) (time.Duration, error) {
 	start := time.Now()
-	page, _, err := f.get(ctx, path)
+	page, _, err := f.Get(ctx, path)
 	if err != nil {
 		return 0, err
 	}
 	var panels errgroup.Group
 	panels.SetLimit(6)
 	for _, match := range panelAddress.FindAllStringSubmatch(string(page), -1) {
-		panels.Go(func() error { _, _, err := f.get(ctx, html.UnescapeString(match[1])); return err })
+		panels.Go(func() error { _, _, err := f.Get(ctx, html.UnescapeString(match[1])); return err })
 	}
 	err = panels.Wait()
 	return time.Since(start), err
@@ -158,12 +160,12 @@ func (f *installation) besideHeavyQuery(ctx context.Context) error {
 	done := make(chan error, 1)
 	start := time.Now()
 	go func() {
-		_, _, err := f.get(ctx, reportPath+"trends?days=60&by=session,page&measure=users&limit=10")
+		_, _, err := f.Get(ctx, reportPath+"trends?days=60&by=session,page&measure=users&limit=10")
 		done <- err
 	}()
 	var slowest time.Duration
 	for {
-		_, elapsed, err := f.get(ctx, reportPath+"active")
+		_, elapsed, err := f.Get(ctx, reportPath+"active")
 		if err != nil {
 			return err
 		}

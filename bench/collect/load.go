@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"footfall/bench/drive"
 )
 
 // load is a steady stream of PostHog requests. Event n has the value n, so that a sum shows a lost
@@ -44,8 +45,8 @@ func (l *load) send(ctx context.Context, server *server) (elapsed time.Duration,
 			for n := connection; n < l.requests() && ctx.Err() == nil; n += *connections {
 				time.Sleep(time.Until(start.Add(*duration * time.Duration(n) / time.Duration(l.requests()))))
 				body := l.body(server.writeKey, n)
-				if deliver(ctx, client, server.url+"/batch", body, &own); n%resendEvery == 0 {
-					deliver(ctx, client, server.url+"/batch", body, &own)
+				if deliver(ctx, client, server.URL+"/batch", body, &own); n%resendEvery == 0 {
+					deliver(ctx, client, server.URL+"/batch", body, &own)
 				}
 			}
 			adding.Lock()
@@ -79,24 +80,11 @@ func deliver(ctx context.Context, client *http.Client, url string, body []byte, 
 	for ctx.Err() == nil {
 		start := time.Now()
 		request, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
-		if _, err := answerTo(client, request); t.note(start, err) {
+		if _, _, err := drive.Send(client, request); t.note(start, err) {
 			return
 		}
 		time.Sleep(200 * time.Millisecond)
 	}
-}
-
-func answerTo(client *http.Client, request *http.Request) ([]byte, error) {
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s", response.Status, answer)
-	}
-	return answer, err
 }
 
 type timings struct {

@@ -5,69 +5,44 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
 	"os"
-	"os/exec"
-	"path/filepath"
-	"strconv"
-	"strings"
 	"syscall"
 	"time"
 
-	"footfall/store"
-	"footfall/store/engine"
+	"footfall/bench/drive"
 )
 
 // server is an installation in a temporary folder.
 type server struct {
-	data, url         string
+	*drive.Installation
 	writeKey, readKey string
-	process           *exec.Cmd
 }
 
-func install(ctx context.Context) (s *server, err error) {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
+func install(ctx context.Context) (*server, error) {
+	data, err := os.MkdirTemp("", "footfall-bench-")
 	if err != nil {
 		return nil, err
 	}
-	s = &server{url: "http://" + listener.Addr().String()}
-	if s.data, err = os.MkdirTemp("", "footfall-bench-"); errors.Join(err, listener.Close()) != nil {
-		return nil, errors.New("cannot make a data folder and find a free port")
+	s := new(server)
+	if s.Installation, err = drive.New(*program, data); err != nil {
+		return nil, errors.Join(err, os.Remove(data))
 	}
+	s.Log = os.Stderr
 	for scope, key := range map[string]*string{"write": &s.writeKey, "read": &s.readKey} {
-		printed, err := s.command("key", "create", "--scope", scope).Output()
-		if err != nil {
-			return nil, errors.Join(fmt.Errorf("%s key create: %w", *program, err), os.RemoveAll(s.data))
+		if *key, err = s.Key(ctx, scope); err != nil {
+			return nil, errors.Join(err, s.remove())
 		}
-		*key = strings.TrimSpace(string(printed))
 	}
-	if err := errors.Join(s.start(), s.awaitExactly(ctx, "none", 0)); err != nil {
+	if err := errors.Join(s.Start(), s.awaitExactly(ctx, "none", 0)); err != nil {
 		return nil, errors.Join(err, s.remove())
 	}
 	return s, nil
 }
 
-// command leaves out the environment, whose settings could point at a real installation.
-func (s *server) command(args ...string) *exec.Cmd {
-	cmd := exec.Command(*program, append(args, "--data", s.data)...)
-	cmd.Env, cmd.Stderr = []string{"TZ=UTC"}, os.Stderr
-	return cmd
-}
-
-func (s *server) start() error {
-	s.process = s.command("serve", "--listen", strings.TrimPrefix(s.url, "http://"))
-	return s.process.Start()
-}
-
-func (s *server) stop(signal os.Signal) error {
-	err := s.process.Process.Signal(signal)
-	_ = s.process.Wait() // it reports the signal
-	return err
-}
-
 func (s *server) remove() error {
-	return errors.Join(s.stop(syscall.SIGTERM), engine.WaitForExit(store.EngineDir(s.data)), os.RemoveAll(s.data))
+	s.Stop()
+	return os.RemoveAll(s.Data)
 }
 
 func (s *server) killNowAndThen(ctx context.Context) (err error) {
@@ -78,30 +53,17 @@ func (s *server) killNowAndThen(ctx context.Context) (err error) {
 		case <-time.After(*duration / time.Duration(*kills+1)):
 		}
 		if kill%2 == 0 {
-			err = errors.Join(s.stop(syscall.SIGKILL), s.start())
+			err = errors.Join(s.EndServer(syscall.SIGKILL), s.Start())
 		} else {
-			err = s.killEngine()
+			err = s.KillEngine()
 		}
 	}
 	return err
 }
 
-func (s *server) killEngine() error {
-	text, err := os.ReadFile(filepath.Join(store.EngineDir(s.data), "pid"))
-	if err != nil {
-		return err
-	}
-	pid, err := strconv.Atoi(string(text))
-	if err != nil {
-		return err
-	}
-	return syscall.Kill(pid, syscall.SIGKILL)
-}
-
 func (s *server) report(ctx context.Context, query string) ([]byte, error) {
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.url+"/api/v1/projects/default/reports/"+query, nil)
-	request.Header.Set("Authorization", "Bearer "+s.readKey)
-	return answerTo(http.DefaultClient, request)
+	answer, _, err := s.Call(ctx, http.MethodGet, "/api/v1/projects/default/reports/"+query, s.readKey, nil)
+	return answer, err
 }
 
 func (s *server) askForReports(ctx context.Context) (t timings) {
@@ -119,18 +81,16 @@ func (s *server) askForReports(ctx context.Context) (t timings) {
 
 // awaitExactly waits until the spool is empty and reports count the events numbered from 0, each once.
 func (s *server) awaitExactly(ctx context.Context, event string, events int) error {
-	want := fmt.Sprintf("0 files waiting, count %d, sum %d", events, events*(events-1)/2)
-	var found string
-	for deadline := time.Now().Add(patience); time.Now().Before(deadline) && ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
-		waiting, _ := filepath.Glob(filepath.Join(s.data, "spool", "*", "*.spool"))
-		if found = fmt.Sprintf("%d files waiting", len(waiting)); len(waiting) == 0 {
-			found += fmt.Sprintf(", count %s, sum %s", s.total(ctx, event, "events"), s.total(ctx, event, "sum"))
+	want := fmt.Sprintf("count %d, sum %d", events, events*(events-1)/2)
+	return drive.Await(ctx, patience, func() error {
+		if err := s.CheckDrained(); err != nil {
+			return err
 		}
-		if found == want {
-			return nil
+		if found := fmt.Sprintf("count %s, sum %s", s.total(ctx, event, "events"), s.total(ctx, event, "sum")); found != want {
+			return fmt.Errorf("%s events: expected %s, but found %s", event, want, found)
 		}
-	}
-	return fmt.Errorf("%s events: expected %s, but found %s", event, want, found)
+		return nil
+	})
 }
 
 func (s *server) total(ctx context.Context, event, measure string) string {

@@ -52,7 +52,7 @@ func (f *Installation) Get(ctx context.Context, path string) ([]byte, time.Durat
 }
 
 // Key makes an API key with the scope read or write.
-func (f *Installation) Key(ctx context.Context, project, scope string) (string, error) {
-	printed, err := f.Run(ctx, "key", "create", "--project", project, "--scope", scope)
+func (f *Installation) Key(ctx context.Context, scope string, flags ...string) (string, error) {
+	printed, err := f.Run(ctx, append([]string{"key", "create", "--scope", scope}, flags...)...)
 	return printed.Output, err
 }

@@ -26,6 +26,8 @@ type Installation struct {
 	// URL stays the same across restarts.
 	URL    string
 	Server *exec.Cmd
+	// Env starts without the caller's environment, whose settings could point at a real installation.
+	Env []string
 	// Log, if set, gets the server's messages.
 	Log io.Writer
 }
@@ -36,13 +38,13 @@ func New(program, data string) (*Installation, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Installation{Program: program, Data: data, URL: "http://" + free.Addr().String()}, free.Close()
+	return &Installation{Program: program, Data: data, URL: "http://" + free.Addr().String(), Env: []string{"TZ=UTC"}}, free.Close()
 }
 
-// Command leaves out the environment, whose settings could point at a real installation.
+// Command prepares one of the program's commands.
 func (f *Installation) Command(ctx context.Context, args ...string) *exec.Cmd {
 	command := exec.CommandContext(ctx, f.Program, append([]string{"--data", f.Data}, args...)...)
-	command.Env = []string{"TZ=UTC"}
+	command.Env = f.Env
 	return command
 }
 

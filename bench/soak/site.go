@@ -39,7 +39,7 @@ func install(ctx context.Context, data string) (*site, error) {
 		if _, err := s.Run(ctx, "project", "public", project, "on"); err != nil {
 			return nil, err
 		}
-		if s.keys[project], err = s.Key(ctx, project, "write"); err != nil {
+		if s.keys[project], err = s.Key(ctx, "write", "--project", project); err != nil {
 			return nil, err
 		}
 	}
