@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"syscall"
 
 	"footfall/report"
 	"footfall/store"
@@ -55,6 +56,8 @@ func explain(err error) *Error {
 		return Refuse(http.StatusGatewayTimeout, "The query ran out of time. Try a shorter range or a filter.")
 	case errors.Is(err, store.ErrMemoryLimit):
 		return Refuse(http.StatusUnprocessableEntity, "The query needs too much memory. Try a shorter range or a coarser breakdown.")
+	case errors.Is(err, store.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
+		return Refuse(http.StatusServiceUnavailable, "The server's disk is full. Try again once space has been freed.")
 	case store.IsUnavailable(err):
 		return Refuse(http.StatusServiceUnavailable, "The database is not answering. Try again in a moment.")
 	}

@@ -211,6 +211,9 @@ func explain(ctx context.Context, err error) error {
 	if errorCode(err) == codeMemoryLimit {
 		return fmt.Errorf("%w: %w", ErrMemoryLimit, err)
 	}
+	if isDiskFull(err) {
+		return ErrDiskFull
+	}
 	return cmp.Or(ctx.Err(), err)
 }
 

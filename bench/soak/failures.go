@@ -20,7 +20,7 @@ type failures struct {
 }
 
 var (
-	particulars = regexp.MustCompile(`(/|http:)[^\s:]+|[0-9a-f_.-]*\d[0-9a-f_.-]{3,}`)
+	particulars = regexp.MustCompile(`(/|http:)[^\s:]+|time=\S+|[0-9a-f_.-]*\d[0-9a-f_.-]{3,}`)
 	aboutSpace  = regexp.MustCompile(`(?i)no space left|not enough space|cannot reserve|disk is full`)
 	alarming    = regexp.MustCompile(`panic|fatal error|LOGICAL_ERROR|did not start: *$`)
 )

@@ -70,12 +70,12 @@ func (s *soak) killEngine() error {
 	return s.KillEngine()
 }
 
-// killOnFullDisk keeps the disk full for some seconds, with a kill in the middle. ClickHouse refuses to begin a
-// write with less than 1 MiB free, so every other time there is a little more, and writes fail halfway.
+// killOnFullDisk keeps the disk full for some seconds, with a kill in the middle. Every other time it begins by
+// leaving a little, as when a disk fills slowly: the engine then refuses inserts, but no write fails yet.
 func (s *soak) killOnFullDisk(ctx context.Context, random *rand.Rand, round int) error {
 	var spare int64
 	if round%2 == 0 {
-		spare = 1<<20 + random.Int64N(1<<20)
+		spare = random.Int64N(34 << 20)
 	}
 	hold := func(spare int64) (err error) {
 		for end := time.Now().Add(time.Second + time.Duration(random.Int64N(int64(2*time.Second)))); err == nil && time.Now().Before(end); {

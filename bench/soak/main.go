@@ -26,6 +26,7 @@ var (
 	fills   = flag.Int("fills", 5, "times to fill the disk")
 	pause   = flag.Duration("pause", 400*time.Millisecond, "mean time between kills")
 	limit   = flag.Duration("limit", 20*time.Minute, "time after which the run fails")
+	keep    = flag.String("keep", "", "`folder` to copy the input and the data to, if the run fails")
 	verbose = flag.Bool("v", false, "list every kind of failure that commands and requests met")
 )
 
@@ -67,6 +68,11 @@ func run(ctx context.Context, folder string) error {
 		err = s.verify(ctx, filepath.Join(folder, "clean"))
 	}
 	if err := errors.Join(err, s.failures.review(*verbose || err != nil)); err != nil {
+		if *keep != "" {
+			stop()
+			_ = s.killEngine() // so that the files hold still
+			err = errors.Join(err, os.CopyFS(*keep, os.DirFS(folder)))
+		}
 		return fmt.Errorf("seed %d: %w", *seed, err)
 	}
 	fmt.Printf("Passed in %s: seed %d, %d kills %v, %d full disks.\n", time.Since(start).Round(time.Second), *seed, *kills, s.killed, *fills)

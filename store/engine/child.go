@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -14,7 +15,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const childArgument = "embedded-clickhouse"
+const (
+	childArgument = "embedded-clickhouse"
+	entryPoint    = "chdb_query_cmdline"
+)
 
 // Any program that imports this package, a test too, can be its own engine. Taking over in init
 // also keeps the engine on the main thread.
@@ -24,6 +28,9 @@ func init() {
 	}
 	if err := serve(os.Args[2]); err != nil {
 		fmt.Fprintln(os.Stderr, err)
+		if errors.Is(err, syscall.ENOSPC) { // the log has no room for it
+			os.Exit(int(syscall.ENOSPC))
+		}
 		os.Exit(1)
 	}
 	os.Exit(0)
@@ -74,10 +81,13 @@ func runCommandLine(library string, arguments ...string) error {
 	if err != nil {
 		return err
 	}
+	if err := guardWrites(library, handle); err != nil {
+		return err
+	}
 	var setSignalHandlers func(enabled int32)
 	var commandLine func(argc int32, argv **byte) uintptr
 	purego.RegisterLibFunc(&setSignalHandlers, handle, "chdb_set_signal_handlers_enabled")
-	purego.RegisterLibFunc(&commandLine, handle, "chdb_query_cmdline")
+	purego.RegisterLibFunc(&commandLine, handle, entryPoint)
 
 	argv, err := syscall.SlicePtrFromStrings(arguments)
 	if err != nil {

@@ -83,6 +83,9 @@ func (e *Engine) Dial(ctx context.Context) (net.Conn, error) {
 		}
 		select {
 		case err := <-exited:
+			if refusal := diskRefusal(err); refusal != nil {
+				return nil, fmt.Errorf("the embedded ClickHouse cannot write to %s: %w", e.dir, refusal)
+			}
 			if !wasKilled(err) {
 				return nil, fmt.Errorf("the embedded ClickHouse did not start: %s", e.logTail())
 			}
@@ -146,6 +149,16 @@ func (e *Engine) spawn(running *os.File) (<-chan error, error) {
 	exited := make(chan error, 1)
 	go func() { exited <- child.Wait() }()
 	return exited, nil
+}
+
+// diskRefusal returns the error that made guardWrites end the engine, if one did.
+func diskRefusal(err error) error {
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		if number := syscall.Errno(exit.ExitCode()); number == syscall.ENOSPC || number == syscall.EDQUOT || number == syscall.EIO {
+			return number
+		}
+	}
+	return nil
 }
 
 func wasKilled(err error) bool {

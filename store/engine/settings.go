@@ -17,7 +17,13 @@ const serverSettings = `<clickhouse>
   <mark_cache_size>268435456</mark_cache_size>
   <background_pool_size>16</background_pool_size>
   <background_schedule_pool_size>16</background_schedule_pool_size>
-  <merge_tree><old_parts_lifetime>60</old_parts_lifetime></merge_tree>
+  <merge_tree>
+    <old_parts_lifetime>60</old_parts_lifetime>
+    <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->
+    <max_postpone_time_for_failed_mutations_ms>2000</max_postpone_time_for_failed_mutations_ms>
+  </merge_tree>
+  <!-- Inserts stop a little before the disk is full, which leaves the engine room to start and to answer. -->
+  <storage_configuration><disks><default><keep_free_space_bytes>33554432</keep_free_space_bytes></default></disks></storage_configuration>
   <backups><allowed_path>%[1]s/backups/</allowed_path></backups>
 </clickhouse>
 `

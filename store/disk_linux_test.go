@@ -1,0 +1,26 @@
+package store_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+func TestAFailedWriteIsNeverAcknowledged(t *testing.T) {
+	project, err := storetest.Open(t, storetest.Data(t)).CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
+	require.NoError(t, err)
+	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	err = project.DB.Exec(t.Context(), "INSERT INTO FUNCTION file('/dev/full', TSV, 'n UInt8') SELECT 1")
+	require.True(t, store.IsUnavailable(err), "the engine should have ended, but: %v", err)
+	require.Equal(t, "[('a')]", text(t, project, "SELECT user_id FROM events"))
+}
+
+func TestAFullDiskIsNamed(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	require.NoError(t, project.DB.Exec(t.Context(),
+		"CREATE TABLE greedy (n UInt8) ENGINE = MergeTree ORDER BY n SETTINGS min_free_disk_bytes_to_perform_insert = 1000000000000000000"))
+	require.ErrorIs(t, project.DB.Insert(t.Context(), "greedy", []any{uint8(1)}), store.ErrDiskFull)
+}

@@ -1,0 +1,6 @@
+//go:build !linux || !(amd64 || arm64)
+
+package engine
+
+// guardWrites exists only for Linux. Elsewhere the reserve of free space is the only protection.
+func guardWrites(string, uintptr) error { return nil }
