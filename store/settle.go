@@ -96,11 +96,7 @@ func (s *Store) ForEachProject(ctx context.Context, job string, pause time.Durat
 		start := time.Now()
 		projects, failures := s.Projects(ctx)
 		for _, info := range projects {
-			project, err := s.openProject(ctx, info)
-			if err == nil {
-				err = work(ctx, project)
-			}
-			if err != nil {
+			if err := s.onProject(ctx, info.Name, work); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("project %s: %w", info.Name, err))
 			}
 		}
@@ -109,4 +105,20 @@ func (s *Store) ForEachProject(ctx context.Context, job string, pause time.Durat
 			slog.Error("background job failed", "job", job, "error", failures)
 		}
 	}
+}
+
+// onProject counts it as no failure if the project is deleted or rebuilt before the work is done.
+func (s *Store) onProject(ctx context.Context, name string, work func(context.Context, *Project) error) error {
+	project, err := s.Project(ctx, name)
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if err = work(ctx, project); err != nil {
+		if _, moved := project.Current(ctx); errors.Is(moved, ErrMoved) {
+			return nil
+		}
+	}
+	return err
 }
