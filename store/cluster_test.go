@@ -71,6 +71,21 @@ func TestADeadShardGivesErrorsAndLosesNothing(t *testing.T) {
 	require.Equal(t, before, everything(t, project))
 }
 
+func TestADeletionOnShardsCanReadTheEntryServersTables(t *testing.T) {
+	_, project := shardedProject(t)
+	require.NoError(t, project.DB.Exec(t.Context(), "INSERT INTO known_users SELECT user, seq FROM events"))
+	for _, step := range []struct{ condition, left string }{
+		{"(user, seq) IN (SELECT user, batch FROM known_users WHERE 0) OR user IN (SELECT user FROM known_users WHERE 0)", "[(30)]"},
+		{"(user, seq) IN (SELECT user, batch FROM known_users WHERE batch = 1)", "[(29)]"},
+		{"user IN (SELECT user FROM known_users WHERE batch = 2)", "[(28)]"},
+		{"(user, seq) IN (SELECT user, batch FROM known_users WHERE batch <= 4)", "[(26)]"},
+		{"user IN (SELECT user FROM known_users WHERE batch IN (SELECT number FROM numbers(21)))", "[(10)]"},
+	} {
+		require.NoError(t, project.DB.Exec(t.Context(), "DELETE FROM events WHERE "+step.condition))
+		require.Equal(t, step.left, text(t, project, "SELECT count() FROM events"), step.condition)
+	}
+}
+
 func TestAProjectIsNeverReadWithOtherShards(t *testing.T) {
 	_, project := shardedProject(t)
 	open := func(cluster string) (*store.Store, error) {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -95,7 +96,7 @@ func (db *Database) inlineSets(ctx context.Context, sql string) (string, error) 
 		return "", err
 	}
 	rest, err := db.inlineSets(ctx, after[end+1:])
-	return before + " IN [" + values + "]" + rest, err
+	return before + " IN (" + cmp.Or(values, "NULL") + ")" + rest, err // NULL is the empty set of any width
 }
 
 // onEach works on all shards at once, and names those that failed.

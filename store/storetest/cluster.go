@@ -18,8 +18,9 @@ import (
 	"footfall/store/engine"
 )
 
-// sharded puts every installation that this package opens on three engines.
-var sharded = os.Getenv("FOOTFALL_TEST_SHARDS") != ""
+// sharded puts every installation that this package opens on three engines. The variable is read
+// during a test, because only then does go test's cache notice it.
+func sharded() bool { return os.Getenv("FOOTFALL_TEST_SHARDS") != "" }
 
 // The clusters that the engines know. The first engine is the data folder's own, and the entry server.
 const (

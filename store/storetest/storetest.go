@@ -27,7 +27,7 @@ var (
 	sharedData string
 	shared     *store.Store
 	openShared = sync.OnceValue(func() (err error) {
-		if sharded {
+		if sharded() {
 			if err := newCluster(sharedData).start(); err != nil {
 				return err
 			}
@@ -92,7 +92,7 @@ func Shared(t testing.TB) *store.Store {
 // The test's end waits for the folder's engine to stop.
 func Data(t testing.TB) string {
 	t.Helper()
-	if sharded {
+	if sharded() {
 		return NewCluster(t).Data[0]
 	}
 	data := t.TempDir()
