@@ -1,6 +1,7 @@
 package etl_test
 
 import (
+	"archive/tar"
 	"fmt"
 	"os"
 	"strings"
@@ -115,4 +116,19 @@ func TestKnownUsersCanBeUndone(t *testing.T) {
 	assert.Equal(t, "(3,3)", s.ask("SELECT (count(), countIf(user IN (xxh3('ann lee'), xxh3('007'), xxh3('bob')))) FROM known_users"))
 	s.unload(summary)
 	assert.Equal(t, "0", s.ask("SELECT count() FROM known_users"))
+}
+
+func TestFilesThatAreNoTextAreNamed(t *testing.T) {
+	s := newSite(t)
+	var archive strings.Builder
+	text, writer := longLog(100, 1), tar.NewWriter(&archive)
+	require.NoError(t, writer.WriteHeader(&tar.Header{Name: "log", Size: int64(len(text))}))
+	s.write("logs.tar.gz", archive.String()+text)
+	_, err := s.try("logs.tar.gz")
+	require.ErrorContains(t, err, "tar archive")
+
+	s.write("cut.gz", "user,time,event\n")
+	require.NoError(t, os.Truncate(s.path("cut.gz"), 22))
+	_, err = s.try("cut.gz")
+	assert.ErrorContains(t, err, "damaged or cut off")
 }

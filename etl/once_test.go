@@ -55,7 +55,7 @@ func TestALogThatWasEditedIsNotDoubled(t *testing.T) {
 	_, err := s.try("log")
 	require.ErrorContains(t, err, "changed after it was loaded")
 	s.options.Replace = true
-	s.load("log")
+	assert.EqualValues(t, 22, s.load("log").Replaced)
 	assert.Equal(t, "22", s.ask("SELECT count() FROM events"))
 }
 

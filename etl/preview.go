@@ -65,6 +65,7 @@ func (p *Preview) read(f file, options Options, location *time.Location, places 
 	if err != nil {
 		return err
 	}
+	r.plan.FindSites(text.Records(r.plan.Cutter, 0))
 	line := r.firstLine
 	for record, err := range text.Records(r.plan.Cutter, int64(r.plan.Start)) {
 		if err != nil || len(p.Events) >= previewRows || line > previewLines {

@@ -1,6 +1,7 @@
 package etl
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -52,18 +53,18 @@ type stretch struct {
 const endOfFile = math.MaxInt64
 
 func prepare(text *input.File, options Options, surroundings format.Surroundings) (*recipe, error) {
-	start, err := text.Head(sampleSize)
+	start, damage := text.Head(sampleSize)
 	sample := string(start)
 	if strings.Trim(sample, " \t\r\n") == "" {
-		return nil, errors.Join(err, format.ErrEmpty)
+		return nil, cmp.Or(damage, format.ErrEmpty)
 	}
-	if strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 && strings.Count(sample, "\n\x00")+strings.Count(sample, "\x00\n") > 1 {
-		return nil, errors.New("the text looks like UTF-16: name its encoding with --encoding utf-16le or --encoding utf-16be")
+	if err := checkIsText(sample); err != nil {
+		return nil, err
 	}
 	surroundings.Epoch = text.Epoch
 	plan, err := format.Prepare(sample, options.Format, surroundings)
-	if plan == nil {
-		return nil, err
+	if plan == nil || err != nil && damage != nil {
+		return nil, cmp.Or(damage, err)
 	}
 	described, _ := json.Marshal(options.Format)
 	r := &recipe{plan: plan, options: string(described), firstLine: int64(strings.Count(sample[:plan.Start], "\n")) + 1}
@@ -76,6 +77,21 @@ func prepare(text *input.File, options Options, surroundings format.Surroundings
 		return r, err
 	}
 	return r, plan.Survey(text.Records(plan.Cutter, int64(plan.Start)), options.Input.Encoding != "")
+}
+
+// checkIsText names the files that people take for logs, and whose lines would be misread.
+func checkIsText(sample string) error {
+	switch {
+	case strings.HasPrefix(sample[min(len(sample), 257):], "ustar") && strings.Contains(sample[:257], "\x00"):
+		return errors.New("this is a tar archive: unpack it, and load the folder")
+	case strings.HasPrefix(sample, "PAR1\x15"):
+		return errors.New("this is a Parquet file: export it as CSV or JSON lines")
+	case strings.HasPrefix(sample, "\xfd7zXZ"):
+		return errors.New("this file is compressed with xz: unpack it, as with xzcat FILE | footfall load -")
+	case strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 && strings.Count(sample, "\n\x00")+strings.Count(sample, "\x00\n") > 1:
+		return errors.New("the file is binary or UTF-16: for the latter, add --encoding utf-16le or --encoding utf-16be")
+	}
+	return nil
 }
 
 func headOf(sample string, plan *format.Plan) uint64 {
@@ -107,7 +123,7 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	defer text.Close()
 	r := &reading{file: f, text: text}
 	if rest, resumed := l.resume(r); resumed {
-		r.plan.FindSites(text.Records(r.plan.Cutter, rest.start))
+		r.findSites(rest.start)
 		return l.read(ctx, r, rest)
 	}
 	surroundings := format.Surroundings{Location: l.project.Location, Places: l.places, Referrers: l.referrersOf(f)}
@@ -122,6 +138,10 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 		return err
 	}
 	stretches := known.gaps(r)
+	if len(stretches) == 0 {
+		return nil
+	}
+	r.findSites(0)
 	if err := l.resolveOverlap(ctx, r, known, stretches); err != nil {
 		return err
 	}
@@ -132,6 +152,9 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	}
 	return nil
 }
+
+// findSites takes a pass over an access log, which is spared where nothing is left to load.
+func (r *reading) findSites(from int64) { r.plan.FindSites(r.text.Records(r.plan.Cutter, from)) }
 
 // revisit deals with the part of a file that has been read before.
 func (l *loader) revisit(ctx context.Context, r *reading, known match) error {

@@ -69,6 +69,7 @@ func (l *loader) retryRejects(ctx context.Context, r *reading, spans []span) err
 	if err := l.pipeline.flush(ctx); err != nil {
 		return err
 	}
+	r.findSites(0)
 	err = r.eachJob(ctx, stretch{start: spans[first].Start, end: spans[len(spans)-1].End}, func(j job, _ int64) error {
 		j.only = offsets
 		return l.pipeline.submit(ctx, j)

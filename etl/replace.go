@@ -41,9 +41,14 @@ func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) 
 	}
 	condition := fmt.Sprintf("source IN %s AND toUnixTimestamp64Milli(time) BETWEEN %d AND %d", store.NumberList(others), first, last)
 	return l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		var count uint64
+		if err := w.DB.Scan(ctx, "SELECT count() FROM events WHERE "+condition, nil, &count); err != nil {
+			return err
+		}
 		if err := w.Remove(ctx, store.Removal{Condition: condition}); err != nil {
 			return err
 		}
+		l.summary.Replaced += int64(count)
 		// A mended file also takes the place of the lines that were rejected under its name.
 		return w.DB.Exec(ctx, "DELETE FROM rejects WHERE source IN "+store.NumberList(others)+" AND name = @name", clickhouse.Named("name", r.name))
 	})

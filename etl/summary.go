@@ -20,6 +20,8 @@ type Summary struct {
 	Earlier, Repeats int64
 	// Withheld counts the events that had expired, or whose user was erased.
 	Withheld int64
+	// Replaced counts the events of other files that were dropped.
+	Replaced int64
 	// Mended counts the lines that an earlier load had rejected.
 	Mended            int64
 	Skipped, Rejected Reasons
@@ -73,6 +75,7 @@ func (s Summary) String() string {
 	optional("Lines loaded before", s.Earlier-s.Mended)
 	optional("Lines mended", s.Mended)
 	row("Events stored", s.Events)
+	optional("Events replaced", s.Replaced)
 	optional("Repeated event ids", s.Repeats)
 	optional("Expired or erased", s.Withheld)
 	optional("Known users", s.KnownUsers)

@@ -101,9 +101,11 @@ func prepare(text string, options format.Options) (*format.Plan, error) {
 	if err != nil {
 		return nil, err
 	}
-	return plan, plan.Survey(func(yield func(string, error) bool) {
+	all := func(yield func(string, error) bool) {
 		records(plan, text)(func(record string) bool { return yield(record, nil) })
-	}, false)
+	}
+	plan.FindSites(all)
+	return plan, plan.Survey(all, false)
 }
 
 func describe(e format.Event) string {

@@ -29,9 +29,9 @@ type findings struct {
 	first, doubt           error
 }
 
-// Survey settles from a file's records what single ones leave open: the order of day and month, the decimal
-// mark and a site's own hosts. It fails if the file should not be loaded as planned. trustEncoding turns
-// undecodable text from such a failure into rejected lines.
+// Survey settles from a file's records what single ones leave open: the order of day and month, and the
+// decimal mark. It fails if the file should not be loaded as planned. trustEncoding turns undecodable text
+// from such a failure into rejected lines.
 func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) error {
 	p := plan.NewParser()
 	f := findings{orders: map[value.DateOrder]bool{}, marks: map[value.DecimalMark]bool{}}
@@ -55,7 +55,6 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 		plan.Options.Decimal = mark
 		return plan.Survey(records, trustEncoding)
 	}
-	plan.FindSites(records)
 	return f.verdict(p, trustEncoding)
 }
 
