@@ -18,7 +18,7 @@ func TestRejectedLinesLoadWithBetterOptions(t *testing.T) {
 	s := newSite(t)
 	s.write("e.csv", "user,time,event\na,2025-03-01,open\n\nb,2025-03-01,\nc,never,open\n")
 	first := s.load("e.csv")
-	assert.Equal(t, []string{"e.csv:4 " + format.ErrNoEvent.Error(), "e.csv:5 the time is unreadable"}, s.rejects())
+	assert.Equal(t, []string{"e.csv:4 the event name is missing", "e.csv:5 the time is unreadable"}, s.rejects())
 
 	var notes []string
 	s.options = etl.Options{Format: format.Options{Set: map[string]string{"event": "buy"}}, Notify: func(note string) { notes = append(notes, note) }}
@@ -131,4 +131,27 @@ func TestFilesThatAreNoTextAreNamed(t *testing.T) {
 	require.NoError(t, os.Truncate(s.path("cut.gz"), 22))
 	_, err = s.try("cut.gz")
 	assert.ErrorContains(t, err, "damaged or cut off")
+}
+
+func TestAnExportAroundAnEarlierOneIsRefused(t *testing.T) {
+	s := newSite(t)
+	export := func(name, user string, first, last int) {
+		text := "user,time,event\n"
+		for day := first; day <= last; day++ {
+			text += fmt.Sprintf("%s,2025-03-%02d,open\n", user, day)
+		}
+		s.write(name, text)
+	}
+	export("middle.csv", "a", 10, 20)
+	export("month.csv", "a", 1, 31)
+	export("other.csv", "b", 1, 31)
+	for range 2 { // while the earlier one waits to be stored, and afterwards
+		_, err := s.try("middle.csv", "month.csv")
+		require.ErrorContains(t, err, "middle.csv already brought")
+	}
+	s.options.Replace = true
+	assert.EqualValues(t, 11, s.load("month.csv").Replaced)
+	s.options.Replace = false
+	s.load("other.csv")
+	assert.Equal(t, "62", s.ask("SELECT count() FROM events"))
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -35,6 +34,7 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 	if err := l.refuseEdited(ctx, r); err != nil || !r.plan.Export || len(l.ledger.sources)+len(l.pipeline.heads) == 0 {
 		return err
 	}
+	var times []int64
 	for _, edge := range []struct {
 		verb string
 		find func() (string, error)
@@ -49,40 +49,9 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 		} else if other != nil {
 			return ofFile(Overlap{fmt.Sprintf("it %s with a row that %s already brought", edge.verb, shortName(other.Name))})
 		}
+		times = append(times, events[0].Time.UnixMilli())
 	}
-	return nil
-}
-
-// refuseEdited stops a file of any format that was changed in place, which makes it another source. Nearly all
-// its first rows are then stored, or some if others were rejected, unlike those of a log that took the name by rotation.
-func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
-	namesake := func(o *outline) bool { return o.Name == r.name && o.Source != r.source }
-	if r.name == standardInput || len(l.ledger.during(0, math.MaxInt64, namesake)) == 0 {
-		return nil
-	}
-	const enough = 10
-	parser, rows, stored, flawed := r.plan.NewParser(), 0, 0, false
-	for record, err := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
-		if err != nil {
-			break // loading reports it
-		}
-		if events, _ := parser.Parse(record); len(events) > 0 && events[0].ID == "" {
-			if other, err := l.bringer(ctx, &events[0], namesake); err != nil {
-				return err
-			} else if rows++; other != nil {
-				stored, flawed = stored+1, flawed || other.Flawed
-			}
-		} else if len(events) > 0 {
-			return nil
-		}
-		if rows == enough {
-			break
-		}
-	}
-	if stored >= enough-2 || flawed && l.cursors == nil && stored*4 >= rows {
-		return ofFile(Overlap{"it was changed after it was loaded"})
-	}
-	return nil
+	return l.refuseEnclosing(ctx, r, slices.Min(times), slices.Max(times))
 }
 
 func isRow(parser *format.Parser, record string) bool {
