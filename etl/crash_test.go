@@ -43,7 +43,7 @@ func TestKillsChangeNoNumber(t *testing.T) {
 		const latest = "SELECT max(number) FROM journal"
 		before, ended := s.ask(latest), make(chan error, 1)
 		loader := exec.CommandContext(t.Context(), os.Args[0])
-		loader.Env = append(os.Environ(), childVariable+"="+strings.Join([]string{data, s.project.Name, s.path("log")}, "\n"))
+		loader.Env = append(os.Environ(), childVariable+"="+strings.Join([]string{data, installation.Config.ClickHouse.Cluster, s.project.Name, s.path("log")}, "\n"))
 		loader.Stderr = os.Stderr
 		require.NoError(t, loader.Start())
 		go func() { ended <- loader.Wait() }()

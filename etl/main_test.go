@@ -22,8 +22,8 @@ import (
 const childVariable = "FOOTFALL_TEST_LOAD"
 
 func TestMain(m *testing.M) {
-	if job := strings.Split(os.Getenv(childVariable), "\n"); len(job) == 3 {
-		if err := loadAsChild(job[0], job[1], job[2]); err != nil {
+	if job := strings.Split(os.Getenv(childVariable), "\n"); len(job) == 4 {
+		if err := loadAsChild(job[0], job[1], job[2], job[3]); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
@@ -32,10 +32,10 @@ func TestMain(m *testing.M) {
 	storetest.Main(m)
 }
 
-func loadAsChild(data, name, path string) error {
+func loadAsChild(data, cluster, name, path string) error {
 	etl.SetBatchSize(1)
 	ctx, settings := context.Background(), config.Default()
-	settings.Data = data
+	settings.Data, settings.ClickHouse.Cluster = data, cluster
 	s, err := store.Open(ctx, settings)
 	if err != nil {
 		return err
