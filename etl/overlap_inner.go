@@ -16,7 +16,10 @@ const enoughRows = 10
 func (r *reading) rows() iter.Seq[*format.Event] {
 	return func(yield func(*format.Event) bool) {
 		parser := r.plan.NewParser()
-		for record := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) { // loading reports any error
+		for record, err := range r.text.Records(r.plan.Cutter, int64(r.plan.Start)) {
+			if err != nil {
+				return // loading reports it
+			}
 			if events, _ := parser.Parse(record); len(events) > 0 && (events[0].ID != "" || !yield(&events[0])) {
 				return
 			}

@@ -204,7 +204,8 @@ func (r *reading) eachJob(ctx context.Context, s stretch, visit func(j job, posi
 		chunk, err := chunks.Next()
 		if r.text.Truncated() {
 			return ofFile(input.ErrTruncated)
-		} else if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
+		}
+		if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
 			return nil
 		} else if err != nil {
 			return ofFile(err)

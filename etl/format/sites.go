@@ -60,7 +60,10 @@ func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
 	if c.hosts == nil {
 		c.hosts = map[string]*referrals{}
 	}
-	for record := range records { // loading reports any error
+	for record, err := range records {
+		if err != nil {
+			break // loading reports it
+		}
 		c.count(record)
 	}
 	for host, counts := range c.hosts {
