@@ -77,7 +77,12 @@ func (w *Writer) recover(ctx context.Context) error {
 	if latest[0].Closed {
 		return nil
 	}
-	return w.erase(w.tagged(ctx), latest[0])
+	// This fails on a full disk, where every attempt at the deletions would leave one more of them waiting.
+	ctx = w.tagged(ctx)
+	if err := w.record(ctx, latest[0]); err != nil {
+		return err
+	}
+	return w.erase(ctx, latest[0])
 }
 
 // nextNumber follows the clock, so that a number that a dead writer may have used never comes again.

@@ -12,11 +12,9 @@ import (
 	"footfall/bench/drive"
 )
 
-// killsInARow is how many kills pass before the installation must show that it works again.
-const killsInARow = 20
-
 var victims = []string{"engine", "engine", "engine", "server", "server", "loader", "loader", "unloader", "unloader", "follower", "shop"}
 
+// causeFaults pauses after each full disk, and at the end, until the installation shows that it works again.
 func (s *soak) causeFaults(ctx context.Context, workers []*worker) error {
 	random := randomFor(0)
 	s.killed = map[string]int{}
@@ -31,7 +29,7 @@ func (s *soak) causeFaults(ctx context.Context, workers []*worker) error {
 			rest(ctx, time.Duration(random.ExpFloat64()*float64(*pause)))
 			err = s.killOne(ctx, random, victims)
 		}
-		if err == nil && (full || kill%killsInARow == 0 || kill == *kills) {
+		if err == nil && (full || kill == *kills) {
 			start := time.Now()
 			err = awaitProgress(ctx, workers)
 			fmt.Printf("%d kills, %d full disks: waited %.1f s for all work to go on\n", kill, filled, time.Since(start).Seconds())

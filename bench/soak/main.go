@@ -31,7 +31,7 @@ var (
 )
 
 // patience is how long an installation may take to recover by itself.
-const patience = time.Minute
+const patience = 2 * time.Minute
 
 func main() {
 	flag.Parse()

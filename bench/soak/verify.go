@@ -11,6 +11,7 @@ import (
 	"maps"
 	"net/http"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -27,8 +28,12 @@ func reportPath(project, question string) string {
 // needed holds the parameters without which a report has nothing to say.
 var needed = map[string]string{
 	"funnel":   "step=page_view&step=add_to_cart&step=purchase",
-	"timeline": "user=user-1",
+	"timeline": "user=visitor-0",
+	"why":      "days=7",
 }
+
+// figures finds an answer that says something. The report why may have only totals.
+var figures = regexp.MustCompile(`"rows":\[\{|"users_now":[1-9]`)
 
 // questions asks a report plainly, with each of its choices, and with breakdowns and a filter.
 func questions(r *report.Report) (all []string) {
@@ -87,7 +92,7 @@ func (s *soak) answersInPeace(ctx context.Context, data string) (map[string][]by
 			} else if err != nil {
 				return nil, err
 			}
-			answers[question], telling = answer, telling || bytes.Contains(answer, []byte(`"rows":[{`))
+			answers[question], telling = answer, telling || figures.Match(answer)
 		}
 		if !telling {
 			err = errors.Join(err, fmt.Errorf("no question to %s gives rows: add to needed", r.Name))
