@@ -1,7 +1,9 @@
 package etl
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -50,10 +52,11 @@ func Unload(ctx context.Context, project *store.Project, number uint64) (events 
 		}
 		return w.Undo(ctx, batches)
 	})
-	if err != nil {
+	if err != nil && !errors.Is(err, store.ErrNotFound) {
 		return 0, err
 	}
-	return events, project.Settle(ctx)
+	// A load that is gone may be the work of an unload that was killed before it had settled.
+	return events, cmp.Or(project.Settle(ctx), err)
 }
 
 // EachReject visits the lines that are still rejected, of one load or with number 0 of all, in the order of their files.

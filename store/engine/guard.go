@@ -13,7 +13,7 @@ import (
 )
 
 // Addresses of C functions, shared with the assembly.
-var guardedWriteAddress, libcWriteAddress uintptr
+var guardedWriteAddress, libcWriteAddress uintptr //nolint:unused // the assembly reads it
 
 // guardWrites makes the engine exit, with the error's number as its status, when a disk refuses a write.
 //
