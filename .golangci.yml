@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, mysql]
+  build-tags: [browser, mysql, shared]
   allow-serial-runners: true
 linters:
   default: standard

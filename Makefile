@@ -7,6 +7,11 @@ ENGINE_PLATFORM := $(shell uname -sm | sed 's/Linux x86_64/linux-x64-gnu/; s/Lin
 ENGINE_SHA256_linux-x64-gnu := c0d32b129e988f2b9a9a31c9141aecf5e1e2453f9a079efc4d36ab8e3f92b2ad
 GOLANGCI_LINT_VERSION := v2.15.0
 
+# Tests on public sample files run where FOOTFALL_SAMPLES names their folder.
+ifdef FOOTFALL_SAMPLES
+SAMPLES_TAG := ,shared
+endif
+
 NODE_MODULES := node_modules/.package-lock.json
 VENDORED := web/static/vendor/echarts.min.js
 
@@ -56,21 +61,22 @@ test: setup
 	$(GO) test ./...
 
 test-browser: setup
-	$(GO) test -tags browser -p 1 -run Browser ./...
+	$(GO) test -tags browser$(SAMPLES_TAG) -p 1 -run Browser ./...
 
 test-mysql: setup
-	$(GO) test -tags mysql -p 1 -run MySQL ./...
+	$(GO) test -tags mysql$(SAMPLES_TAG) -p 1 -run MySQL ./...
 
 test-shards: setup
 	FOOTFALL_TEST_SHARDS=1 $(GO) test -p 1 -timeout 30m ./store ./backup ./report/...
 
 lint: setup bin/golangci-lint
-	$(GO) vet -tags browser,mysql ./...
+	$(GO) vet -tags browser,mysql,shared ./...
 	bin/golangci-lint run
 	npx biome lint --error-on-warnings
 	npx tsc --checkJs
 
 bench: build
+	npm ci --no-audit --no-fund --prefix bench/duckdb
 	$(GO) run ./bench $(BENCH)
 
 soak: build

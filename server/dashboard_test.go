@@ -65,9 +65,9 @@ func lastSaved(t *testing.T, s *servertest.Server) *workspace.Saved {
 	return reports[len(reports)-1]
 }
 
-func shareOf(t *testing.T, s *servertest.Server, dashboard string) string {
-	postForm(t, s, "/dashboards/"+dashboard+"/share")
-	token, err := workspace.TokenOf(t.Context(), s.Project, dashboard)
+func shareHealth(t *testing.T, s *servertest.Server) string {
+	postForm(t, s, "/dashboards/health/share")
+	token, err := workspace.TokenOf(t.Context(), s.Project, "health")
 	require.NoError(t, err)
 	return "/share/" + token
 }
@@ -123,7 +123,7 @@ func TestTheStarterDashboardWorksAndStaysDeleted(t *testing.T) {
 		assert.NotContains(t, s.Get("/p/{project}/dashboards/health/panels/"+panel.Saved), "data-blank", panel.Saved)
 	}
 	assert.Contains(t, s.Get("/p/{project}/dashboards", "Accept-Language", "zh"), "产品健康度")
-	link := shareOf(t, s, "health")
+	link := shareHealth(t, s)
 	postForm(t, s, "/dashboards/health/delete")
 	assert.Contains(t, s.Get("/p/{project}/dashboards"), "No dashboards yet")
 	assert.Equal(t, http.StatusNotFound, s.Do(http.MethodGet, link, "").Status)
@@ -145,7 +145,7 @@ func TestADashboardsScopeReachesEveryPanelOrThePanelSaysSo(t *testing.T) {
 	body := s.Get("/p/{project}/dashboards/health/panels/" + orders + "?filter=page:eq:/")
 	assert.Contains(t, body, "Not filtered by Page")
 	assert.NotContains(t, body, "Page is /")
-	shared := s.Get(shareOf(t, s, "health") + "/" + orders)
+	shared := s.Get(shareHealth(t, s) + "/" + orders)
 	assert.Contains(t, shared, "This panel is left out")
 	assert.NotRegexp(t, `figures|chart|table`, shared)
 }
@@ -155,7 +155,7 @@ func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
 	postForm(t, s, "/notes", "day", "2025-06-05", "text", "Internal remark")
 	postForm(t, s, "/saved", "name", "Unpinned", "report", "users")
 	postForm(t, s, "/dashboards/health/scope", "query", "filter=os:eq:ios")
-	link, unpinned := shareOf(t, s, "health"), lastSaved(t, s).ID
+	link, unpinned := shareHealth(t, s), lastSaved(t, s).ID
 	assert.Contains(t, s.Get("/p/{project}/dashboards/health/panels/health-1"), "Internal remark")
 
 	visitor := s.Visitor()
@@ -170,7 +170,7 @@ func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
 	}
 
 	postForm(t, s, "/dashboards/health/revoke")
-	assert.NotEqual(t, link, shareOf(t, s, "health"))
+	assert.NotEqual(t, link, shareHealth(t, s))
 	for _, path := range []string{link, link + "/health-1"} {
 		assert.Equal(t, http.StatusNotFound, visitor.Do(http.MethodGet, path, "").Status, path)
 	}
@@ -180,7 +180,7 @@ var intoTheApp = regexp.MustCompile(`(/p/|/api/|href=|<form).{0,80}`)
 
 func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 	s := servertest.Start(t, tenDays()...)
-	link := shareOf(t, s, "health")
+	link := shareHealth(t, s)
 	for _, r := range report.All() {
 		query := map[string]string{"funnel": "step=page_view&step=pay"}[r.Name]
 		postForm(t, s, "/saved", "name", r.Title, "report", r.Name, "query", query, "dashboard", "health")
@@ -244,7 +244,7 @@ func TestPagesOfferOnlyWhatTheCallerMayDo(t *testing.T) {
 	postForm(t, s, "/webhook", "address", "https://chat.example.com/hook")
 	postForm(t, s, "/alerts/new", "name", "Silence", "kind", "quiet", "hours", "6")
 	postForm(t, s, "/notes", "day", "2025-06-09", "text", "Release 2")
-	link, viewer := shareOf(t, s, "health"), s.As(account.Viewer)
+	link, viewer := shareHealth(t, s), s.As(account.Viewer)
 	for _, path := range []string{"/dashboards", "/dashboards/health?days=7", "/saved", "/saved/health-1", "/active", "/notes", "/alerts"} {
 		page := viewer.Get("/p/{project}" + path)
 		for _, hidden := range []string{`method="post" action="/p/`, "/alerts/new", "data-grip", link, "chat.example.com"} {

@@ -64,6 +64,8 @@ func (s *Store) connectWith(options clickhouse.Options, name string) (*Database,
 		"max_partitions_per_insert_block":    0,
 		"async_insert":                       0,
 		"insert_deduplicate":                 0,
+		// Compiling takes longer than most reports do.
+		"compile_expressions": 0, "compile_aggregate_expressions": 0, "compile_sort_description": 0,
 		// Every sorting key here fixes its row's partition.
 		"do_not_merge_across_partitions_select_final": 1,
 	}

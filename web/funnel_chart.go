@@ -89,10 +89,11 @@ func funnelTimes(ctx context.Context, r *Result) (*Block, error) {
 	if !timed {
 		return nil, nil
 	}
+	overTime, err := r.conversionOverTime(ctx)
 	return &Block{"titled-cards", []titled{
 		{r.T("Time to convert"), r.T("Converted users by the time from their first step to their last."), r.conversionHistogram(bins)},
-		{r.T("Conversion over time"), r.T("By the period in which a user's first attempt began. It is dashed where attempts may still be running."), r.conversionOverTime(ctx)},
-	}}, nil
+		{r.T("Conversion over time"), r.T("By the period in which a user's first attempt began. It is dashed where attempts may still be running."), overTime},
+	}}, err
 }
 
 func (r *Result) conversionHistogram(bins []report.ConversionBin) *Block {
@@ -120,7 +121,7 @@ func (l *Locale) roundDuration(seconds int64) string {
 	return l.T("%sd", l.Count(seconds/86400))
 }
 
-func (r *Result) conversionOverTime(ctx context.Context) *Block {
+func (r *Result) conversionOverTime(ctx context.Context) (*Block, error) {
 	finished, running := &Series{Name: r.T("Conversion"), Colour: Colour(0)}, &Series{Name: r.T("Conversion"), Colour: Colour(0)}
 	periods := r.Table.Meta.Extra["over_time"].([]report.ConversionPeriod)[:len(r.Periods())]
 	finished.Values, running.Values = make([]any, len(periods)), make([]any, len(periods))
@@ -140,9 +141,11 @@ func (r *Result) conversionOverTime(ctx context.Context) *Block {
 	addLine(lines, running, false, false)
 	lines.MultiSeries[1].LineStyle.Type = "dashed"
 	for _, hook := range TimeChartHooks {
-		hook(ctx, r, &lines.RectChart)
+		if err := hook(ctx, r, &lines.RectChart); err != nil {
+			return nil, err
+		}
 	}
 	chart := NewChart(r.T("Conversion over time"), report.Rate, lines)
 	chart.Titles, chart.Class = titles, "short dotted"
-	return chart.Block()
+	return chart.Block(), nil
 }

@@ -16,11 +16,6 @@ import (
 	"footfall/report"
 )
 
-// translated lists the sources whose every message must have its Chinese. For the others, -v lists what is missing.
-var translated = regexp.MustCompile(`^(templates/(layout|report|parts|controls|cube|api|people|segments)\.html` +
-	`|(people.*|timeline|segments|active|bar|control|cube.*|figure|format|menu|overview|result|retention.*|series|table|time_chart|users)\.go` +
-	`|\.\./server/(segment.*|event_names|call|error|route|site|report_.*|openapi)\.go|report (people|timeline|active|users|cube|retention))$`)
-
 const quoted = `("(?:[^"\\\n]|\\.)+")`
 
 var messagePatterns = []*regexp.Regexp{
@@ -78,13 +73,8 @@ func allMessages(t *testing.T) map[string][]string {
 func TestEveryMessageHasItsChinese(t *testing.T) {
 	for source, messages := range allMessages(t) {
 		for _, message := range slices.Compact(slices.Sorted(slices.Values(messages))) {
-			if message == "" || Chinese.messages[message] != "" {
-				continue
-			}
-			if translated.MatchString(source) {
+			if message != "" && Chinese.messages[message] == "" {
 				t.Errorf("%s: no Chinese for %q", source, message)
-			} else {
-				t.Logf("%s: no Chinese for %q", source, message)
 			}
 		}
 	}

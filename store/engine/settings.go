@@ -19,6 +19,8 @@ const serverSettings = `<clickhouse>
   <background_schedule_pool_size>16</background_schedule_pool_size>
   <merge_tree>
     <old_parts_lifetime>60</old_parts_lifetime>
+    <!-- Column statistics slow every merge, and no report's plan gains from them. -->
+    <auto_statistics_types></auto_statistics_types>
     <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->
     <max_postpone_time_for_failed_mutations_ms>2000</max_postpone_time_for_failed_mutations_ms>
   </merge_tree>
@@ -33,6 +35,8 @@ const userSettings = `<clickhouse>
   <profiles>
     <default>
       <poll_interval>1</poll_interval>
+      <use_statistics>0</use_statistics>
+      <local_filesystem_read_method>pread</local_filesystem_read_method>
       <implicit_select>0</implicit_select>
       <allow_introspection_functions>0</allow_introspection_functions>
     </default>
