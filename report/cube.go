@@ -40,6 +40,23 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 			return nil, Invalid("by", "%s is in dims already", dim.Name)
 		}
 	}
+	// Rows come in the order of their periods, and a few periods often fill a page.
+	periods := q.Periods()
+	count := 1
+	if q.Given("sort") || mask != "" || q.Int("offset") > 0 {
+		count = len(periods)
+	}
+	for {
+		first := q.With(func(first *Query) { first.To = q.Shift(periods[count-1], 1) - 1 })
+		table, err := cubePage(ctx, first, dims, mask)
+		if err != nil || count == len(periods) || len(table.Rows) > q.Int("limit") {
+			return table, err
+		}
+		count = min(len(periods), 2*count*q.Int("limit")/max(len(table.Rows), 1))
+	}
+}
+
+func cubePage(ctx context.Context, q *Query, dims []Field, mask string) (*Table, error) {
 	all := q.With(func(all *Query) { all.By = slices.Concat(q.By, dims) })
 
 	// A dimension that is not split is null, which no value can be confused with.

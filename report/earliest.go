@@ -40,11 +40,16 @@ func (q *Query) Earliest(condition string) string {
 // Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
 func (q *Query) Newcomers(condition string) string {
 	if condition != "" {
+		// The earliest of a single period that has no beginning is the first ever.
+		ever := q.With(func(ever *Query) {
+			ever.From, ever.Interval = 0, Whole
+			ever.Filters, _ = SplitFilters(q.Filters)
+		})
 		return q.SQL(`
-			SELECT * FROM ($earliest)
-			WHERE (first_day, user) IN (SELECT min(day), user FROM events WHERE day <= $to AND $condition GROUP BY user)
-				AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`,
-			Parts{"earliest": q.Earliest(condition), "condition": condition, "is_new": q.canBeNew()})
+			SELECT $period AS period, user, day AS first_day, first_precedence $by
+			FROM (SELECT first_day AS day, user, first_precedence $by FROM ($ever))
+			WHERE day >= $from AND $has_event AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`,
+			Parts{"ever": ever.Earliest(condition), "has_event": q.hasEvent(), "is_new": q.canBeNew()})
 	}
 	if !AllDimensions(q.By) {
 		return "SELECT * FROM (" + q.Earliest("") + ") WHERE (first_day, user) IN (" + q.FirstDays() + ")"

@@ -19,8 +19,12 @@ type Extent struct {
 // Empty reports whether nothing has been loaded.
 func (e Extent) Empty() bool { return e.Last == 0 }
 
-// ReadExtent costs one query that the parts' headers answer.
+// ReadExtent costs at most one query, which the parts' headers answer.
 func ReadExtent(ctx context.Context, project *store.Project) (Extent, error) {
+	return store.Recall(project.DB, "extent", func() (Extent, error) { return queryExtent(ctx, project) })
+}
+
+func queryExtent(ctx context.Context, project *store.Project) (Extent, error) {
 	var extent Extent
 	err := project.DB.Each(ctx, `
 		SELECT 'events', min(day), max(day), assumeNotNull((SELECT count() FROM known_users)) FROM events

@@ -1,13 +1,9 @@
 package report
 
 import (
-	"bytes"
-	"encoding/json"
 	"net/url"
 	"slices"
 	"time"
-
-	"github.com/shopspring/decimal"
 
 	"footfall/store"
 )
@@ -109,45 +105,4 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 // Index returns the position of a column, or -1.
 func (t *Table) Index(name string) int {
 	return slices.IndexFunc(t.Columns, func(c Column) bool { return c.Name == name })
-}
-
-// MarshalJSON writes each row as an object with its keys in column order.
-func (t *Table) MarshalJSON() ([]byte, error) {
-	rows := make([]json.RawMessage, len(t.Rows))
-	var writer RowEncoder
-	for i, row := range t.Rows {
-		rows[i] = writer.Append(nil, t.Columns, row)
-	}
-	return json.Marshal(struct {
-		Columns  []Column          `json:"columns"`
-		Rows     []json.RawMessage `json:"rows"`
-		Meta     Meta              `json:"meta"`
-		Previous *Table            `json:"previous,omitempty"`
-	}{t.Columns, rows, t.Meta, t.Previous})
-}
-
-// RowEncoder writes the rows of one table as JSON objects.
-type RowEncoder struct{ keys [][]byte }
-
-// Append adds a row's JSON to a buffer.
-func (e *RowEncoder) Append(buffer []byte, columns []Column, row []any) []byte {
-	for _, column := range columns[len(e.keys):] {
-		key, _ := json.Marshal(column.Name)
-		e.keys = append(e.keys, append(key, ':'))
-	}
-	buffer = append(buffer, '{')
-	for i, cell := range row {
-		buffer = append(buffer, e.keys[i]...)
-		switch cell.(type) {
-		case nil:
-			buffer = append(buffer, "null"...)
-		case int64, float64, decimal.Decimal, bool:
-			buffer = append(buffer, columns[i].Format(cell)...)
-		default:
-			text, _ := json.Marshal(columns[i].Format(cell))
-			buffer = append(buffer, text...)
-		}
-		buffer = append(buffer, ',')
-	}
-	return append(bytes.TrimSuffix(buffer, []byte{','}), '}')
 }

@@ -3,6 +3,7 @@
 package server
 
 import (
+	"compress/gzip"
 	"context"
 	"errors"
 	"fmt"
@@ -78,7 +79,11 @@ func New(installation *store.Store) (*Server, error) {
 		router.Handle(route.Method, route.Path, s.handle(route))
 	}
 	router.NoRoute(s.handle(Route{Access: Anyone, Handle: func(*Call) error { return errNoPage }}))
-	s.handler = gzhttp.GzipHandler(router)
+	compress, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
+	if err != nil {
+		return nil, err
+	}
+	s.handler = compress(router)
 	for _, setup := range setups {
 		if err := setup(s); err != nil {
 			return nil, errors.Join(err, s.Close())

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"net"
+	"path/filepath"
 	"syscall"
 	"time"
 
@@ -19,9 +20,10 @@ import (
 // Database is a connection pool in which table names need no prefix.
 // Values are bound by name: "@id" in the SQL and clickhouse.Named("id", value) among the arguments.
 type Database struct {
-	name    string
-	conn    driver.Conn
-	options clickhouse.Options
+	name     string
+	conn     driver.Conn
+	options  clickhouse.Options
+	recalled recollections
 
 	// Both are nil unless the database is spread over a cluster.
 	cluster *cluster
@@ -74,7 +76,8 @@ func (s *Store) connectWith(options clickhouse.Options, name string) (*Database,
 		maps.Copy(options.Settings, clusterSettings)
 	}
 	conn, err := clickhouse.Open(&options)
-	return &Database{name: name, conn: conn, options: options}, err
+	stampFile := filepath.Join(s.Config.Data, "locks", name+".written")
+	return &Database{name: name, conn: conn, options: options, recalled: recollections{stampFile: stampFile}}, err
 }
 
 func (db *Database) close() error { return errors.Join(db.conn.Close(), closeAll(db.shards)) }
@@ -91,6 +94,7 @@ func (db *Database) Name() string { return db.name }
 
 // Exec runs a statement. On a cluster, one that changes a sharded table or ends queries reaches every shard.
 func (db *Database) Exec(ctx context.Context, sql string, args ...any) error {
+	defer db.recalled.written()
 	if db.shards != nil {
 		return db.route(ctx, sql, args)
 	}
@@ -150,6 +154,7 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 	if len(rows) == 0 {
 		return nil
 	}
+	defer db.recalled.written()
 	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+target)
 	if err != nil {
 		return explain(ctx, err)
@@ -166,6 +171,9 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 // Columnar runs a query through ch-go, the layer below clickhouse-go, which moves whole columns
 // without touching each value. It pays from about 100,000 rows.
 func (db *Database) Columnar(ctx context.Context, query ch.Query) error {
+	if query.Input != nil {
+		defer db.recalled.written()
+	}
 	conn, err := db.options.DialContext(ctx, db.options.Addr[0])
 	if err != nil {
 		return explain(ctx, err)

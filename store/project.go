@@ -60,7 +60,7 @@ func (s *Store) Projects(ctx context.Context) ([]ProjectInfo, error) {
 
 // Project opens a project and migrates its database. An unknown name is ErrNotFound.
 func (s *Store) Project(ctx context.Context, name string) (*Project, error) {
-	info, err := s.projects().Get(ctx, name)
+	info, err := Recall(s.Catalog, "project "+name, func() (ProjectInfo, error) { return s.projects().Get(ctx, name) })
 	if err != nil {
 		return nil, err
 	}

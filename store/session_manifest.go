@@ -33,6 +33,10 @@ type builtDay struct {
 
 // PublishedSessions returns the sessions as they were last built.
 func (p *Project) PublishedSessions(ctx context.Context) (*SessionManifest, error) {
+	return Recall(p.DB, sessionsJob, func() (*SessionManifest, error) { return p.readManifest(ctx) })
+}
+
+func (p *Project) readManifest(ctx context.Context) (*SessionManifest, error) {
 	m := &SessionManifest{days: map[Day]builtDay{}}
 	var builds []uint64
 	var lastDays []int32

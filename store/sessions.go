@@ -23,7 +23,7 @@ func init() {
 }
 
 func deriveSessions(ctx context.Context, p *Project) error {
-	m, err := p.PublishedSessions(ctx)
+	m, err := p.readManifest(ctx)
 	if err == nil {
 		err = p.buildSessions(ctx, m)
 	}
@@ -55,7 +55,7 @@ func (p *Project) Sessions(ctx context.Context, from, to Day) (m *SessionManifes
 		locked := false
 		err = p.Store.Locked(patience, p.DB.name+"."+sessionsJob, func() (err error) {
 			locked = true
-			if m, err = p.PublishedSessions(ctx); err != nil || m.Through >= latest {
+			if m, err = p.readManifest(ctx); err != nil || m.Through >= latest {
 				return err
 			}
 			return p.buildSessions(ctx, m)

@@ -11,7 +11,7 @@ import (
 
 // writeJSON joins the pages into the one document that a single page would be.
 func writeJSON(w io.Writer, pages Pages) error {
-	out := bufio.NewWriter(w)
+	out := bufio.NewWriterSize(w, 64<<10)
 	var first, last *report.Table
 	var encoder report.RowEncoder
 	separator := ""
