@@ -42,23 +42,31 @@ func upgradeRows(ctx context.Context, q *Query) (*Table, error) {
 //
 // Putting all events in order would be slow. hour_masks has each user's versions by day, and a day
 // whose only version is also that of the days around it can be left out without hiding a change.
+// So can an event that repeats the version of the one before, which shows in the table's own order.
 func upgradeEvents(q *Query, columns string) string {
 	return q.SQL(`
 		SELECT * FROM (
-			SELECT day, time, seq, user, version, $range AND $filters AS counted $columns $by_values,
-				lagInFrame(toString(version)) OVER (PARTITION BY user ORDER BY time, seq ROWS BETWEEN 1 PRECEDING AND CURRENT ROW) AS previous
-			FROM events WHERE version != '' AND (day, user) IN (
-				SELECT toDate(bitShiftRight(entry, 48)), user
-				FROM (
-					SELECT user, arraySort(groupUniqArray(bitShiftLeft(toUInt64(day), 48) + bitShiftRight(cityHash64(version), 16))) AS entries,
-						arrayMap(e -> bitShiftLeft(e, 16), entries) AS versions
-					FROM hour_masks WHERE day <= $to AND version != '' GROUP BY user
-					HAVING arrayMin(versions) != arrayMax(versions) AND max(day) >= $from
+			SELECT *, lagInFrame(toString(version)) OVER (PARTITION BY user ORDER BY time, seq ROWS 1 PRECEDING) AS previous
+			FROM (
+				SELECT *, lagInFrame(run) OVER (ROWS 1 PRECEDING) AS run_before FROM (
+					SELECT day, time, seq, user, version, bitXor(user, xxh3(version)) AS run, $range AND $filters AS counted $columns $by_values
+					FROM events WHERE version != '' AND $user_day IN ($turning_days) ORDER BY day, user, time, seq
 				)
-				ARRAY JOIN arrayFilter((e, v, a, b, c, d) -> v != a OR v != b OR v != c OR v != d, entries, versions,
-					arrayShiftLeft(versions, 1, versions[-1]), arrayShiftLeft(versions, 2, versions[-1]),
-					arrayShiftRight(versions, 1, versions[1]), arrayShiftRight(versions, 2, versions[1])) AS entry
-			)
+			) WHERE run != run_before
 		) WHERE counted AND previous != '' AND previous != version AND $higher > $lower`,
-		Parts{"columns": columns, "higher": VersionSQL("version"), "lower": VersionSQL("previous")})
+		Parts{"columns": columns, "user_day": userDay, "turning_days": turningDays(q), "higher": VersionSQL("version"), "lower": VersionSQL("previous")})
+}
+
+func turningDays(q *Query) string {
+	return q.SQL(`
+		SELECT bitXor(user, bitShiftRight(entry, 48))
+		FROM (
+			SELECT user, arraySort(groupUniqArray(bitShiftLeft(toUInt64(day), 48) + bitShiftRight(xxh3(version), 16))) AS entries,
+				arrayMap(e -> bitShiftLeft(e, 16), entries) AS versions
+			FROM hour_masks WHERE day <= $to AND version != '' GROUP BY user
+			HAVING arrayMin(versions) != arrayMax(versions) AND max(day) >= $from
+		)
+		ARRAY JOIN arrayFilter((e, v, a, b, c, d) -> v != a OR v != b OR v != c OR v != d, entries, versions,
+			arrayShiftLeft(versions, 1, versions[-1]), arrayShiftLeft(versions, 2, versions[-1]),
+			arrayShiftRight(versions, 1, versions[1]), arrayShiftRight(versions, 2, versions[1])) AS entry`, nil)
 }
