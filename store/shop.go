@@ -22,6 +22,8 @@ type Shop struct {
 	// EventKinds says which of order, payment and refund have come as events.
 	EventKinds []string `json:"event_kinds"`
 	Currencies []string `json:"currencies"`
+	// Unpriced says that there are order events, and that none has a value.
+	Unpriced bool `json:"unpriced"`
 	// Orphans counts, for each business table, the rows that belong to no known order.
 	Orphans map[string]uint64 `json:"orphans"`
 }

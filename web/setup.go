@@ -35,7 +35,7 @@ func NewSetup(page *Page, key string) Setup {
 			{"Add this to every page. It counts page views, also in single-page apps.", fill(`<script>window.footfall ||= (...a) => (footfall.q ||= []).push(a)</script>
 <script defer src="$HOST/script.js"
   data-key="$KEY"></script>`)},
-			{"Send your own events, and say who has signed in or out.", `footfall("track", "add_to_cart", { item: "sku-1", value: 19.9 });
+			{"Send your own events, and say who has signed in or out.", `footfall("track", "cart_add", { item: "sku-1", value: 19.9 });
 footfall("identify", "user-42", { plan: "pro" });
 footfall("reset");`},
 		}},

@@ -42,9 +42,10 @@ type intake struct {
 
 // item is the event or identify call that is being read.
 type item struct {
-	event              store.Event
-	url, agent         string
-	traits, traitsOnce []store.Prop
+	event               store.Event
+	url, agent          string
+	traits, traitsOnce  []store.Prop
+	valueRank, itemRank int
 }
 
 func newIntake(project *store.Project) (*intake, error) {

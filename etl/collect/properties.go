@@ -18,12 +18,6 @@ var setters = func() map[string]setter {
 	all := map[string]setter{
 		"url":   func(in *intake, value string) { in.url = cmp.Or(in.url, value) },
 		"agent": func(in *intake, value string) { in.agent = cmp.Or(in.agent, value) },
-		"value": func(in *intake, text string) {
-			if e := &in.event; !e.HasValue {
-				scaled, err := (&value.Numbers{Mark: value.Point}).Scaled(text, store.ValueScale)
-				e.Value, e.HasValue = scaled, err == nil
-			}
-		},
 	}
 	for _, field := range store.Fields {
 		all[field.Name] = func(in *intake, value string) { *field.Of(&in.event) = cmp.Or(*field.Of(&in.event), value) }
@@ -31,16 +25,38 @@ var setters = func() map[string]setter {
 	return all
 }()
 
+// valueSetter lets the name of the highest rank win, wherever it stands among the properties.
+func valueSetter(rank int) setter {
+	return func(in *intake, text string) {
+		if scaled, err := (&value.Numbers{Mark: value.Point}).Scaled(text, store.ValueScale); err == nil && rank >= in.valueRank {
+			in.event.Value, in.event.HasValue, in.valueRank = scaled, true, rank
+		}
+	}
+}
+
+func itemSetter(rank int) setter {
+	return func(in *intake, text string) {
+		if text != "" && rank >= in.itemRank {
+			in.event.Item, in.itemRank = text, rank
+		}
+	}
+}
+
 // sdkFields maps property names to fields: an SDK's own names, and those that mean the same everywhere.
 func sdkFields(own map[string]string) map[string]setter {
 	fields := map[string]setter{}
 	for field, names := range map[string][]string{
-		"value": {"value", "amount", "price", "revenue"}, "item": {"item", "item_id", "product_id", "sku_id"},
 		"page": {"page"}, "referrer": {"referrer"}, "channel": {"utm_source"}, "version": {"app_version"},
 	} {
 		for _, name := range names {
 			fields[name] = setters[field]
 		}
+	}
+	for rank, name := range []string{"price", "total", "revenue", "amount", "value"} {
+		fields[name] = valueSetter(rank)
+	}
+	for rank, name := range []string{"sku_id", "product_id", "item_id", "item"} {
+		fields[name] = itemSetter(rank)
 	}
 	for _, name := range store.Dimensions {
 		fields[name] = setters[name]

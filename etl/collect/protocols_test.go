@@ -68,6 +68,17 @@ func TestSegmentContextAndAlias(t *testing.T) {
 		f.rows("event, user_id, page, channel, version, os, "+plan, "events ORDER BY seq"))
 }
 
+func TestTheOrderOfPropertiesDoesNotChooseTheValue(t *testing.T) {
+	f := setUp(t)
+	for _, properties := range []string{
+		`"price":10,"revenue":30,"sku_id":"s","item":"pen"`, `"item":"pen","sku_id":"s","revenue":30,"price":10`,
+		`"value":null,"amount":"many","total":30,"item":"","product_id":"pen"`,
+	} {
+		f.send(Segment("track"), `{"writeKey":"KEY","userId":"ann","event":"Order Completed","properties":{`+properties+`}}`)
+	}
+	require.Equal(t, []string{"30 pen", "30 pen", "30 pen"}, f.rows("assumeNotNull(value), item", "events"))
+}
+
 func TestSensorsKeysRepeatsOnMoreThanTheTrackID(t *testing.T) {
 	f := setUp(t)
 	record := func(user string) string {

@@ -80,14 +80,16 @@ func publish(ctx context.Context, project *store.Project, shop store.Shop, due [
 
 // describeFacts notes what reports must know before they write their SQL.
 func describeFacts(ctx context.Context, project *store.Project, shop store.Shop) error {
-	shop.Orphans, shop.EventKinds, shop.Currencies = nil, nil, nil
+	shop.Orphans, shop.EventKinds, shop.Currencies, shop.Unpriced = nil, nil, nil, false
 	err := project.DB.Scan(ctx, "SELECT sumMap(map(toString(source), rows)) FROM orphan_facts", nil, &shop.Orphans)
 	if err == nil && shop.FromEvents() {
 		err = project.DB.Scan(ctx, `
-			SELECT arraySort(groupUniqArray(toString(kind))), arraySort(groupUniqArrayIf(toString(currency), counts)) FROM (
+			SELECT arraySort(groupUniqArray(toString(kind))), arraySort(groupUniqArrayIf(toString(currency), counts)),
+				toBool(assumeNotNull((SELECT count() > 0 AND count(value) = 0 FROM order_events WHERE kind = 'order')))
+			FROM (
 				SELECT 'order' AS kind, currency, true AS counts FROM order_facts GROUP BY currency
 				UNION ALL SELECT kind, currency, max(amount != 0) FROM payment_facts GROUP BY kind, currency)`,
-			nil, &shop.EventKinds, &shop.Currencies)
+			nil, &shop.EventKinds, &shop.Currencies, &shop.Unpriced)
 	}
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func BenchmarkShop(b *testing.B) {
 	})
 	for _, question := range []string{
 		"orders", "orders by=province", "orders interval=day", "order-flow", "order-flow flow=true", "products", "products by=sku",
-		"repurchase", "repurchase by=none", "shop-funnel", "coupons", "activities", "customers", "revenue",
+		"repurchase", "repurchase count=days", "repurchase by=sku", "repurchase by=none", "shop-funnel", "coupons", "activities", "customers", "revenue",
 		"summary subject=user", "summary subject=sku", "summary subject=coupon", "summary subject=activity", "summary subject=area",
 		"rows of=order_lines", "rows of=payments",
 	} {

@@ -19,8 +19,12 @@ const (
 	OrphanNote  = "Rows of %s that belong to no known order: %d."
 )
 
+const unpricedNote = "No order has a value, so amounts are unknown. Send a property called value, or load the file with --map value=COLUMN."
+
 // What a project that takes its orders from events is told in place of MissingNote.
 var eventNotes = map[string]string{
+	"order_info":     unpricedNote,
+	"order_detail":   unpricedNote,
 	"payment_info":   "There are no payment events, so what was paid is unknown.",
 	"refund_payment": "There are no refund events, so what was refunded is unknown.",
 }
@@ -78,15 +82,24 @@ func (q *query) has(needs ...string) bool {
 
 func (q *query) holds(need string) bool {
 	if q.shop.FromEvents() {
-		switch table, _, _ := strings.Cut(need, "."); table {
+		switch table, column, _ := strings.Cut(need, "."); table {
 		case "order_info", "order_detail":
-			return true
+			isMoney := strings.HasSuffix(column, "_amount") || strings.HasSuffix(column, "_price")
+			return !isMoney || !q.shop.Unpriced
 		case "payment_info", "refund_payment":
 			kind, _, _ := strings.Cut(table, "_")
 			return slices.Contains(q.shop.EventKinds, kind)
 		}
 	}
 	return q.shop.Has(need)
+}
+
+// amountSQL is an order's amount, which is null where no order has one.
+func (q *query) amountSQL() string {
+	if q.has(orderAmount.needs...) {
+		return "amount"
+	}
+	return "nullIf(amount, 0)"
 }
 
 func (q *query) explain(meta *report.Meta) {
@@ -98,7 +111,9 @@ func (q *query) explain(meta *report.Meta) {
 		if q.shop.FromEvents() && eventNotes[name] != "" {
 			note = eventNotes[name]
 		}
-		meta.Notes, meta.Extra["missing"] = append(meta.Notes, note), q.missing
+		if meta.Extra["missing"] = q.missing; !slices.Contains(meta.Notes, note) {
+			meta.Notes = append(meta.Notes, note)
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.shop.Orphans)) {
 		if meta.Extra["orphans"] = q.shop.Orphans; slices.Contains(q.orphansOf, name) {

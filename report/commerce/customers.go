@@ -50,8 +50,8 @@ func customers(ctx context.Context, q *query) (*report.Table, error) {
 		parts["page"] = q.SQL(fmt.Sprintf("ORDER BY spent DESC, buyer $by LIMIT %d", q.Int("offset")+q.Int("limit")+1), nil)
 	}
 	parts["buyers"] = q.SQL(`
-		buyer, min(day) AS earliest, max(day) AS latest, count() AS placed, sum(amount) AS spent $by_values
-		FROM order_facts WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by`, nil)
+		buyer, min(day) AS earliest, max(day) AS latest, count() AS placed, sum($amount) AS spent $by_values
+		FROM order_facts WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by`, report.Parts{"amount": q.amountSQL()})
 	return q.SelectPage(ctx, columns, q.SQL(`
 		SELECT name $by, earliest, latest, placed, spent, $scores, buyer
 		FROM (SELECT any(buyer_id) AS name, $buyers $page) AS each

@@ -52,6 +52,20 @@ func TestOrdersFromEvents(t *testing.T) {
 	expect(t, p, "orders", "orders,amount", "1,5.00")
 }
 
+func TestOrdersWithoutValuesHaveNoAmounts(t *testing.T) {
+	p := storetest.Project(t, "UTC")
+	storetest.Insert(t, p, sale("2025-03-01 10:00:00", "ann", "purchase", 0))
+	askEverything(t, p)
+	require.Contains(t, expect(t, p, "orders", "orders,amount,discount", "1,null,null").Meta.Notes[0], "No order has a value")
+	expect(t, p, "products", "orders,units,amount", "1,1,null")
+	expect(t, p, "customers", "orders,amount,frequency,value", "1,null,1,null")
+	expect(t, p, "order-flow", "amount", "null")
+	expect(t, p, "revenue", "orders,amount,ordered_per_user", "1,null,null")
+
+	storetest.Insert(t, p, sale("2025-03-01 11:00:00", "ann", "purchase", 5))
+	expect(t, p, "orders", "orders,amount", "2,5.00")
+}
+
 func TestCurrenciesAreNeverAdded(t *testing.T) {
 	p := storetest.Project(t, "UTC")
 	storetest.Insert(t, p,

@@ -62,7 +62,7 @@ var lineAmounts = []string{"order_detail.split_total_amount", "order_detail.orde
 
 var (
 	orderCount     = count(orders, "order_info").named("orders", "Orders", "Orders placed, whatever became of them.")
-	orderAmount    = money(orders, "amount", "order_info").named("amount", "Ordered", "The value of the orders placed, paid or not.")
+	orderAmount    = money(orders, "amount", "order_info.total_amount").named("amount", "Ordered", "The value of the orders placed, paid or not.")
 	orderOriginal  = originalOf(orders, "order_info.original_total_amount", "order_info.activity_reduce_amount", "order_info.coupon_reduce_amount")
 	orderDiscount  = discountOf(orders, "discount", "order_info.activity_reduce_amount", "order_info.coupon_reduce_amount")
 	paymentCount   = count(payments, "payment_info").named("payments", "Payments", "Payments confirmed, on the day of their callback.")

@@ -47,11 +47,10 @@ func (q *query) milestonesSQL() string {
 }
 
 func orderFlow(ctx context.Context, q *query) (*report.Table, error) {
-	q.has("order_info")
 	q.orphansOf = []string{"order_info", "order_status_log"}
 	columns := slices.Concat([]report.Column{orderField.Column()}, Milestones, []report.Column{closedOnColumn, orderAmount.Column})
 	parts := report.Parts{
-		"milestones": q.milestonesSQL(), "page": q.pageDays("order_facts", "placed"), "last": min(q.To, q.Today).SQL(), "currency": "",
+		"milestones": q.milestonesSQL(), "page": q.pageDays("order_facts", "placed"), "last": min(q.To, q.Today).SQL(), "currency": "", "amount": q.amountSQL(),
 		"ended": q.daySQL("coalesce(cancelled, refunded, expired)"), "kept": fmt.Sprintf("%s + %d", q.daySQL("finished"), daysToReturn),
 	}
 	if q.hasCurrencies() {
@@ -59,7 +58,7 @@ func orderFlow(ctx context.Context, q *query) (*report.Table, error) {
 	}
 	table, err := q.SelectPage(ctx, columns, q.SQL(`
 		$milestones, coalesce($ended, if(refund_requested IS NULL, $kept, NULL)) AS closing
-		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL), amount $currency
+		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL), $amount $currency
 		FROM order_facts WHERE $range AND $filters AND $page`, parts), "placed, length(order_id), order_id"+parts["currency"])
 	if err != nil || !q.Bool("flow") {
 		return table, err

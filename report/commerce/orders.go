@@ -43,20 +43,25 @@ func products(ctx context.Context, q *query) (*report.Table, error) {
 	return q.tallied(ctx, "amount", q.ordersOfLines(), lineUnits, lineAmount, linePaidAmount, buyersOf(lines))
 }
 
-// ordersOfLines counts the marked first lines where that gives the distinct orders: when the one field
-// that tells an order's lines apart is in the breakdown, and no orphan can lie on another day than its siblings.
+// ordersOfLines counts the marked first lines, unless an orphan could lie on another day than its siblings.
 func (q *query) ordersOfLines() measure {
-	used := q.productFieldsInUse()
-	if len(used) != 1 || q.shop.Orphans["order_detail"] > 0 || !slices.ContainsFunc(q.By, func(f report.Field) bool { return f.Name == used[0] }) {
+	first := q.firstLineSQL()
+	if first == "" || q.shop.Orphans["order_detail"] > 0 {
 		return lineOrders
 	}
-	bit := slices.Index(store.OrderedOnce, used[0])
-	if bit < 0 {
-		return lineOrders
-	}
-	marked := lineOrders.where(fmt.Sprintf("bitTest(firsts, %d)", bit))
+	marked := lineOrders.where(first)
 	marked.function, marked.argument = "count", ""
 	return marked
+}
+
+// firstLineSQL is a condition that keeps one line of each order in each row of the answer. There is one only
+// when a single field tells an order's lines apart, and that field is in the breakdown.
+func (q *query) firstLineSQL() string {
+	used := q.productFieldsInUse()
+	if len(used) != 1 || !slices.Contains(store.OrderedOnce, used[0]) || !slices.ContainsFunc(q.By, func(f report.Field) bool { return f.Name == used[0] }) {
+		return ""
+	}
+	return fmt.Sprintf("bitAnd(firsts, %d) != 0", 1<<slices.Index(store.OrderedOnce, used[0]))
 }
 
 var nameTables = map[string][]string{

@@ -2,6 +2,7 @@ package commerce
 
 import (
 	"context"
+	"fmt"
 
 	"footfall/report"
 )
@@ -17,30 +18,57 @@ func init() {
 	}, lineFields, repurchase)
 }
 
-// Two values differ exactly if the least is not the greatest, which needs no set for each buyer.
-var repeats = map[string]string{"orders": "min(order_key) != max(order_key)", "lines": "count() > 1", "days": "min(day) != max(day)"}
-
 func repurchase(ctx context.Context, q *query) (*report.Table, error) {
-	parts := report.Parts{"source": "line_facts", "repeats": repeats[q.Text("count")], "counts": "count() AS total, countIf(again) AS repeated"}
-	needs := "order_detail"
-	if q.productFieldsInUse() == nil && q.Text("count") != "lines" {
-		parts["source"], needs = "order_facts", "order_info"
-		if q.Text("count") == "orders" {
-			parts["repeats"] = "count() > 1"
+	parts, needs := report.Parts{"keys": "", "group": ""}, "order_detail"
+	if q.productFieldsInUse() != nil {
+		parts["buyers"] = q.buyersOfProducts()
+	} else {
+		parts["buyers"] = q.buyersOfShop()
+		if q.Text("count") != "lines" {
+			needs = "order_info"
 		}
 	}
+	parts["counts"] = "sum(once) AS total, sum(twice) AS repeated"
 	if q.noteMissingNames(); !q.has(needs) || !q.has("order_info.user_id") {
 		parts["counts"] = "nullIf(count(), count()) AS total, total AS repeated"
 	}
 	columns := q.Columns(nil, buyersOf(lines).Column,
 		report.Column{Name: "repeat_buyers", Label: "Repeat buyers", Type: report.Integer, Help: "Buyers who bought twice or more in the range."},
 		report.Column{Name: "rate", Label: "Repurchase rate", Type: report.Rate, Help: "Repeat buyers as a share of all buyers."})
-	parts["keys"], parts["group"] = "", ""
 	if by := q.SQL("$by", nil); by != "" {
 		parts["keys"], parts["group"] = by[1:]+",", "GROUP BY "+by[1:]
 	}
-	return q.SelectPage(ctx, columns, q.SQL(`
-		SELECT $keys $counts, repeated / total
-		FROM (SELECT $repeats AS again $by_values FROM $source WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by) $group`, parts),
-		q.SQL("total DESC $by", nil))
+	return q.SelectPage(ctx, columns, q.SQL("SELECT $keys $counts, repeated / total FROM ($buyers) $group", parts), q.SQL("total DESC $by", nil))
+}
+
+// buyersOfShop is SQL for a row for each buyer and breakdown, where no product matters.
+func (q *query) buyersOfShop() string {
+	parts := report.Parts{"source": "order_facts", "repeats": "count() > 1"}
+	switch q.Text("count") {
+	case "lines":
+		parts["source"] = "line_facts"
+	case "days":
+		parts["repeats"] = "min(day) != max(day)"
+	}
+	return q.SQL("SELECT 1 AS once, $repeats AS twice $by_values FROM $source WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by", parts)
+}
+
+// buyersOfProducts is SQL for the buyers with a first and with a second purchase, in slices of the buyers.
+// Nearly every line has its own pair of buyer and product, so a group for each pair would outgrow the processor's
+// caches. Numbering the buyers of one slice at a time does not.
+func (q *query) buyersOfProducts() string {
+	parts := report.Parts{"counted": "1", "purchases": "groupArray(buyer)"}
+	const onePer = "arrayFilter((b, n) -> n = 1, groupArray(buyer), arrayEnumerateUniq(groupArray(buyer), groupArray(%s)))"
+	switch first := q.firstLineSQL(); {
+	case q.Text("count") == "days":
+		parts["purchases"] = fmt.Sprintf(onePer, "day")
+	case q.Text("count") == "orders" && first == "":
+		parts["purchases"] = fmt.Sprintf(onePer, "order_key")
+	case q.Text("count") == "orders":
+		parts["counted"] = first
+	}
+	return q.SQL(`
+		WITH arrayEnumerateUniq($purchases) AS nth
+		SELECT countEqual(nth, 1) AS once, countEqual(nth, 2) AS twice $by_values
+		FROM line_facts WHERE $range AND $filters AND buyer != 0 AND $counted GROUP BY toUInt8(bitAnd(buyer, 31)) $by`, parts)
 }

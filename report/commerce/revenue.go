@@ -31,6 +31,7 @@ func revenue(ctx context.Context, q *query) (*report.Table, error) {
 		after, parts["currency"], parts["split"] = append([]report.Column{currencyField.Column()}, after...), ", money", "toString(currency)"
 	}
 	parts["ordered"], parts["paid"] = strconv.FormatBool(q.has("order_info.user_id")), strconv.FormatBool(q.has("payment_info"))
+	parts["priced"] = strconv.FormatBool(q.has("order_info.user_id") && q.has(orderAmount.needs...))
 	return q.SelectPage(ctx, q.Columns([]report.Column{cohort}, after...), q.SQL(`
 		WITH
 			first_visitors AS (
@@ -46,8 +47,8 @@ func revenue(ctx context.Context, q *query) (*report.Table, error) {
 			sums AS (
 				SELECT period $by, money, uniqExactIf(n.user, placed > 0) AS buyers, sum(placed) AS orders, sum(ordered) AS amount, sum(paid) AS paid_amount
 				FROM credited AS c JOIN ($newcomers) AS n ON n.user = c.user WHERE c.day >= n.first_day GROUP BY period $by, money)
-		SELECT period $by $currency, size, if($ordered, buyers, NULL), if($ordered, orders, NULL), if($ordered, amount, NULL), if($paid, paid_amount, NULL),
-			if($paid, round(paid_amount / size, 2), NULL), if($ordered, round(amount / size, 2), NULL)
+		SELECT period $by $currency, size, if($ordered, buyers, NULL), if($ordered, orders, NULL), if($priced, amount, NULL), if($paid, paid_amount, NULL),
+			if($paid, round(paid_amount / size, 2), NULL), if($priced, round(amount / size, 2), NULL)
 		FROM (SELECT period $by, count() AS size FROM ($newcomers) GROUP BY period $by) AS sizes LEFT JOIN sums USING (period $by)`, parts),
 		q.SQL("period, size DESC $by $currency", parts))
 }

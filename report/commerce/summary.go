@@ -24,7 +24,7 @@ var Windows = []Window{{"_1d", "1 day", 1}, {"_7d", "7 days", 7}, {"_30d", "30 d
 
 func init() {
 	interval := report.IntervalParam(report.Whole)
-	interval.Help = "none gives the last 1, 7 and 30 days and all time as of to. Any other gives each period of the range."
+	interval.Help = "none gives totals over 1, 7 and 30 days and since the start, all ending on the range's last day. Any other gives each period of the range."
 	register(report.Report{
 		Name: "summary", Title: "Subjects", Position: 100,
 		Summary: "Everything about each user, visitor, SKU, coupon, activity or area: by day, or over 1, 7 and 30 days and all time.",
