@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
+	"footfall/report"
 	"footfall/store"
 	"footfall/web"
 	"footfall/workspace"
@@ -12,8 +13,8 @@ import (
 
 func init() {
 	Register(
-		Route{Method: http.MethodGet, Path: "/share/:token", Access: Anyone, Handle: showShared},
-		Route{Method: http.MethodGet, Path: "/share/:token/:panel", Access: Anyone, Handle: showSharedPanel},
+		Route{Method: http.MethodGet, Path: "/share/:token", Access: Anyone, Handle: discreet(showShared)},
+		Route{Method: http.MethodGet, Path: "/share/:token/:panel", Access: Anyone, Handle: discreet(showSharedPanel)},
 		formRoute("/dashboards/:dashboard/share", Editor, func(c *Call) (string, error) {
 			b, err := c.readBoard(c.Param("dashboard"))
 			if err != nil {
@@ -25,6 +26,18 @@ func init() {
 			return "/dashboards/" + c.Param("dashboard"), workspace.Revoke(c.Ctx(), c.Project, c.Param("dashboard"))
 		}),
 	)
+}
+
+// discreet keeps a failure from telling a visitor the project's name, or what a saved report or segment asks for.
+func discreet(handle func(*Call) error) func(*Call) error {
+	return func(c *Call) error {
+		err := handle(c)
+		c.Project = nil
+		if _, invalid := errors.AsType[*report.ParamError](err); invalid {
+			return Refuse(http.StatusBadRequest, "This cannot be shown as it was saved. Whoever sent you the link can mend it.")
+		}
+		return err
+	}
 }
 
 // sharedBoard opens the dashboard of the token in the path. Its scope is the stored one: the request has no say.

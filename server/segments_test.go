@@ -2,14 +2,17 @@ package server_test
 
 import (
 	"fmt"
+	"html"
 	"net/http"
 	"net/url"
+	"regexp"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
+	"footfall/store"
 )
 
 func TestSegmentsAreCheckedRenamedAndDeleted(t *testing.T) {
@@ -47,4 +50,24 @@ func TestTwoEventsCannotShareAName(t *testing.T) {
 	}
 	assert.Equal(t, []int{200, 409, 409}, []int{name("buy", "Paid"), name("open", "Paid"), name("open", "buy")})
 	assert.JSONEq(t, `[{"value":"buy","label":"Paid","count":1}]`, s.Get("/api/v1/projects/{project}/reports/trends/values?for=event&q=pai"))
+}
+
+// leaveOut saves some people as the segment that is left out, and returns all segments.
+func leaveOut(t *testing.T, s *servertest.Server, name, people string) store.Segments {
+	postForm(t, s, "/segments", "title", name, "people", people)
+	segments, err := s.Project.Segments(t.Context())
+	require.NoError(t, err)
+	postForm(t, s, fmt.Sprint("/segments/", segments.Named(name).ID, "/leave-out"), "out", "true")
+	return segments
+}
+
+func TestASegmentsCountOpensAsManyPeopleWhileAnotherIsLeftOut(t *testing.T) {
+	s := servertest.Start(t, threeDays()...)
+	postForm(t, s, "/segments", "title", "All", "people", "")
+	segments := leaveOut(t, s, "Staff", "q=bob")
+
+	page := fmt.Sprint("/p/{project}/segments/", segments.Named("All").ID)
+	assert.JSONEq(t, `{"people":3}`, s.Get(page+"/count"))
+	link := regexp.MustCompile(`href="([^"]*/people\?[^"]*)"`).FindStringSubmatch(s.Get(page))[1]
+	assert.Contains(t, s.Get(html.UnescapeString(link)), "<b>3</b> people")
 }

@@ -15,12 +15,14 @@ var (
 	widthLabels = map[workspace.Width]string{workspace.Third: "A third", workspace.Half: "Half", workspace.TwoThirds: "Two thirds", workspace.Full: "Full width"}
 	showLabels  = map[string]string{"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking"}
 	dateParams  = []string{"from", "to", "days"}
+	// switchParams replace a saved report's own value where the dashboard sets them.
+	switchParams = []string{"everyone", "compare"}
 )
 
 // Scope keeps the parameters that a dashboard sets for all its panels.
 func Scope(values url.Values) url.Values {
 	scope := url.Values{}
-	for _, name := range append([]string{"filter", "everyone"}, dateParams...) {
+	for _, name := range slices.Concat([]string{"filter"}, switchParams, dateParams) {
 		for _, value := range values[name] {
 			if value != "" {
 				scope.Add(name, value)
@@ -58,8 +60,8 @@ func (p *Page) NewDashboard(ctx context.Context, w *workspace.Workspace, board *
 	if err != nil {
 		return nil, err
 	}
-	// With a default, the link that removes the last filter says so, and does not lead back to the stored one.
-	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{Defaults: url.Values{"filter": nil}}, scope
+	// With a default, a link that removes the last setting says so, and does not lead back to the stored ones.
+	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{Defaults: url.Values{"filter": nil, "everyone": nil, "compare": nil}}, scope
 	r.Title = p.NameOf(board.Named)
 	d := &Dashboard{Result: r, Board: board, Scope: scope.Encode()}
 	for _, row := range p.SavedRows(w) {
@@ -142,6 +144,14 @@ func (d *Dashboard) Dates() Dates {
 	}
 	dates.Presets = append([]Option{option}, dates.Presets...)
 	return dates
+}
+
+// Comparison is the switch that compares every panel with its previous period. While it is off, each does as it was saved.
+func (d *Dashboard) Comparison() Option {
+	if d.Get("compare") == "previous" {
+		return Option{URL: d.Link("compare", ""), Current: true}
+	}
+	return Option{URL: d.Link("compare", "previous")}
 }
 
 // Pills lists the filters for a page that cannot change them.

@@ -36,11 +36,10 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 			panel.Warnings = append(panel.Warnings, p.T("This report does not follow the dashboard's range."))
 		}
 	}
-	if _, takes := r.Param("everyone"); takes && scope.Has("everyone") {
-		state["everyone"] = scope["everyone"]
-	}
-	if _, takes := r.Param("everyone"); takes && scope.Has("everyone") {
-		state["everyone"] = scope["everyone"]
+	for _, name := range switchParams {
+		if _, takes := r.Param(name); takes && scope.Has(name) {
+			state[name] = scope[name]
+		}
 	}
 	var err error
 	if panel.Result, err = p.NewResult(ctx, r, state); err != nil {
@@ -85,7 +84,10 @@ func (s *ScopedPanel) Run(ctx context.Context) error {
 		return nil
 	}
 	s.State.Set("show", s.show)
-	return s.RunPanel(ctx)
+	if err := s.RunPanel(ctx); err != nil || s.View.Chart != nil || s.show != "table" || !s.HasRows() {
+		return err
+	}
+	return s.makeFigures(ctx) // without a chart, only the figures say what the rows are about
 }
 
 // Caption says which days and filters the panel's numbers cover.
@@ -96,6 +98,9 @@ func (s *ScopedPanel) Caption() string {
 	var parts []string
 	if _, dated := s.Report.Param("from"); dated {
 		parts = append(parts, s.Days(s.Table.Meta.From, s.Table.Meta.To))
+	}
+	if s.Report.Name == "people" {
+		parts = append(parts, newPeopleHead(s.Result).words()...)
 	}
 	if s.Table.Meta.LeftOut != "" {
 		parts = append(parts, s.T("%s left out", s.Table.Meta.LeftOut))

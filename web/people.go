@@ -36,6 +36,10 @@ func peopleHead(_ context.Context, r *Result) (*Block, error) {
 	if r.Table == nil {
 		return nil, nil
 	}
+	return &Block{"people-head", newPeopleHead(r)}, nil
+}
+
+func newPeopleHead(r *Result) PeopleHead {
 	head := PeopleHead{Result: r, Total: r.Table.Meta.Extra[report.PeopleTotal].(int64)}
 	if of := report.Find(r.Get("of")); of != nil {
 		values, _ := url.ParseQuery(r.Get("query"))
@@ -43,7 +47,16 @@ func peopleHead(_ context.Context, r *Result) (*Block, error) {
 		head.Source = Option{Label: r.T(of.Title), URL: withQuery(r.ProjectURL("/"+of.Name), values)}
 		head.Facts = source.describeCount(r.Table.Meta, r.Get("count"), r.List("at"))
 	}
-	return &Block{"people-head", head}, nil
+	return head
+}
+
+// words says in a panel's caption what the page says above the list.
+func (h PeopleHead) words() []string {
+	words := []string{h.T("People: %s", h.Count(h.Total))}
+	for _, fact := range h.Facts {
+		words = append(words, strings.TrimSpace(fact.Field+" "+fact.Label))
+	}
+	return words
 }
 
 var keyLabels = map[string]string{

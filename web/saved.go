@@ -79,9 +79,7 @@ func (r *Result) SaveForm() *SaveForm {
 		return nil
 	}
 	form := &SaveForm{Result: r, Dashboards: w.Dashboards, Name: r.suggestedName(), Query: changed(r.State, []string{"offset", ""}).Encode()}
-	if _, dated := r.Report.Param("to"); dated {
-		form.Rolling = r.rangeOf(r.Report, workspace.Rolling(r.Values))
-	}
+	form.Rolling = r.rangeOf(r.Report, workspace.Rolling(r.Values))
 	if form.Saved, _ = r.Extra[savedKey].(*workspace.Saved); form.Saved != nil {
 		kept := form.Saved.Values()
 		form.Name, form.IsFixed, form.Changed = r.Title, kept.Get("to") != "" && r.Get("to") != "", kept.Encode() != form.Query
@@ -91,7 +89,7 @@ func (r *Result) SaveForm() *SaveForm {
 
 func (r *Result) suggestedName() string {
 	name := r.T(r.Report.Title)
-	if events := cmp.Or(strings.Join(r.List("step"), " → "), strings.Join(r.List("event"), ", ")); events != "" && len(events) <= 80 {
+	if events := cmp.Or(strings.Join(r.namesOf(r.List("step")), " → "), strings.Join(r.namesOf(r.List("event")), ", ")); events != "" && len(events) <= 80 {
 		name = events
 	}
 	if by := r.Get("by"); by != "" && by != "none" && !strings.Contains(by, ",") {
@@ -100,12 +98,15 @@ func (r *Result) suggestedName() string {
 	return name
 }
 
-// rangeOf names the dates that some parameters ask of a report.
+// rangeOf names the dates that some parameters ask of a report. It is empty for a report without dates.
 func (l *Locale) rangeOf(r *report.Report, values url.Values) string {
 	from, noFrom := store.ParseDay(values.Get("from"))
 	to, noTo := store.ParseDay(values.Get("to"))
 	param, _ := r.Param("days")
+	_, dated := r.Param("to")
 	switch days := cmp.Or(values.Get("days"), views[r.Name].Defaults.Get("days"), param.Default, "1"); {
+	case !dated:
+		return ""
 	case noFrom == nil && noTo == nil:
 		return l.Days(from, to)
 	case noFrom == nil:

@@ -30,6 +30,14 @@ func (s SegmentPage) Link(path string, segment store.Segment) string {
 	return withQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
 }
 
+// Members opens exactly the people whom the segment's count holds, even those of another that is left out.
+func (s SegmentPage) Members(segment store.Segment) string {
+	if s.LeftOut == "" || s.LeftOut == segment.Name {
+		return s.Link("/people", segment)
+	}
+	return s.Link("/people", segment) + "&everyone=true"
+}
+
 // Words says who a segment's members are.
 func (s SegmentPage) Words(segment store.Segment) string {
 	if segment.Rule == nil {

@@ -3,8 +3,8 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -17,18 +17,19 @@ import (
 )
 
 func init() {
-	user := &cobra.Command{Use: "user", Short: "Manage the accounts of those who sign in"}
+	user := &cobra.Command{Use: "user", Short: "Manage the accounts of those who sign in", Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }} // cobra refuses a misspelt verb only below a command that runs
 	role := accountCommand("role EMAIL viewer|editor|admin|none", "Set somebody's role in a project", setUserRole)
 	addProjectFlag(role)
 	user.AddCommand(userCreateCommand(), role,
 		&cobra.Command{
 			Use: "list", Short: "List the accounts", Args: cobra.NoArgs,
-			RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, listAccounts) },
+			RunE: func(cmd *cobra.Command, _ []string) error {
+				return withStore(cmd, func(ctx context.Context, s *store.Store) error { return listAccounts(ctx, s, cmd.OutOrStdout()) })
+			},
 		},
 		accountCommand("reset EMAIL", "End somebody's sessions and password, and print a link to choose a new one",
-			func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
-				return printResetLink(cmd.Context(), s, a)
-			}),
+			printResetLink),
 		accountCommand("remove EMAIL", "Delete an account", func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
 			return account.Open(s).Remove(cmd.Context(), a.ID)
 		}),
@@ -36,13 +37,21 @@ func init() {
 	)
 	root.AddCommand(user)
 	projectCommand.AddCommand(&cobra.Command{
-		Use: "public NAME on|off", Short: "Let anyone read a project's reports, or stop that", Args: cobra.ExactArgs(2), RunE: setProjectPublic,
+		Use: "public NAME on|off", Short: "Let anyone read a project's reports, or stop that", Args: argsAsInUse, RunE: setProjectPublic,
 	})
+}
+
+// argsAsInUse asks for as many arguments as the command's usage line names.
+func argsAsInUse(cmd *cobra.Command, args []string) error {
+	if len(args) != strings.Count(cmd.Use, " ") {
+		return fmt.Errorf("write %s %s", cmd.Parent().CommandPath(), cmd.Use)
+	}
+	return nil
 }
 
 // accountCommand takes the arguments that use names, of which the first is an account's address.
 func accountCommand(use, short string, work func(*cobra.Command, *store.Store, *account.Account) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(strings.Count(use, " ")), RunE: func(cmd *cobra.Command, args []string) error {
+	return &cobra.Command{Use: use, Short: short, Args: argsAsInUse, RunE: func(cmd *cobra.Command, args []string) error {
 		return withStore(cmd, func(ctx context.Context, s *store.Store) error {
 			a, err := account.Open(s).Find(ctx, args[0])
 			if err != nil {
@@ -54,7 +63,7 @@ func accountCommand(use, short string, work func(*cobra.Command, *store.Store, *
 }
 
 func userCreateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "create EMAIL", Short: "Create an account, and print a link to choose its password", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "create EMAIL", Short: "Create an account, and print a link to choose its password", Args: argsAsInUse}
 	name := cmd.Flags().String("name", "", "the name that others see")
 	admin := cmd.Flags().Bool("admin", false, "make an administrator of the installation")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -63,17 +72,17 @@ func userCreateCommand() *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("%s: %w", args[0], err)
 			}
-			return printResetLink(ctx, s, a)
+			return printResetLink(cmd, s, a)
 		})
 	}
 	return cmd
 }
 
-func printResetLink(ctx context.Context, s *store.Store, a *account.Account) error {
-	token, err := account.Open(s).Reset(ctx, a.ID, "")
+func printResetLink(cmd *cobra.Command, s *store.Store, a *account.Account) error {
+	token, err := account.Open(s).Reset(cmd.Context(), a.ID, "")
 	if err == nil {
-		fmt.Fprintf(os.Stderr, "This link lets %s choose a password. It works once, for 7 days.\n", a.Email)
-		fmt.Println(server.AddressOf(s.Config) + server.JoinPath + token)
+		cmd.PrintErrf("This link lets %s choose a password. It works once, for 7 days.\n", a.Email)
+		fmt.Fprintln(cmd.OutOrStdout(), server.AddressOf(s.Config)+server.JoinPath+token)
 	}
 	return err
 }
@@ -114,12 +123,12 @@ func onOrOff(word string) (bool, error) {
 	return on, nil
 }
 
-func listAccounts(ctx context.Context, s *store.Store) error {
+func listAccounts(ctx context.Context, s *store.Store, w io.Writer) error {
 	accounts, err := account.Open(s).List(ctx)
 	if err != nil {
 		return err
 	}
-	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "email\tname\tadmin\troles")
 	for _, a := range accounts {
 		var roles []string

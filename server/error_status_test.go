@@ -1,0 +1,33 @@
+package server
+
+import (
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"syscall"
+	"testing"
+
+	"github.com/gin-gonic/gin"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+func TestAFaultThatMayPassAsksTheCallerToTryAgain(t *testing.T) {
+	s, err := New(storetest.Shared(t))
+	require.NoError(t, err)
+	defer func() { require.NoError(t, s.Close()) }()
+	for fault, cause := range map[error]string{syscall.ECONNRESET: "not answering", io.EOF: "not answering", store.ErrDiskFull: "disk is full"} {
+		answer := httptest.NewRecorder()
+		request, _ := gin.CreateTestContext(answer)
+		request.Request = httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/", nil)
+		s.handle(Route{Access: Anyone, Handle: func(*Call) error { return fmt.Errorf("confidential: %w", fault) }})(request)
+		assert.Equal(t, http.StatusServiceUnavailable, answer.Code)
+		assert.Equal(t, "5", answer.Header().Get("Retry-After"))
+		assert.Contains(t, answer.Body.String(), cause)
+		assert.NotContains(t, answer.Body.String(), "confidential")
+	}
+}

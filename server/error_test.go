@@ -1,0 +1,39 @@
+package server_test
+
+import (
+	"context"
+	"net/http"
+	"net/http/httptest"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/server/servertest"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+func TestAQueryThatCannotFinishSaysWhy(t *testing.T) {
+	data := storetest.Data(t)
+	installation := storetest.Open(t, data)
+	project, err := installation.CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC", Public: true})
+	require.NoError(t, err)
+	storetest.Insert(t, project, threeDays()...)
+	s := servertest.StartAsVisitor(t, installation)
+	expect := func(ctx context.Context, status int, cause string) {
+		answer := httptest.NewRecorder()
+		s.ServeHTTP(answer, httptest.NewRequestWithContext(ctx, http.MethodGet, "/api/v1/projects/shop/reports/trends?by=page", nil))
+		assert.Equal(t, status, answer.Code)
+		assert.Contains(t, answer.Body.String(), cause)
+		assert.NotContains(t, answer.Body.String(), data)
+	}
+
+	expect(store.WithSettings(t.Context(), store.Settings{"max_memory_usage": 1, "max_untracked_memory": 0}), http.StatusUnprocessableEntity, "too much memory")
+
+	installation.Config.ClickHouse.QueryTimeout.Duration = time.Nanosecond
+	expect(t.Context(), http.StatusGatewayTimeout, "ran out of time")
+	installation.Config.ClickHouse.QueryTimeout.Duration = time.Minute
+	expect(t.Context(), http.StatusOK, "rows")
+}
