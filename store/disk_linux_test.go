@@ -1,9 +1,13 @@
 package store_test
 
 import (
+	"os"
+	"path/filepath"
+	"strconv"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sys/unix"
 
 	"footfall/store"
 	"footfall/store/storetest"
@@ -23,4 +27,18 @@ func TestAFullDiskIsNamed(t *testing.T) {
 	require.NoError(t, project.DB.Exec(t.Context(),
 		"CREATE TABLE greedy (n UInt8) ENGINE = MergeTree ORDER BY n SETTINGS min_free_disk_bytes_to_perform_insert = 1000000000000000000"))
 	require.ErrorIs(t, project.DB.Insert(t.Context(), "greedy", []any{uint8(1)}), store.ErrDiskFull)
+}
+
+func TestAWritePastTheFileSizeLimitIsNeverAcknowledged(t *testing.T) {
+	data := storetest.Data(t)
+	project, err := storetest.Open(t, data).CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
+	require.NoError(t, err)
+	noted, err := os.ReadFile(filepath.Join(store.EngineDir(data), "pid"))
+	require.NoError(t, err)
+	pid, err := strconv.Atoi(string(noted))
+	require.NoError(t, err)
+	require.NoError(t, unix.Prlimit(pid, unix.RLIMIT_FSIZE, &unix.Rlimit{Cur: 1 << 16, Max: 1 << 16}, nil))
+	err = project.DB.Exec(t.Context(), "INSERT INTO known_users (user, batch) SELECT rand64(), 0 FROM numbers(50000)")
+	require.True(t, store.IsUnavailable(err), "the engine should have ended, but: %v", err)
+	require.Equal(t, "[(0)]", text(t, project, "SELECT count() FROM known_users"))
 }

@@ -154,7 +154,8 @@ func (e *Engine) spawn(running *os.File) (<-chan error, error) {
 // diskRefusal returns the error that made guardWrites end the engine, if one did.
 func diskRefusal(err error) error {
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		if number := syscall.Errno(exit.ExitCode()); number == syscall.ENOSPC || number == syscall.EDQUOT || number == syscall.EIO {
+		switch number := syscall.Errno(exit.ExitCode()); number {
+		case syscall.ENOSPC, syscall.EDQUOT, syscall.EIO, syscall.EFBIG, syscall.EROFS:
 			return number
 		}
 	}

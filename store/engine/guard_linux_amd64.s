@@ -21,6 +21,10 @@ failed:
 	JEQ fatal
 	CMPQ AX, $5 // EIO
 	JEQ fatal
+	CMPQ AX, $27 // EFBIG
+	JEQ fatal
+	CMPQ AX, $30 // EROFS
+	JEQ fatal
 
 harmless:
 	// Nothing was written, so libc can try again and set errno.

@@ -21,6 +21,10 @@ failed:
 	BEQ fatal
 	CMP $5, R0 // EIO
 	BEQ fatal
+	CMP $27, R0 // EFBIG
+	BEQ fatal
+	CMP $30, R0 // EROFS
+	BEQ fatal
 
 harmless:
 	// Nothing was written, so libc can try again and set errno.

@@ -30,7 +30,7 @@ const serverSettings = `<clickhouse>
 </clickhouse>
 `
 
-// The account "default" cannot have a password. The engine's own login uses up its only session.
+// clickhouse-local signs in as "default" without a password, so that account is limited to this one session.
 const userSettings = `<clickhouse>
   <profiles>
     <default>
