@@ -122,7 +122,7 @@ func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []Day, l
 }
 
 // NumberList writes numbers as the right side of an IN.
-func NumberList[T ~int | ~int32 | ~uint64](numbers []T) string {
+func NumberList[T ~int | ~int32 | ~int64 | ~uint64](numbers []T) string {
 	var list strings.Builder
 	for _, number := range numbers {
 		fmt.Fprintf(&list, "%d,", number)

@@ -23,6 +23,14 @@ type Privacy struct {
 	Pending bool `json:"pending,omitempty"`
 }
 
+// Check refuses a period of keeping that is out of range.
+func (rules Privacy) Check() error {
+	if rules.KeepDays < 0 || rules.KeepDays > MaxKeepDays {
+		return ErrKeepDays
+	}
+	return nil
+}
+
 // FirstKept is the earliest day whose events have not expired.
 func (rules Privacy) FirstKept(location *time.Location) Day {
 	if rules.KeepDays <= 0 {
@@ -42,8 +50,8 @@ func afterPrivacy() []Derivation { return derivations[1:] }
 
 // SetPrivacy changes the rules, and applies them to what is stored.
 func (p *Project) SetPrivacy(ctx context.Context, keepDays int, truncateIPs bool) error {
-	if keepDays < 0 || keepDays > MaxKeepDays {
-		return ErrKeepDays
+	if err := (Privacy{KeepDays: keepDays}).Check(); err != nil {
+		return err
 	}
 	return p.changePrivacy(ctx, func(ctx context.Context, _ *Writer) error {
 		return p.update(ctx, func(info *ProjectInfo) {

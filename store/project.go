@@ -73,7 +73,7 @@ func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, 
 		return nil, fmt.Errorf("project name %q: %w", info.Name, ErrProjectName)
 	}
 	info.Timezone = cmp.Or(info.Timezone, machineZone())
-	if err := checkTimezone(info.Timezone); err != nil {
+	if err := CheckTimezone(info.Timezone); err != nil {
 		return nil, err
 	}
 	info.Database = s.newDatabaseName()
@@ -113,7 +113,8 @@ func (s *Store) newDatabaseName() string {
 	return s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
 }
 
-func checkTimezone(name string) error {
+// CheckTimezone accepts the names of the time zone database.
+func CheckTimezone(name string) error {
 	if _, err := time.LoadLocation(name); err != nil || name == "Local" || name == "" {
 		return fmt.Errorf("unknown time zone %q: %w", name, ErrTimezone)
 	}

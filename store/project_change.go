@@ -61,7 +61,7 @@ func (p *Project) SetWeekStart(ctx context.Context, day time.Weekday) error {
 // SetTimezone builds the project again in a new database and then switches to it. Until then reports
 // read the old one, and writers wait. Afterwards p is out of date.
 func (p *Project) SetTimezone(ctx context.Context, zone string) error {
-	if err := checkTimezone(zone); err != nil || zone == p.Timezone {
+	if err := CheckTimezone(zone); err != nil || zone == p.Timezone {
 		return err
 	}
 	return p.Store.WithScratch(ctx, func(scratch *Scratch) error {
@@ -102,17 +102,24 @@ func (w *Writer) fill(ctx context.Context, next *Project) error {
 	if err != nil {
 		return err
 	}
+	dates, err := w.planRedating(ctx, next.Location)
+	if err != nil {
+		return err
+	}
+	rowsOf := func(table string) string {
+		return fmt.Sprintf("SELECT %s FROM %s.%s", dates.columnsSQL(table), w.Database, table)
+	}
 	for _, t := range slices.DeleteFunc(tables, dependsOnZone) {
 		if err := next.DB.create(ctx, t); err != nil {
 			return err
 		}
-		if err := next.DB.Exec(ctx, fmt.Sprintf("INSERT INTO %s SELECT * FROM %s.%[1]s", t.Name, w.Database)); err != nil {
+		if err := next.DB.Exec(ctx, "INSERT INTO "+t.Name+" "+rowsOf(t.Name)); err != nil {
 			return err
 		}
 	}
 	err = next.DB.execAll(WithSettings(ctx, modestInserts),
-		fmt.Sprintf("INSERT INTO events SELECT * REPLACE (%s AS day, toUInt8(intDiv(%s %% %d, 3600)) AS hour) FROM %s.events",
-			next.LocalDaySQL("time"), next.localSecondSQL("time"), secondsPerDay, w.Database),
+		fmt.Sprintf("INSERT INTO events SELECT * REPLACE (%s AS day, toUInt8(intDiv(%s %% %d, 3600)) AS hour) FROM (%s)",
+			next.LocalDaySQL("time"), next.localSecondSQL("time"), secondsPerDay, rowsOf("events")),
 		// These two tell the derivations that every day, and every business table, has changed.
 		fmt.Sprintf("INSERT INTO journal (number, closed, days) SELECT %d, true, groupUniqArray(day) FROM events", w.nextNumber()),
 		"INSERT INTO shop_due (source) SELECT '*' FROM shop_notes WHERE JSONLength(body, 'loaded') > 0 LIMIT 1")

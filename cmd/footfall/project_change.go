@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -47,63 +49,77 @@ func deleteProject(cmd *cobra.Command, project *store.Project) error {
 	return nil
 }
 
-func setProject(cmd *cobra.Command, project *store.Project) (err error) {
-	for _, set := range []func(*cobra.Command, *store.Project) error{setWeekStart, setTimezone, setPrivacy} {
-		if err := set(cmd, project); err != nil {
-			return err
-		}
-		if project, err = project.Store.Project(cmd.Context(), project.Name); err != nil {
-			return err
-		}
-	}
-	fmt.Printf("timezone      %s\nweek-start    %s\nkeep-days     %d\ntruncate-ips  %t\n",
-		project.Timezone, strings.ToLower(project.WeekStart.String()), project.Privacy.KeepDays, project.Privacy.TruncateIPs)
-	return nil
-}
-
-func setWeekStart(cmd *cobra.Command, project *store.Project) error {
-	flag := cmd.Flag("week-start")
-	if !flag.Changed {
-		return nil
-	}
-	weekday, err := parseWeekStart(flag.Value.String())
+// setProject checks and confirms every change before it makes the first.
+func setProject(cmd *cobra.Command, project *store.Project) error {
+	wanted, err := wantedSettings(cmd, project.ProjectInfo)
 	if err != nil {
 		return err
 	}
-	return project.SetWeekStart(cmd.Context(), weekday)
-}
-
-func setTimezone(cmd *cobra.Command, project *store.Project) error {
-	flag := cmd.Flag("timezone")
-	if !flag.Changed || flag.Value.String() == project.Timezone {
-		return nil
+	if err := confirmLosses(cmd, project, wanted); err != nil {
+		return err
 	}
-	fmt.Fprintf(os.Stderr, "Rebuilding project %s. New events wait until that is done.\n", project.Name)
-	return project.SetTimezone(cmd.Context(), flag.Value.String())
+	if err := applySettings(cmd.Context(), project, wanted); err != nil {
+		return err
+	}
+	fmt.Printf("timezone      %s\nweek-start    %s\nkeep-days     %d\ntruncate-ips  %t\n",
+		wanted.Timezone, strings.ToLower(wanted.WeekStart.String()), wanted.Privacy.KeepDays, wanted.Privacy.TruncateIPs)
+	return nil
 }
 
-func setPrivacy(cmd *cobra.Command, project *store.Project) error {
-	flags, rules := cmd.Flags(), project.Privacy
+func wantedSettings(cmd *cobra.Command, info store.ProjectInfo) (_ store.ProjectInfo, err error) {
+	flags := cmd.Flags()
+	if flags.Changed("week-start") {
+		info.WeekStart, err = parseWeekStart(cmd.Flag("week-start").Value.String())
+	}
+	if flags.Changed("timezone") {
+		info.Timezone, _ = flags.GetString("timezone")
+	}
 	if flags.Changed("keep-days") {
-		rules.KeepDays, _ = flags.GetInt("keep-days")
+		info.Privacy.KeepDays, _ = flags.GetInt("keep-days")
 	}
 	if flags.Changed("truncate-ips") {
-		rules.TruncateIPs, _ = flags.GetBool("truncate-ips")
+		info.Privacy.TruncateIPs, _ = flags.GetBool("truncate-ips")
 	}
-	if rules == project.Privacy {
-		return nil
+	return info, cmp.Or(err, store.CheckTimezone(info.Timezone), info.Privacy.Check())
+}
+
+func confirmLosses(cmd *cobra.Command, project *store.Project, wanted store.ProjectInfo) error {
+	zone, err := time.LoadLocation(wanted.Timezone)
+	if err != nil {
+		return err
 	}
 	var losses []string
-	if first := rules.FirstKept(project.Location); rules.KeepDays > 0 && first > project.Privacy.FirstKept(project.Location) {
+	if first := wanted.Privacy.FirstKept(zone); first > project.Privacy.FirstKept(zone) {
 		losses = append(losses, "deletes the events before "+first.String())
 	}
-	if rules.TruncateIPs && !project.Privacy.TruncateIPs {
+	if wanted.Privacy.TruncateIPs && !project.Privacy.TruncateIPs {
 		losses = append(losses, "shortens the stored network addresses")
 	}
-	if len(losses) > 0 {
-		if err := confirm(cmd, "This "+strings.Join(losses, " and ")+".", project.Name); err != nil {
+	if len(losses) == 0 {
+		return nil
+	}
+	return confirm(cmd, "This "+strings.Join(losses, " and ")+".", project.Name)
+}
+
+func applySettings(ctx context.Context, project *store.Project, wanted store.ProjectInfo) (err error) {
+	if wanted.WeekStart != project.WeekStart {
+		if err := project.SetWeekStart(ctx, wanted.WeekStart); err != nil {
 			return err
 		}
 	}
-	return project.SetPrivacy(cmd.Context(), rules.KeepDays, rules.TruncateIPs)
+	if wanted.Timezone != project.Timezone {
+		fmt.Fprintf(os.Stderr, "Rebuilding project %s. New events wait until that is done.\n"+
+			"Files that hold only dates keep them. In a business table, or a file that also has times of day,\n"+
+			"a bare date counts as midnight in %s, and so moves to the day before in a zone further west.\n", project.Name, project.Timezone)
+		if err := project.SetTimezone(ctx, wanted.Timezone); err != nil {
+			return err
+		}
+		if project, err = project.Store.Project(ctx, project.Name); err != nil {
+			return err
+		}
+	}
+	if wanted.Privacy == project.Privacy {
+		return nil
+	}
+	return project.SetPrivacy(ctx, wanted.Privacy.KeepDays, wanted.Privacy.TruncateIPs)
 }
