@@ -59,7 +59,7 @@ func Write(ctx context.Context, s *store.Store, name string) (Manifest, error) {
 	}
 	file, err := os.CreateTemp(filepath.Dir(name), "."+filepath.Base(name)+".partial-")
 	if err != nil {
-		return manifest, err
+		return manifest, fmt.Errorf("cannot write %s: %w", name, errors.Unwrap(err))
 	}
 	defer os.Remove(file.Name())
 	err = s.WithScratch(ctx, func(scratch *store.Scratch) (err error) {

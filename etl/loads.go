@@ -19,18 +19,38 @@ type LoadInfo struct {
 	Files    uint64 `ch:"files"`
 	Format   string `ch:"formats"`
 	Lines    int64  `ch:"all_lines"`
-	Events   int64  `ch:"all_events"`
 	Rejected uint64 `ch:"open_rejected"`
+	// Events counts those that are still stored: replacement, erasure and expiry lower it.
+	Events int64 `ch:"kept_events"`
 }
 
 // Loads lists the latest loads, the newest first.
 func Loads(ctx context.Context, project *store.Project, limit int) ([]LoadInfo, error) {
+	// The range of days, two wider at each end for any zone, spares the scan what older loads brought.
 	return store.Select[LoadInfo](ctx, project.DB, fmt.Sprintf(`
-		SELECT load AS number, max(stored) AS latest, min(name) AS first_name, uniqExact(name) AS files,
+		WITH listed AS (SELECT * FROM spans WHERE load IN (SELECT DISTINCT load FROM spans ORDER BY load DESC LIMIT %d)),
+			(SELECT (min(first_time), max(last_time)) FROM listed WHERE events > 0) AS span,
+			kept AS (
+				SELECT load, toInt64(sum(batch_events)) AS still_stored FROM (SELECT DISTINCT load, batch FROM listed) AS batches JOIN (
+					SELECT batch, count() AS batch_events FROM events
+					WHERE toUInt16(day) BETWEEN intDiv(span.1, 86400000) - 2 AND intDiv(span.2, 86400000) + 2 GROUP BY batch
+				) AS counts USING (batch) GROUP BY load)
+		SELECT listed.load AS number, max(stored) AS latest, min(name) AS first_name, uniqExact(name) AS files,
 			arrayStringConcat(arraySort(groupUniqArray(format)), ', ') AS formats,
-			sum(lines) AS all_lines, sum(events) AS all_events, any(still_rejected) AS open_rejected
-		FROM spans LEFT JOIN (SELECT load, count() AS still_rejected FROM open_rejects GROUP BY load) AS r USING (load)
-		GROUP BY load ORDER BY load DESC LIMIT %d`, limit))
+			sum(lines) AS all_lines, any(still_stored) AS kept_events, any(still_rejected) AS open_rejected
+		FROM listed LEFT JOIN kept ON kept.load = listed.load
+			LEFT JOIN (SELECT load, count() AS still_rejected FROM open_rejects GROUP BY load) AS r ON r.load = listed.load
+		GROUP BY number ORDER BY number DESC`, limit))
+}
+
+// Command spells a command about one load. Every project numbers its loads from 1, so a hint that left the
+// project out would lead to another project's load.
+func Command(verb string, project *store.Project, number uint64) string {
+	command := fmt.Sprintf("footfall %s %d", verb, number)
+	if project.Name != store.DefaultProject {
+		command += " --project " + project.Name
+	}
+	return command
 }
 
 // Unload removes what a load stored, with its rejected lines that were loaded later, and settles the project.

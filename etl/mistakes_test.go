@@ -26,7 +26,7 @@ func TestRejectedLinesLoadWithBetterOptions(t *testing.T) {
 	assert.Zero(t, s.load("e.csv").Lines)
 	assert.Equal(t, "a:open b:buy", s.events())
 	assert.Equal(t, []string{"e.csv:5 the time is unreadable"}, s.rejects())
-	assert.Contains(t, notes[0], "footfall unload 1")
+	assert.Contains(t, notes[0], "footfall unload 1 --project "+s.project.Name)
 
 	s.unload(first)
 	assert.Empty(t, s.events())

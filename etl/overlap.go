@@ -20,7 +20,7 @@ type Overlap struct{ Cause string }
 
 func (o Overlap) Error() string {
 	return o.Cause + ", so loading it would count rows twice. Nothing of it was stored.\n" +
-		"Add --replace to drop what files with the same columns brought for this file's time span, or --append to keep both"
+		"Add --replace to remove the earlier rows between this file's first and last time, or --append to keep both"
 }
 
 // resolveOverlap stops a new file that repeats another, or makes room for it.

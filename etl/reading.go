@@ -141,6 +141,9 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	if len(stretches) == 0 {
 		return nil
 	}
+	if l.options.Input.Sheet != "" && text.Sheets == nil {
+		l.options.Notify(r.label() + " is not a workbook, so --sheet does not apply and all of it is read.")
+	}
 	r.findSites(0)
 	if err := l.resolveOverlap(ctx, r, known, stretches); err != nil {
 		return err
@@ -171,7 +174,8 @@ func (l *loader) revisit(ctx context.Context, r *reading, known match) error {
 		return nil
 	}
 	if other != nil {
-		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. To redo it, run footfall unload %d and load it again.", r.label(), other.Load))
+		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. To redo it, run %s and load it again.",
+			r.label(), Command("unload", l.project, other.Load)))
 	}
 	return l.retryRejects(ctx, r, known.spans)
 }

@@ -51,7 +51,7 @@ func init() {
 	flags.BoolVar(&f.Format.KeepBots, "keep-bots", false, "count the requests of bots (access logs)")
 	flags.BoolVar(&f.Format.UploadsOnly, "uploads-only", false, "leave out the events inside each upload (app logs)")
 	flags.BoolVar(&f.Format.KnownUsers, "known-users", false, "the files list users who are never new")
-	flags.BoolVar(&f.Replace, "replace", false, "drop what files with the same columns brought for this file's time span")
+	flags.BoolVar(&f.Replace, "replace", false, "first remove look-alike files' rows between this file's first and last time")
 	flags.BoolVar(&f.Append, "append", false, "load an export even if it overlaps an earlier one")
 	flags.BoolVar(&f.follow, "follow", false, "keep loading new lines and files until interrupted")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the format, the mapping and the first events, and store nothing")
@@ -85,7 +85,7 @@ func (f *loadFlags) run(cmd *cobra.Command, paths []string) (err error) {
 		}
 		summary, err := load(ctx, project, paths, f.Options)
 		if err == nil || summary.Lines > 0 {
-			printSummary(summary)
+			printSummary(project, summary)
 		}
 		return err
 	})
@@ -132,14 +132,15 @@ func follow(ctx context.Context, project *store.Project, paths []string, options
 	return summary, errors.Join(err, project.Settle(context.WithoutCancel(ctx)))
 }
 
-func printSummary(summary etl.Summary) {
+func printSummary(project *store.Project, summary etl.Summary) {
 	fmt.Print(summary)
+	unload := etl.Command("unload", project, summary.Number)
 	switch {
 	case summary.Lines == 0:
 		fmt.Println("Nothing new to load.")
 	case len(summary.Rejected) > 0:
-		fmt.Printf("This is load %[1]d. See its rejected lines with footfall rejects %[1]d, or undo it with footfall unload %[1]d.\n", summary.Number)
+		fmt.Printf("This is load %d. See its rejected lines with %s, or undo it with %s.\n", summary.Number, etl.Command("rejects", project, summary.Number), unload)
 	default:
-		fmt.Printf("This is load %[1]d. Undo it with footfall unload %[1]d.\n", summary.Number)
+		fmt.Printf("This is load %d. Undo it with %s.\n", summary.Number, unload)
 	}
 }

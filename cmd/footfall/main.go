@@ -25,6 +25,7 @@ var root = &cobra.Command{
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
+	refuseUnknownCommands(root)
 	completeProjectFlags(root)
 	completeReportParameters()
 	cobra.OnInitialize(startLogging)
@@ -35,5 +36,15 @@ func main() {
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "footfall:", err)
 		os.Exit(1)
+	}
+}
+
+// refuseUnknownCommands makes a mistyped subcommand fail. Below the root, cobra would show the help and exit with 0.
+func refuseUnknownCommands(parent *cobra.Command) {
+	for _, group := range parent.Commands() {
+		if group.HasSubCommands() && !group.Runnable() {
+			group.Args = cobra.NoArgs
+			group.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
 	}
 }

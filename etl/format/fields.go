@@ -69,7 +69,7 @@ var claims = func() map[string]claim {
 		"session":  "session_id user_session u_sd",
 		"id":       "event_id",
 		"item":     "item_id product_id sku_id",
-		"value":    "amount price revenue",
+		"value":    "amount revenue price",
 		"os":       "os_name",
 		"version":  "app_version app_ver_name ver",
 		"channel":  "release_channel",
