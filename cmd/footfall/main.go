@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -29,14 +30,21 @@ func main() {
 	completeProjectFlags(root)
 	completeReportParameters()
 	cobra.OnInitialize(startLogging)
-	err := root.ExecuteContext(ctx)
-	if errors.Is(err, context.Canceled) {
-		err = errors.New("interrupted")
-	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, "footfall:", err)
+	if err := root.ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "footfall:", plainly(err))
 		os.Exit(1)
 	}
+}
+
+// plainly rewords the errors that any command can meet, and whose own text does not say what happened.
+func plainly(err error) error {
+	switch {
+	case errors.Is(err, context.Canceled):
+		return errors.New("interrupted")
+	case errors.Is(err, io.EOF), errors.Is(err, syscall.ECONNRESET):
+		return fmt.Errorf("the connection to the database broke, as when it is killed or restarted: run the command again (%w)", err)
+	}
+	return err
 }
 
 // refuseUnknownCommands makes a mistyped subcommand fail. Below the root, cobra would show the help and exit with 0.

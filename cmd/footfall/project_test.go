@@ -1,14 +1,15 @@
 package main
 
 import (
+	"io"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/store"
 	"footfall/store/storetest"
 )
-
-func TestMain(m *testing.M) { storetest.Main(m) }
 
 func TestARefusedSettingLeavesTheOthersAlone(t *testing.T) {
 	project := storetest.Project(t, "UTC")
@@ -26,4 +27,19 @@ func TestAMistypedSubcommandFails(t *testing.T) {
 	refuseUnknownCommands(root)
 	root.SetArgs([]string{"project", "delte", "shop"})
 	require.ErrorContains(t, root.Execute(), `unknown command "delte"`)
+}
+
+func TestTheEnginesDeathIsExplained(t *testing.T) {
+	data := storetest.Data(t)
+	err := storetest.Open(t, data).Catalog.Each(t.Context(), "SELECT sleepEachRow(0.1) FROM numbers(25) SETTINGS max_block_size = 1", nil, killOnce(t, data))
+	require.ErrorContains(t, plainly(err), "the connection to the database broke")
+	require.Equal(t, io.ErrClosedPipe, plainly(io.ErrClosedPipe))
+}
+
+func killOnce(t *testing.T, data string) func(store.Row) error {
+	kill := sync.OnceFunc(func() { storetest.KillEngine(t, data) })
+	return func(store.Row) error {
+		kill()
+		return nil
+	}
 }
