@@ -16,6 +16,9 @@ var eventNames = store.EventNames{
 	"view_item":  {Label: "Viewed a product"},
 	"cart_add":   {Label: "Added to cart"},
 	"favor_add":  {Label: "Added to favourites"},
+	"get_coupon": {Label: "Took a coupon"},
+	"share":      {Label: "Shared a product"},
+	"error":      {Label: "Met an error"},
 	"checkout":   {Label: "Began checkout", Description: "The checkout page opened with at least one product in the cart."},
 	"purchase":   {Label: "Purchased", Description: "An order was placed. Its value is the order's total."},
 }

@@ -11,8 +11,9 @@ import (
 
 func init() {
 	RegisterView(View{
-		Report:   "active",
-		Defaults: url.Values{"compare": {"previous"}},
+		Report:        "active",
+		FitsShortData: true,
+		Defaults:      url.Values{"compare": {"previous"}},
 		Prepare: func(r *Result, values url.Values) {
 			if r.Get("interval") != string(report.Daily) { // the window is one of days
 				values.Del("window")

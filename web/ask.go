@@ -24,7 +24,16 @@ func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (
 
 // AskTotal runs the report over the result's days as one period, without a breakdown.
 func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
+	if r.isTotal() && changed(r.Values, changes).Encode() == r.Values.Encode() {
+		return r.Table, nil
+	}
 	return r.Ask(ctx, append(r.WholeRange(), changes...)...)
+}
+
+// isTotal reports whether the result already is all that AskTotal would find.
+func (r *Result) isTotal() bool {
+	meta := r.Table.Meta
+	return r.holdsAllRows && !meta.Truncated && meta.Interval == report.Whole && meta.To <= meta.Horizon && r.Values.Get("by") == ""
 }
 
 // WholeRange gives the changes that make the result's days, as far as they have data, one period.

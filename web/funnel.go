@@ -117,28 +117,6 @@ func (r *Result) stepName(step funnelStep) string {
 	return strings.Join(parts, " · ")
 }
 
-// funnelIntro offers the events with the most users as a start, since a funnel narrows in that order.
-func funnelIntro(ctx context.Context, r *Result) (*Block, error) {
-	if len(r.List("step")) >= 2 {
-		return nil, nil
-	}
-	var example Option
-	if len(r.List("step")) == 0 {
-		popular, err := r.AskOther(ctx, "trends", "measure", "users", "by", "event", "interval", "none", "compare", "", "limit", "3")
-		if err != nil {
-			return nil, err
-		}
-		var events []string
-		for _, row := range popular.Rows {
-			events = append(events, row[popular.Index("event")].(string))
-		}
-		if len(events) >= 2 {
-			example = Option{Label: strings.Join(r.namesOf(events), " → "), URL: r.LinkList("step", events)}
-		}
-	}
-	return &Block{"funnel-intro", example}, nil
-}
-
 func funnelTable(ctx context.Context, r *Result) (*Block, error) {
 	block, err := r.plainTable(ctx, rowsPerPage)
 	if err != nil {

@@ -77,6 +77,7 @@ func hourlyHeatMap(ctx context.Context, r *Result) (*Block, error) {
 	}
 	grid, kpi, largest := block.Data.(*Grid), r.Table.Index("kpi"), map[any]float64{}
 	grid.Class = "heat hours"
+	now := r.Now.In(r.Project.Location)
 	for _, row := range r.Table.Rows {
 		largest[row[kpi]] = max(largest[row[kpi]], 1, report.Float(slices.MaxFunc(row[kpi+1:], report.CompareCells)))
 	}
@@ -87,7 +88,9 @@ func hourlyHeatMap(ctx context.Context, r *Result) (*Block, error) {
 		for hour, amount := range row[kpi+1:] {
 			cell := &cells[len(cells)-24+hour]
 			cell.Class += " " + Heat(report.Float(amount)/largest[row[kpi]])
-			if report.Float(amount) == 0 {
+			if report.Float(amount) == 0 && day == store.DayOf(now) && hour > now.Hour() {
+				cell.Text = "" // an hour that has not begun is no zero
+			} else if report.Float(amount) == 0 {
 				cell.Class += " muted"
 			} else if row[kpi] == "session_seconds" {
 				cell.Text = r.Count(int64(report.Float(amount) + 0.5))

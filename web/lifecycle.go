@@ -10,7 +10,7 @@ import (
 var lifecycleStates = []string{"returning", "resurrected", "new", "dormant"}
 
 func init() {
-	RegisterView(View{Report: "lifecycle", Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew})
+	RegisterView(View{Report: "lifecycle", FitsShortData: true, Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew})
 }
 
 // lifecycleFigures are those of the latest finished period with data, against the period before it.

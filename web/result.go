@@ -86,11 +86,29 @@ func (r *Result) List(name string) []string {
 
 // Run answers the report and makes every part of its page.
 func (r *Result) Run(ctx context.Context) error {
+	if r.View.FitsShortData {
+		r.fitShortData()
+	}
 	err := r.answer(ctx, r.View.needsAllRows(), rowsPerPage)
 	if err == nil && r.HasRows() {
 		err = r.makeParts(ctx)
 	}
 	return cmp.Or(err, r.make(ctx, &r.Custom, r.View.Controls))
+}
+
+// fitShortData keeps a first file of a few days from standing at the end of a month of zeros.
+func (r *Result) fitShortData() {
+	days := int(r.Extent.Last - r.Extent.First + 1)
+	usual, _ := strconv.Atoi(r.Get("days"))
+	if !r.Extent.Empty() && days < usual && !slices.ContainsFunc([]string{"from", "to", "days"}, r.State.Has) {
+		r.Values.Set("days", strconv.Itoa(max(days, 2)))
+		r.View.Defaults = changed(r.View.Defaults, []string{"days", r.Values.Get("days")})
+	}
+}
+
+// CoversAllData reports whether a longer range would find nothing more.
+func (r *Result) CoversAllData() bool {
+	return r.Table.Meta.From <= r.Extent.First && r.Table.Meta.To >= r.Table.Meta.Horizon
 }
 
 func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error) {
@@ -159,9 +177,9 @@ func (r *Result) makeRows(ctx context.Context, pageSize int) error {
 // HasRows reports whether there is anything to show.
 func (r *Result) HasRows() bool { return r.Table != nil && len(r.Table.Rows) > 0 && !r.isBlank() }
 
-// isBlank is true of a project without data, whose periods are rows of zeros.
+// isBlank is true where the periods are rows of zeros, and that tells nothing.
 func (r *Result) isBlank() bool {
-	return r.Extent.Empty() && !slices.ContainsFunc(r.Table.Rows, func(row []any) bool {
+	return (r.Extent.Empty() || r.View.ZerosAreEmpty) && !slices.ContainsFunc(r.Table.Rows, func(row []any) bool {
 		return slices.ContainsFunc(row, func(cell any) bool { return report.Float(cell) != 0 })
 	})
 }

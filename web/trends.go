@@ -8,11 +8,12 @@ import (
 
 func init() {
 	RegisterView(View{
-		Report:   "trends",
-		Defaults: url.Values{"compare": {"previous"}},
-		Labels:   measureLabels(),
-		Prepare:  hideIdleTrendControls,
-		Figures:  trendFigures,
+		Report:        "trends",
+		FitsShortData: true,
+		Defaults:      url.Values{"compare": {"previous"}},
+		Labels:        measureLabels(),
+		Prepare:       hideIdleTrendControls,
+		Figures:       trendFigures,
 		Chart: func(ctx context.Context, r *Result) (*Block, error) {
 			return r.LinesOf(ctx, trendAddsUp(r), "value")
 		},

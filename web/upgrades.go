@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"net/url"
 	"slices"
 	"strconv"
 
@@ -11,26 +12,56 @@ import (
 const mostUpgradesDrawn = 30
 
 func init() {
-	RegisterView(View{Report: "upgrades", Empty: "No user moved to a higher app version on these days.", Paged: true, Chart: upgradeCharts})
+	RegisterView(View{
+		Report:   "upgrades",
+		Defaults: url.Values{"interval": {"none"}},
+		Empty:    "No user moved to a higher app version on these days.",
+		Paged:    true,
+		Chart:    upgradeCharts,
+	})
+}
+
+// versionAdoption draws the versions' shares over time, by day if the table is of the whole range.
+func versionAdoption(ctx context.Context, r *Result) (*Block, []*Series, error) {
+	interval := r.Table.Meta.Interval
+	if interval == report.Whole {
+		interval = report.Daily
+	}
+	active, err := r.AskOther(ctx, "active", "by", "version", "interval", string(interval), "compare", "", "limit", strconv.Itoa(report.MaxLimit))
+	if err != nil {
+		return nil, nil, err
+	}
+	axis := &Result{Page: r.Page, Report: r.Report, Extent: r.Extent, Table: &report.Table{Meta: active.Meta}}
+	versions := asShares(axis.Fold(axis.SeriesOf(active, "active_users"), true))
+	adoption, err := axis.TimeChart(ctx, report.Rate, versions, true)
+	if err == nil {
+		adoption.Data.(*Chart).Class = "whole"
+	}
+	return adoption, versions, err
+}
+
+// commonUpgrades spares the costly query if the table's page already begins with them.
+func commonUpgrades(ctx context.Context, r *Result) (_ [][]any, err error) {
+	moves := r.Table
+	if moves.Meta.Interval != report.Whole || r.Get("by")+r.Get("sort")+r.State.Get("offset") != "" || moves.Meta.Truncated && len(moves.Rows) < mostUpgradesDrawn {
+		if moves, err = r.AskTotal(ctx, "compare", "", "limit", strconv.Itoa(mostUpgradesDrawn)); err != nil {
+			return nil, err
+		}
+	}
+	return moves.Rows[:min(len(moves.Rows), mostUpgradesDrawn)], nil
 }
 
 func upgradeCharts(ctx context.Context, r *Result) (*Block, error) {
-	active, err := r.AskOther(ctx, "active", "by", "version", "interval", r.Get("interval"), "compare", "", "limit", strconv.Itoa(report.MaxLimit))
+	adoption, versions, err := versionAdoption(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	moves, err := r.AskTotal(ctx, "compare", "", "limit", strconv.Itoa(mostUpgradesDrawn))
+	moves, err := commonUpgrades(ctx, r)
 	if err != nil {
 		return nil, err
 	}
-	versions := asShares(r.Fold(r.SeriesOf(active, "active_users"), true))
-	adoption, err := r.TimeChart(ctx, report.Rate, versions, true)
-	if err != nil {
-		return nil, err
-	}
-	adoption.Data.(*Chart).Class = "whole"
 	var flow sankey
-	for _, row := range moves.Rows {
+	for _, row := range moves {
 		flow.link(flow.node(0, 0, row[1].(string)), flow.node(1, 0, row[2].(string)), row[3].(int64), "")
 	}
 	for _, node := range flow.nodes {

@@ -29,6 +29,10 @@ type View struct {
 	Null string
 	// Empty says in English why a range may have no rows.
 	Empty string
+	// ZerosAreEmpty treats a result with nothing but zeros as one without rows.
+	ZerosAreEmpty bool
+	// FitsShortData opens the page on the days with data, if they are fewer than the default range has.
+	FitsShortData bool
 	// Paged says that the parts below do not read Result.Table's rows, so one page of them will do.
 	Paged bool
 

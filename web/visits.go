@@ -15,8 +15,11 @@ var visitWindows = []int{1, 7, 30}
 
 func init() {
 	RegisterView(View{
-		Report:   "visits",
-		Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
+		Report:        "visits",
+		Defaults:      url.Values{"compare": {"previous"}, "interval": {"day"}},
+		Empty:         "This report counts events called page_view.",
+		ZerosAreEmpty: true,
+		FitsShortData: true,
 		Figures: func(ctx context.Context, r *Result) ([]Figure, error) {
 			total, err := r.AskTotal(ctx)
 			if err != nil {
@@ -45,7 +48,7 @@ func visitsTable(ctx context.Context, r *Result) (*Block, error) {
 	table, err := r.plainTable(ctx, rowsPerPage)
 	last := min(r.Table.Meta.To, max(r.Table.Meta.Horizon, r.Table.Meta.From))
 	values := changed(carried(r.Values, r.Report), []string{
-		"from", "", "days", "", "to", last.String(), "interval", "none", "compare", "none", "by", cmp.Or(r.Get("by"), "channel,is_new"),
+		"from", "", "days", strconv.Itoa(slices.Max(visitWindows)), "to", last.String(), "interval", "none", "compare", "none", "by", cmp.Or(r.Get("by"), "channel,is_new"),
 	})
 	panel := r.NewPanel(r.T("1, 7 and 30 days up to %s", r.Day(last)), "visits", "windows", values)
 	return &Block{"visits-table", struct {
@@ -59,19 +62,14 @@ func visitsByWindow(ctx context.Context, r *Result) (*Block, error) {
 	const mostRows = 16
 	measures := []string{"visitors", "sessions", "avg_pages", "avg_duration_seconds", "bounce_rate"}
 	grid := windowsGrid{Windows: visitWindows, Grid: Grid{Label: r.T("Visits")}}
+	totals, splits, err := r.askWindows(ctx)
+	if err != nil {
+		return nil, err
+	}
 	found := make([]map[string][]any, len(visitWindows))
 	names := []string{r.T("Total")}
-	for i, days := range slices.Backward(visitWindows) {
-		window := []string{"from", "", "days", strconv.Itoa(days), "interval", "none", "compare", ""}
-		total, err := r.Ask(ctx, append(window, "by", "")...)
-		if err != nil {
-			return nil, err
-		}
-		split, err := r.Ask(ctx, window...)
-		if err != nil {
-			return nil, err
-		}
-		found[i] = map[string][]any{names[0]: total.Rows[0]}
+	for i, split := range slices.Backward(splits) {
+		found[i] = map[string][]any{names[0]: totals[i].Rows[0]}
 		for _, row := range split.Rows {
 			name := r.visitGroup(split, row)
 			found[i][name] = row[split.Index("visitors"):]
@@ -92,6 +90,9 @@ func visitsByWindow(ctx context.Context, r *Result) (*Block, error) {
 				cell := Cell{Text: noValue, Class: "number muted"}
 				if row := rows[name]; row != nil {
 					cell = Cell{Text: r.Format(columns[at].Type, row[at]), Class: "number"}
+					if measure == "avg_pages" && row[at] != nil { // equal decimals keep the column aligned
+						cell.Text = strconv.FormatFloat(report.Float(row[at]), 'f', 2, 64)
+					}
 				}
 				cells = append(cells, cell)
 			}
@@ -99,6 +100,26 @@ func visitsByWindow(ctx context.Context, r *Result) (*Block, error) {
 		grid.Rows = append(grid.Rows, cells)
 	}
 	return &Block{"visits-windows", grid}, nil
+}
+
+// askWindows answers each window in total and broken down. The result at hand usually is one of them.
+func (r *Result) askWindows(ctx context.Context) (totals, splits []*report.Table, err error) {
+	totals, splits = make([]*report.Table, len(visitWindows)), make([]*report.Table, len(visitWindows))
+	var tasks []func(context.Context) error
+	for i, days := range visitWindows {
+		window := []string{"from", "", "days", strconv.Itoa(days), "interval", "none", "compare", ""}
+		tasks = append(tasks, func(ctx context.Context) (err error) {
+			if totals[i], err = r.Ask(ctx, append(window, "by", "")...); err != nil {
+				return err
+			}
+			splits[i] = r.Table
+			if meta := r.Table.Meta; meta.Interval != report.Whole || meta.Truncated || int(meta.To-meta.From)+1 != days {
+				splits[i], err = r.Ask(ctx, window...)
+			}
+			return err
+		})
+	}
+	return totals, splits, Together(ctx, tasks...)
 }
 
 type windowsGrid struct {

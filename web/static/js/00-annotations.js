@@ -26,7 +26,7 @@ on("chartoptions", "[data-chart]", (element, event) => {
     symbol: ["none", "circle"],
     symbolSize: 6,
     lineStyle: { color: "var(--warning)", type: [2, 3], width: 1 },
-    label: { position: "end", distance: 0, verticalAlign: "middle", padding: [0, 7], overflow: "truncate", color: "var(--warning)", fontSize: 11.5, textBorderColor: "var(--surface)", textBorderWidth: 4 },
+    label: { position: "end", distance: 0, verticalAlign: element.matches(".whole") ? "bottom" : "middle", padding: [0, 7], overflow: "truncate", color: "var(--warning)", fontSize: 11.5, textBorderColor: "var(--surface)", textBorderWidth: 4 },
   });
 
   const tooltip = options.tooltip.formatter;

@@ -28,9 +28,18 @@ on("click", ".menu-toggle", (button) => {
   button.ariaExpanded = String(button.ariaExpanded !== "true");
 });
 
-const current = /** @type {HTMLElement | null} */ (document.querySelector(".sidebar nav [aria-current]"));
-const menu = current?.closest("nav");
-if (current && menu && current.offsetTop + current.offsetHeight > menu.offsetTop + menu.clientHeight) menu.scrollTop = menu.scrollHeight;
+// The menu stays where it was from page to page, unless that would hide the open page's entry.
+const menu = document.querySelector(".sidebar nav");
+if (menu) {
+  menu.scrollTop = Number(sessionStorage.getItem("menu"));
+  const entry = menu.querySelector("[aria-current]")?.getBoundingClientRect();
+  const box = menu.getBoundingClientRect();
+  const headings = Number.parseFloat(getComputedStyle(menu).scrollPaddingBottom);
+  if (entry && (entry.top < box.top || entry.bottom > box.bottom - headings)) menu.scrollTop += entry.top - box.top - box.height / 2;
+  addEventListener("pagehide", () => sessionStorage.setItem("menu", String(menu.scrollTop)));
+}
+
+on("click", ".sidebar .section", (heading) => heading.nextElementSibling.scrollIntoView({ behavior: "smooth", block: "nearest" }));
 
 on("click", "[data-copy]", async (button) => {
   const code = button.parentElement.querySelector("code");
