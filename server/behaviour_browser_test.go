@@ -126,7 +126,7 @@ func TestBehaviourPagesInBrowser(t *testing.T) {
 		{"pages?group=/item/*", "tbody td:nth-child(2)", "400"},
 		{"hourly", "tbody th", "Sat Jun 14"},
 		{"hourly?split=version&kpi=sessions&kpi=session_seconds&day=2025-06-10", "tbody td", "Session seconds"},
-		{"upgrades?interval=none", "tbody td:nth-child(3)", "2.0"},
+		{"upgrades", "tbody td:nth-child(2)", "2.0"},
 		{"upgrades", "h2", "Version adoption"},
 		{"lifecycle?interval=none", ".figures .value", "600"},
 		{"lifecycle", "tbody tr", "Sun, May 25, 2025 32 0 0 0"},

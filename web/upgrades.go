@@ -16,8 +16,13 @@ func init() {
 		Report:   "upgrades",
 		Defaults: url.Values{"interval": {"none"}},
 		Empty:    "No user moved to a higher app version on these days.",
-		Paged:    true,
-		Chart:    upgradeCharts,
+		Prepare: func(r *Result, _ url.Values) {
+			if r.Get("interval") == string(report.Whole) { // its first day would pass for the day of every upgrade
+				r.View.Omitted = []string{"day"}
+			}
+		},
+		Paged: true,
+		Chart: upgradeCharts,
 	})
 }
 

@@ -35,7 +35,7 @@ if (menu) {
   const entry = menu.querySelector("[aria-current]")?.getBoundingClientRect();
   const box = menu.getBoundingClientRect();
   const headings = Number.parseFloat(getComputedStyle(menu).scrollPaddingBottom);
-  if (entry && (entry.top < box.top || entry.bottom > box.bottom - headings)) menu.scrollTop += entry.top - box.top - box.height / 2;
+  if (entry) menu.scrollTop += Math.min(entry.top - box.top - entry.height, 0) + Math.max(entry.bottom - box.bottom + headings, 0);
   addEventListener("pagehide", () => sessionStorage.setItem("menu", String(menu.scrollTop)));
 }
 
