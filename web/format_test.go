@@ -47,7 +47,7 @@ func TestALongTailFoldsIntoOtherWithoutLoss(t *testing.T) {
 		table.Rows = append(table.Rows, []any{day, fmt.Sprint("city", n), int64(n)})
 	}
 	page := &Page{Locale: English, Now: (day + 5).Time(), Project: &store.Project{Location: time.UTC}}
-	r := &Result{Page: page, Table: table}
+	r := &Result{Page: page, Report: report.Find("active"), Table: table}
 	series := r.Fold(r.SeriesOf(table, "users"), true)
 	assert.Len(t, series, paletteSize)
 	assert.Equal(t, "city1000", series[0].Name)
