@@ -32,6 +32,9 @@ func erase(cmd *cobra.Command, args []string) error {
 		}
 		if found, err = project.Erase(ctx, id); err == nil {
 			fmt.Printf("Erased %q, whose data is refused from now on. %s\n", id, describeFootprint(found))
+			if project.Store.Config.ClickHouse.URL == "" && found.Events+found.Orders > 0 {
+				fmt.Println("The replaced files leave the disk once footfall serve has run for a few minutes.")
+			}
 		}
 		return err
 	})
