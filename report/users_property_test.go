@@ -242,3 +242,15 @@ func checkRetention(t *testing.T, p population, v view, args ...string) {
 	table := reporttest.Run(t, p.project, "retention", v.args(args...)...)
 	require.ElementsMatch(t, want, reporttest.Rows(t, table, v.columns("cohort", "size,period,retained")), "%q", v.args(args...))
 }
+
+func TestCubePagesJoinUp(t *testing.T) {
+	p, columns := randomPopulation(t, 2), "day,mask,os,channel,users"
+	args := view{}.args("dims=os,channel")
+	var paged []string
+	for offset, more := 0, true; more; {
+		table := reporttest.Run(t, p.project, "cube", append(args, "limit=70", fmt.Sprint("offset=", offset))...)
+		paged = append(paged, reporttest.Rows(t, table, columns)...)
+		offset, more = table.Meta.NextOffset, table.Meta.Truncated
+	}
+	require.Equal(t, reporttest.Rows(t, reporttest.Run(t, p.project, "cube", append(args, "sort=day")...), columns), paged)
+}
