@@ -43,13 +43,26 @@ type Param struct {
 }
 
 // ParamError says what is wrong with a parameter.
-type ParamError struct{ Param, Problem string }
+type ParamError struct {
+	Param   string
+	Problem Problem
+}
 
-func (e *ParamError) Error() string { return e.Param + ": " + e.Problem }
+func (e *ParamError) Error() string { return e.Param + ": " + e.Problem.Error() }
+
+// Problem keeps a message's format apart from its arguments, so that a page can translate it.
+type Problem struct {
+	Format string
+	Args   []any
+}
+
+func (p Problem) Error() string { return fmt.Sprintf(p.Format, p.Args...) }
+
+func problemf(format string, args ...any) Problem { return Problem{format, args} }
 
 // Invalid returns a *ParamError.
 func Invalid(param, format string, args ...any) error {
-	return &ParamError{Param: param, Problem: fmt.Sprintf(format, args...)}
+	return &ParamError{Param: param, Problem: problemf(format, args...)}
 }
 
 // Limits on a request.
@@ -133,20 +146,20 @@ func (r *Report) paramNames() string {
 
 func (p Param) check(value string) (err error) {
 	if len(value) > maxValueLength || !utf8.ValidString(value) {
-		return fmt.Errorf("must be UTF-8 text of at most %d bytes", maxValueLength)
+		return problemf("must be UTF-8 text of at most %d bytes", maxValueLength)
 	}
 	switch p.Kind {
 	case IntegerParam:
 		if number, err := strconv.Atoi(value); err != nil || number < p.Min || number > p.Max {
-			return fmt.Errorf("%q is not a whole number from %d to %d", value, p.Min, p.Max)
+			return problemf("%q is not a whole number from %d to %d", value, p.Min, p.Max)
 		}
 	case BooleanParam:
 		if _, err := strconv.ParseBool(value); err != nil {
-			return fmt.Errorf("%q is not true or false", value)
+			return problemf("%q is not true or false", value)
 		}
 	case ChoiceParam:
 		if !slices.Contains(p.Choices, value) {
-			return fmt.Errorf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
+			return problemf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
 		}
 	case DateParam:
 		_, err = store.ParseDay(value)
@@ -163,7 +176,7 @@ func parseDuration(text string) (time.Duration, error) {
 	count, err := strconv.Atoi(digits)
 	unit := units[text[len(digits):]]
 	if err != nil || unit == 0 || count < 1 || time.Duration(count) > MaxDays*day/unit {
-		return 0, fmt.Errorf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, MaxDays)
+		return 0, problemf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, MaxDays)
 	}
 	return time.Duration(count) * unit, nil
 }

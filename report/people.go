@@ -76,7 +76,7 @@ func countedPeople(ctx context.Context, q *Query) ([]uint64, error) {
 	}
 	asked, err := source.NewQuery(ctx, Request{Project: q.Project, Values: values, Now: q.Now})
 	if invalid, ok := errors.AsType[*ParamError](err); ok {
-		return nil, Invalid("query", "%v", invalid)
+		return nil, Invalid("query", "%s: %v", invalid.Param, invalid.Problem)
 	} else if err != nil {
 		return nil, err
 	}

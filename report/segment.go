@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -109,13 +108,13 @@ func (q *Query) readFilters() (err error) {
 
 func (q *Query) segmentFilter(operator, names string) (Filter, error) {
 	if !slices.Contains([]string{"eq", "ne", "in", "not_in"}, operator) {
-		return Filter{}, errors.New("a segment takes eq, ne, in or not_in")
+		return Filter{}, problemf("a segment takes eq, ne, in or not_in")
 	}
 	var selections []string
 	for name := range strings.SplitSeq(names, ",") {
 		segment := q.segments.Named(strings.TrimSpace(name))
 		if segment == nil {
-			return Filter{}, fmt.Errorf("there is no segment called %q; it may have been deleted", name)
+			return Filter{}, problemf("there is no segment called %q; it may have been deleted", name)
 		}
 		users, err := q.membersSQL(*segment)
 		if err != nil {

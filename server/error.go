@@ -40,7 +40,7 @@ func explain(err error) *Error {
 		return known
 	}
 	if invalid, ok := errors.AsType[*report.ParamError](err); ok {
-		return &Error{Status: http.StatusBadRequest, Message: "%s", Args: []any{invalid.Error()}, Param: invalid.Param}
+		return &Error{Status: http.StatusBadRequest, Message: "%s: %v", Args: []any{invalid.Param, invalid.Problem}, Param: invalid.Param}
 	}
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)

@@ -37,3 +37,14 @@ func TestAQueryThatCannotFinishSaysWhy(t *testing.T) {
 	installation.Config.ClickHouse.QueryTimeout.Duration = time.Minute
 	expect(t.Context(), http.StatusOK, "rows")
 }
+
+func TestABadParameterIsExplainedInTheReadersLanguage(t *testing.T) {
+	s := servertest.Start(t, threeDays()...)
+	for path, cause := range map[string]string{
+		"/active?from=2025-06-02&to=2025-06-01": "from：2025-06-02 晚于结束日期 2025-06-01",
+		"/active?filter=segment:eq:100%25s":     "没有名为 &#34;100%s&#34; 的分群",
+		"/people?of=active&query=days%3D0":      "query：days：&#34;0&#34; 不是 1 到",
+	} {
+		assert.Contains(t, s.Do(http.MethodGet, "/p/{project}"+path, "", "Accept-Language", "zh").Body, cause)
+	}
+}

@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/language"
+
+	"footfall/report"
 )
 
 // Locale is one language of the pages. English text is the key to every message.
@@ -37,7 +40,7 @@ func readMessages(folder string) map[string]string {
 	return messages
 }
 
-// T translates a message, and fills in its arguments as fmt does.
+// T translates a message, and fills in its arguments as fmt does. A report.Problem among them is translated too.
 func (l *Locale) T(message string, args ...any) string {
 	if translated := l.messages[message]; translated != "" {
 		message = translated
@@ -45,7 +48,13 @@ func (l *Locale) T(message string, args ...any) string {
 	if len(args) == 0 {
 		return message
 	}
-	return fmt.Sprintf(message, args...)
+	filled := slices.Clone(args)
+	for i, arg := range args {
+		if problem, ok := arg.(report.Problem); ok {
+			filled[i] = l.T(problem.Format, problem.Args...)
+		}
+	}
+	return fmt.Sprintf(message, filled...)
 }
 
 // FieldLabel translates the label of a field or column, unless it is the user's own name for a property.
