@@ -3,6 +3,7 @@ package output
 import (
 	"encoding/csv"
 	"io"
+	"regexp"
 	"strings"
 
 	"footfall/report"
@@ -31,10 +32,13 @@ func writeCSV(w io.Writer, pages Pages) error {
 	return file.Error()
 }
 
+// A spreadsheet that splits lines at semicolons or tabs starts a cell after those too.
+var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([=+\-@])`)
+
 // defuse keeps a spreadsheet from running users' text as a formula.
 func defuse(text string) string {
-	if text != "" && strings.ContainsRune("=+-@\t\r\n", rune(text[0])) {
-		return "'" + text
+	if !strings.ContainsAny(text, "=+-@") {
+		return text
 	}
-	return text
+	return formulaStart.ReplaceAllString(text, "$1'$2")
 }
