@@ -73,3 +73,11 @@ func TestBrowserKeepsCurrenciesApart(t *testing.T) {
 	assert.NotContains(t, b.Texts("nav a"), "Coupons")
 	b.Screenshot("commerce-currencies")
 }
+
+func TestBrowserOrdersWithoutValuesShowNoMoney(t *testing.T) {
+	b := servertest.Start(t, store.Event{Time: storetest.At("2025-06-01 10:00:00"), User: "ann", Name: "purchase"}).Browser()
+	for _, page := range []string{"orders", "customers"} {
+		b.Open("/p/{project}/" + page)
+		assert.Equal(t, []string{"1", "1"}, b.Texts(".figures .value"), page)
+	}
+}

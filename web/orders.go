@@ -41,15 +41,17 @@ func orderFigures(ctx context.Context, r *Result) ([]Figure, error) {
 		return r.figuresByCurrency(total, known(total, "paid_amount", "amount")...), nil
 	}
 	figures := r.FiguresOf(total, known(total, "paid_amount", "amount", "orders", "buyers")...)
-	if firstCell(total, "orders") != nil {
-		figures = append(figures, r.averageAmount(total, "orders", "Average order", "The value ordered, divided by the orders."))
-	}
+	figures = append(figures, r.averageAmount(total, "orders", "Average order", "The value ordered, divided by the orders.")...)
 	return append(figures, r.FiguresOf(total, known(total, "refunded_amount")...)...), nil
 }
 
-func (r *Result) averageAmount(total *report.Table, per, label, help string) Figure {
+// averageAmount gives one figure, or none where amounts are unknown.
+func (r *Result) averageAmount(total *report.Table, per, label, help string) []Figure {
+	if firstCell(total, "amount") == nil {
+		return nil
+	}
 	average := func(table *report.Table) any { return ratioOf(firstCell(table, "amount"), firstCell(table, per)) }
-	return r.NewFigure(report.Column{Label: label, Help: help, Type: report.Money}, average(total), average(total.Previous))
+	return []Figure{r.NewFigure(report.Column{Label: label, Help: help, Type: report.Money}, average(total), average(total.Previous))}
 }
 
 // figuresByCurrency takes a table whose first column is the currency.
@@ -73,7 +75,7 @@ func customerFigures(ctx context.Context, r *Result) ([]Figure, error) {
 	if err != nil || total.Index("currency") == 0 {
 		return nil, err
 	}
-	return append(r.FiguresOf(total, "buyers", "orders"), r.averageAmount(total, "buyers", "Ordered per buyer", "The value ordered, divided by the buyers.")), nil
+	return append(r.FiguresOf(total, "buyers", "orders"), r.averageAmount(total, "buyers", "Ordered per buyer", "The value ordered, divided by the buyers.")...), nil
 }
 
 func repurchaseFigures(ctx context.Context, r *Result) ([]Figure, error) {
