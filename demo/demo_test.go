@@ -40,4 +40,5 @@ func TestOrdersAgreeWithTheLogs(t *testing.T) {
 	orders := reporttest.Run(t, project, "orders", "days=90", "interval=none")
 	require.Equal(t, []string{purchases("events")}, reporttest.Rows(t, orders, "payments"))
 	require.JSONEq(t, purchases("sum"), reporttest.Rows(t, orders, "paid_amount")[0])
+	require.ElementsMatch(t, []string{"Members' week", "Flash sale"}, reporttest.Rows(t, reporttest.Run(t, project, "activities"), "activity"))
 }

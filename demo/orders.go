@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"slices"
 	"time"
 )
 
@@ -21,8 +22,15 @@ type heldCoupon struct {
 const (
 	couponLife   = 14 * 24 * time.Hour
 	paymentLimit = 30 * time.Minute
-	salePercent  = 15
 )
+
+// A promotion takes a share off every line on some days. Its place in promotions gives its id and that of its rule.
+type promotion struct {
+	name                 string
+	start, days, percent int
+}
+
+var promotions = []promotion{{"Trail Days sale", campaignStart, campaignDays, 15}, {"Members' week", 64, 7, 5}, {"Flash sale", 84, 2, 10}}
 
 // Status codes of orders, coupons and refunds.
 const (
@@ -50,10 +58,12 @@ func (s *simulation) releaseCoupon(u *user) {
 	}
 }
 
-// describeActivity adds the sale that runs with the campaign.
+// describeActivity adds the promotions.
 func (s *simulation) describeActivity() {
-	start := s.firstDay.AddDate(0, 0, campaignStart)
-	s.shop.add("activity_rule", start, s.shop.add("activity_info", start, "Trail Days sale", start, start.AddDate(0, 0, campaignDays)), 1-salePercent/100.0)
+	for _, p := range promotions {
+		start := s.firstDay.AddDate(0, 0, p.start)
+		s.shop.add("activity_rule", start, s.shop.add("activity_info", start, p.name, start, start.AddDate(0, 0, p.days)), float64(100-p.percent)/100)
+	}
 }
 
 // placeOrder turns the cart into an order and plays out its life. It returns the id and the amount.
@@ -99,10 +109,11 @@ func (v *visit) placeOrder(pays bool) (id, cents int) {
 
 // addLines returns what the sale and the coupon took off, and the amount of the first line.
 func (v *visit) addLines(order int, created time.Time, held *heldCoupon) (sale, off, firstLine int) {
+	running := slices.IndexFunc(promotions, func(p promotion) bool { return v.day >= p.start && v.day < p.start+p.days })
 	for i, p := range v.cart {
 		lineSale, lineOff := 0, 0
-		if v.day >= campaignStart && v.day < campaignStart+campaignDays {
-			lineSale = p.cents * salePercent / 100
+		if running >= 0 {
+			lineSale = p.cents * promotions[running].percent / 100
 		}
 		if held != nil {
 			lineOff = min(held.cents-off, p.cents/2)
@@ -110,7 +121,7 @@ func (v *visit) addLines(order int, created time.Time, held *heldCoupon) (sale, 
 		amount := p.cents - lineSale - lineOff
 		line := v.shop.add("order_detail", created, order, skuOf(p), p.name, money(p.cents), 1, created, money(amount), money(lineSale), money(lineOff))
 		if lineSale > 0 {
-			v.shop.add("order_detail_activity", created, order, line, 1, 1, skuOf(p), created)
+			v.shop.add("order_detail_activity", created, order, line, running+1, running+1, skuOf(p), created)
 		}
 		if held != nil {
 			v.shop.add("order_detail_coupon", created, order, line, held.id, held.useID, skuOf(p), created)
