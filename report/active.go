@@ -12,7 +12,7 @@ func init() {
 		Name: "active", Title: "Active and new users", Group: Users, Position: 10,
 		Summary: "How many users had any event in each period, and for how many it was the first ever.",
 		Params: Shared(IntervalParam(Daily), Param{
-			Name: "window", Label: "Rolling window", Kind: IntegerParam, Default: "1", Min: 1, Max: 366,
+			Name: "window", Label: "Rolling window, days", Kind: IntegerParam, Default: "1", Min: 1, Max: 366,
 			Help: "Count over this many days ending on each day: 7 for rolling WAU, 30 for MAU.",
 		}),
 		Run:    active,

@@ -110,7 +110,7 @@ func (t *funnelTally) table() (*Table, error) {
 		Column{Name: "users", Label: "Users", Type: Integer, Help: "Users whose deepest attempt got at least this far."},
 		Column{Name: "rate_from_first", Label: "Of the first step", Type: Rate, Help: "Users as a share of those at the first step."},
 		Column{Name: "rate_from_previous", Label: "Of the previous step", Type: Rate, Help: "Users as a share of those at the step before."},
-		Column{Name: "median_seconds", Label: "Median time", Type: Seconds, Help: "From the previous step, in each user's earliest deepest attempt."},
+		Column{Name: "median_seconds", Label: "Median time", Type: Seconds, Help: "Time since the step before. Of a user's attempts, the first that got furthest counts."},
 		Column{Name: "open", Label: "Still open", Type: Integer, Help: "Users who stopped at this step and still have time to go on."})}
 	var groups []uint32
 	for group, steps := range t.groups {

@@ -78,7 +78,7 @@ const (
 var (
 	RangeParams = []Param{
 		{Name: "from", Label: "From", Kind: DateParam, Help: "First day, in the project's time zone."},
-		{Name: "to", Label: "To", Kind: DateParam, Help: "Last day. By default the day of the latest event, today at most."},
+		{Name: "to", Label: "To", Kind: DateParam, Help: "Last day. By default the last day with data, but no later than today."},
 		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: MaxDays, Help: "Length of the range that ends at to."},
 	}
 	FilterBy = Param{

@@ -1,5 +1,5 @@
-// Package report defines every number that Footfall shows. A report declares typed parameters and
-// returns a typed table; its page, API operation, command and downloads all come from that.
+// Package report defines every number that Footfall shows. Each report is one declaration, from which
+// the page, the API, the command and the downloads are all made.
 package report
 
 import (

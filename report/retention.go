@@ -15,7 +15,7 @@ func init() {
 		Params: Shared(IntervalParam(Daily),
 			Param{
 				Name: "kind", Label: "Cohort", Kind: ChoiceParam, Default: "new", Choices: []string{"new", "active"},
-				Help: "new puts a user in the period of their first start event ever, active in every period that has one.",
+				Help: "With new, only a first start event ever makes a member. With active, any start event in the period does.",
 			},
 			Param{Name: "periods", Label: "Periods", Kind: IntegerParam, Default: "7", Max: 255, Help: "How many periods to follow each cohort."},
 			Param{

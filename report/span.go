@@ -18,7 +18,7 @@ const (
 	Whole   Interval = "none"
 )
 
-// Span is a range of days, both included, cut into whole periods. A period is named by its first day.
+// Span is a range of days, both included, cut into periods that are known by their start.
 type Span struct {
 	From, To  store.Day
 	Interval  Interval

@@ -18,7 +18,7 @@ type Parts map[string]string
 //
 //	$from, $to  the range's days
 //	$range      the condition on day, and on time where a comparison is cut off
-//	$period     the first day of day's period
+//	$period     the first day of the period of day, which lies in the range
 //	$complete   whether the period named period has ended
 //	$filters    every filter, on the row at hand
 //	$by_values  ", expression AS by0" for each field of the breakdown
@@ -36,6 +36,9 @@ func (q *Query) SQL(text string, parts Parts) string {
 		case "range":
 			return q.rangeSQL()
 		case "period":
+			if q.Interval == Whole { // a constant, which grouping ignores
+				return q.From.SQL()
+			}
 			return q.PeriodSQL("day")
 		case "complete":
 			return "toBool(period < " + q.Shift(q.Today, 0).SQL() + ")"

@@ -78,7 +78,7 @@ func New(installation *store.Store) (*Server, error) {
 	for _, route := range routes {
 		router.Handle(route.Method, route.Path, s.handle(route))
 	}
-	router.NoRoute(s.handle(Route{Access: Anyone, Handle: func(*Call) error { return errNoPage }}))
+	router.NoRoute(s.handle(Route{Access: Anyone, Handle: noRoute}))
 	compress, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
 	if err != nil {
 		return nil, err
@@ -90,6 +90,16 @@ func New(installation *store.Store) (*Server, error) {
 		}
 	}
 	return s, nil
+}
+
+// noRoute forgives a slash at the end of a project's page.
+func noRoute(c *Call) error {
+	address := *c.Request.URL
+	if path, slashed := strings.CutSuffix(address.Path, "/"); slashed && strings.HasPrefix(path, "/p/") && c.Request.Method == http.MethodGet {
+		address.Path, address.RawPath = path, ""
+		return c.SeeOther(address.RequestURI())
+	}
+	return errNoPage
 }
 
 func (s *Server) readPublicURL(text string) (err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"footfall/report"
 )
@@ -30,10 +29,7 @@ var OverviewPanels = []OverviewPanel{
 	{80, "Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
 }
 
-const (
-	usersBy   = "interval=none&sort=-active_users&compare=none&by="
-	usualDays = 30
-)
+const usersBy = "interval=none&sort=-active_users&compare=none&by="
 
 // Overview is the data of a project's first page. Its controls are those of the active report.
 type Overview struct {
@@ -46,11 +42,6 @@ func NewOverview(ctx context.Context, r *Result) (*Overview, error) {
 	overview := &Overview{Result: r}
 	r.Here, r.View.Hidden, r.View.Figures = r.ProjectURL(""), []string{"by", "window"}, overviewFigures
 	r.View.Controls, r.View.Table = nil, func(context.Context, *Result) (*Block, error) { return &Block{}, nil }
-	// A first file often covers a few days, which would otherwise stand at the end of a month of zeros.
-	if days := r.Extent.Last - r.Extent.First + 1; days < usualDays && !r.State.Has("from") && !r.State.Has("to") && !r.State.Has("days") {
-		r.Values.Set("days", strconv.Itoa(max(int(days), 2)))
-		r.View.Defaults = changed(r.View.Defaults, []string{"days", r.Values.Get("days")})
-	}
 	if err := cmp.Or(r.Run(ctx), r.ReadMenu(ctx)); err != nil {
 		return overview, err
 	}

@@ -1,4 +1,4 @@
-{{/* The layout and query shapes that open-source analytics products use on ClickHouse. */}}
+{{/* One events table with text ids, queried as analytics on ClickHouse commonly is. */}}
 
 {{define "create"}}
 CREATE TABLE e (

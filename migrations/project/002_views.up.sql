@@ -1,4 +1,4 @@
--- The views hold only what a repeated or late row cannot spoil: minimums and unions of bits.
+-- Minimums and unions of bits come out the same however often, and in whatever order, rows arrive.
 
 -- Every view reads from this table, which stores nothing. A repair feeds old events through it again.
 CREATE TABLE IF NOT EXISTS activity (

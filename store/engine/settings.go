@@ -18,7 +18,9 @@ const serverSettings = `<clickhouse>
   <background_pool_size>16</background_pool_size>
   <background_schedule_pool_size>16</background_schedule_pool_size>
   <merge_tree>
+    <!-- Replaced parts go soon, so what replaces them must be on disk by then. -->
     <old_parts_lifetime>60</old_parts_lifetime>
+    <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
     <!-- Column statistics slow every merge, and no report's plan gains from them. -->
     <auto_statistics_types></auto_statistics_types>
     <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->
