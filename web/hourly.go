@@ -88,11 +88,12 @@ func hourlyHeatMap(ctx context.Context, r *Result) (*Block, error) {
 		for hour, amount := range row[kpi+1:] {
 			cell := &cells[len(cells)-24+hour]
 			cell.Class += " " + Heat(report.Float(amount)/largest[row[kpi]])
-			if report.Float(amount) == 0 && day == store.DayOf(now) && hour > now.Hour() {
+			switch {
+			case report.Float(amount) == 0 && day == store.DayOf(now) && hour > now.Hour():
 				cell.Text = "" // an hour that has not begun is no zero
-			} else if report.Float(amount) == 0 {
+			case report.Float(amount) == 0:
 				cell.Class += " muted"
-			} else if row[kpi] == "session_seconds" {
+			case row[kpi] == "session_seconds":
 				cell.Text = r.Count(int64(report.Float(amount) + 0.5))
 			}
 		}
