@@ -30,13 +30,18 @@ func (c *textColumn) padTo(rows int) {
 func (c *textColumn) all(yield func(row int, text []byte) bool) {
 	rest := c.wire
 	for row := range c.rows {
-		length, prefix := binary.Uvarint(rest)
-		end := prefix + int(length)
-		if !yield(row, rest[prefix:end]) {
+		if !yield(row, nextText(&rest)) {
 			return
 		}
-		rest = rest[end:]
 	}
+}
+
+// nextText takes the first string off a textColumn's bytes. Past their end all are empty.
+func nextText(wire *[]byte) []byte {
+	length, prefix := binary.Uvarint(*wire)
+	text := (*wire)[prefix : prefix+int(length)]
+	*wire = (*wire)[prefix+int(length):]
+	return text
 }
 
 func (c *textColumn) without(drop []bool) (kept textColumn) {

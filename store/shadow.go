@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"encoding/binary"
 	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
@@ -37,12 +36,4 @@ func (s *shadows) mark(b *Block) proto.ColBool {
 		}
 	}
 	return shadowed
-}
-
-// nextText takes the first string off a textColumn's bytes. Past their end all are empty.
-func nextText(wire *[]byte) []byte {
-	length, prefix := binary.Uvarint(*wire)
-	text := (*wire)[prefix : prefix+int(length)]
-	*wire = (*wire)[prefix+int(length):]
-	return text
 }
