@@ -1,8 +1,10 @@
 package report
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
+	"regexp/syntax"
 	"strings"
 
 	"github.com/shopspring/decimal"
@@ -102,8 +104,7 @@ func (q *Query) condition(field Field, operator, value string) (string, error) {
 	case "contains":
 		return "positionCaseInsensitiveUTF8(" + text + ", " + q.Bind(value) + ") > 0", nil
 	case "matches":
-		_, err := regexp.Compile(value)
-		return "match(" + text + ", " + q.Bind(value) + ")", err
+		return "match(" + text + ", " + q.Bind(value) + ")", checkPattern(value)
 	case "gt":
 		return q.comparison(field, text, ">", value)
 	case "lt":
@@ -113,6 +114,14 @@ func (q *Query) condition(field Field, operator, value string) (string, error) {
 	default:
 		return q.membership(field, text, []string{value})
 	}
+}
+
+func checkPattern(pattern string) error {
+	_, err := regexp.Compile(pattern)
+	if fault, ok := errors.AsType[*syntax.Error](err); ok {
+		return problemf("%q is not a regular expression: %v", pattern, Problem{Format: fault.Code.String()})
+	}
+	return err
 }
 
 func (q *Query) membership(field Field, text string, values []string) (string, error) {
@@ -142,7 +151,7 @@ func (q *Query) comparison(field Field, text, sign, value string) (string, error
 	isNumber := plainNumber.MatchString(value)
 	switch {
 	case field.Type.Numeric() && !isNumber:
-		return "", fmt.Errorf("%q is not a number", value)
+		return "", problemf("%q is not a number", value)
 	case field.Type == Seconds || field.Type == Rate:
 		return fmt.Sprintf("%s %s toFloat64(%s)", field.SQL, sign, q.Bind(value)), nil
 	case field.Type.Numeric():

@@ -162,7 +162,9 @@ func (p Param) check(value string) (err error) {
 			return problemf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
 		}
 	case DateParam:
-		_, err = store.ParseDay(value)
+		if _, err := store.ParseDay(value); err != nil {
+			return problemf("%q is not a date like 2025-03-01, between 1980 and 2099", value)
+		}
 	case DurationParam:
 		_, err = parseDuration(value)
 	}

@@ -42,6 +42,9 @@ func TestABadParameterIsExplainedInTheReadersLanguage(t *testing.T) {
 	s := servertest.Start(t, threeDays()...)
 	for path, cause := range map[string]string{
 		"/active?from=2025-06-02&to=2025-06-01": "from：2025-06-02 晚于结束日期 2025-06-01",
+		"/active?from=June":                     "from：&#34;June&#34; 不是有效日期",
+		"/trends?filter=value:gt:many":          "value：&#34;many&#34; 不是数字",
+		"/trends?filter=page:matches:(a":        "不是有效的正则表达式：缺少 )",
 		"/active?filter=segment:eq:100%25s":     "没有名为 &#34;100%s&#34; 的分群",
 		"/people?of=active&query=days%3D0":      "query：days：&#34;0&#34; 不是 1 到",
 	} {

@@ -40,7 +40,7 @@ func readMessages(folder string) map[string]string {
 	return messages
 }
 
-// T translates a message, and fills in its arguments as fmt does. A report.Problem among them is translated too.
+// T translates a message, and fills in its arguments as fmt does. A report's complaint among them is translated too.
 func (l *Locale) T(message string, args ...any) string {
 	if translated := l.messages[message]; translated != "" {
 		message = translated
@@ -50,8 +50,11 @@ func (l *Locale) T(message string, args ...any) string {
 	}
 	filled := slices.Clone(args)
 	for i, arg := range args {
-		if problem, ok := arg.(report.Problem); ok {
-			filled[i] = l.T(problem.Format, problem.Args...)
+		switch fault := arg.(type) {
+		case report.Problem:
+			filled[i] = l.T(fault.Format, fault.Args...)
+		case *report.ParamError:
+			filled[i] = l.T("%s: %v", fault.Param, fault.Problem)
 		}
 	}
 	return fmt.Sprintf(message, filled...)

@@ -55,7 +55,7 @@ func messagesOf(r *report.Report) []string {
 
 func allMessages(t *testing.T) map[string][]string {
 	sources := map[string][]string{}
-	for _, pattern := range []string{"templates/*.html", "*.go", "../server/*.go", "../report/*.go"} {
+	for _, pattern := range []string{"templates/*.html", "*.go", "../server/*.go", "../report/*.go", "../report/commerce/*.go"} {
 		paths, err := filepath.Glob(pattern)
 		require.NoError(t, err)
 		for _, path := range slices.DeleteFunc(paths, func(path string) bool { return strings.HasSuffix(path, "_test.go") }) {
