@@ -64,17 +64,18 @@ func (s *sankey) link(source, target *sankeyNode, value int64, address string) {
 	s.links = append(s.links, sankeyLink{source.Name, target.Name, value})
 }
 
-// chart colours the nodes that have no colour yet, alike in every column.
+// chart colours the nodes that have no colour yet, alike in every column. Once the palette is spent the
+// smaller ones stay neutral, so that a colour never stands for two pages.
 func (s *sankey) chart(label, measure string) *Chart {
 	slices.SortStableFunc(s.nodes, func(a, b *sankeyNode) int {
 		return cmp.Or(a.rank-b.rank, cmp.Compare(max(b.in, b.out), max(a.in, a.out)))
 	})
 	colours := map[string]string{}
 	for _, node := range s.nodes {
-		if node.Style.Color == "" {
-			colours[node.Text] = cmp.Or(colours[node.Text], Colour(len(colours)))
-			node.Style.Color = colours[node.Text]
+		if node.Style.Color == "" && colours[node.Text] == "" && len(colours) < paletteSize {
+			colours[node.Text] = Colour(len(colours))
 		}
+		node.Style.Color = cmp.Or(node.Style.Color, colours[node.Text], "var(--sankey-minor)")
 	}
 	drawn := charts.NewSankey().AddSeries(measure, nil, nil)
 	drawn.MultiSeries[0].Data, drawn.MultiSeries[0].Links = s.nodes, s.links
