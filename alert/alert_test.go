@@ -110,7 +110,7 @@ func TestAThresholdFiresOnceForEachCompleteDay(t *testing.T) {
 
 	assert.Empty(t, f.check(at("2025-06-10 15:59:00")), "the day is still running in Shanghai")
 	assert.Empty(t, f.check(at("2025-06-10 16:30:00")), "late events may still come")
-	assert.Equal(t, []string{"A: Active users on Tue, Jun 10, 2025: 3, below 4."}, f.check(at("2025-06-10 17:00:00")))
+	assert.Equal(t, []string{"A: Active users (OS is ios) on Tue, Jun 10, 2025: 3, below 4."}, f.check(at("2025-06-10 17:00:00")))
 	assert.Empty(t, f.check(at("2025-06-10 17:01:00")))
 
 	edited := f.board().Alerts[0]
@@ -119,13 +119,13 @@ func TestAThresholdFiresOnceForEachCompleteDay(t *testing.T) {
 	assert.Empty(t, f.check(at("2025-06-10 17:02:00")), "an edit does not repeat the day")
 
 	assert.Empty(t, f.check(at("2025-06-12 03:00:00")), "without later events, a nightly load may still bring the day")
-	assert.Equal(t, []string{"A: Active users on Wed, Jun 11, 2025: 1, below 5.", "A: Active users on Thu, Jun 12, 2025: 0, below 5."},
+	assert.Equal(t, []string{"A: Active users (OS is ios) on Wed, Jun 11, 2025: 1, below 5.", "A: Active users (OS is ios) on Thu, Jun 12, 2025: 0, below 5."},
 		f.check(at("2025-06-13 04:00:00")), "days that were missed are judged too")
 
 	require.NoError(t, alert.Pause(t.Context(), f.project, edited.ID, true))
 	assert.Empty(t, f.check(at("2025-06-16 04:00:00")))
 	require.NoError(t, alert.Pause(t.Context(), f.project, edited.ID, false))
-	assert.Equal(t, []string{"A: Active users on Sun, Jun 15, 2025: 0, below 5."}, f.check(at("2025-06-16 04:01:00")))
+	assert.Equal(t, []string{"A: Active users (OS is ios) on Sun, Jun 15, 2025: 0, below 5."}, f.check(at("2025-06-16 04:01:00")))
 }
 
 func TestTheUsualIsThatOfTheWeekday(t *testing.T) {
@@ -144,7 +144,7 @@ func TestTheUsualIsThatOfTheWeekday(t *testing.T) {
 	f.watch("active", "", "active_users", alert.Rule{Kind: alert.Unusual, Percent: 31})
 
 	assert.Empty(t, f.check(at("2025-06-09 12:00:00")), "Sundays are always low")
-	assert.Equal(t, []string{"A: Events on Mon, Jun 9, 2025: 7, 30% below the usual 10."}, f.check(at("2025-06-10 12:00:00")), "one odd Monday does not count")
+	assert.Equal(t, []string{"A: Events (open) on Mon, Jun 9, 2025: 7, 30% below the usual 10."}, f.check(at("2025-06-10 12:00:00")), "one odd Monday does not count")
 	assert.Equal(t, []string{"A: Active users on Tue, Jun 10, 2025: 13, 30% above the usual 10."}, f.check(at("2025-06-11 12:00:00")))
 }
 
@@ -159,7 +159,7 @@ func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
 	f := start(t, "UTC", append(users(4, at("2025-06-10 20:00:00"), "cart"), users(1, at("2025-06-11 19:00:00"), "pay")...)...)
 	f.watch("funnel", "step=cart&step=pay", "rate_from_first", alert.Rule{Kind: alert.Below, Threshold: 0.5})
 	assert.Empty(t, f.check(at("2025-06-11 23:00:00")))
-	assert.Equal(t, []string{"A: Conversion on Tue, Jun 10, 2025: 25.0%, below 50.0%."}, f.check(at("2025-06-12 12:00:00")))
+	assert.Equal(t, []string{"A: Conversion (cart → pay) on Tue, Jun 10, 2025: 25.0%, below 50.0%."}, f.check(at("2025-06-12 12:00:00")))
 	assert.Empty(t, f.check(at("2025-06-13 12:00:00")), "a day on which nobody began has no rate")
 }
 

@@ -2,6 +2,8 @@ package web
 
 import (
 	"math"
+	"slices"
+	"strings"
 	"time"
 
 	"footfall/alert"
@@ -52,7 +54,35 @@ func (l *Locale) AlertMessage(m *alert.Message, zone *time.Location) string {
 	case alert.Recovered:
 		return l.T("%s: events are arriving again.", l.SourceLabel(m.Rule.Source))
 	}
-	return l.alertReading(m.Rule, m.Reading, true, zone)
+	rule := m.Rule
+	if narrowed := l.narrowing(rule); narrowed != "" {
+		rule.Label = l.T("%[1]s (%[2]s)", l.T(rule.Label), narrowed)
+	}
+	return l.alertReading(rule, m.Reading, true, zone)
+}
+
+// narrowing says what sets a rule's figure apart from its report's plain one: steps, events, filters and options.
+func (l *Locale) narrowing(rule alert.Rule) string {
+	r := &Result{Page: &Page{Locale: l}, Report: report.Find(rule.Report), Values: rule.Values()}
+	if r.Report == nil {
+		return ""
+	}
+	var words []string
+	for _, param := range r.Report.Params {
+		values := slices.DeleteFunc(slices.Clone(r.Values[param.Name]), func(value string) bool { return value == "" || value == param.Default })
+		switch {
+		case len(values) == 0 || param.Name == "filter":
+		case param.Name == "step":
+			words = append(words, strings.Join(values, " → "))
+		case param.Name == "event":
+			words = append(words, strings.Join(values, ", "))
+		case param.Kind == report.ChoiceParam:
+			words = append(words, l.T("%s: %v", l.T(param.Label), l.T(views[rule.Report].ChoiceLabel(param.Name, values[0]))))
+		default:
+			words = append(words, l.T("%s: %v", l.T(param.Label), strings.Join(values, ", ")))
+		}
+	}
+	return strings.Join(append(words, r.filterWords(r.Values["filter"])...), " · ")
 }
 
 func (l *Locale) alertReading(rule alert.Rule, reading alert.Reading, firing bool, zone *time.Location) string {

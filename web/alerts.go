@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/shopspring/decimal"
 
@@ -63,12 +62,9 @@ type AlertRow struct {
 // Rows describes each alert.
 func (a Alerts) Rows() (rows []AlertRow) {
 	for _, one := range a.Alerts {
-		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
+		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), Narrowed: a.narrowing(one.Rule), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
 		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
 			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""), withQuery(a.ProjectURL("/"+r.Name), values)
-			words := append([]string{strings.Join(values["step"], " → "), strings.Join(values["event"], ", ")},
-				(&Result{Page: a.Page, Report: r, Values: values}).filterWords(values["filter"])...)
-			row.Narrowed = strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), " · ")
 		}
 		switch state := one.State; {
 		case one.Paused:
@@ -114,6 +110,8 @@ type AlertForm struct {
 	Query   string
 	// Day is the latest complete day, whose figures the result shows.
 	Day store.Day
+
+	unnamed bool
 }
 
 // NewAlertForm prepares a report's page for an alert. Running the result fills in the form.
@@ -132,8 +130,9 @@ func (p *Page) NewAlertForm(ctx context.Context, a *alert.Alert, r *report.Repor
 	if r.Name == "funnel" { // its chart is of the whole range, whose conversion is higher than any day's
 		result.View.Chart = nil
 	}
+	form := &AlertForm{Result: result, Alert: a, Query: alert.Daily(result.Values).Encode(), unnamed: a.Name == ""}
 	a.Name = cmp.Or(a.Name, result.suggestedName())
-	return &AlertForm{Result: result, Alert: a, Query: alert.Daily(result.Values).Encode()}, nil
+	return form, nil
 }
 
 // Run answers the report, and learns from it which figures there are.
@@ -152,6 +151,9 @@ func (f *AlertForm) Run(ctx context.Context) error {
 	f.Day = latest.Meta.To
 	for _, column := range f.Columns {
 		r.Figures = append(r.Figures, r.NewFigure(column, alert.FigureIn(latest, column.Name), nil))
+		if f.unnamed && column.Name == f.Alert.Rule.Column && f.Alert.Name == r.T(r.Report.Title) {
+			f.Alert.Name = r.T(column.Label)
+		}
 	}
 	return nil
 }

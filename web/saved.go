@@ -16,6 +16,7 @@ func init() {
 	AddToMenu(MenuEntry{Section: TopSection, Position: 10, Title: "Dashboards", Path: "/dashboards", Icon: "dashboard"})
 	AddToMenu(MenuEntry{Section: TopSection, Position: 20, Title: "Saved reports", Path: "/saved", Icon: "bookmark"})
 	FilterMenu(readForReportActions)
+	Funcs["deletion"] = func(address, question string) any { return struct{ Address, Question string }{address, question} }
 	Icons["dashboard"] = "M2 2.5h12v11h-12zM2 7h12M7.5 7v6.5"
 	Icons["bookmark"] = "M4 2.5h8v11l-4-2.8-4 2.8z"
 	Icons["ellipsis"] = "M3.5 7.6v.8M8 7.6v.8M12.5 7.6v.8"
