@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"github.com/gin-gonic/gin"
 
@@ -51,6 +52,8 @@ func (c *Call) Page() *web.Page {
 		language, _ := c.Cookie(languageCookie)
 		c.page = c.Server.Site.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
 		c.page.Theme, _ = c.Cookie(themeCookie)
+		unfolded, _ := c.Cookie(menuCookie)
+		c.page.Unfolded = strings.Split(unfolded, ".")
 		c.page.Now, c.page.Address = c.Server.Now(), c.Server.public.String()
 		if c.page.Address == "" && c.overHTTPS() {
 			c.page.Address = "https://" + c.Request.Host

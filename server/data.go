@@ -75,8 +75,10 @@ func ago(page *web.Page, moment time.Time) string {
 		return page.T("%d min ago", minutes)
 	case minutes < 48*60:
 		return page.T("%d hours ago", minutes/60)
-	default:
+	case minutes < 2*365*24*60:
 		return page.T("%s days ago", page.Count(minutes/60/24))
+	default:
+		return page.T("%s years ago", page.Count(minutes/60/24/365))
 	}
 }
 

@@ -1,9 +1,11 @@
 package server
 
 import (
+	"cmp"
 	"math"
 	"net/http"
 
+	"footfall/report"
 	"footfall/store"
 	"footfall/workspace"
 )
@@ -23,7 +25,11 @@ func listNotes(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.Show(http.StatusOK, "Notes", "note-page", c.Page().NewNoteList(notes, math.MaxInt32))
+	extent, err := report.ReadExtent(c.Ctx(), c.Project)
+	if err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Notes", "note-page", c.Page().NewNoteList(notes, cmp.Or(extent.Last, math.MaxInt32)))
 }
 
 func addNote(c *Call) (string, error) {

@@ -13,6 +13,7 @@ import (
 // The browser's script sets these cookies, and the server only reads them.
 const (
 	languageCookie = "footfall_language"
+	menuCookie     = "footfall_menu"
 	themeCookie    = "footfall_theme"
 )
 

@@ -69,6 +69,9 @@ func (r *Result) Dates() Dates {
 		}
 		count := strconv.Itoa(days)
 		dates.Presets = append(dates.Presets, Option{Label: label, URL: r.Link("from", "", "to", "", "days", count), Current: rolling && r.Get("days") == count})
+		if r.Intro != nil && rolling && r.Get("days") == count {
+			dates.Label = label
+		}
 	}
 	if !r.Extent.Empty() {
 		first := max(r.Extent.First, horizon-report.MaxDays+1).String()

@@ -83,6 +83,9 @@ func (s *ScopedPanel) Run(ctx context.Context) error {
 	if s.Withheld {
 		return nil
 	}
+	if s.View.FitsShortData {
+		s.fitShortData()
+	}
 	s.State.Set("show", s.show)
 	if err := s.RunPanel(ctx); err != nil || s.View.Chart != nil || s.show != "table" || !s.HasRows() {
 		return err

@@ -15,6 +15,8 @@ var passiveEvents = []string{"page_view", "impression", "error"}
 func funnelIntro(ctx context.Context, r *Result) (*Block, error) {
 	if chosen := len(r.List("step")); chosen >= 2 {
 		return nil, nil
+	} else if r.Extent.Empty() {
+		return &Block{"no-data-card", r}, nil
 	} else if chosen == 1 {
 		return &Block{"funnel-intro", Option{}}, nil
 	}

@@ -33,12 +33,25 @@ type MenuEntry struct {
 
 	URL     string
 	Current bool
+	// Folded entries show only while their section is unfolded or their page is open.
+	Folded bool
 }
 
 // MenuSection is a heading with its entries.
 type MenuSection struct {
-	Title   string
-	Entries []MenuEntry
+	Name, Title string
+	Entries     []MenuEntry
+	// Folded counts the entries that the heading unfolds.
+	Folded   int
+	Unfolded bool
+}
+
+// everydayPaths are always in view. The other pages are for particular questions, or need data that many projects lack.
+var everydayPaths = []string{
+	"/active", "/retention", "/cube", "/why", "/people", "/segments",
+	"/trends", "/funnel", "/paths", "/pages",
+	"/orders", "/products",
+	"/data", "/alerts", "/settings",
 }
 
 // MenuFilter returns the entries that a page should show.
@@ -77,14 +90,32 @@ func (p *Page) ReadMenu(ctx context.Context) (err error) {
 		}
 	}
 	slices.SortStableFunc(entries, func(a, b MenuEntry) int { return cmp.Compare(a.Position, b.Position) })
-	p.Menu = []MenuSection{{}, {Title: p.T("Users")}, {Title: p.T("Behaviour")}, {Title: p.T("Commerce")}, {Title: p.T("Project")}}
+	p.Menu = []MenuSection{
+		{}, {Name: "users", Title: "Users"}, {Name: "behaviour", Title: "Behaviour"}, {Name: "commerce", Title: "Commerce"}, {Name: "project", Title: "Project"},
+	}
 	here := strings.TrimPrefix(p.Path, "/p/"+p.Project.Name)
+	if here == "/timeline" {
+		here = "/people"
+	}
 	for _, entry := range entries {
 		entry.URL = withQuery(p.ProjectURL(entry.Path), carried(p.Query, entry.Report))
 		entry.Current = here == entry.Path || entry.Path != "" && strings.HasPrefix(here, entry.Path+"/")
-		p.Menu[entry.Section].Entries = append(p.Menu[entry.Section].Entries, entry)
+		entry.Folded = entry.Section != TopSection && !slices.Contains(everydayPaths, entry.Path)
+		section := &p.Menu[entry.Section]
+		section.add(entry)
+		section.Unfolded = slices.Contains(p.Unfolded, section.Name)
 	}
 	return nil
+}
+
+// add keeps the folded entries last, so that unfolding moves none of the others.
+func (s *MenuSection) add(entry MenuEntry) {
+	if entry.Folded {
+		s.Entries = append(s.Entries, entry)
+		s.Folded++
+	} else {
+		s.Entries = slices.Insert(s.Entries, len(s.Entries)-s.Folded, entry)
+	}
 }
 
 // carried returns the dates and filters that another report understands.

@@ -26,6 +26,8 @@ type Page struct {
 	Project  *store.Project
 	Projects []store.ProjectInfo
 	Menu     []MenuSection
+	// Unfolded names the sections of the menu that the reader keeps open.
+	Unfolded []string
 
 	Title string
 	Data  any

@@ -34,12 +34,16 @@ if (menu) {
   menu.scrollTop = Number(sessionStorage.getItem("menu"));
   const entry = menu.querySelector("[aria-current]")?.getBoundingClientRect();
   const box = menu.getBoundingClientRect();
-  const headings = Number.parseFloat(getComputedStyle(menu).scrollPaddingBottom);
-  if (entry) menu.scrollTop += Math.min(entry.top - box.top - entry.height, 0) + Math.max(entry.bottom - box.bottom + headings, 0);
+  if (entry) menu.scrollTop += Math.min(entry.top - box.top - entry.height, 0) + Math.max(entry.bottom - box.bottom + entry.height, 0);
   addEventListener("pagehide", () => sessionStorage.setItem("menu", String(menu.scrollTop)));
 }
 
-on("click", ".sidebar .section", (heading) => heading.nextElementSibling.scrollIntoView({ behavior: "smooth", block: "nearest" }));
+on("click", "[data-section]", (heading) => {
+  heading.ariaExpanded = String(heading.ariaExpanded !== "true");
+  const unfolded = [...document.querySelectorAll("[data-section][aria-expanded=true]")];
+  remember("menu", unfolded.map((section) => section.getAttribute("data-section")).join("."));
+  heading.nextElementSibling.scrollIntoView({ block: "nearest" });
+});
 
 on("click", "[data-copy]", async (button) => {
   const code = button.parentElement.querySelector("code");
