@@ -27,6 +27,8 @@ type People struct {
 // Count names one number of a report, by its column and the keys of its row. A key that is left out narrows nothing.
 type Count struct {
 	Column string
+	// Buyers is set by a Find that returns the keys of buyers.
+	Buyers store.BuyerIDs
 	// keys holds nil for a null.
 	keys map[string]*string
 	read map[string]bool
@@ -71,17 +73,17 @@ func (r *Report) CountsPeople(values url.Values, column string, keys []string) b
 	return r.People.Counts[column] != "" && (r.People.Applies == nil || r.People.Applies(values, newCount(column, keys)))
 }
 
-// findPeople returns the users behind a number, each once.
-func (q *Query) findPeople(ctx context.Context, column string, keys []string) ([]uint64, error) {
+// findPeople returns the users or buyers behind a number, each once.
+func (q *Query) findPeople(ctx context.Context, column string, keys []string) (store.Members, error) {
 	r := q.report
 	if !r.CountsPeople(q.values, column, keys) {
-		return nil, Invalid("count", "%q is not a count of users in %s, which may have: %s",
+		return store.Members{}, Invalid("count", "%q is not a count of users in %s, which may have: %s",
 			column, r.Name, strings.Join(slices.Sorted(maps.Keys(r.People.Counts)), ", "))
 	}
 	c := newCount(column, keys)
 	users, err := r.People.Find(ctx, q, c)
 	if err != nil && c.err == nil {
-		return nil, err
+		return store.Members{}, err
 	}
 	for name := range c.keys {
 		if !c.read[name] {
@@ -89,7 +91,7 @@ func (q *Query) findPeople(ctx context.Context, column string, keys []string) ([
 		}
 	}
 	slices.Sort(users)
-	return slices.Compact(users), c.err
+	return store.Members{Keys: slices.Compact(users), Buyers: c.Buyers}, c.err
 }
 
 func (c *Count) fail(format string, args ...any) {

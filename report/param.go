@@ -87,8 +87,8 @@ var (
 	}
 	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6, Help: "Fields to break down by, with commas between."}
 	Compare   = Param{
-		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous"},
-		Help: "previous adds the same report for the period before, over the same elapsed time.",
+		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous", "rows"},
+		Help: "previous adds the same report for the period before, over the same elapsed time. With rows, a download has its rows below the range's own.",
 	}
 	pagingParams = []Param{
 		{Name: "sort", Label: "Sort", Kind: TextParam, Help: "Column to sort by, with - in front for descending order."},

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
@@ -23,6 +24,7 @@ func init() {
 			{Name: "query", Label: "Its parameters", Kind: TextParam, Help: "That report's parameters, as a query string."},
 			{Name: "count", Label: "Column", Kind: TextParam, Help: "The column that holds the number."},
 			{Name: "at", Label: "Row", Kind: TextParam, Repeated: true, Help: "A key column of the number's row, as column:eq:value, or column:unset for a null."},
+			{Name: "until", Label: "Until", Kind: TextParam, Help: "For a number of a comparison that was cut off, its meta.until."},
 			{Name: "q", Label: "Search", Kind: TextParam, Help: "Text that a person's id, account or one of their properties must contain."},
 			FilterBy,
 		},
@@ -34,73 +36,99 @@ func init() {
 const PeopleTotal = "total"
 
 // FindPeople returns the keys of everyone whom a request to the people report lists.
-func FindPeople(ctx context.Context, request Request) ([]uint64, error) {
-	var users []uint64
+func FindPeople(ctx context.Context, request Request) (found store.Members, err error) {
 	finder := *Find("people")
 	finder.Run = func(ctx context.Context, q *Query) (_ *Table, err error) {
-		users, err = choosePeople(ctx, q)
+		found, err = choosePeople(ctx, q)
 		return &Table{paged: true}, err
 	}
-	_, err := finder.Answer(ctx, request)
-	return users, err
+	_, err = finder.Answer(ctx, request)
+	return found, err
 }
 
-func choosePeople(ctx context.Context, q *Query) ([]uint64, error) {
-	if !q.Given("of") {
-		if q.Given("query") || q.Given("count") || q.Given("at") {
-			return nil, Invalid("of", "is needed with query, count and at")
+func choosePeople(ctx context.Context, q *Query) (chosen store.Members, err error) {
+	switch {
+	case q.Given("of"):
+		chosen, err = countedPeople(ctx, q)
+	case slices.ContainsFunc([]string{"query", "count", "at", "until"}, q.Given):
+		err = Invalid("of", "is needed with query, count and at")
+	default:
+		if chosen, err = q.savedBuyers(ctx); err == nil && chosen.Buyers == "" {
+			chosen.Keys, err = matchingPeople(ctx, q)
+			return chosen, err
 		}
-		return matchingPeople(ctx, q)
 	}
-	users, err := countedPeople(ctx, q)
 	if err != nil || len(q.Filters) == 0 && !q.Given("q") {
-		return users, err
+		return chosen, err
+	}
+	if chosen.Buyers != "" {
+		chosen.Keys, err = matchingBuyers(ctx, q, chosen)
+		return chosen, err
 	}
 	matching, err := matchingPeople(ctx, q)
 	slices.Sort(matching)
-	return slices.DeleteFunc(users, func(user uint64) bool {
+	chosen.Keys = slices.DeleteFunc(chosen.Keys, func(user uint64) bool {
 		_, matches := slices.BinarySearch(matching, user)
 		return !matches
-	}), err
+	})
+	return chosen, err
 }
 
 // countedPeople leaves it to the other report's parameters whether a segment is left out.
-func countedPeople(ctx context.Context, q *Query) ([]uint64, error) {
+func countedPeople(ctx context.Context, q *Query) (nobody store.Members, _ error) {
 	source := Find(q.Text("of"))
 	if source == nil || source.People.Find == nil {
-		return nil, Invalid("of", "%q is no report that counts users", q.Text("of"))
+		return nobody, Invalid("of", "%q is no report that counts users", q.Text("of"))
 	}
 	values, err := url.ParseQuery(q.Text("query"))
 	if err != nil {
-		return nil, Invalid("query", "%v", err)
+		return nobody, Invalid("query", "%v", err)
 	}
 	asked, err := source.NewQuery(ctx, Request{Project: q.Project, Values: values, Now: q.Now})
 	if invalid, ok := errors.AsType[*ParamError](err); ok {
-		return nil, Invalid("query", "%s: %v", invalid.Param, invalid.Problem)
+		return nobody, Invalid("query", "%s: %v", invalid.Param, invalid.Problem)
 	} else if err != nil {
-		return nil, err
+		return nobody, err
+	}
+	if q.Given("until") {
+		if asked.cutoff, err = time.Parse(time.RFC3339, q.Text("until")); err != nil {
+			return nobody, Invalid("until", "%q is not a time like 2025-06-14T12:00:00Z", q.Text("until"))
+		}
+		asked.cutoff = asked.cutoff.In(q.Project.Location)
 	}
 	if q.leftOut != "" {
-		q.Filters = q.Filters[:len(q.Filters)-1]
+		q.Filters, q.memberships = q.Filters[:len(q.Filters)-1], q.memberships[:len(q.memberships)-1]
 	}
-	q.leftOut, q.Span = asked.leftOut, asked.Span
+	q.leftOut, q.Span, q.cutoff = asked.leftOut, asked.Span, asked.cutoff
 	return asked.findPeople(ctx, q.Text("count"), q.List("at"))
 }
 
-// matchingPeople applies filters on dimensions to a user's first event, and the others to any of their events.
 func matchingPeople(ctx context.Context, q *Query) ([]uint64, error) {
-	onDimensions, onEvents := SplitFilters(q.Filters)
+	sql := usersPassing(q.Filters)
+	if q.Given("q") {
+		sql += " AND " + AmongUsers(q.usersFound())
+	}
+	return q.selectUsers(ctx, sql)
+}
+
+// usersPassing applies filters on dimensions to a user's first event, and the others to any of their events.
+func usersPassing(filters []Filter) string {
+	onDimensions, onEvents := SplitFilters(filters)
 	sql := "SELECT user FROM first_events FINAL WHERE " + AllOf(onDimensions)
 	if onEvents != nil {
 		sql += " AND " + AmongUsers("SELECT user FROM events WHERE "+AllOf(onEvents))
 	}
-	if q.Given("q") {
-		typed := q.Bind(strings.TrimSpace(q.Text("q")))
-		contains := func(column string) string { return "positionCaseInsensitiveUTF8(" + column + ", " + typed + ") > 0" }
-		sql += " AND " + AmongUsers("SELECT user FROM events WHERE "+contains("user_id")+" OR "+contains("account")+
-			" UNION ALL "+store.WithOwnersSQL("SELECT user FROM traits WHERE "+contains("value")))
-	}
-	return q.selectUsers(ctx, sql)
+	return sql
+}
+
+// usersFound selects the users whom the search finds.
+func (q *Query) usersFound() string {
+	return "SELECT user FROM events WHERE " + q.holdsTyped("user_id") + " OR " + q.holdsTyped("account") +
+		" UNION ALL " + store.WithOwnersSQL("SELECT user FROM traits WHERE "+q.holdsTyped("value"))
+}
+
+func (q *Query) holdsTyped(column string) string {
+	return "positionCaseInsensitiveUTF8(" + column + ", " + q.Bind(strings.TrimSpace(q.Text("q"))) + ") > 0"
 }
 
 // peopleOrders are the sorts that the views can answer, so that only one page of people need be read from events.
@@ -116,12 +144,24 @@ const chosenPeople = `
 	) AS activity USING user WHERE user IN chosen`
 
 func people(ctx context.Context, q *Query) (*Table, error) {
-	users, err := choosePeople(ctx, q)
+	chosen, err := choosePeople(ctx, q)
 	if err != nil {
 		return nil, err
 	}
+	var table *Table
+	if chosen.Buyers != "" {
+		table, err = listBuyers(ctx, q, chosen)
+	} else {
+		table, err = listPeople(ctx, q, chosen.Keys)
+	}
+	if err == nil {
+		table.Meta.Extra = map[string]any{PeopleTotal: int64(len(chosen.Keys))}
+	}
+	return table, err
+}
+
+func listPeople(ctx context.Context, q *Query, users []uint64) (*Table, error) {
 	const order = "last_day DESC, active_days DESC, user"
-	total := int64(len(users))
 	if first, early := peopleOrders[q.Text("sort")]; early && len(users) > q.Int("offset")+q.Int("limit") {
 		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s, %s LIMIT %d)", chosenPeople, first, order, q.Int("offset")+q.Int("limit")+1)
 		if err := q.Project.DB.Scan(withChosen(ctx, users), sql, nil, &users); err != nil {
@@ -134,16 +174,12 @@ func people(ctx context.Context, q *Query) (*Table, error) {
 		{Name: "last_day", Label: "Last seen", Type: Date},
 		{Name: "active_days", Label: "Active days", Type: Integer, Help: "Days with an event, over all time."},
 	}, func(f Field) bool { return f.Dimension })
-	table, err := q.SelectPage(withChosen(ctx, users), columns, q.SQL(`
+	return q.SelectPage(withChosen(ctx, users), columns, q.SQL(`
 		SELECT user_id, time, last_day, active_days $fields, user FROM ($chosen) AS listed JOIN (
 			SELECT user, user_id $fields FROM events
 			WHERE user IN chosen AND (day, user, precedence) IN (SELECT day, user, precedence FROM first_events FINAL WHERE user IN chosen)
 			LIMIT 1 BY user
 		) AS named USING user`, Parts{"fields": fields, "chosen": chosenPeople}), order)
-	if err == nil {
-		table.Meta.Extra = map[string]any{PeopleTotal: total}
-	}
-	return table, err
 }
 
 // withChosen sends users along with each query, as the table chosen.

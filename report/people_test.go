@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -47,7 +48,27 @@ func peopleBehind(t *testing.T, project *store.Project, name, query, column stri
 	t.Helper()
 	users, err := report.FindPeople(t.Context(), askFor(project, url.Values{"of": {name}, "query": {query}, "count": {column}, "at": keys}))
 	require.NoError(t, err, "%s?%s %s %v", name, query, column, keys)
-	return users
+	return users.Keys
+}
+
+// checkCounts opens some of the cells above zero in each column, and in the hours as if they were one.
+func checkCounts(t *testing.T, project *store.Project, table *report.Table, random *rand.Rand, most int) (drawn map[string]int) {
+	drawn = map[string]int{}
+	for _, n := range random.Perm(len(table.Rows)) {
+		row := table.Rows[n]
+		for i, column := range table.Columns {
+			kind := strings.TrimRight(column.Name, "0123456789")
+			if report.Float(row[i]) == 0 || drawn[kind] == most || !table.Report.CountsPeople(table.Asked, column.Name, table.KeysOf(row)) {
+				continue
+			}
+			drawn[kind]++
+			values := reporttest.PeopleOf(table, column.Name, row)
+			found, err := report.FindPeople(t.Context(), askFor(project, values))
+			require.NoError(t, err, values)
+			assert.EqualValues(t, row[i], len(found.Keys), values)
+		}
+	}
+	return drawn
 }
 
 func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
@@ -65,28 +86,20 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		"trends?measure=users&days=14&by=page&top=2&event=buy", "trends?measure=users&cumulative=true&days=14&by=os&filter=segment:eq:Buyers",
 		"visits?interval=week&by=is_new,os&filter=segment:eq:Buyers", "pages?group=/c/*&by=os&filter=segment:ne:Buyers", "upgrades?interval=week&by=os&filter=segment:eq:Buyers",
 		"hourly?days=9", "hourly?days=9&split=none&by=os&filter=segment:eq:Buyers", "errors?by=os", "favorites?list=items&by=os&filter=segment:eq:Buyers",
+		"why?days=7&to=2025-06-15", "why?days=5&metric=new&baseline=2025-05-26&to=2025-06-07", "why?days=9&to=2025-06-15&metric=retention&filter=segment:ne:Buyers",
 		funnel + "&by=os,value", funnel + "&order=any&filter=segment:eq:Buyers", funnel + "&order=independent&by=os&filter2=segment:ne:Buyers",
 	} {
 		name, query, _ := strings.Cut(address, "?")
 		table := reporttest.Run(t, project, name, strings.Split(query, "&")...)
-		// Of the cells above zero, some are drawn for each column, and for the hours as if they were one.
-		drawn := map[string]int{}
-		for _, n := range random.Perm(len(table.Rows)) {
-			row := table.Rows[n]
-			for i, column := range table.Columns {
-				kind := strings.TrimRight(column.Name, "0123456789")
-				if row[i] == int64(0) || drawn[kind] == 5 || !table.Report.CountsPeople(table.Asked, column.Name, table.KeysOf(row)) {
-					continue
-				}
-				drawn[kind]++
-				assert.EqualValues(t, row[i], len(peopleBehind(t, project, name, query, column.Name, table.KeysOf(row)...)), "%s %s %v", address, column.Name, row)
-			}
+		assert.NotEmpty(t, checkCounts(t, project, table, random, 5), address)
+		if name != "why" { // the earlier period is cut off at noon
+			earlier := append(strings.Split(regexp.MustCompile(`days=\d+`).ReplaceAllString(query, "limit="), "&"), "days=7", "to=2025-06-15", "compare=previous")
+			checkCounts(t, project, reporttest.Run(t, project, name, earlier...).Previous, random, 2)
 		}
-		assert.NotEmpty(t, drawn, address)
 		tested[name] = true
 	}
 	for _, r := range report.All() {
-		// Paths count sessions, and impressions share their definition with errors.
+		// Paths count sessions, and impressions share their definition with errors. Package commerce tests its own.
 		assert.True(t, tested[r.Name] || r.People.Find == nil || r.Name == "paths" || r.Name == "impressions" || r.Group == report.Commerce, r.Name)
 	}
 

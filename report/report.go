@@ -41,9 +41,12 @@ type Report struct {
 
 var registry []*Report
 
-// Register adds a report, with the parameters for paging. Call it from init.
+// Register adds a report, with the parameters for paging and, if it has a range but no baseline of its own, for comparison. Call it from init.
 func Register(r Report) {
-	if _, filters := r.Param(FilterBy.Name); filters {
+	if r.takes("from") && !r.takes(Compare.Name) && !r.takes("baseline") {
+		r.Params = append(slices.Clone(r.Params), Compare)
+	}
+	if r.takes(FilterBy.Name) {
 		r.Params = append(slices.Clone(r.Params), Everyone)
 	}
 	r.Params = slices.Concat(r.Params, pagingParams)
@@ -72,6 +75,11 @@ func (r *Report) Param(name string) (Param, bool) {
 	return Param{}, false
 }
 
+func (r *Report) takes(name string) bool {
+	_, declared := r.Param(name)
+	return declared
+}
+
 // FieldsFor returns what the report can filter and break down by, given its other parameters.
 func (r *Report) FieldsFor(values url.Values) FieldSet {
 	if r.Fields == nil {
@@ -86,6 +94,8 @@ type Request struct {
 	Values  url.Values
 	// Now is the clock; the zero value means the real one.
 	Now time.Time
+	// Previous asks for the period before alone, as a comparison would give it.
+	Previous bool
 }
 
 // Answer runs the report within the configured time limit. A bad parameter gives a *ParamError.
@@ -100,8 +110,11 @@ func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	if request.Previous {
+		return r.run(ctx, q.previous())
+	}
 	table, err := r.run(ctx, q)
-	if err != nil || q.Text("compare") != "previous" {
+	if err != nil || !q.compares() {
 		return table, err
 	}
 	table.Previous, err = r.run(ctx, q.previous())
@@ -117,8 +130,6 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 		return nil, err
 	}
 	table.Meta.describe(r, q)
-	if q.cutoff.IsZero() {
-		table.Report, table.Asked = r, q.values
-	}
+	table.Report, table.Asked = r, q.values
 	return table, nil
 }

@@ -29,7 +29,7 @@ var rowsReport = sync.OnceValue(func() *Report {
 		Params: slices.Concat([]Param{{Name: "of", Label: "Rows of", Kind: ChoiceParam, Default: "events", Help: "What to list."}},
 			RangeParams, []Param{FilterBy}),
 		Fields: func(values url.Values) FieldSet { return rowSources[cmp.Or(values.Get("of"), "events")].Fields },
-		Run:    func(ctx context.Context, q *Query) (*Table, error) { return rowSources[q.Text("of")].Run(ctx, q) },
+		Run:    listRows,
 	})
 	return Find("rows")
 })

@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -32,15 +31,21 @@ const (
 
 // membership is the condition that a user is among some users, or is not.
 type membership struct {
-	users   string
-	negated bool
+	// selections has SQL for the users of each of the segments.
+	selections []string
+	segments   []*store.Segment
+	negated    bool
 }
 
 func (m membership) sql(among func(users string) string) string {
+	return m.signed(among(strings.Join(m.selections, " UNION ALL ")))
+}
+
+func (m membership) signed(condition string) string {
 	if m.negated {
-		return "NOT (" + among(m.users) + ")"
+		return "NOT (" + condition + ")"
 	}
-	return among(m.users)
+	return condition
 }
 
 // AmongUsers is the condition that a row's user is one of some users.
@@ -110,7 +115,7 @@ func (q *Query) segmentFilter(operator, names string) (Filter, error) {
 	if !slices.Contains([]string{"eq", "ne", "in", "not_in"}, operator) {
 		return Filter{}, problemf("a segment takes eq, ne, in or not_in")
 	}
-	var selections []string
+	m := &membership{negated: opposites[operator] != ""}
 	for name := range strings.SplitSeq(names, ",") {
 		segment := q.segments.Named(strings.TrimSpace(name))
 		if segment == nil {
@@ -118,10 +123,9 @@ func (q *Query) segmentFilter(operator, names string) (Filter, error) {
 		}
 		users, err := q.membersSQL(*segment)
 		if err != nil {
-			return Filter{}, fmt.Errorf("segment %q: %w", name, err)
+			return Filter{}, problemf("segment %q: %v", name, err)
 		}
-		selections = append(selections, users)
+		m.selections, m.segments = append(m.selections, users), append(m.segments, segment)
 	}
-	m := &membership{users: strings.Join(selections, " UNION ALL "), negated: opposites[operator] != ""}
 	return Filter{Field: SegmentField, SQL: m.sql(AmongUsers), membership: m}, nil
 }

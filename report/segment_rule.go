@@ -14,6 +14,9 @@ const MaxConditions = 50
 // CountSegment counts the members that a segment has now. A faulty rule gives a *ParamError.
 func CountSegment(ctx context.Context, request Request, segment store.Segment) (int64, error) {
 	table, err := (&Report{Params: pagingParams, Run: func(ctx context.Context, q *Query) (*Table, error) {
+		if segment.Buyers != "" {
+			return q.Select(ctx, []Column{{Type: Integer}}, "SELECT count() FROM ("+segment.KeysSQL()+")")
+		}
 		members, err := q.membersSQL(segment)
 		if err != nil {
 			return nil, err
@@ -64,7 +67,7 @@ func (q *Query) ruleConditions(rule *store.Rule) (conditions []string, err error
 		if err != nil {
 			return nil, err
 		}
-		conditions = append(conditions, membership{users, action.Not}.sql(AmongUsers))
+		conditions = append(conditions, membership{negated: action.Not}.signed(AmongUsers(users)))
 	}
 	return conditions, nil
 }

@@ -106,3 +106,11 @@ func (s Span) Shifted(n int) Span {
 func (s Span) widened() Span { return s.Shifted(0) }
 
 func (s Span) before() Span { return s.Shifted(s.Number(s.From) - s.Number(s.To) - 1) }
+
+// End is the first moment after the query's range, or that at which a comparison is cut off.
+func (q *Query) End() time.Time {
+	if end := (q.To + 1).Start(q.Project.Location); q.cutoff.IsZero() || end.Before(q.cutoff) {
+		return end
+	}
+	return q.cutoff
+}

@@ -51,7 +51,7 @@ type Table struct {
 	Meta    Meta
 	// Previous is the same report for the period before, if a comparison was asked for.
 	Previous *Table
-	// Report and Asked are the question, which with the days in Meta gives this table again. A comparison that was cut off has none.
+	// Report and Asked are the question, which with the days and the cut-off in Meta gives this table again.
 	Report *Report
 	Asked  url.Values
 

@@ -16,19 +16,27 @@ type WhyMetric struct {
 	Column Column
 
 	count func(context.Context, *Query, *whyPeriod) error
+	// list gives the users whom count counts.
+	list func(context.Context, *Query, whyVisitor) error
 }
 
 // WhyMetrics holds the metrics by name.
 var WhyMetrics = map[string]WhyMetric{
-	"active": {Report: "active", Column: Column{Label: "Active users", Type: Integer}, count: countUsers((*Query).Earliest)},
-	"new":    {Report: "active", Column: Column{Label: "New users", Type: Integer}, count: countUsers((*Query).Newcomers)},
+	"active": {
+		Report: "active", Column: Column{Label: "Active users", Type: Integer},
+		count: countUsers((*Query).Earliest), list: listUsers((*Query).Earliest),
+	},
+	"new": {
+		Report: "active", Column: Column{Label: "New users", Type: Integer},
+		count: countUsers((*Query).Newcomers), list: listUsers((*Query).Newcomers),
+	},
 	"retention": {
 		Report: "retention", Params: []string{"kind", "mode", "start", "return"},
-		Column: Column{Label: "Day-1 retention", Type: Rate}, count: countRetained,
+		Column: Column{Label: "Day-1 retention", Type: Rate}, count: countRetained, list: listCohorts,
 	},
 	"funnel": {
 		Report: "funnel", Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepFilters()...),
-		Column: Column{Label: "Conversion", Type: Rate}, count: countConverted,
+		Column: Column{Label: "Conversion", Type: Rate}, count: countConverted, list: listEntrants,
 	},
 }
 
@@ -57,7 +65,7 @@ func init() {
 	Register(Report{
 		Name: "why", Title: "Why did it change?", Group: Users, Position: 35,
 		Summary: "The groups of users that explain the difference between two periods.",
-		Params:  params, Run: why,
+		Params:  params, Run: why, People: whyCounts,
 	})
 }
 
@@ -74,7 +82,18 @@ type WhyTotals struct {
 }
 
 func why(ctx context.Context, q *Query) (*Table, error) {
-	metric := WhyMetrics[q.Text("metric")]
+	w, err := askWhy(q)
+	if err != nil {
+		return nil, err
+	}
+	if w.whyCells, err = w.metric.compare(ctx, w.before, w.q); err != nil {
+		return nil, err
+	}
+	return w.table(), nil
+}
+
+// askWhy reads the question, and counts nothing yet.
+func askWhy(q *Query) (*whyTable, error) {
 	dims, err := whyDimensions(q)
 	if err != nil {
 		return nil, err
@@ -84,20 +103,12 @@ func why(ctx context.Context, q *Query) (*Table, error) {
 			return nil, Invalid(other.Params[i], "needs metric=%s", name)
 		}
 	}
-	now := q.With(func(now *Query) { now.By = dims })
-	before, err := now.baseline()
-	if err != nil {
-		return nil, err
-	}
-	cells, err := metric.compare(ctx, before, now)
-	if err != nil {
-		return nil, err
-	}
-	explanation := whyTable{whyCells: cells, metric: metric, q: now, baseline: before.Span}
+	w := &whyTable{metric: WhyMetrics[q.Text("metric")], q: q.With(func(now *Query) { now.By = dims })}
 	for _, dim := range dims {
-		explanation.isVersion = append(explanation.isVersion, strings.HasSuffix(dim.Name, "version"))
+		w.isVersion = append(w.isVersion, strings.HasSuffix(dim.Name, "version"))
 	}
-	return explanation.table(), nil
+	w.before, err = w.q.baseline()
+	return w, err
 }
 
 // whyDimensions refuses other fields, since a filter on those would not give the row's own users.

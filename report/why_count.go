@@ -29,13 +29,17 @@ type whyCount struct{ users, hits, lateHits int64 }
 // valueSeparator is no valid UTF-8, so no stored value holds it.
 const valueSeparator = "\xff"
 
-func (p *whyPeriod) add(values []any, more whyCount) {
+func whyTexts(values []any) []string {
 	texts := make([]string, len(values))
 	for i, value := range values {
 		texts[i], _ = value.(string)
 		texts[i] = strings.ToValidUTF8(texts[i], "\uFFFD")
 	}
-	key := strings.Join(texts, valueSeparator)
+	return texts
+}
+
+func (p *whyPeriod) add(values []any, more whyCount) {
+	key := strings.Join(whyTexts(values), valueSeparator)
 	sum := p.counts[key]
 	p.counts[key] = whyCount{sum.users + more.users, sum.hits + more.hits, sum.lateHits + more.lateHits}
 }

@@ -16,8 +16,7 @@ const (
 type whyTable struct {
 	whyCells
 	metric    WhyMetric
-	q         *Query
-	baseline  Span
+	q, before *Query
 	isVersion []bool
 }
 
@@ -37,7 +36,7 @@ func (w whyTable) change(pair cause.Pair) float64 {
 func (w whyTable) columns() []Column {
 	kind := w.metric.Column.Type
 	return w.q.Columns(nil,
-		Column{Name: "cause", Label: "Cause", Type: Text},
+		Column{Name: "cause", Label: "Cause", Type: Text, Key: true},
 		Column{Name: "before", Label: "Before", Type: kind},
 		Column{Name: "now", Label: "Now", Type: kind},
 		Column{Name: "users_before", Label: "Users before", Type: Integer},
@@ -67,17 +66,25 @@ func (w whyTable) table() *Table {
 		table.Rows = append(table.Rows, append(row, string(f.Kind), w.value(group.Before), w.value(group.Now),
 			int64(group.Before.Users), int64(group.Now.Users), w.peers(f, total), effect, Ratio(Float(effect), w.change(total))))
 	}
-	findings := cause.Explain(cause.Question{Cells: w.fair, IsRate: w.isRate(), IsVersion: w.isVersion})
+	findings := w.findings()
 	for _, f := range findings {
 		add(f, cause.Sum(w.shown, f.Covers))
 	}
 	if fair := cause.Sum(w.fair, cause.Everyone); fair != total {
 		add(cause.Finding{Kind: WhyOpen, Effect: fair.Before.Rate() - total.Before.Rate()}, total)
 	}
-	add(cause.Finding{Kind: WhyRest, Effect: left}, cause.Sum(w.shown, func(values []string) bool {
-		return !slices.ContainsFunc(findings, func(f cause.Finding) bool { return f.Covers(values) })
-	}))
+	add(cause.Finding{Kind: WhyRest, Effect: left}, cause.Sum(w.shown, outside(findings)))
 	return table
+}
+
+func (w whyTable) findings() []cause.Finding {
+	return cause.Explain(cause.Question{Cells: w.fair, IsRate: w.isRate(), IsVersion: w.isVersion})
+}
+
+func outside(findings []cause.Finding) func(values []string) bool {
+	return func(values []string) bool {
+		return !slices.ContainsFunc(findings, func(f cause.Finding) bool { return f.Covers(values) })
+	}
 }
 
 func (w whyTable) totals(total cause.Pair) WhyTotals {
@@ -87,7 +94,7 @@ func (w whyTable) totals(total cause.Pair) WhyTotals {
 	}
 	return WhyTotals{
 		Before: w.value(total.Before), Now: w.value(total.Now), UsersBefore: int64(total.Before.Users), UsersNow: int64(total.Now.Users),
-		BaselineFrom: w.baseline.From, BaselineTo: w.baseline.To, Notable: evidence > cause.Notable,
+		BaselineFrom: w.before.From, BaselineTo: w.before.To, Notable: evidence > cause.Notable,
 	}
 }
 

@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -71,6 +72,12 @@ func TestWhy(t *testing.T) {
 		rate := steps.Index("rate_from_first")
 		assert.Equal(t, []any{steps.Previous.Rows[1][rate], steps.Rows[1][rate]}, []any{totals.Before, totals.Now})
 		assert.Equal(t, []string{"android,2,release", "null,null,rest"}, reporttest.Rows(t, table, "os,version,cause"))
+	})
+	t.Run("each group opens its users", func(t *testing.T) {
+		for _, args := range [][]string{append(funnel, "metric=funnel"), {"days=7", "metric=retention"}} {
+			table, _ := ask(args...)
+			assert.Equal(t, map[string]int{"users_before": 1, "users_now": 2}, checkCounts(t, project, table, rand.New(rand.NewPCG(1, 0)), 5))
+		}
 	})
 	t.Run("independent steps count as in the funnel report", func(t *testing.T) {
 		args := []string{"step=view", "step=pay", "days=7", "order=independent"}

@@ -114,20 +114,20 @@ func (c *Call) sendCount(segment store.Segment) error {
 // createSegment freezes the people whom the field people asks for, or else saves the form's rule.
 func createSegment(c *Call) (_ string, err error) {
 	var rule *store.Rule
-	var users []uint64
+	var members store.Members
 	if query, isStatic := c.GetPostForm("people"); isStatic {
 		values, malformed := url.ParseQuery(query)
 		if malformed != nil {
 			return "", Refuse(http.StatusBadRequest, "The form is malformed: %v.", malformed)
 		}
-		users, err = report.FindPeople(c.Ctx(), c.Ask(values))
+		members, err = report.FindPeople(c.Ctx(), c.Ask(values))
 	} else {
 		rule, err = c.postedRule()
 	}
 	if err != nil {
 		return "", err
 	}
-	segment, err := c.Project.CreateSegment(c.Ctx(), c.PostForm("title"), rule, users)
+	segment, err := c.Project.CreateSegmentOf(c.Ctx(), c.PostForm("title"), rule, members)
 	return fmt.Sprint("/segments/", segment.ID), explainName(err)
 }
 

@@ -30,6 +30,8 @@ type Segment struct {
 	Created time.Time `json:"created"`
 	// Rule is nil for a static segment, whose members are stored.
 	Rule *Rule `json:"rule,omitempty"`
+	// Buyers is set if those members are buyers, not users.
+	Buyers BuyerIDs `json:"buyers,omitempty"`
 }
 
 // Rule chooses users anew each time that it is used.
@@ -89,7 +91,12 @@ func (p *Project) Segments(ctx context.Context) (Segments, error) {
 
 // CreateSegment saves a rule or, without one, the given users. A name in use is ErrExists.
 func (p *Project) CreateSegment(ctx context.Context, name string, rule *Rule, users []uint64) (Segment, error) {
-	segment := Segment{ID: 1 + rand.Uint64N(1<<50), Created: time.Now(), Rule: rule}
+	return p.CreateSegmentOf(ctx, name, rule, Members{Keys: users})
+}
+
+// CreateSegmentOf is CreateSegment for users or buyers.
+func (p *Project) CreateSegmentOf(ctx context.Context, name string, rule *Rule, members Members) (Segment, error) {
+	segment, users := Segment{ID: 1 + rand.Uint64N(1<<50), Created: time.Now(), Rule: rule, Buyers: members.Buyers}, members.Keys
 	create := func(ctx context.Context, _ *Writer) error {
 		return p.segments().Locked(ctx, func() error {
 			if err := p.giveName(ctx, &segment, name); err != nil {
@@ -187,7 +194,15 @@ func (p *Project) LeaveOut(ctx context.Context, id uint64, out bool) error {
 
 // MembersSQL selects the users of a static segment.
 func (s Segment) MembersSQL() string {
-	return WithOwnersSQL(fmt.Sprint("SELECT user FROM segment_members WHERE segment = ", s.ID))
+	if s.Buyers != "" {
+		return s.Buyers.UsersSQL(s.KeysSQL())
+	}
+	return WithOwnersSQL(s.KeysSQL())
+}
+
+// KeysSQL selects a static segment's members as they were saved.
+func (s Segment) KeysSQL() string {
+	return fmt.Sprint("SELECT user FROM segment_members WHERE segment = ", s.ID)
 }
 
 // WithOwnersSQL adds, to a selection of user keys, the known users that visitors among them were linked to.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"runtime/debug"
+	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
@@ -14,6 +15,31 @@ import (
 // Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
 func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
 	return r.ask(ctx, r.Report, changed(r.Values, changes))
+}
+
+// askPage gives one page of the rows. Their comparison is not paged, since a row may have stood on any page before.
+func (r *Result) askPage(ctx context.Context, pageSize int) (*report.Table, error) {
+	table, err := r.Ask(ctx, r.paging(pageSize)...)
+	if err != nil || table.Previous == nil || !r.View.compares("*") || !table.Previous.Meta.Truncated && r.State.Get("offset") == "" {
+		return table, err
+	}
+	values := changed(r.Values, []string{"sort", r.Get("sort"), "limit", strconv.Itoa(mostRowsDrawn)})
+	table.Previous, err = r.Report.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now, Previous: true})
+	return table, err
+}
+
+// askTotalOf is AskTotal of another report, with this page's comparison.
+func (r *Result) askTotalOf(ctx context.Context, name string) (*report.Table, error) {
+	return r.AskOther(ctx, name, append(r.WholeRange(), "compare", r.Get("compare"))...)
+}
+
+// DownloadURL is APIURL for a spreadsheet, which holds a comparison as further rows.
+func (r *Result) DownloadURL(suffix string) string {
+	values := r.asked()
+	if r.Table.Previous != nil {
+		values.Set("compare", "rows")
+	}
+	return withQuery(r.Site.URL(r.apiPath(suffix)), values)
 }
 
 // AskOther runs another report over the same dates and filters.

@@ -23,7 +23,7 @@ func init() {
 		"activities":  "M2.5 2.5h5.3l6 6-5.3 5.3-6-6zM5.4 5.4v.1",
 		"summary":     "M2.5 4h.1M2.5 8h.1M2.5 12h.1M5.5 4h8M5.5 8h8M5.5 12h8",
 	})
-	maps.Copy(LowerIsBetter, map[string]bool{"refunds": true, "refunded_amount": true, "expired": true})
+	maps.Copy(LowerIsBetter, map[string]bool{"refunds": true, "refunded_amount": true, "expired": true, "cancelled": true, "refund_requested": true, "refunded": true, "median_wait": true})
 	FilterMenu(hideEmptyCommerce)
 	OverviewPanels = append(OverviewPanels, OverviewPanel{
 		Position: 90, Title: "Orders", Report: "orders", Show: "summary", Class: "wide optional",

@@ -13,7 +13,7 @@ type Figure struct {
 	Label, Help, Value, URL string
 	Change                  *Change
 	// Detail is a small line under the value.
-	Detail string
+	Detail, DetailURL string
 }
 
 // Change is the difference from the period before.
@@ -67,6 +67,9 @@ func (r *Result) FiguresOf(table *report.Table, columns ...string) (figures []Fi
 		figure := r.NewFigure(table.Columns[table.Index(name)], firstCell(table, name), firstCell(table.Previous, name))
 		if len(table.Rows) > 0 {
 			figure.URL = r.linkCell(table, table.Rows[0], table.Index(name))
+		}
+		if before := table.Previous; before != nil && len(before.Rows) > 0 {
+			figure.DetailURL = r.linkCell(before, before.Rows[0], before.Index(name))
 		}
 		figures = append(figures, figure)
 	}

@@ -25,8 +25,8 @@ func funnelFigures(_ context.Context, r *Result) ([]Figure, error) {
 		r.comparedFigure(report.Column{Label: "Entered", Type: report.Integer, Help: "Users who took the first step."}, entered),
 		r.comparedFigure(report.Column{Label: "Converted", Type: report.Integer, Help: "Users who took the last step."}, converted),
 	}
-	figures[1].URL = r.LinkPeople(r.Table, "users", keyIs("step", 1))
-	figures[2].URL = r.LinkPeople(r.Table, "users", keyIs("step", len(r.List("step"))))
+	figures[1] = r.opening(figures[1], r.Table, "users", keyIs("step", 1))
+	figures[2] = r.opening(figures[2], r.Table, "users", keyIs("step", len(r.List("step"))))
 	if r.Table.Meta.Extra == nil {
 		return figures, nil
 	}

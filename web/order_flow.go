@@ -12,8 +12,8 @@ import (
 func init() {
 	registerCommerce(View{
 		Report: "order-flow", Paged: true, Hidden: []string{"flow"}, Defaults: url.Values{"sort": {"-placed"}},
-		Prepare: func(_ *Result, values url.Values) { values.Set("flow", "true") },
-		Figures: flowFigures, Chart: flowChart,
+		Prepare:    func(_ *Result, values url.Values) { values.Set("flow", "true") },
+		Uncompared: []string{"*"}, Figures: flowFigures, Chart: flowChart,
 	})
 	registerCommerce(View{Report: "shop-funnel", Chart: shopFunnelChart, Table: shopFunnelTable})
 }
@@ -25,30 +25,43 @@ var stages = map[string]struct{ label, colour string }{
 	"refund_requested": {"Refund requested", Colour(2)}, "refunded": {"Refunded", Colour(3)},
 }
 
-func flowOf(r *Result) commerce.Flow { return r.Table.Meta.Extra["flow"].(commerce.Flow) }
+func flowOf(table *report.Table) commerce.Flow { return table.Meta.Extra["flow"].(commerce.Flow) }
 
 func flowFigures(_ context.Context, r *Result) ([]Figure, error) {
-	flow := flowOf(r)
-	figures := []Figure{r.NewFigure(report.Column{Label: "Placed", Type: report.Integer, Help: "Orders placed, whatever became of them."}, flow.Orders, nil)}
+	placed := r.comparedFigure(report.Column{Label: "Placed", Type: report.Integer, Help: "Orders placed, whatever became of them."},
+		func(table *report.Table) any { return flowOf(table).Orders })
+	figures := []Figure{r.opening(placed, r.Table, "orders")}
 	for _, name := range []string{"paid", "finished", "cancelled", "expired", "refunded"} {
-		var reached int64
-		for _, move := range flow.Moves {
-			if move.To == name {
-				reached += move.Orders
-			}
+		reached := func(table *report.Table) any { return flowOf(table).Reached(name) }
+		if reached(r.Table) == int64(0) && (r.Table.Previous == nil || reached(r.Table.Previous) == int64(0)) {
+			continue
 		}
-		if reached > 0 {
-			column := report.Column{Label: stages[name].label, Type: report.Integer, Help: "Orders of the range that had reached this milestone by its end."}
-			figure := r.NewFigure(column, reached, nil)
-			figure.Detail = r.T("%s of the orders", r.Format(report.Rate, report.Ratio(reached, flow.Orders)))
-			figures = append(figures, figure)
+		column := report.Column{Name: name, Label: stages[name].label, Type: report.Integer, Help: "Orders of the range that had reached this milestone by its end."}
+		figure := r.opening(r.comparedFigure(column, reached), r.Table, "orders", keyIs("milestone", name))
+		if r.Table.Previous == nil {
+			figure.Detail = r.T("%s of the orders", r.Format(report.Rate, ratioOf(reached(r.Table), flowOf(r.Table).Orders)))
 		}
+		figures = append(figures, figure)
 	}
 	return figures, nil
 }
 
+// moveCells are a move's orders and time, each with its change.
+func (r *Result) moveCells(move commerce.Move, address string) []Cell {
+	orders, median := Cell{Text: r.Count(move.Orders), Class: "number", URL: address}, Cell{Text: r.Format(report.Seconds, move.MedianSeconds), Class: "number"}
+	if r.Table.Previous != nil {
+		for _, before := range flowOf(r.Table.Previous).Moves {
+			if before.From == move.From && before.To == move.To {
+				orders.Change = r.ChangeOf(report.Column{Name: move.To, Type: report.Integer}, move.Orders, before.Orders)
+				median.Change = r.ChangeOf(report.Column{Name: "median_wait", Type: report.Seconds}, move.MedianSeconds, before.MedianSeconds)
+			}
+		}
+	}
+	return []Cell{orders, median}
+}
+
 func flowChart(_ context.Context, r *Result) (*Block, error) {
-	flow := flowOf(r)
+	flow := flowOf(r.Table)
 	if len(flow.Moves) == 0 {
 		return nil, nil
 	}
@@ -64,11 +77,9 @@ func flowChart(_ context.Context, r *Result) (*Block, error) {
 	waiting := flow.Orders
 	for _, move := range flow.Moves {
 		from, to := node(move.From), node(move.To)
-		drawn.link(from, to, move.Orders, "")
-		times.Rows = append(times.Rows, []Cell{
-			{Text: from.Text + " → " + to.Text}, {Text: r.Count(move.Orders), Class: "number"},
-			{Text: r.Format(report.Seconds, move.MedianSeconds), Class: "number"},
-		})
+		address := r.LinkPeople(r.Table, "orders", keyIs("milestone", move.To), keyIs("after", move.From))
+		drawn.link(from, to, move.Orders, address)
+		times.Rows = append(times.Rows, append([]Cell{{Text: from.Text + " → " + to.Text}}, r.moveCells(move, address)...))
 		if move.From == "placed" {
 			waiting -= move.Orders
 		}
@@ -98,6 +109,7 @@ func shopFunnelChart(_ context.Context, r *Result) (*Block, error) {
 	var names []string
 	for i, row := range r.Table.Rows {
 		names, users.Values = append(names, r.T(shopSteps[i])), append(users.Values, row[2])
+		users.Links = append(users.Links, LinkToPeople(r, row, 2))
 	}
 	chart := barsOf(r.T("Users at each step"), report.Integer, names, []*Series{users}, false)
 	chart.Class = "funnel"

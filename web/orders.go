@@ -20,12 +20,12 @@ func init() {
 	registerCommerce(View{Report: "products", Prepare: pageUnlessPeriodic, Chart: revenue, Table: paidFirst})
 	registerCommerce(View{Report: "coupons", Prepare: pageUnlessPeriodic, Omitted: []string{"coupon_id"}, Chart: bestSellers(report.Integer, "claimed", "paid")})
 	registerCommerce(View{Report: "activities", Prepare: pageUnlessPeriodic, Chart: bestSellers(report.Money, "amount", "discount")})
-	registerCommerce(View{Report: "customers", Paged: true, Figures: customerFigures})
+	registerCommerce(View{Report: "customers", Paged: true, Uncompared: []string{"recency", "frequency", "value"}, Figures: customerFigures})
 	registerCommerce(View{
 		Report: "repurchase", Paged: true, Labels: map[string]string{"count=lines": "Order lines", "count=days": "Days with an order"},
 		Figures: repurchaseFigures, Chart: bestSellers(report.Integer, "buyers", "repeat_buyers"),
 	})
-	registerCommerce(View{Report: "revenue", Chart: revenuePerUser, Table: paidFirst})
+	registerCommerce(View{Report: "revenue", Figures: revenueFigures, Chart: revenuePerUser, Table: paidFirst})
 }
 
 func pageUnlessPeriodic(r *Result, _ url.Values) {
@@ -54,16 +54,23 @@ func (r *Result) averageAmount(total *report.Table, per, label, help string) []F
 	return []Figure{r.NewFigure(report.Column{Label: label, Help: help, Type: report.Money}, average(total), average(total.Previous))}
 }
 
-// figuresByCurrency takes a table whose first column is the currency.
+// inCurrency keeps one currency's rows of a table and of its comparison.
+func inCurrency(table *report.Table, currency any) *report.Table {
+	if table == nil {
+		return nil
+	}
+	one := *table
+	one.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row []any) bool { return row[table.Index("currency")] != currency })
+	one.Previous = inCurrency(table.Previous, currency)
+	return &one
+}
+
+// figuresByCurrency takes a table with one row for each currency.
 func (r *Result) figuresByCurrency(total *report.Table, measures ...string) (figures []Figure) {
+	currency := total.Index("currency")
 	for _, row := range total.Rows[:min(len(total.Rows), mostCurrencies)] {
-		one := &report.Table{Columns: total.Columns, Rows: [][]any{row}}
-		if before := total.Previous; before != nil {
-			rows := slices.DeleteFunc(slices.Clone(before.Rows), func(earlier []any) bool { return earlier[0] != row[0] })
-			one.Previous = &report.Table{Columns: before.Columns, Rows: rows}
-		}
-		for _, figure := range r.FiguresOf(one, measures...) {
-			figure.Label += " · " + r.Format(report.Text, row[0])
+		for _, figure := range r.FiguresOf(inCurrency(total, row[currency]), measures...) {
+			figure.Label += " · " + r.Format(report.Text, row[currency])
 			figures = append(figures, figure)
 		}
 	}
@@ -71,9 +78,12 @@ func (r *Result) figuresByCurrency(total *report.Table, measures ...string) (fig
 }
 
 func customerFigures(ctx context.Context, r *Result) ([]Figure, error) {
-	total, err := r.AskOther(ctx, "orders", r.WholeRange()...)
-	if err != nil || total.Index("currency") == 0 {
+	total, err := r.askTotalOf(ctx, "orders")
+	if err != nil {
 		return nil, err
+	}
+	if total.Index("currency") == 0 {
+		return r.figuresByCurrency(total, "buyers"), nil
 	}
 	return append(r.FiguresOf(total, "buyers", "orders"), r.averageAmount(total, "buyers", "Ordered per buyer", "The value ordered, divided by the buyers.")...), nil
 }
@@ -84,6 +94,18 @@ func repurchaseFigures(ctx context.Context, r *Result) ([]Figure, error) {
 		return nil, err
 	}
 	return r.FiguresOf(total, "rate", "repeat_buyers", "buyers"), nil
+}
+
+func revenueFigures(ctx context.Context, r *Result) ([]Figure, error) {
+	total, err := r.AskTotal(ctx, "by", "none")
+	if err != nil || len(total.Rows) == 0 {
+		return nil, err
+	}
+	perUser := known(total, "revenue_per_user", "ordered_per_user")
+	if total.Index("currency") >= 0 {
+		return append(r.FiguresOf(total, "users"), r.figuresByCurrency(total, perUser...)...), nil
+	}
+	return r.FiguresOf(total, append(perUser, known(total, "users", "buyers")...)...), nil
 }
 
 func revenuePerUser(ctx context.Context, r *Result) (*Block, error) {

@@ -16,7 +16,7 @@ func init() {
 	Icons["people"] = "M6 3a2.3 2.3 0 1 0 0 4.6 2.3 2.3 0 0 0 0-4.6zM1.5 13c.3-2.2 2-3.3 4.5-3.3s4.2 1.1 4.5 3.3M10.5 3.2a2.3 2.3 0 0 1 0 4.2M12.3 10c1.3.5 2 1.5 2.2 3"
 	RegisterView(View{
 		Report:   "people",
-		Hidden:   []string{"of", "query", "count", "at", "q"},
+		Hidden:   []string{"of", "query", "count", "at", "until", "q"},
 		Omitted:  []string{"os_version", "region", "device_brand", "device_model", "browser"},
 		Empty:    "Nobody matches.",
 		Controls: peopleHead,
@@ -33,7 +33,7 @@ type PeopleHead struct {
 }
 
 func peopleHead(_ context.Context, r *Result) (*Block, error) {
-	if r.Table == nil {
+	if r.Table == nil || r.Extent.Empty() {
 		return nil, nil
 	}
 	return &Block{"people-head", newPeopleHead(r)}, nil
@@ -62,11 +62,15 @@ func (h PeopleHead) words() []string {
 var keyLabels = map[string]string{
 	"period": "Period", "day": "Day", "cohort": "Cohort", "step": "Step", "source": "From", "target": "To", "active_days": "Active days",
 	"from_version": "From version", "to_version": "To version", "message": "Message", "position": "Position", "currency": "Currency",
+	"milestone": "Milestone", "after": "Straight after",
 }
 
 // describeCount puts one of the result's numbers into words.
 func (r *Result) describeCount(meta report.Meta, count string, keys []string) []Option {
 	facts, dated := []Option{{Label: r.T(r.Report.People.Counts[count])}}, false
+	if words := r.commerceDays(meta, count); words != "" {
+		facts, dated = append(facts, Option{Label: words}), true
+	}
 	for _, key := range keys {
 		name, operator, value, _ := report.SplitFilter(key)
 		fact := Option{Field: r.LabelOf(strings.TrimPrefix(name, "by_")), Label: r.Shown(report.Column{Name: name}, value)}
@@ -75,7 +79,13 @@ func (r *Result) describeCount(meta report.Meta, count string, keys []string) []
 		}
 		number, _ := strconv.Atoi(value)
 		switch day, err := store.ParseDay(value); {
-		case name == "mask" || operator == "unset" && name != "target" || name == "period" && count == "size":
+		case r.Report.Group == report.Commerce && r.describeCommerceKey(&fact, name, value):
+			if fact.Label == "" {
+				continue
+			}
+		case name == "cause" && value == string(report.WhyRest):
+			fact = Option{Label: r.T("Everyone else")}
+		case name == "mask" || name == "cause" || operator == "unset" && name != "target" || name == "period" && count == "size":
 			continue
 		case operator == "unset":
 			fact.Label = r.T("Exit")
@@ -96,8 +106,14 @@ func (r *Result) describeCount(meta report.Meta, count string, keys []string) []
 		}
 		facts = append(facts, fact)
 	}
+	if r.Report.Name == "why" && strings.HasSuffix(count, "before") {
+		meta = r.baselineOf(meta)
+	}
 	if !dated {
 		facts = append(facts, Option{Label: r.Days(meta.From, meta.To)})
+	}
+	if !meta.Until.IsZero() {
+		facts = append(facts, Option{Label: r.T("Until %s", r.Moment(meta.Until))})
 	}
 	for _, words := range r.filterWords(r.List("filter")) {
 		facts = append(facts, Option{Label: words})

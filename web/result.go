@@ -100,8 +100,12 @@ func (r *Result) Run(ctx context.Context) error {
 func (r *Result) fitShortData() {
 	days := int(r.Extent.Last - r.Extent.First + 1)
 	usual, _ := strconv.Atoi(r.Get("days"))
+	fewest := 2
+	if _, needsTwoRanges := r.Report.Param("baseline"); needsTwoRanges {
+		days, fewest = days/2, 1
+	}
 	if !r.Extent.Empty() && days < usual && !slices.ContainsFunc([]string{"from", "to", "days"}, r.State.Has) {
-		r.Values.Set("days", strconv.Itoa(max(days, 2)))
+		r.Values.Set("days", strconv.Itoa(max(days, fewest)))
 		r.View.Defaults = changed(r.View.Defaults, []string{"days", r.Values.Get("days")})
 	}
 }
@@ -118,7 +122,7 @@ func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error)
 	if r.holdsAllRows = all; all {
 		r.Table, err = r.Ask(ctx, "limit", strconv.Itoa(mostRowsDrawn))
 	} else {
-		r.Table, err = r.Ask(ctx, r.paging(pageSize)...)
+		r.Table, err = r.askPage(ctx, pageSize)
 	}
 	if err != nil {
 		r.Table = nil

@@ -50,7 +50,7 @@ func retentionFigures(_ context.Context, r *Result) ([]Figure, error) {
 	}
 	figures := []Figure{r.NewFigure(report.Column{Label: "In the cohorts", Help: "The sizes of all cohorts, added up.", Type: report.Integer}, all.size, before)}
 	if r.Get("kind") == "new" { // an active user is in several cohorts
-		figures[0].URL = r.LinkPeople(r.Table, "size")
+		figures[0] = r.opening(figures[0], r.Table, "size")
 	}
 	milestones := []int{1, 3, 6, 12}
 	if r.Table.Meta.Interval == report.Daily {

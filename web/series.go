@@ -56,8 +56,8 @@ func (r *Result) SeriesOf(table *report.Table, measure string) (all []*Series) {
 		series := byName[names[i]]
 		if n := span.Number(row[date].(store.Day)) - span.Number(span.From); n >= 0 && n < count && row[value] != nil {
 			series.Values[n] = report.Float(series.Values[n]) + report.Float(row[value])
-			if table == r.Table && len(table.Rows) <= mostLinkedPoints && series.folded == 0 {
-				series.Links[n] = LinkToPeople(r, row, value)
+			if (table == r.Table || table == r.Table.Previous) && len(table.Rows) <= mostLinkedPoints && series.folded == 0 {
+				series.Links[n] = r.linkCell(table, row, value)
 			}
 		}
 	}

@@ -16,7 +16,7 @@ func stickinessFigures(_ context.Context, r *Result) ([]Figure, error) {
 	days, users := r.Table.Index("active_days"), r.Table.Index("users")
 	everyone := func(table *report.Table) any { return sumOf(table, "users", nil) }
 	return []Figure{
-		linked(r.comparedFigure(report.Column{Label: "Active users", Type: report.Integer, Help: "Users who were active on any day of the range."}, everyone), r.LinkPeople(r.Table, "users")),
+		r.opening(r.comparedFigure(report.Column{Label: "Active users", Type: report.Integer, Help: "Users who were active on any day of the range."}, everyone), r.Table, "users"),
 		r.comparedFigure(report.Column{Label: "Active days per user", Type: report.Number, Help: "Mean number of days on which a user was active."},
 			func(table *report.Table) any {
 				sum := int64(0)

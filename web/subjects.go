@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -27,8 +29,18 @@ func init() {
 			}
 			return &Block{"controls", controls}, nil
 		},
-		Table: subjectTable,
+		Prepare: fitWindow, Table: subjectTable,
 	})
+}
+
+// fitWindow makes the range the window's own days, so that the period before is the window before.
+func fitWindow(r *Result, values url.Values) {
+	for _, window := range commerce.Windows {
+		if window.Days > 0 && window.Suffix == "_"+r.Get(windowParam.Name) && r.Get("interval") == string(report.Whole) {
+			values.Del("from")
+			values.Set("days", fmt.Sprint(int(window.Days)))
+		}
+	}
 }
 
 func subjectTable(ctx context.Context, r *Result) (*Block, error) {

@@ -108,7 +108,7 @@ func (r *Result) GridOf(table *report.Table, rows [][]any) *Grid {
 			if complete >= 0 && row[complete] == false && column.Key && column.Type == report.Date {
 				cell.Class, cell.Title = "running", r.T("This period is still running.")
 			}
-			if previous := before[r.rowKey(table, row)]; previous != nil && !column.Key && column.Type.Numeric() {
+			if previous := before[r.rowKey(table, row)]; previous != nil && !column.Key && column.Type.Numeric() && r.View.compares(column.Name) {
 				cell.Change = r.ChangeOf(column, row[i], previous[i])
 			}
 			grid.Rows[n] = append(grid.Rows[n], cell)

@@ -15,10 +15,10 @@ import (
 func init() {
 	RegisterView(View{
 		Report: "timeline", Unlisted: true, Paged: true,
-		Hidden: []string{"user", "to"},
+		Hidden: []string{"user", "buyer", "to"},
 		Empty:  "Nothing happened up to this day.",
 		Intro: func(_ context.Context, r *Result) (*Block, error) {
-			if r.Get("user") != "" {
+			if r.Get("user")+r.Get("buyer") != "" {
 				return nil, nil
 			}
 			return &Block{"timeline-intro", r}, nil
@@ -42,6 +42,10 @@ func personHead(_ context.Context, r *Result) (*Block, error) {
 	}
 	found := r.Table.Meta.Extra["person"].(*report.Person)
 	r.Title = found.ID
+	if found.Events == 0 {
+		r.Notes = append(r.Notes, r.T("No event names this buyer's account, so only their orders are known."))
+		return &Block{"person", Person{Result: r, ID: found.ID, Totals: []Figure{{Label: r.T("Orders"), Value: r.Count(found.Orders)}}}}, nil
+	}
 	person := Person{Result: r, ID: found.ID, Traits: sortedPairs(found.Traits), Totals: []Figure{
 		{Label: r.T("First seen"), Value: r.Day(store.DayOf(found.FirstTime))}, {Label: r.T("Last seen"), Value: r.Day(found.LastDay)},
 		{Label: r.T("Active days"), Value: r.Count(found.ActiveDays)}, {Label: r.T("Events"), Value: r.Count(found.Events)},

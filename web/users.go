@@ -10,9 +10,9 @@ func init() {
 		Report:   "users",
 		Defaults: url.Values{"sort": {"-first_time"}},
 		Hidden:   []string{"by", "interval"},
-		Paged:    true,
+		Paged:    true, Uncompared: []string{"*"},
 		Figures: func(ctx context.Context, r *Result) ([]Figure, error) {
-			total, err := r.AskOther(ctx, "active", r.WholeRange()...)
+			total, err := r.askTotalOf(ctx, "active")
 			if err != nil {
 				return nil, err
 			}

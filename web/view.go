@@ -3,6 +3,7 @@ package web
 import (
 	"context"
 	"net/url"
+	"slices"
 )
 
 // Part makes one part of a report's page. It may return nil.
@@ -25,6 +26,8 @@ type View struct {
 	Unlisted bool
 	// Omitted names columns that the plain table and the names of series leave out.
 	Omitted []string
+	// Uncompared names columns whose rows get no change from the period before. A * stands for all.
+	Uncompared []string
 	// Null is the English name of a null in a key column.
 	Null string
 	// Empty says in English why a range may have no rows.
@@ -61,4 +64,8 @@ func RegisterView(view View) { views[view.Report] = view }
 
 func (v View) needsAllRows() bool {
 	return !v.Paged && (v.Figures != nil || v.Chart != nil || v.Table != nil || v.More != nil)
+}
+
+func (v View) compares(column string) bool {
+	return !slices.Contains(v.Uncompared, column) && !slices.Contains(v.Uncompared, "*")
 }

@@ -16,12 +16,13 @@ func init() {
 	maps.Copy(labels, views["funnel"].Labels)
 	maps.Copy(labels, views["retention"].Labels)
 	RegisterView(View{
-		Report:   "why",
-		Defaults: url.Values{"days": {"7"}},
-		Labels:   labels,
-		Null:     "All",
-		Empty:    "There is nothing to compare, since one of the two periods has no users to count.",
-		Prepare:  prepareWhy,
+		Report:        "why",
+		Defaults:      url.Values{"days": {"7"}},
+		Labels:        labels,
+		Null:          "All",
+		Empty:         "There is nothing to compare, since one of the two periods has no users to count.",
+		FitsShortData: true,
+		Prepare:       prepareWhy,
 		Controls: func(ctx context.Context, r *Result) (*Block, error) {
 			return ofFunnel(ctx, r, views["funnel"].Controls)
 		},
@@ -81,6 +82,16 @@ func (r *Result) Baseline() *Dates {
 	return dates
 }
 
+// baselineOf gives the earlier days of a question to the why report.
+func (r *Result) baselineOf(meta report.Meta) report.Meta {
+	length := meta.To - meta.From + 1
+	from, err := store.ParseDay(r.Get("baseline"))
+	if err != nil {
+		from = meta.From - length
+	}
+	return report.Meta{From: from, To: from + length - 1}
+}
+
 func whyNotes(r *Result) []string {
 	from, countsNew := r.whyTotals().BaselineFrom, r.Get("metric") == "new" || r.Get("metric") == "retention" && r.Get("kind") == "new"
 	switch {
@@ -99,6 +110,7 @@ func whyFigures(_ context.Context, r *Result) ([]Figure, error) {
 	if today := store.DayOf(r.Now.In(r.Project.Location)); meta.From <= today && today <= meta.To {
 		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
 	}
+	now.URL, before.URL = r.LinkPeople(r.Table, "now"), r.LinkPeople(r.Table, "before")
 	change := Figure{Label: r.T("Difference"), Value: r.signed(report.Float(totals.Now) - report.Float(totals.Before)), Detail: r.T("Within random variation")}
 	if totals.Notable {
 		change.Detail = r.T("Beyond random variation")

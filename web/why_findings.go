@@ -18,6 +18,8 @@ type whyFinding struct {
 	Terms                  []Option
 	Effect, Share, Tone    string
 	URL                    string
+	// People open the group's users in the two periods.
+	People []Option
 	// Length is the bar's, in per cent of the longest.
 	Length float64
 }
@@ -51,7 +53,7 @@ func whyFindings(_ context.Context, r *Result) (*Block, error) {
 		effect := row.number("effect")
 		finding := whyFinding{
 			Cause: r.T(whyCauses[row.kind()]), Sentence: row.sentence(), Share: row.share(),
-			Effect: r.signed(effect), Length: 100 * (math.Abs(effect) / largest),
+			People: row.people(), Effect: r.signed(effect), Length: 100 * (math.Abs(effect) / largest),
 		}
 		switch {
 		case row.kind() == report.WhyOpen:
@@ -67,6 +69,16 @@ func whyFindings(_ context.Context, r *Result) (*Block, error) {
 		findings = append(findings, finding)
 	}
 	return &Block{"why-findings", findings}, nil
+}
+
+func (w whyRow) people() (links []Option) {
+	labels := map[string]string{"users_before": w.T("Users before: %s", w.text("users_before")), "users_now": w.T("Users now: %s", w.text("users_now"))}
+	for _, column := range []string{"users_before", "users_now"} {
+		if address := LinkToPeople(w.Result, w.cells, w.Table.Index(column)); address != "" && w.kind() != report.WhyOpen {
+			links = append(links, Option{Label: labels[column], URL: address})
+		}
+	}
+	return links
 }
 
 func (w whyRow) isEveryone() bool {

@@ -48,14 +48,22 @@ func register(r report.Report, fields report.FieldSet, run runner) {
 	report.Register(r)
 }
 
-func (run runner) answer(ctx context.Context, asked *report.Query) (*report.Table, error) {
+func newQuery(ctx context.Context, asked *report.Query) (*query, error) {
 	shop, err := asked.Project.Shop(ctx)
 	if err != nil {
 		return nil, err
 	}
 	q := &query{Query: asked.With(func(*report.Query) {}), shop: shop}
 	if q.HasSegments() && !slices.ContainsFunc(q.Filters, isSegment) { // a report about users has them already
-		q.Filters = append(slices.Clone(q.Filters), report.Filter{Field: report.SegmentField, SQL: q.InSegments(q.amongBuyers)})
+		q.Filters = append(slices.Clone(q.Filters), report.Filter{Field: report.SegmentField, SQL: q.BuyersInSegments(shop.BuyerIDs())})
+	}
+	return q, nil
+}
+
+func (run runner) answer(ctx context.Context, asked *report.Query) (*report.Table, error) {
+	q, err := newQuery(ctx, asked)
+	if err != nil {
+		return nil, err
 	}
 	table, err := run(ctx, q)
 	if err != nil {
@@ -131,32 +139,19 @@ func (q *query) splitCurrencies() {
 	}
 }
 
-// accountSQL names whoever did an event, as orders name their buyers.
-func (q *query) accountSQL() string {
-	if q.shop.FromEvents() && slices.Contains(q.shop.EventKinds, "order") {
-		return "if(account != '', account, user_id)"
-	}
-	return "account"
-}
-
 func isSegment(filter report.Filter) bool { return filter.Field == report.SegmentField }
-
-// amongBuyers is the condition that a row's buyer is one whom the events of some users name.
-func (q *query) amongBuyers(users string) string {
-	return fmt.Sprintf("xxh3(buyer_id) IN (SELECT xxh3(%s) FROM events WHERE %s AND %[1]s != '')", q.accountSQL(), report.AmongUsers(users))
-}
 
 // inSegments applies the query's segments to a source, for a report whose filters do not reach its rows.
 func (q *query) inSegments(s *source) string {
 	if s.anonymous {
 		return q.InSegments(report.AmongUsers)
 	}
-	return q.InSegments(q.amongBuyers)
+	return q.BuyersInSegments(q.shop.BuyerIDs())
 }
 
 // endSQL is the first moment after the range.
 func (q *query) endSQL() string {
-	return fmt.Sprintf("fromUnixTimestamp64Milli(%d, 'UTC')", (q.To + 1).Start(q.Project.Location).UnixMilli())
+	return fmt.Sprintf("fromUnixTimestamp64Milli(%d, 'UTC')", q.End().UnixMilli())
 }
 
 // knownSQL is a time as it is known at the end of the range.

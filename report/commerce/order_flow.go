@@ -13,6 +13,7 @@ func init() {
 	register(report.Report{
 		Name: "order-flow", Title: "Order flow", Position: 20,
 		Summary: "When each order reached its milestones and closed, as known at the end of the range.",
+		People:  finder(flowPeople).behind(map[string]string{"orders": whoOrdered}),
 		Params: withRange(report.FilterBy, report.Param{
 			Name: "flow", Label: "Flow", Kind: report.BooleanParam, Default: "false",
 			Help: "Adds to meta how many orders went from each milestone to the next, and how long that took.",
@@ -74,6 +75,16 @@ type Flow struct {
 	Moves  []Move `json:"moves"`
 }
 
+// Reached counts the orders that got to a milestone, from whichever other.
+func (f Flow) Reached(milestone string) (orders int64) {
+	for _, move := range f.Moves {
+		if move.To == milestone {
+			orders += move.Orders
+		}
+	}
+	return orders
+}
+
 // Move counts the orders whose next known milestone after From was To.
 type Move struct {
 	From          string  `json:"from"`
@@ -92,12 +103,10 @@ func (q *query) flow(ctx context.Context) (flow Flow, err error) {
 	var moves []Move
 	aggregates := "toInt64(count())"
 	for _, chain := range precursors {
-		reached := chain[0] + " IS NOT NULL"
-		for _, from := range chain[1:] {
+		for i, from := range chain[1:] {
 			moves = append(moves, Move{From: from, To: chain[0]})
-			aggregates += fmt.Sprintf(", toInt64(countIf(%s AND %s IS NOT NULL)), quantileExactInclusiveIf(0.5)(%s - %s, %[1]s AND %[2]s IS NOT NULL) / 1000",
-				reached, from, millisSQL(chain[0]), millisSQL(from))
-			reached += " AND " + from + " IS NULL"
+			aggregates += fmt.Sprintf(", toInt64(countIf(%s)), quantileExactInclusiveIf(0.5)(%s - %s, %[1]s) / 1000",
+				movedSQL(chain[:i+2]), millisSQL(chain[0]), millisSQL(from))
 		}
 	}
 	targets := []any{&flow.Orders}
@@ -108,6 +117,34 @@ func (q *query) flow(ctx context.Context) (flow Flow, err error) {
 	err = q.Project.DB.Scan(ctx, sql, q.Args(), targets...)
 	flow.Moves = slices.DeleteFunc(moves, func(m Move) bool { return m.Orders == 0 })
 	return flow, err
+}
+
+// movedSQL is the condition that an order reached the first of some milestones straight from the last.
+func movedSQL(chain []string) string {
+	sql := chain[0] + " IS NOT NULL AND " + chain[len(chain)-1] + " IS NOT NULL"
+	for _, skipped := range chain[1 : len(chain)-1] {
+		sql += " AND " + skipped + " IS NULL"
+	}
+	return sql
+}
+
+// flowPeople finds the buyers of all orders, of those that reached the key milestone, or of those that did so straight from after.
+func flowPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+	milestone, narrowed := c.Key("milestone")
+	after, moved := c.Key("after")
+	chain := slices.IndexFunc(precursors, func(chain []string) bool { return chain[0] == milestone })
+	condition := "1"
+	switch {
+	case !narrowed && !moved:
+	case chain < 0 || moved && slices.Index(precursors[chain], after) < 1:
+		return nil, report.Invalid("at", "names no milestone, or no step between two")
+	case moved:
+		condition = movedSQL(precursors[chain][:slices.Index(precursors[chain], after)+1])
+	default:
+		condition = precursors[chain][0] + " IS NOT NULL"
+	}
+	return q.buyersIn(ctx, c, q.SQL("($milestones SELECT buyer_id FROM order_facts WHERE $range AND $filters AND $condition)",
+		report.Parts{"milestones": q.milestonesSQL(), "condition": condition}), "1")
 }
 
 func millisSQL(moment string) string { return "toUnixTimestamp64Milli(assumeNotNull(" + moment + "))" }

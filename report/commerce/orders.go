@@ -1,7 +1,6 @@
 package commerce
 
 import (
-	"context"
 	"fmt"
 	"slices"
 
@@ -11,46 +10,56 @@ import (
 
 func init() {
 	whole := report.IntervalParam(report.Whole)
-	register(report.Report{
+	breakdown{"amount", []measure{
+		orderCount, buyersOf(orders), orderAmount, orderOriginal, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount,
+	}, prepareOrders}.register(report.Report{
 		Name: "orders", Title: "Orders", Position: 10, Params: report.Shared(whole),
 		Summary: "What was paid, ordered and refunded, and by how many buyers.",
-	}, orderFields, orderTotals)
-	register(report.Report{
-		Name: "products", Title: "Products", Position: 30, Params: withRange(report.FilterBy, breakDownBy("brand"), report.Compare, whole),
+	}, orderFields)
+	breakdown{"amount", []measure{lineOrders, lineUnits, lineAmount, linePaidAmount, buyersOf(lines)}, prepareProducts}.register(report.Report{
+		Name: "products", Title: "Products", Position: 30, Params: withRange(report.FilterBy, breakDownBy("brand"), whole),
 		Summary: "What each brand, product or category sold, from the lines of the orders.",
-	}, lineFields, products)
-	register(report.Report{
-		Name: "coupons", Title: "Coupons", Position: 80, Params: withRange(report.FilterBy, report.Compare, whole),
+	}, lineFields)
+	breakdown{"claimed", couponMeasures, prepareCoupons}.register(report.Report{
+		Name: "coupons", Title: "Coupons", Position: 80, Params: withRange(report.FilterBy, whole),
 		Summary: "How often each coupon was claimed, used and left to expire, and what it cost.",
-	}, couponFields, coupons)
-	register(report.Report{
-		Name: "activities", Title: "Activities", Position: 90, Params: withRange(report.FilterBy, report.Compare, whole),
+	}, couponFields)
+	breakdown{"amount", activityMeasures, prepareActivities}.register(report.Report{
+		Name: "activities", Title: "Activities", Position: 90, Params: withRange(report.FilterBy, whole),
 		Summary: "What each rule of a promotion sold, and what it cost.",
-	}, lineFields, activities)
+	}, lineFields)
 }
 
-func orderTotals(ctx context.Context, q *query) (*report.Table, error) {
+func prepareOrders(q *query) {
 	q.splitCurrencies()
 	q.orphansOf = []string{"order_info", "payment_info", "refund_payment", "payment events", "refund events"}
-	return q.tallied(ctx, "amount",
-		orderCount, buyersOf(orders), orderAmount, orderOriginal, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount)
 }
 
-func products(ctx context.Context, q *query) (*report.Table, error) {
+func prepareProducts(q *query) {
 	q.splitCurrencies()
 	q.orphansOf = []string{"order_detail"}
 	q.noteMissingNames()
-	return q.tallied(ctx, "amount", q.ordersOfLines(), lineUnits, lineAmount, linePaidAmount, buyersOf(lines))
 }
 
-// ordersOfLines counts the marked first lines, unless an orphan could lie on another day than its siblings.
-func (q *query) ordersOfLines() measure {
+func prepareCoupons(q *query) {
+	q.By, q.orphansOf = []report.Field{couponField, couponIDField}, []string{"order_detail_coupon"}
+}
+
+func prepareActivities(q *query) {
+	q.By, q.orphansOf = []report.Field{activityField, ruleField}, []string{"order_detail_activity"}
+}
+
+// countingFirstLines lets the orders of lines be counted by their marked first lines, unless an orphan could lie on
+// another day than its siblings.
+func (q *query) countingFirstLines(measures []measure) []measure {
+	i := slices.IndexFunc(measures, func(m measure) bool { return m.Name == lineOrders.Name && m.source == lines })
 	first := q.firstLineSQL()
-	if first == "" || q.shop.Orphans["order_detail"] > 0 {
-		return lineOrders
+	if i < 0 || first == "" || q.shop.Orphans["order_detail"] > 0 {
+		return measures
 	}
-	marked := lineOrders.where(first)
-	marked.function, marked.argument = "count", ""
+	marked := slices.Clone(measures)
+	marked[i] = lineOrders.where(first)
+	marked[i].function, marked[i].argument = "count", ""
 	return marked
 }
 
@@ -76,14 +85,4 @@ func (q *query) noteMissingNames() {
 			_ = q.shop.FromEvents() || q.has(table)
 		}
 	}
-}
-
-func coupons(ctx context.Context, q *query) (*report.Table, error) {
-	q.By, q.orphansOf = []report.Field{couponField, couponIDField}, []string{"order_detail_coupon"}
-	return q.tallied(ctx, "claimed", couponMeasures...)
-}
-
-func activities(ctx context.Context, q *query) (*report.Table, error) {
-	q.By, q.orphansOf = []report.Field{activityField, ruleField}, []string{"order_detail_activity"}
-	return q.tallied(ctx, "amount", activityMeasures...)
 }

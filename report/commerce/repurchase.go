@@ -11,7 +11,8 @@ func init() {
 	register(report.Report{
 		Name: "repurchase", Title: "Repurchase", Position: 40,
 		Summary: "How many buyers bought more than once in the range.",
-		Params: withRange(report.FilterBy, breakDownBy("brand"), report.Compare, report.Param{
+		People:  finder(repurchasers).behind(map[string]string{"buyers": "Buyers", "repeat_buyers": "Repeat buyers"}),
+		Params: withRange(report.FilterBy, breakDownBy("brand"), report.Param{
 			Name: "count", Label: "Two or more", Kind: report.ChoiceParam, Default: "orders", Choices: []string{"orders", "lines", "days"},
 			Help: "What a repeat buyer has two or more of: orders, order lines, or days with an order.",
 		}),
@@ -23,7 +24,7 @@ func repurchase(ctx context.Context, q *query) (*report.Table, error) {
 	if q.productFieldsInUse() != nil {
 		parts["buyers"] = q.buyersOfProducts()
 	} else {
-		parts["buyers"] = q.buyersOfShop()
+		parts["buyers"] = q.eachBuyer()
 		if q.Text("count") != "lines" {
 			needs = "order_info"
 		}
@@ -41,16 +42,27 @@ func repurchase(ctx context.Context, q *query) (*report.Table, error) {
 	return q.SelectPage(ctx, columns, q.SQL("SELECT $keys $counts, repeated / total FROM ($buyers) $group", parts), q.SQL("total DESC $by", nil))
 }
 
-// buyersOfShop is SQL for a row for each buyer and breakdown, where no product matters.
-func (q *query) buyersOfShop() string {
+// eachBuyer is SQL for a row for each buyer and breakdown. Where a product matters, buyersOfProducts counts them faster.
+func (q *query) eachBuyer() string {
 	parts := report.Parts{"source": "order_facts", "repeats": "count() > 1"}
+	if q.productFieldsInUse() != nil {
+		parts["source"], parts["repeats"] = "line_facts", "min(order_key) != max(order_key)"
+	}
 	switch q.Text("count") {
 	case "lines":
-		parts["source"] = "line_facts"
+		parts["source"], parts["repeats"] = "line_facts", "count() > 1"
 	case "days":
 		parts["repeats"] = "min(day) != max(day)"
 	}
-	return q.SQL("SELECT 1 AS once, $repeats AS twice $by_values FROM $source WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by", parts)
+	return q.SQL("SELECT buyer, 1 AS once, $repeats AS twice $by_values FROM $source WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by", parts)
+}
+
+func repurchasers(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+	condition := c.InGroup(q.Query)
+	if c.Buyers = q.shop.BuyerIDs(); c.Column == "repeat_buyers" {
+		condition += " AND twice"
+	}
+	return q.SelectKeys(ctx, "SELECT buyer FROM ("+q.eachBuyer()+") WHERE "+condition)
 }
 
 // buyersOfProducts is SQL for the buyers with a first and with a second purchase, in slices of the buyers.

@@ -11,28 +11,19 @@ func init() {
 	register(report.Report{
 		Name: "revenue", Title: "Revenue per user", Position: 70,
 		Summary: "What the users who first came in each period, through each channel, have paid and ordered since.",
-		People:  report.People{Counts: map[string]string{"users": "New users"}, Find: report.CohortPeople},
+		People:  finder(cohortPeople).behind(map[string]string{"users": "New users", "buyers": "Buyers", "orders": whoOrdered}),
 		Params:  withRange(report.FilterBy, breakDownBy("channel"), report.IntervalParam(report.Weekly)),
 	}, report.EventFields, revenue)
 }
 
-// revenue credits an account's orders to the earliest visitor who used it, so that none counts twice.
-func revenue(ctx context.Context, q *query) (*report.Table, error) {
-	cohort := report.Column{Name: "cohort", Label: "Cohort", Type: report.Date, Key: true}
-	after := []report.Column{
-		{Name: "users", Label: "New users", Type: report.Integer, Help: "Users whose first event ever lies in the period."},
-		{Name: "buyers", Label: "Buyers", Type: report.Integer, Help: "Those of them who have ordered since."},
-		orderCount.Column, orderAmount.Column, paidAmount.Column,
-		{Name: "revenue_per_user", Label: "Paid per user", Type: report.Money, Help: "What the cohort has paid up to the end of the range, divided by its users."},
-		{Name: "ordered_per_user", Label: "Ordered per user", Type: report.Money, Help: "What the cohort has ordered up to the end of the range, divided by its users."},
-	}
+// cohortParts has, as earned, the orders and payments of the new users since their first day. An account's are credited
+// to the earliest visitor who used it, so that none counts twice.
+func (q *query) cohortParts() report.Parts {
 	parts := report.Parts{"newcomers": q.Newcomers(""), "currency": "", "split": "''"}
 	if q.hasCurrencies() {
-		after, parts["currency"], parts["split"] = append([]report.Column{currencyField.Column()}, after...), ", money", "toString(currency)"
+		parts["currency"], parts["split"] = ", money", "toString(currency)"
 	}
-	parts["ordered"], parts["paid"] = strconv.FormatBool(q.has("order_info.user_id")), strconv.FormatBool(q.has("payment_info"))
-	parts["priced"] = strconv.FormatBool(q.has("order_info.user_id") && q.has(orderAmount.needs...))
-	return q.SelectPage(ctx, q.Columns([]report.Column{cohort}, after...), q.SQL(`
+	parts["credited"] = q.SQL(`
 		WITH
 			first_visitors AS (
 				SELECT xxh3(account) AS buyer, argMax(user, precedence) AS owner FROM events
@@ -43,10 +34,41 @@ func revenue(ctx context.Context, q *query) (*report.Table, error) {
 				SELECT day, buyer, user, $split, 0, toDecimal64(0, 6), amount FROM payment_facts WHERE $range AND kind = 'payment' AND closed),
 			credited AS (
 				SELECT if(f.user != 0, f.user, o.owner) AS user, f.day AS day, money, placed, ordered, paid
-				FROM facts AS f LEFT JOIN first_visitors AS o ON o.buyer = f.buyer),
+				FROM facts AS f LEFT JOIN first_visitors AS o ON o.buyer = f.buyer)`, parts)
+	parts["earned"] = q.SQL("credited AS c JOIN ($newcomers) AS n ON n.user = c.user WHERE c.day >= n.first_day", parts)
+	return parts
+}
+
+// cohortPeople are users in every column, since a cohort's buyers are counted among its members.
+func cohortPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+	if c.Column == "users" {
+		return report.CohortPeople(ctx, q.Query, c)
+	}
+	parts := q.cohortParts()
+	parts["row"] = c.InGroup(q.Query) + " AND " + c.Is(q.Query, "cohort", "period") + " AND " + c.Is(q.Query, "currency", "money")
+	return q.SelectKeys(ctx, q.SQL("$credited SELECT DISTINCT n.user FROM $earned AND placed > 0 AND $row", parts))
+}
+
+func revenue(ctx context.Context, q *query) (*report.Table, error) {
+	cohort := report.Column{Name: "cohort", Label: "Cohort", Type: report.Date, Key: true}
+	after := []report.Column{
+		{Name: "users", Label: "New users", Type: report.Integer, Help: "Users whose first event ever lies in the period."},
+		{Name: "buyers", Label: "Buyers", Type: report.Integer, Help: "Those of them who have ordered since."},
+		orderCount.Column, orderAmount.Column, paidAmount.Column,
+		{Name: "revenue_per_user", Label: "Paid per user", Type: report.Money, Help: "What the cohort has paid up to the end of the range, divided by its users."},
+		{Name: "ordered_per_user", Label: "Ordered per user", Type: report.Money, Help: "What the cohort has ordered up to the end of the range, divided by its users."},
+	}
+	parts := q.cohortParts()
+	if q.hasCurrencies() {
+		after = append([]report.Column{currencyField.Column()}, after...)
+	}
+	parts["ordered"], parts["paid"] = strconv.FormatBool(q.has("order_info.user_id")), strconv.FormatBool(q.has("payment_info"))
+	parts["priced"] = strconv.FormatBool(q.has("order_info.user_id") && q.has(orderAmount.needs...))
+	return q.SelectPage(ctx, q.Columns([]report.Column{cohort}, after...), q.SQL(`
+		$credited,
 			sums AS (
 				SELECT period $by, money, uniqExactIf(n.user, placed > 0) AS buyers, sum(placed) AS orders, sum(ordered) AS amount, sum(paid) AS paid_amount
-				FROM credited AS c JOIN ($newcomers) AS n ON n.user = c.user WHERE c.day >= n.first_day GROUP BY period $by, money)
+				FROM $earned GROUP BY period $by, money)
 		SELECT period $by $currency, size, if($ordered, buyers, NULL), if($ordered, orders, NULL), if($priced, amount, NULL), if($paid, paid_amount, NULL),
 			if($paid, round(paid_amount / size, 2), NULL), if($priced, round(amount / size, 2), NULL)
 		FROM (SELECT period $by, count() AS size FROM ($newcomers) GROUP BY period $by) AS sizes LEFT JOIN sums USING (period $by)`, parts),

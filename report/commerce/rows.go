@@ -73,8 +73,12 @@ func (l listing) run(ctx context.Context, q *query) (*report.Table, error) {
 	if l.closes != "" {
 		columns, selected = append(columns, closedOnColumn), append(selected, q.daySQL(q.knownSQL(l.closes)))
 	}
-	return q.SelectPage(ctx, columns, q.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page",
+	table, err := q.SelectPage(ctx, columns, q.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page",
 		report.Parts{"columns": strings.Join(selected, ", "), "source": l.source, "page": q.pageDays(l.source, "time")}), "time, length(id), id")
+	if err != nil {
+		return nil, err
+	}
+	return q.WithTotal(ctx, table, q.SQL("SELECT 1 FROM $source WHERE $range AND $filters", report.Parts{"source": l.source}))
 }
 
 // pageDays is the condition that keeps the days as far as the requested page, if the rows are sorted by their time.

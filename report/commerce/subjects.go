@@ -19,7 +19,7 @@ type subject struct {
 	// names, if set, is SQL for the columns id and name. The name stands in the column called label.
 	names func(q *query, among func(key string) string) string
 	label report.Field
-	// many says that there may be millions, so that a page's rows are picked before they are measured.
+	// many says that each is a person. There may be millions, so that a page's rows are picked before they are measured.
 	many bool
 }
 
@@ -55,7 +55,7 @@ var subjects = map[string]subject{
 		measures: slices.Concat([]measure{
 			cartAdds, favourites, lineOrders, lineUnits, lineAmount,
 			discountOf(lines, "activity_discount + coupon_discount", "order_detail.split_activity_amount", "order_detail.split_coupon_amount"),
-			count(paidLines, "payment_info").where(firstOfSKU).named("payments", "Payments", "Paid orders with such a line."),
+			count(paidLines, "payment_info").where(firstOfSKU).opens(whoPaid).named("payments", "Payments", "Paid orders with such a line."),
 			sum(report.Number, paidLines, "units", "payment_info").named("paid_units", "Units paid", "Pieces in paid orders."),
 			linePaidAmount, refundCount, refundedAmount,
 		}, reviewCounts),
@@ -65,7 +65,7 @@ var subjects = map[string]subject{
 	"area": {
 		keys: []report.Field{provinceField}, lead: "amount", key: provinceSQL,
 		measures: []measure{
-			sessionCount, distinct(sessions, "user").named("visitors", "Visitors", "Distinct users with a session."),
+			sessionCount, distinct(sessions, "user").opens("Visitors").named("visitors", "Visitors", "Distinct users with a session."),
 			orderCount, orderAmount, paymentCount, paidAmount, refundCount, refundedAmount,
 		},
 	},

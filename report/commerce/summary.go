@@ -31,6 +31,7 @@ func init() {
 		Params: withRange(report.FilterBy, interval, report.Param{
 			Name: "subject", Label: "Subject", Kind: report.ChoiceParam, Default: subjectNames[0], Choices: subjectNames, Help: "What each row is about.",
 		}),
+		People: summaryCounts(),
 		Fields: func(values url.Values) report.FieldSet {
 			return subjects[cmp.Or(values.Get("subject"), subjectNames[0])].fields()
 		},
@@ -56,24 +57,37 @@ func (s subject) fields() report.FieldSet {
 	return report.FieldSet{Listed: s.shown(), Segments: report.SegmentsByReport}
 }
 
-func summary(ctx context.Context, q *query) (*report.Table, error) {
-	s, periodic := subjects[q.Text("subject")], q.Interval != report.Whole
+// measuresFor settles the range, and returns the measures with their windows if they have any.
+func (s subject) measuresFor(q *query) []measure {
+	q.By = s.keys
+	measures := q.countingFirstLines(s.measures)
+	if q.Interval == report.Whole {
+		q.From, measures = 0, overWindows(measures, q.To)
+	}
+	return measures
+}
+
+// subject adds the currency to the keys where money must be kept apart.
+func (q *query) subject() (s subject, shown []report.Field) {
 	// Filters pick among the finished rows, but segments among the facts that go into them.
 	q.Filters = slices.DeleteFunc(q.Filters, isSegment)
-	shown, measures, lead := s.shown(), slices.Clone(s.measures), s.lead
-	if i := slices.IndexFunc(measures, func(m measure) bool { return m.Name == "orders" && m.source == lines }); i >= 0 {
-		q.By = s.keys
-		measures[i] = q.ordersOfLines()
-	}
-	if !periodic {
-		q.From, measures, lead = 0, q.overWindows(measures), lead+"_all"
-	}
+	s = subjects[q.Text("subject")]
+	shown = s.shown()
 	if q.hasCurrencies() && slices.ContainsFunc(s.measures, func(m measure) bool { return m.source != nil && m.source.priced }) {
 		shown = append(shown, field("currency", "Currency", report.Text, fmt.Sprint("k", len(s.keys))))
 		s.keys = append(slices.Clone(s.keys), currencyField)
 	}
+	return s, shown
+}
+
+func summary(ctx context.Context, q *query) (*report.Table, error) {
+	s, shown := q.subject()
+	measures, lead := s.measuresFor(q), s.lead
+	if q.Interval == report.Whole {
+		lead += "_all"
+	}
 	order := fmt.Sprintf("m_%s DESC, rank, %s", lead, strings.Join(keyNames(len(s.keys)), ", "))
-	if periodic {
+	if q.Interval != report.Whole {
 		period := fmt.Sprint("k", len(s.keys))
 		shown, order = slices.Concat([]report.Field{field("period", "Period", report.Date, period)}, shown), period+", "+order
 	}
@@ -97,26 +111,7 @@ func summary(ctx context.Context, q *query) (*report.Table, error) {
 }
 
 func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, measures []measure, among func(string) string, order string) (*report.Table, error) {
-	parts := report.Parts{"names": "", "tally": tally{
-		measures: measures,
-		keys: func(rows *source) []string {
-			keys := []string{s.keyOn(q, rows)}
-			for _, key := range s.keys[1:] {
-				keys = append(keys, keyOf(key, rows))
-			}
-			if q.Interval != report.Whole {
-				keys = append(keys, q.PeriodSQL("day"))
-			}
-			return keys
-		},
-		condition: func(rows *source) string {
-			condition := q.SQL("$range AND ", nil) + among(s.keyOn(q, rows)) + " AND " + q.inSegments(rows)
-			if key := s.keys[0]; key == skuIDField || key.SQL == buyerField.SQL {
-				condition += " AND " + key.SQL + " != ''"
-			}
-			return condition
-		},
-	}.sql(q, false)}
+	parts := report.Parts{"names": "", "tally": s.tally(q, measures, among).sql(q, false)}
 	if s.names != nil {
 		parts["names"] = "LEFT JOIN (" + s.names(q, among) + ") AS names ON names.id = k0"
 	}
@@ -137,14 +132,14 @@ func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, 
 }
 
 // overWindows gives each measure once for each window, and then the first and last days.
-func (q *query) overWindows(measures []measure) (all []measure) {
+func overWindows(measures []measure, to store.Day) (all []measure) {
 	for _, m := range measures {
 		for _, window := range Windows {
 			within := m.named(m.Name+window.Suffix, m.Label+", "+window.Label, m.Help)
 			if m.part != "" {
 				within.part, within.whole = m.part+window.Suffix, m.whole+window.Suffix
 			} else if window.Days > 0 {
-				within = within.where("day > " + (q.To - window.Days).SQL())
+				within = within.where("day > " + (to - window.Days).SQL())
 			}
 			all = append(all, within)
 		}
@@ -170,9 +165,9 @@ const mostLeaders = 20_000
 // leaders returns the condition that a key is on the requested page or before it. The lead measure alone decides
 // that in the usual order, as long as enough subjects have any of it. Otherwise the condition keeps all.
 func (q *query) leaders(ctx context.Context, s subject) (func(key string) string, error) {
-	all, wanted := func(string) string { return "1" }, q.Int("offset")+q.Int("limit")+1
+	wanted := q.Int("offset") + q.Int("limit") + 1
 	if !s.many || len(s.keys) > 1 || wanted > mostLeaders || q.Given("sort") || q.Given("filter") || q.HasSegments() {
-		return all, nil
+		return anyKey, nil
 	}
 	lead := s.measures[slices.IndexFunc(s.measures, func(m measure) bool { return m.Name == s.lead })]
 	parts := report.Parts{"key": s.keyOn(q, lead.source), "lead": lead.aggregate(), "rows": q.rowsOf(lead.source), "wanted": fmt.Sprint(wanted), "first": "1"}
@@ -185,7 +180,7 @@ func (q *query) leaders(ctx context.Context, s subject) (func(key string) string
 			SELECT xxh3($key) AS rank, $lead AS lead FROM $rows WHERE $range AND $first GROUP BY rank
 			HAVING lead > 0 AND rank != xxh3('') ORDER BY lead DESC, rank LIMIT $wanted)`, parts), q.Args(), &ranks)
 	if len(ranks) < wanted {
-		return all, err
+		return anyKey, err
 	}
 	list := store.NumberList(ranks)
 	return func(key string) string { return "xxh3(" + key + ") IN " + list }, err

@@ -1,7 +1,6 @@
 package commerce
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,6 +30,13 @@ type measure struct {
 	// needs lists tables or table.columns, of which one must have been loaded.
 	needs       []string
 	part, whole string
+	// people, if set, names those whose rows are counted, and lets the number open them.
+	people string
+}
+
+func (m measure) opens(people string) measure {
+	m.people = people
+	return m
 }
 
 func (m measure) named(name, label, help string) measure {
@@ -57,8 +63,10 @@ func (m measure) aggregate() string {
 // results are then laid side by side, so that no join can multiply a row.
 type tally struct {
 	// keys gives SQL for each key on a source's rows.
-	keys     func(*source) []string
-	measures []measure
+	keys func(*source) []string
+	// keyColumns names the keys in the report's table.
+	keyColumns []string
+	measures   []measure
 	// condition narrows a source's rows.
 	condition func(*source) string
 }
@@ -115,7 +123,7 @@ func (t tally) sourceSQL(q *query, s *source, available map[string]bool) string 
 }
 
 func (q *query) rowsOf(s *source) string {
-	rows := strings.ReplaceAll(s.sql, "$account", q.accountSQL())
+	rows := strings.ReplaceAll(s.sql, "$account", q.shop.BuyerIDs().SQL())
 	if s.moment == "" {
 		return rows
 	}
@@ -150,28 +158,4 @@ func keyOf(field report.Field, s *source) string {
 		return "''"
 	}
 	return "toString(" + field.SQL + ")"
-}
-
-// tallied answers a report of measures by period and breakdown, with the largest of the measure called lead first.
-func (q *query) tallied(ctx context.Context, lead string, measures ...measure) (*report.Table, error) {
-	periodic := q.Interval != report.Whole
-	sql := tally{
-		measures:  measures,
-		condition: func(*source) string { return q.SQL("$range AND $filters", nil) },
-		keys: func(s *source) (keys []string) {
-			if periodic {
-				keys = append(keys, q.PeriodSQL("day"))
-			}
-			for _, field := range q.By {
-				keys = append(keys, keyOf(field, s))
-			}
-			return keys
-		},
-	}.sql(q, periodic)
-	if !periodic {
-		return q.SelectPage(ctx, q.Columns(nil, columnsOf(measures)...), sql, strings.Join(append([]string{"m_" + lead + " DESC"}, keyNames(len(q.By))...), ", "))
-	}
-	return q.SelectPage(ctx, q.Columns([]report.Column{report.PeriodColumn}, append(columnsOf(measures), report.CompleteColumn)...),
-		q.SQL("SELECT *, toBool(k0 < $running) FROM ($tally)", report.Parts{"tally": sql, "running": q.Shift(q.Today, 0).SQL()}),
-		"k0, m_"+lead+" DESC, "+strings.Join(keyNames(len(q.By)+1), ", "))
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"iter"
 	"maps"
+	"slices"
 	"strconv"
 
 	"footfall/report"
@@ -30,15 +31,15 @@ type Pages = iter.Seq2[*report.Table, error]
 
 // All yields every row of a report, or just the one page if the request sets a limit.
 func All(ctx context.Context, r *report.Report, request report.Request) Pages {
+	if _, compares := r.Param("compare"); compares && slices.Equal(request.Values["compare"], []string{"rows"}) {
+		return stacked(ctx, r, request)
+	}
 	return func(yield func(*report.Table, error) bool) {
 		if request.Values.Get("limit") != "" {
 			yield(r.Answer(ctx, request))
 			return
 		}
-		values := map[string][]string{}
-		maps.Copy(values, request.Values)
-		request.Values = values
-		request.Values.Set("limit", strconv.Itoa(report.MaxLimit))
+		request = with(request, "limit", strconv.Itoa(report.MaxLimit))
 		for {
 			table, err := r.Answer(ctx, request)
 			if !yield(table, err) || err != nil || !table.Meta.Truncated {
@@ -48,6 +49,15 @@ func All(ctx context.Context, r *report.Report, request report.Request) Pages {
 			request.Values.Del("compare")
 		}
 	}
+}
+
+// with returns a copy of a request with one parameter set.
+func with(request report.Request, name, value string) report.Request {
+	values := map[string][]string{}
+	maps.Copy(values, request.Values)
+	values[name] = []string{value}
+	request.Values = values
+	return request
 }
 
 // eachRow calls header once, and then row for every row.

@@ -1,0 +1,65 @@
+package commerce
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"net/url"
+
+	"footfall/report"
+)
+
+func anyKey(string) string { return "1" }
+
+// tally measures the subjects whose key meets the condition that among gives.
+func (s subject) tally(q *query, measures []measure, among func(key string) string) tally {
+	t := tally{
+		measures: measures,
+		keys: func(rows *source) []string {
+			keys := []string{s.keyOn(q, rows)}
+			for _, key := range s.keys[1:] {
+				keys = append(keys, keyOf(key, rows))
+			}
+			if q.Interval != report.Whole {
+				keys = append(keys, q.PeriodSQL("day"))
+			}
+			return keys
+		},
+		condition: func(rows *source) string {
+			condition := q.SQL("$range AND ", nil) + among(s.keyOn(q, rows)) + " AND " + q.inSegments(rows)
+			if key := s.keys[0]; key == skuIDField || key.SQL == buyerField.SQL {
+				condition += " AND " + key.SQL + " != ''"
+			}
+			return condition
+		},
+	}
+	for _, key := range s.keys {
+		t.keyColumns = append(t.keyColumns, key.Name)
+	}
+	t.keyColumns = append(t.keyColumns, report.PeriodColumn.Name)
+	return t
+}
+
+// summaryCounts opens nothing in a row that is itself a person. It needs a row's key, since filters pick among the rows.
+func summaryCounts() report.People {
+	counts := map[string]string{}
+	for _, s := range subjects {
+		if !s.many {
+			maps.Copy(counts, peopleOf(s.measures))
+			maps.Copy(counts, peopleOf(overWindows(s.measures, 0)))
+		}
+	}
+	people := finder(summaryPeople).behind(counts)
+	people.Applies = func(values url.Values, c *report.Count) bool {
+		s := subjects[cmp.Or(values.Get("subject"), subjectNames[0])]
+		_, named := c.Key(s.keys[0].Name)
+		return named && !s.many
+	}
+	return people
+}
+
+func summaryPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+	s, _ := q.subject()
+	c.Key(s.label.Name) // it follows from the key
+	return s.tally(q, s.measuresFor(q), anyKey).people(ctx, q, c, c.Column)
+}
