@@ -32,7 +32,10 @@ func Refuse(status int, message string, args ...any) *Error {
 	return &Error{Status: status, Message: message, Args: args}
 }
 
-var errNoPage = Refuse(http.StatusNotFound, "There is nothing at this address.")
+var (
+	errNoPage       = Refuse(http.StatusNotFound, "There is nothing at this address.")
+	errDatabaseDown = Refuse(http.StatusServiceUnavailable, "The database is down. The server's log says why, and so does footfall doctor.")
+)
 
 // explain turns any error into one that is fit to show. What it does not know stays in the log.
 func explain(err error) *Error {
@@ -76,10 +79,20 @@ type problem struct {
 // note explains an error, and logs it if it is the server's own.
 func (c *Call) note(err error) *Error {
 	failure := explain(err)
-	if failure.Status >= http.StatusInternalServerError && c.Ctx().Err() == nil {
-		slog.Error("request failed", "method", c.Request.Method, "route", c.Route.Path, "error", err)
+	// An engine can fail to start in many ways, so it is asked rather than told from the error.
+	if failure.Status == http.StatusInternalServerError && c.pingDatabase() != nil {
+		failure = errDatabaseDown
+	}
+	if failure.Status >= http.StatusInternalServerError {
+		c.logFailure(err)
 	}
 	return failure
+}
+
+func (c *Call) logFailure(err error) {
+	if c.Ctx().Err() == nil {
+		slog.Error("request failed", "method", c.Request.Method, "route", c.Route.Path, "error", err)
+	}
 }
 
 // fail is the one place where an error becomes an answer.

@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/http/httptest"
+	"os"
+	"path/filepath"
 	"testing"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/engine"
 	"footfall/store/storetest"
 )
 
@@ -36,6 +39,26 @@ func TestAQueryThatCannotFinishSaysWhy(t *testing.T) {
 	expect(t.Context(), http.StatusGatewayTimeout, "ran out of time")
 	installation.Config.ClickHouse.QueryTimeout.Duration = time.Minute
 	expect(t.Context(), http.StatusOK, "rows")
+}
+
+func TestAnEngineThatCannotStartAgainGives503(t *testing.T) {
+	data := storetest.Data(t)
+	installation := storetest.Open(t, data)
+	_, err := installation.CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC", Public: true})
+	require.NoError(t, err)
+	s := servertest.StartAsVisitor(t, installation)
+	library := os.Getenv(engine.LibraryVariable)
+	t.Setenv(engine.LibraryVariable, filepath.Join(data, "missing.so"))
+	storetest.KillEngine(t, data)
+
+	for _, path := range []string{"/p/shop", "/api/v1/projects/shop/reports/active"} {
+		answer := s.Do(http.MethodGet, path, "")
+		assert.Equal(t, http.StatusServiceUnavailable, answer.Status, path)
+		assert.Contains(t, answer.Body, "The database is down.")
+		assert.NotContains(t, answer.Body, data)
+	}
+	t.Setenv(engine.LibraryVariable, library)
+	assert.Equal(t, http.StatusOK, s.Do(http.MethodGet, "/p/shop", "").Status)
 }
 
 func TestABadParameterIsExplainedInTheReadersLanguage(t *testing.T) {

@@ -24,11 +24,16 @@ func answerOK(c *Call) error {
 	return nil
 }
 
-func answerIfReady(c *Call) error {
+func (c *Call) pingDatabase() error {
 	ctx, cancel := context.WithTimeout(c.Ctx(), readyTimeout)
 	defer cancel()
-	if _, err := c.Store.Projects(ctx); err != nil {
-		_ = c.note(err)
+	_, err := c.Store.Projects(ctx)
+	return err
+}
+
+func answerIfReady(c *Call) error {
+	if err := c.pingDatabase(); err != nil {
+		c.logFailure(err)
 		c.String(http.StatusServiceUnavailable, "the database is not answering\n")
 		return nil
 	}

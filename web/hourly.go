@@ -66,6 +66,9 @@ func hourlyChart(ctx context.Context, r *Result) (*Block, error) {
 		}
 	}
 	title := r.T("%s against the same weekday before", r.T(r.View.ChoiceLabel("kpi", kpi)))
+	if day-7 < r.Extent.First { // a single line has no legend to name its day
+		title = r.T(r.View.ChoiceLabel("kpi", kpi)) + " · " + r.Period(report.Meta{}, day)
+	}
 	return &Block{"titled-blocks", []titled{{title, r.T("Click a day in the table to draw it."), NewChart(title, kind, lines).Block()}}}, nil
 }
 

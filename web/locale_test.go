@@ -22,7 +22,7 @@ var messagePatterns = []*regexp.Regexp{
 	regexp.MustCompile(`(?:\{\{-? ?|\()t ` + quoted),
 	regexp.MustCompile(`\.T\(` + quoted),
 	regexp.MustCompile(`\b(?:Refuse|Show)\([\w.]+, ` + quoted + `[,)]`),
-	regexp.MustCompile(`\b(?:Invalid\([\w."()\[\]]+, |problemf\()` + quoted + `[,)]`),
+	regexp.MustCompile(`\b(?:Invalid\([\w."()\[\]]+, |problemf\(|c\.fail\()` + quoted + `[,)]`),
 	regexp.MustCompile(`\b(?:Title|Label|Help|Null|Empty|Summary|Description): +` + quoted + `[,}]`),
 }
 
