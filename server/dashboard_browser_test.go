@@ -132,7 +132,7 @@ func TestBrowserNotesAppearOnCharts(t *testing.T) {
 	b.Open("/p/{project}/notes")
 	checkEveryLook(b, "notes")
 	b.Follow(".note-list button")
-	assert.Equal(t, []string{"No notes yet"}, b.Texts(".empty"))
+	assert.Equal(t, []string{"No notes yet"}, b.Texts(".empty h2"))
 }
 
 func TestBrowserSetsUpAnAlert(t *testing.T) {
