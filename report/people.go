@@ -18,7 +18,7 @@ import (
 func init() {
 	Register(Report{
 		Name: "people", Title: "People", Group: Users, Position: 80,
-		Summary: "Everyone, or exactly the people behind one number of another report, with what their first event says.",
+		Summary: "Everyone, or exactly the people behind one number of another report.",
 		Params: []Param{
 			{Name: "of", Label: "Report", Kind: TextParam, Help: "The report that shows the number. Without it, everyone is listed."},
 			{Name: "query", Label: "Its parameters", Kind: TextParam, Help: "That report's parameters, as a query string."},

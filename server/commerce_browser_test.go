@@ -81,3 +81,24 @@ func TestBrowserOrdersWithoutValuesShowNoMoney(t *testing.T) {
 		assert.Equal(t, []string{"1", "1"}, b.Texts(".figures .value"), page)
 	}
 }
+
+func TestBrowserOpensBuyersWithoutEventsAndSavesThem(t *testing.T) {
+	s := servertest.Start(t)
+	shoptest.Load(t, s.Project, shoptest.Folder(t, shoptest.Files{"order_info.csv": "id,total_amount,user_id,create_time\n" +
+		"1,5,ann,2025-06-01 12:00:00\n2,20,bob,2025-06-01 13:00:00\n3,100,cy,2025-06-02 12:00:00\n"}))
+	b := s.Browser()
+	b.Open("/p/{project}/customers?days=1")
+	b.Follow("#compare")
+	assert.Contains(t, s.Get("/p/{project}/customers?days=1&compare=previous"), "customers.csv?compare=rows")
+	b.Follow(".figures .detail a")
+	assert.ElementsMatch(t, []string{"ann", "bob"}, b.Texts("tbody td:first-child"))
+	b.CheckAccessibility()
+	b.Screenshot("commerce-buyers")
+	b.Follow(`a[href$="buyer=bob"]`)
+	assert.Equal(t, []string{"20.00"}, b.Texts(".timeline .number"))
+	b.Screenshot("commerce-buyer")
+
+	postForm(t, s, "/segments", "title", "First buyers", "people", "of=orders&count=buyers&query=to%3D2025-06-01")
+	b.Open("/p/{project}/orders?filter=segment:eq:First+buyers")
+	assert.Equal(t, "25.00", b.Texts(".figures .value")[0])
+}

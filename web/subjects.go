@@ -19,6 +19,11 @@ var windowParam = report.Param{
 }
 
 func init() {
+	for _, window := range commerce.Windows {
+		for _, name := range []string{"refunds", "refunded_amount", "expired", "bad_reviews"} {
+			LowerIsBetter[name], LowerIsBetter[name+window.Suffix] = true, true
+		}
+	}
 	registerCommerce(View{
 		Report: "summary", Paged: true, Hidden: []string{"subject"}, PageParams: []string{windowParam.Name},
 		Labels: map[string]string{"subject=sku": "SKU", "over=1d": "1 day", "over=7d": "7 days", "over=30d": "30 days", "over=all": "All time"},

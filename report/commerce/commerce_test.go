@@ -128,6 +128,15 @@ func TestReportsOnBusinessTables(t *testing.T) {
 	expect(t, p, "summary subject=activity", "activity,orders_7d,orders_all", "Spring,0,1")
 }
 
+func TestAnItemMayBeTheNameOfASKU(t *testing.T) {
+	p := storetest.Project(t, "UTC")
+	for _, item := range []string{"3", "Lamp", "Kite"} {
+		storetest.Insert(t, p, store.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "phone", Account: "ann", Name: "cart_add", Item: item})
+	}
+	shoptest.Load(t, p, shoptest.Folder(t, untidyShop))
+	expect(t, p, "summary subject=sku", "sku_id,cart_adds_all", "1,0", "3,2", "2,0", "Kite,1")
+}
+
 // askEverything runs every commerce report, subject and kind of row.
 func askEverything(t *testing.T, p *store.Project) {
 	for _, r := range report.All() {

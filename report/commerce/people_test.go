@@ -139,7 +139,7 @@ func TestCountsOpenTheirBuyers(t *testing.T) {
 		expect(t, p, "people sort=buyer "+question, "buyer", strings.Fields(buyers)...)
 	}
 	for problem, question := range map[string]string{
-		"needs step": "of=shop-funnel count=users", "names no milestone": "of=order-flow count=orders at=milestone:eq:paid at=after:eq:refunded",
+		"needs a step": "of=shop-funnel count=users", "names no milestone": "of=order-flow count=orders at=milestone:eq:paid at=after:eq:refunded",
 		"not a count of users": "of=summary count=orders_all at=user:eq:ann", "is not a time": "of=orders count=buyers until=noon",
 		"no column": "of=summary query=subject=area count=claimed_all at=province:eq:North",
 	} {

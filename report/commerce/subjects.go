@@ -51,7 +51,7 @@ var subjects = map[string]subject{
 		}, reviewCounts),
 	},
 	"sku": {
-		keys: []report.Field{skuIDField}, lead: "amount", label: skuField, names: skuNames,
+		keys: []report.Field{skuIDField}, lead: "amount", label: skuField, names: skuNames, key: skuSQL,
 		measures: slices.Concat([]measure{
 			cartAdds, favourites, lineOrders, lineUnits, lineAmount,
 			discountOf(lines, "activity_discount + coupon_discount", "order_detail.split_activity_amount", "order_detail.split_coupon_amount"),
@@ -79,6 +79,16 @@ func skuNames(q *query, _ func(string) string) string {
 		sold += " UNION ALL SELECT id, sku_name, version + 1 FROM shop_sku_info WHERE sku_name != ''"
 	}
 	return "SELECT id, argMax(text, (version, text)) AS name FROM (" + sold + ") GROUP BY id"
+}
+
+// skuSQL lets an event's item be a SKU's name as well as its id, where no other SKU has that name or id.
+func skuSQL(q *query, s *source) string {
+	if !s.behaviour || q.shop.FromEvents() {
+		return keyOf(skuIDField, s)
+	}
+	ids := fmt.Sprintf(`(SELECT mapFromArrays(groupArray(name), groupArray(only)) FROM (
+		SELECT name, any(id) AS only FROM (%s) WHERE name NOT IN (SELECT id FROM (%[1]s)) GROUP BY name HAVING count() = 1 ORDER BY name))`, skuNames(q, nil))
+	return fmt.Sprintf("toString(ifNull(nullIf(assumeNotNull(%s)[sku_id], ''), sku_id))", ids)
 }
 
 // provinceSQL names the region of a log as the orders do, where base_province knows its code.
