@@ -20,7 +20,6 @@ const everything = `SELECT (
 	(SELECT (count(), sum(cityHash64(day, user, toString(precedence)))) FROM user_days FINAL),
 	(SELECT (count(), sum(cityHash64(day, user, toString(precedence)))) FROM first_events FINAL),
 	(SELECT (count(), sum(cityHash64(word, user, bits))) FROM day_masks FINAL),
-	(SELECT (count(), sum(cityHash64(day, user, hours))) FROM hour_masks FINAL),
 	(SELECT (count(), sum(cityHash64(user, time, page_views))) FROM sessions),
 	(SELECT (sum(lines), sum(events)) FROM spans),
 	(SELECT (count(), sum(line)) FROM rejects))`

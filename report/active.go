@@ -2,7 +2,9 @@ package report
 
 import (
 	"context"
-	"strconv"
+	"time"
+
+	"golang.org/x/sync/errgroup"
 
 	"footfall/store"
 )
@@ -21,67 +23,65 @@ func init() {
 }
 
 func active(ctx context.Context, q *Query) (*Table, error) {
-	counts := q.SQL(`
-		SELECT period $by, count() AS active, 0 AS new FROM ($earliest) GROUP BY period $by
-		UNION ALL
-		SELECT period $by, 0, count() FROM ($newcomers) GROUP BY period $by`,
-		Parts{"earliest": q.Earliest(""), "newcomers": q.Newcomers("")})
-	if window := q.Int("window"); window > 1 {
-		if q.Interval != Daily {
-			return nil, Invalid("window", "needs interval=day")
-		}
-		counts = rollingCounts(q, window)
-	}
 	columns := q.Columns([]Column{PeriodColumn},
 		Column{Name: "active_users", Label: "Active users", Type: Integer, Help: "Users with any event in the period."},
 		Column{Name: "new_users", Label: "New users", Type: Integer, Help: "Users whose first event ever lies in the period."},
 		CompleteColumn)
-	return q.SelectPage(ctx, columns, q.SQL(`
-		SELECT period $by, sum(active) AS active_users, sum(new) AS new_users, $complete
-		FROM ($counts $empty) GROUP BY period $by`,
-		Parts{"counts": counts, "empty": q.EmptyPeriods("0, 0")}), q.SQL("period, active_users DESC $by", nil))
+	count := countWindows
+	switch daily := q.Interval == Daily; {
+	case q.Int("window") > 1 && !daily:
+		return nil, Invalid("window", "needs interval=day")
+	case q.Int("window") > 1 || !daily && AllDimensions(q.By):
+	case len(q.By) == 0:
+		count = countDays
+	default:
+		return q.SelectPage(ctx, columns, q.SQL(`
+			SELECT period $by, sum(active) AS active_users, sum(new) AS new_users, $complete FROM (
+				SELECT period $by, count() AS active, 0 AS new FROM ($earliest) GROUP BY period $by
+				UNION ALL
+				SELECT period $by, 0, count() FROM ($newcomers) GROUP BY period $by
+			) GROUP BY period $by`,
+			Parts{"earliest": q.Earliest(""), "newcomers": q.Newcomers("")}), q.SQL("period, active_users DESC $by", nil))
+	}
+	rows, counts, err := count(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	table := &Table{Columns: columns}
+	for _, row := range rows.sorted(func(row uint32) int64 { return counts[row].active }) {
+		table.Rows = append(table.Rows, append(rows.key(row), counts[row].active, counts[row].newcomers, rows.complete(row)))
+	}
+	return table, nil
 }
 
-// rollingCounts avoids counting each window by itself. A user's active day is their earliest in every
-// window from the one that has lost their previous active day to the last that still holds this one,
-// so it is counted once for that whole run of windows.
-func rollingCounts(q *Query, window int) string {
-	onDimensions, onEvents := SplitFilters(q.Filters)
-	days := q.With(func(days *Query) {
-		days.From -= store.Day(window - 1)
-		days.Filters = nil
-		days.By = append([]Field{}, q.By...)
-		days.By = append(days.By, Field{SQL: AllOf(onDimensions), Dimension: true})
-	})
-	parts := Parts{
-		"window": strconv.Itoa(window), "days": days.Earliest(""), "first_days": days.FirstDays(),
-		"matches": "by" + strconv.Itoa(len(q.By)), "by_arrays": q.EachBy("groupArray(tuple(%[2]s)) AS %[2]s_list"),
-		"by_joined": q.EachBy("%[2]s_list AS %[2]s_cell"), "by_cells": q.EachBy("%[2]s_cell.1 AS %[2]s"),
-		"user": "", "has_event": "1",
+type activeCounts struct{ active, newcomers int64 }
+
+// countDays asks for both counts at once, since planning a query takes the engine as long as answering one of these.
+func countDays(ctx context.Context, q *Query) (*periodRows, []activeCounts, error) {
+	rows := newPeriodRows(q)
+	rows.addEmpty()
+	counts := make([]activeCounts, rows.count())
+	if len(q.Filters) == 0 { // more threads would only wait for each other
+		ctx = store.WithSettings(ctx, store.Settings{"max_threads": 1})
 	}
-	if len(onEvents) > 0 {
-		parts["user"] = ", user"
-		parts["has_event"] = days.SQL(`(period, user) IN (
-			SELECT day + arrayJoin(range($window)), user FROM (SELECT DISTINCT day, user FROM events WHERE $range AND $matches))`,
-			Parts{"window": parts["window"], "matches": AllOf(onEvents)})
+	counting, ctx := errgroup.WithContext(ctx)
+	count := func(users string, target func(*activeCounts) *int64) {
+		counting.Go(func() error {
+			return q.Project.DB.Each(ctx, "SELECT period, toInt64(count()) FROM ("+users+") GROUP BY period", q.Args(), func(row store.Row) error {
+				var day time.Time
+				var users int64
+				err := row.Scan(&day, &users)
+				if err == nil {
+					*target(&counts[store.DayOf(day)-q.From]) = users
+				}
+				return err
+			})
+		})
 	}
-	return q.SQL(`
-		SELECT toDate(arrayJoin(range(opens, closes))) AS period $by, users AS active, newcomers AS new
-		FROM (
-			SELECT greatest(active_day, previous_day + $window, toInt32($from)) AS opens,
-				least(active_day + $window, toInt32($to) + 1) AS closes
-				$by_cells $user, count() AS users, countIf(active_day = new_on) AS newcomers
-			FROM (
-				SELECT user, groupArray(toInt32(period)) AS active_days, groupArray($matches) AS matching,
-					maxIf(toInt32(period), (period, user) IN ($first_days)) AS new_on $by_arrays
-				FROM ($days) GROUP BY user
-			)
-			ARRAY JOIN active_days AS active_day, matching AS matches $by_joined,
-				arraySort((before, rank) -> rank, arrayShiftRight(arraySort(active_days), 1),
-					arraySort((rank, d) -> d, arrayEnumerate(active_days), active_days)) AS previous_day
-			WHERE matches
-			GROUP BY opens, closes $by $user
-		) WHERE $has_event`, parts)
+	earliest, newcomers := q.Earliest(""), q.Newcomers("")
+	count(earliest, func(c *activeCounts) *int64 { return &c.active })
+	count(newcomers, func(c *activeCounts) *int64 { return &c.newcomers })
+	return rows, counts, counting.Wait()
 }
 
 func activePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {

@@ -58,7 +58,7 @@ func Ratio[T int64 | float64](part, whole T) any {
 // CompareCells orders two cells of one column, nil first.
 func CompareCells(a, b any) int {
 	if a == nil || b == nil {
-		return cmp.Compare(rankOf(a != nil), rankOf(b != nil))
+		return cmp.Compare(oneIf(a != nil), oneIf(b != nil))
 	}
 	switch first := a.(type) {
 	case string:
@@ -68,16 +68,9 @@ func CompareCells(a, b any) int {
 	case time.Time:
 		return first.Compare(b.(time.Time))
 	case bool:
-		return cmp.Compare(rankOf(first), rankOf(b.(bool)))
+		return cmp.Compare(oneIf(first), oneIf(b.(bool)))
 	}
 	return cmp.Compare(Float(a), Float(b))
-}
-
-func rankOf(truth bool) int {
-	if truth {
-		return 1
-	}
-	return 0
 }
 
 // cellOf turns what the driver scanned into what a column of the type holds.

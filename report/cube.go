@@ -2,8 +2,8 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -40,64 +40,33 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 			return nil, Invalid("by", "%s is in dims already", dim.Name)
 		}
 	}
-	// Rows come in the order of their periods, and a few periods often fill a page.
-	periods := q.Periods()
-	count := 1
-	if q.Given("sort") || mask != "" || q.Int("offset") > 0 {
-		count = len(periods)
-	}
-	for {
-		first := q.With(func(first *Query) { first.To = q.Shift(periods[count-1], 1) - 1 })
-		table, err := cubePage(ctx, first, dims, mask)
-		if err != nil || count == len(periods) || len(table.Rows) > q.Int("limit") {
-			return table, err
-		}
-		count = min(len(periods), 2*count*q.Int("limit")/max(len(table.Rows), 1))
-	}
-}
-
-func cubePage(ctx context.Context, q *Query, dims []Field, mask string) (*Table, error) {
 	all := q.With(func(all *Query) { all.By = slices.Concat(q.By, dims) })
-
-	// A dimension that is not split is null, which no value can be confused with.
-	var split, digits, cells, kept, order string
-	for i := range dims {
-		alias := fmt.Sprintf("by%d", len(q.By)+i)
-		isSplit := "NOT grouping(" + alias + ")"
-		if mask != "" {
-			isSplit = mask[i : i+1]
-		}
-		digits += ", if(" + isSplit + ", '1', '0')"
-		order += fmt.Sprintf(", dim%d", i)
-		if isSplit == "0" {
-			cells += fmt.Sprintf(", CAST(NULL, 'Nullable(String)') AS dim%d", i)
-			continue
-		}
-		split += ", " + alias
-		cells += fmt.Sprintf(", if(%s, %s, NULL) AS dim%d", isSplit, alias, i)
-	}
-	if mask == "" {
-		kept = "WITH CUBE HAVING NOT grouping(slice)"
-	}
-	var slice string
-	for i := range q.By {
-		slice += fmt.Sprintf(", slice.%d AS key%d", i+2, i)
-		order += fmt.Sprintf(", key%d", i)
-	}
-
-	columns := all.Columns(
+	page, err := q.newPager(all.Columns(
 		[]Column{{Name: "day", Label: "Day", Type: Date, Key: true}, {Name: "mask", Label: "Combination", Type: Text, Key: true}},
 		Column{Name: "users", Label: "Users", Type: Integer, Help: "Each user counts once in a combination, under their earliest event of the period."},
-		CompleteColumn)
-	return q.SelectPage(ctx, columns, q.SQL(`
-		SELECT slice.1 AS period, concat('' $digits) AS mask $slice $cells, sum(cell_users) AS users, $complete
-		FROM (SELECT tuple(period $by) AS slice, * FROM (
-			SELECT period $by $split, count() AS cell_users FROM ($users) GROUP BY period $by $split
-		) SETTINGS enable_named_columns_in_function_tuple = 0) AS cells
-		GROUP BY slice $split $kept`,
-		Parts{"users": cubeUsers(all), "digits": digits, "slice": slice, "cells": cells, "split": split, "kept": kept}),
-		"period, mask, users DESC"+order)
+		CompleteColumn))
+	if err != nil {
+		return nil, err
+	}
+	masks := upTo(1 << len(dims))
+	if only, err := strconv.ParseUint(mask, 2, 32); err == nil {
+		masks = masks[only : only+1]
+	}
+	// Rows come in the order of their periods, and a few periods often fill a page.
+	for from, count := q.From, 1; from <= q.To && !page.full(); from, count = q.Shift(from, count), min(8*count, periodsAtOnce) {
+		cells, users, err := cubeCells(ctx, all.With(func(some *Query) { some.From, some.To = from, min(q.To, q.Shift(from, count)-1) }))
+		if err != nil {
+			return nil, err
+		}
+		for _, cube := range periodCubes(cells, users, len(dims)) {
+			cube.addTo(page, masks)
+		}
+	}
+	return page.finish(), nil
 }
+
+// periodsAtOnce bounds the memory of a cube over a long range.
+const periodsAtOnce = 32
 
 func cubeUsers(q *Query) string {
 	switch q.Text("metric") {

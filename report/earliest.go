@@ -3,8 +3,8 @@ package report
 // Reports about users look at one event per user and period, so that the parts of a breakdown add up
 // to the whole. This file is the only place that picks that event.
 
-// userDay is one key for a user and a day, which a set finds several times faster than a pair.
-const userDay = "bitXor(user, toUInt16(day))"
+// userAnd is one key for a user and a day, which a set finds several times faster than a pair.
+func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }
 
 // Earliest is SQL for each user's earliest event in each period, of the events that meet a condition
 // ("" for all), where the filters hold. Its columns are period, user, the event's first_day and
@@ -20,7 +20,7 @@ func (q *Query) Earliest(condition string) string {
 	case q.Interval == Daily || len(q.By)+len(onDimensions) > 0:
 		// Picking each user's first day, and then reading it, is much quicker than carrying text through a grouping.
 		if parts["is_first"] = "1"; q.Interval != Daily && q.From < q.To {
-			parts["is_first"] = q.SQL(userDay+" IN (SELECT bitXor(user, toUInt16(min(day))) FROM user_days WHERE $range GROUP BY $period, user)", nil)
+			parts["is_first"] = q.SQL(userAnd("day")+" IN (SELECT "+userAnd("min(day)")+" FROM user_days WHERE $range GROUP BY $period, user)", nil)
 		}
 		return q.SQL(`
 			SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
@@ -81,6 +81,11 @@ func (q *Query) hasEvent() string {
 	if len(onEvents) == 0 {
 		return "1"
 	}
-	return q.SQL("$key IN (SELECT $key FROM events WHERE $range AND $matches)",
-		Parts{"key": q.SQL("bitXor(user, toUInt16($period))", nil), "matches": AllOf(onEvents)})
+	return q.SQL("$key IN (SELECT $key FROM ($days))", Parts{"key": userAnd(q.SQL("$period", nil)), "days": q.daysWithEvent()})
+}
+
+// daysWithEvent is SQL for the day and user of the events that match all the filters on anything but dimensions.
+func (q *Query) daysWithEvent() string {
+	_, onEvents := SplitFilters(q.Filters)
+	return q.listedEvents("day, user", onEvents)
 }

@@ -52,11 +52,11 @@ type Funnel struct {
 	Groups *Groups
 
 	q *Query
-	// conditions holds the SQL that each step's event must match.
-	conditions []string
-	excluded   []string
-	hold       []Field
-	rules      funnelRules
+	// filters holds what each step's event must match besides its name.
+	filters  [][]Filter
+	excluded []string
+	hold     []Field
+	rules    funnelRules
 }
 
 // ParseFunnel reads the funnel of a query to the funnel report.
@@ -71,7 +71,7 @@ func ParseFunnel(q *Query) (*Funnel, error) {
 		case err != nil:
 			return nil, err
 		case step <= len(f.Steps):
-			f.conditions = append(f.conditions, q.OneOf("event", eitherOf(f.Steps[step-1]))+" AND "+AllOf(filters))
+			f.filters = append(f.filters, filters)
 		case filters != nil:
 			return nil, Invalid(StepFilter(step), "the funnel has only %d steps", len(f.Steps))
 		}

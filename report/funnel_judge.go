@@ -13,6 +13,7 @@ const (
 	markPasses     = 1 << MaxSteps // the filters on dimensions hold
 	markExcluded   = markPasses << 1
 	markInterrupts = markPasses << 2 // it ends a strict attempt that it does not advance
+	markFollows    = markPasses << 3 // it is known to come after the event before, which has the same time
 )
 
 type funnelFacts struct {
@@ -81,18 +82,23 @@ func (j *funnelJudge) user(events []funnelEvent) {
 	j.gather(events[at:])
 	j.best.depth, j.open = 0, false
 	for rest := j.candidates; len(rest) > 0; {
-		count := 1
-		for count < len(rest) && rest[count].held == rest[0].held {
-			count++
+		count := len(rest)
+		if j.holds {
+			for count = 1; count < len(rest) && rest[count].held == rest[0].held; {
+				count++
+			}
 		}
 		j.try(rest[:count], starts)
 		rest = rest[count:]
 	}
-	j.times = append(j.times, j.best.times[:j.best.depth]...)
-	j.outcomes = append(j.outcomes, Outcome{
-		User: events[at].User, Group: events[at].Data.group, Began: events[at].Time,
-		Reached: 1<<j.best.depth - 1, Open: j.open && j.best.depth < j.steps, Times: j.times[len(j.times)-j.best.depth:],
-	})
+	first := len(j.times)
+	for _, time := range j.best.times[:j.best.depth] {
+		j.times = append(j.times, time)
+	}
+	j.outcomes = append(j.outcomes, Outcome{})
+	outcome := &j.outcomes[len(j.outcomes)-1]
+	outcome.User, outcome.Group, outcome.Began = events[at].User, events[at].Data.group, events[at].Time
+	outcome.Reached, outcome.Open, outcome.Times = 1<<j.best.depth-1, j.open && j.best.depth < j.steps, j.times[first:]
 }
 
 func (j *funnelJudge) independent(events []funnelEvent) {
@@ -108,21 +114,20 @@ func (j *funnelJudge) independent(events []funnelEvent) {
 
 // gather lists the candidates, with those of one held value together.
 func (j *funnelJudge) gather(events []funnelEvent) {
-	j.candidates = j.candidates[:0]
-	var exclusions, interruptions int32
+	candidates := slices.Grow(j.candidates[:0], len(events))[:len(events)]
+	var count, exclusions, interruptions int32
 	for i := range events {
-		marks := events[i].Data.marks
-		if marks&markExcluded != 0 {
-			exclusions++
-		}
-		if marks&markInterrupts != 0 {
-			interruptions++
-		}
+		event, c := &events[i], &candidates[count]
+		marks := event.Data.marks
+		exclusions += int32(marks / markExcluded & 1)
+		interruptions += int32(marks / markInterrupts & 1)
+		c.time, c.held, c.marks, c.position, c.exclusions, c.interruptions = event.Time, event.Data.held, marks, int32(i), exclusions, interruptions
 		if marks&markSteps != 0 {
-			j.candidates = append(j.candidates, candidate{events[i].Time, events[i].Data.held, marks, int32(i), exclusions, interruptions})
+			count++
 		}
 	}
-	j.end = candidate{exclusions: exclusions, interruptions: interruptions}
+	j.candidates = candidates[:count]
+	j.end.exclusions, j.end.interruptions = exclusions, interruptions
 	if j.holds {
 		slices.SortFunc(j.candidates, func(a, b candidate) int {
 			return cmp.Or(cmp.Compare(a.held, b.held), cmp.Compare(a.position, b.position))

@@ -91,8 +91,7 @@ func (t *funnelTally) add(outcome *Outcome) {
 	if outcome.Open {
 		steps[len(times)-1].open++
 	}
-	later, _ := slices.BinarySearch(t.periodStarts, outcome.Began+1)
-	period := &t.periods[max(later-1, 0)]
+	period := t.periodAt(outcome.Began)
 	period.Entered++
 	if len(times) == len(steps) {
 		total := times[len(times)-1] - times[0]
@@ -101,6 +100,19 @@ func (t *funnelTally) add(outcome *Outcome) {
 		t.bins[bin].Users++
 		t.totals = append(t.totals, total)
 	}
+}
+
+// periodAt guesses from the periods' mean length, which is hardly ever off and much quicker than a search.
+func (t *funnelTally) periodAt(ms int64) *ConversionPeriod {
+	starts, last := t.periodStarts, len(t.periods)-1
+	at := min(max(int((ms-starts[0])*int64(len(starts))/(t.rules.until-starts[0])), 0), last)
+	for at > 0 && ms < starts[at] {
+		at--
+	}
+	for at < last && ms >= starts[at+1] {
+		at++
+	}
+	return &t.periods[at]
 }
 
 func (t *funnelTally) table() (*Table, error) {

@@ -3,12 +3,10 @@ package report
 import (
 	"context"
 	"fmt"
-	"runtime"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 
-	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
 	"footfall/store"
@@ -18,120 +16,162 @@ import (
 // Impression is the name of the event that says that an item was shown.
 const Impression = "impression"
 
-// funnelRowsPerPass and funnelPasses bound the memory of all funnels together, at 40 bytes a row.
-const funnelRowsPerPass = 8_000_000
-
-var funnelPasses = make(chan struct{}, 2)
-
-// funnelTimelines spares a funnel the page faults of fresh memory, which cost as much as its sorting.
-var funnelTimelines = sync.Pool{New: func() any { return new(stream.Timelines[funnelFacts]) }}
+var funnelFollower = stream.NewFollower[funnelFacts](eventsPerRange)
 
 // Walk calls visit, never twice at once, for every user who entered the funnel and passes its filters.
 // An outcome is valid until visit returns.
+//
+// Reading seq would cost a quarter of the time. Events of one millisecond nearly always come in their
+// stored order, one right after the other, so only the users for whom they do not are read again, sorted.
 func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
-	q := f.q
-	span := q.With(func(span *Query) {
-		if f.rules.order != "independent" {
-			span.To = store.DayOf((q.To + 1).Start(q.Project.Location).Add(f.window() - 1))
+	var visiting sync.Mutex
+	judges, unsure := make([]*funnelJudge, stream.Workers), make([]proto.ColUInt64, stream.Workers)
+	for i := range judges {
+		judges[i] = &funnelJudge{funnelRules: f.rules}
+	}
+	handOver := func(j *funnelJudge) {
+		visiting.Lock()
+		defer visiting.Unlock()
+		for i := range j.outcomes {
+			visit(&j.outcomes[i])
 		}
-	}).SQL("$range", nil)
-	var rows uint64
-	if err := q.Project.DB.Scan(ctx, "SELECT count() FROM events WHERE "+span, nil, &rows); err != nil {
-		return err
+		j.outcomes, j.times = j.outcomes[:0], j.times[:0]
 	}
-	select {
-	case funnelPasses <- struct{}{}:
-		defer func() { <-funnelPasses }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	timelines := funnelTimelines.Get().(*stream.Timelines[funnelFacts])
-	defer funnelTimelines.Put(timelines)
-	for _, users := range stream.UserRanges(rows, funnelRowsPerPass) {
-		timelines.Reset()
-		if err := f.read(ctx, span+" AND user != 0 AND "+users, timelines); err != nil {
-			return err
+	judge := func(worker int, events []funnelEvent) {
+		j := judges[worker]
+		if j.user(events); len(j.outcomes) >= 512 {
+			handOver(j)
 		}
-		f.judge(timelines, visit)
 	}
-	return nil
+	source := f.source()
+	err := funnelFollower.Follow(ctx, f.q.Columnar, func(worker int, events []funnelEvent) {
+		switch {
+		case events[0].User == 0:
+		case inKnownOrder(events):
+			judge(worker, events)
+		default:
+			unsure[worker] = append(unsure[worker], events[0].User)
+		}
+	}, source)
+	if source.Only = slices.Concat(unsure...); err == nil && len(source.Only) > 0 {
+		source.Order = "user, time, seq"
+		err = funnelFollower.Follow(ctx, f.q.Columnar, judge, source)
+	}
+	for _, j := range judges {
+		handOver(j)
+	}
+	return err
 }
 
-// marksSQL computes funnelFacts.marks.
-func (f *Funnel) marksSQL() string {
+func inKnownOrder(events []funnelEvent) bool {
+	for i := 1; i < len(events); i++ {
+		if events[i].Time == events[i-1].Time && events[i].Data.marks&markFollows == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// marksOf gives the marks of an event that passes every filter.
+func (f *Funnel) marksOf(name string) uint32 {
+	marks := uint32(markPasses)
+	for step, choices := range f.Steps {
+		if slices.Contains(eitherOf(choices), name) {
+			marks |= 1 << step
+		}
+	}
+	if slices.Contains(f.excluded, name) {
+		marks |= markExcluded
+	}
+	if f.rules.order == "strict" && name != Impression {
+		marks |= markInterrupts
+	}
+	return marks
+}
+
+// deniedSQL gives the marks that the filters take from an event. It is empty without filters.
+func (f *Funnel) deniedSQL() string {
+	var terms []string
+	deny := func(filters []Filter, marks uint32) {
+		if len(filters) > 0 {
+			terms = append(terms, fmt.Sprintf("if(%s, toUInt32(0), toUInt32(%d))", AllOf(filters), marks))
+		}
+	}
 	onDimensions, onEvents := SplitFilters(f.q.Filters)
-	mark := func(condition string, bit uint32) string { return fmt.Sprintf("toUInt32(%s) * %d", condition, bit) }
-	var marks []string
-	for step, condition := range f.conditions {
-		marks = append(marks, mark(condition+" AND "+AllOf(onEvents), 1<<step))
+	deny(onDimensions, markPasses)
+	for step, filters := range f.filters {
+		deny(slices.Concat(filters, onEvents), 1<<step)
 	}
-	marks = append(marks, mark(AllOf(onDimensions), markPasses))
-	if f.excluded != nil {
-		marks = append(marks, mark(f.q.OneOf("event", f.excluded), markExcluded))
-	}
-	if f.rules.order == "strict" {
-		marks = append(marks, mark("event != '"+Impression+"'", markInterrupts))
-	}
-	return "toUInt32(" + strings.Join(marks, " + ") + ")"
+	return strings.Join(terms, " + ")
 }
 
-func (f *Funnel) read(ctx context.Context, scope string, into *stream.Timelines[funnelFacts]) error {
+// span is the range of days in which events can matter.
+func (f *Funnel) span() *Query {
+	return f.q.With(func(span *Query) {
+		if f.rules.order != "independent" {
+			span.To = store.DayOf((span.To + 1).Start(span.Project.Location).Add(f.window() - 1))
+		}
+	})
+}
+
+// matters is the condition for the events that can fill a step or end an attempt.
+func (f *Funnel) matters() string {
+	sql := f.q.OneOf("event", append(eitherOf(f.Steps...), f.excluded...))
+	if f.rules.order == "strict" {
+		return "(" + sql + " OR event != '" + Impression + "')"
+	}
+	return sql
+}
+
+func (f *Funnel) source() stream.Source[funnelFacts] {
 	var (
-		users, seqs, held proto.ColUInt64
-		times             proto.ColInt64
-		marks             proto.ColUInt32
+		users, held proto.ColUInt64
+		times       proto.ColInt64
+		denied      proto.ColUInt32
+		marksByName []uint32
 	)
-	results, more := f.Groups.results(proto.Results{{Data: &users}, {Data: &times}, {Data: &seqs}, {Data: &marks}},
-		func(i int) string { return f.q.By[i].SQL })
+	names := stream.NewText(&stream.Dictionary{})
+	results, more := f.Groups.results(proto.Results{{Data: &users}, {Data: &times}, {Data: names}}, func(i int) string { return f.q.By[i].SQL })
+	if sql := f.deniedSQL(); sql != "" {
+		results, more = append(results, proto.ResultColumn{Data: &denied}), more+", CAST("+sql+" AS UInt32)"
+	}
 	if f.rules.holds {
 		results = append(results, proto.ResultColumn{Data: &held})
 		more += ", xxh3(CAST(ifNull(toString(" + f.hold[0].SQL + "), '') AS String))"
 	}
-	matters := f.q.OneOf("event", append(eitherOf(f.Steps...), f.excluded...))
-	if f.rules.order == "strict" {
-		matters += " OR event != '" + Impression + "'"
+	// The days only choose what is read. Testing the times here costs less than testing the days there.
+	span := f.span()
+	from, until := span.From.Start(span.Project.Location).UnixMilli(), (span.To + 1).Start(span.Project.Location).UnixMilli()
+	if !span.cutoff.IsZero() {
+		until = min(until, span.cutoff.UnixMilli())
 	}
-	return f.q.Columnar(ctx, ch.Query{
-		Body: fmt.Sprintf("SELECT user, toUnixTimestamp64Milli(time), seq, CAST(%s AS UInt32) %s FROM events WHERE %s AND (%s)",
-			f.marksSQL(), more, scope, matters),
-		Result: results,
-		OnResult: func(context.Context, proto.Block) error {
-			for row, user := range users {
-				if marks[row]&^markPasses == 0 {
-					continue
+	return stream.Source[funnelFacts]{
+		SQL: span.SQL("SELECT user, reinterpretAsInt64(time), event $more FROM events WHERE indexHint($range) AND $matters",
+			Parts{"more": more, "matters": f.matters()}),
+		Filtered: true, Results: results,
+		Add: func(into *stream.Timelines[funnelFacts]) error {
+			for _, name := range names.Dictionary.Values[len(marksByName):] {
+				marksByName = append(marksByName, f.marksOf(name))
+			}
+			f.Groups.next()
+			events := into.Add(users)
+			for row := range events {
+				event, marks, time := &events[row], marksByName[names.Codes[row]], times[row]
+				if len(denied) > 0 {
+					marks &^= denied[row]
 				}
-				facts := funnelFacts{marks: marks[row], group: f.Groups.of(row)}
-				if f.rules.holds {
-					facts.held = held[row]
+				if time < from || time >= until {
+					marks = 0
 				}
-				into.Add(funnelEvent{User: user, Time: times[row], Seq: seqs[row], Data: facts})
+				if row > 0 && time == times[row-1] && users[row] == users[row-1] {
+					marks |= markFollows
+				}
+				event.Time, event.Data.marks, event.Data.group, event.Data.held = time, marks, f.Groups.of(row), 0
+			}
+			for row, hash := range held {
+				events[row].Data.held = hash
 			}
 			return nil
 		},
-	})
-}
-
-// judge finds the outcomes on all processors, and hands them over a shard at a time.
-func (f *Funnel) judge(timelines *stream.Timelines[funnelFacts], visit func(*Outcome)) {
-	var (
-		workers  sync.WaitGroup
-		visiting sync.Mutex
-		taken    atomic.Int32
-	)
-	for range min(runtime.GOMAXPROCS(0), 8) {
-		workers.Go(func() {
-			var sorter stream.Sorter[funnelFacts]
-			judge := funnelJudge{funnelRules: f.rules}
-			for shard := taken.Add(1) - 1; shard < stream.Shards; shard = taken.Add(1) - 1 {
-				judge.outcomes, judge.times = judge.outcomes[:0], judge.times[:0]
-				sorter.EachUser(timelines, int(shard), judge.user)
-				visiting.Lock()
-				for i := range judge.outcomes {
-					visit(&judge.outcomes[i])
-				}
-				visiting.Unlock()
-			}
-		})
 	}
-	workers.Wait()
 }

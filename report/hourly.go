@@ -1,10 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 )
 
 // KPIs lists what the hourly report can count, in the order of its rows.
@@ -35,40 +35,28 @@ func hourly(ctx context.Context, q *Query) (*Table, error) {
 		{Name: "platform", Label: "Platform", Type: Text, Key: true},
 		{Name: "version", Label: "Version", Type: Text, Key: true},
 	}
-	amounts, err := q.Select(ctx, q.Columns(keys, Column{Type: Text}, Column{}),
-		"SELECT * FROM ("+strings.Join(source.selects(), " UNION ALL ")+") ORDER BY "+source.parts["key"])
-	if err != nil {
-		return nil, err
-	}
 	columns := []Column{{Name: "kpi", Label: "Figure", Type: Text, Key: true}}
 	for hour := range 24 {
 		columns = append(columns, Column{Name: fmt.Sprintf("hour%02d", hour), Label: fmt.Sprintf("%02d", hour), Type: Number})
 	}
-	rows, err := hourlyRows(amounts.Rows, len(keys)+len(q.By), source.kpis)
-	return source.sessions.finish(&Table{Columns: q.Columns(keys, columns...), Rows: rows}, err)
-}
-
-// hourlyRows gives every key a row for every KPI, with zeros where it has no amounts.
-func hourlyRows(amounts [][]any, keys int, kpis []string) (rows [][]any, err error) {
-	for len(amounts) > 0 && err == nil {
-		key, found := amounts[0][:keys], map[string][24]uint64{}
-		for ; len(amounts) > 0 && slices.CompareFunc(amounts[0][:keys], key, CompareCells) == 0; amounts = amounts[1:] {
-			var hours [24]uint64
-			copy(hours[:], amounts[0][keys+1].([]uint64))
-			found[amounts[0][keys].(string)] = hours
-		}
-		for _, kpi := range kpis {
-			row := append(append(make([]any, 0, keys+25), key...), kpi)
-			for _, amount := range found[kpi] {
+	tally := &hourlyTally{hourlySource: source, rows: newPeriodRows(source.q)}
+	if err := cmp.Or(tally.addSums(ctx), tally.addActiveUsers(ctx)); err != nil {
+		return nil, err
+	}
+	table, split := &Table{Columns: q.Columns(keys, columns...)}, len(hourlySplits[q.Text("split")])
+	for _, row := range tally.rows.sorted(nil) {
+		key := slices.Insert(tally.rows.key(row), 1+split, make([]any, 2-split)...)
+		for i, kpi := range source.kpis {
+			cells := append(append(make([]any, 0, len(key)+25), key...), kpi)
+			for _, amount := range tally.of(row)[i] {
 				if kpi == "session_seconds" {
-					row = append(row, float64(amount)/1000)
+					cells = append(cells, float64(amount)/1000)
 				} else {
-					row = append(row, int64(amount))
+					cells = append(cells, int64(amount))
 				}
 			}
-			rows = append(rows, row)
+			table.Rows = append(table.Rows, cells)
 		}
-		err = CheckSize(len(rows))
 	}
-	return rows, err
+	return source.sessions.finish(table, nil)
 }

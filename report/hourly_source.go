@@ -1,40 +1,43 @@
 package report
 
 import (
+	"cmp"
 	"context"
-	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"footfall/store"
 )
 
-// hourlySource writes selects that give day, platform, version, the breakdown, a KPI's name and an
-// array of its 24 amounts. They read the views and sums where those have the fields, and else the events.
+// hourlySource writes selects that give day, the breakdown, hour and an amount for each KPI. Each reads
+// the smallest table that has the query's fields. The breakdown begins with the fields that rows are split by.
 type hourlySource struct {
 	q        *Query
 	kpis     []string
 	sessions *Sessions
-	// masked and presummed say that hour_masks and hour_sums have the fields that the query uses.
-	masked, presummed bool
-	parts             Parts
+	// presummed says that hour_sums has the fields that the query uses.
+	presummed bool
 }
 
+// hourlySplits names the fields that each choice of split gives rows for.
+var hourlySplits = map[string][]string{"version": {"platform", "version"}, "platform": {"platform"}}
+
 func newHourlySource(ctx context.Context, q *Query) (h *hourlySource, err error) {
-	h = &hourlySource{q: q, sessions: &Sessions{}, kpis: slices.DeleteFunc(slices.Clone(KPIs), func(kpi string) bool {
-		return q.Given("kpi") && !slices.Contains(q.List("kpi"), kpi)
-	})}
-	h.masked = q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "platform" || f.Name == "version" })
-	h.presummed = h.masked && q.usesOnly(func(f Field) bool { return q.Text("split") == "version" || q.Text("split") == f.Name })
-	keys := map[string]string{
-		"version": "platform AS key0, version AS key1", "platform": "platform AS key0, NULL AS key1", "none": "NULL AS key0, NULL AS key1",
-	}[q.Text("split")]
-	h.parts = Parts{"keys": q.SQL("day, "+keys+" $by_values", nil), "key": q.SQL("day, key0, key1 $by", nil)}
+	split := hourlySplits[q.Text("split")]
+	h = &hourlySource{
+		sessions:  &Sessions{manifest: q.built},
+		kpis:      slices.DeleteFunc(slices.Clone(KPIs), func(kpi string) bool { return q.Given("kpi") && !slices.Contains(q.List("kpi"), kpi) }),
+		presummed: q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return slices.Contains(split, f.Name) }),
+	}
+	h.q = q.With(func(all *Query) {
+		all.By = nil
+		for _, name := range split {
+			all.By = append(all.By, Field{Name: name, Type: Text, SQL: name, Dimension: true})
+		}
+		all.By = append(all.By, q.By...)
+	})
 	if h.wants("sessions", "session_seconds") || h.presummed && h.wants("installs", "events", "page_views") {
 		h.sessions, err = q.Sessions(ctx)
-	} else if h.presummed {
-		h.sessions.manifest, err = q.Project.PublishedSessions(ctx)
 	}
 	return h, err
 }
@@ -49,101 +52,77 @@ func (h *hourlySource) wants(kpis ...string) bool {
 	return slices.ContainsFunc(kpis, func(kpi string) bool { return slices.Contains(h.kpis, kpi) })
 }
 
-func (h *hourlySource) sql(text string, more Parts) string {
-	maps.Copy(h.parts, more)
-	return h.q.SQL(text, h.parts)
-}
-
 func (h *hourlySource) selects() (selects []string) {
 	q := h.q
 	if h.wants("new_users") {
 		selects = append(selects, h.sums(q.hourlyNewcomers(), Parts{"new_users": "count()"}))
 	}
-	scope := q.SQL(" WHERE $range AND $filters", nil)
 	if !h.presummed {
-		return slices.Concat(selects, h.activeUsers(scope), h.fromEvents("events"+scope))
+		return append(selects, h.fromEvents()...)
 	}
-	manifest := h.sessions.manifest
-	sums := q.SQL("hour_sums WHERE split = '$split' AND $current AND $filters", Parts{"split": q.Text("split"), "current": manifest.Current(q.From, q.To)})
+	sums := func(builds string, columns Parts) string {
+		return q.SQL("SELECT day $by_values, hour $amounts FROM hour_sums WHERE split = '$split' AND $builds AND $filters",
+			Parts{"amounts": h.amounts(columns), "split": q.Text("split"), "builds": builds})
+	}
 	if h.wants("installs", "sessions", "session_seconds", "events", "page_views") {
-		selects = append(selects, h.sums(sums, Parts{
-			"installs": "sum(installs)", "sessions": "sum(sessions)", "session_seconds": "sum(session_ms)",
-			"events": "sum(events)", "page_views": "sum(page_views)",
+		selects = append(selects, sums(h.sessions.manifest.Current(q.From, q.To), Parts{
+			"installs": "installs", "sessions": "sessions", "session_seconds": "session_ms", "events": "events", "page_views": "page_views",
 		}))
 	}
-	// Active users never lag: the views answer for the days whose sums are out of date.
-	if slices.ContainsFunc(manifest.Changed, func(day store.Day) bool { return q.From <= day && day <= q.To }) {
-		changed := "day IN " + store.NumberList(manifest.Changed)
-		selects, sums = append(selects, h.activeUsers(scope+" AND "+changed)...), sums+" AND NOT "+changed
-	}
-	return append(selects, h.sums(sums, Parts{"active_users": "sum(users)"}))
+	// Active users are read even if they are not wanted, so that every platform and version with an event appears.
+	built, _ := h.sessions.manifest.Divide(q.From, q.To)
+	return append(selects, sums(built, Parts{"active_users": "users"}))
 }
 
-// activeUsers also gives rows without amounts, so that every platform and version with an event appears.
-func (h *hourlySource) activeUsers(scope string) []string {
-	if !h.wants("active_users") {
-		return []string{h.present("events" + scope)}
+// activeHours is SQL for user, day, hour and the breakdown, for the active users that selects leaves out. They never
+// lag, since the events answer for the days that have changed. It is empty if selects has them all.
+func (h *hourlySource) activeHours() string {
+	q := h.q
+	columns := q.SQL("user, day, hour $by_values", nil)
+	_, changed := h.sessions.manifest.Divide(q.From, q.To)
+	switch {
+	case h.presummed && changed == "":
+		return ""
+	case h.presummed:
+		return "SELECT " + columns + " FROM events WHERE " + changed + " AND " + AllOf(q.Filters)
+	case !AllDimensions(q.By):
+		return "SELECT " + columns + q.SQL(" FROM events WHERE $range AND $filters", nil)
 	}
-	masks := h.masks("events" + scope)
-	if h.masked {
-		masks = h.sql("SELECT $keys, groupBitOr(hours) AS mask FROM hour_masks $scope GROUP BY $key, user", Parts{"scope": scope})
-	}
-	return []string{h.distinctUsers("active_users", masks), h.present("events" + scope + " AND user = 0")}
+	return q.listedEvents(columns, q.Filters)
 }
 
-func (h *hourlySource) fromEvents(events string) (selects []string) {
+func (h *hourlySource) fromEvents() (selects []string) {
+	q := h.q
+	events := q.SQL("events WHERE $range AND $filters", nil)
 	if h.wants("events", "page_views") {
 		selects = append(selects, h.sums(events, Parts{"events": "count()", "page_views": "countIf(event = '" + store.PageView + "')"}))
 	}
 	if h.wants("installs") {
-		selects = append(selects, h.distinctUsers("installs", h.masks(events+" AND event = '"+store.Install+"'")))
+		selects = append(selects, h.sums(events+" AND user != 0 AND event = '"+store.Install+"'", Parts{"installs": "uniqExact(user)"}))
 	}
 	if h.wants("sessions", "session_seconds") {
-		selects = append(selects, h.spread(h.sql(`
-			SELECT $key, hour, count() AS all_sessions, sum(ms) AS all_session_seconds FROM (
-				SELECT $keys, hour, toUInt64(dateDiff('millisecond', min(time), max(time))) AS ms
-				FROM $events AND $range AND $filters AND user != 0 GROUP BY $key, hour, $session
-			) GROUP BY $key, hour`,
-			Parts{"events": h.sessions.events(h.q.From, h.q.To, "1"), "session": eventSessionKey}), []string{"sessions", "session_seconds"}))
+		selects = append(selects, q.SQL(`
+			SELECT day $by, hour $amounts FROM (
+				SELECT day $by_values, hour, toUInt64(dateDiff('millisecond', min(time), max(time))) AS ms
+				FROM $events AND $range AND $filters AND user != 0 GROUP BY day $by, hour, $session
+			) GROUP BY day $by, hour`, Parts{
+			"amounts": h.amounts(Parts{"sessions": "count()", "session_seconds": "sum(ms)"}),
+			"events":  h.sessions.events(q.From, q.To, "1"), "session": eventSessionKey,
+		}))
 	}
 	return selects
 }
 
-func (h *hourlySource) present(from string) string {
-	return h.sql("SELECT $key, '' AS kpi, emptyArrayUInt64() AS amounts FROM (SELECT DISTINCT $keys FROM $source)", Parts{"source": from})
-}
-
 // sums aggregates a source that has an hour, with one expression for each KPI.
 func (h *hourlySource) sums(from string, aggregates Parts) string {
-	kpis, list := slices.Sorted(maps.Keys(aggregates)), ""
-	for _, kpi := range kpis {
-		list += fmt.Sprintf(", %s AS all_%s", aggregates[kpi], kpi)
+	return h.q.SQL("SELECT day $by_values, hour $amounts FROM $source GROUP BY day $by, hour", Parts{"amounts": h.amounts(aggregates), "source": from})
+}
+
+// amounts lists a column for each wanted KPI, which is 0 where there is no expression for it.
+func (h *hourlySource) amounts(expressions Parts) string {
+	var list strings.Builder
+	for _, kpi := range h.kpis {
+		list.WriteString(", " + cmp.Or(expressions[kpi], "toUInt64(0)") + " AS all_" + kpi)
 	}
-	return h.spread(h.sql("SELECT $keys, hour $list FROM $source GROUP BY $key, hour", Parts{"list": list, "source": from}), kpis)
-}
-
-// spread turns rows for each hour, with a column all_KPI for each KPI, into arrays.
-func (h *hourlySource) spread(hours string, kpis []string) string {
-	var arrays []string
-	for _, kpi := range kpis {
-		arrays = append(arrays, "groupArrayInsertAt(all_"+kpi+", hour)")
-	}
-	return h.sql(`
-		SELECT $key, kpi, amounts FROM (SELECT $key, [$arrays] AS arrays FROM ($hours) GROUP BY $key)
-		ARRAY JOIN ['$kpis'] AS kpi, arrays AS amounts`,
-		Parts{"arrays": strings.Join(arrays, ", "), "hours": hours, "kpis": strings.Join(kpis, "', '")})
-}
-
-// masks gives each user's hours under each key, as bits.
-func (h *hourlySource) masks(events string) string {
-	return h.sql("SELECT $keys, groupBitOr(bitShiftLeft(toUInt32(1), hour)) AS mask FROM $events AND user != 0 GROUP BY $key, user",
-		Parts{"events": events})
-}
-
-// distinctUsers counts users by mask, before it takes the far fewer distinct masks apart.
-func (h *hourlySource) distinctUsers(kpi, masks string) string {
-	return h.spread(h.sql(`
-		SELECT $key, toUInt8(arrayJoin(bitPositionsToArray(mask))) AS hour, sum(users) AS all_$kpi
-		FROM (SELECT $key, mask, count() AS users FROM ($masks) GROUP BY $key, mask) GROUP BY $key, hour`,
-		Parts{"kpi": kpi, "masks": masks}), []string{kpi})
+	return list.String()
 }

@@ -1,8 +1,8 @@
 package report
 
 import (
-	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"github.com/shopspring/decimal"
@@ -27,45 +27,58 @@ func (t *Table) MarshalJSON() ([]byte, error) {
 const mostQuoted = 4096
 
 // RowEncoder writes the rows of one table as JSON objects.
-type RowEncoder struct {
-	keys   [][]byte
-	quoted map[any][]byte
+type RowEncoder struct{ columns []columnEncoder }
+
+// columnEncoder remembers what it has written, with the column's key in front, since rows repeat themselves.
+type columnEncoder struct {
+	Column
+	key     []byte
+	quoted  map[string][]byte
+	last    any
+	written []byte
 }
 
 // Append adds a row's JSON to a buffer.
 func (e *RowEncoder) Append(buffer []byte, columns []Column, row []any) []byte {
-	for _, column := range columns[len(e.keys):] {
-		key, _ := json.Marshal(column.Name)
-		e.keys = append(e.keys, append(key, ':'))
+	for _, column := range columns[len(e.columns):] {
+		name, _ := json.Marshal(column.Name)
+		key := slices.Concat([]byte{','}, name, []byte{':'})
+		e.columns = append(e.columns, columnEncoder{Column: column, key: key, quoted: map[string][]byte{}})
 	}
-	buffer = append(buffer, '{')
+	start := len(buffer)
 	for i, cell := range row {
-		buffer = append(buffer, e.keys[i]...)
-		switch value := cell.(type) {
-		case nil:
-			buffer = append(buffer, "null"...)
-		case int64:
-			buffer = strconv.AppendInt(buffer, value, 10)
-		case bool:
-			buffer = strconv.AppendBool(buffer, value)
-		case float64, decimal.Decimal:
-			buffer = append(buffer, columns[i].Format(cell)...)
-		default:
-			buffer = append(buffer, e.quote(columns[i], cell)...)
-		}
-		buffer = append(buffer, ',')
+		buffer = e.columns[i].append(buffer, cell)
 	}
-	return append(bytes.TrimSuffix(buffer, []byte{','}), '}')
+	buffer[start] = '{'
+	return append(buffer, '}')
 }
 
-func (e *RowEncoder) quote(column Column, cell any) []byte {
-	text, known := e.quoted[cell]
-	if !known {
-		if e.quoted == nil || len(e.quoted) == mostQuoted {
-			e.quoted = map[any][]byte{}
-		}
-		text, _ = json.Marshal(column.Format(cell))
-		e.quoted[cell] = text
+func (e *columnEncoder) append(buffer []byte, cell any) []byte {
+	switch value := cell.(type) {
+	case nil:
+		return append(append(buffer, e.key...), "null"...)
+	case int64:
+		return strconv.AppendInt(append(buffer, e.key...), value, 10)
+	case bool:
+		return strconv.AppendBool(append(buffer, e.key...), value)
+	case float64, decimal.Decimal:
+		return append(append(buffer, e.key...), e.Format(cell)...)
 	}
-	return text
+	if cell != e.last {
+		e.last, e.written = cell, e.quote(e.Format(cell))
+	}
+	return append(buffer, e.written...)
+}
+
+func (e *columnEncoder) quote(text string) []byte {
+	written, known := e.quoted[text]
+	if !known {
+		if len(e.quoted) == mostQuoted {
+			clear(e.quoted)
+		}
+		quoted, _ := json.Marshal(text)
+		written = slices.Concat(e.key, quoted)
+		e.quoted[text] = written
+	}
+	return written
 }

@@ -5,7 +5,6 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/ClickHouse/ch-go"
@@ -90,12 +89,13 @@ func (p *Paths) Walk(ctx context.Context, withUsers bool, visit func(user uint64
 	if withUsers {
 		results, columns = append(results, proto.ResultColumn{Data: &users}), columns+", user"
 	}
-	results, groups := p.Groups.results(results, func(i int) string { return "by" + strconv.Itoa(i) })
+	results, groups := p.Groups.results(results, byAlias)
 	length, collapse := p.q.Int("depth")+1, p.q.Bool("collapse")
 	p.nameOf = nil
 	return p.q.Columnar(ctx, ch.Query{
 		Body: "SELECT " + columns + groups + " FROM (" + p.sessions.Rows(columns) + ")", Result: results,
 		OnResult: func(context.Context, proto.Block) error {
+			p.Groups.next()
 			p.rename(&stored)
 			for row := range stored.Rows() {
 				path, user := p.trim(stored.Row(row), collapse), uint64(0)

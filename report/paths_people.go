@@ -19,7 +19,7 @@ func pathPeople(ctx context.Context, q *Query, c *Count) (users []uint64, err er
 	if err != nil {
 		return nil, err
 	}
-	isSource, isTarget := p.sideTest(c, "source", links, link.source), p.sideTest(c, "target", links, link.target)
+	isSource, isTarget := p.sideTest(c, "source", links, link.First), p.sideTest(c, "target", links, link.Second)
 	for i, l := range links {
 		if isSource(l) && isTarget(l) {
 			users = append(users, walkers[i])

@@ -3,23 +3,20 @@ package report
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
+
+	"footfall/store/stream"
 )
 
-// link packs a source and a target into one number, the quickest kind of key for a map.
-type link uint64
-
-func linkOf(source, target uint32) link { return link(source)<<32 | link(target) }
-func (l link) source() uint32           { return uint32(l >> 32) }
-func (l link) target() uint32           { return uint32(l) }
+// link is a source and a target.
+type link = stream.Pair
 
 // linkAt is the link that leaves a path's page at a step, counted from 0.
 func linkAt(path []uint32, step int) link {
 	if step+1 == len(path) {
-		return linkOf(path[step], nowhere)
+		return stream.PairOf(path[step], nowhere)
 	}
-	return linkOf(path[step], path[step+1])
+	return stream.PairOf(path[step], path[step+1])
 }
 
 // mostLinksListed bounds the memory of a report, at 8 bytes a link.
@@ -28,13 +25,24 @@ const mostLinksListed = 16_000_000
 // stepLinks holds one group's links at one step. Listing a link is several times quicker than counting
 // it among many distinct ones, so links are counted only once the lists are full.
 type stepLinks struct {
-	listed  []link
+	// Full lists are set aside, since copying them into longer ones would take a third of the time.
+	lists   [][]link
+	open    []link
 	counted map[link]int64
 }
 
+func (s *stepLinks) list(l link) {
+	if len(s.open) == cap(s.open) {
+		s.lists, s.open = append(s.lists, s.open), make([]link, 0, min(2*cap(s.open)+1, 1<<16))
+	}
+	s.open = append(s.open, l)
+}
+
 func (s *stepLinks) all(yield func(link, int64)) {
-	for _, l := range s.listed {
-		yield(l, 1)
+	for _, list := range append(s.lists, s.open) {
+		for _, l := range list {
+			yield(l, 1)
+		}
 	}
 	for l, sessions := range s.counted {
 		yield(l, sessions)
@@ -67,10 +75,10 @@ func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
 		if step == len(f.steps) {
 			f.steps = append(f.steps, stepLinks{counted: map[link]int64{}})
 		}
-		if links := &f.steps[step]; t.listed < mostLinksListed {
-			links.listed, t.listed = append(links.listed, linkAt(path, step)), t.listed+1
+		if t.listed++; t.listed <= mostLinksListed {
+			f.steps[step].list(linkAt(path, step))
 		} else {
-			links.counted[linkAt(path, step)]++
+			f.steps[step].counted[linkAt(path, step)]++
 		}
 	}
 }
@@ -105,15 +113,24 @@ func paths(ctx context.Context, q *Query) (*Table, error) {
 func (t *pathTally) rows(group []any, f flow) (rows [][]any) {
 	for step, links := range f.steps {
 		links.all(func(l link, sessions int64) {
-			t.sources.visit(l.source(), sessions)
-			t.targets.visit(l.target(), sessions)
+			t.sources.visit(l.First(), sessions)
+			t.targets.visit(l.Second(), sessions)
 		})
-		sourceAs, targetAs, folded := t.sources.fold(), t.targets.fold(), map[link]int64{}
-		links.all(func(l link, sessions int64) { folded[linkOf(sourceAs[l.source()], targetAs[l.target()])] += sessions })
-		for _, l := range slices.SortedFunc(maps.Keys(folded), func(a, b link) int {
-			return cmp.Or(cmp.Compare(folded[b], folded[a]), t.compareNames(a.source(), b.source()), t.compareNames(a.target(), b.target()))
-		}) {
-			rows = append(rows, slices.Concat(group, []any{int64(step + 1), t.cell(l.source()), t.cell(l.target()), folded[l]}))
+		sourceAs, targetAs := t.sources.fold(), t.targets.fold()
+		var folded stream.Numbering
+		var totals []int64
+		links.all(func(l link, sessions int64) {
+			number := int(folded.Number(stream.PairOf(sourceAs[l.First()], targetAs[l.Second()])))
+			grown(&totals, number+1)[number] += sessions
+		})
+		order := upTo(len(totals))
+		slices.SortFunc(order, func(i, j uint32) int {
+			a, b := folded.Pairs[i], folded.Pairs[j]
+			return cmp.Or(cmp.Compare(totals[j], totals[i]), t.compareNames(a.First(), b.First()), t.compareNames(a.Second(), b.Second()))
+		})
+		for _, i := range order {
+			l := folded.Pairs[i]
+			rows = append(rows, slices.Concat(group, []any{int64(step + 1), t.cell(l.First()), t.cell(l.Second()), totals[i]}))
 		}
 	}
 	return rows

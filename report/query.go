@@ -27,6 +27,8 @@ type Query struct {
 	cutoff time.Time
 	// hasKnownUsers spares most projects a subquery.
 	hasKnownUsers bool
+	// built says which days the derived tables can answer for.
+	built *store.SessionManifest
 
 	segments    store.Segments
 	memberships []membership
@@ -51,6 +53,9 @@ func (r *Report) NewQuery(ctx context.Context, request Request) (*Query, error) 
 		report: r, values: values, fields: r.FieldsFor(values), bound: new([]string),
 	}
 	if err := q.readExtent(ctx); err != nil {
+		return nil, err
+	}
+	if q.built, err = q.Project.PublishedSessions(ctx); err != nil {
 		return nil, err
 	}
 	if err := q.readSegments(ctx); err != nil {

@@ -83,20 +83,29 @@ func (q *Query) sortColumn(columns []Column) (index int, descending bool, err er
 	return index, descending, nil
 }
 
+// rowOrder compares rows by the column that the request names. It is nil if the request names none.
+func (q *Query) rowOrder(columns []Column) (func(a, b []any) int, error) {
+	column, descending, err := q.sortColumn(columns)
+	if err != nil || column < 0 {
+		return nil, err
+	}
+	return func(a, b []any) int {
+		if descending {
+			a, b = b, a
+		}
+		return CompareCells(a[column], b[column])
+	}, nil
+}
+
 // page cuts a table down to the requested rows.
 func (q *Query) page(table *Table) error {
 	if !table.paged {
-		column, descending, err := q.sortColumn(table.Columns)
+		compare, err := q.rowOrder(table.Columns)
 		if err != nil {
 			return err
 		}
-		if column >= 0 {
-			slices.SortStableFunc(table.Rows, func(a, b []any) int {
-				if descending {
-					a, b = b, a
-				}
-				return CompareCells(a[column], b[column])
-			})
+		if compare != nil {
+			slices.SortStableFunc(table.Rows, compare)
 		}
 		table.Rows = table.Rows[min(q.Int("offset"), len(table.Rows)):]
 	}

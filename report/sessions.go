@@ -3,7 +3,6 @@ package report
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -68,11 +67,8 @@ func (s *Sessions) Rows(columns string) string {
 }
 
 func (s *Sessions) hasEvent(filters []Filter) string {
-	if len(filters) == 0 {
-		return "1"
-	}
-	if !slices.ContainsFunc(filters, func(f Filter) bool { return f.Field.Name != "event" }) {
-		return "arrayExists(event -> " + AllOf(filters) + ", events)"
+	if onlyOnName(filters) {
+		return anyName("events", filters)
 	}
 	_, last := s.manifest.Reach(s.q.From, s.q.To)
 	return rowSessionKey + " IN (SELECT " + eventSessionKey + " FROM " + s.events(s.q.From, last, "1") + " AND " + AllOf(filters) + ")"

@@ -132,6 +132,10 @@ func (t *trend) parts(ctx context.Context, name, eventParam string) (parts Parts
 	}
 	parts["events"] += q.SQL(" AND $range AND $filters AND ", nil) + q.OneOf("event", q.List(eventParam))
 	parts["measure"] = q.SQL(chosen.sql, parts)
+	if name == "events" && q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "event" || f.Name == "page" }) {
+		rows := q.builtOrEvents("SELECT day, event, page, events FROM event_sums", "SELECT day, event, page, toUInt64(1) FROM events", "1", "1")
+		parts["events"], parts["measure"] = "("+rows+") WHERE "+AllOf(q.Filters)+" AND "+q.OneOf("event", q.List(eventParam)), "sum(events)"
+	}
 	parts["by_values"], err = t.folded(parts)
 	return parts, err
 }

@@ -40,7 +40,7 @@ func upgradeRows(ctx context.Context, q *Query) (*Table, error) {
 
 // upgradeEvents is SQL for the events that upgrade, with their previous version and more columns.
 //
-// Putting all events in order would be slow. hour_masks has each user's versions by day, and a day
+// Putting all events in order would be slow. user_hours has each user's versions by day, and a day
 // whose only version is also that of the days around it can be left out without hiding a change.
 // So can an event that repeats the version of the one before, which shows in the table's own order.
 func upgradeEvents(q *Query, columns string) string {
@@ -54,7 +54,7 @@ func upgradeEvents(q *Query, columns string) string {
 				)
 			) WHERE run != run_before
 		) WHERE counted AND previous != '' AND previous != version AND $higher > $lower`,
-		Parts{"columns": columns, "user_day": userDay, "turning_days": turningDays(q), "higher": VersionSQL("version"), "lower": VersionSQL("previous")})
+		Parts{"columns": columns, "user_day": userAnd("day"), "turning_days": turningDays(q), "higher": VersionSQL("version"), "lower": VersionSQL("previous")})
 }
 
 func turningDays(q *Query) string {
@@ -63,10 +63,11 @@ func turningDays(q *Query) string {
 		FROM (
 			SELECT user, arraySort(groupUniqArray(bitShiftLeft(toUInt64(day), 48) + bitShiftRight(xxh3(version), 16))) AS entries,
 				arrayMap(e -> bitShiftLeft(e, 16), entries) AS versions
-			FROM hour_masks WHERE day <= $to AND version != '' GROUP BY user
+			FROM ($versions) WHERE user != 0 AND version != '' GROUP BY user
 			HAVING arrayMin(versions) != arrayMax(versions) AND max(day) >= $from
 		)
 		ARRAY JOIN arrayFilter((e, v, a, b, c, d) -> v != a OR v != b OR v != c OR v != d, entries, versions,
 			arrayShiftLeft(versions, 1, versions[-1]), arrayShiftLeft(versions, 2, versions[-1]),
-			arrayShiftRight(versions, 1, versions[1]), arrayShiftRight(versions, 2, versions[1])) AS entry`, nil)
+			arrayShiftRight(versions, 1, versions[1]), arrayShiftRight(versions, 2, versions[1])) AS entry`,
+		Parts{"versions": q.With(func(ever *Query) { ever.From = 0 }).listedEvents("day, user, version", nil)})
 }

@@ -3,6 +3,11 @@ package report
 import (
 	"context"
 	"net/url"
+	"slices"
+
+	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/store/stream"
 )
 
 func init() {
@@ -27,33 +32,80 @@ var visitColumns = []Column{
 	{Name: "bounce_rate", Label: "Bounce rate", Type: Rate, Help: "Bounces as a share of sessions."},
 }
 
+// visit is a session in a timeline.
+type visit struct {
+	row, pageViews uint32
+	ms             uint64
+}
+
+var visitFollower = stream.NewFollower[visit](eventsPerRange)
+
+type visitSums struct {
+	visitors, sessions, pageViews, ms, bounces int64
+	// Users come one after another, so remembering the last one counts distinct ones.
+	user uint64
+}
+
 func visits(ctx context.Context, q *Query) (*Table, error) {
 	sessions, err := q.Sessions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	parts := Parts{"sessions": sessions.Rows("day, user, page_views, duration_ms"), "empty": q.EmptyPeriods("0, 0, 0, 0, 0")}
-	table, err := q.selectPeriods(ctx, visitColumns, q.SQL(`
-		sum(users) AS visitors, sum(visits) AS sessions, sum(views) AS page_views, sum(ms) / 1000 AS seconds,
-		seconds / sessions, page_views / sessions, sum(single) AS bounces, bounces / sessions
-		FROM (
-			SELECT $period AS period $by, uniqExact(user) AS users, count() AS visits, sum(page_views) AS views,
-				sum(duration_ms) AS ms, countIf(page_views = 1) AS single
-			FROM ($sessions) WHERE page_views > 0 GROUP BY period $by
-			$empty
-		) GROUP BY period $by`, parts), "sessions DESC")
-	return sessions.finish(table, err)
+	rows := newPeriodRows(q)
+	sums, err := sumVisits(ctx, sessions, rows)
+	if err != nil {
+		return nil, err
+	}
+	table := &Table{Columns: q.Columns([]Column{PeriodColumn}, append(slices.Clip(visitColumns), CompleteColumn)...)}
+	for _, row := range rows.sorted(func(row uint32) int64 { return sums[row].sessions }) {
+		s, seconds := sums[row], float64(sums[row].ms)/1000
+		table.Rows = append(table.Rows, append(rows.key(row), s.visitors, s.sessions, s.pageViews, seconds,
+			Ratio(seconds, float64(s.sessions)), Ratio(s.pageViews, s.sessions), s.bounces, Ratio(s.bounces, s.sessions), rows.complete(row)))
+	}
+	if q.Interval == Whole { // the period's columns appear only when the range is cut into periods
+		table.Columns = table.Columns[1 : len(table.Columns)-1]
+		for i, cells := range table.Rows {
+			table.Rows[i] = cells[1 : len(cells)-1]
+		}
+	}
+	return sessions.finish(table, nil)
 }
 
-// selectPeriods reads a page of measures, given as SQL from after SELECT. The period's columns appear
-// only when the range is cut into periods.
-func (q *Query) selectPeriods(ctx context.Context, measures []Column, sql, order string) (*Table, error) {
-	order += q.SQL("$by", nil)
-	if q.Interval == Whole {
-		return q.SelectPage(ctx, q.Columns(nil, measures...), q.SQL("SELECT * EXCEPT period FROM (SELECT period $by, ", nil)+sql+")", order)
+func sumVisits(ctx context.Context, sessions *Sessions, rows *periodRows) ([]visitSums, error) {
+	var (
+		users, durations proto.ColUInt64
+		pageViews        proto.ColUInt32
+	)
+	rows.addEmpty()
+	results, keys := rows.results(proto.Results{{Data: &users}, {Data: &durations}, {Data: &pageViews}}, "$period")
+	sql := "SELECT user, duration_ms, page_views" + keys + " FROM (" + sessions.Rows("day, user, page_views, duration_ms") + ") WHERE page_views > 0"
+	parts := make([][]visitSums, stream.Workers)
+	err := visitFollower.Follow(ctx, sessions.q.Columnar, func(worker int, events []stream.Event[visit]) {
+		sums := grown(&parts[worker], rows.count())
+		for _, event := range events {
+			s := &sums[event.Data.row]
+			s.visitors, s.user = s.visitors+oneIf(s.user != event.User), event.User
+			s.sessions, s.bounces = s.sessions+1, s.bounces+oneIf(event.Data.pageViews == 1)
+			s.pageViews, s.ms = s.pageViews+int64(event.Data.pageViews), s.ms+int64(event.Data.ms)
+		}
+	}, stream.Source[visit]{
+		SQL: sql, Filtered: true, Results: results,
+		Add: func(into *stream.Timelines[visit]) error {
+			events := into.Add(users)
+			for i, row := range rows.next() {
+				events[i].Time, events[i].Data = 0, visit{row, pageViews[i], durations[i]}
+			}
+			return CheckSize(rows.count())
+		},
+	})
+	totals := make([]visitSums, rows.count())
+	for _, sums := range parts {
+		for row, s := range sums {
+			t := totals[row]
+			totals[row] = visitSums{t.visitors + s.visitors, t.sessions + s.sessions, t.pageViews + s.pageViews, t.ms + s.ms, t.bounces + s.bounces, 0}
+		}
 	}
-	columns := append(q.Columns([]Column{PeriodColumn}, measures...), CompleteColumn)
-	return q.SelectPage(ctx, columns, q.SQL("SELECT *, $complete FROM (SELECT period $by, ", nil)+sql+")", "period, "+order)
+	return totals, err
 }
 
 func visitors(ctx context.Context, q *Query, c *Count) ([]uint64, error) {

@@ -24,6 +24,8 @@ type Database struct {
 	conn     driver.Conn
 	options  clickhouse.Options
 	recalled recollections
+	// idle holds the connections that Columnar can read through again.
+	idle chan *ch.Client
 
 	// Both are nil unless the database is spread over a cluster.
 	cluster *cluster
@@ -77,10 +79,15 @@ func (s *Store) connectWith(options clickhouse.Options, name string) (*Database,
 	}
 	conn, err := clickhouse.Open(&options)
 	stampFile := filepath.Join(s.Config.Data, "locks", name+".written")
-	return &Database{name: name, conn: conn, options: options, recalled: recollections{stampFile: stampFile}}, err
+	return &Database{
+		name: name, conn: conn, options: options, recalled: recollections{stampFile: stampFile}, idle: make(chan *ch.Client, options.MaxIdleConns),
+	}, err
 }
 
-func (db *Database) close() error { return errors.Join(db.conn.Close(), closeAll(db.shards)) }
+func (db *Database) close() error {
+	db.closeIdle()
+	return errors.Join(db.conn.Close(), closeAll(db.shards))
+}
 
 func closeAll(pools []*Database) (err error) {
 	for _, db := range pools {
@@ -109,7 +116,7 @@ func (db *Database) execHere(ctx context.Context, sql string, args []any) error 
 // is tried again, so that a restart of the engine goes unnoticed.
 func (db *Database) Each(ctx context.Context, sql string, args []any, visit func(Row) error) error {
 	started := false
-	attempt := func() error {
+	return persist(ctx, &started, func() error {
 		rows, err := db.conn.Query(ctx, db.global(sql), args...)
 		if err != nil {
 			return err
@@ -122,11 +129,14 @@ func (db *Database) Each(ctx context.Context, sql string, args []any, visit func
 			}
 		}
 		return rows.Err()
-	}
+	})
+}
+
+func persist(ctx context.Context, started *bool, attempt func() error) error {
 	err := attempt()
 	// A dying engine may still accept the second connection.
 	for _, pause := range []time.Duration{0, 250 * time.Millisecond} {
-		if !started && ctx.Err() == nil && IsUnavailable(err) {
+		if !*started && ctx.Err() == nil && IsUnavailable(err) {
 			time.Sleep(pause)
 			err = attempt()
 		}
@@ -166,32 +176,6 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 		}
 	}
 	return explain(ctx, batch.Send())
-}
-
-// Columnar runs a query through ch-go, the layer below clickhouse-go, which moves whole columns
-// without touching each value. It pays from about 100,000 rows.
-func (db *Database) Columnar(ctx context.Context, query ch.Query) error {
-	if query.Input != nil {
-		defer db.recalled.written()
-	}
-	conn, err := db.options.DialContext(ctx, db.options.Addr[0])
-	if err != nil {
-		return explain(ctx, err)
-	}
-	defer conn.Close()
-	settings := maps.Clone(db.options.Settings)
-	inherited, _ := ctx.Value(settingsKey{}).(Settings)
-	maps.Copy(settings, inherited)
-	options := ch.Options{Database: db.name, User: db.options.Auth.Username, Password: db.options.Auth.Password}
-	for name, value := range settings {
-		options.Settings = append(options.Settings, ch.Setting{Key: name, Value: fmt.Sprint(value)})
-	}
-	client, err := ch.Connect(ctx, conn, options)
-	if err == nil {
-		query.Body = db.global(query.Body)
-		err = client.Do(ctx, query)
-	}
-	return explain(ctx, err)
 }
 
 // ClickHouse's error codes.

@@ -95,7 +95,7 @@ func requireResolved(t *testing.T, project, reference *store.Project, calls []ca
 	batch := send(t, reference, resolved(calls)...)
 	for _, sql := range []string{
 		"SELECT time, seq, user, user_id, os, " + store.TraitSQL("'plan'") + " FROM events",
-		"SELECT * FROM user_days FINAL", "SELECT * FROM first_events FINAL", "SELECT * FROM day_masks FINAL", "SELECT * FROM hour_masks FINAL",
+		"SELECT * FROM user_days FINAL", "SELECT * FROM first_events FINAL", "SELECT * FROM day_masks FINAL",
 	} {
 		require.Equal(t, text(t, reference, sql), text(t, project, sql), sql)
 	}

@@ -128,6 +128,7 @@ func (f expandedFiles) ReadUp(version uint) (io.ReadCloser, string, error) {
 		"dimensions":        strings.Join(Dimensions, ", "),
 		"dimension_columns": strings.Join(Dimensions, dimensionType+", ") + dimensionType,
 		"durable":           durableTable,
+		"merged_late":       "merge_selector_base = 12",
 	}
 	sql := os.Expand(string(text), func(name string) string { return placeholders[name] })
 	return io.NopCloser(strings.NewReader(sql)), name, err

@@ -88,7 +88,6 @@ func repairStatements(e entry) []string {
 	scope := "day IN " + NumberList(e.days()) + users
 	return []string{
 		"DELETE FROM events WHERE " + scope + " AND (" + e.Condition + ")",
-		"DELETE FROM hour_masks WHERE " + scope,
 		"DELETE FROM user_days WHERE " + scope,
 		"DELETE FROM first_events WHERE " + scope,
 		"DELETE FROM day_masks WHERE word IN " + NumberList(slices.Compact(words)) + users,

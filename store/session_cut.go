@@ -11,7 +11,7 @@ import (
 // SessionGap is the longest pause within a session that the source does not name.
 const SessionGap = 30 * time.Minute
 
-// sessionRun builds the sessions and hourly sums of some days.
+// sessionRun builds the sessions, the users' hours and the sums of some days.
 type sessionRun struct {
 	project *Project
 	number  uint64
@@ -20,6 +20,8 @@ type sessionRun struct {
 	wanted   []bool
 	lastDays []Day
 	sums     map[hourSumsKey]*daySums
+	// names are the manifest's, and those that this run has given a bit.
+	names []string
 	// sessions counts the sessions seen so far, which gives each a number.
 	sessions uint64
 }
@@ -37,12 +39,14 @@ func newSessionRun(p *Project, number uint64, days daySet) *sessionRun {
 
 func (r *sessionRun) buildOf(day Day) uint64 { return r.number*buildsPerRun + uint64(day) }
 
-// cut returns the sessions that start on the run's days, and adds to the hourly sums.
-func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessionTexts) *sessionRows {
-	rows, counter := newSessionRows(texts), newHourCounter(r, texts)
+// cut returns the sessions that start on the run's days and the users' hours, and adds to the hourly sums.
+func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessionTexts) (*sessionRows, *userHours) {
+	rows, hours, counter := newSessionRows(texts), newUserHours(r, texts), newHourCounter(r, texts)
 	var sorter stream.Sorter[sessionFacts]
 	for shard := range stream.Shards {
 		sorter.EachUser(timelines, shard, func(events []sessionEvent) {
+			orderTies(events)
+			hours.append(events)
 			for groupBySession(events); len(events) > 0; {
 				session := events[:sessionLength(events)]
 				events = events[len(session):]
@@ -57,7 +61,19 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 			}
 		})
 	}
-	return rows
+	return rows, hours
+}
+
+// orderTies puts the events of each millisecond in the order of their sources.
+func orderTies(events []sessionEvent) {
+	for i := 1; i < len(events); i++ {
+		if events[i].Time == events[i-1].Time && events[i].Data.seq < events[i-1].Data.seq {
+			slices.SortFunc(events, func(a, b sessionEvent) int {
+				return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Data.seq, b.Data.seq))
+			})
+			return
+		}
+	}
 }
 
 func (r *sessionRun) lastDay(last *sessionEvent) Day {

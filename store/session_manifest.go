@@ -10,7 +10,7 @@ import (
 // buildsPerRun leaves room for the day in a build's number, as the partition key of session_rows expects.
 const buildsPerRun = 1 << 16
 
-// SessionManifest says which rows of session_rows and hour_sums are current. They stay for as long as a
+// SessionManifest says which rows of the tables with a build column are current. They stay for as long as a
 // report may take, whatever is published meanwhile.
 type SessionManifest struct {
 	// Through is the number of the last change to events that the sessions reflect.
@@ -18,6 +18,9 @@ type SessionManifest struct {
 
 	// Changed lists the days on which events have come or gone since, up to the change numbered latest.
 	Changed []Day
+
+	// Names lists the events that have a bit in user_hours. It only ever grows, to EventBits names.
+	Names []string
 
 	latest uint64
 	run    uint64
@@ -40,8 +43,8 @@ func (p *Project) readManifest(ctx context.Context) (*SessionManifest, error) {
 	m := &SessionManifest{days: map[Day]builtDay{}}
 	var builds []uint64
 	var lastDays []int32
-	err := p.DB.Scan(ctx, "SELECT run, through, builds, last_days FROM session_manifests ORDER BY run DESC LIMIT 1",
-		nil, &m.run, &m.Through, &builds, &lastDays)
+	err := p.DB.Scan(ctx, "SELECT run, through, builds, last_days, names FROM session_manifests ORDER BY run DESC LIMIT 1",
+		nil, &m.run, &m.Through, &builds, &lastDays, &m.Names)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +61,7 @@ func (p *Project) publishSessions(ctx context.Context, m *SessionManifest) error
 	for _, day := range slices.Sorted(maps.Keys(m.days)) {
 		builds, lastDays = append(builds, m.days[day].build), append(lastDays, int32(m.days[day].last))
 	}
-	return p.DB.Insert(ctx, "session_manifests", []any{m.run, m.Through, time.Now(), builds, lastDays})
+	return p.DB.Insert(ctx, "session_manifests", []any{m.run, m.Through, time.Now(), builds, lastDays, m.Names})
 }
 
 // Current is the condition for the published rows of a range of days.
@@ -71,6 +74,18 @@ func (m *SessionManifest) Current(from, to Day) string {
 	}
 	slices.Sort(builds)
 	return "day BETWEEN " + from.SQL() + " AND " + to.SQL() + " AND build IN " + NumberList(builds)
+}
+
+// Divide returns two conditions that share out a range of days, for tables in which a day's rows depend on
+// that day's events alone: built holds for the rows that are up to date, and changed for the other days.
+// changed is empty if there are none.
+func (m *SessionManifest) Divide(from, to Day) (built, changed string) {
+	days := slices.DeleteFunc(slices.Clone(m.Changed), func(day Day) bool { return day < from || to < day })
+	if len(days) == 0 {
+		return m.Current(from, to), ""
+	}
+	changed = "day IN " + NumberList(days)
+	return m.Current(from, to) + " AND NOT " + changed, changed
 }
 
 // Reach widens a range of days until it holds every event of every session that touches it.

@@ -68,7 +68,7 @@ func (p *Project) addNamedSessions(ctx context.Context, m *SessionManifest, chan
 		err := p.DB.Each(ctx, fmt.Sprintf(`
 			SELECT day, max(last_day) FROM session_rows
 			WHERE build IN %s AND %s AND bitXor(user, session) IN (SELECT bitXor(user, session) FROM events WHERE %s AND %[2]s)
-			GROUP BY day`, NumberList(builds), users, named), nil, func(row Row) error {
+			GROUP BY day`, NumberList(builds), users.SQL(), named), nil, func(row Row) error {
 			var first, last time.Time
 			err := row.Scan(&first, &last)
 			days.add(DayOf(first), DayOf(last))

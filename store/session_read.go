@@ -13,7 +13,7 @@ import (
 
 // sessionFacts is what sessions need to know of an event. Text is held as codes of a sessionTexts.
 type sessionFacts struct {
-	session                      uint64
+	session, seq                 uint64
 	name, page, profile, stayMS  uint32
 	day                          proto.Date
 	hour                         uint8
@@ -38,8 +38,31 @@ func (t *sessionTexts) sameProfile(a, b uint32) bool {
 	return a == b || slices.Equal(t.profile(a), t.profile(b))
 }
 
+// dimensionColumns has a column for each of Dimensions.
+type dimensionColumns []*stream.Text
+
+func (t *sessionTexts) newColumns() (columns dimensionColumns) {
+	for i := range t.dimensions {
+		columns = append(columns, stream.NewText(&t.dimensions[i]))
+	}
+	return columns
+}
+
+func (c dimensionColumns) append(profile []uint32) {
+	for i, code := range profile {
+		c[i].Codes = append(c[i].Codes, code)
+	}
+}
+
+func (c dimensionColumns) input() (input proto.Input) {
+	for i, name := range Dimensions {
+		input = append(input, proto.InputColumn{Name: name, Data: c[i]})
+	}
+	return input
+}
+
 // addProfiles returns the number of each row's profile.
-func (t *sessionTexts) addProfiles(columns []*stream.Text, numbers []uint32) []uint32 {
+func (t *sessionTexts) addProfiles(columns dimensionColumns, numbers []uint32) []uint32 {
 	rows := columns[0].Rows()
 	numbers = slices.Grow(numbers[:0], rows)[:rows]
 	clear(numbers)
@@ -70,7 +93,6 @@ func readSessionEvents(ctx context.Context, db *Database, condition string, into
 		hours                 proto.ColUInt8
 		entries               proto.ColBool
 		stays                 proto.ColUInt32
-		dimensions            []*stream.Text
 		profiles              []uint32
 	)
 	names, pages, durations := stream.NewText(&texts.names), stream.NewText(&texts.pages), stays.Nullable()
@@ -78,9 +100,9 @@ func readSessionEvents(ctx context.Context, db *Database, condition string, into
 		{Data: &users}, {Data: &times}, {Data: &seqs}, {Data: &sessions}, {Data: &days}, {Data: &hours},
 		{Data: &entries}, {Data: durations}, {Data: names}, {Data: pages},
 	}
-	for i := range Dimensions {
-		dimensions = append(dimensions, stream.NewText(&texts.dimensions[i]))
-		results = append(results, proto.ResultColumn{Data: dimensions[i]})
+	dimensions := texts.newColumns()
+	for _, column := range dimensions {
+		results = append(results, proto.ResultColumn{Data: column})
 	}
 	pageView := texts.names.Code(PageView)
 	return texts, db.Columnar(ctx, ch.Query{
@@ -91,12 +113,14 @@ func readSessionEvents(ctx context.Context, db *Database, condition string, into
 			if len(users) > 0 {
 				profiles = texts.addProfiles(dimensions, profiles)
 			}
-			for row, user := range users {
-				into.Add(sessionEvent{User: user, Time: times[row], Seq: seqs[row], Data: sessionFacts{
-					session: sessions[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
+			events := into.Add(users)
+			for row := range events {
+				events[row].Time = times[row]
+				events[row].Data = sessionFacts{
+					session: sessions[row], seq: seqs[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
 					day: days[row], hour: hours[row], stayMS: stays[row], isTimed: durations.Nulls[row] == 0,
 					isPageView: names.Codes[row] == pageView, isEntry: entries[row],
-				}})
+				}
 			}
 			return nil
 		},

@@ -20,15 +20,12 @@ type sessionRows struct {
 	pageViews, stays                         proto.ColUInt32
 	uniform                                  proto.ColBool
 	pages, names                             stream.Texts
-	dimensions                               []*stream.Text
+	dimensions                               dimensionColumns
 }
 
 func newSessionRows(texts *sessionTexts) *sessionRows {
-	rows := &sessionRows{texts: texts}
+	rows := &sessionRows{texts: texts, dimensions: texts.newColumns()}
 	rows.pages.Text, rows.names.Text = stream.NewText(&texts.pages), stream.NewText(&texts.names)
-	for i := range texts.dimensions {
-		rows.dimensions = append(rows.dimensions, stream.NewText(&texts.dimensions[i]))
-	}
 	return rows
 }
 
@@ -36,11 +33,9 @@ func (r *sessionRows) append(session []sessionEvent, build uint64, lastDay Day) 
 	first := &session[0]
 	r.days, r.lastDays = append(r.days, first.Data.day), append(r.lastDays, proto.Date(lastDay))
 	r.builds, r.users, r.sessions = append(r.builds, build), append(r.users, first.User), append(r.sessions, first.Data.session)
-	r.times, r.seqs = append(r.times, first.Time), append(r.seqs, first.Seq)
+	r.times, r.seqs = append(r.times, first.Time), append(r.seqs, first.Data.seq)
 	r.durations = append(r.durations, sessionDuration(session))
-	for i, code := range r.texts.profile(first.Data.profile) {
-		r.dimensions[i].Codes = append(r.dimensions[i].Codes, code)
-	}
+	r.dimensions.append(r.texts.profile(first.Data.profile))
 	for i := range session {
 		r.names.Codes = append(r.names.Codes, session[i].Data.name)
 	}
@@ -91,7 +86,7 @@ func (r *sessionRows) insert(ctx context.Context, db *Database) error {
 	if len(r.days) == 0 {
 		return nil
 	}
-	input := proto.Input{
+	input := append(r.dimensions.input(), proto.Input{
 		{Name: "day", Data: &r.days},
 		{Name: "build", Data: &r.builds},
 		{Name: "user", Data: &r.users},
@@ -105,9 +100,6 @@ func (r *sessionRows) insert(ctx context.Context, db *Database) error {
 		{Name: "stays", Data: compoundColumn{"Array(UInt32)", []proto.ColInput{r.pages.Ends, r.stays}}},
 		{Name: "events", Data: &r.names},
 		{Name: "uniform", Data: &r.uniform},
-	}
-	for i, name := range Dimensions {
-		input = append(input, proto.InputColumn{Name: name, Data: r.dimensions[i]})
-	}
+	}...)
 	return db.Columnar(ctx, ch.Query{Body: input.Into("session_rows"), Input: input})
 }

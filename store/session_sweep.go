@@ -35,7 +35,7 @@ func (p *Project) sweepSessionsBefore(ctx context.Context, replaced time.Time) e
 	if err != nil {
 		return err
 	}
-	for _, table := range []string{"session_rows", "hour_sums"} {
+	for _, table := range []string{"session_rows", "user_hours", "hour_sums", "event_sums"} {
 		if err := p.deleteOtherBuilds(ctx, table, NumberList(kept)); err != nil {
 			return err
 		}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -80,10 +81,11 @@ func (p *Project) buildSessions(ctx context.Context, m *SessionManifest) error {
 		return err
 	}
 	run := newSessionRun(p, max(m.run+1, uint64(time.Now().UnixMilli())), plan.days)
+	run.names = m.Names
 	if err := run.build(ctx, plan); err != nil {
 		return err
 	}
-	m.run, m.Through, m.Changed = run.number, m.latest, nil
+	m.run, m.Through, m.Changed, m.Names = run.number, m.latest, nil, run.names
 	for day := range Day(buildsPerRun) {
 		built, known := m.days[day]
 		if plan.days[day] || !known {
@@ -94,6 +96,12 @@ func (p *Project) buildSessions(ctx context.Context, m *SessionManifest) error {
 		}
 	}
 	return p.publishSessions(ctx, m)
+}
+
+func (r *sessionRun) insertEventSums(ctx context.Context, plan sessionPlan) error {
+	return r.project.DB.Exec(ctx, fmt.Sprintf(`
+		INSERT INTO event_sums SELECT day, %d + toUInt16(day), event, page, count() FROM events WHERE %s GROUP BY day, event, page`,
+		r.buildOf(0), plan.days.sql()))
 }
 
 // build takes one range of users at a time, and stores its sessions while it reads the next.
@@ -107,15 +115,15 @@ func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
 	work.Go(func() error {
 		var timelines stream.Timelines[sessionFacts]
 		for _, users := range stream.UserRanges(count, eventsPerPass) {
-			timelines.Reset()
-			texts, err := readSessionEvents(ctx, r.project.DB, plan.events+" AND "+users, &timelines)
+			timelines.Reset(users)
+			texts, err := readSessionEvents(ctx, r.project.DB, plan.events+" AND "+users.SQL(), &timelines)
 			if err != nil {
 				return err
 			}
-			rows := r.cut(&timelines, texts)
-			work.Go(func() error { return rows.insert(ctx, r.project.DB) })
+			rows, hours := r.cut(&timelines, texts)
+			work.Go(func() error { return cmp.Or(rows.insert(ctx, r.project.DB), hours.insert(ctx, r.project.DB)) })
 		}
-		return r.insertHourSums(ctx)
+		return cmp.Or(r.insertHourSums(ctx), r.insertEventSums(ctx, plan))
 	})
 	return work.Wait()
 }

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"golang.org/x/sync/errgroup"
 )
 
 // Derivation keeps something up to date that a materialized view cannot, because a repeated or late
@@ -64,12 +66,19 @@ func (db *Database) mergeOwnViews(ctx context.Context) error {
 		ID    string `ch:"partition_id"`
 	}](ctx, db, `
 		SELECT table, partition_id FROM system.parts
-		WHERE database = currentDatabase() AND active AND table IN ('user_days', 'first_events', 'day_masks', 'hour_masks')
+		WHERE database = currentDatabase() AND active AND table IN ('user_days', 'first_events', 'day_masks')
 		GROUP BY table, partition_id HAVING sum(rows) > 20000 AND sum(rows) > 1.01 * max(rows)`)
-	for _, partition := range partitions {
-		err = cmp.Or(err, db.Exec(ctx, fmt.Sprintf("OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", partition.Table, partition.ID)))
+	if err != nil {
+		return err
 	}
-	return err
+	var merges errgroup.Group
+	merges.SetLimit(2) // a merge keeps one processor busy
+	for _, partition := range partitions {
+		merges.Go(func() error {
+			return db.Exec(ctx, fmt.Sprintf("OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", partition.Table, partition.ID))
+		})
+	}
+	return merges.Wait()
 }
 
 // KeepDerived runs every derivation on every project, each at its own pace, until ctx ends.

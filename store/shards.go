@@ -20,7 +20,7 @@ import (
 const shardSuffix = "_shard"
 
 var (
-	shardedTables = []string{"events", "activity", "user_days", "first_events", "day_masks", "hour_masks", "session_rows"}
+	shardedTables = []string{"events", "activity", "user_days", "first_events", "day_masks", "session_rows", "user_hours"}
 
 	// changedTable finds the subject of a statement that a Distributed table would not pass on.
 	changedTable = regexp.MustCompile(

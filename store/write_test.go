@@ -24,7 +24,7 @@ func text(t *testing.T, project *store.Project, sql string) (result string) {
 
 func everything(t *testing.T, project *store.Project) (tables []string) {
 	t.Helper()
-	for _, from := range []string{"events", "user_days FINAL", "first_events FINAL", "day_masks FINAL", "hour_masks FINAL", "known_users"} {
+	for _, from := range []string{"events", "user_days FINAL", "first_events FINAL", "day_masks FINAL", "known_users"} {
 		tables = append(tables, text(t, project, "SELECT * FROM "+from))
 	}
 	return tables

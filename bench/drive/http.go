@@ -9,7 +9,8 @@ import (
 	"time"
 )
 
-var sharedClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
+// Answers come uncompressed, as they do for curl and from the rivals.
+var sharedClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}}
 
 // StatusError is an answer other than 200.
 type StatusError struct {

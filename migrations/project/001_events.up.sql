@@ -1,12 +1,13 @@
--- Sorted by user within a day, so that ids and dimensions compress into runs.
+-- Sorted by user within a day, so that ids and dimensions compress into runs. The columns that most
+-- scans read are left to lighter codecs, which take half the time.
 CREATE TABLE IF NOT EXISTS events (
     day Date CODEC(ZSTD(1)),
     hour UInt8 CODEC(ZSTD(1)),
-    time DateTime64(3, 'UTC') CODEC(T64, LZ4),
+    time DateTime64(3, 'UTC') CODEC(T64),
     seq UInt64 CODEC(T64, LZ4),
-    user UInt64 CODEC(ZSTD(1)),
+    user UInt64,
     session UInt64 CODEC(ZSTD(1)),
-    event LowCardinality(String) CODEC(ZSTD(1)),
+    event LowCardinality(String),
     user_id String CODEC(ZSTD(1)),
     anonymous_id String CODEC(ZSTD(1)),
     session_id String CODEC(ZSTD(1)),
@@ -30,7 +31,7 @@ CREATE TABLE IF NOT EXISTS events (
     shadowed Bool MATERIALIZED false CODEC(ZSTD(1)),
     -- Larger for the earlier event, since ReplacingMergeTree keeps the largest version.
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
-) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, user, time, seq) SETTINGS ${durable};
+) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, user, time, seq) SETTINGS ${durable}, ${merged_late};
 
 -- One entry for each change to events. One that is still open was interrupted.
 CREATE TABLE IF NOT EXISTS journal (

@@ -16,27 +16,18 @@ CREATE TABLE IF NOT EXISTS user_days (
     ${dimension_columns},
     time DateTime64(3, 'UTC') ALIAS fromUnixTimestamp64Milli(toInt64(bitShiftRight(bitNot(precedence), 64)), 'UTC'),
     seq UInt64 ALIAS toUInt64(bitNot(precedence))
-) ENGINE = ReplacingMergeTree(precedence) PARTITION BY toYYYYMM(day) ORDER BY (day, user) SETTINGS ${durable};
+) ENGINE = ReplacingMergeTree(precedence) PARTITION BY toYYYYMM(day) ORDER BY (day, user) SETTINGS ${durable}, ${merged_late};
 
 -- Each user's first event ever.
 CREATE TABLE IF NOT EXISTS first_events AS user_days
-ENGINE = ReplacingMergeTree(precedence) PARTITION BY tuple() PRIMARY KEY user ORDER BY user SETTINGS ${durable};
+ENGINE = ReplacingMergeTree(precedence) PARTITION BY tuple() PRIMARY KEY user ORDER BY user SETTINGS ${durable}, ${merged_late};
 
 -- Bit n of a word says that the user was active on day 64 * word + n of the Unix epoch.
 CREATE TABLE IF NOT EXISTS day_masks (
     word UInt16,
     user UInt64,
     bits SimpleAggregateFunction(groupBitOr, UInt64)
-) ENGINE = AggregatingMergeTree PARTITION BY word ORDER BY (word, user) SETTINGS ${durable};
-
--- Bit n says that the user was active in hour n of the local clock.
-CREATE TABLE IF NOT EXISTS hour_masks (
-    day Date CODEC(ZSTD(1)),
-    platform LowCardinality(String),
-    version LowCardinality(String),
-    user UInt64,
-    hours SimpleAggregateFunction(groupBitOr, UInt32)
-) ENGINE = AggregatingMergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, platform, version, user) SETTINGS ${durable};
+) ENGINE = AggregatingMergeTree PARTITION BY word ORDER BY (word, user) SETTINGS ${durable}, ${merged_late};
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS first_events_view TO first_events AS
 SELECT day, user, precedence, hour, not_new, ${dimensions} FROM user_days;
@@ -49,10 +40,6 @@ CREATE MATERIALIZED VIEW IF NOT EXISTS user_days_view TO user_days AS
 SELECT day, user, bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq) AS precedence,
     hour, not_new, ${dimensions}
 FROM (SELECT * FROM activity WHERE user != 0 ORDER BY day, user, time, seq LIMIT 1 BY day, user);
-
-CREATE MATERIALIZED VIEW IF NOT EXISTS hour_masks_view TO hour_masks AS
-SELECT day, platform, version, user, groupBitOr(bitShiftLeft(toUInt32(1), hour)) AS hours
-FROM activity WHERE user != 0 GROUP BY day, platform, version, user;
 
 CREATE MATERIALIZED VIEW IF NOT EXISTS activity_view TO activity AS
 SELECT day, hour, time, seq, user, not_new, ${dimensions} FROM events WHERE NOT shadowed

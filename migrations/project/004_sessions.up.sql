@@ -22,6 +22,27 @@ CREATE TABLE IF NOT EXISTS session_rows (
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
 ) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user) SETTINGS ${durable};
 
+-- A row for each stretch of a user's events within one local hour and with the same dimensions.
+CREATE TABLE IF NOT EXISTS user_hours (
+    day Date CODEC(ZSTD(1)),
+    build UInt64 CODEC(ZSTD(1)),
+    user UInt64,
+    hour UInt8,
+    -- Bit n stands for name number n of the manifest, which is several times quicker to test than a list.
+    event_bits UInt64 CODEC(T64, LZ4),
+    -- The names that have no bit, once each.
+    other_events Array(LowCardinality(String)) CODEC(ZSTD(1)),
+    ${dimension_columns}
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user) SETTINGS ${durable};
+
+CREATE TABLE IF NOT EXISTS event_sums (
+    day Date CODEC(ZSTD(1)),
+    build UInt64 CODEC(ZSTD(1)),
+    event LowCardinality(String) CODEC(ZSTD(1)),
+    page LowCardinality(String) CODEC(ZSTD(1)),
+    events UInt64 CODEC(T64, LZ4)
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day SETTINGS ${durable};
+
 -- Sums for each hour of the local clock, built together with the sessions.
 CREATE TABLE IF NOT EXISTS hour_sums (
     day Date CODEC(ZSTD(1)),
@@ -45,7 +66,8 @@ CREATE TABLE IF NOT EXISTS session_manifests (
     through UInt64,
     published DateTime64(3, 'UTC'),
     builds Array(UInt64) CODEC(ZSTD(1)),
-    last_days Array(Int32) CODEC(ZSTD(1))
+    last_days Array(Int32) CODEC(ZSTD(1)),
+    names Array(String) CODEC(ZSTD(1))
 ) ENGINE = MergeTree ORDER BY run SETTINGS index_granularity = 8, ${durable};
 
 CREATE VIEW IF NOT EXISTS sessions AS

@@ -15,19 +15,25 @@ func TestTimelinesGiveEachUserOnceAndInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	var timelines stream.Timelines[int]
 	var sorter stream.Sorter[int]
-	for _, size := range []int{50_000, 0, 3, 9000} {
-		timelines.Reset()
+	for round, size := range []int{50_000, 0, 3, 9000} {
+		timelines.Reset(stream.Users{Count: uint64(round + 1)})
 		want, got := map[uint64][]stream.Event[int]{}, map[uint64][]stream.Event[int]{}
-		for i, seq := range random.Perm(size) {
-			// A few users have most events, and many share the low bits of their keys.
-			event := stream.Event[int]{User: random.Uint64N(1+random.Uint64N(40)) << random.IntN(30), Time: random.Int64N(50), Seq: uint64(seq), Data: i}
-			timelines.Add(event)
+		var block []stream.Event[int]
+		for i := range size {
+			// A few users have most events, and many share the leading bits of their keys.
+			event := stream.Event[int]{User: random.Uint64N(1+random.Uint64N(40)) << random.IntN(60), Time: random.Int64N(50) - 5, Data: i}
+			if block = append(block, event); random.IntN(300) == 0 || i == size-1 {
+				var users []uint64
+				for _, event := range block {
+					users = append(users, event.User)
+				}
+				copy(timelines.Add(users), block)
+				block = nil
+			}
 			want[event.User] = append(want[event.User], event)
 		}
 		for _, events := range want {
-			slices.SortFunc(events, func(a, b stream.Event[int]) int {
-				return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Seq, b.Seq))
-			})
+			slices.SortStableFunc(events, func(a, b stream.Event[int]) int { return cmp.Compare(a.Time, b.Time) })
 		}
 		for shard := range stream.Shards {
 			sorter.EachUser(&timelines, shard, func(events []stream.Event[int]) { got[events[0].User] = slices.Clone(events) })
@@ -37,8 +43,28 @@ func TestTimelinesGiveEachUserOnceAndInOrder(t *testing.T) {
 }
 
 func TestUserRangesLeaveNoGap(t *testing.T) {
-	require.Equal(t, []string{"user BETWEEN 0 AND 18446744073709551615"}, stream.UserRanges(0, 10))
+	require.Equal(t, []stream.Users{{Index: 0, Count: 1}}, stream.UserRanges(0, 10))
+	var conditions []string
+	for _, users := range stream.UserRanges(21, 10) {
+		conditions = append(conditions, users.SQL())
+	}
 	require.Equal(t, []string{
-		"user BETWEEN 0 AND 9223372036854775806", "user BETWEEN 9223372036854775807 AND 18446744073709551615",
-	}, stream.UserRanges(11, 10))
+		"user BETWEEN 0 AND 6148914691236517204",
+		"user BETWEEN 6148914691236517205 AND 12297829382473034409",
+		"user BETWEEN 12297829382473034410 AND 18446744073709551615",
+	}, conditions)
+}
+
+func TestNumberingAgreesWithAMap(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	var numbering stream.Numbering
+	want := map[stream.Pair]uint32{}
+	for range 20_000 {
+		pair := stream.PairOf(random.Uint32N(100), random.Uint32N(100)<<random.IntN(20))
+		if _, known := want[pair]; !known {
+			want[pair] = uint32(len(want))
+		}
+		require.Equal(t, want[pair], numbering.Number(pair))
+		require.Equal(t, pair, numbering.Pairs[want[pair]])
+	}
 }
