@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"time"
 
@@ -88,27 +89,34 @@ func (r race) load(ctx context.Context, path string) error {
 	return errors.Join(ourErr, theirErr)
 }
 
-// heat asks all three, checks that they agree, prints the start of a table row and returns the speed-up.
-func (r race) heat(ctx context.Context, q question, ourRuns, rivalRuns int) (float64, error) {
+// heat is how long each engine took for one question at best, and Footfall the first time.
+type heat struct{ first, footfall, clickhouse, duckdb time.Duration }
+
+func (h heat) speedUp(ours time.Duration) float64 {
+	return min(h.clickhouse, h.duckdb).Seconds() / ours.Seconds()
+}
+
+// run asks all three, checks that they agree and prints the start of a table row.
+func (r race) run(ctx context.Context, q question, runs int) (h heat, err error) {
 	var ours []string
-	var best [3]time.Duration
 	for i, engine := range []contender{r.footfall, r.clickhouse, r.duckdb} {
-		best[i] = time.Hour
-		for range []int{ourRuns, rivalRuns, rivalRuns}[i] {
+		*[]*time.Duration{&h.footfall, &h.clickhouse, &h.duckdb}[i], err = bestOf(runs, func() (time.Duration, error) {
+			runtime.GC() // or checking one answer would slow the next
 			rows, elapsed, err := engine.ask(ctx, q)
-			if err != nil {
-				return 0, fmt.Errorf("%s on %T: %w", q, engine, err)
+			if h.first == 0 {
+				h.first, ours = elapsed, rows
 			}
-			if best[i] = min(best[i], elapsed); i == 0 {
-				ours = rows
-			} else if !slices.Equal(ours, rows) {
-				return 0, fmt.Errorf("%s: %T has %d rows and Footfall %d: %s", q, engine, len(rows), len(ours), firstDifference(rows, ours))
+			if err == nil && !slices.Equal(ours, rows) {
+				err = fmt.Errorf("it has %d rows and Footfall %d: %s", len(rows), len(ours), firstDifference(rows, ours))
 			}
+			return elapsed, err
+		})
+		if err != nil {
+			return h, fmt.Errorf("%s on %T: %w", q, engine, err)
 		}
 	}
-	ratio := min(best[1], best[2]).Seconds() / best[0].Seconds()
-	fmt.Printf("| %s | %s | %s | %s | %.1fx |", q, millis(best[0]), millis(best[1]), millis(best[2]), ratio)
-	return ratio, nil
+	fmt.Printf("| %s | %s | %s | %s | %.1fx |", q, millis(h.footfall), millis(h.clickhouse), millis(h.duckdb), h.speedUp(h.footfall))
+	return h, nil
 }
 
 const heatHeader = "| Report | Footfall, ms | ClickHouse | DuckDB | Speed-up |"
@@ -117,31 +125,34 @@ func (r race) standardRound(ctx context.Context, repeats int) error {
 	fmt.Println(heatHeader + " Target |\n|---|--:|--:|--:|--:|--:|")
 	logSum := 0.0
 	for _, s := range standard {
-		ratio, err := r.heat(ctx, s.question, repeats, repeats)
+		h, err := r.run(ctx, s.question, repeats)
 		if err != nil {
 			return err
 		}
 		fmt.Printf(" %gx |\n", s.target)
-		logSum += math.Log(ratio)
+		logSum += math.Log(h.speedUp(h.footfall))
 	}
 	fmt.Printf("| geometric mean | | | | %.1fx | 10x |\n", math.Exp(logSum/float64(len(standard))))
 	return nil
 }
 
-// randomRound counts Footfall's first and only run of each question against the rivals' better of two.
+// randomRound takes the better of two runs for all, and also holds Footfall's first run against the rivals' better one.
 func (r race) randomRound(ctx context.Context, random *rand.Rand, draws int) error {
-	fmt.Println(heatHeader + "\n|---|--:|--:|--:|--:|")
-	var ratios []float64
+	fmt.Println(heatHeader + " First run, ms |\n|---|--:|--:|--:|--:|--:|")
+	var ratios, firsts []float64
 	for n := range draws {
-		ratio, err := r.heat(ctx, randomQuestion(random, n), 1, 2)
+		h, err := r.run(ctx, randomQuestion(random, n), 2)
 		if err != nil {
 			return err
 		}
-		fmt.Println()
-		ratios = append(ratios, ratio)
+		fmt.Printf(" %s |\n", millis(h.first))
+		ratios, firsts = append(ratios, h.speedUp(h.footfall)), append(firsts, h.speedUp(h.first))
 	}
-	if slices.Sort(ratios); draws > 0 {
-		fmt.Printf("\nLeast speed-up %.1fx, median %.1fx.\n", ratios[0], ratios[draws/2])
+	if draws > 0 {
+		slices.Sort(ratios)
+		slices.Sort(firsts)
+		fmt.Printf("\nLeast speed-up %.1fx, median %.1fx. By Footfall's first runs: least %.1fx, median %.1fx.\n",
+			ratios[0], ratios[draws/2], firsts[0], firsts[draws/2])
 	}
 	return nil
 }

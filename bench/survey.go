@@ -60,6 +60,9 @@ func (b *bench) survey(ctx context.Context) error {
 	}
 	fmt.Printf("\nResident memory of server and engine: %s when idle and empty, at most %s with the loader, at most %s for these reports.\n",
 		humanize.Bytes(uint64(idle)), humanize.Bytes(uint64(loadPeak)), humanize.Bytes(uint64(f.memory("VmHWM"))))
+	if err := f.timeInBrowser(ctx); err != nil {
+		return err
+	}
 	if err := f.crowd(ctx, b.seed); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package report
 import (
 	"encoding/json"
 	"slices"
+	"strconv"
 
 	"footfall/store"
 )
@@ -35,10 +36,9 @@ func (q *Query) hourHasEvent(filters []Filter) string {
 		return "1"
 	}
 	names, _ := json.Marshal(append([]string{}, q.built.Names...))
-	sql := q.SQL(`bitAnd(event_bits, (
-		SELECT groupBitOr(bitShiftLeft(toUInt64(1), number - 1)) FROM (SELECT JSONExtract($names, 'Array(String)') AS names)
-		ARRAY JOIN names AS event, arrayEnumerate(names) AS number WHERE $matches)) != 0`,
-		Parts{"names": q.Bind(string(names)), "matches": AllOf(filters)})
+	sql := q.SQL(`bitAnd(event_bits, arraySum(arrayMap((event, bit) -> if($matches, bitShiftLeft(toUInt64(1), bit), 0),
+		JSONExtract($names, 'Array(String)'), range($count)))) != 0`,
+		Parts{"names": q.Bind(string(names)), "count": strconv.Itoa(len(q.built.Names)), "matches": AllOf(filters)})
 	if len(q.built.Names) < store.EventBits {
 		return sql
 	}

@@ -19,7 +19,9 @@ type periodRows struct {
 	groups    *Groups
 	periods   proto.ColDate
 	numbering stream.Numbering
-	block     []uint32
+	// known holds one more than the number for each day of the first groups, and is quicker still.
+	known []uint32
+	block []uint32
 }
 
 func newPeriodRows(q *Query) *periodRows { return &periodRows{q: q, groups: newGroups(q.By)} }
@@ -34,8 +36,19 @@ func (r *periodRows) results(results proto.Results, period string) (proto.Result
 func (r *periodRows) next() []uint32 {
 	r.groups.next()
 	r.block = slices.Grow(r.block[:0], len(r.periods))[:len(r.periods)]
+	from, days := r.q.From, int(r.q.To-r.q.From)+1
+	known := grown(&r.known, min(r.groups.count()*days, 1<<18))
 	for row, period := range r.periods {
-		r.block[row] = r.number(store.Day(period), r.groups.of(row))
+		group := r.groups.of(row)
+		at := int(group)*days + int(store.Day(period)-from)
+		if at >= len(known) {
+			r.block[row] = r.number(store.Day(period), group)
+			continue
+		}
+		if known[at] == 0 {
+			known[at] = r.number(store.Day(period), group) + 1
+		}
+		r.block[row] = known[at] - 1
 	}
 	return r.block
 }

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"footfall/store"
 )
 
@@ -52,13 +54,12 @@ func (r *Report) NewQuery(ctx context.Context, request Request) (*Query, error) 
 		Project: request.Project, Now: now, Today: store.DayOf(now),
 		report: r, values: values, fields: r.FieldsFor(values), bound: new([]string),
 	}
-	if err := q.readExtent(ctx); err != nil {
-		return nil, err
-	}
-	if q.built, err = q.Project.PublishedSessions(ctx); err != nil {
-		return nil, err
-	}
-	if err := q.readSegments(ctx); err != nil {
+	var reading errgroup.Group
+	reading.Go(func() (err error) {
+		q.built, err = q.Project.PublishedSessions(ctx)
+		return err
+	})
+	if err := cmp.Or(q.readExtent(ctx), q.readSegments(ctx), reading.Wait()); err != nil {
 		return nil, err
 	}
 	if err := q.readFilters(); err != nil {

@@ -85,6 +85,8 @@ func (q *Query) Bind(value string) string {
 func (q *Query) OneOf(expression string, values []string) string {
 	if len(values) == 0 {
 		return "1"
+	} else if len(values) == 1 { // which spares the engine a set
+		return expression + " = " + q.Bind(values[0])
 	}
 	placeholders := make([]string, len(values))
 	for i, value := range values {

@@ -101,7 +101,7 @@ func (db *Database) Name() string { return db.name }
 
 // Exec runs a statement. On a cluster, one that changes a sharded table or ends queries reaches every shard.
 func (db *Database) Exec(ctx context.Context, sql string, args ...any) error {
-	defer db.recalled.written()
+	defer db.recalled.writing()()
 	if db.shards != nil {
 		return db.route(ctx, sql, args)
 	}
@@ -164,7 +164,7 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 	if len(rows) == 0 {
 		return nil
 	}
-	defer db.recalled.written()
+	defer db.recalled.writing()()
 	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+target)
 	if err != nil {
 		return explain(ctx, err)

@@ -6,11 +6,12 @@ import (
 	"time"
 )
 
-// recallFor bounds how long a write can go unnoticed that left no stamp, as when its process was killed.
-const recallFor = 2 * time.Second
+// A write whose process is killed may still take effect a moment later, and leaves no stamp then. So what
+// was read is kept only for as long as the database had been quiet before, within these bounds.
+const shortestRecall, longestRecall = 2 * time.Second, time.Minute
 
 // recollections keeps a few small facts about a database, which every report needs before it can start.
-// Each write, by any process of the installation, stamps a file, and that ends what was kept.
+// Each write, by any process of the installation, stamps a file before and after, and that ends what was kept.
 type recollections struct {
 	stampFile string
 	kept      sync.Map
@@ -29,11 +30,17 @@ func (r *recollections) stamp() time.Time {
 	return info.ModTime()
 }
 
-// written follows every write. The time is given because the file system's own clock is too coarse.
-func (r *recollections) written() {
+// writing stamps the beginning of a write, and returns the function that stamps its end.
+func (r *recollections) writing() func() {
+	r.touch()
+	return r.touch
+}
+
+// touch gives the time, because the file system's own clock is too coarse.
+func (r *recollections) touch() {
 	r.kept.Clear()
 	if now := time.Now(); os.Chtimes(r.stampFile, now, now) != nil {
-		_ = os.WriteFile(r.stampFile, nil, 0o600) // if this fails too, recallFor still holds
+		_ = os.WriteFile(r.stampFile, nil, 0o600) // if this fails too, longestRecall still holds
 	}
 }
 
@@ -43,7 +50,8 @@ func (r *recollections) written() {
 func Recall[T any](db *Database, key string, read func() (T, error)) (T, error) {
 	stamp, now := db.recalled.stamp(), time.Now()
 	if found, ok := db.recalled.kept.Load(key); ok {
-		if kept := found.(recollection); kept.stamp.Equal(stamp) && now.Sub(kept.read) < recallFor {
+		kept := found.(recollection)
+		if kept.stamp.Equal(stamp) && now.Sub(kept.read) < min(max(kept.read.Sub(stamp), shortestRecall), longestRecall) {
 			return kept.value.(T), nil
 		}
 	}

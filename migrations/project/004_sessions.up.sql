@@ -7,11 +7,11 @@ CREATE TABLE IF NOT EXISTS session_rows (
     -- The key of the source's session id, or 0 for a session that gaps delimit.
     session UInt64,
     time DateTime64(3, 'UTC') CODEC(T64, ZSTD(1)),
-    seq UInt64 CODEC(ZSTD(1)),
+    seq UInt64 CODEC(T64, ZSTD(1)),
     -- The last day on which an event belongs to the session, or is near enough to prolong it.
     last_day Date CODEC(ZSTD(1)),
-    duration_ms UInt64 CODEC(T64, LZ4),
-    page_views UInt32 CODEC(T64, LZ4),
+    duration_ms UInt64 CODEC(T64),
+    page_views UInt32 CODEC(T64),
     pages Array(LowCardinality(String)) CODEC(ZSTD(1)),
     -- For each page, one more than the milliseconds spent on it, or 0 where that is not known.
     stays Array(UInt32) CODEC(T64, ZSTD(1)),
@@ -29,7 +29,7 @@ CREATE TABLE IF NOT EXISTS user_hours (
     user UInt64,
     hour UInt8,
     -- Bit n stands for name number n of the manifest, which is several times quicker to test than a list.
-    event_bits UInt64 CODEC(T64, LZ4),
+    event_bits UInt64 CODEC(T64),
     -- The names that have no bit, once each.
     other_events Array(LowCardinality(String)) CODEC(ZSTD(1)),
     ${dimension_columns}
