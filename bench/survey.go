@@ -110,7 +110,7 @@ func bestOf(runs int, measure func() (time.Duration, error)) (time.Duration, err
 	return best, nil
 }
 
-var panelAddress = regexp.MustCompile(`"(/p/default/panels/[^"]*)"`)
+var panelAddress = regexp.MustCompile(`"/p/default/panels/[^"]*"`)
 
 // openPage fetches a page and then its panels, six at a time as a browser does.
 func (f *installation) openPage(ctx context.Context, path string) (time.Duration, error) {
@@ -121,8 +121,8 @@ func (f *installation) openPage(ctx context.Context, path string) (time.Duration
 	}
 	var panels errgroup.Group
 	panels.SetLimit(6)
-	for _, match := range panelAddress.FindAllStringSubmatch(string(page), -1) {
-		panels.Go(func() error { _, _, err := f.Get(ctx, html.UnescapeString(match[1])); return err })
+	for _, quoted := range slices.Compact(panelAddress.FindAllString(string(page), -1)) { // neighbours may share a source
+		panels.Go(func() error { _, _, err := f.Get(ctx, html.UnescapeString(strings.Trim(quoted, `"`))); return err })
 	}
 	err = panels.Wait()
 	return time.Since(start), err

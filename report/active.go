@@ -27,13 +27,18 @@ func active(ctx context.Context, q *Query) (*Table, error) {
 		Column{Name: "active_users", Label: "Active users", Type: Integer, Help: "Users with any event in the period."},
 		Column{Name: "new_users", Label: "New users", Type: Integer, Help: "Users whose first event ever lies in the period."},
 		CompleteColumn)
-	count := countWindows
-	switch daily := q.Interval == Daily; {
-	case q.Int("window") > 1 && !daily:
+	var (
+		rows   *periodRows
+		counts []activeCounts
+		err    error
+	)
+	switch window := q.Int("window"); {
+	case window > 1 && q.Interval != Daily:
 		return nil, Invalid("window", "needs interval=day")
-	case q.Int("window") > 1 || !daily && AllDimensions(q.By):
+	case window > 1 || q.spansDays():
+		rows, counts, err = countWindows(ctx, q, window, true)
 	case len(q.By) == 0:
-		count = countDays
+		rows, counts, err = countDays(ctx, q)
 	default:
 		return q.SelectPage(ctx, columns, q.SQL(`
 			SELECT period $by, sum(active) AS active_users, sum(new) AS new_users, $complete FROM (
@@ -43,7 +48,6 @@ func active(ctx context.Context, q *Query) (*Table, error) {
 			) GROUP BY period $by`,
 			Parts{"earliest": q.Earliest(""), "newcomers": q.Newcomers("")}), q.SQL("period, active_users DESC $by", nil))
 	}
-	rows, counts, err := count(ctx, q)
 	if err != nil {
 		return nil, err
 	}

@@ -17,7 +17,7 @@ func init() {
 				Help: "Retained users were new in the period before and are active in this one.",
 			},
 			Param{Name: "dims", Label: "Dimensions", Kind: FieldsParam, Default: "os,city,channel,version", Max: 6, Help: "Up to six fields to combine."},
-			Param{Name: "mask", Label: "Combination", Kind: TextParam, Help: "Keep one combination: a digit for each dimension, 1 where it is split."}),
+			Param{Name: "mask", Label: "Combination", Kind: TextParam, Help: "Keep one combination: a digit for each dimension, 1 where it is split. Commas separate several."}),
 		Run:    cube,
 		People: People{Counts: map[string]string{"users": "Users"}, Find: cubePeople},
 	})
@@ -28,12 +28,12 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	mask := q.Text("mask")
 	if len(dims) == 0 {
 		return nil, Invalid("dims", "needs at least one field")
 	}
-	if mask != "" && (len(mask) != len(dims) || strings.Trim(mask, "01") != "") {
-		return nil, Invalid("mask", "%q is not %d digits, each 0 or 1", mask, len(dims))
+	masks, err := cubeMasks(q, len(dims))
+	if err != nil {
+		return nil, err
 	}
 	for _, dim := range dims {
 		if slices.ContainsFunc(q.By, func(by Field) bool { return by.Name == dim.Name }) {
@@ -48,10 +48,6 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	masks := upTo(1 << len(dims))
-	if only, err := strconv.ParseUint(mask, 2, 32); err == nil {
-		masks = masks[only : only+1]
-	}
 	// Rows come in the order of their periods, and a few periods often fill a page.
 	for from, count := q.From, 1; from <= q.To && !page.full(); from, count = q.Shift(from, count), min(8*count, periodsAtOnce) {
 		cells, users, err := cubeCells(ctx, all.With(func(some *Query) { some.From, some.To = from, min(q.To, q.Shift(from, count)-1) }))
@@ -63,6 +59,21 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 		}
 	}
 	return page.finish(), nil
+}
+
+func cubeMasks(q *Query, dims int) (masks []uint32, err error) {
+	if q.Text("mask") == "" {
+		return upTo(1 << dims), nil
+	}
+	for digits := range strings.SplitSeq(q.Text("mask"), ",") {
+		mask, err := strconv.ParseUint(digits, 2, 32)
+		if err != nil || len(digits) != dims {
+			return nil, Invalid("mask", "%q is not %d digits, each 0 or 1", digits, dims)
+		}
+		masks = append(masks, uint32(mask))
+	}
+	slices.Sort(masks)
+	return slices.Compact(masks), nil
 }
 
 // periodsAtOnce bounds the memory of a cube over a long range.

@@ -16,6 +16,13 @@ import (
 
 // cubeCells counts users by period and by all the fields at once. The query's breakdown ends with the dimensions.
 func cubeCells(ctx context.Context, q *Query) (cells *periodRows, users []int64, err error) {
+	if q.Text("metric") == "active" && q.spansDays() {
+		cells, counts, err := countWindows(ctx, q, 1, false)
+		for _, count := range counts {
+			users = append(users, count.active)
+		}
+		return cells, users, err
+	}
 	cells = newPeriodRows(q)
 	results, keys := cells.results(nil, "period")
 	err = q.Columnar(ctx, ch.Query{

@@ -44,8 +44,11 @@ type windowRuns struct {
 	counts []activeCounts
 }
 
-func countWindows(ctx context.Context, q *Query) (*periodRows, []activeCounts, error) {
-	length := q.Int("window")
+// spansDays reports whether countWindows is the quicker way to count the rows of Earliest.
+func (q *Query) spansDays() bool { return q.Interval != Daily && q.From < q.To && AllDimensions(q.By) }
+
+// countWindows counts the active users of windows that are some number of periods long and, if asked, the new ones.
+func countWindows(ctx context.Context, q *Query, length int, withNew bool) (*periodRows, []activeCounts, error) {
 	t := &windowTally{rows: newPeriodRows(q), length: length, days: q.With(func(days *Query) {
 		days.From, days.Interval = q.From-store.Day(length-1), Daily
 	})}
@@ -55,7 +58,10 @@ func countWindows(ctx context.Context, q *Query) (*periodRows, []activeCounts, e
 	for range stream.Workers {
 		t.workers = append(t.workers, new(windowRuns))
 	}
-	sources := []stream.Source[dayFact]{t.activeDays(), t.marked(isFirstEver, t.days.FirstDays())}
+	sources := []stream.Source[dayFact]{t.activeDays()}
+	if withNew {
+		sources = append(sources, t.marked(isFirstEver, t.days.FirstDays()))
+	}
 	if _, onEvents := SplitFilters(q.Filters); len(onEvents) > 0 {
 		t.needsEvent = true
 		sources = append(sources, t.marked(hasMatchingEvent, t.days.daysWithEvent()))

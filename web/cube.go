@@ -9,8 +9,8 @@ import (
 	"footfall/report"
 )
 
-// everyMask is the page's name for giving the report no mask.
-const everyMask = "all"
+// The page's names for giving the report no mask, and the masks of each dimension by itself.
+const everyMask, singleMasks = "all", "each"
 
 func init() {
 	RegisterView(View{
@@ -41,6 +41,15 @@ func prepareCube(r *Result, values url.Values) {
 	if mask == everyMask {
 		values.Del("mask")
 		r.View.Figures, r.View.Chart, r.View.Table = nil, nil, nil
+		return
+	}
+	if mask == singleMasks {
+		var masks []string
+		for _, dim := range dims {
+			masks = append(masks, r.maskOf([]string{dim}))
+		}
+		values.Set("mask", strings.Join(masks, ","))
+		r.View.Figures, r.View.Chart, r.View.Table = nil, nil, cubeRankings
 		return
 	}
 	if len(mask) != len(dims) { // the dimensions changed under it
@@ -87,6 +96,19 @@ func cubeControls(_ context.Context, r *Result) (*Block, error) {
 	}
 	options = append(options, Option{Label: r.T("Every combination"), URL: r.Link("mask", everyMask), Current: showsAll})
 	return &Block{"cube-controls", options}, nil
+}
+
+// cubeRankings ranks each dimension by itself, so that one pass over the users can fill several panels.
+func cubeRankings(_ context.Context, r *Result) (*Block, error) {
+	rankings := map[string]*Block{}
+	for _, dim := range r.cubeDims() {
+		name := r.Table.Index(dim)
+		rows := slices.DeleteFunc(slices.Clone(r.Table.Rows), func(row []any) bool {
+			return row[name] == nil || dim == "browser" && row[name] == "" // apps have none
+		})
+		rankings[dim] = r.rankingOf(rows[:min(len(rows), rowsPerPanel)], name, r.Table.Index("users"))
+	}
+	return &Block{"panel-parts", rankings}, nil
 }
 
 func cubeNotes(r *Result) (notes []string) {

@@ -110,12 +110,17 @@ func (r *Result) ranking() *Block {
 	if name < 0 || measure < 0 {
 		return &Block{"table", r.GridOf(table, table.Rows)}
 	}
+	return r.rankingOf(table.Rows, name, measure)
+}
+
+func (r *Result) rankingOf(rows [][]any, name, measure int) *Block {
+	table := r.Table
 	ranking := Ranking{Name: r.heading(table.Columns[name]).Label, Measure: r.heading(table.Columns[measure]).Label, Blank: true}
 	largest := math.SmallestNonzeroFloat64
-	for _, row := range table.Rows {
+	for _, row := range rows {
 		largest = max(largest, report.Float(row[measure]))
 	}
-	for _, row := range table.Rows {
+	for _, row := range rows {
 		ranking.Blank = ranking.Blank && row[name] == ""
 		ranking.Rows = append(ranking.Rows, Rank{
 			Name: r.CellOf(table, row, name), Value: r.CellOf(table, row, measure),

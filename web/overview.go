@@ -20,16 +20,19 @@ type OverviewPanel struct {
 var OverviewPanels = []OverviewPanel{
 	{10, "Top events", "trends", "ranking", "by=event&interval=none&sort=-value&compare=none", "optional"},
 	{20, "Top pages", "trends", "ranking", "by=page&event=page_view&interval=none&sort=-value&compare=none", "optional"},
-	{30, "Cities", "active", "ranking", usersBy + "city", "optional"},
-	{40, "Channels", "active", "ranking", usersBy + "channel", "optional"},
-	{50, "Operating systems", "active", "ranking", usersBy + "os", "optional"},
-	{60, "App versions", "active", "ranking", usersBy + "version", "optional"},
-	{64, "Browsers", "active", "ranking", usersBy + "browser&filter=browser:set", "optional"},
+	{30, "Cities", "active", "", usersBy + "city", "optional"},
+	{40, "Channels", "active", "", usersBy + "channel", "optional"},
+	{50, "Operating systems", "active", "", usersBy + "os", "optional"},
+	{60, "App versions", "active", "", usersBy + "version", "optional"},
+	{64, "Browsers", "active", "", usersBy + "browser", "optional"},
 	{70, "Retention of new users", "retention", "chart", "periods=14&compare=none", "optional"},
 	{80, "Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
 }
 
 const usersBy = "interval=none&sort=-active_users&compare=none&by="
+
+// allRankings is the cube from which every panel that has no Show takes the ranking for its breakdown.
+const allRankings = "dims=city,channel,os,version,browser&mask=" + singleMasks + "&compare=none"
 
 // Overview is the data of a project's first page. Its controls are those of the active report.
 type Overview struct {
@@ -49,15 +52,22 @@ func NewOverview(ctx context.Context, r *Result) (*Overview, error) {
 		if !r.inMenu(declared.Report) {
 			continue
 		}
-		values, _ := url.ParseQuery(declared.Query)
-		for name, more := range carried(r.Values, report.Find(declared.Report)) {
-			values[name] = append(values[name], more...)
+		panel, values := r.overviewPanel(declared.Title, declared.Report, declared.Show, declared.Query)
+		if panel.Class = declared.Class; declared.Show == "" {
+			shared, _ := r.overviewPanel(declared.Title, "cube", "table", allRankings)
+			panel.Source, panel.Part = shared.Source, values.Get("by")
 		}
-		panel := r.NewPanel(r.T(declared.Title), declared.Report, declared.Show, values)
-		panel.Class = declared.Class
 		overview.Panels = append(overview.Panels, panel)
 	}
 	return overview, nil
+}
+
+func (r *Result) overviewPanel(title, name, show, query string) (Panel, url.Values) {
+	values, _ := url.ParseQuery(query)
+	for param, more := range carried(r.Values, report.Find(name)) {
+		values[param] = append(values[param], more...)
+	}
+	return r.NewPanel(r.T(title), name, show, values), values
 }
 
 func (p *Page) inMenu(name string) bool {

@@ -15,6 +15,8 @@ type Panel struct {
 	Title, URL, Source string
 	// Class is "wide", "half" or empty for a third. "optional" removes a panel that has nothing to show.
 	Class string
+	// Part names what to show of a source that several panels share.
+	Part string
 }
 
 // NewPanel makes a panel of a report. Result.RunPanel lists what show takes.
