@@ -75,6 +75,14 @@ func AllOf(filters []Filter) string {
 	return "(" + strings.Join(conditions, " AND ") + ")"
 }
 
+// namedEvents is the filter, if any, for the events that a parameter names.
+func (q *Query) namedEvents(param string) []Filter {
+	if !q.Given(param) {
+		return nil
+	}
+	return []Filter{{Field: Field{Name: "event"}, SQL: q.OneOf("event", q.List(param))}}
+}
+
 // SplitFilters separates the filters that look at one event from those that any event may satisfy.
 func SplitFilters(filters []Filter) (onDimensions, onEvents []Filter) {
 	for _, filter := range filters {

@@ -71,8 +71,8 @@ func returnMasks(q *Query) string {
 	}
 	parts := Parts{"last": last.SQL(), "number": q.NumberSQL("day"), "source": "user_days"}
 	if q.Given("return") {
-		returned := Filter{Field: Field{Name: "event"}, SQL: q.OneOf("event", q.List("return"))}
-		parts["source"] = "(" + q.With(func(later *Query) { later.To, later.cutoff = last, time.Time{} }).listedEvents("day, user", []Filter{returned}) + ")"
+		later := q.With(func(later *Query) { later.To, later.cutoff = last, time.Time{} })
+		parts["source"] = "(" + later.listedEvents("day, user", q.namedEvents("return")) + ")"
 	} else if q.Interval == Daily {
 		return q.SQL(`
 			SELECT user, word, bits FROM day_masks

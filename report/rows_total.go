@@ -18,7 +18,7 @@ func (q *Query) WithTotal(ctx context.Context, table *Table, rows string) (*Tabl
 
 func (q *Query) compares() bool { return q.Given(Compare.Name) && q.Text(Compare.Name) != "none" }
 
-// listRows runs a source, and totals those that are made from events.
+// listRows runs a source, and totals the events and the sessions.
 func listRows(ctx context.Context, q *Query) (*Table, error) {
 	table, err := rowSources[q.Text("of")].Run(ctx, q)
 	if err != nil || !q.compares() {
@@ -27,8 +27,6 @@ func listRows(ctx context.Context, q *Query) (*Table, error) {
 	switch q.Text("of") {
 	case "events":
 		return q.WithTotal(ctx, table, q.SQL("SELECT 1 FROM events WHERE $range AND $filters", nil))
-	case "upgrades":
-		return q.WithTotal(ctx, table, upgradeEvents(q, ""))
 	case "sessions":
 		sessions, err := q.Sessions(ctx)
 		if err != nil {

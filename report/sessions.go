@@ -85,6 +85,25 @@ func (s *Sessions) events(from, to store.Day, users string) string {
 		s.manifest.Current(first, to), users, from.SQL(), to.SQL(), s.manifest.Through)
 }
 
+// matching is a FROM clause with its WHERE, for the range's events that match filters, and the key of their
+// session. A session that lies within one day stands for its own events, if only their names matter.
+func (s *Sessions) matching(filters []Filter) (from, key string) {
+	q := s.q
+	parts := Parts{
+		"events": s.events(q.From, q.To, "1"), "matches": AllOf(filters), "event_key": eventSessionKey, "row_key": rowSessionKey,
+		"current": s.manifest.Current(q.From, q.To), "has_event": anyName("events", filters),
+	}
+	if len(q.By) > 0 || !q.cutoff.IsZero() || !onlyOnName(filters) {
+		return q.SQL("$events AND $range AND $matches", parts), eventSessionKey
+	}
+	first, _ := s.manifest.Reach(q.From, q.To)
+	parts["events"] = s.events(q.From, q.To, "user IN (SELECT user FROM session_rows WHERE "+s.manifest.Current(first, q.To)+" AND last_day > day)")
+	return q.SQL(`(
+		SELECT day, user, $row_key AS visit FROM session_rows WHERE $current AND last_day = day AND $has_event
+		UNION ALL SELECT day, user, $event_key FROM $events AND $matches
+	) WHERE 1`, parts), "visit"
+}
+
 // finish notes on a result how fresh its sessions are.
 func (s *Sessions) finish(table *Table, err error) (*Table, error) {
 	if err == nil {

@@ -120,7 +120,8 @@ type trend struct {
 // parts gives the SQL for the events that a parameter names, their measure and their breakdown.
 func (t *trend) parts(ctx context.Context, name, eventParam string) (parts Parts, err error) {
 	q, chosen := t.q, measures[name]
-	parts = Parts{"events": "events WHERE 1", "distinct": "user", "session": eventSessionKey}
+	filters := slices.Concat(q.Filters, q.namedEvents(eventParam))
+	parts = Parts{"events": "events WHERE " + q.rangeSQL() + " AND " + AllOf(filters), "distinct": "user", "session": eventSessionKey}
 	if parts["number"], err = trendNumber(q, chosen); err != nil {
 		return nil, err
 	}
@@ -128,13 +129,13 @@ func (t *trend) parts(ctx context.Context, name, eventParam string) (parts Parts
 		if t.sessions, err = q.Sessions(ctx); err != nil {
 			return nil, err
 		}
-		parts["events"], parts["distinct"] = t.sessions.events(q.From, q.To, "1"), eventSessionKey
+		parts["events"], parts["session"] = t.sessions.matching(filters)
+		parts["distinct"] = parts["session"]
 	}
-	parts["events"] += q.SQL(" AND $range AND $filters AND ", nil) + q.OneOf("event", q.List(eventParam))
 	parts["measure"] = q.SQL(chosen.sql, parts)
 	if name == "events" && q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "event" || f.Name == "page" }) {
 		rows := q.builtOrEvents("SELECT day, event, page, events FROM event_sums", "SELECT day, event, page, toUInt64(1) FROM events", "1", "1")
-		parts["events"], parts["measure"] = "("+rows+") WHERE "+AllOf(q.Filters)+" AND "+q.OneOf("event", q.List(eventParam)), "sum(events)"
+		parts["events"], parts["measure"] = "("+rows+") WHERE "+AllOf(filters), "sum(events)"
 	}
 	parts["by_values"], err = t.folded(parts)
 	return parts, err

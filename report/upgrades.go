@@ -1,6 +1,14 @@
 package report
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/ClickHouse/clickhouse-go/v2/ext"
+)
 
 func init() {
 	Register(Report{
@@ -19,55 +27,61 @@ var versionColumns = []Column{
 }
 
 func upgrades(ctx context.Context, q *Query) (*Table, error) {
-	columns := q.Columns(append([]Column{{Name: "day", Label: "Day", Type: Date, Key: true}}, versionColumns...),
-		Column{Name: "users", Label: "Users", Type: Integer, Help: "Users with an event on a higher version than their previous one."})
-	return q.SelectPage(ctx, columns, q.SQL(`
-		SELECT $period AS period, previous, version $by, uniqExact(user) AS users FROM ($upgrades) GROUP BY period, previous, version $by`,
-		Parts{"upgrades": upgradeEvents(q, "")}), q.SQL("period, users DESC, previous, version $by", nil))
+	type move struct {
+		row      uint32
+		from, to string
+	}
+	walk, users, lastUser := newUpgradeWalk(q), map[move]int64{}, map[move]uint64{}
+	err := walk.run(ctx, func(u upgrade) {
+		if m := (move{u.row, u.from, u.to}); lastUser[m] != u.user {
+			users[m], lastUser[m] = users[m]+1, u.user
+		}
+	})
+	if err := cmp.Or(err, CheckSize(len(users))); err != nil {
+		return nil, err
+	}
+	rows := walk.rows
+	table := &Table{Columns: q.Columns(append([]Column{{Name: "day", Label: "Day", Type: Date, Key: true}}, versionColumns...),
+		Column{Name: "users", Label: "Users", Type: Integer, Help: "Users with an event on a higher version than their previous one."})}
+	for _, m := range slices.SortedFunc(maps.Keys(users), func(a, b move) int {
+		return cmp.Or(cmp.Compare(rows.period(a.row), rows.period(b.row)), cmp.Compare(users[b], users[a]),
+			cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), rows.groups.compare(rows.group(a.row), rows.group(b.row)))
+	}) {
+		table.Rows = append(table.Rows, append(slices.Insert(rows.key(m.row), 1, any(m.from), any(m.to)), users[m]))
+	}
+	return table, nil
 }
 
-func upgraders(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
-	q = c.within(q, "day")
-	return c.usersOf(ctx, q, upgradeEvents(q, ""), c.is(q, "from_version", "previous")+" AND "+c.is(q, "to_version", "version"))
+func upgraders(ctx context.Context, q *Query, c *Count) (users []uint64, err error) {
+	walk := newUpgradeWalk(c.within(q, "day"))
+	inGroup := c.groupTest(walk.rows.groups)
+	from, hasFrom := c.text("from_version")
+	to, hasTo := c.text("to_version")
+	err = walk.run(ctx, func(u upgrade) {
+		if (!hasFrom || u.from == from) && (!hasTo || u.to == to) && inGroup(walk.rows.group(u.row)) {
+			users = append(users, u.user)
+		}
+	})
+	return users, err
 }
 
 func upgradeRows(ctx context.Context, q *Query) (*Table, error) {
+	found, _ := ext.NewTable("upgraded", // neither this nor appending can fail for these types
+		ext.Column("user", "UInt64"), ext.Column("at", "Int64"), ext.Column("seq", "UInt64"), ext.Column("previous", "String"))
+	walk := newUpgradeWalk(q)
+	walk.needsEvents = true
+	if err := walk.run(ctx, func(u upgrade) { _ = found.Append(u.user, u.at, u.seq, u.from) }); err != nil {
+		return nil, err
+	}
 	columns, fields := withFields(append([]Column{timeColumn, userColumn}, versionColumns...),
 		func(f Field) bool { return f.Name == "platform" || f.Name == "channel" || f.Name == "city" })
-	return q.SelectPage(ctx, columns, q.SQL("SELECT time, user_id, previous, version $fields, seq FROM ($upgrades)",
-		Parts{"fields": fields, "upgrades": upgradeEvents(q, ", user_id"+fields)}), "time, seq, user_id")
-}
-
-// upgradeEvents is SQL for the events that upgrade, with their previous version and more columns.
-//
-// Putting all events in order would be slow. user_hours has each user's versions by day, and a day
-// whose only version is also that of the days around it can be left out without hiding a change.
-// So can an event that repeats the version of the one before, which shows in the table's own order.
-func upgradeEvents(q *Query, columns string) string {
-	return q.SQL(`
-		SELECT * FROM (
-			SELECT *, lagInFrame(toString(version)) OVER (PARTITION BY user ORDER BY time, seq ROWS 1 PRECEDING) AS previous
-			FROM (
-				SELECT *, lagInFrame(run) OVER (ROWS 1 PRECEDING) AS run_before FROM (
-					SELECT day, time, seq, user, version, bitXor(user, xxh3(version)) AS run, $range AND $filters AS counted $columns $by_values
-					FROM events WHERE version != '' AND $user_day IN ($turning_days) ORDER BY day, user, time, seq
-				)
-			) WHERE run != run_before
-		) WHERE counted AND previous != '' AND previous != version AND $higher > $lower`,
-		Parts{"columns": columns, "user_day": userAnd("day"), "turning_days": turningDays(q), "higher": VersionSQL("version"), "lower": VersionSQL("previous")})
-}
-
-func turningDays(q *Query) string {
-	return q.SQL(`
-		SELECT bitXor(user, bitShiftRight(entry, 48))
-		FROM (
-			SELECT user, arraySort(groupUniqArray(bitShiftLeft(toUInt64(day), 48) + bitShiftRight(xxh3(version), 16))) AS entries,
-				arrayMap(e -> bitShiftLeft(e, 16), entries) AS versions
-			FROM ($versions) WHERE user != 0 AND version != '' GROUP BY user
-			HAVING arrayMin(versions) != arrayMax(versions) AND max(day) >= $from
-		)
-		ARRAY JOIN arrayFilter((e, v, a, b, c, d) -> v != a OR v != b OR v != c OR v != d, entries, versions,
-			arrayShiftLeft(versions, 1, versions[-1]), arrayShiftLeft(versions, 2, versions[-1]),
-			arrayShiftRight(versions, 1, versions[1]), arrayShiftRight(versions, 2, versions[1])) AS entry`,
-		Parts{"versions": q.With(func(ever *Query) { ever.From = 0 }).listedEvents("day, user, version", nil)})
+	table, err := q.SelectPage(clickhouse.Context(ctx, clickhouse.WithExternalTable(found)), columns, q.SQL(`
+		SELECT time, user_id, previous, version $fields, seq FROM (
+			SELECT user, $at AS at, seq, time, user_id, version $fields FROM events
+			WHERE $range AND bitXor(user, seq) IN (SELECT bitXor(user, seq) FROM upgraded)
+		) AS detail JOIN upgraded USING (user, at, seq)`, Parts{"fields": fields, "at": eventPlace}), "time, seq, user_id")
+	if err == nil && q.compares() {
+		table.Meta.Extra = map[string]any{RowsTotal: int64(found.Block().Rows())}
+	}
+	return table, err
 }

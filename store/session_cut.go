@@ -45,7 +45,7 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 	var sorter stream.Sorter[sessionFacts]
 	for shard := range stream.Shards {
 		sorter.EachUser(timelines, shard, func(events []sessionEvent) {
-			orderTies(events)
+			stream.OrderTies(events, func(facts *sessionFacts) uint64 { return facts.seq })
 			hours.append(events)
 			for groupBySession(events); len(events) > 0; {
 				session := events[:sessionLength(events)]
@@ -62,18 +62,6 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 		})
 	}
 	return rows, hours
-}
-
-// orderTies puts the events of each millisecond in the order of their sources.
-func orderTies(events []sessionEvent) {
-	for i := 1; i < len(events); i++ {
-		if events[i].Time == events[i-1].Time && events[i].Data.seq < events[i-1].Data.seq {
-			slices.SortFunc(events, func(a, b sessionEvent) int {
-				return cmp.Or(cmp.Compare(a.Time, b.Time), cmp.Compare(a.Data.seq, b.Data.seq))
-			})
-			return
-		}
-	}
 }
 
 func (r *sessionRun) lastDay(last *sessionEvent) Day {

@@ -25,6 +25,7 @@ type userHours struct {
 	days                proto.ColDate
 	builds, users, bits proto.ColUInt64
 	hours               proto.ColUInt8
+	places              proto.ColUInt32
 	names               stream.Texts
 	dimensions          dimensionColumns
 }
@@ -67,7 +68,11 @@ func (h *userHours) append(events []sessionEvent) {
 }
 
 func (h *userHours) appendRow(events []sessionEvent) {
-	first := &events[0]
+	first, place := &events[0], uint32(0)
+	if last := len(h.days) - 1; last >= 0 && h.users[last] == first.User && h.days[last] == first.Data.day {
+		place = h.places[last] + 1
+	}
+	h.places = append(h.places, place)
 	h.days, h.builds = append(h.days, first.Data.day), append(h.builds, h.run.buildOf(Day(first.Data.day)))
 	h.users, h.hours = append(h.users, first.User), append(h.hours, first.Data.hour)
 	h.dimensions.append(h.texts.profile(first.Data.profile))
@@ -91,6 +96,7 @@ func (h *userHours) insert(ctx context.Context, db *Database) error {
 		{Name: "build", Data: &h.builds},
 		{Name: "user", Data: &h.users},
 		{Name: "hour", Data: &h.hours},
+		{Name: "place", Data: &h.places},
 		{Name: "event_bits", Data: &h.bits},
 		{Name: "other_events", Data: &h.names},
 	}...)

@@ -28,6 +28,8 @@ CREATE TABLE IF NOT EXISTS user_hours (
     build UInt64 CODEC(ZSTD(1)),
     user UInt64,
     hour UInt8,
+    -- Orders the rows of a user and a day.
+    place UInt32 CODEC(T64, LZ4),
     -- Bit n stands for name number n of the manifest, which is several times quicker to test than a list.
     event_bits UInt64 CODEC(T64),
     -- The names that have no bit, once each.

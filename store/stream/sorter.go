@@ -1,8 +1,10 @@
 package stream
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
+	"sort"
 )
 
 // Sorter is the working memory of one goroutine that reads Timelines.
@@ -99,5 +101,17 @@ func insertionSort[T any](events []Event[T]) {
 			events[place] = events[place-1]
 		}
 		events[place] = moved
+	}
+}
+
+// OrderTies sorts those of a user's events that have the same time by a number in their data.
+func OrderTies[T any](events []Event[T], seq func(*T) uint64) {
+	for i := 1; i < len(events); i++ {
+		if events[i].Time == events[i-1].Time && seq(&events[i].Data) < seq(&events[i-1].Data) {
+			sort.Slice(events, func(a, b int) bool {
+				return cmp.Or(cmp.Compare(events[a].Time, events[b].Time), cmp.Compare(seq(&events[a].Data), seq(&events[b].Data))) < 0
+			})
+			return
+		}
 	}
 }
