@@ -40,7 +40,7 @@ func (p *pager) addAll(count int, template []any, fill func(i int, cells []any))
 		fill(first, cells)
 		p.table.Rows, first = append(p.table.Rows, cells), first+1
 	}
-	if len(p.table.Rows) > 2*(p.offset+p.wanted)+DefaultLimit {
+	if len(p.table.Rows) > 2*(p.offset+p.wanted) {
 		p.keepFirst()
 		for i, cells := range p.table.Rows { // lets go of the blocks that they were cut from
 			p.table.Rows[i] = slices.Clone(cells)

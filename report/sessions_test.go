@@ -53,7 +53,7 @@ func TestSessionReportsMatchTheReference(t *testing.T) {
 	} {
 		t.Run(name, check)
 	}
-	j.checkHourly(t, "", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "split=platform", "split=none",
+	j.checkHourly(t, "", "filter=platform:eq:ios", "filter=os:eq:ios", "filter=item:eq:x", "filter=event:eq:a", "split=platform", "split=none",
 		"split=none kpi=events", "kpi=new_users", "kpi=active_users")
 }
 
@@ -211,9 +211,10 @@ func naiveLinks(paths [][]string, depth, top int) []string {
 
 func (j *journeys) checkHourly(t *testing.T, variants ...string) {
 	for _, args := range variants {
+		filter, _, _ := strings.Cut(args, " ")
 		keyOf := func(e store.Event) (string, int, bool) {
 			kept := j.inRange(e) && (!strings.HasPrefix(args, "filter") ||
-				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item}, args))
+				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item, "filter=event:eq:" + e.Name}, filter))
 			if strings.HasPrefix(args, "split=none") {
 				e.Platform, e.Version = "null", "null"
 			}
@@ -267,33 +268,39 @@ func (j *journeys) checkHourly(t *testing.T, variants ...string) {
 }
 
 func (j *journeys) checkSessionTrends(t *testing.T) {
-	daily, total := distinct{}, distinct{}
+	daily, undivided, total := distinct{}, distinct{}, distinct{}
 	for number, s := range j.sessions() {
 		for _, e := range s {
 			if j.inRange(e) && e.Name == "a" {
 				daily.add(j.day(e).String()+","+e.OS, number)
+				undivided.add(j.day(e).String(), number)
 				total.add(journeysTo.String(), number)
 			}
 		}
 	}
 	require.ElementsMatch(t, daily.rows(), j.rows(t, "trends", "period,os,value", "measure=sessions", "event=a", "by=os"))
+	require.ElementsMatch(t, undivided.rows(), j.rows(t, "trends", "period,value", "measure=sessions", "event=a"))
 	require.Equal(t, total.rows(), j.rows(t, "trends", "period,value", "measure=sessions", "event=a", "cumulative=true")[3:])
 }
 
 func (j *journeys) checkUpgrades(t *testing.T) {
 	rank := map[string]int{"v1.9": 1, "v1.10": 2, "2.0": 3}
-	users, previous, rows := distinct{}, map[string]string{}, []string{}
+	all, users, previous, rows := distinct{}, distinct{}, map[string]string{}, []string{}
 	for _, e := range j.events {
 		if e.Version == "" || e.User == "" {
 			continue
 		}
-		if from := previous[e.User]; from != "" && rank[from] < rank[e.Version] && j.inRange(e) && e.Item == "x" {
-			users.add(fmt.Sprintf("%s,%s,%s,%s", j.day(e), from, e.Version, e.OS), e.User)
-			rows = append(rows, e.User+","+from+","+e.Version)
+		if from := previous[e.User]; from != "" && rank[from] < rank[e.Version] && j.inRange(e) {
+			key := fmt.Sprintf("%s,%s,%s,%s", j.day(e), from, e.Version, e.OS)
+			if all.add(key, e.User); e.Item == "x" {
+				users.add(key, e.User)
+				rows = append(rows, e.User+","+from+","+e.Version)
+			}
 		}
 		previous[e.User] = e.Version
 	}
 	require.NotEmpty(t, rows)
+	require.ElementsMatch(t, all.rows(), j.rows(t, "upgrades", "day,from_version,to_version,os,users", "by=os"))
 	require.ElementsMatch(t, users.rows(), j.rows(t, "upgrades", "day,from_version,to_version,os,users", "by=os", "filter=item:eq:x"))
 	require.Equal(t, rows, j.rows(t, "rows", "user,from_version,to_version", "of=upgrades", "filter=item:eq:x"))
 }

@@ -245,12 +245,27 @@ func checkRetention(t *testing.T, p population, v view, args ...string) {
 
 func TestCubePagesJoinUp(t *testing.T) {
 	p, columns := randomPopulation(t, 2), "day,mask,os,channel,users"
-	args := view{}.args("dims=os,channel")
-	var paged []string
-	for offset, more := 0, true; more; {
-		table := reporttest.Run(t, p.project, "cube", append(args, "limit=70", fmt.Sprint("offset=", offset))...)
-		paged = append(paged, reporttest.Rows(t, table, columns)...)
-		offset, more = table.Meta.NextOffset, table.Meta.Truncated
+	run := func(more ...string) *report.Table {
+		return reporttest.Run(t, p.project, "cube", view{}.args(append(more, "dims=os,channel")...)...)
 	}
-	require.Equal(t, reporttest.Rows(t, reporttest.Run(t, p.project, "cube", append(args, "sort=day")...), columns), paged)
+	inPages := func(more ...string) (paged []string) {
+		for offset, truncated := 0, true; truncated; {
+			table := run(append(more, "limit=70", fmt.Sprint("offset=", offset))...)
+			paged = append(paged, reporttest.Rows(t, table, columns)...)
+			offset, truncated = table.Meta.NextOffset, table.Meta.Truncated
+		}
+		return paged
+	}
+	whole := run()
+	require.True(t, slices.IsSortedFunc(whole.Rows, func(a, b []any) int {
+		return slices.CompareFunc([]any{a[0], a[1], b[4], a[2], a[3]}, []any{b[0], b[1], a[4], b[2], b[3]}, report.CompareCells)
+	}), "by day and mask, then the largest first, and then by name")
+	require.Equal(t, reporttest.Rows(t, whole, columns), inPages())
+
+	slices.SortStableFunc(whole.Rows, func(a, b []any) int { return report.CompareCells(b[4], a[4]) })
+	require.Equal(t, reporttest.Rows(t, whole, columns), inPages("sort=-users"))
+	require.Equal(t, reporttest.Rows(t, whole, columns)[3:8], reporttest.Rows(t, run("sort=-users", "limit=5", "offset=3"), columns))
+
+	whole.Rows = slices.DeleteFunc(whole.Rows, func(row []any) bool { return row[1] == "00" || row[1] == "11" })
+	require.Equal(t, reporttest.Rows(t, whole, columns), inPages("sort=-users", "mask=10,01"))
 }

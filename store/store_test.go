@@ -8,6 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
@@ -53,8 +55,18 @@ func TestADeadEngineComesBack(t *testing.T) {
 	project, err := storetest.Open(t, data).CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
 	require.NoError(t, err)
 	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	inColumns := func() (all []uint64) {
+		var users proto.ColUInt64
+		require.NoError(t, project.DB.Columnar(t.Context(), ch.Query{
+			Body: "SELECT user FROM events", Result: proto.Results{{Data: &users}},
+			OnResult: func(context.Context, proto.Block) error { all = append(all, users...); return nil },
+		}))
+		return all
+	}
+	require.Equal(t, []uint64{store.Key("a")}, inColumns())
 	storetest.KillEngine(t, data)
 	require.Equal(t, "[('a')]", text(t, project, "SELECT user_id FROM events"))
+	require.Equal(t, []uint64{store.Key("a")}, inColumns())
 }
 
 func TestCommandsStartAndEndInAnyOrder(t *testing.T) {

@@ -135,7 +135,15 @@ func Project(t testing.TB, timezone string) *store.Project {
 var lastSeq atomic.Uint64
 
 // Insert stores events as one batch and settles the project. Events without a Seq stand in the order given.
-func Insert(t testing.TB, project *store.Project, events ...store.Event) (stored store.Stored) {
+func Insert(t testing.TB, project *store.Project, events ...store.Event) store.Stored {
+	t.Helper()
+	stored := Write(t, project, events...)
+	require.NoError(t, project.Settle(t.Context()))
+	return stored
+}
+
+// Write is Insert without settling, as live events arrive.
+func Write(t testing.TB, project *store.Project, events ...store.Event) (stored store.Stored) {
 	t.Helper()
 	block := project.NewBlock()
 	for _, event := range events {
@@ -148,7 +156,6 @@ func Insert(t testing.TB, project *store.Project, events ...store.Event) (stored
 		stored, err = w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
 		return err
 	}))
-	require.NoError(t, project.Settle(t.Context()))
 	return stored
 }
 

@@ -1,0 +1,69 @@
+package report_test
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/report/reporttest"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+// Some of the journeys' names get a bit and some come too late for one. Then one day changes and is not built again.
+func TestBuiltAndChangedDaysAddUp(t *testing.T) {
+	j := newJourneys(t, 5)
+	var early []store.Event
+	for i := range store.EventBits - 4 {
+		early = append(early, store.Event{Time: storetest.At("2024-10-01 12:00:00"), Seq: uint64(1e6 + i), User: "early", Name: fmt.Sprint("name", i)})
+	}
+	j.insert(t, early)
+	events := randomWalks(j.random, j.project.Location, 130)
+	isLate := func(e store.Event) bool { return j.day(e) == journeysFrom+1 && e.Seq%2 == 0 }
+	late := slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return !isLate(e) })
+	j.insert(t, slices.DeleteFunc(events, isLate))
+	j.batches[storetest.Write(t, j.project, late...).Number] = late
+	j.gather()
+
+	for _, name := range []string{"a", "b", "c", "install", "page_view"} {
+		users, counts := distinct{}, distinct{}
+		for _, e := range j.events {
+			if e.Name == name && j.inRange(e) {
+				counts.add(j.day(e).String()+","+e.Page, e.Seq)
+				if e.User != "" {
+					users.add(j.day(e).String(), e.User)
+				}
+			}
+		}
+		active := slices.DeleteFunc(j.rows(t, "active", "period,active_users", "filter=event:eq:"+name), func(row string) bool { return strings.HasSuffix(row, ",0") })
+		require.ElementsMatch(t, users.rows(), active, name)
+		require.ElementsMatch(t, counts.rows(), j.rows(t, "trends", "period,page,value", "event="+name, "by=page"), name)
+		j.checkHourly(t, "filter=event:eq:"+name+" kpi=active_users")
+	}
+	j.checkHourly(t, "kpi=active_users", "filter=os:eq:ios kpi=active_users")
+	j.checkUpgrades(t)
+
+	manifest, err := j.project.PublishedSessions(t.Context())
+	require.NoError(t, err)
+	require.Equal(t, []store.Day{journeysFrom + 1}, manifest.Changed)
+	require.NotSubset(t, manifest.Names, []string{"a", "b", "c"})
+}
+
+func TestFunnelOrdersEqualTimesAcrossBatches(t *testing.T) {
+	project, at := storetest.Project(t, "UTC"), reporttest.Now.Add(-1e9)
+	require.NoError(t, project.DB.Exec(t.Context(), "ALTER TABLE events MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1"))
+	for _, batch := range [][]store.Event{
+		{{User: "in order", Name: "a", Seq: 1}, {User: "reversed", Name: "a", Seq: 4}, {User: "together", Name: "a", Seq: 5}, {User: "together", Name: "b", Seq: 6}},
+		{{User: "in order", Name: "b", Seq: 2}, {User: "reversed", Name: "b", Seq: 3}},
+	} {
+		for i := range batch {
+			batch[i].Time, batch[i].OS = at, batch[i].User
+		}
+		storetest.Insert(t, project, batch...)
+	}
+	require.Equal(t, []string{"in order,1", "in order,1", "reversed,1", "reversed,0", "together,1", "together,1"},
+		reporttest.Rows(t, reporttest.Run(t, project, "funnel", "step=a", "step=b", "by=os"), "os,users"))
+}
