@@ -76,7 +76,8 @@ func returnMasks(q *Query) string {
 	} else if q.Interval == Daily {
 		return q.SQL(`
 			SELECT user, word, bits FROM day_masks
-			WHERE word BETWEEN $first_word AND $last_word AND (word > $first_word OR bits >= $first_bit)`, Parts{
+			WHERE word BETWEEN $first_word AND $last_word AND (word > $first_word OR bits >= $first_bit)
+			SETTINGS optimize_move_to_prewhere = 0`, Parts{
 			"first_word": fmt.Sprint(int(q.From) / 64), "last_word": fmt.Sprint(int(last) / 64), "first_bit": fmt.Sprint(uint64(1) << (q.From & 63)),
 		})
 	}

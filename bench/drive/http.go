@@ -4,13 +4,16 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
+	"sync"
 	"time"
 )
 
 // Answers come uncompressed, as they do for curl and from the rivals.
 var sharedClient = &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64, DisableCompression: true}}
+
+// buffers keeps the client's own allocations out of the times.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // StatusError is an answer other than 200.
 type StatusError struct {
@@ -28,11 +31,16 @@ func Send(client *http.Client, request *http.Request) ([]byte, time.Duration, er
 		return nil, 0, err
 	}
 	defer response.Body.Close()
-	body, err := io.ReadAll(response.Body)
+	received := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(received)
+	received.Reset()
+	_, err = received.ReadFrom(response.Body)
+	elapsed := time.Since(start)
+	body := bytes.Clone(received.Bytes())
 	if err == nil && response.StatusCode != http.StatusOK {
 		err = fmt.Errorf("%s: %w", request.URL, &StatusError{response.StatusCode, body})
 	}
-	return body, time.Since(start), err
+	return body, elapsed, err
 }
 
 // Call sends a request to the server, with an API key unless that is empty.

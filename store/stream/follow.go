@@ -99,6 +99,7 @@ func (f *Follower[T]) followRange(ctx context.Context, run Runner, users Users, 
 	var adding sync.Mutex
 	reads, ctx := errgroup.WithContext(ctx)
 	for _, source := range sources {
+		timelines.keepsOrder = source.Order != ""
 		query := source.query(users)
 		query.OnResult = func(context.Context, proto.Block) error {
 			adding.Lock()

@@ -18,6 +18,9 @@ func (s *Sorter[T]) EachUser(t *Timelines[T], shard int, visit func([]Event[T]))
 	if len(t.runs[shard]) == 0 {
 		return
 	}
+	if !t.keepsOrder { // runs tend to cover a day each, so this leaves little to sort
+		slices.SortFunc(t.runs[shard], func(a, b run) int { return cmp.Compare(t.slabs[a.slab][a.start].Time, t.slabs[b.slab][b.start].Time) })
+	}
 	s.spread(t, t.runs[shard])
 	s.sort(s.events)
 	for events := s.events; len(events) > 0; {

@@ -49,7 +49,8 @@ func (u Users) SQL() string {
 	return fmt.Sprintf("user BETWEEN %d AND %d", first, last)
 }
 
-// Timelines takes events in any order and gives them back by user, in order of time and then of arrival.
+// Timelines takes events in any order and gives them back by user, in order of time. Neighbours
+// with one user and time stay together and in order.
 // It divides users by the leading bits of their keys, so rows that come sorted by user fall into long runs.
 type Timelines[T any] struct {
 	runs  [Shards][]run
@@ -58,6 +59,8 @@ type Timelines[T any] struct {
 	filling, count int
 	// stretch spreads a range of keys over all 64 bits.
 	stretch uint64
+	// keepsOrder keeps events of equal time in the order of their arrival, even from different blocks.
+	keepsOrder bool
 }
 
 // run is a stretch of a slab that belongs to one shard.
