@@ -2,6 +2,8 @@ package stream_test
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"sync"
 	"testing"
 
@@ -19,11 +21,12 @@ func TestAFollowerDividesUsersUntilTheyFit(t *testing.T) {
 	var users, numbers proto.ColUInt64
 	source := stream.Source[uint64]{
 		SQL:     "SELECT intHash64(number % 1000) AS user, number FROM numbers(20000)",
+		Order:   "number DESC",
 		Results: proto.Results{{Data: &users}, {Data: &numbers}},
 		Add: func(into *stream.Timelines[uint64]) error {
 			events := into.Add(users)
 			for i, number := range numbers {
-				events[i].Time, events[i].Data = -int64(number), number
+				events[i].Time, events[i].Data = -int64(number/3000), number // ties stay in the order that was asked for
 			}
 			return nil
 		},
@@ -48,6 +51,6 @@ func TestAFollowerDividesUsersUntilTheyFit(t *testing.T) {
 	for number := uint64(20000); number > 0; number-- {
 		want[(number-1)%1000] = append(want[(number-1)%1000], number-1)
 	}
-	require.Equal(t, want, got)
+	require.True(t, maps.EqualFunc(want, got, slices.Equal))
 	require.Equal(t, 1+1+16, queries, "all users and a quarter are too many, and a sixteenth fits")
 }

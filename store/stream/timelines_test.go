@@ -2,6 +2,7 @@ package stream_test
 
 import (
 	"cmp"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -13,6 +14,7 @@ import (
 
 func TestTimelinesGiveEachUserOnceAndInOrder(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
+	byTime := func(a, b stream.Event[int]) int { return cmp.Compare(a.Time, b.Time) }
 	var timelines stream.Timelines[int]
 	var sorter stream.Sorter[int]
 	for round, size := range []int{50_000, 0, 3, 9000} {
@@ -33,12 +35,17 @@ func TestTimelinesGiveEachUserOnceAndInOrder(t *testing.T) {
 			want[event.User] = append(want[event.User], event)
 		}
 		for _, events := range want {
-			slices.SortStableFunc(events, func(a, b stream.Event[int]) int { return cmp.Compare(a.Time, b.Time) })
+			slices.SortStableFunc(events, byTime)
 		}
 		for shard := range stream.Shards {
-			sorter.EachUser(&timelines, shard, func(events []stream.Event[int]) { got[events[0].User] = slices.Clone(events) })
+			sorter.EachUser(&timelines, shard, func(events []stream.Event[int]) {
+				require.True(t, slices.IsSortedFunc(events, byTime))
+				require.Nil(t, got[events[0].User])
+				stream.OrderTies(events, func(arrival *int) uint64 { return uint64(*arrival) })
+				got[events[0].User] = slices.Clone(events)
+			})
 		}
-		require.Equal(t, want, got)
+		require.True(t, maps.EqualFunc(want, got, slices.Equal), "round %d", round)
 	}
 }
 
