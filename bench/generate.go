@@ -15,7 +15,12 @@ import (
 )
 
 // size says how much to generate. The history ends on lastDay.
-type size struct{ events, users, days int }
+type size struct{ events, users, days, joining int }
+
+// joined is how many users have come by the end of a day. A fifth keep coming after the joining days.
+func (s size) joined(day int) int {
+	return max(1, (4*s.users*min(day+1, s.joining)/s.joining+s.users*(day+1)/s.days)/5)
+}
 
 var lastDay, _ = store.ParseDay("2026-10-30")
 
@@ -84,7 +89,7 @@ func newGenerator(s size, seed uint64) *generator {
 func (g *generator) writeDay(w io.Writer, day int) error {
 	midnight := int64(lastDay-store.Day(g.days-1-day)) * dayMillis
 	wanted := g.events*(day+1)/g.days - g.events*day/g.days
-	for len(g.homes) < max(1, g.users*(day+1)/g.days) {
+	for len(g.homes) < g.joined(day) {
 		g.homes = append(g.homes, uint16(g.city.Uint64()))
 		g.addSession(len(g.homes)-1, day, midnight)
 	}

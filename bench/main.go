@@ -5,6 +5,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"flag"
 	"fmt"
@@ -33,6 +34,7 @@ func main() {
 	flag.IntVar(&b.events, "events", 30_000_000, "events to generate")
 	flag.IntVar(&b.users, "users", 0, "users (default one for every 30 events)")
 	flag.IntVar(&b.days, "days", 60, "days of history")
+	flag.IntVar(&b.joining, "joining", 0, "first `days` in which four fifths of the users come (default all)")
 	flag.Uint64Var(&b.seed, "seed", 1, "seed of the events and of the random questions")
 	flag.IntVar(&b.repeats, "repeats", 3, "runs of each standard question, of which the best counts")
 	flag.IntVar(&b.draws, "draws", 21, "random questions in each round")
@@ -41,6 +43,7 @@ func main() {
 	if b.users == 0 {
 		b.users = max(b.events/30, 1)
 	}
+	b.joining = cmp.Or(b.joining, b.days)
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
