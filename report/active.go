@@ -51,11 +51,9 @@ func active(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := &Table{Columns: columns}
-	for _, row := range rows.sorted(func(row uint32) int64 { return counts[row].active }) {
-		table.Rows = append(table.Rows, append(rows.key(row), counts[row].active, counts[row].newcomers, rows.complete(row)))
-	}
-	return table, nil
+	return q.pageOf(columns, rows.sorted(func(row uint32) int64 { return counts[row].active }), func(row uint32) []any {
+		return append(rows.key(row), counts[row].active, counts[row].newcomers, rows.complete(row))
+	})
 }
 
 type activeCounts struct{ active, newcomers int64 }

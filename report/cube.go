@@ -2,6 +2,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,16 +50,20 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 		return nil, err
 	}
 	// Rows come in the order of their periods, and a few periods often fill a page.
-	for from, count := q.From, 1; from <= q.To && !page.full(); from, count = q.Shift(from, count), min(8*count, periodsAtOnce) {
+	for from, count, most := q.From, 1, periodsAtOnce; from <= q.To && !page.full(); {
 		cells, users, err := cubeCells(ctx, all.With(func(some *Query) { some.From, some.To = from, min(q.To, q.Shift(from, count)-1) }))
-		if err != nil {
+		if tooLarge := new(ParamError); count > 1 && errors.As(err, &tooLarge) {
+			count, most = count/2, count/2
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		for _, cube := range periodCubes(cells, users, len(dims)) {
 			cube.addTo(page, masks)
 		}
+		from, count = q.Shift(from, count), min(8*count, most)
 	}
-	return page.finish(), nil
+	return page.finish()
 }
 
 func cubeMasks(q *Query, dims int) (masks []uint32, err error) {
@@ -76,7 +81,7 @@ func cubeMasks(q *Query, dims int) (masks []uint32, err error) {
 	return slices.Compact(masks), nil
 }
 
-// periodsAtOnce bounds the memory of a cube over a long range.
+// periodsAtOnce is how many periods a cube reads together, unless they have too many cells.
 const periodsAtOnce = 32
 
 func cubeUsers(q *Query) string {

@@ -31,7 +31,7 @@ func cubeCells(ctx context.Context, q *Query) (cells *periodRows, users []int64,
 			for _, cell := range cells.next() {
 				grown(&users, cells.count())[cell]++
 			}
-			return nil
+			return checkTally(cells.count())
 		},
 	})
 	return cells, users, err

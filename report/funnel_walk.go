@@ -139,14 +139,14 @@ func (f *Funnel) source() stream.Source[funnelFacts] {
 		results = append(results, proto.ResultColumn{Data: &held})
 		more += ", xxh3(CAST(ifNull(toString(" + f.hold[0].SQL + "), '') AS String))"
 	}
-	// The days only choose what is read. Testing the times here costs less than testing the days there.
+	// The hint only chooses what is read. Testing the times here costs less than testing the days there.
 	span := f.span()
 	from, until := span.From.Start(span.Project.Location).UnixMilli(), (span.To + 1).Start(span.Project.Location).UnixMilli()
 	if !span.cutoff.IsZero() {
 		until = min(until, span.cutoff.UnixMilli())
 	}
 	return stream.Source[funnelFacts]{
-		SQL: span.SQL("SELECT user, reinterpretAsInt64(time), event $more FROM events WHERE indexHint($range) AND $matters",
+		SQL: span.SQL("SELECT user, reinterpretAsInt64(time), event $more FROM events WHERE indexHint($range AND user != 0) AND $matters",
 			Parts{"more": more, "matters": f.matters()}),
 		Filtered: true, Results: results,
 		Add: func(into *stream.Timelines[funnelFacts]) error {

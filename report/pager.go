@@ -16,8 +16,11 @@ func (q *Query) newPager(columns []Column) (*pager, error) {
 	return &pager{table: &Table{Columns: columns, paged: true}, compare: compare, offset: q.Int("offset"), wanted: q.Int("limit") + 1}, err
 }
 
-// full reports whether no later row can be on the page.
-func (p *pager) full() bool { return p.compare == nil && len(p.table.Rows) == p.wanted }
+// full reports whether later rows are of no use.
+func (p *pager) full() bool { return p.compare == nil && len(p.table.Rows) == p.wanted || p.tooDeep() }
+
+// tooDeep can hold only for a sorted result, which keeps all the rows before the page.
+func (p *pager) tooDeep() bool { return p.compare != nil && len(p.table.Rows) > maxRowsTallied }
 
 // skip passes over some number of rows, if all of them come before the page.
 func (p *pager) skip(rows int) bool {
@@ -48,15 +51,30 @@ func (p *pager) addAll(count int, template []any, fill func(i int, cells []any))
 	}
 }
 
+// pageOf makes cells only for those of some rows that the page can need.
+func (q *Query) pageOf(columns []Column, rows []uint32, cells func(row uint32) []any) (*Table, error) {
+	p, err := q.newPager(columns)
+	if err != nil {
+		return nil, err
+	}
+	for some := range slices.Chunk(rows, 4096) {
+		p.addAll(len(some), make([]any, len(columns)), func(i int, into []any) { copy(into, cells(some[i])) })
+	}
+	return p.finish()
+}
+
 func (p *pager) keepFirst() {
 	slices.SortStableFunc(p.table.Rows, p.compare)
 	p.table.Rows = slices.Delete(p.table.Rows, min(len(p.table.Rows), p.offset+p.wanted), len(p.table.Rows))
 }
 
-func (p *pager) finish() *Table {
+func (p *pager) finish() (*Table, error) {
+	if p.tooDeep() {
+		return nil, Invalid("offset", "is too far into a sorted result; leave out sort, or use a shorter range or a filter")
+	}
 	if p.compare != nil {
 		p.keepFirst()
 		p.table.Rows = p.table.Rows[min(p.offset, len(p.table.Rows)):]
 	}
-	return p.table
+	return p.table, nil
 }

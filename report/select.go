@@ -13,6 +13,9 @@ import (
 // maxRowsInMemory bounds a result that Go has to finish before it can be paged.
 const maxRowsInMemory = 1_000_000
 
+// maxRowsTallied bounds one that is kept as bare numbers, and of which only the page becomes cells.
+var maxRowsTallied = 4_000_000
+
 // Select reads a whole result, whose SQL columns match the given ones by position.
 // A division by zero becomes nil. Answer sorts and pages the table afterwards.
 func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Table, error) {
@@ -43,9 +46,13 @@ func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Tabl
 }
 
 // CheckSize refuses a number of rows that is too large to build in memory.
-func CheckSize(rows int) error {
-	if rows > maxRowsInMemory {
-		return Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown", maxRowsInMemory)
+func CheckSize(rows int) error { return checkRows(rows, maxRowsInMemory) }
+
+func checkTally(rows int) error { return checkRows(rows, maxRowsTallied) }
+
+func checkRows(rows, most int) error {
+	if rows > most {
+		return Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown", most)
 	}
 	return nil
 }

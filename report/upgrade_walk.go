@@ -11,6 +11,7 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/ClickHouse/clickhouse-go/v2"
 
+	"footfall/store"
 	"footfall/store/stream"
 )
 
@@ -28,10 +29,10 @@ type upgrade struct {
 	from, to  string
 }
 
-// sighting is an event with a version. Its row is uncounted before the range, and where the filters do not hold.
+// sighting is an event with a version. Its group is uncounted before the range, and where the filters do not hold.
 type sighting struct {
-	seq          uint64
-	version, row uint32
+	seq            uint64
+	version, group uint32
 }
 
 const uncounted = math.MaxUint32
@@ -63,7 +64,7 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 		locked := false
 		for i := 1; i < len(events); i++ {
 			previous, now := events[i-1].Data.version, events[i].Data
-			if now.version == previous || now.row == uncounted || slices.Compare(w.numbers[now.version], w.numbers[previous]) <= 0 {
+			if now.version == previous || now.group == uncounted || slices.Compare(w.numbers[now.version], w.numbers[previous]) <= 0 {
 				continue
 			}
 			if !locked {
@@ -71,7 +72,8 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 				visiting.Lock()
 				defer visiting.Unlock()
 			}
-			visit(upgrade{events[i].User, now.seq, events[i].Time, now.row, w.versions.Values[previous], w.versions.Values[now.version]})
+			row := w.rows.number(w.q.Start(w.q.Number(store.Day(events[i].Time>>48))), now.group)
+			visit(upgrade{events[i].User, now.seq, events[i].Time, row, w.versions.Values[previous], w.versions.Values[now.version]})
 		}
 	}, w.source(ctx, before, false), w.source(ctx, w.q, true))
 }
@@ -86,7 +88,7 @@ func (w *upgradeWalk) source(ctx context.Context, days *Query, inRange bool) str
 	versions := stream.NewText(&stream.Dictionary{})
 	results, keys, more := proto.Results{{Data: &users}, {Data: &places}, {Data: &seqs}, {Data: versions}}, "", ""
 	if inRange {
-		results, keys = w.rows.results(append(results, proto.ResultColumn{Data: &counted}), "$period")
+		results, keys = w.rows.groups.results(append(results, proto.ResultColumn{Data: &counted}), byAlias)
 		keys, more = ", CAST(counted != 0 AS UInt8)"+keys, days.SQL(", $filters AS counted $by_values", nil)
 	}
 	const hasVersion = "version != '' AND user != 0"
@@ -106,13 +108,14 @@ func (w *upgradeWalk) source(ctx context.Context, days *Query, inRange bool) str
 				events[i].Time, events[i].Data = places[i], sighting{seqs[i], codes[versions.Codes[i]], uncounted}
 			}
 			if inRange {
-				for i, row := range w.rows.next() {
+				w.rows.groups.next()
+				for i := range events {
 					if counted[i] != 0 {
-						events[i].Data.row = row
+						events[i].Data.group = w.rows.groups.of(i)
 					}
 				}
 			}
-			return cmp.Or(CheckSize(w.rows.count()), w.readNumbers(ctx))
+			return cmp.Or(checkTally(w.rows.groups.count()), w.readNumbers(ctx))
 		},
 	}
 }

@@ -56,19 +56,17 @@ func visits(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := &Table{Columns: q.Columns([]Column{PeriodColumn}, append(slices.Clip(visitColumns), CompleteColumn)...)}
-	for _, row := range rows.sorted(func(row uint32) int64 { return sums[row].sessions }) {
-		s, seconds := sums[row], float64(sums[row].ms)/1000
-		table.Rows = append(table.Rows, append(rows.key(row), s.visitors, s.sessions, s.pageViews, seconds,
-			Ratio(seconds, float64(s.sessions)), Ratio(s.pageViews, s.sessions), s.bounces, Ratio(s.bounces, s.sessions), rows.complete(row)))
-	}
+	columns, margin := q.Columns([]Column{PeriodColumn}, append(slices.Clip(visitColumns), CompleteColumn)...), 0
 	if q.Interval == Whole { // the period's columns appear only when the range is cut into periods
-		table.Columns = table.Columns[1 : len(table.Columns)-1]
-		for i, cells := range table.Rows {
-			table.Rows[i] = cells[1 : len(cells)-1]
-		}
+		margin = 1
 	}
-	return sessions.finish(table, nil)
+	order := rows.sorted(func(row uint32) int64 { return sums[row].sessions })
+	return sessions.finish(q.pageOf(columns[margin:len(columns)-margin], order, func(row uint32) []any {
+		s, seconds := sums[row], float64(sums[row].ms)/1000
+		return append(rows.key(row), s.visitors, s.sessions, s.pageViews, seconds,
+			Ratio(seconds, float64(s.sessions)), Ratio(s.pageViews, s.sessions), s.bounces, Ratio(s.bounces, s.sessions), rows.complete(row),
+		)[margin : len(columns)-margin]
+	}))
 }
 
 func sumVisits(ctx context.Context, sessions *Sessions, rows *periodRows) ([]visitSums, error) {
@@ -95,17 +93,20 @@ func sumVisits(ctx context.Context, sessions *Sessions, rows *periodRows) ([]vis
 			for i, row := range rows.next() {
 				events[i].Time, events[i].Data = 0, visit{row, pageViews[i], durations[i]}
 			}
-			return CheckSize(rows.count())
+			return checkTally(rows.count())
 		},
 	})
-	totals := make([]visitSums, rows.count())
-	for _, sums := range parts {
+	if err != nil {
+		return nil, err
+	}
+	totals := grown(&parts[0], rows.count())
+	for _, sums := range parts[1:] {
 		for row, s := range sums {
 			t := totals[row]
 			totals[row] = visitSums{t.visitors + s.visitors, t.sessions + s.sessions, t.pageViews + s.pageViews, t.ms + s.ms, t.bounces + s.bounces, 0}
 		}
 	}
-	return totals, err
+	return totals, nil
 }
 
 func visitors(ctx context.Context, q *Query, c *Count) ([]uint64, error) {

@@ -97,7 +97,7 @@ func (t *windowTally) activeDays() stream.Source[dayFact] {
 			for row := range events {
 				t.set(&events[row], days[row], matches[row], groups.of(row))
 			}
-			return CheckSize(groups.count())
+			return checkTally(groups.count())
 		},
 	}
 }
@@ -159,7 +159,7 @@ func (t *windowTally) totals() (totals []activeCounts, err error) {
 				total := &grown(&totals, t.rows.count())[row]
 				total.active, total.newcomers = total.active+runs.counts[run].active, total.newcomers+runs.counts[run].newcomers
 			}
-			if err := CheckSize(t.rows.count()); err != nil {
+			if err := checkTally(t.rows.count()); err != nil {
 				return nil, err
 			}
 		}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/store/stream"
 )
 
 // Columnar runs a query through ch-go, the layer below clickhouse-go, which moves whole columns
@@ -32,7 +34,7 @@ func (db *Database) Columnar(ctx context.Context, query ch.Query) error {
 	started, onResult := false, query.OnResult
 	query.OnResult = func(ctx context.Context, block proto.Block) error {
 		started = started || block.Rows > 0
-		return onResult(ctx, block)
+		return stream.Safely(func() error { return onResult(ctx, block) }) // ch-go calls from a goroutine of its own
 	}
 	return persist(ctx, &started, func() error { return db.read(ctx, query) })
 }

@@ -73,24 +73,29 @@ var errFull = errors.New("too many events for one range of users")
 // and none overlaps a call of Add.
 func (f *Follower[T]) Follow(ctx context.Context, run Runner, visit func(worker int, events []Event[T]), sources ...Source[T]) error {
 	for users := (Users{0, 1}); users.Index < users.Count; {
-		switch err := f.followRange(ctx, run, users, visit, sources); {
+		switch events, err := f.followRange(ctx, run, users, visit, sources); {
 		case errors.Is(err, errFull):
 			users = Users{users.Index * 4, users.Count * 4}
 		case err != nil:
 			return err
 		default:
 			users.Index++
+			// Ranges widen again after a user with very many events, or thousands of queries would follow.
+			for events *= 16; users.Count > 1 && users.Index%4 == 0 && events < f.mostEvents; events *= 4 {
+				users = Users{users.Index / 4, users.Count / 4}
+			}
 		}
 	}
 	return nil
 }
 
-func (f *Follower[T]) followRange(ctx context.Context, run Runner, users Users, visit func(int, []Event[T]), sources []Source[T]) error {
+// followRange returns how many events the range had.
+func (f *Follower[T]) followRange(ctx context.Context, run Runner, users Users, visit func(int, []Event[T]), sources []Source[T]) (int, error) {
 	select {
 	case f.turns <- struct{}{}:
 		defer func() { <-f.turns }()
 	case <-ctx.Done():
-		return ctx.Err()
+		return 0, ctx.Err()
 	}
 	timelines := f.used.Get().(*Timelines[T])
 	defer f.used.Put(timelines)
@@ -112,22 +117,23 @@ func (f *Follower[T]) followRange(ctx context.Context, run Runner, users Users, 
 		reads.Go(func() error { return run(ctx, query) })
 	}
 	if err := reads.Wait(); err != nil {
-		return err
+		return 0, err
 	}
-	timelines.visitAll(visit)
-	return nil
+	return timelines.count, timelines.visitAll(visit)
 }
 
-func (t *Timelines[T]) visitAll(visit func(int, []Event[T])) {
-	var workers sync.WaitGroup
+func (t *Timelines[T]) visitAll(visit func(int, []Event[T])) error {
+	var workers errgroup.Group
 	var taken atomic.Int32
 	for worker := range Workers {
-		workers.Go(func() {
+		work := func() error {
 			var sorter Sorter[T]
 			for shard := taken.Add(1) - 1; shard < Shards; shard = taken.Add(1) - 1 {
 				sorter.EachUser(t, int(shard), func(events []Event[T]) { visit(worker, events) })
 			}
-		})
+			return nil
+		}
+		workers.Go(func() error { return Safely(work) })
 	}
-	workers.Wait()
+	return workers.Wait()
 }

@@ -1,0 +1,54 @@
+package report_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/report"
+	"footfall/report/reporttest"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+func TestAMillionRowsCanBePaged(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	var events []store.Event
+	for i := range 3000 {
+		events = append(events, store.Event{Time: storetest.At("2023-01-01 12:00:00"), Seq: uint64(i), User: fmt.Sprintf("u%04d", i), Name: "open"})
+	}
+	storetest.Insert(t, project, events...)
+	table := reporttest.Run(t, project, "active", "from=2023-01-01", "to=2023-12-31", "window=366", "by=user", "offset=1094998")
+	require.Equal(t, []string{"2023-12-31,u2998,1", "2023-12-31,u2999,1"}, reporttest.Rows(t, table, "period,user,active_users"))
+}
+
+func TestOnlyWhatMustBeHeldCountsTowardsTheBound(t *testing.T) {
+	project, start := storetest.Project(t, "UTC"), storetest.At("2023-01-01 12:00:00")
+	var events []store.Event
+	for i := range 200 {
+		events = append(events, store.Event{Time: start.AddDate(0, 0, i/10), Seq: uint64(i), User: fmt.Sprint("u", i%10), Name: "open", Version: "1"})
+	}
+	events[199].Version = "2"
+	storetest.Insert(t, project, events...)
+	ask := func(name string, args ...string) (*report.Table, error) {
+		return reporttest.Try(t, project, name, append(args, "from=2023-01-01", "to=2023-01-20")...)
+	}
+	whole, err := ask("cube", "dims=user")
+	require.NoError(t, err)
+	require.Len(t, whole.Rows, 20*11)
+
+	report.LimitTallies(t, 25)
+	divided, err := ask("cube", "dims=user")
+	require.NoError(t, err)
+	require.Equal(t, whole.Rows, divided.Rows)
+	upgrades, err := ask("upgrades", "by=user")
+	require.NoError(t, err)
+	require.Equal(t, []string{"2023-01-20,u9,1"}, reporttest.Rows(t, upgrades, "day,user,users"))
+	_, err = ask("cube", "dims=user", "sort=users", "offset=200")
+	require.ErrorContains(t, err, "too far into a sorted result")
+
+	report.LimitTallies(t, 5)
+	_, err = ask("cube", "dims=user")
+	require.ErrorContains(t, err, "more than 5 rows")
+}
