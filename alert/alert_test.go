@@ -163,6 +163,14 @@ func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
 	assert.Empty(t, f.check(at("2025-06-13 12:00:00")), "a day on which nobody began has no rate")
 }
 
+func TestMessagesUseReadableNames(t *testing.T) {
+	f := start(t, "UTC", append(users(4, at("2025-06-10 20:00:00"), "cart"), users(1, at("2025-06-11 19:00:00"), "pay")...)...)
+	require.NoError(t, f.project.NameEvent(t.Context(), "pay", store.EventName{Label: "Paid"}))
+	f.watch("funnel", "step=cart&step=pay|gift&filter1=os:ne:tv", "rate_from_first", alert.Rule{Kind: alert.Below, Threshold: 0.5})
+	assert.Empty(t, f.check(at("2025-06-11 23:00:00")))
+	assert.Equal(t, []string{"A: Conversion (cart · OS is not tv → Paid or gift) on Tue, Jun 10, 2025: 25.0%, below 50.0%."}, f.check(at("2025-06-12 12:00:00")))
+}
+
 func TestPaidRevenueCanBeWatched(t *testing.T) {
 	f, folder := start(t, "UTC"), t.TempDir()
 	for name, text := range map[string]string{

@@ -26,13 +26,13 @@ type payload struct {
 // inert keeps chat servers from reading links and mentions into a name. A zero-width space breaks the forms that have no escape.
 var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(")
 
-func (w Watcher) payloadOf(p *store.Project, m *Message) payload {
+func (w Watcher) payloadOf(p *store.Project, m *Message, names store.EventNames) payload {
 	body := payload{ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name, Rule: m.Rule, Reading: m.Reading}
 	text := "[" + p.Name + "] "
 	if m.Name != "" {
 		text += m.Name + ": "
 	}
-	body.Text = inert.Replace(text + w.Describe(m, p.Location))
+	body.Text = inert.Replace(text + w.Describe(m, names, p.Location))
 	if site := strings.TrimRight(p.Store.Config.PublicURL, "/"); site != "" {
 		body.URL = site + "/p/" + p.Name + "/alerts"
 		body.Text += " " + body.URL

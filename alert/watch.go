@@ -14,7 +14,7 @@ import (
 // Watcher judges alerts and sends their messages.
 type Watcher struct {
 	// Describe words a message for the webhook.
-	Describe func(*Message, *time.Location) string
+	Describe func(*Message, store.EventNames, *time.Location) string
 }
 
 // Run checks every project once a minute, until ctx ends.

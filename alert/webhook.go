@@ -95,7 +95,11 @@ func (w Watcher) send(ctx context.Context, p *store.Project, m *Message) (Outcom
 	if err != nil || *address == "" {
 		return Outcome{Result: NoWebhook}, err
 	}
-	body, err := json.Marshal(w.payloadOf(p, m))
+	names, err := p.EventNames(ctx)
+	if err != nil {
+		return Outcome{}, err
+	}
+	body, err := json.Marshal(w.payloadOf(p, m, names))
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -32,7 +32,11 @@ func listAlerts(c *Call) error {
 	if err != nil {
 		return err
 	}
-	page := web.Alerts{Page: c.Page(), Board: board, HasWebhook: host != ""}
+	names, err := c.Project.EventNames(c.Ctx())
+	if err != nil {
+		return err
+	}
+	page := web.Alerts{Page: c.Page(), Board: board, EventNames: names, HasWebhook: host != ""}
 	if c.Caller.IsAdmin {
 		page.WebhookHost = host
 	}

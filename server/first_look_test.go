@@ -1,9 +1,13 @@
 package server_test
 
 import (
+	"html"
+	"regexp"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
 	"footfall/store"
@@ -21,6 +25,38 @@ func TestPagesSuitAFirstShortFile(t *testing.T) {
 	visits := s.Get("/p/{project}/visits")
 	assert.Contains(t, visits, "This report counts events called page_view.")
 	assert.NotContains(t, visits, "Show all time")
+}
+
+func TestOverviewPanelsCoverTheDaysOfItsHeadline(t *testing.T) {
+	s := servertest.Start(t, threeDays()...)
+	page := s.Get("/p/{project}?days=1&interval=week")
+	assert.Contains(t, page, "Jun 9 – Jun 15, 2025")
+	panels := regexp.MustCompile(`data-panel="([^"]+)"`).FindAllStringSubmatch(page, -1)
+	require.NotEmpty(t, panels)
+	for _, panel := range panels {
+		assert.Regexp(t, `from=2025-06-09.*to=2025-06-15`, panel[1])
+	}
+}
+
+func TestARankingsPeopleLeadBackToItsDimension(t *testing.T) {
+	s := servertest.Start(t, threeDays()...)
+	rankings := s.Get("/p/{project}/panels/cube?dims=channel,os&mask=each&show=table")
+	link := regexp.MustCompile(`href="([^"]+/people\?[^"]+os:eq:ios[^"]+)"`).FindStringSubmatch(rankings)
+	require.NotNil(t, link)
+	people := s.Get(html.UnescapeString(link[1]))
+	assert.Contains(t, people, "<b>2</b>")
+	assert.Contains(t, people, "mask=01&amp;")
+}
+
+func TestATimelineGivesALoneEventsTimeOnce(t *testing.T) {
+	page := servertest.Start(t, threeDays()...).Get("/p/{project}/timeline?user=cy")
+	assert.Equal(t, 1, strings.Count(page, "15:00"))
+	assert.NotContains(t, page, `id="save"`)
+}
+
+func TestNotesOfAnEmptyShopReportAreTranslated(t *testing.T) {
+	page := servertest.Start(t, threeDays()...).Get("/p/{project}/summary", "Accept-Language", "zh")
+	assert.Contains(t, page, "尚未导入 coupon_use")
 }
 
 func TestFunnelExampleOfAWebLogFollowsPages(t *testing.T) {

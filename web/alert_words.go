@@ -8,6 +8,7 @@ import (
 
 	"footfall/alert"
 	"footfall/report"
+	"footfall/store"
 )
 
 var kindLabels = map[alert.Kind]string{
@@ -47,7 +48,7 @@ func (l *Locale) alertFigure(rule alert.Rule, value *float64) string {
 }
 
 // AlertMessage says what happened, for the history and the webhook alike.
-func (l *Locale) AlertMessage(m *alert.Message, zone *time.Location) string {
+func (l *Locale) AlertMessage(m *alert.Message, names store.EventNames, zone *time.Location) string {
 	switch m.Event {
 	case alert.Tested:
 		return l.T("This is a test of the webhook.")
@@ -55,25 +56,32 @@ func (l *Locale) AlertMessage(m *alert.Message, zone *time.Location) string {
 		return l.T("%s: events are arriving again.", l.SourceLabel(m.Rule.Source))
 	}
 	rule := m.Rule
-	if narrowed := l.narrowing(rule); narrowed != "" {
+	if narrowed := l.narrowing(rule, names); narrowed != "" {
 		rule.Label = l.T("%[1]s (%[2]s)", l.T(rule.Label), narrowed)
 	}
 	return l.alertReading(rule, m.Reading, true, zone)
 }
 
 // narrowing says what sets a rule's figure apart from its report's plain one: steps, events, filters and options.
-func (l *Locale) narrowing(rule alert.Rule) string {
-	r := &Result{Page: &Page{Locale: l}, Report: report.Find(rule.Report), Values: rule.Values()}
+func (l *Locale) narrowing(rule alert.Rule, names store.EventNames) string {
+	r := &Result{Page: &Page{Locale: l}, Report: report.Find(rule.Report), State: rule.Values(), EventNames: names}
 	if r.Report == nil {
 		return ""
 	}
 	var words []string
 	for _, param := range r.Report.Params {
-		values := slices.DeleteFunc(slices.Clone(r.Values[param.Name]), func(value string) bool { return value == "" || value == param.Default })
+		values := slices.DeleteFunc(slices.Clone(r.State[param.Name]), func(value string) bool { return value == "" || value == param.Default })
+		if param.Kind == report.EventParam {
+			values = r.namesOf(values)
+		}
 		switch {
-		case len(values) == 0 || param.Name == "filter":
+		case len(values) == 0 || param.Kind == report.FilterParam && (param.Name == "filter" || r.State.Has("step")):
 		case param.Name == "step":
-			words = append(words, strings.Join(values, " → "))
+			var steps []string
+			for _, step := range r.funnelSteps() {
+				steps = append(steps, r.stepName(step))
+			}
+			words = append(words, strings.Join(steps, " → "))
 		case param.Name == "event":
 			words = append(words, strings.Join(values, ", "))
 		case param.Kind == report.ChoiceParam:
@@ -82,7 +90,7 @@ func (l *Locale) narrowing(rule alert.Rule) string {
 			words = append(words, l.T("%s: %v", l.T(param.Label), strings.Join(values, ", ")))
 		}
 	}
-	return strings.Join(append(words, r.filterWords(r.Values["filter"])...), " · ")
+	return strings.Join(append(words, r.filterWords(r.State["filter"])...), " · ")
 }
 
 func (l *Locale) alertReading(rule alert.Rule, reading alert.Reading, firing bool, zone *time.Location) string {

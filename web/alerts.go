@@ -31,6 +31,7 @@ var alertStarts = []struct{ Title, Report, Figure string }{
 type Alerts struct {
 	*Page
 	*alert.Board
+	EventNames store.EventNames
 	// WebhookHost is empty unless the caller is an administrator.
 	WebhookHost string
 	HasWebhook  bool
@@ -62,7 +63,7 @@ type AlertRow struct {
 // Rows describes each alert.
 func (a Alerts) Rows() (rows []AlertRow) {
 	for _, one := range a.Alerts {
-		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), Narrowed: a.narrowing(one.Rule), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
+		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), Narrowed: a.narrowing(one.Rule, a.EventNames), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
 		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
 			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""), withQuery(a.ProjectURL("/"+r.Name), values)
 		}

@@ -51,7 +51,7 @@ func hideEmptyCommerce(ctx context.Context, p *Page, entries []MenuEntry) ([]Men
 
 // registerCommerce adds what every commerce page has to a view.
 func registerCommerce(view View) {
-	view.Notes, view.Intro = translateShopNotes, noOrders
+	view.Intro = noOrders
 	RegisterView(view)
 }
 
@@ -65,7 +65,7 @@ func noOrders(ctx context.Context, r *Result) (*Block, error) {
 }
 
 // translateShopNotes rewrites in place the notes that name a table, which no fixed message can match.
-func translateShopNotes(r *Result) []string {
+func (r *Result) translateShopNotes() {
 	translate := func(format, translated string, args ...any) {
 		if i := slices.Index(r.Notes, fmt.Sprintf(format, args...)); i >= 0 {
 			r.Notes[i] = translated
@@ -79,7 +79,6 @@ func translateShopNotes(r *Result) []string {
 	for name, count := range orphans {
 		translate(commerce.OrphanNote, r.T("Rows of %s that belong to no known order: %s.", name, r.Count(count)), name, count)
 	}
-	return nil
 }
 
 // known keeps the measures that the project has the data for.

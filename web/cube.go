@@ -106,7 +106,9 @@ func cubeRankings(_ context.Context, r *Result) (*Block, error) {
 		rows := slices.DeleteFunc(slices.Clone(r.Table.Rows), func(row []any) bool {
 			return row[name] == nil || dim == "browser" && row[name] == "" // apps have none
 		})
-		rankings[dim] = r.rankingOf(rows[:min(len(rows), rowsPerPanel)], name, r.Table.Index("users"))
+		alone, table := *r, *r.Table // so that the people of a row lead back to this dimension's cube
+		alone.Table, table.Asked = &table, changed(table.Asked, []string{"mask", r.maskOf([]string{dim})})
+		rankings[dim] = alone.rankingOf(rows[:min(len(rows), rowsPerPanel)], name, r.Table.Index("users"))
 	}
 	return &Block{"panel-parts", rankings}, nil
 }

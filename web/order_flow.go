@@ -89,7 +89,7 @@ func flowChart(_ context.Context, r *Result) (*Block, error) {
 		unpaid.Style.Color = OtherColour
 		drawn.link(node("placed"), unpaid, waiting, "")
 	}
-	return &Block{"order-flow", []*Block{drawn.chart(r.T("Order flow"), r.T("Orders")).Block(), {"table", times}}}, nil
+	return &Block{"order-flow", []*Block{{"wide-chart", drawn.chart(r.T("Order flow"), r.T("Orders"))}, {"table", times}}}, nil
 }
 
 // flowColumn places a milestone just after the last one that leads to it, so that no column stays empty.

@@ -64,7 +64,11 @@ func NewOverview(ctx context.Context, r *Result) (*Overview, error) {
 
 func (r *Result) overviewPanel(title, name, show, query string) (Panel, url.Values) {
 	values, _ := url.ParseQuery(query)
-	for param, more := range carried(r.Values, report.Find(name)) {
+	asked := r.Values
+	if meta := r.Table.Meta; meta.Interval != report.Daily && meta.Interval != report.Whole { // the range has widened to whole periods
+		asked = changed(asked, r.WholeRange())
+	}
+	for param, more := range carried(asked, report.Find(name)) {
 		values[param] = append(values[param], more...)
 	}
 	return r.NewPanel(r.T(title), name, show, values), values

@@ -100,6 +100,9 @@ func (r *Result) describeCount(meta report.Meta, count string, keys []string) []
 			}
 		case err == nil && keyLabels[name] != "":
 			dated, fact.Label = true, r.Period(meta, day)
+			if name == "day" && meta.Interval != report.Daily {
+				fact.Field = r.T("Period")
+			}
 			if r.Report.Name == "hourly" {
 				fact.Label = r.Day(day)
 			}

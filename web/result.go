@@ -131,6 +131,7 @@ func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error)
 	for _, note := range r.Table.Meta.Notes {
 		r.Notes = append(r.Notes, r.T(note))
 	}
+	r.translateShopNotes()
 	if asOf := r.Table.Meta.AsOf; !asOf.IsZero() {
 		r.Notes = append(r.Notes, r.T("These figures are as of %s. Later events are still being added.", r.Moment(asOf.In(r.Project.Location))))
 	}

@@ -76,7 +76,7 @@ type SaveForm struct {
 // SaveForm returns nil where the caller cannot save, or there is nothing to.
 func (r *Result) SaveForm() *SaveForm {
 	w, canEdit := r.Extra[workspaceKey].(*workspace.Workspace)
-	if !canEdit || r.Table == nil {
+	if !canEdit || r.Table == nil || r.View.Unlisted {
 		return nil
 	}
 	form := &SaveForm{Result: r, Dashboards: w.Dashboards, Name: r.suggestedName(), Query: changed(r.State, []string{"offset", ""}).Encode()}

@@ -95,14 +95,15 @@ func timelineOf(ctx context.Context, r *Result) (*Block, error) {
 		start, inSession := cell("session_start").(time.Time)
 		switch {
 		case inSession && !start.Equal(began):
-			summary := r.T("1 event")
+			title, summary := r.Period(report.Meta{}, store.DayOf(start)), r.T("1 event")
 			if size := cell("session_events"); size != int64(1) {
+				title += " " + start.Format("15:04")
 				summary = r.T("%[1]s events in %[2]s", r.Count(size), r.Format(report.Seconds, cell("session_seconds")))
 			}
 			if device := cell("context").(string); device != "" {
 				summary += " · " + device
 			}
-			began, visits = start, append(visits, visit{Title: r.Period(report.Meta{}, store.DayOf(start)) + " " + start.Format("15:04"), Summary: summary})
+			began, visits = start, append(visits, visit{Title: title, Summary: summary})
 		case !inSession && (began.IsZero() || at.Before(began)):
 			began, visits = time.Time{}, append(visits, visit{Title: r.Period(report.Meta{}, store.DayOf(at))})
 		}

@@ -22,7 +22,7 @@ type View struct {
 	Labels map[string]string
 	// Hidden names the parameters that get no generated control. A * at the end matches any suffix.
 	Hidden []string
-	// Unlisted keeps the report out of the menu.
+	// Unlisted keeps the report out of the menu, and offers no way to save it.
 	Unlisted bool
 	// Omitted names columns that the plain table and the names of series leave out.
 	Omitted []string

@@ -174,6 +174,23 @@ func TestASegmentKeepsExactlyTheBuyers(t *testing.T) {
 	expect(t, p, "people of=orders count=buyers query=everyone=true q=o", "buyer", "ann", "bob")
 }
 
+func TestAnErasedBuyerLeavesListsAndSegments(t *testing.T) {
+	p := smallShop(t)
+	segment, err := p.CreateSegmentOf(t.Context(), "Buyers", nil, find(t, p, url.Values{"of": {"orders"}, "count": {"buyers"}}))
+	require.NoError(t, err)
+	for _, buyer := range []string{"ann", "cy"} { // with events and without
+		_, err = p.Erase(t.Context(), buyer)
+		require.NoError(t, err)
+		_, err = reporttest.Try(t, p, "timeline", "buyer="+buyer)
+		require.ErrorContains(t, err, "nobody")
+	}
+	expect(t, p, "people of=orders count=buyers", "buyer", "bob")
+	expect(t, p, "people filter=segment:eq:Buyers", "buyer", "bob")
+	count, err := report.CountSegment(t.Context(), report.Request{Project: p}, segment)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, count)
+}
+
 func TestTheEarlierPeriodIsKnownAsOfTheSameHour(t *testing.T) {
 	p := storetest.Project(t, "UTC")
 	storetest.Insert(t, p, sale("2025-06-14 09:00:00", "ann", "purchase", 5, "order_id", "A"), sale("2025-06-14 13:00:00", "ann", "payment", 5, "order_id", "A"),
