@@ -3,6 +3,7 @@ package server_test
 import (
 	"html"
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -46,6 +47,15 @@ func TestARankingsPeopleLeadBackToItsDimension(t *testing.T) {
 	people := s.Get(html.UnescapeString(link[1]))
 	assert.Contains(t, people, "<b>2</b>")
 	assert.Contains(t, people, "mask=01&amp;")
+}
+
+func TestRankingsOutlastADimensionWithEndlessValues(t *testing.T) {
+	events := threeDays()
+	for n := range 100_001 {
+		events = append(events, store.Event{Time: events[0].Time, User: strconv.Itoa(n), Name: "open", OS: "linux", Channel: strconv.Itoa(n)})
+	}
+	rankings := servertest.Start(t, events...).Get("/p/{project}/panels/cube?dims=channel,os&mask=each&show=table")
+	assert.Regexp(t, `(?s)data-part="channel".*>ads<.*data-part="os".*>linux<.*>100,001<.*>ios<`, rankings)
 }
 
 func TestATimelineGivesALoneEventsTimeOnce(t *testing.T) {

@@ -49,7 +49,8 @@ func prepareCube(r *Result, values url.Values) {
 			masks = append(masks, r.maskOf([]string{dim}))
 		}
 		values.Set("mask", strings.Join(masks, ","))
-		r.View.Figures, r.View.Chart, r.View.Table = nil, nil, cubeRankings
+		values.Set("sort", "-users")
+		r.View.Figures, r.View.Chart, r.View.Table, r.View.RanksOnly = nil, nil, cubeRankings, true
 		return
 	}
 	if len(mask) != len(dims) { // the dimensions changed under it

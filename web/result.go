@@ -135,7 +135,7 @@ func (r *Result) answer(ctx context.Context, all bool, pageSize int) (err error)
 	if asOf := r.Table.Meta.AsOf; !asOf.IsZero() {
 		r.Notes = append(r.Notes, r.T("These figures are as of %s. Later events are still being added.", r.Moment(asOf.In(r.Project.Location))))
 	}
-	if all && r.Table.Meta.Truncated { // a chart of some rows would pass for one of all
+	if all && r.Table.Meta.Truncated && !r.View.RanksOnly { // a chart of some rows would pass for one of all
 		r.View.Figures, r.View.Chart, r.View.Table, r.View.More, r.View.Panels = nil, nil, nil, nil, nil
 		r.Notes = append(r.Notes, r.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
 	}

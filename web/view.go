@@ -30,6 +30,8 @@ type View struct {
 	Uncompared []string
 	// Null is the English name of a null in a key column.
 	Null string
+	// RanksOnly says that the view sorts and shows the leading rows, so that a result cut short still serves it.
+	RanksOnly bool
 	// Empty says in English why a range may have no rows.
 	Empty string
 	// ZerosAreEmpty treats a result with nothing but zeros as one without rows.
