@@ -49,21 +49,32 @@ func cube(ctx context.Context, q *Query) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Rows come in the order of their periods, and a few periods often fill a page.
-	for from, count, most := q.From, 1, periodsAtOnce; from <= q.To && !page.full(); {
-		cells, users, err := cubeCells(ctx, all.With(func(some *Query) { some.From, some.To = from, min(q.To, q.Shift(from, count)-1) }))
+	if err := fillCube(ctx, all, page, len(dims), masks); err != nil {
+		return nil, err
+	}
+	return page.finish()
+}
+
+// fillCube reads a few periods at a time, since rows come in the order of their periods and a few often fill a page.
+func fillCube(ctx context.Context, q *Query, page *pager, dims int, masks []uint32) error {
+	extent, err := ReadExtent(ctx, q.Project)
+	if err != nil {
+		return err
+	}
+	for from, count, most := q.Shift(max(q.From, extent.First), 0), 1, periodsAtOnce; from <= q.To && !page.full(); {
+		cells, users, err := cubeCells(ctx, q.With(func(some *Query) { some.From, some.To = from, min(q.To, q.Shift(from, count)-1) }))
 		if tooLarge := new(ParamError); count > 1 && errors.As(err, &tooLarge) {
 			count, most = count/2, count/2
 			continue
 		} else if err != nil {
-			return nil, err
+			return err
 		}
-		for _, cube := range periodCubes(cells, users, len(dims)) {
+		for _, cube := range periodCubes(cells, users, dims) {
 			cube.addTo(page, masks)
 		}
 		from, count = q.Shift(from, count), min(8*count, most)
 	}
-	return page.finish()
+	return nil
 }
 
 func cubeMasks(q *Query, dims int) (masks []uint32, err error) {

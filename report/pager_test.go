@@ -52,3 +52,8 @@ func TestOnlyWhatMustBeHeldCountsTowardsTheBound(t *testing.T) {
 	_, err = ask("cube", "dims=user")
 	require.ErrorContains(t, err, "more than 5 rows")
 }
+
+func TestPeriodsBefore1970KeepTheirDates(t *testing.T) {
+	table := reporttest.Run(t, storetest.Project(t, "UTC"), "active", "to=1980-01-01", "days=3654", "limit=2")
+	require.Equal(t, []string{"1969-12-31,0", "1970-01-01,0"}, reporttest.Rows(t, table, "period,active_users"))
+}

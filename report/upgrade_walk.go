@@ -107,15 +107,17 @@ func (w *upgradeWalk) source(ctx context.Context, days *Query, inRange bool) str
 			for i := range events {
 				events[i].Time, events[i].Data = places[i], sighting{seqs[i], codes[versions.Codes[i]], uncounted}
 			}
-			if inRange {
-				w.rows.groups.next()
-				for i := range events {
-					if counted[i] != 0 {
-						events[i].Data.group = w.rows.groups.of(i)
-					}
+			if !inRange {
+				return w.readNumbers(ctx)
+			}
+			groups := w.rows.groups
+			groups.next()
+			for i := range events {
+				if counted[i] != 0 {
+					events[i].Data.group = groups.of(i)
 				}
 			}
-			return cmp.Or(checkTally(w.rows.groups.count()), w.readNumbers(ctx))
+			return cmp.Or(checkTally(groups.count()), w.readNumbers(ctx))
 		},
 	}
 }

@@ -26,6 +26,7 @@ type Source[T any] struct {
 	Order   string
 	Results proto.Results
 	// Add turns the block that Results holds into events. Rows may come again, so it must count nothing.
+	// Other sources decode their blocks meanwhile, so it must not look at their columns or dictionaries.
 	Add func(*Timelines[T]) error
 }
 
