@@ -92,9 +92,7 @@ func (j *funnelJudge) user(events []funnelEvent) {
 		rest = rest[count:]
 	}
 	first := len(j.times)
-	for _, time := range j.best.times[:j.best.depth] {
-		j.times = append(j.times, time)
-	}
+	j.times = append(j.times, j.best.times[:j.best.depth]...)
 	j.outcomes = append(j.outcomes, Outcome{})
 	outcome := &j.outcomes[len(j.outcomes)-1]
 	outcome.User, outcome.Group, outcome.Began = events[at].User, events[at].Data.group, events[at].Time

@@ -127,14 +127,15 @@ func (t *Timelines[T]) visitAll(visit func(int, []Event[T])) error {
 	var workers errgroup.Group
 	var taken atomic.Int32
 	for worker := range Workers {
-		work := func() error {
-			var sorter Sorter[T]
-			for shard := taken.Add(1) - 1; shard < Shards; shard = taken.Add(1) - 1 {
-				sorter.EachUser(t, int(shard), func(events []Event[T]) { visit(worker, events) })
-			}
-			return nil
-		}
-		workers.Go(func() error { return Safely(work) })
+		workers.Go(func() error {
+			return Safely(func() error {
+				var sorter Sorter[T]
+				for shard := taken.Add(1) - 1; shard < Shards; shard = taken.Add(1) - 1 {
+					sorter.EachUser(t, int(shard), func(events []Event[T]) { visit(worker, events) })
+				}
+				return nil
+			})
+		})
 	}
 	return workers.Wait()
 }
