@@ -77,12 +77,13 @@ func (f *installation) ask(ctx context.Context, q question) ([]string, time.Dura
 	return q.answer(table.Rows), elapsed, err
 }
 
-// memory returns a figure of /proc/PID/status, such as VmRSS or VmHWM, for the server and the engine together.
+// memory returns a figure of /proc/PID/status or smaps_rollup, such as VmHWM or Pss, for the server and the engine together.
 func (f *installation) memory(figure string) (bytes int64) {
 	enginePID, _ := f.EnginePID()
 	for _, pid := range []int{enginePID, f.Server.Process.Pid} {
 		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		_, rest, _ := strings.Cut(string(status), figure+":")
+		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
+		_, rest, _ := strings.Cut(string(status)+string(rollup), "\n"+figure+":")
 		var kilobytes int64
 		_, _ = fmt.Sscan(rest, &kilobytes)
 		bytes += kilobytes << 10

@@ -42,7 +42,7 @@ func (b *bench) survey(ctx context.Context) error {
 		return err
 	}
 	time.Sleep(2 * time.Second)
-	idle := f.memory("VmRSS")
+	idle, private := f.memory("Pss"), f.memory("RssAnon") // Pss counts the program that both run only once
 	var loaded drive.Finished
 	if fresh {
 		path, err := b.eventsFile()
@@ -58,8 +58,8 @@ func (b *bench) survey(ctx context.Context) error {
 	if err := f.timeDoors(ctx); err != nil {
 		return err
 	}
-	fmt.Printf("\nResident memory of server and engine: %s when idle and empty, at most %s with the loader, at most %s for these reports.\n",
-		humanize.Bytes(uint64(idle)), humanize.Bytes(uint64(loadPeak)), humanize.Bytes(uint64(f.memory("VmHWM"))))
+	fmt.Printf("\nResident memory of server and engine: %s when idle, of which %s are not pages of files; at most %s with the loader, at most %s for these reports.\n",
+		humanize.Bytes(uint64(idle)), humanize.Bytes(uint64(private)), humanize.Bytes(uint64(loadPeak)), humanize.Bytes(uint64(f.memory("VmHWM"))))
 	if err := f.timeInBrowser(ctx); err != nil {
 		return err
 	}

@@ -2,14 +2,13 @@ package web
 
 import (
 	"context"
-	"fmt"
 	"net/url"
-	"runtime/debug"
 	"strconv"
 
 	"golang.org/x/sync/errgroup"
 
 	"footfall/report"
+	"footfall/store/stream"
 )
 
 // Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
@@ -86,14 +85,7 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 func Together(ctx context.Context, tasks ...func(context.Context) error) error {
 	group, ctx := errgroup.WithContext(ctx)
 	for _, task := range tasks {
-		group.Go(func() (err error) {
-			defer func() {
-				if cause := recover(); cause != nil {
-					err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-				}
-			}()
-			return task(ctx)
-		})
+		group.Go(func() error { return stream.Safely(func() error { return task(ctx) }) })
 	}
 	return group.Wait()
 }
