@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,23 +99,27 @@ func (h heat) speedUp(ours time.Duration) float64 {
 
 // run asks all three, checks that they agree and prints the start of a table row.
 func (r race) run(ctx context.Context, q question, runs int) (h heat, err error) {
-	var ours []string
-	for i, engine := range []contender{r.footfall, r.clickhouse, r.duckdb} {
-		*[]*time.Duration{&h.footfall, &h.clickhouse, &h.duckdb}[i], err = bestOf(runs, func() (time.Duration, error) {
-			runtime.GC() // or checking one answer would slow the next
-			rows, elapsed, err := engine.ask(ctx, q)
-			if h.first == 0 {
-				h.first, ours = elapsed, rows
-			}
-			if err == nil && !slices.Equal(ours, rows) {
-				err = fmt.Errorf("it has %d rows and Footfall %d: %s", len(rows), len(ours), firstDifference(rows, ours))
-			}
+	var answers []answer
+	engines := []contender{r.footfall, r.clickhouse, r.duckdb}
+	for i, best := range []*time.Duration{&h.footfall, &h.clickhouse, &h.duckdb} {
+		*best, err = bestOf(runs, func() (time.Duration, error) {
+			given, elapsed, err := engines[i].ask(ctx, q)
+			answers, h.first = append(answers, given), cmp.Or(h.first, elapsed)
 			return elapsed, err
 		})
 		if err != nil {
-			return h, fmt.Errorf("%s on %T: %w", q, engine, err)
+			return h, fmt.Errorf("%s on %T: %w", q, engines[i], err)
 		}
 	}
+	ours, _ := answers[0]()
+	for i, given := range answers {
+		if rows, err := given(); err != nil {
+			return h, err
+		} else if !slices.Equal(ours, rows) {
+			return h, fmt.Errorf("%s: %T has %d rows and Footfall %d: %s", q, engines[i/runs], len(rows), len(ours), firstDifference(rows, ours))
+		}
+	}
+	runtime.GC() // now, and not while the next question is timed
 	fmt.Printf("| %s | %s | %s | %s | %.1fx |", q, millis(h.footfall), millis(h.clickhouse), millis(h.duckdb), h.speedUp(h.footfall))
 	return h, nil
 }

@@ -67,14 +67,13 @@ func (f *installation) serve(ctx context.Context) error {
 
 const reportPath = "/api/v1/projects/default/reports/"
 
-func (f *installation) ask(ctx context.Context, q question) ([]string, time.Duration, error) {
+func (f *installation) ask(ctx context.Context, q question) (answer, time.Duration, error) {
 	body, elapsed, err := f.Get(ctx, reportPath+q.Report+"?"+q.values().Encode())
-	if err != nil {
-		return nil, 0, err
-	}
-	var table struct{ Rows []map[string]any }
-	err = json.Unmarshal(body, &table)
-	return q.answer(table.Rows), elapsed, err
+	return func() ([]string, error) {
+		var table struct{ Rows []map[string]any }
+		err := json.Unmarshal(body, &table)
+		return q.answer(table.Rows), err
+	}, elapsed, err
 }
 
 // memory returns a figure of /proc/PID/status or smaps_rollup, such as VmHWM or Pss, for the server and the engine together.

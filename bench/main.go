@@ -36,7 +36,7 @@ func main() {
 	flag.IntVar(&b.days, "days", 60, "days of history")
 	flag.IntVar(&b.joining, "joining", 0, "first `days` in which four fifths of the users come (default all)")
 	flag.Uint64Var(&b.seed, "seed", 1, "seed of the events and of the random questions")
-	flag.IntVar(&b.repeats, "repeats", 3, "runs of each standard question, of which the best counts")
+	flag.IntVar(&b.repeats, "repeats", 5, "runs of each standard question, of which the best counts")
 	flag.IntVar(&b.draws, "draws", 21, "random questions in each round")
 	flag.StringVar(&b.folder, "dir", "", "`folder` to work in and keep (default a temporary one)")
 	flag.Parse()

@@ -21,10 +21,13 @@ import (
 //go:embed rivals
 var rivalFiles embed.FS
 
-// contender answers a question with canonical rows, and says how long that took.
+// contender answers a question, and says how long that took.
 type contender interface {
-	ask(context.Context, question) ([]string, time.Duration, error)
+	ask(context.Context, question) (answer, time.Duration, error)
 }
+
+// answer gives canonical rows. It waits until the timing is over, since making them keeps a processor busy.
+type answer func() ([]string, error)
 
 func rivalSQL(engine, name string, data any) string {
 	var sql strings.Builder
@@ -58,19 +61,19 @@ func (c plainClickHouse) load(ctx context.Context, path string) (time.Duration, 
 	return time.Since(start), c.Catalog.Exec(ctx, "OPTIMIZE TABLE e FINAL")
 }
 
-func (c plainClickHouse) ask(ctx context.Context, q question) ([]string, time.Duration, error) {
+func (c plainClickHouse) ask(ctx context.Context, q question) (answer, time.Duration, error) {
 	start := time.Now()
 	table, err := report.AdHoc(ctx, &store.Project{DB: c.Catalog, Location: time.UTC}, rivalSQL("clickhouse", q.Report, q))
-	elapsed := time.Since(start)
-	var lines []string
-	for _, row := range table.Rows {
-		cells := make([]string, len(row))
-		for i, cell := range row {
-			cells[i] = table.Columns[i].Format(cell)
+	return func() (lines []string, _ error) {
+		for _, row := range table.Rows {
+			cells := make([]string, len(row))
+			for i, cell := range row {
+				cells[i] = table.Columns[i].Format(cell)
+			}
+			lines = append(lines, strings.Join(cells, ","))
 		}
-		lines = append(lines, strings.Join(cells, ","))
-	}
-	return canonical(lines), elapsed, err
+		return canonical(lines), nil
+	}, time.Since(start), err
 }
 
 // bytesOnDisk adds up the active parts of all the tables of a database.
@@ -106,11 +109,12 @@ func (d *duckDB) run(sql string) ([]string, time.Duration, error) {
 	if answer.Error != "" {
 		return nil, 0, errors.New(answer.Error)
 	}
-	return canonical(answer.Rows), time.Duration(answer.Seconds * float64(time.Second)), nil
+	return answer.Rows, time.Duration(answer.Seconds * float64(time.Second)), nil
 }
 
-func (d *duckDB) ask(_ context.Context, q question) ([]string, time.Duration, error) {
-	return d.run(rivalSQL("duckdb", q.Report, q))
+func (d *duckDB) ask(_ context.Context, q question) (answer, time.Duration, error) {
+	rows, elapsed, err := d.run(rivalSQL("duckdb", q.Report, q))
+	return func() ([]string, error) { return canonical(rows), nil }, elapsed, err
 }
 
 func (d *duckDB) Close() error { return errors.Join(d.queries.Close(), d.process.Wait()) }

@@ -29,10 +29,17 @@ type stepLinks struct {
 	lists   [][]link
 	open    []link
 	counted map[link]int64
+	// common counts the links among the pages that were met first, once a step has proved busy.
+	common *[commonPages][commonPages]uint32
 }
+
+const commonPages = 256
 
 func (s *stepLinks) list(l link) {
 	if len(s.open) == cap(s.open) {
+		if s.common == nil && len(s.open) > commonPages*commonPages/4 {
+			s.common = new([commonPages][commonPages]uint32)
+		}
 		s.lists, s.open = append(s.lists, s.open), make([]link, 0, min(2*cap(s.open)+1, 1<<16))
 	}
 	s.open = append(s.open, l)
@@ -42,6 +49,13 @@ func (s *stepLinks) all(yield func(link, int64)) {
 	for _, list := range append(s.lists, s.open) {
 		for _, l := range list {
 			yield(l, 1)
+		}
+	}
+	for source := 0; s.common != nil && source < commonPages; source++ {
+		for target, sessions := range &s.common[source] {
+			if sessions > 0 {
+				yield(stream.PairOf(uint32(source), uint32(target)), int64(sessions))
+			}
 		}
 	}
 	for l, sessions := range s.counted {
@@ -75,10 +89,14 @@ func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
 		if step == len(f.steps) {
 			f.steps = append(f.steps, stepLinks{counted: map[link]int64{}})
 		}
-		if t.listed++; t.listed <= mostLinksListed {
-			f.steps[step].list(linkAt(path, step))
-		} else {
-			f.steps[step].counted[linkAt(path, step)]++
+		switch links, l := &f.steps[step], linkAt(path, step); {
+		case links.common != nil && l.First()|l.Second() < commonPages:
+			links.common[l.First()][l.Second()]++
+		case t.listed < mostLinksListed:
+			links.list(l)
+			t.listed++
+		default:
+			links.counted[l]++
 		}
 	}
 }

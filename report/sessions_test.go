@@ -13,6 +13,7 @@ import (
 
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/storetest"
 )
 
 func TestSessionsStayRightAsEventsComeAndGo(t *testing.T) {
@@ -303,4 +304,23 @@ func (j *journeys) checkUpgrades(t *testing.T) {
 	require.ElementsMatch(t, all.rows(), j.rows(t, "upgrades", "day,from_version,to_version,os,users", "by=os"))
 	require.ElementsMatch(t, users.rows(), j.rows(t, "upgrades", "day,from_version,to_version,os,users", "by=os", "filter=item:eq:x"))
 	require.Equal(t, rows, j.rows(t, "rows", "user,from_version,to_version", "of=upgrades", "filter=item:eq:x"))
+}
+
+// Busy steps count their common links in another way than their rare ones.
+func TestPathsOfManySessions(t *testing.T) {
+	project, want := storetest.Project(t, "UTC"), map[string]int{}
+	var events []store.Event
+	for user := range 80_000 {
+		source, target := fmt.Sprint("/", user%300), fmt.Sprint("/", user%7)
+		want[source+","+target]++
+		for _, page := range []string{source, target} {
+			events = append(events, store.Event{Time: reporttest.Now.Add(-time.Hour), User: fmt.Sprint("u", user), Name: store.PageView, Page: page})
+		}
+	}
+	storetest.Insert(t, project, events...)
+	got := map[string]int{}
+	for _, row := range reporttest.Run(t, project, "paths", "depth=1", "top=0").Rows {
+		got[fmt.Sprint(row[1], ",", row[2])] = int(row[3].(int64))
+	}
+	require.True(t, maps.Equal(want, got))
 }

@@ -1,11 +1,13 @@
 package stream
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
@@ -53,17 +55,19 @@ type Runner func(context.Context, ch.Query) error
 type Follower[T any] struct {
 	mostEvents int
 	turns      chan struct{}
-	// used spares a query the page faults of fresh memory, which cost as much as its sorting.
-	used sync.Pool
+	// spare saves the next query the page faults of fresh memory, which cost as much as its sorting.
+	spare   atomic.Pointer[Timelines[T]]
+	release *time.Timer
 }
 
 // NewFollower returns a follower whose ranges hold at most some number of events.
 func NewFollower[T any](events int) *Follower[T] {
-	return &Follower[T]{
-		mostEvents: events, turns: make(chan struct{}, 2),
-		used: sync.Pool{New: func() any { return new(Timelines[T]) }},
-	}
+	f := &Follower[T]{mostEvents: events, turns: make(chan struct{}, 2)}
+	f.release = time.AfterFunc(0, func() { f.spare.Store(nil) })
+	return f
 }
+
+const spareKeptFor = 10 * time.Second
 
 // mostRanges ends the dividing, which cannot help where one user has most of the rows.
 const mostRanges = 1 << 12
@@ -98,8 +102,9 @@ func (f *Follower[T]) followRange(ctx context.Context, run Runner, users Users, 
 	case <-ctx.Done():
 		return 0, ctx.Err()
 	}
-	timelines := f.used.Get().(*Timelines[T])
-	defer f.used.Put(timelines)
+	timelines := cmp.Or(f.spare.Swap(nil), new(Timelines[T]))
+	defer f.release.Reset(spareKeptFor)
+	defer f.spare.Store(timelines)
 	timelines.Reset(users)
 
 	var adding sync.Mutex
