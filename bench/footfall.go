@@ -4,10 +4,8 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"footfall/bench/drive"
@@ -74,18 +72,4 @@ func (f *installation) ask(ctx context.Context, q question) (answer, time.Durati
 		err := json.Unmarshal(body, &table)
 		return q.answer(table.Rows), err
 	}, elapsed, err
-}
-
-// memory returns a figure of /proc/PID/status or smaps_rollup, such as VmHWM or Pss, for the server and the engine together.
-func (f *installation) memory(figure string) (bytes int64) {
-	enginePID, _ := f.EnginePID()
-	for _, pid := range []int{enginePID, f.Server.Process.Pid} {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		rollup, _ := os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))
-		_, rest, _ := strings.Cut(string(status)+string(rollup), "\n"+figure+":")
-		var kilobytes int64
-		_, _ = fmt.Sscan(rest, &kilobytes)
-		bytes += kilobytes << 10
-	}
-	return bytes
 }

@@ -13,8 +13,6 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sync/errgroup"
-
-	"footfall/bench/drive"
 )
 
 const funnelSteps = "step=view_item&step=add_to_cart&step=checkout&step=pay"
@@ -42,23 +40,21 @@ func (b *bench) survey(ctx context.Context) error {
 		return err
 	}
 	time.Sleep(2 * time.Second)
-	idle, private := f.memory("Pss"), f.memory("RssAnon") // Pss counts the program that both run only once
-	var loaded drive.Finished
+	idle, private, loadPeak := f.resident(), f.memory("RssAnon"), int64(0)
 	if fresh {
 		path, err := b.eventsFile()
 		if err != nil {
 			return err
 		}
-		if loaded, err = f.Run(ctx, "load", path); err != nil {
+		if loadPeak, err = f.peakDuring(func() error { _, err := f.Run(ctx, "load", path); return err }); err != nil {
 			return err
 		}
 	}
-	loadPeak := f.memory("VmHWM") + loaded.Peak
 	heading("Every report on %s events, best of 2", humanize.Comma(int64(b.events)))
 	if err := f.timeDoors(ctx); err != nil {
 		return err
 	}
-	fmt.Printf("\nResident memory of server and engine: %s when idle, of which %s are not pages of files; at most %s with the loader, at most %s for these reports.\n",
+	fmt.Printf("\nResident memory of server and engine: %s when idle, of which %s are not pages of files; %s at most with the loader. Their own peaks so far add up to %s.\n",
 		humanize.Bytes(uint64(idle)), humanize.Bytes(uint64(private)), humanize.Bytes(uint64(loadPeak)), humanize.Bytes(uint64(f.memory("VmHWM"))))
 	if err := f.timeInBrowser(ctx); err != nil {
 		return err
