@@ -1,7 +1,7 @@
 package report
 
 // Reports about users look at one event per user and period, so that the parts of a breakdown add up
-// to the whole. This file is the only place that picks that event.
+// to the whole. This file picks that event. To count longer periods, windowTally takes the first of its daily picks.
 
 // userAnd is one key for a user and a day, which a set finds several times faster than a pair.
 func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }

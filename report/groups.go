@@ -16,9 +16,11 @@ type Groups struct {
 	columns []*stream.Text
 	// levels[i] numbers the pairs of a group of the fields before i+1 and a value of field i+1.
 	levels []stream.Numbering
+	// parsed holds the cell for each code of each field.
 	parsed [][]any
 	// block holds the group of each row of the current block.
-	block, decoded []uint32
+	block   []uint32
+	decoded []uint32
 }
 
 func newGroups(fields []Field) *Groups {

@@ -91,26 +91,3 @@ func (r *periodRows) sorted(size func(row uint32) int64) []uint32 {
 	})
 	return rows
 }
-
-func upTo(count int) []uint32 {
-	numbers := make([]uint32, count)
-	for i := range numbers {
-		numbers[i] = uint32(i)
-	}
-	return numbers
-}
-
-// grown returns sums with at least some length.
-func grown[T any](sums *[]T, length int) []T {
-	if len(*sums) < length {
-		*sums = append(*sums, make([]T, length-len(*sums))...)
-	}
-	return *sums
-}
-
-func oneIf(truth bool) int64 {
-	if truth {
-		return 1
-	}
-	return 0
-}
