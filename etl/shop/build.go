@@ -29,7 +29,7 @@ const everything = "*"
 // sliceSize is the number of keys that are built at once, which bounds a build's memory.
 var sliceSize = 250_000
 
-// builder fills a twin of each fact table, NAME_next, and then swaps it in whole or month by month.
+// builder fills a twin of each fact table, NAME_next, and then swaps it in.
 // It can be repeated from any point, since nothing leaves shop_due until all is published.
 type builder struct {
 	*store.Project
@@ -115,7 +115,8 @@ func (b builder) buildStale(ctx context.Context) error {
 	return nil
 }
 
-// replaceMonths completes the months in which stale facts lay or now lie, and publishes them.
+// replaceMonths completes the months in which stale facts lay or now lie, links the other months' files, and
+// publishes the twin. Replacing partitions in the table itself is not atomic: a crash can leave both old and new rows.
 func (b builder) replaceMonths(ctx context.Context, name, isStale string) error {
 	var months []string
 	err := b.DB.Scan(ctx, fmt.Sprintf(`
@@ -127,19 +128,16 @@ func (b builder) replaceMonths(ctx context.Context, name, isStale string) error 
 	if err != nil {
 		return err
 	}
-	var filled []string
-	if err := b.DB.Scan(ctx, "SELECT groupUniqArray(toString(toYYYYMM(day))) FROM "+name+"_next", nil, &filled); err != nil {
+	var others []string
+	err = b.DB.Scan(ctx, fmt.Sprintf("SELECT groupUniqArray(toString(toYYYYMM(day))) FROM %s WHERE toYYYYMM(day) NOT IN (%s)",
+		name, strings.Join(months, ", ")), nil, &others)
+	if err == nil && len(others) > 0 {
+		err = b.DB.Exec(ctx, "ALTER TABLE "+name+"_next "+joinOver(others, "ATTACH PARTITION %s FROM "+name, ", "))
+	}
+	if err != nil {
 		return err
 	}
-	var changes []string
-	for _, month := range months {
-		if slices.Contains(filled, month) {
-			changes = append(changes, fmt.Sprintf("REPLACE PARTITION %s FROM %s_next", month, name))
-		} else {
-			changes = append(changes, "DROP PARTITION "+month)
-		}
-	}
-	return b.DB.Exec(ctx, "ALTER TABLE "+name+" "+strings.Join(changes, ", "))
+	return b.DB.Exec(ctx, fmt.Sprintf("EXCHANGE TABLES %s_next AND %[1]s", name))
 }
 
 // fill adds the facts of a scope to the twin tables.
