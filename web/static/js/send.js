@@ -60,6 +60,8 @@ enhance("form [data-when]", (/** @type {HTMLElement} */ part) => {
   update();
 });
 
-on("click", "details.dropdown:has(> form.sheet) > summary", (summary) => {
-  requestAnimationFrame(() => summary.parentElement.open && summary.parentElement.querySelector("[name=name]")?.select());
+// Opened here and not by default, since selecting the name a frame later could take the focus from another field.
+on("click", "details.dropdown:has(> form.sheet) > summary", (summary, event) => {
+  event.preventDefault();
+  if (summary.parentElement.toggleAttribute("open")) summary.parentElement.querySelector("[name=name]")?.select();
 });
