@@ -4,10 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"os"
-	"strings"
 
 	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/golang-migrate/migrate/v4"
@@ -18,8 +15,6 @@ import (
 
 	"footfall/migrations"
 )
-
-const durableTable = "fsync_after_insert = 1, fsync_part_directory = 1"
 
 // migrate brings a database up to the newest migration in the folder named schema.
 func (s *Store) migrate(ctx context.Context, db *Database, schema string) error {
@@ -90,7 +85,7 @@ func applyMigrations(db *Database, files source.Driver) error {
 	if db.shards != nil {
 		target = shardedTarget{target, db}
 	}
-	migrator, err := migrate.NewWithInstance("embedded", expandedFiles{files}, "clickhouse", target)
+	migrator, err := migrate.NewWithInstance("embedded", files, "clickhouse", target)
 	if err != nil {
 		return err
 	}
@@ -111,25 +106,4 @@ func versionBefore(files source.Driver, version uint) int {
 		return database.NilVersion
 	}
 	return int(previous)
-}
-
-// expandedFiles fills in the placeholders that package migrations describes.
-type expandedFiles struct{ source.Driver }
-
-func (f expandedFiles) ReadUp(version uint) (io.ReadCloser, string, error) {
-	file, name, err := f.Driver.ReadUp(version)
-	if err != nil {
-		return nil, name, err
-	}
-	defer file.Close()
-	text, err := io.ReadAll(file)
-	const dimensionType = " LowCardinality(String) CODEC(ZSTD(1))"
-	placeholders := map[string]string{
-		"dimensions":        strings.Join(Dimensions, ", "),
-		"dimension_columns": strings.Join(Dimensions, dimensionType+", ") + dimensionType,
-		"durable":           durableTable,
-		"merged_late":       "merge_selector_base = 12",
-	}
-	sql := os.Expand(string(text), func(name string) string { return placeholders[name] })
-	return io.NopCloser(strings.NewReader(sql)), name, err
 }

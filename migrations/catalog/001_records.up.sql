@@ -5,4 +5,5 @@ CREATE TABLE IF NOT EXISTS records (
     version UInt64,
     deleted Bool,
     body String
-) ENGINE = ReplacingMergeTree(version) ORDER BY (kind, key) SETTINGS ${durable}
+) ENGINE = ReplacingMergeTree(version) ORDER BY (kind, key)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1

@@ -22,7 +22,17 @@ CREATE TABLE IF NOT EXISTS events (
     duration_ms Nullable(UInt32) CODEC(ZSTD(1)),
     entry Bool CODEC(ZSTD(1)),
     not_new Bool CODEC(ZSTD(1)),
-    ${dimension_columns},
+    platform LowCardinality(String) CODEC(ZSTD(1)),
+    os LowCardinality(String) CODEC(ZSTD(1)),
+    os_version LowCardinality(String) CODEC(ZSTD(1)),
+    version LowCardinality(String) CODEC(ZSTD(1)),
+    channel LowCardinality(String) CODEC(ZSTD(1)),
+    country LowCardinality(String) CODEC(ZSTD(1)),
+    region LowCardinality(String) CODEC(ZSTD(1)),
+    city LowCardinality(String) CODEC(ZSTD(1)),
+    device_brand LowCardinality(String) CODEC(ZSTD(1)),
+    device_model LowCardinality(String) CODEC(ZSTD(1)),
+    browser LowCardinality(String) CODEC(ZSTD(1)),
     props Map(LowCardinality(String), String) CODEC(ZSTD(1)),
     source UInt64 CODEC(ZSTD(1)),
     batch UInt64 CODEC(ZSTD(1)),
@@ -31,7 +41,8 @@ CREATE TABLE IF NOT EXISTS events (
     shadowed Bool MATERIALIZED false CODEC(ZSTD(1)),
     -- Larger for the earlier event, since ReplacingMergeTree keeps the largest version.
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
-) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, user, time, seq) SETTINGS ${durable}, ${merged_late};
+) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (day, user, time, seq)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, merge_selector_base = 12;
 
 -- One entry for each change to events. One that is still open was interrupted.
 CREATE TABLE IF NOT EXISTS journal (
@@ -41,10 +52,12 @@ CREATE TABLE IF NOT EXISTS journal (
     users String CODEC(ZSTD(1)),
     condition String CODEC(ZSTD(1)),
     batches Array(UInt64)
-) ENGINE = ReplacingMergeTree(closed) ORDER BY number SETTINGS ${durable};
+) ENGINE = ReplacingMergeTree(closed) ORDER BY number
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- Users who were there before the data begins.
 CREATE TABLE IF NOT EXISTS known_users (
     user UInt64,
     batch UInt64
-) ENGINE = MergeTree ORDER BY user SETTINGS ${durable}
+) ENGINE = MergeTree ORDER BY user
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1

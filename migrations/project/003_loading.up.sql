@@ -2,7 +2,8 @@
 CREATE TABLE IF NOT EXISTS loads (
     number UInt64,
     started DateTime('UTC') DEFAULT now()
-) ENGINE = MergeTree ORDER BY number SETTINGS ${durable};
+) ENGINE = MergeTree ORDER BY number
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The stretches of text that have been read. A source is a file in all its copies and lengths, and
 -- head is the hash of its first record. A row without length lists rejected lines that were loaded later.
@@ -28,7 +29,8 @@ CREATE TABLE IF NOT EXISTS spans (
     load UInt64,
     batch UInt64,
     stored DateTime('UTC') DEFAULT now()
-) ENGINE = MergeTree ORDER BY (head, source, start) SETTINGS ${durable}, index_granularity = 256;
+) ENGINE = MergeTree ORDER BY (head, source, start)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 256;
 
 CREATE TABLE IF NOT EXISTS rejects (
     source UInt64,
@@ -41,7 +43,8 @@ CREATE TABLE IF NOT EXISTS rejects (
     load UInt64,
     batch UInt64,
     stored DateTime('UTC') DEFAULT now()
-) ENGINE = MergeTree ORDER BY (source, offset) SETTINGS ${durable};
+) ENGINE = MergeTree ORDER BY (source, offset)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 CREATE VIEW IF NOT EXISTS open_rejects AS
 SELECT * FROM rejects WHERE (source, offset) NOT IN (SELECT source, arrayJoin(mended) FROM spans)

@@ -18,9 +18,20 @@ CREATE TABLE IF NOT EXISTS session_rows (
     events Array(LowCardinality(String)) CODEC(ZSTD(1)),
     -- Every page view has the day and the dimensions of the first event.
     uniform Bool CODEC(ZSTD(1)),
-    ${dimension_columns},
+    platform LowCardinality(String) CODEC(ZSTD(1)),
+    os LowCardinality(String) CODEC(ZSTD(1)),
+    os_version LowCardinality(String) CODEC(ZSTD(1)),
+    version LowCardinality(String) CODEC(ZSTD(1)),
+    channel LowCardinality(String) CODEC(ZSTD(1)),
+    country LowCardinality(String) CODEC(ZSTD(1)),
+    region LowCardinality(String) CODEC(ZSTD(1)),
+    city LowCardinality(String) CODEC(ZSTD(1)),
+    device_brand LowCardinality(String) CODEC(ZSTD(1)),
+    device_model LowCardinality(String) CODEC(ZSTD(1)),
+    browser LowCardinality(String) CODEC(ZSTD(1)),
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
-) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user) SETTINGS ${durable};
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- A row for each stretch of a user's events within one local hour and with the same dimensions.
 CREATE TABLE IF NOT EXISTS user_hours (
@@ -34,8 +45,19 @@ CREATE TABLE IF NOT EXISTS user_hours (
     event_bits UInt64 CODEC(T64),
     -- The names that have no bit, once each.
     other_events Array(LowCardinality(String)) CODEC(ZSTD(1)),
-    ${dimension_columns}
-) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user) SETTINGS ${durable};
+    platform LowCardinality(String) CODEC(ZSTD(1)),
+    os LowCardinality(String) CODEC(ZSTD(1)),
+    os_version LowCardinality(String) CODEC(ZSTD(1)),
+    version LowCardinality(String) CODEC(ZSTD(1)),
+    channel LowCardinality(String) CODEC(ZSTD(1)),
+    country LowCardinality(String) CODEC(ZSTD(1)),
+    region LowCardinality(String) CODEC(ZSTD(1)),
+    city LowCardinality(String) CODEC(ZSTD(1)),
+    device_brand LowCardinality(String) CODEC(ZSTD(1)),
+    device_model LowCardinality(String) CODEC(ZSTD(1)),
+    browser LowCardinality(String) CODEC(ZSTD(1))
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (day, user)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 CREATE TABLE IF NOT EXISTS event_sums (
     day Date CODEC(ZSTD(1)),
@@ -43,7 +65,8 @@ CREATE TABLE IF NOT EXISTS event_sums (
     event LowCardinality(String) CODEC(ZSTD(1)),
     page LowCardinality(String) CODEC(ZSTD(1)),
     events UInt64 CODEC(T64, LZ4)
-) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day SETTINGS ${durable};
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- Sums for each hour of the local clock, built together with the sessions.
 CREATE TABLE IF NOT EXISTS hour_sums (
@@ -60,7 +83,8 @@ CREATE TABLE IF NOT EXISTS hour_sums (
     installs UInt64 CODEC(T64, LZ4),
     sessions UInt64 CODEC(T64, LZ4),
     session_ms UInt64 CODEC(T64, LZ4)
-) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (split, day) SETTINGS ${durable};
+) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY (split, day)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 
 -- The newest row names the build of every day. Inserting it publishes a run.
 CREATE TABLE IF NOT EXISTS session_manifests (
@@ -70,7 +94,8 @@ CREATE TABLE IF NOT EXISTS session_manifests (
     builds Array(UInt64) CODEC(ZSTD(1)),
     last_days Array(Int32) CODEC(ZSTD(1)),
     names Array(String) CODEC(ZSTD(1))
-) ENGINE = MergeTree ORDER BY run SETTINGS index_granularity = 8, ${durable};
+) ENGINE = MergeTree ORDER BY run
+SETTINGS index_granularity = 8, fsync_after_insert = 1, fsync_part_directory = 1;
 
 CREATE VIEW IF NOT EXISTS sessions AS
 SELECT * FROM session_rows

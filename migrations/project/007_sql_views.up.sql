@@ -1,12 +1,15 @@
 -- What footfall sql offers besides events and sessions. Their columns are a promise: see docs/sql.md.
 
 CREATE VIEW IF NOT EXISTS users AS
-SELECT user, id AS user_id, first.time AS first_seen, first.day AS first_day, last_seen, last_day, events, active_days, ${dimensions}
+SELECT user, id AS user_id, first.time AS first_seen, first.day AS first_day, last_seen, last_day, events, active_days,
+    platform, os, os_version, version, channel, country, region, city, device_brand, device_model, browser
 FROM (
     SELECT user, max(user_id) AS id, max(time) AS last_seen, max(day) AS last_day, count() AS events, uniqExact(day) AS active_days
     FROM events WHERE user != 0 GROUP BY user
 ) AS totals
-INNER JOIN (SELECT user, time, day, ${dimensions} FROM first_events FINAL) AS first USING (user);
+INNER JOIN (SELECT user, time, day,
+    platform, os, os_version, version, channel, country, region, city, device_brand, device_model, browser
+FROM first_events FINAL) AS first USING (user);
 
 CREATE VIEW IF NOT EXISTS user_properties AS
 SELECT holder AS user, name, latest AS value FROM (
@@ -18,7 +21,8 @@ SELECT holder AS user, name, latest AS value FROM (
 
 CREATE VIEW IF NOT EXISTS orders AS
 SELECT day, time, order_id, buyer_id, user, status, province, payment_way, currency, amount, original_amount, discount,
-    paid_at, cancelled_at, finished_at, refunded_at, ${dimensions}
+    paid_at, cancelled_at, finished_at, refunded_at,
+    platform, os, os_version, version, channel, country, region, city, device_brand, device_model, browser
 FROM order_facts;
 
 CREATE VIEW IF NOT EXISTS order_lines AS

@@ -3,4 +3,5 @@
 CREATE TABLE IF NOT EXISTS erased (
     kind Enum8('person' = 1, 'device' = 2, 'order' = 3),
     key UInt64
-) ENGINE = ReplacingMergeTree ORDER BY (kind, key) SETTINGS ${durable}
+) ENGINE = ReplacingMergeTree ORDER BY (kind, key)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1

@@ -2,4 +2,5 @@
 CREATE TABLE IF NOT EXISTS segment_members (
     segment UInt64 CODEC(ZSTD(1)),
     user UInt64
-) ENGINE = MergeTree ORDER BY (segment, user) SETTINGS ${durable}
+) ENGINE = MergeTree ORDER BY (segment, user)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1
