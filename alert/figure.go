@@ -51,14 +51,18 @@ func Figures(r *report.Report, table *report.Table, values url.Values) (figures 
 func Daily(values url.Values) url.Values {
 	daily := url.Values{}
 	maps.Copy(daily, values)
-	for _, name := range []string{"from", "to", "days", "interval", "compare", "by", "top", "cumulative", "sort", "limit", "offset"} {
+	for _, name := range []string{
+		"from", "to", "days", "interval", "compare", "by", "top", "cumulative", "sort", "limit", "offset",
+	} {
 		daily.Del(name)
 	}
 	return daily
 }
 
 // Watching makes the rule watch a column of a report, once that has proved able to give it.
-func (r *Rule) Watching(ctx context.Context, p *store.Project, name string, values url.Values, column string, now time.Time) error {
+func (r *Rule) Watching(
+	ctx context.Context, p *store.Project, name string, values url.Values, column string, now time.Time,
+) error {
 	r.Report, r.Query, r.Column = name, Daily(values).Encode(), column
 	table, err := r.answer(ctx, p, store.DayOf(now.In(p.Location)), now)
 	if err != nil {

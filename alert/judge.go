@@ -51,7 +51,9 @@ func (a *Alert) judgeDays(ctx context.Context, p *store.Project, now time.Time) 
 	return v, nil
 }
 
-func (r Rule) read(ctx context.Context, p *store.Project, day, firstDay store.Day, now time.Time) (reading Reading, err error) {
+func (r Rule) read(
+	ctx context.Context, p *store.Project, day, firstDay store.Day, now time.Time,
+) (reading Reading, err error) {
 	reading.Day = day
 	if reading.Value, err = r.figureOn(ctx, p, day, now); err != nil || !r.Kind.Relative() {
 		return reading, err
@@ -101,9 +103,12 @@ func (a *Alert) judgeSilence(ctx context.Context, p *store.Project, now time.Tim
 	case a.State.Firing:
 		return verdict{state: State{Checked: true, Firing: true, Reading: a.State.Reading}}, nil
 	}
-	if heard, err = lastHeard(ctx, p, a.Rule.Source, time.Unix(0, 0), now); err != nil || heard.IsZero() && a.Created.After(limit) {
+	heard, err = lastHeard(ctx, p, a.Rule.Source, time.Unix(0, 0), now)
+	if err != nil || heard.IsZero() && a.Created.After(limit) {
 		return verdict{state: a.State}, err // a source that has never spoken gets its full time
 	}
 	reading := Reading{LastHeard: heard}
-	return verdict{State{Checked: true, Firing: true, Reading: reading}, []*Message{a.message(Fired, reading, now)}}, nil
+	return verdict{
+		State{Checked: true, Firing: true, Reading: reading}, []*Message{a.message(Fired, reading, now)},
+	}, nil
 }

@@ -45,10 +45,14 @@ type Message struct {
 func (m *Message) Is(id string) bool { return m.ID == id }
 
 func (a *Alert) message(event Event, reading Reading, now time.Time) *Message {
-	return &Message{ID: workspace.NewID(), Event: event, Time: now, Alert: a.ID, Name: a.Name, Rule: a.Rule, Reading: reading, Due: now}
+	return &Message{
+		ID: workspace.NewID(), Event: event, Time: now, Alert: a.ID, Name: a.Name, Rule: a.Rule, Reading: reading,
+		Due: now,
+	}
 }
 
-// add keeps the latest messages, and any that is still to be sent. An alert fires once for a day, even if it was edited since.
+// add keeps the latest messages, and any that is still to be sent. An alert fires once for a day, even if it was edited
+// since.
 func (b *Board) add(messages ...*Message) {
 	for _, m := range messages {
 		sameDay := func(old *Message) bool { return old.Alert == m.Alert && old.Reading.Day == m.Reading.Day }
@@ -57,7 +61,8 @@ func (b *Board) add(messages ...*Message) {
 		}
 	}
 	cut := max(len(b.Messages)-keptMessages, 0)
-	b.Messages = slices.Concat(slices.DeleteFunc(b.Messages[:cut], func(m *Message) bool { return m.Due.IsZero() }), b.Messages[cut:])
+	b.Messages = slices.Concat(slices.DeleteFunc(b.Messages[:cut], func(m *Message) bool { return m.Due.IsZero() }),
+		b.Messages[cut:])
 }
 
 // deliver stops at the first failure that may pass, so that a receiver which is down costs one time-out a round.

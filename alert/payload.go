@@ -23,11 +23,15 @@ type payload struct {
 	URL string `json:"url,omitempty"`
 }
 
-// inert keeps chat servers from reading links and mentions into a name. A zero-width space breaks the forms that have no escape.
+// inert keeps chat servers from reading links and mentions into a name. A zero-width space breaks the forms that have
+// no escape.
 var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(")
 
 func (w Watcher) payloadOf(p *store.Project, m *Message, names store.EventNames) payload {
-	body := payload{ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name, Rule: m.Rule, Reading: m.Reading}
+	body := payload{
+		ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name, Rule: m.Rule,
+		Reading: m.Reading,
+	}
 	text := "[" + p.Name + "] "
 	if m.Name != "" {
 		text += m.Name + ": "

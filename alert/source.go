@@ -44,7 +44,8 @@ func lastHeard(ctx context.Context, p *store.Project, source string, since, now 
 	var last time.Time
 	err := p.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT max(time) FROM events WHERE day BETWEEN %s AND %s AND toUnixTimestamp64Milli(time) <= %d AND %s`,
-		store.DayOf(since.In(p.Location)).SQL(), store.DayOf(now.In(p.Location)).SQL(), now.UnixMilli(), condition), nil, &last)
+		store.DayOf(since.In(p.Location)).SQL(), store.DayOf(now.In(p.Location)).SQL(), now.UnixMilli(), condition),
+		nil, &last)
 	if err != nil || !last.After(since) {
 		return time.Time{}, err
 	}

@@ -19,7 +19,8 @@ type Watcher struct {
 
 // Run checks every project once a minute, until ctx ends.
 func (w Watcher) Run(ctx context.Context, s *store.Store) {
-	s.ForEachProject(ctx, "alerts", time.Minute, func(ctx context.Context, p *store.Project) error { return w.Check(ctx, p, time.Now()) })
+	s.ForEachProject(ctx, "alerts", time.Minute,
+		func(ctx context.Context, p *store.Project) error { return w.Check(ctx, p, time.Now()) })
 }
 
 // Check judges a project's alerts and sends the messages that are due. An alert that fails holds up no other.
@@ -51,7 +52,8 @@ func (a *Alert) check(ctx context.Context, p *store.Project, now time.Time) erro
 	case invalid || errors.Is(failure, errNoFigure): // for the alert's editor to mend, not the operator
 		v.state.Problem, failure = failure.Error(), nil
 	default:
-		v.state.Problem, failure = "Something went wrong. The server's log has the details.", fmt.Errorf("alert %q: %w", a.Name, failure)
+		v.state.Problem, failure = "Something went wrong. The server's log has the details.",
+			fmt.Errorf("alert %q: %w", a.Name, failure)
 	}
 	if v.state == a.State {
 		return failure

@@ -37,7 +37,8 @@ func SetWebhook(ctx context.Context, p *store.Project, address string) error {
 
 func checkAddress(address string) error {
 	parsed, err := url.Parse(address)
-	if err != nil || len(address) > maxAddress || parsed.Hostname() == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || len(address) > maxAddress || parsed.Hostname() == "" ||
+		parsed.Scheme != "http" && parsed.Scheme != "https" {
 		return workspace.Problem("Write an address like https://chat.example.com/hooks/abc.")
 	}
 	if ip, err := netip.ParseAddr(parsed.Hostname()); err == nil && !allowed(ip) {
@@ -80,7 +81,8 @@ type Outcome struct {
 
 func (o Outcome) mayPass() bool {
 	return o.Result == TimedOut || o.Result == Unreachable ||
-		o.Status >= http.StatusInternalServerError || o.Status == http.StatusRequestTimeout || o.Status == http.StatusTooManyRequests
+		o.Status >= http.StatusInternalServerError || o.Status == http.StatusRequestTimeout ||
+		o.Status == http.StatusTooManyRequests
 }
 
 // client uses no proxy, which would dial past the guard.

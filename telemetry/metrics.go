@@ -19,21 +19,23 @@ var (
 	requestTime = promauto.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "footfall_http_request_duration_seconds", Help: "Time taken to answer a request.", Buckets: seconds,
 	}, []string{"route"})
-	collected = promauto.NewCounterVec(prometheus.CounterOpts{
+	collected = counterWithZero(prometheus.CounterOpts{
 		Name: "footfall_collect_requests_total", Help: "Requests that brought live events.",
-	}, []string{"outcome"})
+	}, "outcome", "unavailable")
 	reportTime = promauto.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "footfall_report_duration_seconds", Help: "Time taken to compute a report.", Buckets: seconds,
 	}, []string{"report"})
-	logLines = promauto.NewCounterVec(prometheus.CounterOpts{
+	logLines = counterWithZero(prometheus.CounterOpts{
 		Name: "footfall_log_lines_total", Help: "Lines logged.",
-	}, []string{"level"})
+	}, "level", "error")
 )
 
-// An alert on a counter's increase would miss the first failure if the series began with it.
-func init() {
-	logLines.WithLabelValues("error")
-	collected.WithLabelValues("unavailable")
+// counterWithZero starts one series at zero. An alert on a counter's increase would miss the first
+// failure if the series began with it.
+func counterWithZero(options prometheus.CounterOpts, label, value string) *prometheus.CounterVec {
+	counter := promauto.NewCounterVec(options, []string{label})
+	counter.WithLabelValues(value)
+	return counter
 }
 
 // CountRequest records an answer. The route is a pattern such as /p/:project.

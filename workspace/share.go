@@ -33,7 +33,9 @@ func Share(ctx context.Context, p *store.Project, dashboard string) error {
 		if token, err := TokenOf(ctx, p, dashboard); err != nil || token != "" {
 			return err
 		}
-		return links(p.Store).Put(ctx, p.Name+"/"+dashboard, Link{Project: p.Name, Dashboard: dashboard, Token: rand.Text()})
+		return links(p.Store).Put(ctx, p.Name+"/"+dashboard, Link{
+			Project: p.Name, Dashboard: dashboard, Token: rand.Text(),
+		})
 	})
 }
 

@@ -18,7 +18,9 @@ func starter() Workspace {
 	w := Workspace{Dashboards: []*Dashboard{dashboard}}
 	for i, tile := range starterTiles {
 		id := "health-" + strconv.Itoa(i+1)
-		w.Reports = append(w.Reports, &Saved{Named: Named{ID: id, Name: tile.Name, Preset: true}, Report: tile.Report, Query: tile.Query})
+		w.Reports = append(w.Reports, &Saved{
+			Named: Named{ID: id, Name: tile.Name, Preset: true}, Report: tile.Report, Query: tile.Query,
+		})
 		dashboard.Panels = append(dashboard.Panels, &Panel{Saved: id, Width: tile.Width, Show: tile.Show})
 	}
 	return w

@@ -14,12 +14,20 @@ import (
 	"footfall/store"
 )
 
-func init() {
-	restore := &cobra.Command{Use: "restore FILE", Short: "Restore a backup into an empty installation", Args: cobra.ExactArgs(1), RunE: restoreBackup}
-	restore.Flags().Bool("replace", false, "drop all projects and accounts that the installation holds now")
-	root.AddCommand(restore, &cobra.Command{
-		Use: "backup FILE", Short: "Save all projects, accounts and dashboards in one file", Args: cobra.ExactArgs(1), RunE: writeBackup,
-	})
+func backupCommand() *cobra.Command {
+	return &cobra.Command{
+		Use: "backup FILE", Short: "Save all projects, accounts and dashboards in one file",
+		Args: cobra.ExactArgs(1), RunE: writeBackup,
+	}
+}
+
+func restoreCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "restore FILE", Short: "Restore a backup into an empty installation",
+		Args: cobra.ExactArgs(1), RunE: restoreBackup,
+	}
+	cmd.Flags().Bool("replace", false, "drop all projects and accounts that the installation holds now")
+	return cmd
 }
 
 func writeBackup(cmd *cobra.Command, args []string) error {
@@ -45,7 +53,8 @@ func restoreBackup(cmd *cobra.Command, args []string) error {
 		} else if err != nil {
 			return err
 		}
-		fmt.Printf("Restored the backup of %s UTC. Projects: %s.\n", manifest.Created.Format(time.DateTime), projectsOf(manifest))
+		fmt.Printf("Restored the backup of %s UTC. Projects: %s.\n", manifest.Created.Format(time.DateTime),
+			projectsOf(manifest))
 		return nil
 	})
 }

@@ -15,11 +15,12 @@ import (
 	"footfall/store"
 )
 
-// completeProjectFlags runs once every file has added its commands.
+// completeProjectFlags offers values for --project and --output, in a command and all below it.
 func completeProjectFlags(cmd *cobra.Command) {
 	// Registering fails for a flag that the command lacks or inherits, which is as it should be.
 	_ = cmd.RegisterFlagCompletionFunc("project", completeProject)
-	_ = cmd.RegisterFlagCompletionFunc("output", cobra.FixedCompletions(slices.Sorted(maps.Keys(output.Formats)), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("output",
+		cobra.FixedCompletions(slices.Sorted(maps.Keys(output.Formats)), cobra.ShellCompDirectiveNoFileComp))
 	for _, child := range cmd.Commands() {
 		completeProjectFlags(child)
 	}
@@ -41,16 +42,6 @@ func completeProject(cmd *cobra.Command, _ []string, _ string) (names []string, 
 		return err
 	})
 	return names, cobra.ShellCompDirectiveNoFileComp
-}
-
-func completeReportParameters() {
-	for _, r := range report.All() {
-		if cmd, _, err := root.Find([]string{"report", r.Name}); err == nil {
-			cmd.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
-				return completeParameter(r, args, typed)
-			}
-		}
-	}
 }
 
 func completeParameter(r *report.Report, args []string, typed string) (offers []string, _ cobra.ShellCompDirective) {

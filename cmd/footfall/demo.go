@@ -12,12 +12,13 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "demo", Short: "Serve a public project with 90 days of a fictional shop", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
-				if err := demo.Install(ctx, s, "", time.Now(), func(message string) { fmt.Fprintln(os.Stderr, message) }); err != nil {
+				if err := demo.Install(ctx, s, "", time.Now(),
+					func(message string) { fmt.Fprintln(os.Stderr, message) }); err != nil {
 					return err
 				}
 				return serve(ctx, s)
@@ -25,5 +26,5 @@ func init() {
 		},
 	}
 	addListenFlag(cmd)
-	root.AddCommand(cmd)
+	return cmd
 }

@@ -10,9 +10,9 @@ import (
 	"footfall/server"
 )
 
-func init() {
+func doctorCommand() *cobra.Command {
 	var repair bool
-	check := &cobra.Command{
+	cmd := &cobra.Command{
 		Use: "doctor", Short: "Check the installation, and say how to mend what is wrong", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := loadConfig()
@@ -21,9 +21,15 @@ func init() {
 			return visit.Run(cmd.Context(), err)
 		},
 	}
-	check.Flags().BoolVar(&repair, "repair", false, "undo writes that a crash left half made")
-	ready := &cobra.Command{
-		Use: "ready", Short: "Exit with 0 if the server on this machine is ready, for health checks", Args: cobra.NoArgs,
+	cmd.Flags().BoolVar(&repair, "repair", false, "undo writes that a crash left half made")
+	addListenFlag(cmd)
+	return cmd
+}
+
+func readyCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "ready", Short: "Exit with 0 if the server on this machine is ready, for health checks",
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			settings, err := loadConfig()
 			if err != nil {
@@ -32,7 +38,6 @@ func init() {
 			return server.Probe(cmd.Context(), cmp.Or(listenFlag, settings.Listen))
 		},
 	}
-	addListenFlag(check)
-	addListenFlag(ready)
-	root.AddCommand(check, ready)
+	addListenFlag(cmd)
+	return cmd
 }

@@ -9,14 +9,14 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func eraseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "erase USER", Short: "Remove a person from every table, for good", Args: cobra.ExactArgs(1), RunE: erase,
 		Long: "Remove a person from every table, and refuse their data from now on. USER is a user, visitor or account id.",
 	}
 	addProjectFlag(cmd)
 	addYesFlag(cmd)
-	root.AddCommand(cmd)
+	return cmd
 }
 
 func erase(cmd *cobra.Command, args []string) error {

@@ -13,7 +13,7 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func exportCommand() *cobra.Command {
 	var target export.Target
 	cmd := &cobra.Command{
 		Use: "export NAME [key=value...] --to TARGET", Short: "Write a report into MySQL, or a CSV or Parquet file",
@@ -27,10 +27,12 @@ func init() {
 				return err
 			}
 			return withProject(cmd, func(ctx context.Context, project *store.Project) error {
-				result, err := export.Write(ctx, target, output.All(ctx, r, report.Request{Project: project, Values: values}))
+				result, err := export.Write(ctx, target,
+					output.All(ctx, r, report.Request{Project: project, Values: values}))
 				if err == nil {
 					printNotes(result.Meta)
-					fmt.Fprintf(os.Stderr, "Wrote %d rows with dt=%s and recent_days=%d.\n", result.Rows, result.Meta.To, result.RecentDays)
+					fmt.Fprintf(os.Stderr, "Wrote %d rows with dt=%s and recent_days=%d.\n", result.Rows,
+						result.Meta.To, result.RecentDays)
 				}
 				return err
 			})
@@ -40,5 +42,5 @@ func init() {
 	cmd.Flags().StringVar(&target.To, "to", "", "a mysql:// address, or a `file` ending in .csv or .parquet")
 	cmd.Flags().StringVar(&target.Table, "table", "", "the MySQL `table`, which is created if need be")
 	cobra.CheckErr(cmd.MarkFlagRequired("to"))
-	root.AddCommand(cmd)
+	return cmd
 }

@@ -12,7 +12,7 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func keyCommand() *cobra.Command {
 	key := &cobra.Command{Use: "key", Short: "Create, list and revoke API keys"}
 	addProjectFlag(key)
 	key.AddCommand(keyCreateCommand(), &cobra.Command{
@@ -21,10 +21,11 @@ func init() {
 	}, &cobra.Command{
 		Use: "revoke ID", Short: "Revoke a key, given whole or by the id in the list", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			return withProject(cmd, func(ctx context.Context, project *store.Project) error { return project.RevokeKey(ctx, args[0]) })
+			return withProject(cmd,
+				func(ctx context.Context, project *store.Project) error { return project.RevokeKey(ctx, args[0]) })
 		},
 	})
-	root.AddCommand(key)
+	return key
 }
 
 func keyCreateCommand() *cobra.Command {
@@ -56,7 +57,8 @@ func listKeys(ctx context.Context, project *store.Project) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "id\tscope\tcreated\tlabel")
 	for _, key := range keys {
-		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", key.ID, key.Scope, key.Created.In(project.Location).Format(time.RFC3339), key.Label)
+		fmt.Fprintf(out, "%s\t%s\t%s\t%s\n", key.ID, key.Scope, key.Created.In(project.Location).Format(time.RFC3339),
+			key.Label)
 	}
 	return out.Flush()
 }

@@ -28,7 +28,7 @@ type loadFlags struct {
 	follow, dryRun      bool
 }
 
-func init() {
+func loadCommand() *cobra.Command {
 	var f loadFlags
 	cmd := &cobra.Command{
 		Use: "load PATH...", Short: "Load log files, folders, or - for standard input", Args: cobra.MinimumNArgs(1),
@@ -40,10 +40,13 @@ func init() {
 	addProjectFlag(cmd)
 	flags := cmd.Flags()
 	flags.StringVar(&f.Format.Format, "format", "", "`name` of the format: "+strings.Join(format.Names(), ", "))
-	flags.StringSliceVar(&f.Format.Columns, "columns", nil, "`names` of the columns of a table without a header; - skips one")
+	flags.StringSliceVar(&f.Format.Columns, "columns", nil,
+		"`names` of the columns of a table without a header; - skips one")
 	flags.StringArrayVar(&f.mappings, "map", nil, "take a field from a column, as `field=column` (repeatable)")
-	flags.StringArrayVar(&f.constants, "set", nil, "give a field or prop.NAME a constant, as `field=value` (repeatable)")
-	flags.StringVar(&f.Input.Encoding, "encoding", "", "`name` of the text's encoding, such as gbk or windows-1252 (default utf-8)")
+	flags.StringArrayVar(&f.constants, "set", nil,
+		"give a field or prop.NAME a constant, as `field=value` (repeatable)")
+	flags.StringVar(&f.Input.Encoding, "encoding", "",
+		"`name` of the text's encoding, such as gbk or windows-1252 (default utf-8)")
 	flags.StringVar(&f.Input.Sheet, "sheet", "", "`name` of the workbook's sheet (default the first)")
 	flags.StringVar((*string)(&f.Format.DateOrder), "date-order", "", "`order` of dates like 03/04/2025: dmy or mdy")
 	flags.StringVar((*string)(&f.Format.Decimal), "decimal", "", "decimal `mark` of numbers like 1,234: point or comma")
@@ -51,11 +54,12 @@ func init() {
 	flags.BoolVar(&f.Format.KeepBots, "keep-bots", false, "count the requests of bots (access logs)")
 	flags.BoolVar(&f.Format.UploadsOnly, "uploads-only", false, "leave out the events inside each upload (app logs)")
 	flags.BoolVar(&f.Format.KnownUsers, "known-users", false, "the files list users who are never new")
-	flags.BoolVar(&f.Replace, "replace", false, "first remove look-alike files' rows between this file's first and last time")
+	flags.BoolVar(&f.Replace, "replace", false,
+		"first remove look-alike files' rows between this file's first and last time")
 	flags.BoolVar(&f.Append, "append", false, "load an export even if it overlaps an earlier one")
 	flags.BoolVar(&f.follow, "follow", false, "keep loading new lines and files until interrupted")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the format, the mapping and the first events, and store nothing")
-	root.AddCommand(cmd)
+	return cmd
 }
 
 func (f *loadFlags) run(cmd *cobra.Command, paths []string) (err error) {
@@ -103,10 +107,14 @@ func pairs(flag string, texts []string) (map[string]string, error) {
 	return all, nil
 }
 
-func loadWithProgress(ctx context.Context, project *store.Project, paths []string, options etl.Options) (etl.Summary, error) {
+func loadWithProgress(
+	ctx context.Context, project *store.Project, paths []string, options etl.Options,
+) (etl.Summary, error) {
 	if term.IsTerminal(int(os.Stderr.Fd())) {
-		bar := progressbar.NewOptions64(1, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription("Loading"),
-			progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
+		bar := progressbar.NewOptions64(1, progressbar.OptionSetWriter(os.Stderr),
+			progressbar.OptionSetDescription("Loading"),
+			progressbar.OptionShowBytes(true), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionClearOnFinish())
 		defer func() { _ = bar.Finish() }()
 		notify := options.Notify
 		options.Notify = func(message string) {
@@ -139,7 +147,8 @@ func printSummary(project *store.Project, summary etl.Summary) {
 	case summary.Lines == 0:
 		fmt.Println("Nothing new to load.")
 	case len(summary.Rejected) > 0:
-		fmt.Printf("This is load %d. See its rejected lines with %s, or undo it with %s.\n", summary.Number, etl.Command("rejects", project, summary.Number), unload)
+		fmt.Printf("This is load %d. See its rejected lines with %s, or undo it with %s.\n", summary.Number,
+			etl.Command("rejects", project, summary.Number), unload)
 	default:
 		fmt.Printf("This is load %d. Undo it with %s.\n", summary.Number, unload)
 	}

@@ -15,29 +15,46 @@ import (
 	"footfall/store"
 )
 
-func init() {
-	loads := &cobra.Command{Use: "loads", Short: "List the loads, the newest first", Args: cobra.NoArgs, RunE: listLoads}
-	unload := &cobra.Command{Use: "unload NUMBER", Short: "Undo a load and correct every report", Args: cobra.ExactArgs(1), RunE: unload}
-	rejects := &cobra.Command{Use: "rejects [NUMBER]", Short: "List the rejected lines, of one load or of all", Args: cobra.MaximumNArgs(1), RunE: listRejects}
-	rejects.Flags().Int("limit", 1000, "the greatest `number` of lines to list")
-	addOutputFlag(loads)
-	addOutputFlag(rejects)
-	for _, cmd := range []*cobra.Command{loads, unload, rejects} {
-		addProjectFlag(cmd)
-		root.AddCommand(cmd)
+func loadsCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "loads", Short: "List the loads, the newest first", Args: cobra.NoArgs, RunE: listLoads}
+	addProjectFlag(cmd)
+	addOutputFlag(cmd)
+	return cmd
+}
+
+func unloadCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "unload NUMBER", Short: "Undo a load and correct every report", Args: cobra.ExactArgs(1), RunE: unload,
 	}
+	addProjectFlag(cmd)
+	return cmd
+}
+
+func rejectsCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "rejects [NUMBER]", Short: "List the rejected lines, of one load or of all",
+		Args: cobra.MaximumNArgs(1), RunE: listRejects,
+	}
+	cmd.Flags().Int("limit", 1000, "the greatest `number` of lines to list")
+	addProjectFlag(cmd)
+	addOutputFlag(cmd)
+	return cmd
 }
 
 func listLoads(cmd *cobra.Command, _ []string) error {
 	return printListing(cmd, func(ctx context.Context, project *store.Project, table *report.Table) error {
 		table.Columns = []report.Column{
 			{Name: "load", Type: report.Integer}, {Name: "time", Type: report.Time}, {Name: "file", Type: report.Text},
-			{Name: "files", Type: report.Integer}, {Name: "format", Type: report.Text}, {Name: "lines", Type: report.Integer},
+			{Name: "files", Type: report.Integer}, {Name: "format", Type: report.Text},
+			{Name: "lines", Type: report.Integer},
 			{Name: "events", Type: report.Integer}, {Name: "rejected", Type: report.Integer},
 		}
 		loads, err := etl.Loads(ctx, project, math.MaxInt32)
 		for _, l := range loads {
-			table.Rows = append(table.Rows, []any{int64(l.Number), l.Stored.In(project.Location), l.Name, int64(l.Files), l.Format, l.Lines, l.Events, int64(l.Rejected)})
+			table.Rows = append(table.Rows, []any{
+				int64(l.Number), l.Stored.In(project.Location), l.Name, int64(l.Files), l.Format, l.Lines, l.Events,
+				int64(l.Rejected),
+			})
 		}
 		return err
 	})
@@ -51,7 +68,8 @@ func listRejects(cmd *cobra.Command, args []string) error {
 	limit, _ := cmd.Flags().GetInt("limit")
 	return printListing(cmd, func(ctx context.Context, project *store.Project, table *report.Table) error {
 		table.Columns = []report.Column{
-			{Name: "file", Type: report.Text}, {Name: "line", Type: report.Integer}, {Name: "reason", Type: report.Text},
+			{Name: "file", Type: report.Text}, {Name: "line", Type: report.Integer},
+			{Name: "reason", Type: report.Text},
 			{Name: "detail", Type: report.Text}, {Name: "text", Type: report.Text},
 		}
 		return etl.EachReject(ctx, project, number, max(limit, 0)+1, func(r etl.Reject) error {
@@ -72,7 +90,8 @@ func printListing(cmd *cobra.Command, fill func(context.Context, *store.Project,
 	}
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
 		table := &report.Table{Meta: report.Meta{Report: cmd.Name(), Project: project.Name, Timezone: project.Timezone}}
-		return format.Write(os.Stdout, func(yield func(*report.Table, error) bool) { yield(table, fill(ctx, project, table)) })
+		return format.Write(os.Stdout,
+			func(yield func(*report.Table, error) bool) { yield(table, fill(ctx, project, table)) })
 	})
 }
 

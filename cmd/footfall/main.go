@@ -1,6 +1,6 @@
 // Footfall is self-hosted product analytics for the logs and order tables that you already have.
 //
-// Each file of this package adds its commands to root. They hold flags and wiring, and no logic.
+// Its commands hold flags and wiring, and no logic.
 package main
 
 import (
@@ -15,29 +15,39 @@ import (
 	"github.com/spf13/cobra"
 )
 
-var root = &cobra.Command{
-	Use:           "footfall",
-	Short:         "Product analytics for the logs and order tables that you already have",
-	Version:       buildVersion,
-	SilenceUsage:  true,
-	SilenceErrors: true,
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:           "footfall",
+		Short:         "Product analytics for the logs and order tables that you already have",
+		Version:       buildVersion,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.AddCommand(
+		serveCommand(), demoCommand(),
+		loadCommand(), loadsCommand(), unloadCommand(), rejectsCommand(), shopCommand(),
+		reportCommand(), exportCommand(), sqlCommand(),
+		projectCommand(), userCommand(), keyCommand(), eraseCommand(),
+		backupCommand(), restoreCommand(), doctorCommand(), readyCommand(), versionCommand(),
+	)
+	addGlobalFlags(root)
+	refuseUnknownCommands(root)
+	completeProjectFlags(root)
+	return root
 }
 
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
-	refuseUnknownCommands(root)
-	completeProjectFlags(root)
-	completeReportParameters()
 	cobra.OnInitialize(startLogging)
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "footfall:", plainly(err))
+	if err := rootCommand().ExecuteContext(ctx); err != nil {
+		fmt.Fprintln(os.Stderr, "footfall:", explainError(err))
 		os.Exit(1)
 	}
 }
 
-// plainly rewords the errors that any command can meet, and whose own text does not say what happened.
-func plainly(err error) error {
+// explainError rewords the errors that any command can meet, and whose own text does not say what happened.
+func explainError(err error) error {
 	switch {
 	case errors.Is(err, context.Canceled):
 		return errors.New("interrupted")

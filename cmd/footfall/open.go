@@ -17,11 +17,12 @@ import (
 
 var globalFlags struct{ config, data, clickhouseURL string }
 
-func init() {
+func addGlobalFlags(root *cobra.Command) {
 	flags := root.PersistentFlags()
 	flags.StringVar(&globalFlags.config, "config", "", "configuration `file` (FOOTFALL_CONFIG)")
 	flags.StringVar(&globalFlags.data, "data", "", "data `folder` (FOOTFALL_DATA; default ~/.local/share/footfall)")
-	flags.StringVar(&globalFlags.clickhouseURL, "clickhouse-url", "", "ClickHouse server to use instead of the embedded one (FOOTFALL_CLICKHOUSE_URL)")
+	flags.StringVar(&globalFlags.clickhouseURL, "clickhouse-url", "",
+		"ClickHouse server to use instead of the embedded one (FOOTFALL_CLICKHOUSE_URL)")
 }
 
 func loadConfig() (config.Config, error) {
@@ -75,7 +76,8 @@ func existingProject(ctx context.Context, s *store.Store, name string) (*store.P
 	for _, info := range projects {
 		names = append(names, info.Name)
 	}
-	return nil, fmt.Errorf("there is no project %q: --project takes %s, and footfall project create makes another", name, strings.Join(names, ", "))
+	return nil, fmt.Errorf("there is no project %q: --project takes %s, and footfall project create makes another",
+		name, strings.Join(names, ", "))
 }
 
 // projectToLoad is existingProject, except that it makes the default project when that is first needed.

@@ -13,14 +13,16 @@ import (
 	"footfall/store"
 )
 
-var projectCommand = &cobra.Command{Use: "project", Short: "Create, list, change and delete projects"}
-
-func init() {
-	root.AddCommand(projectCommand)
-	projectCommand.AddCommand(projectCreateCommand(), &cobra.Command{
+func projectCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "project", Short: "Create, list, change and delete projects"}
+	cmd.AddCommand(projectCreateCommand(), projectSetCommand(), projectDeleteCommand(), &cobra.Command{
 		Use: "list", Short: "List the projects", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, listProjects) },
+	}, &cobra.Command{
+		Use: "public NAME on|off", Short: "Let anyone read a project's reports, or stop that",
+		Args: argsAsInUse, RunE: setProjectPublic,
 	})
+	return cmd
 }
 
 func projectCreateCommand() *cobra.Command {
@@ -33,7 +35,9 @@ func projectCreateCommand() *cobra.Command {
 			return err
 		}
 		return withStore(cmd, func(ctx context.Context, s *store.Store) error {
-			project, err := s.CreateProject(ctx, store.ProjectInfo{Name: args[0], Timezone: *timezone, WeekStart: weekday})
+			project, err := s.CreateProject(ctx, store.ProjectInfo{
+				Name: args[0], Timezone: *timezone, WeekStart: weekday,
+			})
 			if err == nil {
 				fmt.Fprintf(os.Stderr, "Created project %s in time zone %s.\n", project.Name, project.Timezone)
 			}
@@ -51,7 +55,8 @@ func listProjects(ctx context.Context, s *store.Store) error {
 	out := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
 	fmt.Fprintln(out, "name\ttimezone\tweek_start\tpublic")
 	for _, project := range projects {
-		fmt.Fprintf(out, "%s\t%s\t%s\t%t\n", project.Name, project.Timezone, strings.ToLower(project.WeekStart.String()), project.Public)
+		fmt.Fprintf(out, "%s\t%s\t%s\t%t\n", project.Name, project.Timezone,
+			strings.ToLower(project.WeekStart.String()), project.Public)
 	}
 	return out.Flush()
 }
@@ -62,4 +67,12 @@ func parseWeekStart(name string) (time.Weekday, error) {
 		return 0, fmt.Errorf("--week-start: %q is not monday or sunday", name)
 	}
 	return weekday, nil
+}
+
+func setProjectPublic(cmd *cobra.Command, args []string) error {
+	public, err := onOrOff(args[1])
+	if err != nil {
+		return err
+	}
+	return withStore(cmd, func(ctx context.Context, s *store.Store) error { return s.SetPublic(ctx, args[0], public) })
 }

@@ -13,16 +13,26 @@ import (
 	"footfall/store"
 )
 
-func init() {
-	set := &cobra.Command{Use: "set NAME", Short: "Change a project's settings, and show them", Args: cobra.ExactArgs(1), RunE: onNamedProject(setProject)}
+func projectSetCommand() *cobra.Command {
+	set := &cobra.Command{
+		Use: "set NAME", Short: "Change a project's settings, and show them", Args: cobra.ExactArgs(1),
+		RunE: onNamedProject(setProject),
+	}
 	set.Flags().String("timezone", "", "time `zone` in which days are counted; changing it rebuilds the project")
 	set.Flags().String("week-start", "", "monday or sunday")
 	set.Flags().Int("keep-days", 0, "delete events that are more than this many `days` old; 0 keeps all")
 	set.Flags().Bool("truncate-ips", false, "shorten network addresses, stored ones too; --truncate-ips=false stops it")
-	remove := &cobra.Command{Use: "delete NAME", Short: "Delete a project with all that it holds", Args: cobra.ExactArgs(1), RunE: onNamedProject(deleteProject)}
 	addYesFlag(set)
+	return set
+}
+
+func projectDeleteCommand() *cobra.Command {
+	remove := &cobra.Command{
+		Use: "delete NAME", Short: "Delete a project with all that it holds", Args: cobra.ExactArgs(1),
+		RunE: onNamedProject(deleteProject),
+	}
 	addYesFlag(remove)
-	projectCommand.AddCommand(set, remove)
+	return remove
 }
 
 func onNamedProject(work func(*cobra.Command, *store.Project) error) func(*cobra.Command, []string) error {
@@ -62,7 +72,8 @@ func setProject(cmd *cobra.Command, project *store.Project) error {
 		return err
 	}
 	fmt.Printf("timezone      %s\nweek-start    %s\nkeep-days     %d\ntruncate-ips  %t\n",
-		wanted.Timezone, strings.ToLower(wanted.WeekStart.String()), wanted.Privacy.KeepDays, wanted.Privacy.TruncateIPs)
+		wanted.Timezone, strings.ToLower(wanted.WeekStart.String()), wanted.Privacy.KeepDays,
+		wanted.Privacy.TruncateIPs)
 	return nil
 }
 
@@ -110,7 +121,8 @@ func applySettings(ctx context.Context, project *store.Project, wanted store.Pro
 	if wanted.Timezone != project.Timezone {
 		fmt.Fprintf(os.Stderr, "Rebuilding project %s. New events wait until that is done.\n"+
 			"Files that hold only dates keep them. In a business table, or a file that also has times of day,\n"+
-			"a bare date counts as midnight in %s, and so moves to the day before in a zone further west.\n", project.Name, project.Timezone)
+			"a bare date counts as midnight in %s, and so moves to the day before in a zone further west.\n",
+			project.Name, project.Timezone)
 		if err := project.SetTimezone(ctx, wanted.Timezone); err != nil {
 			return err
 		}

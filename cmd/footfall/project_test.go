@@ -13,7 +13,7 @@ import (
 
 func TestARefusedSettingLeavesTheOthersAlone(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	set, _, err := root.Find([]string{"project", "set"})
+	set, _, err := rootCommand().Find([]string{"project", "set"})
 	require.NoError(t, err)
 	set.SetContext(t.Context())
 	require.NoError(t, set.ParseFlags([]string{"--week-start=sunday", "--timezone=Asia/Tokyo", "--keep-days=-1"}))
@@ -24,7 +24,7 @@ func TestARefusedSettingLeavesTheOthersAlone(t *testing.T) {
 }
 
 func TestAMistypedSubcommandFails(t *testing.T) {
-	refuseUnknownCommands(root)
+	root := rootCommand()
 	root.SetArgs([]string{"project", "delte", "shop"})
 	require.ErrorContains(t, root.Execute(), `unknown command "delte"`)
 }
@@ -32,8 +32,8 @@ func TestAMistypedSubcommandFails(t *testing.T) {
 func TestTheEnginesDeathIsExplained(t *testing.T) {
 	data := storetest.Data(t)
 	err := storetest.Open(t, data).Catalog.Each(t.Context(), "SELECT sleepEachRow(0.1) FROM numbers(25) SETTINGS max_block_size = 1", nil, killOnce(t, data))
-	require.ErrorContains(t, plainly(err), "the connection to the database broke")
-	require.Equal(t, io.ErrClosedPipe, plainly(io.ErrClosedPipe))
+	require.ErrorContains(t, explainError(err), "the connection to the database broke")
+	require.Equal(t, io.ErrClosedPipe, explainError(io.ErrClosedPipe))
 }
 
 func killOnce(t *testing.T, data string) func(store.Row) error {

@@ -17,7 +17,7 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "report NAME [key=value...]", Short: "Print a report",
 		Args: cobra.ArbitraryArgs,
@@ -35,11 +35,15 @@ func init() {
 			RunE: func(cmd *cobra.Command, args []string) error {
 				return printReport(cmd, append([]string{r.Name}, args...))
 			},
+			ValidArgsFunction: func(_ *cobra.Command, args []string, typed string) ([]string,
+				cobra.ShellCompDirective) {
+				return completeParameter(r, args, typed)
+			},
 		})
 	}
 	addProjectFlag(cmd)
 	addOutputFlag(cmd)
-	root.AddCommand(cmd)
+	return cmd
 }
 
 func describeReport(r *report.Report) string {
@@ -127,7 +131,8 @@ func printNotes(meta report.Meta) {
 		fmt.Fprintln(os.Stderr, "Note:", output.Printable(note))
 	}
 	if meta.LeftOut != "" {
-		fmt.Fprintf(os.Stderr, "Note: the segment %s is left out; add everyone=true to include it.\n", output.Printable(meta.LeftOut))
+		fmt.Fprintf(os.Stderr, "Note: the segment %s is left out; add everyone=true to include it.\n",
+			output.Printable(meta.LeftOut))
 	}
 	if meta.Truncated {
 		fmt.Fprintf(os.Stderr, "More rows follow: add offset=%d.\n", meta.NextOffset)

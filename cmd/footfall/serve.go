@@ -10,28 +10,36 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"footfall/alert"
+	"footfall/etl"
 	"footfall/server"
 	"footfall/store"
+	"footfall/web"
 )
 
-// backgroundJobs run beside the server until their context ends. Other files append to it from init.
+// backgroundJobs run beside the server until their context ends.
 // A job that returns an error stops the server, so it logs whatever it can recover from.
-var backgroundJobs = []func(context.Context, *store.Store) error{
-	func(ctx context.Context, s *store.Store) error {
-		s.KeepDerived(ctx)
-		return nil
-	},
+var backgroundJobs = []func(context.Context, *store.Store) error{keepDerived, etl.Watch, keepLoadingShops, watchAlerts}
+
+func keepDerived(ctx context.Context, s *store.Store) error {
+	s.KeepDerived(ctx)
+	return nil
+}
+
+func watchAlerts(ctx context.Context, s *store.Store) error {
+	alert.Watcher{Describe: web.English.AlertMessage}.Run(ctx, s)
+	return nil
 }
 
 var listenFlag string
 
-func init() {
+func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "serve", Short: "Serve the pages and the API", Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return withStore(cmd, serve) },
 	}
 	addListenFlag(cmd)
-	root.AddCommand(cmd)
+	return cmd
 }
 
 func addListenFlag(cmd *cobra.Command) {

@@ -14,21 +14,15 @@ import (
 
 	"footfall/etl/shop"
 	"footfall/etl/value"
-	_ "footfall/report/commerce" // registers its reports
 	"footfall/report/output"
 	"footfall/store"
 )
 
-func init() {
+func shopCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "shop", Short: "Load a shop's business tables, or choose the events that are its orders"}
 	cmd.AddCommand(shopLoadCommand(), shopEventsCommand())
 	addProjectFlag(cmd)
-	root.AddCommand(cmd)
-	backgroundJobs = append(backgroundJobs, func(ctx context.Context, s *store.Store) error {
-		return shop.KeepLoading(ctx, s.Config.Shops, func(ctx context.Context, name string) (*store.Project, error) {
-			return projectToLoad(ctx, s, name)
-		})
-	})
+	return cmd
 }
 
 func shopLoadCommand() *cobra.Command {
@@ -55,7 +49,8 @@ func shopLoadCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&day, "day", "", "the export's `day`, where its paths name none; it decides between versions with equal times")
+	flags.StringVar(&day, "day", "",
+		"the export's `day`, where its paths name none; it decides between versions with equal times")
 	flags.BoolVar(&options.Full, "full", false, "read everything, not only what changed since the last load")
 	flags.StringVar(&options.Encoding, "encoding", "", "the files' `encoding`, such as gbk (default UTF-8)")
 	flags.StringVar((*string)(&options.DateOrder), "date-order", "", "`dmy` or mdy, for dates like 03/04/2025")
@@ -100,10 +95,12 @@ func printShopSummary(summary shop.Summary) {
 		fmt.Fprintf(os.Stderr, "Orphans in %s, which belong to no known order: %d\n", name, summary.Orphans[name])
 	}
 	if len(summary.Missing) > 0 {
-		fmt.Fprintf(os.Stderr, "Missing, so figures that need them stay empty: %s\n", strings.Join(summary.Missing, ", "))
+		fmt.Fprintf(os.Stderr, "Missing, so figures that need them stay empty: %s\n",
+			strings.Join(summary.Missing, ", "))
 	}
 	if len(summary.Ignored) > 0 {
-		fmt.Fprintf(os.Stderr, "Not read, as no table has such a name: %s\n", output.Printable(strings.Join(summary.Ignored, ", ")))
+		fmt.Fprintf(os.Stderr, "Not read, as no table has such a name: %s\n",
+			output.Printable(strings.Join(summary.Ignored, ", ")))
 	}
 }
 
@@ -126,7 +123,8 @@ func shopEventsCommand() *cobra.Command {
 					return err
 				}
 				if !state.FromEvents() {
-					fmt.Fprintln(os.Stderr, "This project has order tables, so its orders come from them and not from these events.")
+					fmt.Fprintln(os.Stderr,
+						"This project has order tables, so its orders come from them and not from these events.")
 				}
 				fmt.Println(strings.Join(shop.OrderEvents(state), "\n"))
 				return nil
@@ -135,4 +133,10 @@ func shopEventsCommand() *cobra.Command {
 	}
 	cmd.Flags().BoolVar(&reset, "reset", false, "go back to purchase, order and Order Completed")
 	return cmd
+}
+
+func keepLoadingShops(ctx context.Context, s *store.Store) error {
+	return shop.KeepLoading(ctx, s.Config.Shops, func(ctx context.Context, name string) (*store.Project, error) {
+		return projectToLoad(ctx, s, name)
+	})
 }

@@ -14,7 +14,7 @@ import (
 	"footfall/store"
 )
 
-func init() {
+func sqlCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "sql [QUERY]", Short: "Run a read-only query on a project's database", Args: cobra.MaximumNArgs(1),
 		Long: `Run one read-only ClickHouse query, from the argument or else from standard input.
@@ -35,13 +35,14 @@ These keep their documented columns from version to version (see docs/sql.md):
 				return err
 			}
 			return withProject(cmd, func(ctx context.Context, project *store.Project) error {
-				return format.Write(os.Stdout, func(yield func(*report.Table, error) bool) { yield(report.AdHoc(ctx, project, query)) })
+				return format.Write(os.Stdout,
+					func(yield func(*report.Table, error) bool) { yield(report.AdHoc(ctx, project, query)) })
 			})
 		},
 	}
 	addProjectFlag(cmd)
 	addOutputFlag(cmd)
-	root.AddCommand(cmd)
+	return cmd
 }
 
 func readQuery(args []string) (string, error) {

@@ -16,29 +16,30 @@ import (
 	"footfall/store/account"
 )
 
-func init() {
+func userCommand() *cobra.Command {
 	user := &cobra.Command{Use: "user", Short: "Manage the accounts of those who sign in", Args: cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }} // cobra refuses a misspelt verb only below a command that runs
+		// cobra refuses a misspelt verb only below a command that runs
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() }}
 	role := accountCommand("role EMAIL viewer|editor|admin|none", "Set somebody's role in a project", setUserRole)
 	addProjectFlag(role)
 	user.AddCommand(userCreateCommand(), role,
 		&cobra.Command{
 			Use: "list", Short: "List the accounts", Args: cobra.NoArgs,
 			RunE: func(cmd *cobra.Command, _ []string) error {
-				return withStore(cmd, func(ctx context.Context, s *store.Store) error { return listAccounts(ctx, s, cmd.OutOrStdout()) })
+				return withStore(cmd, func(ctx context.Context, s *store.Store) error {
+					return listAccounts(ctx, s, cmd.OutOrStdout())
+				})
 			},
 		},
 		accountCommand("reset EMAIL", "End somebody's sessions and password, and print a link to choose a new one",
 			printResetLink),
-		accountCommand("remove EMAIL", "Delete an account", func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
-			return account.Open(s).Remove(cmd.Context(), a.ID)
-		}),
+		accountCommand("remove EMAIL", "Delete an account",
+			func(cmd *cobra.Command, s *store.Store, a *account.Account) error {
+				return account.Open(s).Remove(cmd.Context(), a.ID)
+			}),
 		accountCommand("admin EMAIL on|off", "Appoint or dismiss an administrator of the installation", setUserAdmin),
 	)
-	root.AddCommand(user)
-	projectCommand.AddCommand(&cobra.Command{
-		Use: "public NAME on|off", Short: "Let anyone read a project's reports, or stop that", Args: argsAsInUse, RunE: setProjectPublic,
-	})
+	return user
 }
 
 // argsAsInUse asks for as many arguments as the command's usage line names.
@@ -51,19 +52,22 @@ func argsAsInUse(cmd *cobra.Command, args []string) error {
 
 // accountCommand takes the arguments that use names, of which the first is an account's address.
 func accountCommand(use, short string, work func(*cobra.Command, *store.Store, *account.Account) error) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: argsAsInUse, RunE: func(cmd *cobra.Command, args []string) error {
-		return withStore(cmd, func(ctx context.Context, s *store.Store) error {
-			a, err := account.Open(s).Find(ctx, args[0])
-			if err != nil {
-				return fmt.Errorf("%s: %w", args[0], err)
-			}
-			return work(cmd, s, a)
-		})
-	}}
+	return &cobra.Command{Use: use, Short: short, Args: argsAsInUse,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
+				a, err := account.Open(s).Find(ctx, args[0])
+				if err != nil {
+					return fmt.Errorf("%s: %w", args[0], err)
+				}
+				return work(cmd, s, a)
+			})
+		}}
 }
 
 func userCreateCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "create EMAIL", Short: "Create an account, and print a link to choose its password", Args: argsAsInUse}
+	cmd := &cobra.Command{
+		Use: "create EMAIL", Short: "Create an account, and print a link to choose its password", Args: argsAsInUse,
+	}
 	name := cmd.Flags().String("name", "", "the name that others see")
 	admin := cmd.Flags().Bool("admin", false, "make an administrator of the installation")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -105,14 +109,6 @@ func setUserAdmin(cmd *cobra.Command, s *store.Store, a *account.Account) error 
 		return err
 	}
 	return account.Open(s).SetAdmin(cmd.Context(), a.ID, admin)
-}
-
-func setProjectPublic(cmd *cobra.Command, args []string) error {
-	public, err := onOrOff(args[1])
-	if err != nil {
-		return err
-	}
-	return withStore(cmd, func(ctx context.Context, s *store.Store) error { return s.SetPublic(ctx, args[0], public) })
 }
 
 func onOrOff(word string) (bool, error) {

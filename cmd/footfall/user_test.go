@@ -22,6 +22,7 @@ func TestUserCommandsManageAnAccountFromCreationToRemoval(t *testing.T) {
 	require.NoError(t, err)
 	try := func(line string) (string, error) {
 		var out strings.Builder
+		root := rootCommand()
 		root.SetOut(&out)
 		root.SetArgs(append(strings.Fields(line), "--data", data))
 		err := root.ExecuteContext(t.Context())

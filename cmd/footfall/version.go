@@ -11,13 +11,14 @@ import (
 // buildVersion is set by make, through the linker.
 var buildVersion = "unknown"
 
-func init() {
-	root.AddCommand(&cobra.Command{
+func versionCommand() *cobra.Command {
+	return &cobra.Command{
 		Use: "version", Short: "Print the version", Args: cobra.NoArgs,
 		Run: func(*cobra.Command, []string) {
-			fmt.Printf("footfall %s (%s%s, %s/%s)\n", buildVersion, commit(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			fmt.Printf("footfall %s (%s%s, %s/%s)\n", buildVersion, commit(), runtime.Version(), runtime.GOOS,
+				runtime.GOARCH)
 		},
-	})
+	}
 }
 
 func commit() string {

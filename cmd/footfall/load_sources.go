@@ -1,5 +1,0 @@
-package main
-
-import "footfall/etl"
-
-func init() { backgroundJobs = append(backgroundJobs, etl.Watch) }
