@@ -1,0 +1,68 @@
+package datatype
+
+import (
+	"fmt"
+	"regexp"
+)
+
+// The patterns hold no backslash, quote, question mark or at sign, so they stand in SQL as they are.
+const (
+	// Longer runs of digits are ids, which a Float64 would round, and after a plus they are telephone numbers.
+	numberPattern = `^((-{0,1}(0|[1-9][0-9]{0,14})|[+](0|[1-9][0-9]{0,5}))([.][0-9]+){0,1}|[-+]{0,1}[.][0-9]+)` +
+		`([eE][-+]{0,1}[01]{0,1}[0-9]{1,2}){0,1}$`
+	timePattern = `^(19|2[0-2])[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])` +
+		`([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9}){0,1}){0,1}` +
+		`(Z|[-+][0-9]{2}(:{0,1}[0-9]{2}){0,1}){0,1}){0,1}$`
+	// Four parts make an address, and four digits at the end a date.
+	versionPattern = `^v{0,1}[0-9]{1,4}[.][0-9]+[.]([0-9]{1,3}|[0-9]{5,})([-+][0-9A-Za-z.+-]+){0,1}$`
+)
+
+var number = regexp.MustCompile(numberPattern)
+
+// IsNumber is IsNumberSQL for a text at hand.
+func IsNumber(text string) bool { return number.MatchString(text) }
+
+// IsNumberSQL is the condition that a text is a number, which toFloat64OrNull then reads.
+func IsNumberSQL(text string) string { return matchSQL(text, numberPattern) }
+
+// IsBooleanSQL is the condition that a text is true or false, in any letter case.
+func IsBooleanSQL(text string) string {
+	return fmt.Sprintf("(length(%s) <= 5 AND lower(%[1]s) IN ('true', 'false'))", text)
+}
+
+// ListSQL gives an Array(String): the elements of a JSON array, none for the empty text, or else the one value.
+func ListSQL(text string) string {
+	text = "CAST(" + text + " AS String)"
+	return fmt.Sprintf("multiIf(%s = '', [], %s, JSONExtract(%[1]s, 'Array(String)'), [%[1]s])", text, isListSQL(text))
+}
+
+// TimeSQL gives an ISO date or time as Nullable(DateTime64(3, 'UTC')), and NULL for other text.
+// A time without an offset is taken as UTC.
+func TimeSQL(text string) string {
+	text = "CAST(" + text + " AS String)"
+	return fmt.Sprintf("parseDateTime64BestEffortOrNull(if(%s, %s, ''), 3, 'UTC')", matchSQL(text, timePattern), text)
+}
+
+// KindSQL gives a number for the type that one value looks like, which CountsSQL adds up.
+// Most text is told by its first character, and never meets a pattern.
+func KindSQL(text string) string {
+	return fmt.Sprintf(`multiIf(%s >= ':' AND NOT startsWith(%[1]s, 'v'), multiIf(%s, 2, %s, 4, 0), %s, 3, %s, 1, %s, 5, 0)`,
+		text, IsBooleanSQL(text), isListSQL(text), matchSQL(text, timePattern), IsNumberSQL(text),
+		matchSQL(text, versionPattern))
+}
+
+// NumberKind is what KindSQL gives for a number.
+const NumberKind = "1"
+
+// CountsSQL selects the fields of Counts from rows that have a KindSQL, and stand for some number of values each.
+func CountsSQL(kind, values string) string {
+	return fmt.Sprintf(`sum(%[2]s) AS total, sumIf(%[2]s, %[1]s = 1) AS numbers, sumIf(%[2]s, %[1]s = 2) AS booleans,
+		sumIf(%[2]s, %[1]s = 3) AS times, sumIf(%[2]s, %[1]s = 4) AS lists, sumIf(%[2]s, %[1]s = 5) AS versions`,
+		kind, values)
+}
+
+func isListSQL(text string) string {
+	return fmt.Sprintf("(startsWith(%s, '[') AND isValidJSON(%[1]s))", text)
+}
+
+func matchSQL(text, pattern string) string { return "match(" + text + ", '" + pattern + "')" }
