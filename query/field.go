@@ -1,0 +1,131 @@
+package query
+
+import (
+	"slices"
+
+	"footfall/store"
+)
+
+// Type decides how a field's values are compared and grouped.
+type Type string
+
+// The types that a property can have.
+const (
+	Text    Type = "text"
+	Number  Type = "number"
+	Boolean Type = "boolean"
+	Time    Type = "time"
+	List    Type = "list"
+	Version Type = "version"
+)
+
+// The types that only Footfall's own fields have.
+const (
+	Seconds Type = "seconds"
+	Money   Type = "money"
+	Segment Type = "segment"
+)
+
+// Numeric reports whether the type's values are numbers.
+func (t Type) Numeric() bool { return t == Number || t == Seconds || t == Money }
+
+// Origin says where a field's values come from.
+type Origin int
+
+// The origins.
+const (
+	Column Origin = iota
+	Property
+	UserProperty
+	// FirstEvent tells the users whose first event ever lies in the range.
+	FirstEvent
+)
+
+// The prefixes of the names of properties.
+const (
+	PropertyPrefix     = "prop."
+	UserPropertyPrefix = "user."
+)
+
+// Field is something to filter, break down or measure by.
+type Field struct {
+	Name, Label string
+	Type        Type
+	Origin      Origin
+	// Source is the name of a property. For a column it is its name, or an expression over columns, and
+	// never text from a request.
+	Source string
+	// Dimension says that the field describes a user, and not only one of their events.
+	Dimension bool
+}
+
+// IsProperty reports whether users named the field, whose values may then be of any kind.
+func (f Field) IsProperty() bool { return f.Origin == Property || f.Origin == UserProperty }
+
+// Fields are the fields of a breakdown, or those that a report knows.
+type Fields []Field
+
+// Find returns the field with a name.
+func (fields Fields) Find(name string) (Field, bool) {
+	if i := slices.IndexFunc(fields, func(f Field) bool { return f.Name == name }); i >= 0 {
+		return fields[i], true
+	}
+	return Field{}, false
+}
+
+// Has reports whether a field has a name.
+func (fields Fields) Has(name string) bool {
+	_, found := fields.Find(name)
+	return found
+}
+
+// Keep returns the fields that pass a test.
+func (fields Fields) Keep(test func(Field) bool) Fields {
+	return slices.DeleteFunc(slices.Clone(fields), func(f Field) bool { return !test(f) })
+}
+
+// Without returns the fields that have none of some names.
+func (fields Fields) Without(names ...string) Fields {
+	return fields.Keep(func(f Field) bool { return !slices.Contains(names, f.Name) })
+}
+
+// Dimensions returns the fields that are dimensions.
+func (fields Fields) Dimensions() Fields { return fields.Keep(func(f Field) bool { return f.Dimension }) }
+
+// AllDimensions reports whether every field is a dimension.
+func (fields Fields) AllDimensions() bool { return len(fields.Dimensions()) == len(fields) }
+
+// HasList reports whether a row may stand in several groups of a breakdown by the fields.
+func (fields Fields) HasList() bool {
+	return slices.ContainsFunc(fields, func(f Field) bool { return f.Type == List })
+}
+
+// Fields that reports and the planner name.
+var (
+	EventField    = EventFields[0]
+	DurationField = Field{Name: "duration", Label: "Duration", Type: Seconds, Source: "(duration_ms / 1000)"}
+	IsNewField    = Field{Name: "is_new", Label: "New user", Type: Boolean, Origin: FirstEvent, Dimension: true}
+	// SegmentField is what filters name a segment by.
+	SegmentField = Field{Name: "segment", Label: "Segment", Type: Segment, Dimension: true}
+)
+
+// EventFields are the fields that every event has, with its name first.
+var EventFields = func() (fields Fields) {
+	for _, stored := range store.Fields {
+		field := Field{Name: stored.Name, Label: stored.Label, Type: Text, Source: stored.Column, Dimension: stored.Dimension}
+		if field.Name == "version" || field.Name == "os_version" {
+			field.Type = Version
+		}
+		fields = append(fields, field)
+	}
+	return append(fields, Field{Name: "value", Label: "Value", Type: Number, Source: "value"}, DurationField)
+}()
+
+// Named returns fields of an event by their names.
+func Named(names ...string) (fields Fields) {
+	for _, name := range names {
+		field, _ := EventFields.Find(name)
+		fields = append(fields, field)
+	}
+	return fields
+}

@@ -1,0 +1,165 @@
+package query
+
+import (
+	"errors"
+	"regexp"
+	"regexp/syntax"
+	"slices"
+	"strings"
+)
+
+// Filter is a condition on one field or, with AnyOf, a group of which one must hold.
+type Filter struct {
+	Field Field
+	// Comparisons must all hold; in a list, for one element. Without any, the field itself must be true.
+	Comparisons []Comparison
+	Negated     bool
+	AnyOf       Filters
+}
+
+// Filters must all hold.
+type Filters []Filter
+
+// The field ends at the first operator, so that both a property's name and the value may hold colons.
+var filterPattern = regexp.MustCompile(`(?s)^(.+?):(` + strings.Join(OperatorNames(), "|") + `)(?::(.*))?$`)
+
+// SplitFilter takes field:op:value apart. The value keeps its escapes.
+func SplitFilter(text string) (field, operator, value string, ok bool) {
+	parts := filterPattern.FindStringSubmatch(text)
+	if parts == nil {
+		return "", "", "", false
+	}
+	return parts[1], parts[2], parts[3], true
+}
+
+// ParseFilter reads field:op:value. A fault in the text is a Problem.
+func ParseFilter(text string, resolve func(name string) (Field, error)) (Filter, error) {
+	name, operatorName, value, ok := SplitFilter(text)
+	if !ok {
+		return Filter{}, Problemf("%q is not field:op:value, with op one of %s", text, strings.Join(OperatorNames(), ", "))
+	}
+	field, err := resolve(name)
+	if err != nil {
+		return Filter{}, err
+	}
+	operator, _ := FindOperator(operatorName)
+	if field.Type == Segment && !operator.Suits(Segment) {
+		return Filter{}, Problemf("a segment takes eq, ne, in or not_in")
+	}
+	values := operator.Values(value)
+	if operator.Arity == TwoValues && len(values) != 2 {
+		return Filter{}, Problemf("%s: %v", name, Problemf("%s takes two values with a comma between", operator.Name))
+	}
+	filter := Filter{Field: field, Comparisons: operator.compare(values), Negated: operator.Negated}
+	for _, comparison := range filter.Comparisons {
+		if err := comparison.normalise(field); err != nil {
+			return Filter{}, Problemf("%s: %v", name, err)
+		}
+	}
+	return filter, nil
+}
+
+var numberPattern = regexp.MustCompile(`^[-+]?(\d{1,25}(\.\d{0,25})?|\.\d{1,25})([eE][-+]?\d{1,2})?$`)
+
+// IsNumber reports whether an operand is a number.
+func IsNumber(operand string) bool { return numberPattern.MatchString(operand) }
+
+// normalise writes the operands as the field's values are stored, and checks them.
+func (c Comparison) normalise(field Field) error {
+	if c.Relation == Matches {
+		return checkPattern(c.Operands[0])
+	}
+	if c.Relation == Contains {
+		return nil
+	}
+	for i, operand := range c.Operands {
+		c.Operands[i] = strings.TrimSpace(operand)
+		if field.Name == "os" {
+			c.Operands[i] = strings.ToLower(c.Operands[i])
+		}
+		// A property of numbers may hold some text too, which can be named but has no order.
+		mayBeText := field.IsProperty() && c.Relation == Equals
+		if field.Type.Numeric() && !mayBeText && !IsNumber(c.Operands[i]) {
+			return Problemf("%q is not a number", operand)
+		}
+	}
+	return nil
+}
+
+func checkPattern(pattern string) error {
+	_, err := regexp.Compile(pattern)
+	if fault, ok := errors.AsType[*syntax.Error](err); ok {
+		return Problemf("%q is not a regular expression: %v", pattern, Problem{Format: fault.Code.String()})
+	}
+	return err
+}
+
+// Is returns the filter that a field has one of some values.
+func Is(field Field, values ...string) Filter {
+	return Filter{Field: field, Comparisons: []Comparison{{Equals, values}}}
+}
+
+// Has returns the filter that a field has any value.
+func Has(field Field) Filter { return Filter{Field: field, Comparisons: []Comparison{{Relation: IsSet}}} }
+
+// Not returns the opposite filter.
+func (f Filter) Not() Filter {
+	f.Negated = !f.Negated
+	return f
+}
+
+// Fields lists the fields that a filter looks at.
+func (f Filter) Fields() Fields {
+	if f.AnyOf != nil {
+		return f.AnyOf.Fields()
+	}
+	return Fields{f.Field}
+}
+
+// Fields lists the fields that the filters look at.
+func (filters Filters) Fields() (fields Fields) {
+	for _, filter := range filters {
+		fields = append(fields, filter.Fields()...)
+	}
+	return fields
+}
+
+// With returns the filters and some more.
+func (filters Filters) With(more ...Filter) Filters { return slices.Concat(filters, more) }
+
+// WithAnyOf adds a group, unless it is empty.
+func (filters Filters) WithAnyOf(group Filters) Filters {
+	if len(group) < 2 {
+		return filters.With(group...)
+	}
+	return filters.With(Filter{AnyOf: group})
+}
+
+// Partition separates the filters whose fields all pass a test from the others.
+func (filters Filters) Partition(test func(Field) bool) (passing, others Filters) {
+	for _, filter := range filters {
+		if fields := filter.Fields(); len(fields.Keep(test)) == len(fields) {
+			passing = append(passing, filter)
+		} else {
+			others = append(others, filter)
+		}
+	}
+	return passing, others
+}
+
+// OnUsers returns the filters on dimensions, which look at the one event that represents a user.
+func (filters Filters) OnUsers() Filters {
+	onUsers, _ := filters.Partition(func(f Field) bool { return f.Dimension })
+	return onUsers
+}
+
+// OnEvents returns the other filters, which any one of a user's events may satisfy.
+func (filters Filters) OnEvents() Filters {
+	_, onEvents := filters.Partition(func(f Field) bool { return f.Dimension })
+	return onEvents
+}
+
+// Segments separates the filters on segments from the others.
+func (filters Filters) Segments() (onSegments, others Filters) {
+	return filters.Partition(func(f Field) bool { return f.Type == Segment })
+}

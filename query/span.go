@@ -1,0 +1,115 @@
+package query
+
+import (
+	"time"
+
+	"footfall/store"
+)
+
+// Interval is the length of a period.
+type Interval string
+
+// The intervals.
+const (
+	Daily   Interval = "day"
+	Weekly  Interval = "week"
+	Monthly Interval = "month"
+	Whole   Interval = "none"
+)
+
+// MaxDays bounds a range.
+const MaxDays = 20 * 366
+
+// Span is a range of days, both included, cut into periods that are known by their start.
+type Span struct {
+	From, To  store.Day
+	Interval  Interval
+	WeekStart time.Weekday
+	// Now is the clock, in the project's zone.
+	Now time.Time
+	// Horizon is the day of the latest event or order, today at most.
+	Horizon store.Day
+	// Until, if set, ends an earlier span at the point that the running one has reached.
+	Until time.Time
+}
+
+// Today is the clock's day.
+func (s Span) Today() store.Day { return store.DayOf(s.Now) }
+
+// Grid returns the length of a period, where that is fixed, and the first day of period number 0.
+// That day lies before the epoch, so that no number is negative.
+func (s Span) Grid() (length, origin store.Day) {
+	switch s.Interval {
+	case Weekly:
+		return 7, store.Day(s.WeekStart-time.Thursday) - 7
+	case Whole:
+		length = s.To - s.From + 1
+		return length, s.From%length - length
+	default:
+		return 1, 0
+	}
+}
+
+// Number returns the number of a day's period. Consecutive periods have consecutive numbers.
+func (s Span) Number(day store.Day) int {
+	if s.Interval == Monthly {
+		year, month, _ := day.Time().Date()
+		return year*12 + int(month)
+	}
+	length, origin := s.Grid()
+	return int((day - origin) / length)
+}
+
+// Start returns the first day of a numbered period.
+func (s Span) Start(number int) store.Day {
+	if s.Interval == Monthly {
+		return store.DayOf(time.Date(0, time.Month(number), 1, 0, 0, 0, 0, time.UTC))
+	}
+	length, origin := s.Grid()
+	return origin + store.Day(number)*length
+}
+
+// Shift returns the first day of the period that comes n periods after a day's.
+func (s Span) Shift(day store.Day, n int) store.Day { return s.Start(s.Number(day) + n) }
+
+// Periods lists the span's periods.
+func (s Span) Periods() (periods []store.Day) {
+	for day := s.From; day <= s.To; day = s.Shift(day, 1) {
+		periods = append(periods, day)
+	}
+	return periods
+}
+
+// Running is the first period that has not ended. All before it are complete.
+func (s Span) Running() store.Day { return s.Shift(s.Today(), 0) }
+
+// Shifted returns the span n periods later, widened to whole periods.
+func (s Span) Shifted(n int) Span {
+	s.From, s.To = s.Shift(s.From, n), s.Shift(s.To, n+1)-1
+	return s
+}
+
+// Previous returns as many periods before. If this span is still running, that one is cut off at the same
+// point, and with toHorizon also where this one's data ends.
+func (s Span) Previous(toHorizon bool) Span {
+	before, today, now := s.Shifted(s.Number(s.From)-s.Number(s.To)-1), s.Today(), s.Now
+	switch {
+	case s.From <= today && today <= s.To:
+		year, month, day := (before.From + today - s.From).Time().Date()
+		before.Until = time.Date(year, month, day, now.Hour(), now.Minute(), now.Second(), now.Nanosecond(), now.Location())
+	case s.From <= s.Horizon && s.Horizon < s.To && toHorizon:
+		before.Until = (before.From + s.Horizon - s.From + 1).Start(now.Location())
+	}
+	return before
+}
+
+// Begin is the span's first moment.
+func (s Span) Begin() time.Time { return s.From.Start(s.Now.Location()) }
+
+// End is the first moment after the span, or that at which it is cut off.
+func (s Span) End() time.Time {
+	if end := (s.To + 1).Start(s.Now.Location()); s.Until.IsZero() || end.Before(s.Until) {
+		return end
+	}
+	return s.Until
+}
