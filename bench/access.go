@@ -14,6 +14,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"footfall/bench/drive"
+	"footfall/bench/traffic"
 )
 
 // access compares the loading of a web server's log with GoAccess reading it.
@@ -62,7 +63,7 @@ func writeAccessLog(w io.Writer, lines int, seed uint64) error {
 	var visitor uint64
 	for line := range lines {
 		if line%16 == 0 {
-			visitor = scramble(random.Uint64N(uint64(lines/50 + 1)))
+			visitor = traffic.Mix(random.Uint64N(uint64(lines/50 + 1)))
 		}
 		at := (lastDay - 29).Time().Add(30 * 24 * time.Hour / time.Duration(lines) * time.Duration(line))
 		path := fmt.Sprintf([]string{"/catalog/page-%d", "/static/picture-%d.png"}[line%2], page.Uint64())

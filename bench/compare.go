@@ -1,179 +1,101 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
-	"runtime"
 	"slices"
-	"time"
-
-	"github.com/dustin/go-humanize"
 )
 
-// race holds the three engines, each with the same events.
-type race struct {
-	footfall   *installation
-	clickhouse plainClickHouse
-	duckdb     *duckDB
+// standard lists the compared reports about events without properties.
+var standard = []question{
+	{Report: "active", From: lastDay - 29, To: lastDay},
+	{Report: "retention", From: lastDay - 29, To: lastDay},
+	{Report: "hourly", From: lastDay - 6, To: lastDay},
+	{Report: "visits", From: lastDay - 29, To: lastDay, By: byDimension("channel")},
+	{Report: "paths", From: lastDay - 29, To: lastDay},
+	{Report: "funnel", From: lastDay - 29, To: lastDay},
+	{Report: "cube", From: lastDay - 10, To: lastDay - 10},
 }
 
-// compare loads the same file into all three engines and asks them the same questions.
+// compare loads events without properties into all three engines and asks them the same questions.
 func (b *bench) compare(ctx context.Context) (err error) {
-	path, err := b.eventsFile()
-	if err != nil {
-		return err
-	}
-	for _, old := range []string{"footfall", "rival-clickhouse", "rival.duckdb"} {
-		if err := os.RemoveAll(filepath.Join(b.folder, old)); err != nil {
-			return err
-		}
-	}
 	var r race
-	if r.duckdb, err = openDuckDB(ctx, b.folder); err != nil {
-		return err
-	}
-	defer r.duckdb.Close()
-	if r.clickhouse, err = openClickHouse(ctx, b.folder); err != nil {
-		return err
-	}
-	defer r.clickhouse.Close()
-	if r.footfall, _, err = b.install(ctx, "footfall"); err != nil {
-		return err
-	}
-	defer r.footfall.Stop()
-	if err := r.footfall.serve(ctx); err != nil {
-		return err
-	}
-	heading("Loading %s events of %s users over %d days", humanize.Comma(int64(b.events)), humanize.Comma(int64(b.users)), b.days)
-	if err := r.load(ctx, path); err != nil {
+	defer func() { err = errors.Join(err, r.close()) }()
+	loads, err := r.start(ctx, b)
+	if err != nil {
 		return err
 	}
 	random := rand.New(rand.NewPCG(b.seed, 2))
-	heading("Random filters and breakdowns, straight after the load")
-	if err := r.randomRound(ctx, random, b.draws); err != nil {
-		return err
+	randomRound := func() { summarise(r.round(ctx, b.chosen(dimensionQuestions(random, b.draws)), 2)) }
+	if b.draws > 0 {
+		heading("Random filters and breakdowns, straight after the load, best of 2")
+		randomRound()
 	}
 	heading("Standard reports, best of %d", b.repeats)
-	if err := r.standardRound(ctx, b.repeats); err != nil {
-		return err
+	printStandardTargets(r.round(ctx, b.chosen(standard), b.repeats), loads)
+	if b.draws == 0 {
+		return nil
 	}
 	heading("Random filters and breakdowns, while %d events a second are collected", liveRate)
-	return r.footfall.whileCollecting(ctx, b.users, func() error { return r.randomRound(ctx, random, b.draws) })
+	return r.footfall.whileCollecting(ctx, b.users, randomRound)
 }
 
-func (r race) load(ctx context.Context, path string) error {
-	_, duckTime, err := r.duckdb.run(rivalSQL("duckdb", "load", path))
-	if err != nil {
-		return err
-	}
-	bareTime, err := r.clickhouse.load(ctx, path)
-	if err != nil {
-		return err
-	}
-	loaded, err := r.footfall.Run(ctx, "load", path)
-	if err != nil {
-		return err
-	}
-	ours, ourErr := r.footfall.diskUse(ctx)
-	theirs, theirErr := bytesOnDisk(ctx, r.clickhouse.Catalog)
-	fmt.Printf("| | Footfall | ClickHouse | DuckDB | Footfall / ClickHouse |\n|---|--:|--:|--:|--:|\n")
-	fmt.Printf("| Seconds | %.1f | %.1f | %.1f | %.2f |\n",
-		loaded.Elapsed.Seconds(), bareTime.Seconds(), duckTime.Seconds(), loaded.Elapsed.Seconds()/bareTime.Seconds())
-	fmt.Printf("| On disk | %s | %s | | %.2f |\n", humanize.Bytes(ours), humanize.Bytes(theirs), float64(ours)/float64(theirs))
-	fmt.Printf("\nThe load command's peak memory was %s.\n", humanize.Bytes(uint64(loaded.Peak)))
-	return errors.Join(ourErr, theirErr)
-}
-
-// heat is how long each engine took for one question at best, and Footfall the first time.
-type heat struct{ first, footfall, clickhouse, duckdb time.Duration }
-
-func (h heat) speedUp(ours time.Duration) float64 {
-	return min(h.clickhouse, h.duckdb).Seconds() / ours.Seconds()
-}
-
-// run asks all three, checks that they agree and prints the start of a table row.
-func (r race) run(ctx context.Context, q question, runs int) (h heat, err error) {
-	var answers []answer
-	engines := []contender{r.footfall, r.clickhouse, r.duckdb}
-	for i, best := range []*time.Duration{&h.footfall, &h.clickhouse, &h.duckdb} {
-		*best, err = bestOf(runs, func() (time.Duration, error) {
-			given, elapsed, err := engines[i].ask(ctx, q)
-			answers, h.first = append(answers, given), cmp.Or(h.first, elapsed)
-			return elapsed, err
-		})
-		if err != nil {
-			return h, fmt.Errorf("%s on %T: %w", q, engines[i], err)
+func printStandardTargets(heats []heat, l loads) {
+	fmt.Println(targetsHeader)
+	var others []heat
+	for _, h := range heats {
+		if h.Report == "cube" {
+			printAtLeast("cube, against ClickHouse", h.clickhouse.Seconds()/h.footfall.Seconds(), 1)
+			continue
+		}
+		others = append(others, h)
+		if least, ok := map[string]float64{"retention": 25, "funnel": 4}[h.Report]; ok {
+			printAtLeast(h.Report, h.speedUp(), least)
 		}
 	}
-	ours, _ := answers[0]()
-	for i, given := range answers {
-		if rows, err := given(); err != nil {
-			return h, err
-		} else if !slices.Equal(ours, rows) {
-			return h, fmt.Errorf("%s: %T has %d rows and Footfall %d: %s", q, engines[i/runs], len(rows), len(ours), firstDifference(rows, ours))
-		}
+	if len(others) > 0 {
+		printAtLeast("Geometric mean without the cube", geometricMean(others), 15)
 	}
-	runtime.GC() // now, and not while the next question is timed
-	fmt.Printf("| %s | %s | %s | %s | %.1fx |", q, millis(h.footfall), millis(h.clickhouse), millis(h.duckdb), h.speedUp(h.footfall))
-	return h, nil
+	printAtMost("Disk, against ClickHouse", float64(l.footfall.disk)/float64(l.clickhouse.disk), 1.5, "x")
 }
 
-const heatHeader = "| Report | Footfall, ms | ClickHouse | DuckDB | Speed-up |"
-
-func (r race) standardRound(ctx context.Context, repeats int) error {
-	fmt.Println(heatHeader + " Target |\n|---|--:|--:|--:|--:|--:|")
-	logSum := 0.0
-	for _, s := range standard {
-		h, err := r.run(ctx, s.question, repeats)
-		if err != nil {
-			return err
-		}
-		fmt.Printf(" %gx |\n", s.target)
-		logSum += math.Log(h.speedUp(h.footfall))
-	}
-	fmt.Printf("| geometric mean | | | | %.1fx | 10x |\n", math.Exp(logSum/float64(len(standard))))
-	return nil
-}
-
-// randomRound takes the better of two runs for all, and also holds Footfall's first run against the rivals' better one.
-func (r race) randomRound(ctx context.Context, random *rand.Rand, draws int) error {
-	fmt.Println(heatHeader + " First run, ms |\n|---|--:|--:|--:|--:|--:|")
+// summarise also holds Footfall's first runs against the rivals' better ones.
+func summarise(heats []heat) {
 	var ratios, firsts []float64
-	for n := range draws {
-		h, err := r.run(ctx, randomQuestion(random, n), 2)
-		if err != nil {
-			return err
-		}
-		fmt.Printf(" %s |\n", millis(h.first))
-		ratios, firsts = append(ratios, h.speedUp(h.footfall)), append(firsts, h.speedUp(h.first))
+	for _, h := range heats {
+		ratios, firsts = append(ratios, h.speedUp()), append(firsts, h.firstSpeedUp())
 	}
-	if draws > 0 {
+	if len(heats) > 0 {
 		slices.Sort(ratios)
 		slices.Sort(firsts)
 		fmt.Printf("\nLeast speed-up %.1fx, median %.1fx. By Footfall's first runs: least %.1fx, median %.1fx.\n",
-			ratios[0], ratios[draws/2], firsts[0], firsts[draws/2])
+			ratios[0], ratios[len(heats)/2], firsts[0], firsts[len(heats)/2])
 	}
-	return nil
 }
 
-func firstDifference(a, b []string) string {
-	for i := range min(len(a), len(b)) {
-		if a[i] != b[i] {
-			return fmt.Sprintf("%q against %q", a[i], b[i])
+// dimensionQuestions adds at least one filter or breakdown to each standard question in turn.
+func dimensionQuestions(random *rand.Rand, count int) (questions []question) {
+	for len(questions) < count {
+		q := standard[len(questions)%len(standard)]
+		by := pick(random, "", "os", "city", "channel", "version")
+		event := pick(random, "", "", "search", "add_to_cart", "pay")
+		q.Field = pick(random, "", "os", "city", "channel", "version")
+		q.Value = map[string]string{
+			"os": pick(random, systems...), "channel": pick(random, channels...),
+			"city": fmt.Sprint("city-", random.IntN(8)), "version": pick(random, "4.3.0", "4.4.0"),
+		}[q.Field]
+		// The cube and hourly split by these already, a Sankey is not split, and a funnel names its events.
+		if q.Report == "cube" || q.Report == "paths" || q.Report == "hourly" && by == "version" {
+			by = ""
+		}
+		if event != "" && q.Report != "funnel" {
+			q.filters = []filter{eventFilter(event)}
+		}
+		if q.By = byDimension(by); by != "" || q.Field != "" || q.filters != nil {
+			questions = append(questions, q)
 		}
 	}
-	return "one is the start of the other"
-}
-
-func millis(d time.Duration) string {
-	if d < 20*time.Millisecond {
-		return fmt.Sprintf("%.1f", d.Seconds()*1000)
-	}
-	return humanize.Comma(d.Milliseconds())
+	return questions
 }

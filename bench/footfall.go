@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -66,10 +65,6 @@ func (f *installation) serve(ctx context.Context) error {
 const reportPath = "/api/v1/projects/default/reports/"
 
 func (f *installation) ask(ctx context.Context, q question) (answer, time.Duration, error) {
-	body, elapsed, err := f.Get(ctx, reportPath+q.Report+"?"+q.values().Encode())
-	return func() ([]string, error) {
-		var table struct{ Rows []map[string]any }
-		err := json.Unmarshal(body, &table)
-		return q.answer(table.Rows), err
-	}, elapsed, err
+	body, elapsed, err := f.Get(ctx, reportPath+q.address())
+	return func() ([]string, error) { return q.readAnswer(body) }, elapsed, err
 }

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/bench/traffic"
 	"footfall/store"
 )
 
@@ -25,9 +26,8 @@ func (s size) joined(day int) int {
 var lastDay, _ = store.ParseDay("2026-10-30")
 
 var (
-	systems    = []string{"android", "android", "android", "ios", "ios", "windows", "macos"}
-	channels   = []string{"organic", "organic", "organic", "store", "store", "search", "social", "referral", "email", "partner"}
-	eventNames = []string{"page_view", "view_item", "add_to_cart", "checkout", "pay", "search", "click"}
+	systems  = []string{"android", "android", "android", "ios", "ios", "windows", "macos"}
+	channels = []string{"organic", "organic", "organic", "store", "store", "search", "social", "referral", "email", "partner"}
 )
 
 const (
@@ -37,7 +37,7 @@ const (
 	sessionMean = 8
 )
 
-// Indexes into eventNames.
+// Indexes into traffic.CommonEvents.
 const (
 	pageView = iota
 	viewItem
@@ -75,12 +75,13 @@ type generator struct {
 	homes        []uint16
 	sessionCount []uint8
 	pending      []generatedEvent
+	appendLines  func(generatedEvent, []byte) []byte
 }
 
 func newGenerator(s size, seed uint64) *generator {
 	random := rand.New(rand.NewPCG(seed, 1))
 	return &generator{
-		size: s, random: random, sessionCount: make([]uint8, s.users),
+		size: s, random: random, sessionCount: make([]uint8, s.users), appendLines: generatedEvent.appendJSON,
 		city: rand.NewZipf(random, 1.2, 2, cities-1), page: rand.NewZipf(random, 1.4, 2, pages-1),
 	}
 }
@@ -101,7 +102,7 @@ func (g *generator) writeDay(w io.Writer, day int) error {
 	out := bufio.NewWriterSize(w, 1<<20)
 	written := 0
 	for ; written < len(g.pending) && g.pending[written].at < midnight+dayMillis; written++ {
-		_, _ = out.Write(g.pending[written].appendJSON(out.AvailableBuffer())) // Flush reports errors
+		_, _ = out.Write(g.appendLines(g.pending[written], out.AvailableBuffer())) // Flush reports errors
 	}
 	g.pending = slices.Delete(g.pending, 0, written)
 	return out.Flush()
@@ -111,7 +112,7 @@ func (g *generator) addSession(user, day int, midnight int64) {
 	g.sessionCount[user]++
 	e := generatedEvent{
 		user: uint32(user), session: g.random.Uint64(), city: g.homes[user], name: pageView,
-		version: uint8(max(0, day-int(scramble(uint64(user))>>60)) * 6 / g.days),
+		version: uint8(max(0, day-int(traffic.Mix(uint64(user))>>60)) * 6 / g.days),
 		// Each of a user's sessions keeps to its own milliseconds: the rivals have no rule for equal times.
 		at: midnight + g.random.Int64N(dayMillis/64)*64 + int64(g.sessionCount[user]%64),
 	}
@@ -128,25 +129,25 @@ func (g *generator) addSession(user, day int, midnight int64) {
 	}
 }
 
-func scramble(n uint64) uint64 {
-	n = (n + 1) * 0x9e3779b97f4a7c15
-	return (n ^ n>>31) * 0xbf58476d1ce4e5b9
-}
-
-func userID(user uint32) string { return "u-" + strconv.FormatUint(scramble(uint64(user)), 16) }
+func userID(user uint32) string { return "u-" + strconv.FormatUint(traffic.Mix(uint64(user)), 16) }
 
 func (e generatedEvent) appendJSON(line []byte) []byte {
-	traits := scramble(uint64(e.user)) >> 20
 	line = strconv.AppendInt(append(line, `{"ts":`...), e.at, 10)
 	line = append(append(line, `,"user_id":"`...), userID(e.user)...)
-	line = strconv.AppendUint(append(line, `","session_id":"s-`...), e.session, 16)
-	line = append(append(line, `","event":"`...), eventNames[e.name]...)
+	line = append(append(line, `","event":"`...), traffic.CommonEvents[e.name]...)
+	return append(e.appendFields(append(line, '"')), "}\n"...)
+}
+
+// appendFields adds the session, the page and the dimensions to a JSON object.
+func (e generatedEvent) appendFields(line []byte) []byte {
+	traits := traffic.Mix(uint64(e.user)) >> 20
+	line = strconv.AppendUint(append(line, `,"session_id":"s-`...), e.session, 16)
 	line = strconv.AppendInt(append(line, `","page":"/catalog/page-`...), int64(e.page), 10)
 	line = append(append(line, `","os":"`...), systems[traits%uint64(len(systems))]...)
 	line = strconv.AppendInt(append(line, `","city":"city-`...), int64(e.city), 10)
 	line = append(append(line, `","channel":"`...), channels[traits/7%uint64(len(channels))]...)
 	line = strconv.AppendInt(append(line, `","version":"4.`...), int64(e.version), 10)
-	return append(line, ".0\"}\n"...)
+	return append(line, `.0"`...)
 }
 
 // writeFile fills a new file.

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"math/rand/v2"
 	"net/http"
 	"time"
@@ -12,7 +11,7 @@ import (
 const liveRate = 1000
 
 // whileCollecting runs work while the same users send new events. The rivals share the machine with that load.
-func (f *installation) whileCollecting(ctx context.Context, users int, work func() error) error {
+func (f *installation) whileCollecting(ctx context.Context, users int, work func()) error {
 	key, err := f.Key(ctx, "write")
 	if err != nil {
 		return err
@@ -21,9 +20,9 @@ func (f *installation) whileCollecting(ctx context.Context, users int, work func
 	failure := make(chan error, 1)
 	go func() { failure <- f.collect(sending, key, users) }()
 	time.Sleep(3 * time.Second)
-	err = work()
+	work()
 	stop()
-	return errors.Join(err, <-failure)
+	return <-failure
 }
 
 func (f *installation) collect(ctx context.Context, key string, users int) error {

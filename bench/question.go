@@ -1,133 +1,142 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
-	"math"
-	"math/rand/v2"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
+	"footfall/bench/traffic"
 	"footfall/store"
 )
 
+// picker stands where a report's name would for the suggestions of a field's values.
+const picker = "picker"
+
+// maxSuggestions is the length of a picker's list.
+const maxSuggestions = 50
+
+var funnelEvents = []string{"view_item", "add_to_cart", "checkout", "pay"}
+
 // question is one report with a range, filters and a breakdown, which all three engines answer.
+// Its exported methods serve the rivals' templates.
 type question struct {
 	Report   string
 	From, To store.Day
-	By       string
+	// By is the breakdown, or the property whose values a picker suggests.
+	By breakdown
 	// Field and Value are a filter on a dimension.
 	Field, Value string
-	// Event is a filter on the event's name.
-	Event string
+	filters      []filter
+
+	// Trends take the Measure of the property Of, over the events of one name or all.
+	Measure, Of, Event string
 }
 
-// Plain reports whether nothing is filtered or broken down.
-func (q question) Plain() bool { return q.By == "" && q.Field == "" && q.Event == "" }
-
-// standard lists the compared reports, with the least speed-up that each is meant to have.
-var standard = []struct {
-	question
-	target float64
-}{
-	{question{Report: "active", From: lastDay - 29, To: lastDay}, 50},
-	{question{Report: "retention", From: lastDay - 29, To: lastDay}, 25},
-	{question{Report: "hourly", From: lastDay - 6, To: lastDay}, 10},
-	{question{Report: "visits", From: lastDay - 29, To: lastDay, By: "channel"}, 10},
-	{question{Report: "paths", From: lastDay - 29, To: lastDay}, 5},
-	{question{Report: "funnel", From: lastDay - 29, To: lastDay}, 3},
-	{question{Report: "cube", From: lastDay - 10, To: lastDay - 10}, 2},
+// breakdown is a dimension or a property. Without a name there is none.
+type breakdown struct {
+	traffic.Property
+	field string
 }
 
-// randomQuestion adds at least one filter or breakdown to the standard question number n.
-func randomQuestion(random *rand.Rand, n int) question {
-	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
-	q := standard[n%len(standard)].question
-	for q.By = ""; q.Plain(); {
-		q.By, q.Event = pick("", "os", "city", "channel", "version"), pick("", "", "search", "add_to_cart", "pay")
-		q.Field = pick("", "os", "city", "channel", "version")
-		q.Value = map[string]string{
-			"os": pick(systems...), "channel": pick(channels...), "city": fmt.Sprint("city-", random.IntN(8)), "version": pick("4.3.0", "4.4.0"),
-		}[q.Field]
-		// The cube and hourly split by these already, a Sankey is not split, and a funnel names its events.
-		if q.Report == "cube" || q.Report == "paths" || q.Report == "hourly" && q.By == "version" {
-			q.By = ""
-		}
-		if q.Report == "funnel" {
-			q.Event = ""
+// byDimension relies on generated sessions keeping their dimensions.
+func byDimension(name string) breakdown {
+	return breakdown{traffic.Property{Name: name, Type: traffic.Text, Scope: traffic.PerSession}, name}
+}
+
+func byProperty(p traffic.Property) breakdown { return breakdown{p, p.Field()} }
+
+// unit is the scope of the events that the rivals have to look at together.
+func (q question) unit() traffic.Scope {
+	switch q.Report {
+	case "visits", "paths":
+		return traffic.PerSession
+	case "active", "retention", "cube", "funnel":
+		return traffic.PerUser
+	}
+	return traffic.PerEvent
+}
+
+// Steady reports whether all the events of a unit are in one row of the breakdown, so that any will do for the first.
+func (q question) Steady() bool { return q.By.Name == "" || q.By.Scope >= q.unit() }
+
+// Direct reports whether active users are simply the distinct users of the events that pass.
+func (q question) Direct() bool { return q.Report == "active" && q.Field == "" && q.Steady() }
+
+// Where lists the filters that the rivals can apply as they read.
+func (q question) Where() []filter {
+	return slices.DeleteFunc(slices.Clone(q.filters), q.needsWholeUnit)
+}
+
+// Some lists the other filters, which one event of a unit has to pass.
+func (q question) Some() []filter {
+	return slices.DeleteFunc(slices.Clone(q.filters), func(f filter) bool { return !q.needsWholeUnit(f) })
+}
+
+func (q question) needsWholeUnit(f filter) bool {
+	return f.Scope < q.unit() && q.Report != "funnel" && !q.Direct()
+}
+
+// Daily reports whether a trend has a row for each day. A long breakdown covers the whole range.
+func (q question) Daily() bool { return len(q.By.Values) <= 200 }
+
+// Quantile is the level of a measure such as p90.
+func (q question) Quantile() string { return "0." + q.Measure[1:] }
+
+// mayBeSampled reports whether Footfall is free to suggest other values than the most common.
+func (q question) mayBeSampled() bool {
+	return q.Report == picker && (q.By.Values == nil || len(q.By.Values) > maxSuggestions)
+}
+
+// choices are the parameters that tell the question from others about its report.
+func (q question) choices() url.Values {
+	values := url.Values{}
+	add := func(name, value string) {
+		if value != "" {
+			values.Add(name, value)
 		}
 	}
-	return q
-}
-
-func (q question) values() url.Values {
-	values, _ := url.ParseQuery(map[string]string{
-		"retention": "periods=29", "hourly": "kpi=active_users", "funnel": "step=view_item&step=add_to_cart&step=checkout&step=pay",
-	}[q.Report])
-	values.Set("from", q.From.String())
-	values.Set("to", q.To.String())
-	values.Set("limit", "250000")
-	if q.By != "" {
-		values.Set("by", q.By)
+	if q.Report == picker {
+		add("for", q.By.field)
+		for _, typed := range q.filters {
+			add("q", typed.operands[0])
+		}
+		return values
+	}
+	add("by", q.By.field)
+	add("event", q.Event)
+	add("measure", q.Measure)
+	if q.Of != "" {
+		add("field", "prop."+q.Of)
+	}
+	if !q.Daily() && q.Report == "trends" {
+		add("interval", "none")
 	}
 	if q.Field != "" {
-		values.Add("filter", q.Field+":eq:"+q.Value)
+		add("filter", q.Field+":eq:"+q.Value)
 	}
-	if q.Event != "" {
-		values.Add("filter", "event:eq:"+q.Event)
+	for _, f := range q.filters {
+		if f.Step == "" {
+			add("filter", f.String())
+		} else {
+			add("filter"+strconv.Itoa(1+slices.Index(funnelEvents, f.Step)), f.String())
+		}
 	}
 	return values
 }
 
+// address is the question's place under reportPath.
+func (q question) address() string {
+	path := cmp.Or(map[string]string{picker: "trends/values"}[q.Report], q.Report)
+	fixed := map[string]string{
+		"retention": "&periods=29", "hourly": "&kpi=active_users", "funnel": "&" + funnelSteps,
+	}[q.Report]
+	return fmt.Sprintf("%s?from=%s&to=%s&limit=250000%s&%s", path, q.From, q.To, fixed, q.choices().Encode())
+}
+
 func (q question) String() string {
-	words := []string{q.Report}
-	if q.By != "" {
-		words = append(words, "by "+q.By)
-	}
-	return strings.Join(append(words, q.values()["filter"]...), " ")
-}
-
-// answer writes Footfall's rows in the shape of the rivals', which have no rows of zeros.
-func (q question) answer(rows []map[string]any) (lines []string) {
-	add := func(row map[string]any, columns ...string) {
-		var cells []string
-		for _, column := range columns {
-			cell := row[column]
-			if number, ok := cell.(float64); ok {
-				cell = int64(number)
-			} else if cell == nil {
-				cell = ""
-			}
-			cells = append(cells, fmt.Sprint(cell))
-		}
-		lines = append(lines, strings.Join(cells, ","))
-	}
-	for _, row := range rows {
-		switch q.Report {
-		case "active":
-			add(row, "period", q.By, "active_users")
-		case "retention":
-			add(row, "cohort", q.By, "period", "retained")
-		case "hourly":
-			for hour := range 24 {
-				row["hour"] = hour
-				add(row, "day", "version", q.By, "hour", fmt.Sprintf("hour%02d", hour))
-			}
-		case "visits":
-			row["ms"] = math.Round(row["duration_seconds"].(float64) * 1000)
-			add(row, q.By, "visitors", "bounces", "ms", "sessions")
-		case "paths":
-			add(row, "step", "source", "target", "sessions")
-		case "funnel":
-			add(row, q.By, "step", "users")
-		case "cube":
-			add(row, "os", "city", "channel", "version", "users")
-		}
-	}
-	return canonical(lines)
-}
-
-func canonical(lines []string) []string {
-	slices.Sort(lines)
-	return slices.DeleteFunc(lines, func(line string) bool { return strings.HasSuffix(line, ",0") })
+	choices, _ := url.QueryUnescape(strings.ReplaceAll(q.choices().Encode(), "&", " "))
+	return strings.TrimSpace(q.Report + " " + choices)
 }

@@ -13,6 +13,7 @@ import (
 	"text/template"
 	"time"
 
+	"footfall/bench/traffic"
 	"footfall/config"
 	"footfall/report"
 	"footfall/store"
@@ -26,8 +27,15 @@ type contender interface {
 	ask(context.Context, question) (answer, time.Duration, error)
 }
 
-// answer gives canonical rows. It waits until the timing is over, since making them keeps a processor busy.
-type answer func() ([]string, error)
+// schema is what the rivals' templates need to know for a load.
+type schema struct {
+	File, Staging      string
+	Properties, Traits []traffic.Property
+}
+
+func (s dataSet) schema(file string) schema {
+	return schema{File: file, Properties: s.properties, Traits: s.traits}
+}
 
 func rivalSQL(engine, name string, data any) string {
 	var sql strings.Builder
@@ -43,22 +51,29 @@ type plainClickHouse struct{ *store.Store }
 
 func openClickHouse(ctx context.Context, folder string) (plainClickHouse, error) {
 	settings := config.Default()
-	settings.Data = filepath.Join(folder, "rival-clickhouse")
+	settings.Data = folder
 	settings.ClickHouse.EngineMemory, settings.ClickHouse.QueryMemory = 16e9, 15e9
+	settings.ClickHouse.QueryTimeout.Duration = time.Hour
 	s, err := store.Open(ctx, settings)
 	return plainClickHouse{s}, err
 }
 
-// load returns the time of the insert alone, and then merges the table.
-func (c plainClickHouse) load(ctx context.Context, path string) (time.Duration, error) {
-	if err := c.Catalog.Exec(ctx, rivalSQL("clickhouse", "create", nil)); err != nil {
-		return 0, err
+// load times the insert alone, and then resolves the users and merges the table.
+func (c plainClickHouse) load(ctx context.Context, s schema) (l loaded, err error) {
+	run := func(name string) error {
+		for statement := range strings.SplitSeq(rivalSQL("clickhouse", name, s), ";") {
+			if err := c.Catalog.Exec(ctx, statement); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 	start := time.Now()
-	if err := c.Catalog.Exec(ctx, rivalSQL("clickhouse", "load", path)); err != nil {
-		return 0, err
+	if err := run("load"); err != nil {
+		return l, err
 	}
-	return time.Since(start), c.Catalog.Exec(ctx, "OPTIMIZE TABLE e FINAL")
+	l.Elapsed = time.Since(start)
+	return l, run("prepare")
 }
 
 func (c plainClickHouse) ask(ctx context.Context, q question) (answer, time.Duration, error) {
@@ -84,17 +99,19 @@ func bytesOnDisk(ctx context.Context, db *store.Database) (bytes uint64, err err
 
 // duckDB runs in Node, and is timed without the conversion of its rows.
 type duckDB struct {
+	file    string
 	process *exec.Cmd
 	queries io.WriteCloser
 	answers *json.Decoder
 }
 
 func openDuckDB(ctx context.Context, folder string) (*duckDB, error) {
-	process := exec.CommandContext(ctx, "node", "bench/duckdb/run.js", filepath.Join(folder, "rival.duckdb"))
+	file := filepath.Join(folder, "rival.duckdb")
+	process := exec.CommandContext(ctx, "node", "bench/duckdb/run.js", file)
 	process.Stderr = os.Stderr
 	queries, inErr := process.StdinPipe()
 	answers, outErr := process.StdoutPipe()
-	return &duckDB{process, queries, json.NewDecoder(answers)}, errors.Join(inErr, outErr, process.Start())
+	return &duckDB{file, process, queries, json.NewDecoder(answers)}, errors.Join(inErr, outErr, process.Start())
 }
 
 func (d *duckDB) run(sql string) ([]string, time.Duration, error) {
@@ -110,6 +127,25 @@ func (d *duckDB) run(sql string) ([]string, time.Duration, error) {
 		return nil, 0, errors.New(answer.Error)
 	}
 	return answer.Rows, time.Duration(answer.Seconds * float64(time.Second)), nil
+}
+
+// load times the reading of the file alone. Events whose users have to be resolved go through a database of
+// their own, which leaves no free blocks in the one that is measured.
+func (d *duckDB) load(s schema) (l loaded, err error) {
+	s.Staging = filepath.Join(filepath.Dir(d.file), "staging.duckdb")
+	if _, l.Elapsed, err = d.run(rivalSQL("duckdb", "load", s)); err != nil || s.Traits == nil {
+		return l, err
+	}
+	_, _, err = d.run(rivalSQL("duckdb", "resolve", s))
+	return l, errors.Join(err, os.Remove(s.Staging))
+}
+
+func (d *duckDB) diskUse() (uint64, error) {
+	info, err := os.Stat(d.file)
+	if err != nil {
+		return 0, err
+	}
+	return uint64(info.Size()), nil
 }
 
 func (d *duckDB) ask(_ context.Context, q question) (answer, time.Duration, error) {

@@ -67,8 +67,7 @@ func (b *bench) scale(ctx context.Context) error {
 
 // timeStandard ends a table row with the times of the standard questions, moved some days into the past.
 func (f *installation) timeStandard(ctx context.Context, daysBack int) error {
-	for _, s := range standard {
-		q := s.question
+	for _, q := range standard {
 		q.From, q.To = q.From-store.Day(daysBack), q.To-store.Day(daysBack)
 		elapsed, err := bestOf(2, func() (time.Duration, error) { _, elapsed, err := f.ask(ctx, q); return elapsed, err })
 		if err != nil {

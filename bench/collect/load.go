@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"footfall/bench/drive"
+	"footfall/bench/traffic"
 )
 
 // load is a steady stream of PostHog requests. Event n has the value n, so that a sum shows a lost
@@ -19,6 +20,8 @@ import (
 type load struct {
 	event      string
 	size, goal int
+	// wide events have the properties of the benchmark's SDK traffic too.
+	wide bool
 }
 
 const (
@@ -61,12 +64,18 @@ func (l *load) send(ctx context.Context, server *server) (elapsed time.Duration,
 
 func (l *load) body(key string, request int) []byte {
 	now := time.Now().UTC().Format(time.RFC3339Nano)
-	body := fmt.Appendf(make([]byte, 0, 400*(l.size+1)), `{"api_key":%q,"batch":[`, key)
+	body := fmt.Appendf(make([]byte, 0, 1000*(l.size+1)), `{"api_key":%q,"batch":[`, key)
 	for n := request * l.size; n < (request+1)*l.size; n++ {
 		user := n * 7919 % users
 		body = fmt.Appendf(body, `{"event":"%s","uuid":"%[1]s-0000-4000-8000-%012[2]d","distinct_id":"visitor-%[3]d","timestamp":"%[4]s",`+
 			`"properties":{"value":%[2]d,"$current_url":"https://shop.example/products/%[5]d","$os":"Android","$app_version":"2.%[6]d",`+
-			`"$browser":"Chrome","plan":"free","position":%[6]d}},`, l.event, n, user, now, n%1000, user%7)
+			`"$browser":"Chrome","position":%[6]d`, l.event, n, user, now, n%1000, user%7)
+		if l.wide {
+			body = traffic.AppendProperties(body, "view_item", traffic.Seeds{uint64(n), uint64(user + n/users), uint64(user)})
+		} else {
+			body = append(body, `,"plan":"free"`...)
+		}
+		body = append(body, "}},"...)
 		if n%signInEvery == 0 {
 			body = fmt.Appendf(body, `{"event":"$identify","distinct_id":"user-%d","timestamp":"%s",`+
 				`"properties":{"$anon_distinct_id":"visitor-%[1]d","$set":{"plan":"pro"}}},`, (user+n/users)%users, now)

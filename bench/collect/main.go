@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -16,10 +17,11 @@ import (
 
 var (
 	program     = flag.String("program", "bin/footfall", "the program to measure")
-	duration    = flag.Duration("duration", time.Minute, "length of each of the two runs")
+	duration    = flag.Duration("duration", time.Minute, "length of each run")
 	connections = flag.Int("connections", 256, "client connections")
 	kills       = flag.Int("kills", 2, "kills in each run, of the program and the engine in turn")
 	headroom    = flag.Float64("headroom", 1.1, "the rate offered, as a multiple of the goal")
+	only        = flag.String("only", "", "the one `run` to make: batched, wide or single")
 )
 
 // patience is how long clients go on retrying after a run, and how long storing may then take.
@@ -37,12 +39,20 @@ func main() {
 }
 
 func measureAll(ctx context.Context) (err error) {
+	loads := slices.DeleteFunc([]*load{
+		{event: "batched", size: 100, goal: 50_000},
+		{event: "wide", size: 100, goal: 50_000, wide: true},
+		{event: "single", size: 1, goal: 3_000},
+	}, func(l *load) bool { return *only != "" && l.event != *only })
+	if len(loads) == 0 {
+		return fmt.Errorf("no run %q: use batched, wide or single", *only)
+	}
 	server, err := install(ctx)
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.remove()) }()
-	for _, load := range []*load{{event: "batched", size: 100, goal: 50_000}, {event: "single", size: 1, goal: 3_000}} {
+	for _, load := range loads {
 		err = errors.Join(err, measure(ctx, server, load))
 	}
 	return err
@@ -68,7 +78,7 @@ func measure(ctx context.Context, server *server, load *load) error {
 		return err
 	}
 	rate := float64(load.events()) / elapsed.Seconds()
-	fmt.Printf("%d a request over %d connections, %d kills\n", load.size, *connections, *kills)
+	fmt.Printf("%s: %d a request over %d connections, %d kills\n", load.event, load.size, *connections, *kills)
 	fmt.Printf("  events    %d in %.1f s: %.0f a second (goal %d)\n", load.events(), elapsed.Seconds(), rate, load.goal)
 	fmt.Printf("  stored    each exactly once, %.1f s after the last answer\n", time.Since(acknowledged).Seconds())
 	fmt.Printf("  requests  %s\n  reports   %s\n", requests, reports)

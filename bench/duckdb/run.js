@@ -8,7 +8,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     const start = performance.now();
     const result = await connection.run(JSON.parse(line));
     const seconds = (performance.now() - start) / 1000;
-    const rows = (await result.getRows()).map((row) => row.map(String).join(","));
+    const rows = (await result.getRows()).map((row) => row.join(","));
     console.log(JSON.stringify({ seconds, rows }));
   } catch (error) {
     console.log(JSON.stringify({ error: String(error) }));
