@@ -1,6 +1,7 @@
 package format_test
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"syscall"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/bench/traffic"
 	"footfall/etl/format"
 	"footfall/store"
 )
@@ -66,4 +68,27 @@ func BenchmarkFormats(b *testing.B) {
 			b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N*len(record)), "cpu-ns/byte")
 		})
 	}
+}
+
+// BenchmarkWideJSON gives the CPU time for reading a line with some thirty properties, which vary from line to line.
+func BenchmarkWideJSON(b *testing.B) {
+	var text []byte
+	for n := range uint64(4000) {
+		random := traffic.Mix(n)
+		name := traffic.CommonEvents[max(0, int(random>>32%12)-5)]
+		text = fmt.Appendf(text, `{"event_id":"%032x","event":%q,"ts":"2025-03-01T10:%02d:00.123Z","anonymous_id":"v-%x",`+
+			`"session_id":"s-%[4]x","page":"/catalog/page-%d","os":"android","city":"city-%[5]d","version":"4.2.0"`,
+			random, name, n%60, random, random>>32%200)
+		text = append(traffic.AppendProperties(text, name, traffic.Seeds{n, n, n}), "}\n"...)
+	}
+	lines := slices.Collect(strings.Lines(string(text)))
+	plan, err := prepare(string(text), format.Options{})
+	require.NoError(b, err)
+	parser, start := plan.NewParser(), cpuTime(b)
+	for n := 0; b.Loop(); n++ {
+		if _, err := parser.Parse(lines[n%len(lines)]); err != nil {
+			b.Fatal(err)
+		}
+	}
+	b.ReportMetric(float64(cpuTime(b)-start)/float64(b.N), "cpu-ns/line")
 }
