@@ -15,8 +15,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/valyala/fastjson"
-
+	"footfall/etl/format"
+	"footfall/etl/jsontree"
 	"footfall/store"
 )
 
@@ -136,7 +136,7 @@ func (call Call) read(memory *allowance) (*request, error) {
 	return r, call.Protocol.unwrap(call.Request, r, memory)
 }
 
-var parsers fastjson.ParserPool
+var parsers = sync.Pool{New: func() any { return &jsontree.Parser{MaxDepth: format.MaxSDKDepth} }}
 
 // inspect checks what can be checked before a request is acknowledged, and finds its key.
 func (call Call) inspect(r *request, memory *allowance) (secret string, answer []byte, err error) {
@@ -152,15 +152,15 @@ func (call Call) inspect(r *request, memory *allowance) (secret string, answer [
 	if err := memory.take(values * valueCost); err != nil {
 		return "", nil, err
 	}
-	parser := parsers.Get()
+	parser := parsers.Get().(*jsontree.Parser)
 	if len(body) < 1<<20 { // a parser keeps its largest buffers
 		defer parsers.Put(parser)
 	}
-	document, err := parser.ParseBytes(body)
+	document, err := parser.ParseAny(borrow(body))
 	if err != nil {
-		return "", nil, refuse(http.StatusBadRequest, "the body is not JSON nested at most %d deep: %.200s", fastjson.MaxDepth, err)
+		return "", nil, refuse(http.StatusBadRequest, "the body is not JSON nested at most %d deep", format.MaxSDKDepth)
 	}
-	items := call.Protocol.items(document)
+	items := batchItems(document)
 	if len(items) > maxItems {
 		return "", nil, errManyItems
 	}

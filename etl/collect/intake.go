@@ -6,19 +6,16 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
-
-	"github.com/valyala/fastjson"
 
 	"footfall/etl"
 	"footfall/etl/enrich"
 	"footfall/etl/format"
-	"footfall/etl/value"
+	"footfall/etl/jsontree"
 	"footfall/store"
 )
 
-// The limits of one event.
+// The limits of an SDK's event, beside those of any event.
 const (
 	maxField = 8 << 10
 	maxAgent = 1 << 10
@@ -28,32 +25,26 @@ const (
 type intake struct {
 	block  *store.Block
 	latest arrivals
-	parser fastjson.Parser
-	times  value.Times
-	around format.Surroundings
+	json   jsontree.Parser
+	parser *format.Parser
+	places *enrich.Places
 
 	rejected     []etl.Reject
 	rejectedSize int
 
 	request *request
 	source  uint64
-	item
-}
-
-// item is the event or identify call that is being read.
-type item struct {
-	event               store.Event
-	url, agent          string
-	traits, traitsOnce  []store.Prop
-	valueRank, itemRank int
+	// event is the item that is being read, and problem the first thing that was found wrong with it.
+	event   *format.Event
+	problem error
 }
 
 func newIntake(project *store.Project) (*intake, error) {
 	places, err := enrich.OpenPlaces(project.Store.Config.GeoIP)
+	parser, parserErr := newParser(format.Surroundings{Location: project.Location, Places: places})
 	return &intake{
-		block: project.NewBlock(), times: value.Times{Location: project.Location},
-		around: format.Surroundings{Location: project.Location, Places: places},
-	}, err
+		block: project.NewBlock(), json: jsontree.Parser{MaxDepth: format.MaxSDKDepth}, parser: parser, places: places,
+	}, errors.Join(err, parserErr)
 }
 
 func (in *intake) size() int { return in.block.Size() + in.rejectedSize }
@@ -63,35 +54,47 @@ func (in *intake) read(r *request) {
 	in.request, in.source = r, store.Key(r.sourceName())
 	defer func() {
 		if cause := recover(); cause != nil {
-			in.reject(1, r.body, fmt.Errorf("a fault in Footfall: %v", cause))
+			in.reject(1, borrow(r.body), fmt.Errorf("a fault in Footfall: %v", cause))
 		}
 	}()
-	read := in.readItems
 	if r.protocol == Lines.name {
-		read = in.readLines
-	}
-	if err := read(); err != nil {
-		in.reject(1, r.body, err)
+		in.readLines()
+	} else if err := in.readItems(); err != nil {
+		in.reject(1, borrow(r.body), err)
 	}
 }
 
 func (in *intake) readItems() error {
-	r := in.request
-	protocol, known := protocols[r.protocol]
-	if !known {
-		return fmt.Errorf("the protocol %q is unknown", r.protocol)
+	protocol := protocolNamed(in.request.protocol)
+	if protocol == nil {
+		return fmt.Errorf("the protocol %q is unknown", in.request.protocol)
 	}
-	document, err := in.parser.ParseBytes(r.body)
+	document, err := in.json.ParseAny(borrow(in.request.body))
 	if err != nil {
 		return err
 	}
-	for i, sent := range protocol.items(document) {
-		in.item = item{event: store.Event{Seq: r.seq(i), Source: in.source, Props: in.event.Props[:0]}}
-		if err := protocol.read(in, document, sent); err != nil {
-			in.reject(i+1, sent.MarshalTo(nil), err)
+	for i, item := range batchItems(document) {
+		in.event, in.problem = in.parser.StartCall(), nil
+		in.event.Seq = in.request.seq(i)
+		if err := protocol.read(in, document, item); err != nil {
+			in.reject(i+1, item.Text(), err)
 		}
 	}
 	return nil
+}
+
+func (in *intake) readObjects(vocabulary *format.Vocabulary, objects ...jsontree.Tree) {
+	for _, object := range objects {
+		if !utf8.ValidString(object.Text()) {
+			in.problem = errors.New("a property is not UTF-8 text")
+		}
+		in.problem = cmp.Or(in.problem, in.parser.ReadObject(object, vocabulary))
+	}
+}
+
+func (in *intake) readProperties(vocabulary *format.Vocabulary, properties jsontree.Tree) {
+	in.readObjects(vocabulary, properties)
+	in.problem = cmp.Or(in.problem, in.parser.FillFields())
 }
 
 // sourceName stands where the events of a file have its name.
@@ -104,14 +107,8 @@ func (r *request) sourceName() string {
 func (r *request) seq(item int) uint64 { return uint64(r.received.UnixMicro())<<12 + uint64(item) }
 
 func (in *intake) identify() error {
-	in.event.Name = ""
-	if err := in.check(); err != nil {
-		return err
-	}
-	in.block.Identify(&in.event, in.traits)
-	in.block.SetTraitsOnce(&in.event, in.traitsOnce)
-	in.noteArrival(&in.event)
-	return nil
+	in.event.Name, in.event.OnlyIdentifies = "", true
+	return in.checkAndAdd()
 }
 
 func (in *intake) track() error {
@@ -120,49 +117,48 @@ func (in *intake) track() error {
 	}
 	in.readAddress()
 	in.readDevice()
-	if err := in.check(); err != nil {
-		return err
+	return in.checkAndAdd()
+}
+
+func (in *intake) checkAndAdd() error {
+	err := cmp.Or(checkFields(in.event), in.problem, in.event.Check(in.request.received))
+	if err == nil {
+		in.add(in.event)
 	}
-	in.block.Append(&in.event)
-	in.block.SetTraits(&in.event, in.traits)
-	in.block.SetTraitsOnce(&in.event, in.traitsOnce)
-	in.noteArrival(&in.event)
-	return nil
+	return err
 }
 
-func (in *intake) noteArrival(e *store.Event) {
-	in.latest.add(Arrival{Received: in.request.received, Event: e.Name, User: cmp.Or(e.User, e.Anonymous), Page: e.Page})
+func (in *intake) add(e *format.Event) {
+	e.Source = in.source
+	e.AddTo(in.block)
+	arrival := Arrival{Received: in.request.received, User: cmp.Or(e.User, e.Anonymous), Page: e.Page}
+	if !e.OnlyIdentifies {
+		arrival.Event = e.Name
+	}
+	in.latest.add(arrival)
 }
 
-func (in *intake) reject(number int, sent []byte, cause error) {
-	reject := etl.NewReject(in.request.sourceName(), int64(number), borrow(sent), cause)
+func (in *intake) reject(number int, sent string, cause error) {
+	reject := etl.NewReject(in.request.sourceName(), int64(number), sent, cause)
 	in.rejected = append(in.rejected, reject)
 	in.rejectedSize += len(reject.Text) + 500
 	in.latest.add(Arrival{Received: in.request.received, Problem: cause.Error()})
 }
 
-func (in *intake) check() error {
-	e := &in.event
-	switch {
-	case e.User == "" && e.Anonymous == "":
+func checkFields(e *format.Event) error {
+	if e.User == "" && e.Anonymous == "" {
 		return errors.New("the event names no user")
-	case e.Time.Year() < 1980 || e.Time.Sub(in.request.received) > 24*time.Hour:
-		return errors.New("the time is before 1980 or more than a day ahead")
-	case len(e.Props)+len(in.traits)+len(in.traitsOnce) > format.MaxProps:
-		return fmt.Errorf("the event has more than %d properties", format.MaxProps)
 	}
 	for _, field := range store.Fields {
-		if !fitsField(*field.Of(e)) {
+		if !fitsField(*field.Of(&e.Event)) {
 			return fmt.Errorf("the %s is not UTF-8 text of at most %d KiB", field.Name, maxField>>10)
 		}
 	}
 	if !fitsField(e.Anonymous) {
 		return fmt.Errorf("the anonymous id is not UTF-8 text of at most %d KiB", maxField>>10)
 	}
-	for _, props := range [][]store.Prop{e.Props, in.traits, in.traitsOnce} {
-		if slices.ContainsFunc(props, func(p store.Prop) bool { return !fitsField(p.Name) || !utf8.ValidString(p.Value) }) {
-			return fmt.Errorf("a property is not UTF-8 text, or its name is longer than %d KiB", maxField>>10)
-		}
+	if slices.ContainsFunc(e.Traits, func(removed store.Prop) bool { return !fitsField(removed.Name) }) {
+		return fmt.Errorf("a property's name is not UTF-8 text of at most %d KiB", maxField>>10)
 	}
 	return nil
 }

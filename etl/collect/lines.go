@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/http"
+	"strings"
 	"time"
 
 	"footfall/etl/format"
@@ -20,22 +21,26 @@ type lineProblem struct {
 	Reason string `json:"reason"`
 }
 
-// eachLine calls visit with the events of each line that is not blank, or the reason for rejecting it.
-func eachLine(r *request, around format.Surroundings, visit func(number int, line []byte, events []format.Event, err error)) error {
+// newParser returns a parser for JSON lines, which also builds the events of SDKs.
+func newParser(around format.Surroundings) (*format.Parser, error) {
 	plan, err := format.Prepare("", format.Options{Format: "jsonl"}, around)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	parser, number := plan.NewParser(), 0
+	return plan.NewParser(), nil
+}
+
+// eachLine calls visit with the events of each line that is not blank, or the reason for rejecting it.
+func eachLine(r *request, parser *format.Parser, visit func(number int, line string, events []format.Event, err error)) {
+	number := 0
 	parser.DefaultTime = r.received
-	for line := range bytes.Lines(r.body) {
+	for line := range strings.Lines(borrow(r.body)) {
 		number++
-		events, err := parser.Parse(borrow(line))
+		events, err := parser.Parse(line)
 		if _, skipped := errors.AsType[format.Skip](err); !skipped {
-			visit(number, bytes.TrimSpace(line), events, err)
+			visit(number, strings.TrimSpace(line), events, err)
 		}
 	}
-	return nil
 }
 
 // tryLines reads the lines ahead of storing them, so that the answer can name those that will be rejected.
@@ -48,35 +53,32 @@ func tryLines(r *request) ([]byte, error) {
 		Rejected int           `json:"rejected"`
 		Problems []lineProblem `json:"problems,omitempty"`
 	}{}
-	err := eachLine(r, format.Surroundings{Location: time.UTC}, func(number int, _ []byte, _ []format.Event, err error) {
+	parser, err := newParser(format.Surroundings{Location: time.UTC})
+	if err != nil {
+		return nil, err
+	}
+	eachLine(r, parser, func(number int, _ string, _ []format.Event, err error) {
 		if err == nil {
 			answer.Accepted++
 		} else if answer.Rejected++; answer.Rejected <= maxProblemsTold {
 			answer.Problems = append(answer.Problems, lineProblem{number, err.Error()})
 		}
 	})
-	switch {
-	case err != nil:
-		return nil, err
-	case answer.Accepted == 0 && answer.Rejected > 0:
+	if answer.Accepted == 0 && answer.Rejected > 0 {
 		first := answer.Problems[0]
 		return nil, refuse(http.StatusBadRequest, "send one JSON object a line, with a user and an event; line %d: %s", first.Line, first.Reason)
 	}
 	return json.Marshal(answer)
 }
 
-func (in *intake) readLines() error {
-	return eachLine(in.request, in.around, func(number int, line []byte, events []format.Event, err error) {
+func (in *intake) readLines() {
+	eachLine(in.request, in.parser, func(number int, line string, events []format.Event, err error) {
 		if err != nil {
 			in.reject(number, line, err)
 		}
 		for i := range events {
-			e := &events[i]
-			e.Seq, e.Source = in.request.seq(number), in.source
-			if e.AddTo(in.block); e.OnlyIdentifies {
-				e.Name = ""
-			}
-			in.noteArrival(&e.Event)
+			events[i].Seq = in.request.seq(number)
+			in.add(&events[i])
 		}
 	})
 }

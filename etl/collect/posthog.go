@@ -6,21 +6,22 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 	"time"
 
-	"github.com/valyala/fastjson"
-
+	"footfall/etl/format"
+	"footfall/etl/jsontree"
 	"footfall/store"
 )
 
 // PostHog is the capture protocol of posthog-js and the older server and mobile SDKs.
-var PostHog = register(&Protocol{
-	name: "posthog", unwrap: unwrapPostHog, items: batchItems, key: postHogKey, answer: always(`{"status":"Ok"}`), read: readPostHog,
-})
+var PostHog = &Protocol{
+	name: "posthog", unwrap: unwrapPostHog, key: postHogKey, answer: always(`{"status":"Ok"}`), read: readPostHog,
+}
 
 // PostHogV1 differs in answering for each event.
-var PostHogV1 = &Protocol{name: PostHog.name, unwrap: unwrapPostHog, items: batchItems, key: postHogKey, answer: postHogResults}
+var PostHogV1 = &Protocol{name: PostHog.name, unwrap: unwrapPostHog, key: postHogKey, answer: postHogResults}
 
 func unwrapPostHog(sent *http.Request, r *request, memory *allowance) (err error) {
 	query := sent.URL.Query()
@@ -41,28 +42,28 @@ func isJSON(body []byte) bool {
 	return len(body) > 0 && (body[0] == '{' || body[0] == '[')
 }
 
-func postHogKey(r *http.Request, document *fastjson.Value, items []*fastjson.Value) string {
+func postHogKey(r *http.Request, document jsontree.Tree, items []jsontree.Tree) string {
 	key := bearerKey(r)
-	for _, holder := range append([]*fastjson.Value{document}, items[:min(len(items), 1)]...) {
-		key = cmp.Or(key, text(holder, "api_key"), text(holder, "token"), text(holder, "properties", "token"))
+	for _, holder := range append([]jsontree.Tree{document}, items[:min(len(items), 1)]...) {
+		key = cmp.Or(key, holder.Text("api_key"), holder.Text("token"), holder.Text("properties", "token"))
 	}
 	return key
 }
 
-func postHogResults(items []*fastjson.Value) []byte {
+func postHogResults(items []jsontree.Tree) []byte {
 	results := map[string]json.RawMessage{}
 	for _, item := range items {
-		results[text(item, "uuid")] = json.RawMessage(`{"result":"ok"}`)
+		results[item.Text("uuid")] = json.RawMessage(`{"result":"ok"}`)
 	}
 	answer, _ := json.Marshal(map[string]any{"results": results})
 	return answer
 }
 
-var postHogFields = sdkFields(map[string]string{
+var postHogProperties = format.Properties(map[string]string{
 	"$session_id": "session", "$os": "os", "$os_name": "os", "$os_version": "os_version", "$browser": "browser",
 	"$app_version": "version", "$device_manufacturer": "device_brand", "$device_model": "device_model",
-	"$screen_name": "page", "$current_url": "url", "$referrer": "referrer", "$ip": "ip", "$raw_user_agent": "agent",
-})
+	"$screen_name": "page", "$current_url": "url", "$referrer": "referrer", "$ip": "ip", "$raw_user_agent": "user_agent",
+}, isPostHogInternal)
 
 // postHogInternals begin the names of properties that describe the SDK's own state, dozens to an event.
 var postHogInternals = []string{
@@ -82,28 +83,30 @@ func isPostHogInternal(name string) bool {
 	return name == "token" || name == "distinct_id"
 }
 
-func readPostHog(in *intake, document, item *fastjson.Value) (err error) {
-	e, properties := &in.event, item.Get("properties")
+func readPostHog(in *intake, document, item jsontree.Tree) (err error) {
+	e, properties := in.event, item.Get("properties")
 	if e.Time, err = postHogTime(in, document, item); err != nil {
 		return err
 	}
-	e.User = cmp.Or(text(item, "distinct_id"), text(item, "$distinct_id"), text(properties, "distinct_id"))
+	e.User = cmp.Or(item.Text("distinct_id"), item.Text("$distinct_id"), properties.Text("distinct_id"))
 	// Only the browser SDK tells a known id from an anonymous one. Any other may yet be linked.
-	if !properties.GetBool("$is_identified") {
+	if !properties.True("$is_identified") {
 		e.Anonymous = e.User
 	}
-	in.addTraits(&in.traits, properties.Get("$set"), item.Get("$set"))
-	in.addTraits(&in.traitsOnce, properties.Get("$set_once"), item.Get("$set_once"))
-	for _, name := range properties.GetArray("$unset") {
-		in.traits = append(in.traits, store.Prop{Name: text(name)})
+	in.readObjects(format.Traits, properties.Get("$set"), item.Get("$set"))
+	in.readObjects(format.TraitsOnce, properties.Get("$set_once"), item.Get("$set_once"))
+	if names := properties.Get("$unset"); names.Is(jsontree.Array) {
+		for name := range names.All() {
+			e.Traits = append(e.Traits, store.Prop{Name: name.Text()})
+		}
 	}
-	switch e.Name = text(item, "event"); e.Name {
+	switch e.Name = item.Text("event"); e.Name {
 	case "$identify":
-		e.Anonymous = text(properties, "$anon_distinct_id")
+		e.Anonymous = properties.Text("$anon_distinct_id")
 		return in.identify()
 	case "$create_alias", "$merge_dangerously":
-		e.Anonymous = text(properties, "alias")
-		if e.User == text(properties, "$device_id") { // a browser names the visitor first and the known id second
+		e.Anonymous = properties.Text("alias")
+		if e.User == properties.Text("$device_id") { // a browser names the visitor first and the known id second
 			e.User, e.Anonymous = e.Anonymous, e.User
 		}
 		return in.identify()
@@ -114,21 +117,23 @@ func readPostHog(in *intake, document, item *fastjson.Value) (err error) {
 	case "$pageview", "$screen":
 		e.Name = store.PageView
 	}
-	e.ID, e.Session = cmp.Or(text(item, "uuid"), text(properties, "$insert_id")), text(item, "session_id")
-	in.addProperties(properties, postHogFields, isPostHogInternal)
+	in.readProperties(postHogProperties, properties)
+	e.ID = cmp.Or(item.Text("uuid"), properties.Text("$insert_id"))
+	e.Session = cmp.Or(item.Text("session_id"), e.Session)
 	return in.track()
 }
 
-func postHogTime(in *intake, document, item *fastjson.Value) (time.Time, error) {
+func postHogTime(in *intake, document, item jsontree.Tree) (time.Time, error) {
 	received := in.request.received
-	if item.Exists("offset") {
-		return received.Add(-time.Duration(max(item.GetFloat64("offset"), 0)) * time.Millisecond), nil
+	if offset := item.Text("offset"); offset != "" {
+		millis, _ := strconv.ParseFloat(offset, 64)
+		return received.Add(-time.Duration(max(millis, 0)) * time.Millisecond), nil
 	}
-	sentAt := cmp.Or(text(document, "sent_at"), text(item, "sent_at"), in.request.sentAt, text(document, "created_at"))
-	if document.GetBool("historical_migration") {
+	sentAt := cmp.Or(document.Text("sent_at"), item.Text("sent_at"), in.request.sentAt, document.Text("created_at"))
+	if document.True("historical_migration") {
 		sentAt = ""
 	}
-	at, err := in.clientTime(text(item, "timestamp"), sentAt)
+	at, err := in.clientTime(item.Text("timestamp"), sentAt)
 	if at.Sub(received) > 23*time.Hour {
 		at = received
 	}

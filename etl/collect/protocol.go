@@ -3,13 +3,13 @@ package collect
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 	"unsafe"
 
-	"github.com/valyala/fastjson"
-
 	"footfall/etl/format"
+	"footfall/etl/jsontree"
 	"footfall/etl/value"
 )
 
@@ -19,44 +19,42 @@ type Protocol struct {
 	name string
 	// unwrap replaces the body by the JSON that a form carries.
 	unwrap func(*http.Request, *request, *allowance) error
-	items  func(document *fastjson.Value) []*fastjson.Value
-	key    func(r *http.Request, document *fastjson.Value, items []*fastjson.Value) string
-	answer func(items []*fastjson.Value) []byte
+	key    func(r *http.Request, document jsontree.Tree, items []jsontree.Tree) string
+	answer func(items []jsontree.Tree) []byte
 	// read adds one item to the intake, or says why it is rejected.
-	read func(in *intake, document, item *fastjson.Value) error
+	read func(in *intake, document, item jsontree.Tree) error
 }
 
-var protocols = map[string]*Protocol{}
+// protocols lists those whose names can stand in the spool, apart from Lines.
+var protocols = append([]*Protocol{PostHog, Sensors}, segmentProtocols...)
 
-func register(p *Protocol) *Protocol {
-	protocols[p.name] = p
-	return p
+func protocolNamed(name string) *Protocol {
+	if i := slices.IndexFunc(protocols, func(p *Protocol) bool { return p.name == name }); i >= 0 {
+		return protocols[i]
+	}
+	return nil
 }
 
 // batchItems understands an array, an object with a batch, and a single item.
-func batchItems(document *fastjson.Value) []*fastjson.Value {
-	for _, list := range []*fastjson.Value{document, document.Get("batch")} {
-		if list != nil && list.Type() == fastjson.TypeArray {
-			return list.GetArray()
+func batchItems(document jsontree.Tree) []jsontree.Tree {
+	for _, list := range []jsontree.Tree{document, document.Get("batch")} {
+		if list.Is(jsontree.Array) {
+			return slices.Collect(list.All())
 		}
 	}
-	return []*fastjson.Value{document}
+	return []jsontree.Tree{document}
 }
 
 // envelopeSize measures what stands beside a batch, which is read again for each of its items.
-func envelopeSize(document *fastjson.Value) (size int) {
+func envelopeSize(document jsontree.Tree) int {
 	if batch := document.Get("batch"); batch != nil {
-		document.GetObject().Visit(func(key []byte, value *fastjson.Value) {
-			if value != batch {
-				size += len(key) + len(value.MarshalTo(nil))
-			}
-		})
+		return len(document.Text()) - len(batch.Text())
 	}
-	return size
+	return 0
 }
 
-func always(answer string) func([]*fastjson.Value) []byte {
-	return func([]*fastjson.Value) []byte { return []byte(answer) }
+func always(answer string) func([]jsontree.Tree) []byte {
+	return func([]jsontree.Tree) []byte { return []byte(answer) }
 }
 
 func bearerKey(r *http.Request) string {
@@ -64,19 +62,6 @@ func bearerKey(r *http.Request) string {
 		return strings.TrimSpace(key)
 	}
 	return ""
-}
-
-// text is the value at a path, trimmed, and empty if it is missing or null. Numbers keep every digit.
-// It is valid only until the parser's next use.
-func text(value *fastjson.Value, path ...string) string {
-	switch value = value.Get(path...); {
-	case value == nil || value.Type() == fastjson.TypeNull:
-		return ""
-	case value.Type() == fastjson.TypeString:
-		return strings.TrimSpace(borrow(value.GetStringBytes()))
-	default:
-		return value.String()
-	}
 }
 
 func borrow(data []byte) string { return unsafe.String(unsafe.SliceData(data), len(data)) }
@@ -90,11 +75,11 @@ func (in *intake) clientTime(stamp, sentAt string) (time.Time, error) {
 	if stamp == "" {
 		return in.request.received, nil
 	}
-	at, err := in.times.Parse(stamp)
+	at, err := in.parser.Times.Parse(stamp)
 	if err != nil {
 		return at, format.Fault{Reason: value.ErrTime, Value: fmt.Sprintf("%.40q", stamp)}
 	}
-	if sent, err := in.times.Parse(sentAt); err == nil && in.request.received.Sub(sent).Abs() > transit {
+	if sent, err := in.parser.Times.Parse(sentAt); err == nil && in.request.received.Sub(sent).Abs() > transit {
 		at = at.Add(in.request.received.Sub(sent))
 	}
 	return at, nil

@@ -98,7 +98,7 @@ func TestAMixedBatchKeepsItsGoodEvents(t *testing.T) {
 	require.Equal(t, []string{"good"}, f.rows("event", "events"))
 	require.Equal(t, []string{
 		"1 the event has no name", "2 the event names no user", "3 the event has no name",
-		"5 the time is unreadable", "6 the time is before 1980 or more than a day ahead",
+		"5 the time is unreadable", "6 the time is before 1980",
 	}, f.rows("line, reason", "open_rejects WHERE name = 'live: posthog' ORDER BY line"))
 }
 
@@ -131,4 +131,30 @@ func FuzzNoBodyBreaksAProtocol(f *testing.F) {
 			require.False(t, strings.HasPrefix(reject.Reason, "a fault in Footfall"), reject.Reason)
 		}
 	})
+}
+
+func TestLimitsOfAnSDKsEvent(t *testing.T) {
+	f := setUp(t)
+	event := func(properties string) string { return `{"event":"a","distinct_id":"ann","properties":{` + properties + `}}` }
+	f.send(PostHog, `{"api_key":"KEY","batch":[`+strings.Join([]string{
+		event(`"deep":` + strings.Repeat("[", 296) + strings.Repeat("]", 296)),
+		event(strings.Repeat(`"a":1,`, 500) + `"$set":{"b":1}`),
+		event(`"` + strings.Repeat("k", 1001) + `":1`),
+		event(`"a":"` + "\xff" + `"`),
+		event(`"$browser":"` + strings.Repeat("b", maxField+1) + `"`),
+	}, ",")+`]}`)
+	require.Equal(t, []string{"1"}, f.rows("count()", "events"))
+	require.Equal(t, []string{
+		"2 the event has more than 500 properties", "3 a key is longer than 1,000 bytes", "4 a property is not UTF-8 text",
+		"5 the browser is not UTF-8 text of at most 8 KiB",
+	}, f.rows("line, reason", "open_rejects ORDER BY line"))
+}
+
+func TestAnEmptyTraitIsRemoved(t *testing.T) {
+	f := setUp(t)
+	f.send(PostHog, `{"api_key":"KEY","batch":[
+		{"event":"a","distinct_id":"ann","$set":{"plan":"pro"}}, {"event":"$set","distinct_id":"ann","$set":{"plan":null}},
+		{"event":"a","distinct_id":"bob","$set":{"plan":"pro"}}, {"event":"$set","distinct_id":"bob","properties":{"$unset":["plan"]}},
+		{"event":"a","distinct_id":"cy","$set":{"plan":"\u0070ro"},"properties":{"note":"\u0078yz"}}]}`)
+	require.Equal(t, []string{"ann ", "bob ", "cy pro"}, f.rows("user_id, "+plan, "events ORDER BY seq"))
 }

@@ -5,92 +5,88 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/valyala/fastjson"
-
+	"footfall/etl/format"
+	"footfall/etl/jsontree"
 	"footfall/store"
 )
 
 // Segment returns the protocol of Segment's SDKs and of Footfall's own script. kind is the type of an
 // item that names none, as the route gives it.
-func Segment(kind string) *Protocol { return protocols["segment/"+kind] }
+func Segment(kind string) *Protocol { return protocolNamed("segment/" + kind) }
 
 // SegmentKinds are the types of call. Each has its own route.
 var SegmentKinds = []string{"batch", "track", "identify", "page", "screen", "group", "alias"}
 
-func init() {
+var segmentProtocols = func() (all []*Protocol) {
 	for _, kind := range SegmentKinds {
-		register(&Protocol{
-			name: "segment/" + kind, items: batchItems, key: segmentKey, answer: always(`{"success":true}`),
-			read: func(in *intake, document, item *fastjson.Value) error {
-				return readSegment(in, cmp.Or(text(item, "type"), kind), document, item)
+		all = append(all, &Protocol{
+			name: "segment/" + kind, key: segmentKey, answer: always(`{"success":true}`),
+			read: func(in *intake, document, item jsontree.Tree) error {
+				return readSegment(in, cmp.Or(item.Text("type"), kind), document, item)
 			},
 		})
 	}
-}
+	return all
+}()
 
-func segmentKey(r *http.Request, document *fastjson.Value, _ []*fastjson.Value) string {
+func segmentKey(r *http.Request, document jsontree.Tree, _ []jsontree.Tree) string {
 	user, _, _ := r.BasicAuth()
-	return cmp.Or(user, text(document, "writeKey"))
+	return cmp.Or(user, document.Text("writeKey"))
 }
 
 var (
-	segmentFields     = sdkFields(nil)
-	segmentPageFields = sdkFields(map[string]string{"url": "url", "path": "page"})
+	segmentProperties     = format.Properties(nil, nil)
+	segmentPageProperties = format.Properties(map[string]string{"url": "url", "path": "page"}, nil)
 )
 
-// segmentContext says where an item's context holds Footfall's fields.
-var segmentContext = []struct {
-	set  setter
-	path []string
-}{
-	{setters["url"], []string{"page", "url"}},
-	{setters["page"], []string{"page", "path"}},
-	{setters["referrer"], []string{"page", "referrer"}},
-	{setters["channel"], []string{"campaign", "source"}},
-	{setters["os"], []string{"os", "name"}},
-	{setters["os_version"], []string{"os", "version"}},
-	{setters["version"], []string{"app", "version"}},
-	{setters["device_brand"], []string{"device", "manufacturer"}},
-	{setters["device_model"], []string{"device", "model"}},
-	{setters["country"], []string{"location", "country"}},
-	{setters["region"], []string{"location", "region"}},
-	{setters["city"], []string{"location", "city"}},
-	{setters["session"], []string{"sessionId"}},
-	{setters["ip"], []string{"ip"}},
-	{setters["agent"], []string{"userAgent"}},
+// readContext fills the fields that are still empty.
+func readContext(e *format.Event, context jsontree.Tree) {
+	fill := func(field *string, path ...string) { *field = cmp.Or(*field, context.Text(path...)) }
+	fill(&e.URL, "page", "url")
+	fill(&e.Page, "page", "path")
+	fill(&e.Referrer, "page", "referrer")
+	fill(&e.Channel, "campaign", "source")
+	fill(&e.OS, "os", "name")
+	fill(&e.OSVersion, "os", "version")
+	fill(&e.Version, "app", "version")
+	fill(&e.DeviceBrand, "device", "manufacturer")
+	fill(&e.DeviceModel, "device", "model")
+	fill(&e.Country, "location", "country")
+	fill(&e.Region, "location", "region")
+	fill(&e.City, "location", "city")
+	fill(&e.Session, "sessionId")
+	fill(&e.IP, "ip")
+	fill(&e.UserAgent, "userAgent")
 }
 
-func readSegment(in *intake, kind string, document, item *fastjson.Value) (err error) {
-	e, fields := &in.event, segmentFields
-	sentAt := cmp.Or(text(document, "sentAt"), text(item, "sentAt"))
-	if e.Time, err = in.clientTime(cmp.Or(text(item, "timestamp"), text(item, "originalTimestamp")), sentAt); err != nil {
+func readSegment(in *intake, kind string, document, item jsontree.Tree) (err error) {
+	e, vocabulary := in.event, segmentProperties
+	sentAt := cmp.Or(document.Text("sentAt"), item.Text("sentAt"))
+	if e.Time, err = in.clientTime(cmp.Or(item.Text("timestamp"), item.Text("originalTimestamp")), sentAt); err != nil {
 		return err
 	}
-	e.User, e.Anonymous, e.ID = text(item, "userId"), text(item, "anonymousId"), text(item, "messageId")
+	e.User, e.Anonymous, e.ID = item.Text("userId"), item.Text("anonymousId"), item.Text("messageId")
 	switch kind {
 	case "identify":
-		in.addTraits(&in.traits, item.Get("traits"), item.Get("context", "traits"))
+		in.readObjects(format.Traits, item.Get("traits"), item.Get("context", "traits"))
 		return in.identify()
 	case "alias":
-		e.Anonymous = text(item, "previousId")
+		e.Anonymous = item.Text("previousId")
 		return in.identify()
 	case "group":
 		return in.identify()
 	case "track":
-		e.Name = text(item, "event")
+		e.Name = item.Text("event")
 	case "page", "screen":
-		e.Name, fields = store.PageView, segmentPageFields
+		e.Name, vocabulary = store.PageView, segmentPageProperties
 	default:
 		return fmt.Errorf("the type %.40q is not track, page, screen, identify, alias or group", kind)
 	}
-	in.addProperties(item.Get("properties"), fields, nil)
-	for _, context := range []*fastjson.Value{item.Get("context"), document.Get("context")} {
-		for _, field := range segmentContext {
-			field.set(in, text(context, field.path...))
-		}
-	}
-	if e.Name == store.PageView && in.url == "" {
-		e.Page = cmp.Or(e.Page, text(item, "name"))
+	in.readProperties(vocabulary, item.Get("properties"))
+	readContext(e, item.Get("context"))
+	readContext(e, document.Get("context"))
+	if e.Name == store.PageView && e.URL == "" {
+		e.Page = cmp.Or(e.Page, item.Text("name"))
 	}
 	return in.track()
 }

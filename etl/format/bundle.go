@@ -37,11 +37,11 @@ func parseBundle(p *Parser, record string) error {
 	if err != nil {
 		return err
 	}
-	platform := strings.ToLower(object.Get("appPlatform").Text())
+	platform := strings.ToLower(object.Text("appPlatform"))
 	shared := store.Event{
-		IP: strings.TrimSpace(envelope[1]), User: object.Get("deviceId").Text(), Platform: platform, OS: platform,
-		OSVersion: object.Get("osType").Text(), Version: object.Get("appVersion").Text(),
-		Channel: object.Get("appChannel").Text(), DeviceModel: object.Get("deviceStyle").Text(),
+		IP: strings.TrimSpace(envelope[1]), User: object.Text("deviceId"), Platform: platform, OS: platform,
+		OSVersion: object.Text("osType"), Version: object.Text("appVersion"),
+		Channel: object.Text("appChannel"), DeviceModel: object.Text("deviceStyle"),
 	}
 	if shared.User == "" {
 		return missing("deviceId")
@@ -72,7 +72,7 @@ func (p *Parser) unescapeBody(body string) string {
 }
 
 func (p *Parser) bundleEvent(e *Event, element jsontree.Tree) (err error) {
-	if e.Time, err = p.time("createdAtMs", element.Get("createdAtMs").Text()); err != nil {
+	if e.Time, err = p.time("createdAtMs", element.Text("createdAtMs")); err != nil {
 		return err
 	}
 	for member := range element.All() {

@@ -16,6 +16,9 @@ type field int
 const (
 	property field = -1
 	ignored  field = -2
+	trait    field = -3
+	// traitOnce is a property of the user that is set only if they lack it.
+	traitOnce field = -4
 )
 
 // NoColumn skips a column in Options.Columns, and leaves a field empty in Options.Map.
@@ -43,6 +46,8 @@ var (
 	isNewField     = fieldNamed("is_new")
 	anonymousField = fieldNamed("anonymous_id")
 	agentField     = fieldNamed("user_agent")
+	// urlField is a page's whole address, which only SDKs tell from the page.
+	urlField = field(len(FieldNames))
 )
 
 // The ranks of a column's claim to a field. The highest wins, and the others become properties.
@@ -57,6 +62,8 @@ type claim struct {
 	rank  int
 }
 
+const itemAliases = "item_id product_id sku_id"
+
 var claims = func() map[string]claim {
 	all := map[string]claim{
 		"deviceid": {userField, lastResort}, "date": {timeField, lastResort + 1}, "day": {timeField, lastResort},
@@ -68,7 +75,7 @@ var claims = func() map[string]claim {
 		"page":     "url path page_id",
 		"session":  "session_id user_session u_sd",
 		"id":       "event_id",
-		"item":     "item_id product_id sku_id",
+		"item":     itemAliases,
 		"value":    "amount revenue price",
 		"os":       "os_name",
 		"version":  "app_version app_ver_name ver",
@@ -92,7 +99,9 @@ type binding struct {
 	name string
 	claim
 	codes bool // the column holds the event codes of beacons
-	trait bool
+	// sdk marks a key that an SDK sent. Such a key does not become a property by losing its field, and if it is
+	// empty it removes a user's property. kept makes it a property in any case.
+	sdk, kept bool
 }
 
 func (plan *Plan) bind(name string) binding {
@@ -168,16 +177,16 @@ func (b binding) column() Column {
 	return Column{b.name, FieldNames[b.field]}
 }
 
-// settle leaves each field to the column with the best claim.
-func settle(bindings []binding) (err error) {
+// assignFields leaves each field to the column with the best claim.
+func assignFields(bindings []binding) (err error) {
 	for i := range bindings {
 		for j := range bindings[:i] {
 			earlier, later := &bindings[j], &bindings[i]
 			if later.field < 0 || earlier.field != later.field {
 				continue
 			}
-			if rivals(earlier, later) {
-				err = errRivals(earlier, later)
+			if conflict(earlier, later) {
+				err = errConflict(earlier, later)
 			}
 			if later.rank > earlier.rank {
 				earlier.field = property
@@ -189,7 +198,7 @@ func settle(bindings []binding) (err error) {
 	return err
 }
 
-func rivals(a, b *binding) bool {
+func conflict(a, b *binding) bool {
 	return a.rank == b.rank && (a.field == userField || a.field == timeField)
 }
 
@@ -200,7 +209,7 @@ func (r Rivals) Error() string {
 	return fmt.Sprintf("both %.40q and %.40q could be the %s: choose one with --map %[3]s=COLUMN", r.First, r.Second, r.Field)
 }
 
-func errRivals(a, b *binding) error { return Rivals{FieldNames[a.field], a.name, b.name} }
+func errConflict(a, b *binding) error { return Rivals{FieldNames[a.field], a.name, b.name} }
 
 // ColumnTaken names a column that is mapped to two fields.
 type ColumnTaken string

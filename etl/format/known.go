@@ -24,7 +24,7 @@ func prepareKnown(plan *Plan, sample string) error {
 		plan.table.bindings = append(plan.table.bindings, plan.bind(name))
 	}
 	plan.table.layout, plan.Cutter, plan.Start = layout, layout.Separator, layout.Start
-	return settle(plan.table.bindings)
+	return assignFields(plan.table.bindings)
 }
 
 func parseKnown(p *Parser, record string) (err error) {

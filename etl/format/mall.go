@@ -24,22 +24,22 @@ func parseMall(p *Parser, record string) error {
 	if shared.User == "" {
 		return missing("common.mid")
 	}
-	if shared.Time, err = p.time("ts", object.Get("ts").Text()); err != nil {
+	if shared.Time, err = p.time("ts", object.Text("ts")); err != nil {
 		return err
 	}
 	if start := object.Get("start"); start != nil {
 		err = p.mallEvent(&shared, "app_start", start)
 	}
 	if page := object.Get("page"); page != nil {
-		shared.Page = page.Get("page_id").Text()
+		shared.Page = page.Text("page_id")
 		err = cmp.Or(err, p.mallEvent(&shared, store.PageView, page))
-		p.events[len(p.events)-1].Entry = page.Get("last_page_id").Text() == ""
+		p.events[len(p.events)-1].Entry = page.Text("last_page_id") == ""
 	}
 	for display := range object.Get("displays").All() {
 		err = cmp.Or(err, p.mallEvent(&shared, "impression", display))
 	}
 	for action := range object.Get("actions").All() {
-		err = cmp.Or(err, p.mallEvent(&shared, action.Get("action_id").Text(), action))
+		err = cmp.Or(err, p.mallEvent(&shared, action.Text("action_id"), action))
 	}
 	if failure := object.Get("err"); failure != nil {
 		err = cmp.Or(err, p.mallEvent(&shared, "error", failure))

@@ -7,16 +7,12 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"footfall/etl/enrich"
 	"footfall/etl/input"
 	"footfall/etl/jsontree"
 	"footfall/etl/sheet"
 	"footfall/etl/value"
 	"footfall/store"
 )
-
-// MaxProps is the number of properties that an event may have.
-const MaxProps = 500
 
 // A line may hold maxEvents events. Each repeats its header, and together they may be maxGrowth times its size.
 const (
@@ -26,11 +22,8 @@ const (
 
 // The reasons for rejecting a line that all formats share.
 var (
-	errManyProps  = fmt.Errorf("the event has more than %d properties", MaxProps)
 	errManyEvents = fmt.Errorf("the line has over %d events, or they would be over %d times its size", maxEvents, maxGrowth)
-	errEarly      = errors.New("the time is before 1980")
 	errSerial     = errors.New("the time looks like a spreadsheet's day number: load the workbook itself, or save the column as dates")
-	errLate       = errors.New("the time is more than a day ahead")
 )
 
 // Skip is the reason why a well-formed line makes no event.
@@ -59,36 +52,6 @@ type missing string
 
 func (m missing) Error() string { return string(m) + " is missing" }
 
-// Event is an event, or a call that only identifies a user.
-type Event struct {
-	store.Event
-	OnlyIdentifies bool
-	Traits         []store.Prop
-}
-
-// AddTo adds the event to a block.
-func (e *Event) AddTo(block *store.Block) {
-	if e.OnlyIdentifies {
-		block.Identify(&e.Event, e.Traits)
-		return
-	}
-	if block.Append(&e.Event); len(e.Traits) > 0 {
-		block.SetTraits(&e.Event, e.Traits)
-	}
-}
-
-func (e *Event) prop(name, text string) {
-	if text != "" {
-		e.Props = append(e.Props, store.Prop{Name: name, Value: text})
-	}
-}
-
-func (e *Event) describe(agent string) {
-	if agent != "" && agent != "-" {
-		enrich.AgentOf(agent).Describe(&e.Event)
-	}
-}
-
 // Parser reads records. It reuses its memory, so each goroutine needs its own.
 type Parser struct {
 	*Plan
@@ -101,8 +64,9 @@ type Parser struct {
 	events  []Event
 	cells   []string
 	json    jsontree.Parser
-	keys    keyNode
-	keysMet int
+	keys    keyCache
+	sdkJSON jsontree.Parser
+	sdkKeys map[*Vocabulary]*keyCache
 	row     row
 	scratch []byte
 }
@@ -113,6 +77,9 @@ func (plan *Plan) NewParser() *Parser {
 		Plan:    plan,
 		Times:   value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: plan.surroundings.Epoch},
 		Numbers: value.Numbers{Mark: plan.Options.Decimal},
+		keys:    keyCache{bind: plan.bindKey},
+		sdkJSON: jsontree.Parser{MaxDepth: MaxSDKDepth},
+		sdkKeys: map[*Vocabulary]*keyCache{},
 	}
 }
 
@@ -163,11 +130,8 @@ func (p *Parser) finish(e *Event) error {
 			*store.Fields[c.field].Of(&e.Event) = c.text
 		}
 	}
-	if len(e.Props)+len(e.Traits) > MaxProps {
-		return errManyProps
-	}
 	p.surroundings.Places.Locate(&e.Event)
-	return nil
+	return e.checkSize()
 }
 
 // add starts an event from the fields that it shares with others. It is valid until the next add.
@@ -180,7 +144,8 @@ func (p *Parser) add(shared *store.Event) *Event {
 	e := &p.events[len(p.events)-1]
 	props := e.Props[:0]
 	e.Event = *shared
-	e.Props, e.Traits, e.OnlyIdentifies = props, e.Traits[:0], false
+	e.Props, e.Traits, e.TraitsOnce = props, e.Traits[:0], e.TraitsOnce[:0]
+	e.OnlyIdentifies, e.URL, e.UserAgent = false, "", ""
 	return e
 }
 

@@ -22,10 +22,10 @@ var (
 
 // row gathers the named values of a table's row or a JSON object into one event.
 type row struct {
-	event  *Event
-	filled uint32 // a bit for each field
-	slots  [32]slot
-	rival  error
+	event    *Event
+	filled   uint32 // a bit for each field
+	slots    [32]slot
+	conflict error
 }
 
 type slot struct {
@@ -34,7 +34,7 @@ type slot struct {
 }
 
 func (p *Parser) startRow() {
-	p.row.event, p.row.filled, p.row.rival = p.add(&nothingShared), 0, nil
+	p.row.event, p.row.filled, p.row.conflict = p.add(&nothingShared), 0, nil
 	for i := range p.constants {
 		if c := &p.constants[i]; c.field != property {
 			p.row.put(&c.binding, c.text)
@@ -43,23 +43,34 @@ func (p *Parser) startRow() {
 }
 
 func (r *row) put(b *binding, text string) {
+	if b.kept {
+		r.event.prop(b.name, text)
+	}
 	switch {
-	case text == "" || b.field == ignored:
-	case b.trait:
+	case b.field == trait && (text != "" || b.sdk):
 		r.event.Traits = append(r.event.Traits, store.Prop{Name: b.name, Value: text})
+	case b.field == traitOnce:
+		r.event.TraitsOnce = append(r.event.TraitsOnce, store.Prop{Name: b.name, Value: text})
+	case text == "" || b.field == ignored || b.sdk && b.field == valueField && !isNumber(text):
 	case b.field == property:
 		r.event.prop(b.name, text)
-	case r.filled&(1<<b.field) == 0:
+	case !r.has(b.field):
 		r.filled |= 1 << b.field
 		r.slots[b.field] = slot{b, text}
 	default:
-		winner, loser := r.slots[b.field], slot{b, text}
-		if rivals(winner.binding, b) {
-			r.rival = errRivals(winner.binding, b)
-		} else if b.rank > winner.rank {
-			winner, loser = loser, winner
-		}
-		r.slots[b.field] = winner
+		r.contest(slot{b, text})
+	}
+}
+
+// contest leaves a field to the higher rank, or else to the first that came.
+func (r *row) contest(later slot) {
+	winner, loser := r.slots[later.field], later
+	if conflict(winner.binding, later.binding) {
+		r.conflict = errConflict(winner.binding, later.binding)
+	} else if later.rank > winner.rank {
+		winner, loser = loser, winner
+	}
+	if r.slots[later.field] = winner; !loser.sdk {
 		r.event.prop(loser.name, loser.text)
 	}
 }
@@ -71,20 +82,19 @@ func (p *Parser) finishRow() error {
 	if e.Time = p.DefaultTime; !r.has(timeField) && e.Time.IsZero() {
 		return ErrNoTime
 	}
-	for rest := r.filled; rest != 0; rest &= rest - 1 {
-		s := &r.slots[bits.TrailingZeros32(rest)]
-		if int(s.field) < len(store.Fields) {
-			*store.Fields[s.field].Of(&e.Event) = s.text
-		} else if err := p.setTyped(e, s); err != nil {
-			return err
-		}
+	if err := p.FillFields(); err != nil {
+		return err
+	}
+	if e.UserAgent != "" {
+		e.describe(e.UserAgent)
+		e.prop(r.slots[agentField].name, e.UserAgent)
 	}
 	if e.Anonymous != "" && r.has(userField) && r.slots[userField].rank == lastResort {
 		e.prop(r.slots[userField].name, e.User)
 		e.User = ""
 	}
 	if r.has(eventField) && r.slots[eventField].codes && nameByCode(e) {
-		return r.rival
+		return r.conflict
 	}
 	links := e.User != "" && e.Anonymous != "" && p.Name == "jsonl"
 	switch {
@@ -97,7 +107,20 @@ func (p *Parser) finishRow() error {
 	case e.Name == "":
 		e.Name = store.PageView
 	}
-	return r.rival
+	return r.conflict
+}
+
+// FillFields gives the event's fields the values that have won them.
+func (p *Parser) FillFields() error {
+	for rest := p.row.filled; rest != 0; rest &= rest - 1 {
+		s := &p.row.slots[bits.TrailingZeros32(rest)]
+		if int(s.field) < len(store.Fields) {
+			*store.Fields[s.field].Of(&p.row.event.Event) = s.text
+		} else if err := p.setTyped(p.row.event, s); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (p *Parser) setTyped(e *Event, s *slot) (err error) {
@@ -113,8 +136,9 @@ func (p *Parser) setTyped(e *Event, s *slot) (err error) {
 	case anonymousField:
 		e.Anonymous = s.text
 	case agentField:
-		e.describe(s.text)
-		e.prop(s.name, s.text)
+		e.UserAgent = s.text
+	case urlField:
+		e.URL = s.text
 	}
 	return err
 }

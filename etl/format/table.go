@@ -42,7 +42,7 @@ func prepareTable(plan *Plan, sample string) error {
 			bindings[i].field = ignored
 		}
 	}
-	err := settle(bindings)
+	err := assignFields(bindings)
 	plan.table.bindings = bindings
 	for _, b := range bindings {
 		if b.field != ignored {

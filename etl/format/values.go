@@ -12,8 +12,6 @@ import (
 	"footfall/store"
 )
 
-const year1980 = 315532800
-
 // time reads the time of an event from the field with the given name.
 func (p *Parser) time(name, text string) (time.Time, error) {
 	if text == "" {
@@ -21,18 +19,16 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 	}
 	t, err := p.Times.Parse(text)
 	if t.After(p.latest) {
-		p.latest = time.Now().Add(24 * time.Hour)
+		p.latest = time.Now().Add(maxAhead)
 	}
-	switch {
-	case err != nil:
-	case t.Unix() > 29_000 && t.Unix() < 60_000 && !strings.ContainsAny(text, "-/:"):
-		err = errSerial
-	case t.Unix() < year1980:
-		err = errEarly
-	case t.After(p.latest):
-		err = errLate
-	default:
+	if err == nil {
+		err = checkTime(t, p.latest)
+	}
+	if err == nil {
 		return t, nil
+	}
+	if errors.Is(err, errEarly) && t.Unix() > 29_000 && t.Unix() < 60_000 && !strings.ContainsAny(text, "-/:") {
+		err = errSerial
 	}
 	return t, fault(err, name, text)
 }
@@ -84,6 +80,11 @@ func clockDuration(text string) (millis int64, err error) {
 		millis = millis*60 + int64(count)*1000
 	}
 	return millis, nil
+}
+
+func isNumber(text string) bool {
+	_, err := (&value.Numbers{Mark: value.Point}).Scaled(text, store.ValueScale)
+	return err == nil
 }
 
 func hasDigit(text string) bool {

@@ -48,7 +48,7 @@ func FuzzAgreesWithTheStandardLibrary(f *testing.F) {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.UseNumber()
 		var want map[string]any
-		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || decoder.Decode(&want) != nil || want == nil || errors.Is(err, jsontree.ErrDepth) {
+		if !json.Valid([]byte(text)) || !utf8.ValidString(text) || decoder.Decode(&want) != nil || want == nil || errors.Is(err, jsontree.DepthError(jsontree.DefaultDepth)) {
 			return
 		}
 		require.NoError(t, err)
