@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/store"
 	"footfall/workspace"
@@ -95,7 +96,7 @@ type State struct {
 
 // Reading is what a rule was judged on.
 type Reading struct {
-	Day store.Day `json:"day,omitzero"`
+	Day calendar.Day `json:"day,omitzero"`
 	// Value is nil for a rate of nobody, and Usual while there are too few weeks to tell.
 	Value *float64 `json:"value,omitempty"`
 	Usual *float64 `json:"usual,omitempty"`

@@ -16,11 +16,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/alert"
+	"footfall/calendar"
 	"footfall/config"
 	"footfall/etl"
 	"footfall/etl/shop"
 	_ "footfall/report/commerce"
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/web"
 )
@@ -42,7 +45,7 @@ type fixture struct {
 	answer http.HandlerFunc
 }
 
-func start(t *testing.T, zone string, events ...store.Event) *fixture {
+func start(t *testing.T, zone string, events ...schema.Event) *fixture {
 	f := &fixture{T: t, project: storetest.Project(t, zone)}
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		var body map[string]any
@@ -97,9 +100,9 @@ func (f *fixture) board() *alert.Board {
 	return board
 }
 
-func users(count int, moment time.Time, event string) (events []store.Event) {
+func users(count int, moment time.Time, event string) (events []schema.Event) {
 	for user := range count {
-		events = append(events, store.Event{Time: moment, User: fmt.Sprint("u", user), Name: event, OS: []string{"ios", "android"}[user%2]})
+		events = append(events, schema.Event{Time: moment, User: fmt.Sprint("u", user), Name: event, OS: []string{"ios", "android"}[user%2]})
 	}
 	return events
 }
@@ -129,7 +132,7 @@ func TestAThresholdFiresOnceForEachCompleteDay(t *testing.T) {
 }
 
 func TestTheUsualIsThatOfTheWeekday(t *testing.T) {
-	var events []store.Event
+	var events []schema.Event
 	for day := at("2025-05-10 10:00:00"); day.Before(at("2025-06-11 00:00:00")); day = day.AddDate(0, 0, 1) {
 		count := 10
 		if day.Weekday() == time.Sunday {
@@ -152,7 +155,7 @@ func TestAYoungProjectHasNoUsual(t *testing.T) {
 	f := start(t, "UTC", append(users(1, at("2025-06-03 10:00:00"), "open"), users(9, at("2025-06-10 10:00:00"), "open")...)...)
 	f.watch("active", "", "active_users", alert.Rule{Kind: alert.Unusual, Percent: 10})
 	assert.Empty(t, f.check(at("2025-06-11 12:00:00")))
-	assert.Equal(t, alert.Reading{Day: store.DayOf(at("2025-06-10 00:00:00")), Value: new(9.0)}, f.board().Alerts[0].State.Reading)
+	assert.Equal(t, alert.Reading{Day: calendar.DayOf(at("2025-06-10 00:00:00")), Value: new(9.0)}, f.board().Alerts[0].State.Reading)
 }
 
 func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
@@ -165,7 +168,7 @@ func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
 
 func TestMessagesUseReadableNames(t *testing.T) {
 	f := start(t, "UTC", append(users(4, at("2025-06-10 20:00:00"), "cart"), users(1, at("2025-06-11 19:00:00"), "pay")...)...)
-	require.NoError(t, f.project.NameEvent(t.Context(), "pay", store.EventName{Label: "Paid"}))
+	require.NoError(t, f.project.EventNames().Set(t.Context(), "pay", catalog.EventName{Label: "Paid"}))
 	f.watch("funnel", "step=cart&step=pay|gift&filter1=os:ne:tv", "rate_from_first", alert.Rule{Kind: alert.Below, Threshold: 0.5})
 	assert.Empty(t, f.check(at("2025-06-11 23:00:00")))
 	assert.Equal(t, []string{"A: Conversion (cart · OS is not tv → Paid or gift) on Tue, Jun 10, 2025: 25.0%, below 50.0%."}, f.check(at("2025-06-12 12:00:00")))
@@ -201,7 +204,7 @@ func TestABrokenAlertHoldsUpNoOther(t *testing.T) {
 }
 
 func TestSilenceFiresOnceUntilItEnds(t *testing.T) {
-	live := store.Event{Time: at("2025-06-10 08:00:00"), User: "u", Name: "open", Source: store.Key("live: posthog")}
+	live := schema.Event{Time: at("2025-06-10 08:00:00"), User: "u", Name: "open", Source: schema.Key("live: posthog")}
 	f := start(t, "UTC", live, users(1, at("2025-06-10 10:00:00"), "open")[0], users(1, at("2025-07-01 00:00:00"), "wrong clock")[0])
 	f.put("", "All", alert.Rule{Kind: alert.Quiet, Hours: 3})
 	f.put("", "App", alert.Rule{Kind: alert.Quiet, Hours: 3, Source: "live: posthog"})

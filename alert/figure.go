@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/store"
 	"footfall/workspace"
@@ -64,7 +65,7 @@ func (r *Rule) Watching(
 	ctx context.Context, p *store.Project, name string, values url.Values, column string, now time.Time,
 ) error {
 	r.Report, r.Query, r.Column = name, Daily(values).Encode(), column
-	table, err := r.answer(ctx, p, store.DayOf(now.In(p.Location)), now)
+	table, err := r.answer(ctx, p, calendar.DayOf(now.In(p.Location)), now)
 	if err != nil {
 		return err
 	}
@@ -80,7 +81,7 @@ func (r *Rule) Watching(
 const errNoFigure = workspace.Problem("This report has no such daily figure.")
 
 // request asks for one day by itself. Within a longer range, a funnel would count a user only on their first day.
-func (r Rule) request(p *store.Project, day store.Day, now time.Time) (*report.Report, report.Request, error) {
+func (r Rule) request(p *store.Project, day calendar.Day, now time.Time) (*report.Report, report.Request, error) {
 	watched, values := report.Find(r.Report), r.Values()
 	if watched == nil {
 		return nil, report.Request{}, errNoFigure
@@ -91,7 +92,7 @@ func (r Rule) request(p *store.Project, day store.Day, now time.Time) (*report.R
 	return watched, report.Request{Project: p, Values: values, Now: now}, nil
 }
 
-func (r Rule) answer(ctx context.Context, p *store.Project, day store.Day, now time.Time) (*report.Table, error) {
+func (r Rule) answer(ctx context.Context, p *store.Project, day calendar.Day, now time.Time) (*report.Table, error) {
 	watched, request, err := r.request(p, day, now)
 	if err != nil {
 		return nil, err
@@ -121,7 +122,7 @@ func FigureIn(table *report.Table, name string) any {
 	return nil
 }
 
-func (r Rule) figureOn(ctx context.Context, p *store.Project, day store.Day, now time.Time) (*float64, error) {
+func (r Rule) figureOn(ctx context.Context, p *store.Project, day calendar.Day, now time.Time) (*float64, error) {
 	table, err := r.answer(ctx, p, day, now)
 	switch {
 	case err != nil:
@@ -143,8 +144,8 @@ const (
 )
 
 // lastComplete returns the latest day whose figure is final.
-func (r Rule) lastComplete(ctx context.Context, p *store.Project, now time.Time) (store.Day, error) {
-	watched, request, err := r.request(p, store.DayOf(now.In(p.Location)), now)
+func (r Rule) lastComplete(ctx context.Context, p *store.Project, now time.Time) (calendar.Day, error) {
+	watched, request, err := r.request(p, calendar.DayOf(now.In(p.Location)), now)
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +157,7 @@ func (r Rule) lastComplete(ctx context.Context, p *store.Project, now time.Time)
 	if r.Report == funnelReport {
 		open = q.Duration("window")
 	}
-	endedBefore := func(moment time.Time) store.Day { return store.DayOf(moment.Add(-open).In(p.Location)) - 1 }
+	endedBefore := func(moment time.Time) calendar.Day { return calendar.DayOf(moment.Add(-open).In(p.Location)) - 1 }
 	last := endedBefore(now.Add(-batchGrace))
 	if watched.Group != report.Commerce { // fresh events prove nothing about tables of orders
 		last = max(last, min(endedBefore(now.Add(-streamGrace)), endedBefore(q.Horizon.Start(p.Location))))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/store"
 )
@@ -52,7 +53,7 @@ func (a *Alert) judgeDays(ctx context.Context, p *store.Project, now time.Time) 
 }
 
 func (r Rule) read(
-	ctx context.Context, p *store.Project, day, firstDay store.Day, now time.Time,
+	ctx context.Context, p *store.Project, day, firstDay calendar.Day, now time.Time,
 ) (reading Reading, err error) {
 	reading.Day = day
 	if reading.Value, err = r.figureOn(ctx, p, day, now); err != nil || !r.Kind.Relative() {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // payload is the body of a webhook call.
@@ -27,7 +28,7 @@ type payload struct {
 // no escape.
 var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(")
 
-func (w Watcher) payloadOf(p *store.Project, m *Message, names store.EventNames) payload {
+func (w Watcher) payloadOf(p *store.Project, m *Message, names catalog.EventNames) payload {
 	body := payload{
 		ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name, Rule: m.Rule,
 		Reading: m.Reading,

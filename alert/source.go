@@ -7,7 +7,10 @@ import (
 	"slices"
 	"time"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // liveSources are the names whose keys the collector writes into events.source.
@@ -36,7 +39,7 @@ func Sources(ctx context.Context, p *store.Project, now time.Time) (names []stri
 func lastHeard(ctx context.Context, p *store.Project, source string, since, now time.Time) (time.Time, error) {
 	condition := "1"
 	if slices.Contains(liveSources, source) {
-		condition = fmt.Sprint("source = ", store.Key(source))
+		condition = fmt.Sprint("source = ", schema.Key(source))
 	} else if source != "" {
 		return lastRead(ctx, p, source, since)
 	}
@@ -44,7 +47,7 @@ func lastHeard(ctx context.Context, p *store.Project, source string, since, now 
 	var last time.Time
 	err := p.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT max(time) FROM events WHERE day BETWEEN %s AND %s AND toUnixTimestamp64Milli(time) <= %d AND %s`,
-		store.DayOf(since.In(p.Location)).SQL(), store.DayOf(now.In(p.Location)).SQL(), now.UnixMilli(), condition),
+		calendar.DayOf(since.In(p.Location)).SQL(), calendar.DayOf(now.In(p.Location)).SQL(), now.UnixMilli(), condition),
 		nil, &last)
 	if err != nil || !last.After(since) {
 		return time.Time{}, err
@@ -58,7 +61,7 @@ func lastRead(ctx context.Context, p *store.Project, path string, since time.Tim
 		return last, err
 	}
 	sql := fmt.Sprintf("SELECT name, max(stored) FROM spans WHERE events > 0 AND toUnixTimestamp(stored) > %d GROUP BY name", since.Unix())
-	err = p.DB.Each(ctx, sql, nil, func(row store.Row) error {
+	err = p.DB.Each(ctx, sql, nil, func(row clickhouse.Row) error {
 		var name string
 		var stored time.Time
 		err := row.Scan(&name, &stored)

@@ -8,13 +8,14 @@ import (
 
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/workspace"
 )
 
 // Watcher judges alerts and sends their messages.
 type Watcher struct {
 	// Describe words a message for the webhook.
-	Describe func(*Message, store.EventNames, *time.Location) string
+	Describe func(*Message, catalog.EventNames, *time.Location) string
 }
 
 // Run checks every project once a minute, until ctx ends.

@@ -97,7 +97,7 @@ func (w Watcher) send(ctx context.Context, p *store.Project, m *Message) (Outcom
 	if err != nil || *address == "" {
 		return Outcome{Result: NoWebhook}, err
 	}
-	names, err := p.EventNames(ctx)
+	names, err := p.EventNames().All(ctx)
 	if err != nil {
 		return Outcome{}, err
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 const (
@@ -43,7 +44,7 @@ func (m Manifest) Projects() (names []string) {
 	return names
 }
 
-func folder(image store.Image, table store.Table) string {
+func folder(image store.Image, table clickhouse.Table) string {
 	if image.Project == "" {
 		return path.Join("catalog", table.Name)
 	}
@@ -99,7 +100,8 @@ func writeArchive(ctx context.Context, file io.Writer, manifest Manifest) error 
 	}
 	entries := tar.NewWriter(compressed)
 	add := func(name string, content []byte) error {
-		err := entries.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600, ModTime: manifest.Created})
+		err := entries.WriteHeader(&tar.Header{Name: name, Size: int64(len(content)), Mode: 0o600,
+			ModTime: manifest.Created})
 		if err == nil {
 			_, err = entries.Write(content)
 		}

@@ -2,7 +2,6 @@ package backup_test
 
 import (
 	"context"
-	"flag"
 	"os"
 	"path/filepath"
 	"testing"
@@ -11,16 +10,16 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/backup"
 	"footfall/report/reporttest"
 	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/catalog"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/store/storetest/sample"
 	"footfall/workspace"
 )
-
-var update = flag.Bool("update", false, "write "+firstBackup+" anew, which is right only until a release has that schema")
 
 const firstBackup = "testdata/first.backup"
 
@@ -34,7 +33,7 @@ func filled(t *testing.T) *store.Project {
 	require.NoError(t, err)
 	sample.Events(t, project)
 	sample.Shop(t, project)
-	_, err = project.CreateKey(ctx, store.ReadScope, "reports")
+	_, err = project.Keys().Create(ctx, catalog.ReadScope, "reports")
 	require.NoError(t, err)
 	_, err = account.Open(s).Create(ctx, "admin@example.com", "Admin", true)
 	require.NoError(t, err)
@@ -64,11 +63,11 @@ func contents(t *testing.T, project *store.Project) map[string]string {
 func TestRestoreGivesTheSameRowsAndOverwritesNothingUnasked(t *testing.T) {
 	ctx, original, file := t.Context(), filled(t), filepath.Join(t.TempDir(), "all.backup")
 	s := original.Store
-	hidden := storetest.Insert(t, original, store.Event{Time: storetest.At("2025-03-01 12:00:00"), User: "\xff", Name: "undone"})
+	hidden := storetest.Insert(t, original, schema.Event{Time: storetest.At("2025-03-01 12:00:00"), User: "\xff", Name: "undone"})
 	require.NoError(t, original.Write(ctx, func(ctx context.Context, w *store.Writer) error { return w.Undo(ctx, []uint64{hidden.Number}) }))
-	many := make([]store.Event, 70_000) // more than one block
+	many := make([]schema.Event, 70_000) // more than one block
 	for i := range many {
-		many[i] = store.Event{Time: storetest.At("2025-04-01 12:00:00"), User: "\xff", Name: "x", Props: []store.Prop{{Name: "n", Value: "1"}}}
+		many[i] = schema.Event{Time: storetest.At("2025-04-01 12:00:00"), User: "\xff", Name: "x", Props: []schema.Prop{{Name: "n", Value: "1"}}}
 	}
 	storetest.Insert(t, original, many...)
 	want := contents(t, original)
@@ -94,7 +93,7 @@ func TestRestoreGivesTheSameRowsAndOverwritesNothingUnasked(t *testing.T) {
 	_, err = backup.Restore(ctx, s, file, false)
 	require.ErrorIs(t, err, store.ErrNotEmpty)
 
-	storetest.Insert(t, original, store.Event{Time: storetest.At("2025-03-05 12:00:00"), User: "later", Name: "x"})
+	storetest.Insert(t, original, schema.Event{Time: storetest.At("2025-03-05 12:00:00"), User: "later", Name: "x"})
 	project := restored(t, s, file, true)
 	for name, rows := range contents(t, project) {
 		assert.True(t, want[name] == rows, "%s: %.300s", name, rows) //nolint:testifylint // a diff would be megabytes long
@@ -106,18 +105,14 @@ func TestRestoreGivesTheSameRowsAndOverwritesNothingUnasked(t *testing.T) {
 
 // Every later migration must carry this file forward.
 func TestTheFirstVersionsBackupStillOpens(t *testing.T) {
-	if *update {
-		_, err := backup.Write(t.Context(), filled(t).Store, firstBackup)
-		require.NoError(t, err)
-	}
 	project := restored(t, empty(t), firstBackup, false)
 	assert.Zero(t, sample.Events(t, project).Events, "the log is known to have been loaded")
-	storetest.Insert(t, project, store.Event{Time: storetest.At("2025-03-03 01:00:00"), Anonymous: "phone-7f3", Name: "x"})
+	storetest.Insert(t, project, schema.Event{Time: storetest.At("2025-03-03 01:00:00"), Anonymous: "phone-7f3", Name: "x"})
 	active := reporttest.Run(t, project, "active", "from=2025-03-01", "to=2025-03-03")
 	assert.Equal(t, []string{"2,2", "4,2", "2,0"}, reporttest.Rows(t, active, "active_users,new_users"))
 	assert.Equal(t, "(8)", sample.Text(t, project, "SELECT count() FROM sessions"))
 	assert.Equal(t, "(2,42.5)", sample.Text(t, project, "SELECT count(), sum(amount) FROM orders"))
-	keys, err := project.Keys(t.Context())
+	keys, err := project.Keys().List(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, keys, 1)
 	_, err = account.Open(project.Store).Find(t.Context(), "admin@example.com")

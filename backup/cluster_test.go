@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/backup"
+	"footfall/derivations"
 	"footfall/store"
 	"footfall/store/storetest"
 	"footfall/store/storetest/sample"
@@ -23,7 +24,7 @@ func TestABackupMovesAProjectToOtherShards(t *testing.T) {
 
 	settings := three.Config
 	settings.ClickHouse.Cluster = storetest.TwoShards
-	two, err := store.Open(t.Context(), settings)
+	two, err := store.Open(t.Context(), settings, derivations.All())
 	require.NoError(t, err)
 	defer two.Close()
 	moved := restored(t, two, file, true)

@@ -9,7 +9,9 @@ import (
 
 	"footfall/bench/drive"
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // installation is a Footfall data folder, used only through bin/footfall.
@@ -26,7 +28,7 @@ func (b *bench) install(ctx context.Context, name string) (f *installation, fres
 		_, err := s.CreateProject(ctx, store.ProjectInfo{Name: store.DefaultProject, Timezone: "UTC", WeekStart: time.Monday, Public: true})
 		return err
 	})
-	if errors.Is(err, store.ErrExists) {
+	if errors.Is(err, catalog.ErrExists) {
 		return f, false, nil
 	}
 	return f, true, err
@@ -35,7 +37,7 @@ func (b *bench) install(ctx context.Context, name string) (f *installation, fres
 func (f *installation) inspect(ctx context.Context, look func(*store.Store) error) error {
 	settings := config.Default()
 	settings.Data = f.Data
-	s, err := store.Open(ctx, settings)
+	s, err := store.Open(ctx, settings, derivations.All())
 	if err != nil {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 	"strconv"
 
 	"footfall/bench/traffic"
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // size says how much to generate. The history ends on lastDay.
@@ -23,7 +23,7 @@ func (s size) joined(day int) int {
 	return max(1, (4*s.users*min(day+1, s.joining)/s.joining+s.users*(day+1)/s.days)/5)
 }
 
-var lastDay, _ = store.ParseDay("2026-10-30")
+var lastDay, _ = calendar.ParseDay("2026-10-30")
 
 var (
 	systems  = []string{"android", "android", "android", "ios", "ios", "windows", "macos"}
@@ -88,7 +88,7 @@ func newGenerator(s size, seed uint64) *generator {
 
 // writeDay writes day number day, from 0. Sessions that run past midnight end in the next day's lines.
 func (g *generator) writeDay(w io.Writer, day int) error {
-	midnight := int64(lastDay-store.Day(g.days-1-day)) * dayMillis
+	midnight := int64(lastDay-calendar.Day(g.days-1-day)) * dayMillis
 	wanted := g.events*(day+1)/g.days - g.events*day/g.days
 	for len(g.homes) < g.joined(day) {
 		g.homes = append(g.homes, uint16(g.city.Uint64()))

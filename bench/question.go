@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"footfall/bench/traffic"
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // picker stands where a report's name would for the suggestions of a field's values.
@@ -24,7 +24,7 @@ var funnelEvents = []string{"view_item", "add_to_cart", "checkout", "pay"}
 // Its exported methods serve the rivals' templates.
 type question struct {
 	Report   string
-	From, To store.Day
+	From, To calendar.Day
 	// By is the breakdown, or the property whose values a picker suggests.
 	By breakdown
 	// Field and Value are a filter on a dimension.

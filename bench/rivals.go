@@ -15,8 +15,10 @@ import (
 
 	"footfall/bench/traffic"
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 //go:embed rivals
@@ -54,7 +56,7 @@ func openClickHouse(ctx context.Context, folder string) (plainClickHouse, error)
 	settings.Data = folder
 	settings.ClickHouse.EngineMemory, settings.ClickHouse.QueryMemory = 16e9, 15e9
 	settings.ClickHouse.QueryTimeout.Duration = time.Hour
-	s, err := store.Open(ctx, settings)
+	s, err := store.Open(ctx, settings, derivations.All())
 	return plainClickHouse{s}, err
 }
 
@@ -92,7 +94,7 @@ func (c plainClickHouse) ask(ctx context.Context, q question) (answer, time.Dura
 }
 
 // bytesOnDisk adds up the active parts of all the tables of a database.
-func bytesOnDisk(ctx context.Context, db *store.Database) (bytes uint64, err error) {
+func bytesOnDisk(ctx context.Context, db *clickhouse.Database) (bytes uint64, err error) {
 	err = db.Scan(ctx, "SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database = currentDatabase()", nil, &bytes)
 	return bytes, err
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // scale loads a long history in five parts, of which only one is ever on disk as text, under the engine's
@@ -68,7 +68,7 @@ func (b *bench) scale(ctx context.Context) error {
 // timeStandard ends a table row with the times of the standard questions, moved some days into the past.
 func (f *installation) timeStandard(ctx context.Context, daysBack int) error {
 	for _, q := range standard {
-		q.From, q.To = q.From-store.Day(daysBack), q.To-store.Day(daysBack)
+		q.From, q.To = q.From-calendar.Day(daysBack), q.To-calendar.Day(daysBack)
 		elapsed, err := bestOf(2, func() (time.Duration, error) { _, elapsed, err := f.ask(ctx, q); return elapsed, err })
 		if err != nil {
 			return err

@@ -12,6 +12,7 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/shop"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // Project is the name of the demo's project.
@@ -25,10 +26,10 @@ type progress struct {
 
 // Install makes the demo's public project, with a history that ends at now. Once made, it is left alone.
 func Install(ctx context.Context, s *store.Store, timezone string, now time.Time, notify func(string)) error {
-	records, key := store.RecordsOf[progress](s, "demo"), Project+"/progress"
+	records, key := catalog.RecordsOf[progress](s.Catalog, "demo"), Project+"/progress"
 	return records.Locked(ctx, func() error {
 		state, err := records.Get(ctx, key)
-		if errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, catalog.ErrNotFound) {
 			if _, err := s.Project(ctx, Project); err == nil {
 				return fmt.Errorf("a project of yours is called %s already: run the demo with another --data folder", Project)
 			}
@@ -49,7 +50,7 @@ func Install(ctx context.Context, s *store.Store, timezone string, now time.Time
 
 func fill(ctx context.Context, s *store.Store, timezone string, until time.Time) error {
 	project, err := s.CreateProject(ctx, store.ProjectInfo{Name: Project, Timezone: timezone, WeekStart: time.Monday, Public: true})
-	if errors.Is(err, store.ErrExists) {
+	if errors.Is(err, catalog.ErrExists) {
 		project, err = s.Project(ctx, Project)
 	}
 	if err != nil {

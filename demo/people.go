@@ -5,9 +5,11 @@ import (
 	"errors"
 
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/segments"
 )
 
-var eventNames = store.EventNames{
+var eventNames = catalog.EventNames{
 	"page_view":  {Label: "Viewed a page"},
 	"impression": {Label: "Was shown a product"},
 	"install":    {Label: "Installed the app"},
@@ -23,9 +25,9 @@ var eventNames = store.EventNames{
 	"purchase":   {Label: "Purchased", Description: "An order was placed. Its value is the order's total."},
 }
 
-var segments = map[string]store.Rule{
-	"Repeat buyers": {Actions: []store.Action{{Event: "purchase", Times: 2, Days: 90}}},
-	"Abandoned carts": {Actions: []store.Action{
+var savedSegments = map[string]segments.Rule{
+	"Repeat buyers": {Actions: []segments.Action{{Event: "purchase", Times: 2, Days: 90}}},
+	"Abandoned carts": {Actions: []segments.Action{
 		{Event: "cart_add", Times: 2, Days: 30}, {Not: true, Event: "purchase", Times: 1, Days: 30},
 	}},
 }
@@ -33,12 +35,12 @@ var segments = map[string]store.Rule{
 // describePeople names the main events and adds two segments. It is safe to repeat.
 func describePeople(ctx context.Context, project *store.Project) error {
 	for event, name := range eventNames {
-		if err := project.NameEvent(ctx, event, name); err != nil {
+		if err := project.EventNames().Set(ctx, event, name); err != nil {
 			return err
 		}
 	}
-	for name, rule := range segments {
-		if _, err := project.CreateSegment(ctx, name, &rule, nil); err != nil && !errors.Is(err, store.ErrExists) {
+	for name, rule := range savedSegments {
+		if _, err := segments.Of(project).Create(ctx, name, &rule, nil); err != nil && !errors.Is(err, catalog.ErrExists) {
 			return err
 		}
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"footfall/calendar"
 	"footfall/report/reporttest"
-	"footfall/store"
 )
 
 const whyColumns = "os,version,channel,country,cause"
@@ -22,7 +22,7 @@ func TestTheBrokenReleaseRanksFirst(t *testing.T) {
 
 func TestTheCampaignRanksFirstInItsWeek(t *testing.T) {
 	project := installed(t)
-	from := store.DayOf(reporttest.Now.In(project.Location)) - Days + 1 + campaignStart
+	from := calendar.DayOf(reporttest.Now.In(project.Location)) - Days + 1 + campaignStart
 	for metric, kind := range map[string]string{"new": "count", "active": "count", "retention": "mix"} {
 		table := reporttest.Run(t, project, "why", "metric="+metric, "from="+from.String(), "to="+(from+6).String())
 		t.Log(reporttest.Rows(t, table, whyColumns+",before,now,users_before,users_now,peers,share"))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"footfall/calendar"
 	"footfall/store"
 	"footfall/workspace"
 )
@@ -12,13 +13,13 @@ const checkoutSteps = "step=view_item&step=cart_add&step=checkout&step=purchase"
 
 // furnish adds what the shop's team would have saved: notes on the story's dates, and a dashboard.
 func furnish(ctx context.Context, project *store.Project, until time.Time) error {
-	firstDay := store.DayOf(until.In(project.Location)) - Days + 1
+	firstDay := calendar.DayOf(until.In(project.Location)) - Days + 1
 	notes := map[int]string{campaignStart: "Trail Days sale and video campaign"}
 	for _, release := range releases[1:] {
 		notes[release.day] = "Release " + release.version
 	}
 	for day, text := range notes {
-		if err := workspace.AddNote(ctx, project, firstDay+store.Day(day), text); err != nil {
+		if err := workspace.AddNote(ctx, project, firstDay+calendar.Day(day), text); err != nil {
 			return err
 		}
 	}

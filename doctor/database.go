@@ -10,7 +10,10 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/hashicorp/go-version"
 
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/derive"
 	"footfall/store/engine"
 )
 
@@ -24,7 +27,8 @@ const (
 func (v *Visit) checkDatabase(ctx context.Context) {
 	settings, remedy := v.Settings, "Check clickhouse.url, password_file and ca_file. The server's native port is usually 9000, or 9440 with ?secure=true."
 	if settings.ClickHouse.URL == "" {
-		remedy = "See engine.log in " + store.EngineDir(settings.Data) + ". If libchdb.so is damaged, install Footfall again."
+		remedy = "See engine.log in " + clickhouse.EngineDir(settings.Data) +
+			". If libchdb.so is damaged, install Footfall again."
 	}
 	if nearestExisting(settings.Data) != settings.Data { // try a folder that is thrown away, rather than make the real one
 		var err error
@@ -33,15 +37,15 @@ func (v *Visit) checkDatabase(ctx context.Context) {
 			return
 		}
 		defer func() {
-			_ = engine.WaitForExit(store.EngineDir(settings.Data))
+			_ = engine.WaitForExit(clickhouse.EngineDir(settings.Data))
 			_ = os.RemoveAll(settings.Data)
 		}()
 	}
-	s, err := store.Open(ctx, settings)
+	s, err := store.Open(ctx, settings, derivations.All())
 	if err == nil {
 		err = errors.Join(v.checkServer(ctx, s), s.Close())
 	}
-	if store.IsDenied(err) {
+	if clickhouse.IsDenied(err) {
 		v.fault("rights", err.Error(), rightsRemedy)
 	} else if err != nil {
 		v.fault("ClickHouse", err.Error(), remedy)
@@ -54,8 +58,10 @@ func (v *Visit) checkServer(ctx context.Context, s *store.Store) error {
 	if err := s.Catalog.Scan(ctx, "SELECT version(), now64()", nil, &release, &clock); err != nil {
 		return err
 	}
-	if found, err := version.NewVersion(release); err != nil || found.LessThan(version.Must(version.NewVersion(testedClickHouse))) {
-		v.warn("ClickHouse", "version "+release, "Footfall is tested with "+testedClickHouse+". Upgrade the server if queries fail.")
+	found, err := version.NewVersion(release)
+	if err != nil || found.LessThan(version.Must(version.NewVersion(testedClickHouse))) {
+		v.warn("ClickHouse", "version "+release,
+			"Footfall is tested with "+testedClickHouse+". Upgrade the server if queries fail.")
 	} else {
 		v.ok("ClickHouse", "version "+release)
 	}
@@ -68,7 +74,8 @@ func (v *Visit) checkServer(ctx context.Context, s *store.Store) error {
 	projects, err := s.Projects(ctx)
 	for _, info := range projects {
 		if err := v.checkProject(ctx, s, info.Name); err != nil {
-			v.fault("project", info.Name+": "+err.Error(), "Upgrade Footfall if the schema is newer than the program. If tables are damaged, restore a backup.")
+			v.fault("project", info.Name+": "+err.Error(),
+				"Upgrade Footfall if the schema is newer than the program. If tables are damaged, restore a backup.")
 		}
 	}
 	return err
@@ -83,7 +90,7 @@ func (v *Visit) checkProject(ctx context.Context, s *store.Store, name string) e
 		if err := project.Write(ctx, func(context.Context, *store.Writer) error { return nil }); err != nil {
 			return err
 		}
-		if err := project.Settle(ctx); err != nil {
+		if err := derive.RunDerivations(ctx, project); err != nil {
 			return err
 		}
 	}
@@ -96,11 +103,14 @@ func (v *Visit) checkProject(ctx context.Context, s *store.Store, name string) e
 	case err != nil:
 		return err
 	case interrupted:
-		v.fault("project", name+": a write was interrupted, and reports may count a part of it", "Run the interrupted load again, or: footfall doctor --repair")
+		v.fault("project", name+": a write was interrupted, and reports may count a part of it",
+			"Run the interrupted load again, or: footfall doctor --repair")
 	case time.Until(totals.LastChange) > toleratedSkew:
-		v.warn("clock", fmt.Sprintf("project %s was last written at %s, which lies in the future", name, totals.LastChange.Format(time.RFC3339)), clockRemedy)
+		v.warn("clock", fmt.Sprintf("project %s was last written at %s, which lies in the future", name,
+			totals.LastChange.Format(time.RFC3339)), clockRemedy)
 	default:
-		v.ok("project", fmt.Sprintf("%s: schema current, %s events, %s", name, humanize.Comma(int64(totals.Events)), humanize.Bytes(totals.Bytes)))
+		v.ok("project", fmt.Sprintf("%s: schema current, %s events, %s", name, humanize.Comma(int64(totals.Events)),
+			humanize.Bytes(totals.Bytes)))
 	}
 	return nil
 }

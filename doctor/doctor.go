@@ -60,5 +60,6 @@ func (v *Visit) fault(subject, finding, remedy string) {
 }
 
 func (v *Visit) print(verdict, subject, text string) {
-	fmt.Fprintf(v.Out, "%-8s %-14s %s\n", verdict, subject, strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 24)))
+	fmt.Fprintf(v.Out, "%-8s %-14s %s\n", verdict, subject,
+		strings.ReplaceAll(text, "\n", "\n"+strings.Repeat(" ", 24)))
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"golang.org/x/sys/unix"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 )
 
@@ -34,7 +34,8 @@ func (v *Visit) checkDataFolder() bool {
 	}
 	switch {
 	case err != nil:
-		v.fault(subject, fmt.Sprintf("cannot write to %s: %v", folder, err), "Run as the folder's owner, or choose another with --data.")
+		v.fault(subject, fmt.Sprintf("cannot write to %s: %v", folder, err),
+			"Run as the folder's owner, or choose another with --data.")
 		return false
 	case folder != data:
 		v.ok(subject, data+" does not exist yet, and can be made")
@@ -60,20 +61,23 @@ func nearestExisting(path string) string {
 func (v *Visit) checkOwner(folder fs.FileInfo) bool {
 	data, self := v.Settings.Data, uint32(os.Geteuid())
 	if owner := ownerOf(folder); self == 0 && owner != 0 {
-		v.fault("data folder", fmt.Sprintf("%s belongs to %s, who could not open files that root makes in it", data, nameOf(owner)),
+		v.fault("data folder",
+			fmt.Sprintf("%s belongs to %s, who could not open files that root makes in it", data, nameOf(owner)),
 			fmt.Sprintf("Run commands as that user: sudo -u %s footfall ...", nameOf(owner)))
 		return false
 	}
 	var foreign string
 	_ = filepath.Walk(data+"/", func(path string, info fs.FileInfo, _ error) error { // merges remove files meanwhile
-		if info != nil && ownerOf(info) != self && info.Name() != "lost+found" && errors.Is(unix.Access(path, unix.R_OK|unix.W_OK), fs.ErrPermission) {
+		if info != nil && ownerOf(info) != self && info.Name() != "lost+found" &&
+			errors.Is(unix.Access(path, unix.R_OK|unix.W_OK), fs.ErrPermission) {
 			foreign = path
 			return filepath.SkipAll
 		}
 		return nil
 	})
 	if foreign != "" {
-		v.fault("data folder", foreign+" belongs to another user", fmt.Sprintf("Run: sudo chown -R %s %s", nameOf(self), data))
+		v.fault("data folder", foreign+" belongs to another user",
+			fmt.Sprintf("Run: sudo chown -R %s %s", nameOf(self), data))
 	}
 	return foreign == ""
 }
@@ -107,10 +111,12 @@ func (v *Visit) checkSpace(folder string) {
 func (v *Visit) checkEngine() bool {
 	if v.Settings.ClickHouse.URL == "" {
 		library, err := engine.Library()
-		return v.check("engine", err, library, "Or name its place in "+engine.LibraryVariable+", or use a server through clickhouse.url.")
+		return v.check("engine", err, library,
+			"Or name its place in "+engine.LibraryVariable+", or use a server through clickhouse.url.")
 	}
-	if dir := store.EngineDir(v.Settings.Data); nearestExisting(dir) == dir {
-		v.warn("engine", dir+" holds an embedded database, which is not used while clickhouse.url is set", "Unset clickhouse.url to see its projects again.")
+	if dir := clickhouse.EngineDir(v.Settings.Data); nearestExisting(dir) == dir {
+		v.warn("engine", dir+" holds an embedded database, which is not used while clickhouse.url is set",
+			"Unset clickhouse.url to see its projects again.")
 	}
 	return true
 }

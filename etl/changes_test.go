@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/etl"
+	"footfall/store/rebuild"
 )
 
 func TestLoadsCountTheEventsThatAreLeft(t *testing.T) {
@@ -34,7 +35,7 @@ func TestAFileOfDatesKeepsThemInAnotherZone(t *testing.T) {
 	s.write("dates.csv", "user,date,event\na,2025-03-01,buy\nb,2025-07-01,buy\n")
 	s.write("times.csv", "user,time,page\nc,2025-03-01 00:00:00,/\nd,2025-03-01 12:00:00,/\n")
 	s.load("dates.csv", "times.csv")
-	require.NoError(t, s.project.SetTimezone(t.Context(), "America/New_York"))
+	require.NoError(t, rebuild.InTimezone(t.Context(), s.project, "America/New_York"))
 	var err error
 	s.project, err = s.project.Store.Project(t.Context(), s.project.Name)
 	require.NoError(t, err)

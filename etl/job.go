@@ -11,6 +11,7 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/input"
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // An event's Seq is its source's rank, above offsetBits for its place in the file.
@@ -44,7 +45,7 @@ type piece struct {
 }
 
 func markOf(e *format.Event) uint64 {
-	return uint64(e.Time.UnixMilli()) ^ store.Key(e.User) ^ store.Key(e.Anonymous)
+	return uint64(e.Time.UnixMilli()) ^ schema.Key(e.User) ^ schema.Key(e.Anonymous)
 }
 
 func (j job) run(block *store.Block) *piece {
@@ -96,7 +97,7 @@ func (p *piece) parse(parser *format.Parser, record string, offset int64) error 
 	for i := range events {
 		e := &events[i]
 		if parser.Options.KnownUsers {
-			p.known = append(p.known, store.Key(e.User))
+			p.known = append(p.known, schema.Key(e.User))
 			continue
 		}
 		e.Source, e.Seq = p.of.source, p.of.head&^offsetMask|uint64(offset+int64(i))&offsetMask

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // span is a stretch of a source that has been read. Its times are in Unix milliseconds.
@@ -56,7 +57,7 @@ type outline struct {
 // settled reads under the write lock, so that no batch that may yet be undone is seen.
 func settled[T any](ctx context.Context, project *store.Project, sql string) (rows []T, err error) {
 	err = project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
-		rows, err = store.Select[T](ctx, w.DB, sql)
+		rows, err = clickhouse.Select[T](ctx, w.DB, sql)
 		return err
 	})
 	return rows, err
@@ -106,13 +107,13 @@ func (l *ledger) during(first, last int64, wanted func(*outline) bool) (sources 
 }
 
 // checkVersions makes sure, under the write lock, that the pieces' sources are as they were when they were planned.
-func checkVersions(ctx context.Context, db *store.Database, pieces []*piece) error {
+func checkVersions(ctx context.Context, db *clickhouse.Database, pieces []*piece) error {
 	var heads []uint64
 	for _, p := range pieces {
 		heads = append(heads, p.of.head)
 	}
 	versions := map[uint64]uint64{}
-	err := db.Each(ctx, "SELECT head, sum(batch) FROM spans WHERE head IN "+store.NumberList(heads)+" GROUP BY head", nil, func(row store.Row) error {
+	err := db.Each(ctx, "SELECT head, sum(batch) FROM spans WHERE head IN "+clickhouse.NumberList(heads)+" GROUP BY head", nil, func(row clickhouse.Row) error {
 		var head, version uint64
 		err := row.Scan(&head, &version)
 		versions[head] = version

@@ -15,6 +15,8 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/input"
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/derive"
 )
 
 // Options say how to load. The zero value recognises everything from the files.
@@ -53,7 +55,7 @@ func Load(ctx context.Context, project *store.Project, paths []string, options O
 	}
 	failures, err := l.load(ctx, files)
 	if err == nil {
-		err = l.patiently(ctx, func() error { return project.Settle(ctx) })
+		err = l.patiently(ctx, func() error { return derive.RunDerivations(ctx, project) })
 	}
 	// Rotation leaves empty files, so one is a mistake only if there is nothing else.
 	if worse := withoutEmpty(failures); len(failures) < len(files) || len(worse) > 0 {
@@ -154,7 +156,7 @@ func (l *loader) patiently(ctx context.Context, work func() error) error {
 			return ctx.Err()
 		case errors.Is(err, errOvertaken):
 			continue
-		case !store.IsUnavailable(err):
+		case !clickhouse.IsUnavailable(err):
 			return err
 		case pause == 400*time.Millisecond:
 			l.options.Notify(fmt.Sprintf("Waiting for the database: %v", err))

@@ -8,6 +8,9 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
+	"footfall/store/derive"
 )
 
 // LoadInfo describes a load that has not been undone.
@@ -27,7 +30,7 @@ type LoadInfo struct {
 // Loads lists the latest loads, the newest first.
 func Loads(ctx context.Context, project *store.Project, limit int) ([]LoadInfo, error) {
 	// The range of days, two wider at each end for any zone, spares the scan what older loads brought.
-	return store.Select[LoadInfo](ctx, project.DB, fmt.Sprintf(`
+	return clickhouse.Select[LoadInfo](ctx, project.DB, fmt.Sprintf(`
 		WITH listed AS (SELECT * FROM spans WHERE load IN (SELECT DISTINCT load FROM spans ORDER BY load DESC LIMIT %d)),
 			(SELECT (min(first_time), max(last_time)) FROM listed WHERE events > 0) AS span,
 			kept AS (
@@ -65,25 +68,25 @@ func Unload(ctx context.Context, project *store.Project, number uint64) (events 
 		if err != nil {
 			return err
 		} else if len(batches) == 0 {
-			return fmt.Errorf("load %d: %w", number, store.ErrNotFound)
+			return fmt.Errorf("load %d: %w", number, catalog.ErrNotFound)
 		}
-		if err := w.DB.Scan(ctx, "SELECT count() FROM events WHERE batch IN "+store.NumberList(batches), nil, &events); err != nil {
+		if err := w.DB.Scan(ctx, "SELECT count() FROM events WHERE batch IN "+clickhouse.NumberList(batches), nil, &events); err != nil {
 			return err
 		}
 		return w.Undo(ctx, batches)
 	})
-	if err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err != nil && !errors.Is(err, catalog.ErrNotFound) {
 		return 0, err
 	}
 	// A load that is gone may be the work of an unload that was killed before it had settled.
-	return events, cmp.Or(project.Settle(ctx), err)
+	return events, cmp.Or(derive.RunDerivations(ctx, project), err)
 }
 
 // EachReject visits the lines that are still rejected, of one load or with number 0 of all, in the order of their files.
 func EachReject(ctx context.Context, project *store.Project, number uint64, limit int, visit func(Reject) error) error {
 	return project.DB.Each(ctx, fmt.Sprintf(`
 		SELECT name, line, reason, detail, text FROM open_rejects WHERE %[1]d = 0 OR load = %[1]d
-		ORDER BY load DESC, name, line LIMIT %[2]d`, number, limit), nil, func(row store.Row) error {
+		ORDER BY load DESC, name, line LIMIT %[2]d`, number, limit), nil, func(row clickhouse.Row) error {
 		var reject Reject
 		if err := row.ScanStruct(&reject); err != nil {
 			return err

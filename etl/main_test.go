@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/etl"
 	"footfall/store"
 	"footfall/store/storetest"
@@ -36,7 +37,7 @@ func loadAsChild(data, cluster, name, path string) error {
 	etl.SetBatchSize(1)
 	ctx, settings := context.Background(), config.Default()
 	settings.Data, settings.ClickHouse.Cluster = data, cluster
-	s, err := store.Open(ctx, settings)
+	s, err := store.Open(ctx, settings, derivations.All())
 	if err != nil {
 		return err
 	}

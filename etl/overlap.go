@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-
+	"footfall/calendar"
 	"footfall/etl/format"
 	"footfall/etl/input"
 	"footfall/etl/sheet"
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // Overlap says that loading a file would double rows that another file brought.
@@ -123,7 +122,7 @@ func (l *loader) bringer(ctx context.Context, e *format.Event, among func(*outli
 			AND (user_id = @user OR anonymous_id = @visitor AND anonymous_id != '')
 			AND [toString(event), toString(page), item, session_id] = @fields AND toInt64(toDecimal128(ifNull(value, 0), 6) * 1000000) = %d
 			AND arrayAll((name, text) -> props[name] = '' OR props[name] = text, @names, @values)
-		LIMIT 1`, store.DayOf(e.Time.In(l.project.Location)).SQL(), at, store.NumberList(others), e.Value),
+		LIMIT 1`, calendar.DayOf(e.Time.In(l.project.Location)).SQL(), at, clickhouse.NumberList(others), e.Value),
 		[]any{
 			clickhouse.Named("user", e.User), clickhouse.Named("visitor", cmp.Or(e.Anonymous, e.User)),
 			clickhouse.Named("fields", []string{e.Name, e.Page, e.Item, e.Session}),

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // batchSize bounds the memory of a batch. One is filled while another is stored.
@@ -166,7 +167,7 @@ func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stor
 		first_time, last_time, name, format, columns, options, load, batch)`, spans...)
 }
 
-func nextLoadNumber(ctx context.Context, db *store.Database) (number uint64, err error) {
+func nextLoadNumber(ctx context.Context, db *clickhouse.Database) (number uint64, err error) {
 	if err := db.Scan(ctx, "SELECT max(number) + 1 FROM loads", nil, &number); err != nil {
 		return 0, err
 	}

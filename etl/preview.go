@@ -14,6 +14,7 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/input"
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // A preview shows previewRows events and rejected lines, from at most previewLines lines.
@@ -29,7 +30,7 @@ type Preview struct {
 	Sheets       []string
 	// Options are those given, with what the file itself settled.
 	Options format.Options
-	Events  []store.Event
+	Events  []schema.Event
 	Rejects []Reject
 	// Problem is why the file would be refused.
 	Problem error
@@ -92,23 +93,23 @@ func (p Preview) Table() (names []string, rows [][]string) {
 	for i, e := range p.Events {
 		rows[i] = []string{e.Time.Format("2006-01-02 15:04:05.999 -07:00")}
 	}
-	add := func(name string, cell func(*store.Event) string) {
-		if slices.ContainsFunc(p.Events, func(e store.Event) bool { return cell(&e) != "" }) {
+	add := func(name string, cell func(*schema.Event) string) {
+		if slices.ContainsFunc(p.Events, func(e schema.Event) bool { return cell(&e) != "" }) {
 			names = append(names, name)
 			for i := range rows {
 				rows[i] = append(rows[i], cell(&p.Events[i]))
 			}
 		}
 	}
-	add("user", func(e *store.Event) string { return cmp.Or(e.User, e.Anonymous) })
-	for _, field := range store.Fields {
+	add("user", func(e *schema.Event) string { return cmp.Or(e.User, e.Anonymous) })
+	for _, field := range schema.Fields {
 		if field.Name != "user" {
-			add(field.Name, func(e *store.Event) string { return *field.Of(e) })
+			add(field.Name, func(e *schema.Event) string { return *field.Of(e) })
 		}
 	}
-	add("value", func(e *store.Event) string { return optionalNumber(e.HasValue, e.Value, store.ValueScale) })
-	add("duration", func(e *store.Event) string { return optionalNumber(e.HasDuration, int64(e.DurationMS), 3) })
-	add("properties", func(e *store.Event) string {
+	add("value", func(e *schema.Event) string { return optionalNumber(e.HasValue, e.Value, schema.ValueScale) })
+	add("duration", func(e *schema.Event) string { return optionalNumber(e.HasDuration, int64(e.DurationMS), 3) })
+	add("properties", func(e *schema.Event) string {
 		var pairs []string
 		for _, prop := range e.Props {
 			pairs = append(pairs, prop.Name+"="+prop.Value)

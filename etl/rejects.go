@@ -10,6 +10,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // maxKeptText is how much of a rejected line is kept.
@@ -41,14 +42,14 @@ func NewReject(name string, line int64, text string, cause error) Reject {
 }
 
 // StoreRejects keeps lines that came from no file. Call it from a batch's Attach.
-func StoreRejects(ctx context.Context, db *store.Database, stored store.Stored, rejects []Reject) error {
+func StoreRejects(ctx context.Context, db *clickhouse.Database, stored store.Stored, rejects []Reject) error {
 	return storeRejects(ctx, db, 0, stored, rejects)
 }
 
-func storeRejects(ctx context.Context, db *store.Database, load uint64, stored store.Stored, rejects []Reject) error {
+func storeRejects(ctx context.Context, db *clickhouse.Database, load uint64, stored store.Stored, rejects []Reject) error {
 	rows := make([][]any, len(rejects))
 	for i, r := range rejects {
-		text, detail := stored.Screen.Redact(r.Text, r.Detail)
+		text, detail := stored.Privacy.Redact(r.Text, r.Detail)
 		rows[i] = []any{r.source, r.offset, r.Name, r.Line, r.Reason, detail, text, load, stored.Number}
 	}
 	return db.Insert(ctx, "rejects (source, offset, name, line, reason, detail, text, load, batch)", rows...)

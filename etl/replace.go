@@ -6,9 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // makeRoom drops what other files with the same columns brought for the time span of the stretches.
@@ -39,7 +38,7 @@ func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) 
 		}
 		return nil
 	}
-	condition := fmt.Sprintf("source IN %s AND toUnixTimestamp64Milli(time) BETWEEN %d AND %d", store.NumberList(others), first, last)
+	condition := fmt.Sprintf("source IN %s AND toUnixTimestamp64Milli(time) BETWEEN %d AND %d", clickhouse.NumberList(others), first, last)
 	return l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
 		var count uint64
 		if err := w.DB.Scan(ctx, "SELECT count() FROM events WHERE "+condition, nil, &count); err != nil {
@@ -50,6 +49,6 @@ func (l *loader) makeRoom(ctx context.Context, r *reading, stretches []stretch) 
 		}
 		l.summary.Replaced += int64(count)
 		// A mended file also takes the place of the lines that were rejected under its name.
-		return w.DB.Exec(ctx, "DELETE FROM rejects WHERE source IN "+store.NumberList(others)+" AND name = @name", clickhouse.Named("name", r.name))
+		return w.DB.Exec(ctx, "DELETE FROM rejects WHERE source IN "+clickhouse.NumberList(others)+" AND name = @name", clickhouse.Named("name", r.name))
 	})
 }

@@ -6,7 +6,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // StatusDays is how many days a Status looks back: from today for lines, and from the latest event for events.
@@ -68,7 +70,7 @@ func ReadStatus(ctx context.Context, project *store.Project, now time.Time) (s S
 	if err != nil {
 		return s, err
 	}
-	recent := " WHERE day > " + (store.DayOf(s.LatestEvent.In(project.Location)) - StatusDays).SQL()
+	recent := " WHERE day > " + (calendar.DayOf(s.LatestEvent.In(project.Location)) - StatusDays).SQL()
 	queries, ctx := errgroup.WithContext(ctx)
 	queries.Go(func() (err error) {
 		s.Loads, err = Loads(ctx, project, 10)
@@ -98,20 +100,20 @@ func ReadStatus(ctx context.Context, project *store.Project, now time.Time) (s S
 	return s, err
 }
 
-func selectInto[T any](ctx context.Context, db *store.Database, rows *[]T, sql string) func() error {
+func selectInto[T any](ctx context.Context, db *clickhouse.Database, rows *[]T, sql string) func() error {
 	return func() (err error) {
-		*rows, err = store.Select[T](ctx, db, sql)
+		*rows, err = clickhouse.Select[T](ctx, db, sql)
 		return err
 	}
 }
 
 // linesPerDay counts by the local day of loading. Every zone's days begin on a quarter of an hour.
 func linesPerDay(ctx context.Context, project *store.Project, now time.Time) ([]DayCount, error) {
-	counts, err := store.Select[DayCount](ctx, project.DB, `
+	counts, err := clickhouse.Select[DayCount](ctx, project.DB, `
 		SELECT toStartOfFifteenMinutes(stored) AS day, sum(lines) AS count FROM spans
-		WHERE stored >= `+(store.DayOf(now)-StatusDays-1).SQL()+` GROUP BY day`)
+		WHERE stored >= `+(calendar.DayOf(now)-StatusDays-1).SQL()+` GROUP BY day`)
 	for i := range counts {
-		counts[i].Day = store.DayOf(counts[i].Day.In(project.Location)).Time()
+		counts[i].Day = calendar.DayOf(counts[i].Day.In(project.Location)).Time()
 	}
 	return counts, err
 }

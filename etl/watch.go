@@ -15,6 +15,7 @@ import (
 	"footfall/etl/input"
 	"footfall/etl/value"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // Watch follows the configured sources until ctx ends. Only a mistake in the configuration ends it sooner.
@@ -53,7 +54,7 @@ func watch(ctx context.Context, s *store.Store, source config.Source) error {
 	for said := false; ctx.Err() == nil; said = true {
 		name := ProjectOf(source)
 		project, err := s.Project(ctx, name)
-		if errors.Is(err, store.ErrNotFound) && name == store.DefaultProject {
+		if errors.Is(err, catalog.ErrNotFound) && name == store.DefaultProject {
 			project, err = s.CreateProject(ctx, store.ProjectInfo{Name: name, WeekStart: time.Monday})
 		}
 		if err == nil {

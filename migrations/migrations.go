@@ -2,6 +2,8 @@
 //
 // Every statement must be safe to run twice, because a migration that was interrupted runs again.
 // Files are split at each semicolon, so comments cannot hold one. A released file never changes.
+// Each table and view of a project is also declared in schema.Tables. On a cluster, a statement reaches
+// the shards if it is an INSERT, or begins with CREATE, ALTER, DROP or TRUNCATE.
 //
 // Every table sets fsync_after_insert and fsync_part_directory, so that an acknowledged insert survives
 // a power cut. merge_selector_base = 12 lets more parts gather before a merge, so that a load's rows

@@ -3,7 +3,7 @@ package query
 import (
 	"slices"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // Type decides how a field's values are compared and grouped.
@@ -90,7 +90,9 @@ func (fields Fields) Without(names ...string) Fields {
 }
 
 // Dimensions returns the fields that are dimensions.
-func (fields Fields) Dimensions() Fields { return fields.Keep(func(f Field) bool { return f.Dimension }) }
+func (fields Fields) Dimensions() Fields {
+	return fields.Keep(func(f Field) bool { return f.Dimension })
+}
 
 // AllDimensions reports whether every field is a dimension.
 func (fields Fields) AllDimensions() bool { return len(fields.Dimensions()) == len(fields) }
@@ -111,7 +113,7 @@ var (
 
 // EventFields are the fields that every event has, with its name first.
 var EventFields = func() (fields Fields) {
-	for _, stored := range store.Fields {
+	for _, stored := range schema.Fields {
 		field := Field{Name: stored.Name, Label: stored.Label, Type: Text, Source: stored.Column, Dimension: stored.Dimension}
 		if field.Name == "version" || field.Name == "os_version" {
 			field.Type = Version

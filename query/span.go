@@ -3,7 +3,7 @@ package query
 import (
 	"time"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // Interval is the length of a period.
@@ -22,26 +22,26 @@ const MaxDays = 20 * 366
 
 // Span is a range of days, both included, cut into periods that are known by their start.
 type Span struct {
-	From, To  store.Day
+	From, To  calendar.Day
 	Interval  Interval
 	WeekStart time.Weekday
 	// Now is the clock, in the project's zone.
 	Now time.Time
 	// Horizon is the day of the latest event or order, today at most.
-	Horizon store.Day
+	Horizon calendar.Day
 	// Until, if set, ends an earlier span at the point that the running one has reached.
 	Until time.Time
 }
 
 // Today is the clock's day.
-func (s Span) Today() store.Day { return store.DayOf(s.Now) }
+func (s Span) Today() calendar.Day { return calendar.DayOf(s.Now) }
 
 // Grid returns the length of a period, where that is fixed, and the first day of period number 0.
 // That day lies before the epoch, so that no number is negative.
-func (s Span) Grid() (length, origin store.Day) {
+func (s Span) Grid() (length, origin calendar.Day) {
 	switch s.Interval {
 	case Weekly:
-		return 7, store.Day(s.WeekStart-time.Thursday) - 7
+		return 7, calendar.Day(s.WeekStart-time.Thursday) - 7
 	case Whole:
 		length = s.To - s.From + 1
 		return length, s.From%length - length
@@ -51,7 +51,7 @@ func (s Span) Grid() (length, origin store.Day) {
 }
 
 // Number returns the number of a day's period. Consecutive periods have consecutive numbers.
-func (s Span) Number(day store.Day) int {
+func (s Span) Number(day calendar.Day) int {
 	if s.Interval == Monthly {
 		year, month, _ := day.Time().Date()
 		return year*12 + int(month)
@@ -61,19 +61,19 @@ func (s Span) Number(day store.Day) int {
 }
 
 // Start returns the first day of a numbered period.
-func (s Span) Start(number int) store.Day {
+func (s Span) Start(number int) calendar.Day {
 	if s.Interval == Monthly {
-		return store.DayOf(time.Date(0, time.Month(number), 1, 0, 0, 0, 0, time.UTC))
+		return calendar.DayOf(time.Date(0, time.Month(number), 1, 0, 0, 0, 0, time.UTC))
 	}
 	length, origin := s.Grid()
-	return origin + store.Day(number)*length
+	return origin + calendar.Day(number)*length
 }
 
 // Shift returns the first day of the period that comes n periods after a day's.
-func (s Span) Shift(day store.Day, n int) store.Day { return s.Start(s.Number(day) + n) }
+func (s Span) Shift(day calendar.Day, n int) calendar.Day { return s.Start(s.Number(day) + n) }
 
 // Periods lists the span's periods.
-func (s Span) Periods() (periods []store.Day) {
+func (s Span) Periods() (periods []calendar.Day) {
 	for day := s.From; day <= s.To; day = s.Shift(day, 1) {
 		periods = append(periods, day)
 	}
@@ -81,7 +81,7 @@ func (s Span) Periods() (periods []store.Day) {
 }
 
 // Running is the first period that has not ended. All before it are complete.
-func (s Span) Running() store.Day { return s.Shift(s.Today(), 0) }
+func (s Span) Running() calendar.Day { return s.Shift(s.Today(), 0) }
 
 // Shifted returns the span n periods later, widened to whole periods.
 func (s Span) Shifted(n int) Span {

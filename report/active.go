@@ -6,7 +6,8 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 func init() {
@@ -64,17 +65,17 @@ func countDays(ctx context.Context, q *Query) (*periodRows, []activeCounts, erro
 	rows.addEmpty()
 	counts := make([]activeCounts, rows.count())
 	if len(q.Filters) == 0 { // more threads would only wait for each other
-		ctx = store.WithSettings(ctx, store.Settings{"max_threads": 1})
+		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": 1})
 	}
 	counting, ctx := errgroup.WithContext(ctx)
 	count := func(users string, target func(*activeCounts) *int64) {
 		counting.Go(func() error {
-			return q.Project.DB.Each(ctx, "SELECT period, toInt64(count()) FROM ("+users+") GROUP BY period", q.Args(), func(row store.Row) error {
+			return q.Project.DB.Each(ctx, "SELECT period, toInt64(count()) FROM ("+users+") GROUP BY period", q.Args(), func(row clickhouse.Row) error {
 				var day time.Time
 				var users int64
 				err := row.Scan(&day, &users)
 				if err == nil {
-					*target(&counts[store.DayOf(day)-q.From]) = users
+					*target(&counts[calendar.DayOf(day)-q.From]) = users
 				}
 				return err
 			})
@@ -89,7 +90,7 @@ func countDays(ctx context.Context, q *Query) (*periodRows, []activeCounts, erro
 func activePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
 	q = c.within(q, "period")
 	if window := q.Int("window"); window > 1 {
-		q = q.With(func(rolling *Query) { rolling.From, rolling.Interval = q.To-store.Day(window-1), Whole })
+		q = q.With(func(rolling *Query) { rolling.From, rolling.Interval = q.To-calendar.Day(window-1), Whole })
 	}
 	if c.Column == "new_users" {
 		return c.usersOf(ctx, q, q.Newcomers(""), "1")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // AdHoc runs an operator's own query. ClickHouse lets any query read the host's files, so only the
@@ -19,7 +20,7 @@ func AdHoc(ctx context.Context, project *store.Project, sql string) (*Table, err
 	table := &Table{Meta: Meta{Project: project.Name, Timezone: project.Timezone}}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, err := project.DB.Query(store.WithSettings(ctx, store.Settings{"readonly": 2}), sql)
+	rows, err := project.DB.Query(clickhouse.WithSettings(ctx, clickhouse.Settings{"readonly": 2}), sql)
 	if errors.Is(err, io.EOF) { // a statement without a result
 		return table, nil
 	} else if err != nil {
@@ -43,7 +44,7 @@ func AdHoc(ctx context.Context, project *store.Project, sql string) (*Table, err
 	return table, rows.Err()
 }
 
-func scanAnyRow(row store.Row, columns []Column, location *time.Location) (cells []any, err error) {
+func scanAnyRow(row clickhouse.Row, columns []Column, location *time.Location) (cells []any, err error) {
 	for _, column := range row.ColumnTypes() {
 		cells = append(cells, reflect.New(column.ScanType()).Interface())
 	}

@@ -13,6 +13,8 @@ import (
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -30,7 +32,7 @@ func TestAdHocHasEveryDocumentedColumnEvenWithoutRows(t *testing.T) {
 	require.Len(t, views, 7)
 	project := storetest.Project(t, "UTC")
 	for _, view := range views {
-		columns := strings.NewReplacer("`", "", "dimensions", strings.Join(store.Dimensions, ", ")).Replace(view[2])
+		columns := strings.NewReplacer("`", "", "dimensions", strings.Join(schema.Dimensions, ", ")).Replace(view[2])
 		var names []string
 		for _, column := range adHoc(t, project, "SELECT "+columns+" FROM "+view[1]).Columns {
 			names = append(names, column.Name)
@@ -42,9 +44,9 @@ func TestAdHocHasEveryDocumentedColumnEvenWithoutRows(t *testing.T) {
 func TestAdHocReadsUsersAndChangesNothing(t *testing.T) {
 	project := storetest.Project(t, "Asia/Shanghai")
 	storetest.Insert(t, project,
-		store.Event{Time: storetest.At("2025-06-01 17:00:00"), User: "ann", Name: "open", Channel: "ads"},
-		store.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Name: "open", Channel: "mail"},
-		store.Event{Time: storetest.At("2025-06-03 10:00:00"), Anonymous: "visitor", Name: "open", Channel: "mail"})
+		schema.Event{Time: storetest.At("2025-06-01 17:00:00"), User: "ann", Name: "open", Channel: "ads"},
+		schema.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Name: "open", Channel: "mail"},
+		schema.Event{Time: storetest.At("2025-06-03 10:00:00"), Anonymous: "visitor", Name: "open", Channel: "mail"})
 	_, err := report.AdHoc(t.Context(), project, "TRUNCATE TABLE events")
 	require.ErrorContains(t, err, "readonly")
 
@@ -56,15 +58,15 @@ func TestAdHocReadsUsersAndChangesNothing(t *testing.T) {
 func TestAdHocGivesAVisitorsLatestPropertyToTheirUser(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	block := project.NewBlock()
-	block.Identify(&store.Event{Time: storetest.At("2025-06-01 09:00:00"), User: "ann"}, []store.Prop{{Name: "plan", Value: "free"}, {Name: "team", Value: "red"}})
-	visit := store.Event{Time: storetest.At("2025-06-02 09:00:00"), Anonymous: "visitor", Name: "open"}
+	block.Identify(&schema.Event{Time: storetest.At("2025-06-01 09:00:00"), User: "ann"}, []schema.Prop{{Name: "plan", Value: "free"}, {Name: "team", Value: "red"}})
+	visit := schema.Event{Time: storetest.At("2025-06-02 09:00:00"), Anonymous: "visitor", Name: "open"}
 	block.Append(&visit)
-	block.SetTraits(&visit, []store.Prop{{Name: "plan", Value: "paid"}, {Name: "team", Value: ""}})
-	block.Identify(&store.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Anonymous: "visitor"}, nil)
+	block.SetTraits(&visit, []schema.Prop{{Name: "plan", Value: "paid"}, {Name: "team", Value: ""}})
+	block.Identify(&schema.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Anonymous: "visitor"}, nil)
 	require.NoError(t, project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
 		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
 		return err
 	}))
-	require.NoError(t, project.Settle(t.Context()))
+	require.NoError(t, derive.RunDerivations(t.Context(), project))
 	assert.Equal(t, [][]any{{"ann", "plan", "paid"}}, adHoc(t, project, "SELECT user_id, name, value FROM user_properties JOIN users USING (user)").Rows)
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"footfall/store"
+	"footfall/store/derive"
 )
 
 // builtOrEvents joins a select from a table that is built by day with one that gives the same from the events
@@ -39,7 +39,7 @@ func (q *Query) hourHasEvent(filters []Filter) string {
 	sql := q.SQL(`bitAnd(event_bits, arraySum(arrayMap((event, bit) -> if($matches, bitShiftLeft(toUInt64(1), bit), 0),
 		JSONExtract($names, 'Array(String)'), range($count)))) != 0`,
 		Parts{"names": q.Bind(string(names)), "count": strconv.Itoa(len(q.built.Names)), "matches": AllOf(filters)})
-	if len(q.built.Names) < store.EventBits {
+	if len(q.built.Names) < derive.EventBits {
 		return sql
 	}
 	return "(" + sql + " OR " + anyName("other_events", filters) + ")"

@@ -8,22 +8,24 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // Some of the journeys' names get a bit and some come too late for one. Then one day changes and is not built again.
 func TestBuiltAndChangedDaysAddUp(t *testing.T) {
 	j := newJourneys(t, 5)
-	var early []store.Event
-	for i := range store.EventBits - 4 {
-		early = append(early, store.Event{Time: storetest.At("2024-10-01 12:00:00"), Seq: uint64(1e6 + i), User: "early", Name: fmt.Sprint("name", i)})
+	var early []schema.Event
+	for i := range derive.EventBits - 4 {
+		early = append(early, schema.Event{Time: storetest.At("2024-10-01 12:00:00"), Seq: uint64(1e6 + i), User: "early", Name: fmt.Sprint("name", i)})
 	}
 	j.insert(t, early)
 	events := randomWalks(j.random, j.project.Location, 130)
-	isLate := func(e store.Event) bool { return j.day(e) == journeysFrom+1 && e.Seq%2 == 0 }
-	late := slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return !isLate(e) })
+	isLate := func(e schema.Event) bool { return j.day(e) == journeysFrom+1 && e.Seq%2 == 0 }
+	late := slices.DeleteFunc(slices.Clone(events), func(e schema.Event) bool { return !isLate(e) })
 	j.insert(t, slices.DeleteFunc(events, isLate))
 	j.batches[storetest.Write(t, j.project, late...).Number] = late
 	j.gather()
@@ -46,16 +48,16 @@ func TestBuiltAndChangedDaysAddUp(t *testing.T) {
 	j.checkHourly(t, "kpi=active_users", "filter=os:eq:ios kpi=active_users")
 	j.checkUpgrades(t)
 
-	manifest, err := j.project.PublishedSessions(t.Context())
+	manifest, err := derive.PublishedSessions(t.Context(), j.project)
 	require.NoError(t, err)
-	require.Equal(t, []store.Day{journeysFrom + 1}, manifest.Changed)
+	require.Equal(t, []calendar.Day{journeysFrom + 1}, manifest.Changed)
 	require.NotSubset(t, manifest.Names, []string{"a", "b", "c"})
 }
 
 func TestFunnelOrdersEqualTimesAcrossBatches(t *testing.T) {
 	project, at := storetest.Project(t, "UTC"), reporttest.Now.Add(-1e9)
-	require.NoError(t, project.DB.Exec(t.Context(), "ALTER TABLE events MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1"))
-	for _, batch := range [][]store.Event{
+	require.NoError(t, project.DB.Alter(t.Context(), "events", "ALTER TABLE events MODIFY SETTING max_bytes_to_merge_at_max_space_in_pool = 1"))
+	for _, batch := range [][]schema.Event{
 		{{User: "in order", Name: "a", Seq: 1}, {User: "reversed", Name: "a", Seq: 4}, {User: "together", Name: "a", Seq: 5}, {User: "together", Name: "b", Seq: 6}},
 		{{User: "in order", Name: "b", Seq: 2}, {User: "reversed", Name: "b", Seq: 3}},
 	} {

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // buyerFacts has a row for everything that the shop knows a buyer to have done.
@@ -97,7 +99,7 @@ func readBuyer(ctx context.Context, q *Query) (*Person, error) {
 	if err != nil {
 		return nil, err
 	}
-	key := store.Key(q.Text("buyer"))
+	key := schema.Key(q.Text("buyer"))
 	p := &Person{ID: q.Text("buyer"), First: map[string]string{}, events: "0", visits: "0", orders: fmt.Sprint("buyer = ", key)}
 	p.bought = "user = 0 AND " + p.orders
 	var users []uint64
@@ -111,7 +113,7 @@ func readBuyer(ctx context.Context, q *Query) (*Person, error) {
 	if len(users) == 0 {
 		return p, p.readOrders(ctx, q)
 	}
-	p.visits = fmt.Sprintf("user IN %s AND day IN (%s)", store.NumberList(users), dayList(days))
+	p.visits = fmt.Sprintf("user IN %s AND day IN (%s)", clickhouse.NumberList(users), dayList(days))
 	p.events = p.visits + " AND " + own
 	err = p.readEvents(ctx, q, days)
 	p.ID = q.Text("buyer")

@@ -10,7 +10,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // Format writes a cell exactly, for programs: no rounding and no grouping of digits. Nil is empty.
@@ -63,8 +63,8 @@ func CompareCells(a, b any) int {
 	switch first := a.(type) {
 	case string:
 		return cmp.Compare(first, b.(string))
-	case store.Day:
-		return cmp.Compare(first, b.(store.Day))
+	case calendar.Day:
+		return cmp.Compare(first, b.(calendar.Day))
 	case time.Time:
 		return first.Compare(b.(time.Time))
 	case bool:
@@ -98,7 +98,7 @@ func cellOf(scanned reflect.Value, kind Type, location *time.Location) any {
 	}
 	cell := scanned.Interface()
 	if moment, ok := cell.(time.Time); ok && kind == Date {
-		return store.DayOf(moment)
+		return calendar.DayOf(moment)
 	} else if ok {
 		return moment.In(location)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
+	"footfall/calendar"
 	"footfall/store"
 )
 
@@ -140,7 +141,7 @@ func (c *Count) within(q *Query, name string) *Query {
 	if !given {
 		return q
 	}
-	day, err := store.ParseDay(text)
+	day, err := calendar.ParseDay(text)
 	if err != nil || !slices.Contains(q.Periods(), day) {
 		c.fail("%s: %q begins no period of the range", name, text)
 		return q

@@ -10,7 +10,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
-	"footfall/store"
+	"footfall/calendar"
 	"footfall/store/stream"
 )
 
@@ -40,7 +40,7 @@ func cubeCells(ctx context.Context, q *Query) (cells *periodRows, users []int64,
 // periodCube adds up one period's cells for each combination of dimensions.
 type periodCube struct {
 	q      *Query
-	period store.Day
+	period calendar.Day
 	// dims is how many of the fields are dimensions. Those before them are always split.
 	dims  int
 	users []int64
@@ -62,7 +62,7 @@ func periodCubes(cells *periodRows, users []int64, dims int) []*periodCube {
 		cubes = append(cubes, &periodCube{q: cells.q, period: period, dims: dims, values: values, ranks: make([][]uint32, len(values))})
 	}
 	for cell, count := range users {
-		at, _ := slices.BinarySearchFunc(cubes, cells.period(uint32(cell)), func(c *periodCube, day store.Day) int { return cmp.Compare(c.period, day) })
+		at, _ := slices.BinarySearchFunc(cubes, cells.period(uint32(cell)), func(c *periodCube, day calendar.Day) int { return cmp.Compare(c.period, day) })
 		cube := cubes[at]
 		cube.users = append(cube.users, count)
 		for field, code := range cells.groups.codes(cells.group(uint32(cell))) {

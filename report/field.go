@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // Field is something to filter or break down by.
@@ -31,7 +32,7 @@ type FieldSet struct {
 var EventFields = FieldSet{Listed: listEventFields(), Unlisted: propertyField, Source: "events", Segments: SegmentsByUser}
 
 func listEventFields() (fields []Field) {
-	for _, field := range store.Fields {
+	for _, field := range schema.Fields {
 		fields = append(fields, Field{Name: field.Name, Label: field.Label, Type: Text, SQL: field.Column, Dimension: field.Dimension})
 	}
 	return append(fields,

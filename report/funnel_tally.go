@@ -4,7 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // ConversionBin counts the users whose whole funnel took more than From seconds and at most To.
@@ -17,9 +17,9 @@ type ConversionBin struct {
 
 // ConversionPeriod counts the users whose first attempt began in a period, and how many of them finished.
 type ConversionPeriod struct {
-	Period    store.Day `json:"period"`
-	Entered   int64     `json:"entered"`
-	Converted int64     `json:"converted"`
+	Period    calendar.Day `json:"period"`
+	Entered   int64        `json:"entered"`
+	Converted int64        `json:"converted"`
 	// Rate is nil if nobody entered.
 	Rate any `json:"rate"`
 	// Complete is false while an attempt from the period may still be running.

@@ -12,7 +12,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -41,12 +41,12 @@ func (f naiveFunnel) args() []string {
 	return args
 }
 
-func (f naiveFunnel) fills(e store.Event, step int) bool {
+func (f naiveFunnel) fills(e schema.Event, step int) bool {
 	return slices.Contains(strings.Split(f.steps[step], "|"), e.Name) && (!f.onlyX || e.Item == "x") && (!f.secondOnIOS || step != 1 || e.OS == "ios")
 }
 
 // fit reports whether the events can each be given a step of their own.
-func (f naiveFunnel) fit(events []store.Event, used int) bool {
+func (f naiveFunnel) fit(events []schema.Event, used int) bool {
 	for step := range f.steps {
 		if len(events) > 0 && used>>step&1 == 0 && f.fills(events[0], step) && f.fit(events[1:], used|1<<step) {
 			return true
@@ -55,7 +55,7 @@ func (f naiveFunnel) fit(events []store.Event, used int) bool {
 	return len(events) == 0
 }
 
-func (f naiveFunnel) attempt(events []store.Event) (taken []store.Event) {
+func (f naiveFunnel) attempt(events []schema.Event) (taken []schema.Event) {
 	for i, e := range events {
 		if len(taken) == len(f.steps) || e.Time.Sub(events[0].Time) > f.window || i > 0 && f.exclude && e.Name == "install" {
 			break
@@ -74,13 +74,13 @@ func (f naiveFunnel) attempt(events []store.Event) (taken []store.Event) {
 }
 
 func (f naiveFunnel) rows(j *journeys) (rows []string) {
-	byUser, users, waits := map[string][]store.Event{}, distinct{}, map[string][]int64{}
+	byUser, users, waits := map[string][]schema.Event{}, distinct{}, map[string][]int64{}
 	for _, e := range j.events {
 		byUser[e.User] = append(byUser[e.User], e)
 	}
 	delete(byUser, "")
 	groups := map[string]bool{}
-	count := func(first store.Event, step int, wait time.Duration) {
+	count := func(first schema.Event, step int, wait time.Duration) {
 		if group := first.OS + "," + first.Platform; !f.onlyIOS || first.OS == "ios" {
 			key := fmt.Sprint(group, ",", step+1)
 			users.add(key, first.User)
@@ -90,14 +90,14 @@ func (f naiveFunnel) rows(j *journeys) (rows []string) {
 		}
 	}
 	for _, events := range byUser {
-		var first, best []store.Event
+		var first, best []schema.Event
 		for i, e := range events {
 			if taken := f.attempt(events[i:]); j.inRange(e) && len(taken) > len(best) && f.order != "independent" {
 				first, best = append(first, e), taken
 			}
 		}
 		for step := range f.steps {
-			at := slices.IndexFunc(events, func(e store.Event) bool { return j.inRange(e) && f.fills(e, step) })
+			at := slices.IndexFunc(events, func(e schema.Event) bool { return j.inRange(e) && f.fills(e, step) })
 			if f.order == "independent" && at >= 0 {
 				count(events[at], step, 0)
 			} else if step < len(best) {
@@ -138,13 +138,13 @@ func TestFunnelsMatchTheReference(t *testing.T) {
 
 func TestFunnelTellsOpenAttemptsAndTimes(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	var events []store.Event
+	var events []schema.Event
 	for user, path := range map[string]string{
 		"quick": "a -50h b -49h59m", "slow": "a -30h b -28h", "late": "a -25h", "waiting": "a -60h a -23h", "limit": "a -24h", "ended": "a -2h help -1h",
 	} {
 		for pair := range slices.Chunk(strings.Fields(path), 2) {
 			ago, _ := time.ParseDuration(pair[1])
-			events = append(events, store.Event{User: user, Name: pair[0], Time: reporttest.Now.Add(ago)})
+			events = append(events, schema.Event{User: user, Name: pair[0], Time: reporttest.Now.Add(ago)})
 		}
 	}
 	storetest.Insert(t, project, events...)
@@ -169,9 +169,9 @@ func TestFunnelTellsOpenAttemptsAndTimes(t *testing.T) {
 // An attempt from each of these events fails only at the very end, which a quadratic search would not survive.
 func TestFunnelOfOneBusyUser(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	events := make([]store.Event, 200_000)
+	events := make([]schema.Event, 200_000)
 	for i := range events {
-		events[i] = store.Event{User: "bot", Name: "a", Time: reporttest.Now.Add(time.Duration(i/3) * time.Millisecond)}
+		events[i] = schema.Event{User: "bot", Name: "a", Time: reporttest.Now.Add(time.Duration(i/3) * time.Millisecond)}
 	}
 	events[len(events)-1].Name = "b"
 	storetest.Insert(t, project, events...)

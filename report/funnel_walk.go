@@ -9,14 +9,14 @@ import (
 
 	"github.com/ClickHouse/ch-go/proto"
 
-	"footfall/store"
+	"footfall/calendar"
 	"footfall/store/stream"
 )
 
 // Impression is the name of the event that says that an item was shown.
 const Impression = "impression"
 
-var funnelFollower = stream.NewFollower[funnelFacts](eventsPerRange)
+var funnelFollower = stream.NewUserScanner[funnelFacts](eventsPerRange)
 
 // Walk calls visit, never twice at once, for every user who entered the funnel and passes its filters.
 // An outcome is valid until visit returns.
@@ -109,7 +109,7 @@ func (f *Funnel) deniedSQL() string {
 func (f *Funnel) span() *Query {
 	return f.q.With(func(span *Query) {
 		if f.rules.order != "independent" {
-			span.To = store.DayOf((span.To + 1).Start(span.Project.Location).Add(f.window() - 1))
+			span.To = calendar.DayOf((span.To + 1).Start(span.Project.Location).Add(f.window() - 1))
 		}
 	})
 }

@@ -9,7 +9,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -63,8 +63,8 @@ func TestLifecycleAndStickinessMatchTheReference(t *testing.T) {
 
 func TestReportsAboutItemsAndErrors(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	event := func(user, name, item string, value int64, props ...store.Prop) store.Event {
-		return store.Event{
+	event := func(user, name, item string, value int64, props ...schema.Prop) schema.Event {
+		return schema.Event{
 			Time: storetest.At("2025-03-01 10:00:00"), User: user, Name: name, Item: item, Version: "1.0",
 			Value: value * 1e6, HasValue: value != 0, Props: props,
 		}
@@ -72,8 +72,8 @@ func TestReportsAboutItemsAndErrors(t *testing.T) {
 	storetest.Insert(t, project,
 		event("a", "play", "x", 4), event("a", "play", "y", 2), event("a", "play", "y", 2), event("a", "play", "z", 1),
 		event("b", "skip", "x", -5), event("b", "skip", "y", -1),
-		event("a", "impression", "x", 0, store.Prop{Name: "pos_id", Value: "2"}), event("a", "impression", "x", 0, store.Prop{Name: "position", Value: "2"}),
-		event("a", "error", "", 0, store.Prop{Name: "msg", Value: "a/b"}), event("b", "error", "", 0, store.Prop{Name: "errorBrief", Value: "a/b"}))
+		event("a", "impression", "x", 0, schema.Prop{Name: "pos_id", Value: "2"}), event("a", "impression", "x", 0, schema.Prop{Name: "position", Value: "2"}),
+		event("a", "error", "", 0, schema.Prop{Name: "msg", Value: "a/b"}), event("b", "error", "", 0, schema.Prop{Name: "errorBrief", Value: "a/b"}))
 	for _, test := range []struct{ args, columns, want string }{
 		{"favorites", "user,item,score", "a,x,4 a,y,4 b,y,-1"},
 		{"favorites limit=1 offset=2", "user,item", "b,y"},
@@ -102,7 +102,7 @@ func TestReportsAboutItemsAndErrors(t *testing.T) {
 
 func TestBehaviourReportsTakeEveryKindOfField(t *testing.T) {
 	empty, filled := storetest.Project(t, "UTC"), storetest.Project(t, "UTC")
-	storetest.Insert(t, filled, store.Event{Time: reporttest.Now, User: "a", Name: store.PageView, Page: "/", Version: "1"})
+	storetest.Insert(t, filled, schema.Event{Time: reporttest.Now, User: "a", Name: schema.PageView, Page: "/", Version: "1"})
 	for _, name := range []string{
 		"visits", "pages", "paths", "funnel step=page_view step=b", "hourly", "upgrades", "lifecycle", "stickiness", "favorites", "errors",
 		"trends measure=sessions per=users",

@@ -6,7 +6,7 @@ import (
 	"net/url"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 func hourCounts() map[string]string {
@@ -29,7 +29,7 @@ func hourlyPeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) {
 	case "new_users":
 		source = q.hourlyNewcomers()
 	case "installs":
-		source += " AND event = '" + store.Install + "'"
+		source += " AND event = '" + schema.Install + "'"
 	}
 	source += " AND hour = toUInt8('" + strings.TrimPrefix(c.Column, "hour") + "')"
 	for _, name := range []string{"platform", "version"} {

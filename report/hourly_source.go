@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // hourlySource writes selects that give day, the breakdown, hour and an amount for each KPI. Each reads
@@ -95,10 +95,10 @@ func (h *hourlySource) fromEvents() (selects []string) {
 	q := h.q
 	events := q.SQL("events WHERE $range AND $filters", nil)
 	if h.wants("events", "page_views") {
-		selects = append(selects, h.sums(events, Parts{"events": "count()", "page_views": "countIf(event = '" + store.PageView + "')"}))
+		selects = append(selects, h.sums(events, Parts{"events": "count()", "page_views": "countIf(event = '" + schema.PageView + "')"}))
 	}
 	if h.wants("installs") {
-		selects = append(selects, h.sums(events+" AND user != 0 AND event = '"+store.Install+"'", Parts{"installs": "uniqExact(user)"}))
+		selects = append(selects, h.sums(events+" AND user != 0 AND event = '"+schema.Install+"'", Parts{"installs": "uniqExact(user)"}))
 	}
 	if h.wants("sessions", "session_seconds") {
 		selects = append(selects, q.SQL(`

@@ -48,7 +48,7 @@ func (t *hourlyTally) addSums(ctx context.Context) error {
 	})
 }
 
-var hourFollower = stream.NewFollower[struct{}](eventsPerRange)
+var hourFollower = stream.NewUserScanner[struct{}](eventsPerRange)
 
 func (t *hourlyTally) addActiveUsers(ctx context.Context) error {
 	sql := t.activeHours()

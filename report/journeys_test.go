@@ -12,8 +12,10 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -21,27 +23,27 @@ import (
 type journeys struct {
 	population
 	random  *rand.Rand
-	batches map[uint64][]store.Event
+	batches map[uint64][]schema.Event
 }
 
 // The clocks of New York go back on the second of these days.
 var journeysFrom, journeysTo = mustDay("2024-11-02"), mustDay("2024-11-05")
 
-func mustDay(text string) store.Day { return store.DayOf(storetest.At(text + " 00:00:00")) }
+func mustDay(text string) calendar.Day { return calendar.DayOf(storetest.At(text + " 00:00:00")) }
 
 // randomWalks makes events that crowd around midnights, with equal times and pauses at the limit.
-func randomWalks(random *rand.Rand, location *time.Location, walks int) (events []store.Event) {
+func randomWalks(random *rand.Rand, location *time.Location, walks int) (events []schema.Event) {
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
 	for range walks {
 		user := random.IntN(14)
-		at := (journeysFrom + store.Day(random.IntN(8)-2)).Start(location).Add(time.Duration(random.IntN(9)-6) * 20 * time.Minute)
+		at := (journeysFrom + calendar.Day(random.IntN(8)-2)).Start(location).Add(time.Duration(random.IntN(9)-6) * 20 * time.Minute)
 		version, session := pick("v1.9", "v1.10", "2.0", ""), pick("", "", "", "s1", fmt.Sprint("s", random.IntN(30)))
 		for range 1 + random.IntN(14) {
 			at = at.Add([]time.Duration{0, 0, 1, 10, 20, 30, 30, 31}[random.IntN(8)] * time.Minute)
 			if random.IntN(12) == 0 {
 				version = pick("v1.9", "v1.10", "2.0")
 			}
-			e := store.Event{
+			e := schema.Event{
 				Time: at, Seq: uint64(len(events) + 1), User: fmt.Sprint("u", user), Session: session, Version: version,
 				Name: pick("page_view", "page_view", "page_view", "a", "a", "b", "c", "impression", "install"),
 				Page: pick("/", "/item/1", "/item/2", "/cart"), Item: pick("x", "y"), Platform: []string{"ios", "web"}[user%2],
@@ -60,7 +62,7 @@ func randomWalks(random *rand.Rand, location *time.Location, walks int) (events 
 func newJourneys(t *testing.T, seed uint64) *journeys {
 	return &journeys{
 		population: population{project: storetest.Project(t, "America/New_York")},
-		random:     rand.New(rand.NewPCG(seed, 4)), batches: map[uint64][]store.Event{},
+		random:     rand.New(rand.NewPCG(seed, 4)), batches: map[uint64][]schema.Event{},
 	}
 }
 
@@ -75,7 +77,7 @@ func randomJourneys(t *testing.T, seed uint64) *journeys {
 	return j
 }
 
-func (j *journeys) insert(t *testing.T, events []store.Event) {
+func (j *journeys) insert(t *testing.T, events []schema.Event) {
 	j.batches[storetest.Insert(t, j.project, events...).Number] = events
 	j.gather()
 }
@@ -91,10 +93,10 @@ func (j *journeys) gather() {
 	for _, batch := range j.batches {
 		j.events = append(j.events, batch...)
 	}
-	slices.SortFunc(j.events, func(a, b store.Event) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq)) })
+	slices.SortFunc(j.events, func(a, b schema.Event) int { return cmp.Or(a.Time.Compare(b.Time), cmp.Compare(a.Seq, b.Seq)) })
 }
 
-func (j *journeys) inRange(e store.Event) bool {
+func (j *journeys) inRange(e schema.Event) bool {
 	return journeysFrom <= j.day(e) && j.day(e) <= journeysTo
 }
 
@@ -104,11 +106,11 @@ func (j *journeys) rows(t *testing.T, name, columns string, args ...string) []st
 	return reporttest.Rows(t, reporttest.Run(t, j.project, name, append(args, "from="+journeysFrom.String(), "to="+journeysTo.String())...), columns)
 }
 
-func pageViewsOf(events []store.Event) []store.Event {
-	return slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return e.Name != store.PageView })
+func pageViewsOf(events []schema.Event) []schema.Event {
+	return slices.DeleteFunc(slices.Clone(events), func(e schema.Event) bool { return e.Name != schema.PageView })
 }
 
-func (j *journeys) sessions() (sessions [][]store.Event) {
+func (j *journeys) sessions() (sessions [][]schema.Event) {
 	running := map[[2]string]int{}
 	for _, e := range j.events {
 		key := [2]string{e.User, e.Session}
@@ -116,19 +118,19 @@ func (j *journeys) sessions() (sessions [][]store.Event) {
 		if found && e.Session == "" {
 			session := sessions[at]
 			found = e.Time.Sub(session[len(session)-1].Time) <= 30*time.Minute &&
-				(!e.Entry || e.Name != store.PageView || len(pageViewsOf(session)) == 0)
+				(!e.Entry || e.Name != schema.PageView || len(pageViewsOf(session)) == 0)
 		}
 		if found {
 			sessions[at] = append(sessions[at], e)
 		} else if e.User != "" {
-			running[key], sessions = len(sessions), append(sessions, []store.Event{e})
+			running[key], sessions = len(sessions), append(sessions, []schema.Event{e})
 		}
 	}
 	return sessions
 }
 
-func durationOf(session []store.Event) (ms int64) {
-	timed := slices.DeleteFunc(pageViewsOf(session), func(e store.Event) bool { return !e.HasDuration })
+func durationOf(session []schema.Event) (ms int64) {
+	timed := slices.DeleteFunc(pageViewsOf(session), func(e schema.Event) bool { return !e.HasDuration })
 	for _, e := range timed {
 		ms += int64(e.DurationMS)
 	}

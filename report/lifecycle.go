@@ -4,7 +4,7 @@ import (
 	"context"
 	"strconv"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 func init() {
@@ -67,7 +67,7 @@ func lifecyclePeople(ctx context.Context, q *Query, c *Count) ([]uint64, error) 
 }
 
 func lifecycle(ctx context.Context, q *Query) (*Table, error) {
-	parts := Parts{"users": lifecycleUsers(q), "first": q.NumberSQL(q.From.SQL()), "all": store.NumberList(q.Periods()), "empty": q.EmptyPeriods("0, 0, 0, 0")}
+	parts := Parts{"users": lifecycleUsers(q), "first": q.NumberSQL(q.From.SQL()), "all": clickhouse.NumberList(q.Periods()), "empty": q.EmptyPeriods("0, 0, 0, 0")}
 	columns := q.Columns([]Column{PeriodColumn},
 		Column{Name: "new", Label: "New", Type: Integer, Help: "Users whose first event ever lies in the period."},
 		Column{Name: "returning", Label: "Returning", Type: Integer, Help: "Active in this period and in the one before."},

@@ -8,15 +8,15 @@ import (
 
 	"footfall/report"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 func TestAMillionRowsCanBePaged(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	var events []store.Event
+	var events []schema.Event
 	for i := range 3000 {
-		events = append(events, store.Event{Time: storetest.At("2023-01-01 12:00:00"), Seq: uint64(i), User: fmt.Sprintf("u%04d", i), Name: "open"})
+		events = append(events, schema.Event{Time: storetest.At("2023-01-01 12:00:00"), Seq: uint64(i), User: fmt.Sprintf("u%04d", i), Name: "open"})
 	}
 	storetest.Insert(t, project, events...)
 	table := reporttest.Run(t, project, "active", "from=2023-01-01", "to=2023-12-31", "window=366", "by=user", "offset=1094998")
@@ -25,9 +25,9 @@ func TestAMillionRowsCanBePaged(t *testing.T) {
 
 func TestOnlyWhatMustBeHeldCountsTowardsTheBound(t *testing.T) {
 	project, start := storetest.Project(t, "UTC"), storetest.At("2023-01-01 12:00:00")
-	var events []store.Event
+	var events []schema.Event
 	for i := range 200 {
-		events = append(events, store.Event{Time: start.AddDate(0, 0, i/10), Seq: uint64(i), User: fmt.Sprint("u", i%10), Name: "open", Version: "1"})
+		events = append(events, schema.Event{Time: start.AddDate(0, 0, i/10), Seq: uint64(i), User: fmt.Sprint("u", i%10), Name: "open", Version: "1"})
 	}
 	events[199].Version = "2"
 	storetest.Insert(t, project, events...)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 func init() {
@@ -60,7 +60,7 @@ func groupedPage(q *Query) string {
 func pageViews(q *Query, s *Sessions) (sources []string) {
 	first, last := s.manifest.Reach(q.From, q.To)
 	parts := Parts{
-		"key": eventSessionKey, "page_view": store.PageView, "chosen": "1", "events": s.events(first, last, "1"),
+		"key": eventSessionKey, "page_view": schema.PageView, "chosen": "1", "events": s.events(first, last, "1"),
 		"current": s.manifest.Current(q.From, q.To), "touching": s.manifest.Current(first, q.To), "row_key": rowSessionKey,
 	}
 	if q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Dimension || f.Name == "page" }) {

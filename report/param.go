@@ -10,7 +10,7 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // Kind is a parameter's type. It decides validation, the OpenAPI schema and the control on the page.
@@ -162,7 +162,7 @@ func (p Param) check(value string) (err error) {
 			return problemf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
 		}
 	case DateParam:
-		if _, err := store.ParseDay(value); err != nil {
+		if _, err := calendar.ParseDay(value); err != nil {
 			return problemf("%q is not a date like 2025-03-01, between 1980 and 2099", value)
 		}
 	case DurationParam:

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/segments"
 )
 
 func init() {
@@ -124,7 +125,7 @@ func usersPassing(filters []Filter) string {
 // usersFound selects the users whom the search finds.
 func (q *Query) usersFound() string {
 	return "SELECT user FROM events WHERE " + q.holdsTyped("user_id") + " OR " + q.holdsTyped("account") +
-		" UNION ALL " + store.WithOwnersSQL("SELECT user FROM traits WHERE "+q.holdsTyped("value"))
+		" UNION ALL " + segments.WithOwnersSQL("SELECT user FROM traits WHERE "+q.holdsTyped("value"))
 }
 
 func (q *Query) holdsTyped(column string) string {
@@ -186,5 +187,5 @@ func listPeople(ctx context.Context, q *Query, users []uint64) (*Table, error) {
 func withChosen(ctx context.Context, users []uint64) context.Context {
 	table, _ := ext.NewTable("chosen", ext.Column("key", "UInt64")) // neither call can fail for this type
 	_, _ = table.Block().Columns[0].Append(users)
-	return clickhouse.Context(ctx, clickhouse.WithExternalTable(table))
+	return clickhouse.WithExternalTable(ctx, table)
 }

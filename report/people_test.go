@@ -15,6 +15,8 @@ import (
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
+	"footfall/store/segments"
 	"footfall/store/storetest"
 )
 
@@ -23,12 +25,12 @@ func busyProject(t *testing.T) *store.Project {
 	random := rand.New(rand.NewPCG(7, 0))
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
 	project := storetest.Project(t, "Asia/Shanghai")
-	var events []store.Event
+	var events []schema.Event
 	for range 400 {
 		user := random.IntN(70)
 		at := storetest.At("2025-05-25 14:00:00").AddDate(0, 0, user/5+random.IntN(8)).Add(time.Duration(random.IntN(4)) * time.Hour)
 		for step := range 1 + random.IntN(6) {
-			events = append(events, store.Event{
+			events = append(events, schema.Event{
 				Time: at.Add(time.Duration(step) * time.Minute), Seq: uint64(len(events) + 1), User: fmt.Sprint("u", user),
 				Name: pick("page_view", "page_view", "page_view", "cart", "buy", "install", "error"), Page: pick("/", "/a", "/b", "/c/1", "/c/2"),
 				OS: pick("ios", "android", ""), Version: pick("1.9", "1.10", "2"), Platform: pick("app", "web"), Item: pick("x", "y", "z"),
@@ -73,7 +75,7 @@ func checkCounts(t *testing.T, project *store.Project, table *report.Table, rand
 
 func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 	project := busyProject(t)
-	_, err := project.CreateSegment(t.Context(), "Buyers", &store.Rule{Actions: []store.Action{{Event: "buy", Times: 2}}}, nil)
+	_, err := segments.Of(project).Create(t.Context(), "Buyers", &segments.Rule{Actions: []segments.Action{{Event: "buy", Times: 2}}}, nil)
 	require.NoError(t, err)
 	const funnel = "funnel?step=page_view&step=cart&step=buy&window=3d"
 	random, tested := rand.New(rand.NewPCG(1, 0)), map[string]bool{}
@@ -113,10 +115,10 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 
 func TestPathsOpenThePeopleOfTheirSessions(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	var events []store.Event
+	var events []schema.Event
 	for user, pages := range map[string]string{"ann": "/ /a /b", "bob": "/ /a", "cy": "/ /b", "di": "/x /c"} {
 		for i, page := range strings.Fields(pages) {
-			events = append(events, store.Event{Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(i + 1), User: user, Name: store.PageView, Page: page})
+			events = append(events, schema.Event{Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(i + 1), User: user, Name: schema.PageView, Page: page})
 		}
 	}
 	storetest.Insert(t, project, events...)
@@ -153,10 +155,10 @@ func TestPeopleArePagedAndSearched(t *testing.T) {
 func TestTimelineGroupsEventsIntoSessions(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	storetest.Insert(t, project,
-		store.Event{Time: storetest.At("2025-06-01 23:50:00"), User: "ann", Name: "open", OS: "ios"},
-		store.Event{Time: storetest.At("2025-06-02 00:05:00"), User: "ann", Name: "buy", Props: []store.Prop{{Name: "to", Value: "/a"}}},
-		store.Event{Time: storetest.At("2025-06-09 09:00:00"), User: "ann", Name: "open"},
-		store.Event{Time: storetest.At("2025-06-09 09:01:00"), User: "bob", Name: "open"})
+		schema.Event{Time: storetest.At("2025-06-01 23:50:00"), User: "ann", Name: "open", OS: "ios"},
+		schema.Event{Time: storetest.At("2025-06-02 00:05:00"), User: "ann", Name: "buy", Props: []schema.Prop{{Name: "to", Value: "/a"}}},
+		schema.Event{Time: storetest.At("2025-06-09 09:00:00"), User: "ann", Name: "open"},
+		schema.Event{Time: storetest.At("2025-06-09 09:01:00"), User: "bob", Name: "open"})
 	table := reporttest.Run(t, project, "timeline", "user=ann")
 	assert.Equal(t, []string{"open,2025-06-09T09:00:00Z,0,", `buy,2025-06-01T23:50:00Z,900,{"to":"/a"}`, "open,2025-06-01T23:50:00Z,900,"},
 		reporttest.Rows(t, table, "event,session_start,session_seconds,properties"))

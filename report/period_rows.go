@@ -6,7 +6,7 @@ import (
 
 	"github.com/ClickHouse/ch-go/proto"
 
-	"footfall/store"
+	"footfall/calendar"
 	"footfall/store/stream"
 )
 
@@ -40,20 +40,20 @@ func (r *periodRows) next() []uint32 {
 	known := grown(&r.known, min(r.groups.count()*days, 1<<18))
 	for row, period := range r.periods {
 		group := r.groups.of(row)
-		at := int(group)*days + int(store.Day(period)-from)
+		at := int(group)*days + int(calendar.Day(period)-from)
 		if at >= len(known) {
-			r.block[row] = r.number(store.Day(period), group)
+			r.block[row] = r.number(calendar.Day(period), group)
 			continue
 		}
 		if known[at] == 0 {
-			known[at] = r.number(store.Day(period), group) + 1
+			known[at] = r.number(calendar.Day(period), group) + 1
 		}
 		r.block[row] = known[at] - 1
 	}
 	return r.block
 }
 
-func (r *periodRows) number(period store.Day, group uint32) uint32 {
+func (r *periodRows) number(period calendar.Day, group uint32) uint32 {
 	return r.numbering.Number(stream.PairOf(uint32(period), group))
 }
 
@@ -66,10 +66,12 @@ func (r *periodRows) addEmpty() {
 	}
 }
 
-func (r *periodRows) count() int                  { return len(r.numbering.Pairs) }
-func (r *periodRows) period(row uint32) store.Day { return store.Day(r.numbering.Pairs[row].First()) }
-func (r *periodRows) group(row uint32) uint32     { return r.numbering.Pairs[row].Second() }
-func (r *periodRows) complete(row uint32) bool    { return r.q.complete(r.period(row)) }
+func (r *periodRows) count() int { return len(r.numbering.Pairs) }
+func (r *periodRows) period(row uint32) calendar.Day {
+	return calendar.Day(r.numbering.Pairs[row].First())
+}
+func (r *periodRows) group(row uint32) uint32  { return r.numbering.Pairs[row].Second() }
+func (r *periodRows) complete(row uint32) bool { return r.q.complete(r.period(row)) }
 
 // key returns a row's period and its value for each field of the breakdown.
 func (r *periodRows) key(row uint32) []any {

@@ -11,16 +11,19 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/segments"
 )
 
 // Query is a validated request, with its zone and clock. Reports see nothing else.
 type Query struct {
 	Project *store.Project
 	Now     time.Time
-	Today   store.Day
+	Today   calendar.Day
 	// Horizon is the day of the latest event or order, today at most.
-	Horizon store.Day
+	Horizon calendar.Day
 	Span
 	Filters []Filter
 	By      []Field
@@ -30,9 +33,9 @@ type Query struct {
 	// hasKnownUsers spares most projects a subquery.
 	hasKnownUsers bool
 	// built says which days the derived tables can answer for.
-	built *store.SessionManifest
+	built *derive.SessionManifest
 
-	segments    store.Segments
+	segments    segments.List
 	memberships []membership
 	// leftOut names the segment that the last of the memberships keeps out by default.
 	leftOut string
@@ -51,12 +54,12 @@ func (r *Report) NewQuery(ctx context.Context, request Request) (*Query, error) 
 	}
 	now := cmp.Or(request.Now, time.Now()).In(request.Project.Location)
 	q := &Query{
-		Project: request.Project, Now: now, Today: store.DayOf(now),
+		Project: request.Project, Now: now, Today: calendar.DayOf(now),
 		report: r, values: values, fields: r.FieldsFor(values), bound: new([]string),
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) {
-		q.built, err = q.Project.PublishedSessions(ctx)
+		q.built, err = derive.PublishedSessions(ctx, q.Project)
 		return err
 	})
 	if err := cmp.Or(q.readExtent(ctx), q.readSegments(ctx), reading.Wait()); err != nil {
@@ -135,14 +138,14 @@ func (q *Query) With(change func(*Query)) *Query {
 func (q *Query) readSpan() error {
 	q.Span = Span{To: q.Horizon, Interval: Interval(cmp.Or(q.Text("interval"), string(Whole))), WeekStart: q.Project.WeekStart}
 	if q.Given("to") {
-		q.To, _ = store.ParseDay(q.Text("to"))
+		q.To, _ = calendar.ParseDay(q.Text("to"))
 	}
-	q.From = q.To - store.Day(max(q.Int("days"), 1)) + 1
+	q.From = q.To - calendar.Day(max(q.Int("days"), 1)) + 1
 	if q.Given("from") {
 		if q.Given("days") {
 			return Invalid("days", "cannot be given together with from")
 		}
-		q.From, _ = store.ParseDay(q.Text("from"))
+		q.From, _ = calendar.ParseDay(q.Text("from"))
 	}
 	if q.From > q.To && !q.Given("to") {
 		q.To = q.From

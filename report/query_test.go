@@ -12,7 +12,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -22,9 +22,9 @@ func TestFilters(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	at := storetest.At("2025-03-01 10:00:00")
 	storetest.Insert(t, project,
-		store.Event{Time: at, User: "a", OS: "iOS", Version: "v1.10", Page: "/Item/7", Value: 100_000, HasValue: true, Props: []store.Prop{{Name: "a:b", Value: "10"}}},
-		store.Event{Time: at, User: "b", OS: "android", Version: "v1.9", Page: awkwardText, DurationMS: 2500, HasDuration: true, Props: []store.Prop{{Name: "a:b", Value: "9"}}},
-		store.Event{Time: at, User: "c"})
+		schema.Event{Time: at, User: "a", OS: "iOS", Version: "v1.10", Page: "/Item/7", Value: 100_000, HasValue: true, Props: []schema.Prop{{Name: "a:b", Value: "10"}}},
+		schema.Event{Time: at, User: "b", OS: "android", Version: "v1.9", Page: awkwardText, DurationMS: 2500, HasDuration: true, Props: []schema.Prop{{Name: "a:b", Value: "9"}}},
+		schema.Event{Time: at, User: "c"})
 	for filter, want := range map[string][]string{
 		"os:eq:IOS": {"a"}, "os:ne:ios": {"b", "c"}, "os:eq:": {"c"}, "os:in:ios, android": {"a", "b"}, "os:not_in:ios,android": {"c"},
 		"os:set": {"a", "b"}, "value:unset": {"b", "c"}, "value:eq:0.10": {"a"}, "value:ne:0.1": {"b", "c"}, "duration:gt:2": {"b"},
@@ -69,9 +69,9 @@ func TestBadParametersAreNamed(t *testing.T) {
 func TestComparisonCoversTheSameElapsedTime(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	storetest.Insert(t, project,
-		store.Event{Time: storetest.At("2025-06-14 11:00:00"), User: "morning"},
-		store.Event{Time: storetest.At("2025-06-14 13:00:00"), User: "afternoon"},
-		store.Event{Time: storetest.At("2025-06-15 09:00:00"), User: "morning"})
+		schema.Event{Time: storetest.At("2025-06-14 11:00:00"), User: "morning"},
+		schema.Event{Time: storetest.At("2025-06-14 13:00:00"), User: "afternoon"},
+		schema.Event{Time: storetest.At("2025-06-15 09:00:00"), User: "morning"})
 	table := reporttest.Run(t, project, "active", "days=1", "compare=previous")
 	require.Equal(t, []string{"2025-06-14,1,1,true"}, reporttest.Rows(t, table.Previous, "period,active_users,new_users,complete"))
 

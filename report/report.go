@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/telemetry"
 )
 
@@ -104,7 +105,7 @@ func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	ctx = store.WithSettings(ctx, store.Settings{"max_execution_time": int(timeout.Seconds()) + 1})
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_execution_time": int(timeout.Seconds()) + 1})
 
 	q, err := r.NewQuery(ctx, request)
 	if err != nil {

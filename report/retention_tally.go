@@ -13,7 +13,7 @@ import (
 // cohorts that they are a member of.
 const membershipTime = 1 << 62
 
-var retentionFollower = stream.NewFollower[uint64](eventsPerRange)
+var retentionFollower = stream.NewUserScanner[uint64](eventsPerRange)
 
 // retentionTally joins cohorts with returns.
 type retentionTally struct {

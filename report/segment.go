@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/segments"
 )
 
 // SegmentField is what filters name a segment by. Like a dimension, it is the same in all of a user's events.
@@ -33,7 +33,7 @@ const (
 type membership struct {
 	// selections has SQL for the users of each of the segments.
 	selections []string
-	segments   []*store.Segment
+	segments   []*segments.Segment
 	negated    bool
 }
 
@@ -73,7 +73,7 @@ func (q *Query) readSegments(ctx context.Context) (err error) {
 	if !leaves && !named {
 		return nil
 	}
-	if q.segments, err = q.Project.Segments(ctx); err != nil || !leaves {
+	if q.segments, err = segments.Of(q.Project).All(ctx); err != nil || !leaves {
 		return err
 	}
 	if segment := q.segments.WithID(q.Project.LeftOut); segment != nil && !q.asksFor(segment) {
@@ -85,7 +85,7 @@ func (q *Query) readSegments(ctx context.Context) (err error) {
 func isSegmentFilter(text string) bool { return strings.HasPrefix(text, SegmentField.Name+":") }
 
 // asksFor is true where a filter keeps a segment's members. Leaving them out as well would always give nothing.
-func (q *Query) asksFor(segment *store.Segment) bool {
+func (q *Query) asksFor(segment *segments.Segment) bool {
 	return slices.ContainsFunc(q.values["filter"], func(text string) bool {
 		_, operator, names, _ := SplitFilter(text)
 		return isSegmentFilter(text) && opposites[operator] == "" &&

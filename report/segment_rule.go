@@ -5,14 +5,15 @@ import (
 	"fmt"
 	"strings"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/segments"
 )
 
 // MaxConditions bounds a rule, with the filters of its actions.
 const MaxConditions = 50
 
 // CountSegment counts the members that a segment has now. A faulty rule gives a *ParamError.
-func CountSegment(ctx context.Context, request Request, segment store.Segment) (int64, error) {
+func CountSegment(ctx context.Context, request Request, segment segments.Segment) (int64, error) {
 	table, err := (&Report{Params: pagingParams, Run: func(ctx context.Context, q *Query) (*Table, error) {
 		if segment.Buyers != "" {
 			return q.Select(ctx, []Column{{Type: Integer}}, "SELECT count() FROM ("+segment.KeysSQL()+")")
@@ -30,7 +31,7 @@ func CountSegment(ctx context.Context, request Request, segment store.Segment) (
 }
 
 // membersSQL selects a segment's users, some of them perhaps twice.
-func (q *Query) membersSQL(segment store.Segment) (string, error) {
+func (q *Query) membersSQL(segment segments.Segment) (string, error) {
 	if segment.Rule == nil {
 		return segment.MembersSQL(), nil
 	}
@@ -44,7 +45,7 @@ func (q *Query) membersSQL(segment store.Segment) (string, error) {
 	return "SELECT user FROM first_events FINAL WHERE " + strings.Join(conditions, joint), err
 }
 
-func (q *Query) ruleConditions(rule *store.Rule) (conditions []string, err error) {
+func (q *Query) ruleConditions(rule *segments.Rule) (conditions []string, err error) {
 	size := len(rule.Traits)
 	for _, action := range rule.Actions {
 		size += 1 + len(action.Filters)
@@ -72,7 +73,7 @@ func (q *Query) ruleConditions(rule *store.Rule) (conditions []string, err error
 	return conditions, nil
 }
 
-func (q *Query) doersSQL(action store.Action) (string, error) {
+func (q *Query) doersSQL(action segments.Action) (string, error) {
 	if action.Times < 1 || action.Days < 0 || action.Days > MaxDays {
 		return "", Invalid("rule", "needs at least 1 time, and at most %d days", MaxDays)
 	}
@@ -85,7 +86,7 @@ func (q *Query) doersSQL(action store.Action) (string, error) {
 		source = "user_days"
 	}
 	if action.Days > 0 {
-		condition += " AND day BETWEEN " + (q.Horizon - store.Day(action.Days) + 1).SQL() + " AND " + q.Horizon.SQL()
+		condition += " AND day BETWEEN " + (q.Horizon - calendar.Day(action.Days) + 1).SQL() + " AND " + q.Horizon.SQL()
 	}
 	return fmt.Sprintf("SELECT user FROM %s WHERE %s GROUP BY user HAVING count() >= %d", source, condition, action.Times), err
 }

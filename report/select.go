@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // maxRowsInMemory bounds a result that Go has to finish before it can be paged.
@@ -21,7 +21,7 @@ var maxRowsTallied = 4_000_000
 func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Table, error) {
 	table := &Table{Columns: columns}
 	var targets []any
-	err := q.Project.DB.Each(ctx, sql, q.Args(), func(row store.Row) error {
+	err := q.Project.DB.Each(ctx, sql, q.Args(), func(row clickhouse.Row) error {
 		if targets == nil {
 			for _, column := range row.ColumnTypes() {
 				targets = append(targets, reflect.New(column.ScanType()).Interface())
@@ -129,5 +129,5 @@ func (q *Query) EmptyPeriods(zeros string) string {
 	if len(q.By) > 0 {
 		return ""
 	}
-	return "UNION ALL SELECT toDate(arrayJoin(" + store.NumberList(q.Periods()) + ")), " + zeros
+	return "UNION ALL SELECT toDate(arrayJoin(" + clickhouse.NumberList(q.Periods()) + ")), " + zeros
 }

@@ -6,7 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/derive"
 )
 
 // isNewField is no column, so Sessions.Rows supplies it.
@@ -21,12 +22,12 @@ type Sessions struct {
 	AsOf time.Time
 
 	q        *Query
-	manifest *store.SessionManifest
+	manifest *derive.SessionManifest
 }
 
 // Sessions makes the sessions of the query's range as fresh as it can.
 func (q *Query) Sessions(ctx context.Context) (*Sessions, error) {
-	manifest, asOf, err := q.Project.Sessions(ctx, q.From, q.To)
+	manifest, asOf, err := derive.Sessions(ctx, q.Project, q.From, q.To)
 	return &Sessions{AsOf: asOf, q: q, manifest: manifest}, err
 }
 
@@ -76,7 +77,7 @@ func (s *Sessions) hasEvent(filters []Filter) string {
 
 // events is a FROM clause with its WHERE, for the events of some days and users, in which
 // eventSessionKey is valid. An event without a session id belongs to the latest start before it.
-func (s *Sessions) events(from, to store.Day, users string) string {
+func (s *Sessions) events(from, to calendar.Day, users string) string {
 	first, _ := s.manifest.Reach(from, to)
 	return fmt.Sprintf(`events ASOF LEFT JOIN (
 			SELECT user AS starter, precedence AS began FROM session_rows WHERE %s AND session = 0 AND %s

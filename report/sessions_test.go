@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -20,7 +20,7 @@ func TestSessionsStayRightAsEventsComeAndGo(t *testing.T) {
 	for seed := range uint64(2) {
 		j := newJourneys(t, seed)
 		// Each batch lies within one day, so that most days are left as they were built.
-		batches := map[string][]store.Event{}
+		batches := map[string][]schema.Event{}
 		for _, e := range randomWalks(j.random, j.project.Location, 45) {
 			key := fmt.Sprint(j.day(e), j.random.IntN(2))
 			batches[key] = append(batches[key], e)
@@ -33,7 +33,7 @@ func TestSessionsStayRightAsEventsComeAndGo(t *testing.T) {
 			}
 			want := []string{}
 			for _, s := range j.sessions() {
-				views := append(pageViewsOf(s), store.Event{})
+				views := append(pageViewsOf(s), schema.Event{})
 				want = append(want, fmt.Sprint(s[0].Time.Format(time.RFC3339), ",", s[0].User, ",", s[0].Session, ",", len(s), ",",
 					secondsText(durationOf(s)), ",", views[0].Page, ",", views[max(len(views)-2, 0)].Page, ",", s[0].OS))
 			}
@@ -59,17 +59,17 @@ func TestSessionReportsMatchTheReference(t *testing.T) {
 }
 
 func (j *journeys) checkVisits(t *testing.T) {
-	for args, group := range map[string]func([]store.Event) (string, bool){
-		"by=os":                    func(s []store.Event) (string, bool) { return s[0].OS, true },
-		"by=item filter=os:eq:ios": func(s []store.Event) (string, bool) { return s[0].Item, s[0].OS == "ios" },
-		"by=is_new": func(s []store.Event) (string, bool) {
+	for args, group := range map[string]func([]schema.Event) (string, bool){
+		"by=os":                    func(s []schema.Event) (string, bool) { return s[0].OS, true },
+		"by=item filter=os:eq:ios": func(s []schema.Event) (string, bool) { return s[0].Item, s[0].OS == "ios" },
+		"by=is_new": func(s []schema.Event) (string, bool) {
 			return fmt.Sprint(j.inRange(j.earliest(0, 1<<20, "")[s[0].User])), true
 		},
-		"by=os filter=event:eq:c": func(s []store.Event) (string, bool) {
-			return s[0].OS, slices.ContainsFunc(s, func(e store.Event) bool { return e.Name == "c" })
+		"by=os filter=event:eq:c": func(s []schema.Event) (string, bool) {
+			return s[0].OS, slices.ContainsFunc(s, func(e schema.Event) bool { return e.Name == "c" })
 		},
-		"by=page filter=event:eq:b filter=item:eq:x": func(s []store.Event) (string, bool) {
-			return s[0].Page, slices.ContainsFunc(s, func(e store.Event) bool { return e.Name == "b" && e.Item == "x" })
+		"by=page filter=event:eq:b filter=item:eq:x": func(s []schema.Event) (string, bool) {
+			return s[0].Page, slices.ContainsFunc(s, func(e schema.Event) bool { return e.Name == "b" && e.Item == "x" })
 		},
 	} {
 		visitors, sums := distinct{}, map[string][4]int64{}
@@ -92,10 +92,10 @@ func (j *journeys) checkVisits(t *testing.T) {
 }
 
 func (j *journeys) checkPages(t *testing.T) {
-	for args, group := range map[string]func(store.Event) (string, bool){
-		"by=os filter=page:ne:/": func(e store.Event) (string, bool) { return e.Page + "," + e.OS, e.Page != "/" },
-		"by=os filter=item:eq:x": func(e store.Event) (string, bool) { return e.Page + "," + e.OS, e.Item == "x" },
-		"by=os group=/item/*": func(e store.Event) (string, bool) {
+	for args, group := range map[string]func(schema.Event) (string, bool){
+		"by=os filter=page:ne:/": func(e schema.Event) (string, bool) { return e.Page + "," + e.OS, e.Page != "/" },
+		"by=os filter=item:eq:x": func(e schema.Event) (string, bool) { return e.Page + "," + e.OS, e.Item == "x" },
+		"by=os group=/item/*": func(e schema.Event) (string, bool) {
 			return strings.NewReplacer("1", "*", "2", "*").Replace(e.Page) + "," + e.OS, true
 		},
 	} {
@@ -151,9 +151,9 @@ func (j *journeys) checkPaths(t *testing.T) {
 				switch {
 				case test.over == "events":
 					path = append(path, e.Name)
-				case e.Name == store.PageView && test.group != "" && strings.HasPrefix(e.Page, "/item/"):
+				case e.Name == schema.PageView && test.group != "" && strings.HasPrefix(e.Page, "/item/"):
 					path = append(path, test.group)
-				case e.Name == store.PageView:
+				case e.Name == schema.PageView:
 					path = append(path, e.Page)
 				}
 			}
@@ -213,7 +213,7 @@ func naiveLinks(paths [][]string, depth, top int) []string {
 func (j *journeys) checkHourly(t *testing.T, variants ...string) {
 	for _, args := range variants {
 		filter, _, _ := strings.Cut(args, " ")
-		keyOf := func(e store.Event) (string, int, bool) {
+		keyOf := func(e schema.Event) (string, int, bool) {
 			kept := j.inRange(e) && (!strings.HasPrefix(args, "filter") ||
 				slices.Contains([]string{"filter=platform:eq:" + e.Platform, "filter=os:eq:" + e.OS, "filter=item:eq:" + e.Item, "filter=event:eq:" + e.Name}, filter))
 			if strings.HasPrefix(args, "split=none") {
@@ -230,7 +230,7 @@ func (j *journeys) checkHourly(t *testing.T, variants ...string) {
 			if key, hour, kept := keyOf(e); kept {
 				keys[key] = true
 				for kpi, thing := range map[string]any{"events": e.Seq, "page_views": e.Seq, "active_users": e.User, "installs": e.User, "new_users": e.User} {
-					if thing != "" && (kpi != "page_views" || e.Name == store.PageView) && (kpi != "installs" || e.Name == "install") && (kpi != "new_users" || firsts[e.User].Seq == e.Seq) {
+					if thing != "" && (kpi != "page_views" || e.Name == schema.PageView) && (kpi != "installs" || e.Name == "install") && (kpi != "new_users" || firsts[e.User].Seq == e.Seq) {
 						counts.add(fmt.Sprint(key, kpi, hour), thing)
 					}
 				}
@@ -309,12 +309,12 @@ func (j *journeys) checkUpgrades(t *testing.T) {
 // Busy steps count their common links in another way than their rare ones.
 func TestPathsOfManySessions(t *testing.T) {
 	project, want := storetest.Project(t, "UTC"), map[string]int{}
-	var events []store.Event
+	var events []schema.Event
 	for user := range 80_000 {
 		source, target := fmt.Sprint("/", user%300), fmt.Sprint("/", user%7)
 		want[source+","+target]++
 		for _, page := range []string{source, target} {
-			events = append(events, store.Event{Time: reporttest.Now.Add(-time.Hour), User: fmt.Sprint("u", user), Name: store.PageView, Page: page})
+			events = append(events, schema.Event{Time: reporttest.Now.Add(-time.Hour), User: fmt.Sprint("u", user), Name: schema.PageView, Page: page})
 		}
 	}
 	storetest.Insert(t, project, events...)

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"time"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // Interval is the length of a period.
@@ -20,13 +20,13 @@ const (
 
 // Span is a range of days, both included, cut into periods that are known by their start.
 type Span struct {
-	From, To  store.Day
+	From, To  calendar.Day
 	Interval  Interval
 	WeekStart time.Weekday
 }
 
 // length is a period's number of days, where that is fixed.
-func (s Span) length() store.Day {
+func (s Span) length() calendar.Day {
 	switch s.Interval {
 	case Weekly:
 		return 7
@@ -38,10 +38,10 @@ func (s Span) length() store.Day {
 }
 
 // origin is the first day of period number 0. It lies before the epoch, so that no number is negative.
-func (s Span) origin() store.Day {
+func (s Span) origin() calendar.Day {
 	switch s.Interval {
 	case Weekly:
-		return store.Day(s.WeekStart-time.Thursday) - 7
+		return calendar.Day(s.WeekStart-time.Thursday) - 7
 	case Whole:
 		return s.From%s.length() - s.length()
 	default:
@@ -50,7 +50,7 @@ func (s Span) origin() store.Day {
 }
 
 // Number returns the number of a day's period. Consecutive periods have consecutive numbers.
-func (s Span) Number(day store.Day) int {
+func (s Span) Number(day calendar.Day) int {
 	if s.Interval == Monthly {
 		year, month, _ := day.Time().Date()
 		return year*12 + int(month)
@@ -67,15 +67,15 @@ func (s Span) NumberSQL(day string) string {
 }
 
 // Start returns the first day of a numbered period.
-func (s Span) Start(number int) store.Day {
+func (s Span) Start(number int) calendar.Day {
 	if s.Interval == Monthly {
-		return store.DayOf(time.Date(0, time.Month(number), 1, 0, 0, 0, 0, time.UTC))
+		return calendar.DayOf(time.Date(0, time.Month(number), 1, 0, 0, 0, 0, time.UTC))
 	}
-	return s.origin() + store.Day(number)*s.length()
+	return s.origin() + calendar.Day(number)*s.length()
 }
 
 // Shift returns the first day of the period that comes n periods after a day's.
-func (s Span) Shift(day store.Day, n int) store.Day { return s.Start(s.Number(day) + n) }
+func (s Span) Shift(day calendar.Day, n int) calendar.Day { return s.Start(s.Number(day) + n) }
 
 // PeriodSQL gives the first day of the period of a date in SQL.
 func (s Span) PeriodSQL(day string) string {
@@ -90,7 +90,7 @@ func (s Span) PeriodSQL(day string) string {
 }
 
 // Periods lists the span's periods.
-func (s Span) Periods() (periods []store.Day) {
+func (s Span) Periods() (periods []calendar.Day) {
 	for day := s.From; day <= s.To; day = s.Shift(day, 1) {
 		periods = append(periods, day)
 	}

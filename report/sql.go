@@ -8,9 +8,9 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
-	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 // Parts are the pieces of SQL that stand for each $name in a query's text.
@@ -56,7 +56,7 @@ func (q *Query) SQL(text string, parts Parts) string {
 }
 
 // complete is $complete for Go.
-func (q *Query) complete(period store.Day) bool { return period < q.Shift(q.Today, 0) }
+func (q *Query) complete(period calendar.Day) bool { return period < q.Shift(q.Today, 0) }
 
 func (q *Query) rangeSQL() string {
 	sql := "day BETWEEN " + q.From.SQL() + " AND " + q.To.SQL()
@@ -95,7 +95,7 @@ func (q *Query) OneOf(expression string, values []string) string {
 	return expression + " IN (" + strings.Join(placeholders, ", ") + ")"
 }
 
-// Args are the bound values, for the methods of store.Database.
+// Args are the bound values, for the methods of clickhouse.Database.
 func (q *Query) Args() []any {
 	args := make([]any, len(*q.bound))
 	for i, value := range *q.bound {
@@ -115,5 +115,5 @@ func (q *Query) Columnar(ctx context.Context, query ch.Query) error {
 		query.Parameters = append(query.Parameters, proto.Parameter{Key: fmt.Sprintf("p%d", i), Value: "'" + escaped.String() + "'"})
 	}
 	// Larger blocks than the engine's usual ones take a tenth less work to read and to send.
-	return q.Project.DB.Columnar(store.WithSettings(ctx, store.Settings{"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20}), query)
+	return q.Project.DB.Columnar(clickhouse.WithSettings(ctx, clickhouse.Settings{"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20}), query)
 }

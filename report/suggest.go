@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/segments"
 )
 
 // Suggestion is a value or a name to offer while someone types, with how often it was seen.
@@ -39,7 +41,7 @@ func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed
 	case SegmentField.Name:
 		return suggestSegments(ctx, request.Project, typed)
 	case "event":
-		names, err := request.Project.EventNames(ctx)
+		names, err := request.Project.EventNames().All(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -53,7 +55,7 @@ func containsFolded(text, part string) bool {
 }
 
 func suggestSegments(ctx context.Context, project *store.Project, typed string) (suggestions []Suggestion, err error) {
-	segments, err := project.Segments(ctx)
+	segments, err := segments.Of(project).All(ctx)
 	for _, segment := range segments {
 		if containsFolded(segment.Name, typed) {
 			suggestions = append(suggestions, Suggestion{Value: segment.Name})
@@ -66,7 +68,7 @@ func suggestSegments(ctx context.Context, project *store.Project, typed string) 
 func (r *Report) SuggestFields(ctx context.Context, request Request) ([]Field, error) {
 	set := r.FieldsFor(request.Values)
 	fields := slices.Clone(set.Listed)
-	if segments, err := request.Project.Segments(ctx); err != nil {
+	if segments, err := segments.Of(request.Project).All(ctx); err != nil {
 		return nil, err
 	} else if len(segments) > 0 && set.Segments != NoSegments {
 		fields = slices.Insert(fields, 0, SegmentField)
@@ -98,7 +100,7 @@ func suggestTraits(ctx context.Context, project *store.Project, set FieldSet) (f
 	return fields, err
 }
 
-func (r *Report) suggest(ctx context.Context, request Request, typed string, names store.EventNames, expression func(*Query) (string, error)) ([]Suggestion, error) {
+func (r *Report) suggest(ctx context.Context, request Request, typed string, names catalog.EventNames, expression func(*Query) (string, error)) ([]Suggestion, error) {
 	ctx, cancel := context.WithTimeout(ctx, suggestTimeout)
 	defer cancel()
 	fields, dates := r.FieldsFor(request.Values), url.Values{}

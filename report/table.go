@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // Type is a column's type. It decides how the cells are written.
@@ -14,7 +14,7 @@ type Type string
 // The types, with what their cells hold. Any cell may be nil.
 const (
 	Text    Type = "text"    // string
-	Date    Type = "date"    // store.Day
+	Date    Type = "date"    // calendar.Day
 	Time    Type = "time"    // time.Time, in the project's zone
 	Boolean Type = "boolean" // bool
 	Integer Type = "integer" // int64
@@ -60,13 +60,13 @@ type Table struct {
 
 // Meta says what a table covers.
 type Meta struct {
-	Report   string    `json:"report"`
-	Project  string    `json:"project"`
-	Timezone string    `json:"timezone"`
-	From     store.Day `json:"from"`
-	To       store.Day `json:"to"`
-	Interval Interval  `json:"interval"`
-	Horizon  store.Day `json:"horizon"`
+	Report   string       `json:"report"`
+	Project  string       `json:"project"`
+	Timezone string       `json:"timezone"`
+	From     calendar.Day `json:"from"`
+	To       calendar.Day `json:"to"`
+	Interval Interval     `json:"interval"`
+	Horizon  calendar.Day `json:"horizon"`
 	// Until is where a comparison was cut off, to cover the same elapsed time.
 	Until time.Time `json:"until,omitzero"`
 	// AsOf is set when the numbers lag behind the events.

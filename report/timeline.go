@@ -7,7 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/clickhouse"
+	"footfall/store/identity"
+	"footfall/store/schema"
 )
 
 func init() {
@@ -31,7 +34,7 @@ type Person struct {
 	FirstEvent string            `json:"first_event"`
 	// First holds the page, referrer and dimensions of the first event.
 	First      map[string]string `json:"first"`
-	LastDay    store.Day         `json:"last_day,omitzero"`
+	LastDay    calendar.Day      `json:"last_day,omitzero"`
 	ActiveDays int               `json:"active_days"`
 	Events     uint64            `json:"events"`
 	Orders     uint64            `json:"orders"`
@@ -51,7 +54,7 @@ func readPerson(ctx context.Context, q *Query) (*Person, error) {
 	case !q.Given("user"):
 		return nil, Invalid("user", "is needed")
 	}
-	key, err := q.Project.UserOf(ctx, q.Text("user"))
+	key, err := identity.UserOf(ctx, q.Project, q.Text("user"))
 	if err != nil {
 		return nil, err
 	}
@@ -73,30 +76,30 @@ func readPerson(ctx context.Context, q *Query) (*Person, error) {
 func dayList(days []uint16) string {
 	quoted := make([]string, len(days))
 	for i, day := range days {
-		quoted[i] = "'" + store.Day(day).String() + "'"
+		quoted[i] = "'" + calendar.Day(day).String() + "'"
 	}
 	return strings.Join(quoted, ", ")
 }
 
 // readEvents fills in what the events say, given their days in order.
 func (p *Person) readEvents(ctx context.Context, q *Query, days []uint16) error {
-	p.ActiveDays, p.LastDay = len(days), store.Day(days[len(days)-1])
+	p.ActiveDays, p.LastDay = len(days), calendar.Day(days[len(days)-1])
 	var user uint64
 	var first []string
-	for _, name := range slices.Concat([]string{"page", "referrer"}, store.Dimensions) {
+	for _, name := range slices.Concat([]string{"page", "referrer"}, schema.Dimensions) {
 		first = append(first, fmt.Sprintf("'%s', CAST(%[1]s AS String)", name))
 	}
 	err := q.Project.DB.Scan(ctx, q.SQL(`
 		SELECT user, user_id, time, CAST(event AS String), mapFilter((name, text) -> text != '', map($first)),
 			assumeNotNull((SELECT count() FROM events WHERE $events)), assumeNotNull((SELECT count() FROM order_facts WHERE $orders))
 		FROM events WHERE day = $day AND $events ORDER BY time, seq LIMIT 1`,
-		Parts{"first": strings.Join(first, ", "), "events": p.events, "orders": p.orders, "day": store.Day(days[0]).SQL()}),
+		Parts{"first": strings.Join(first, ", "), "events": p.events, "orders": p.orders, "day": calendar.Day(days[0]).SQL()}),
 		nil, &user, &p.ID, &p.FirstTime, &p.FirstEvent, &p.First, &p.Events, &p.Orders)
 	if err != nil {
 		return err
 	}
 	p.FirstTime = p.FirstTime.In(q.Project.Location)
-	p.Traits, err = q.Project.Traits(ctx, user)
+	p.Traits, err = identity.Traits(ctx, q.Project, user)
 	return err
 }
 
@@ -121,7 +124,7 @@ func timeline(ctx context.Context, q *Query) (*Table, error) {
 	}
 	until := "1"
 	if person.Events > 0 {
-		q.From = store.DayOf(person.FirstTime)
+		q.From = calendar.DayOf(person.FirstTime)
 	}
 	if q.Given("to") {
 		until = "day <= " + q.To.SQL()
@@ -138,7 +141,7 @@ func timeline(ctx context.Context, q *Query) (*Table, error) {
 		parts["page"] = fmt.Sprintf("day IN (SELECT day FROM events WHERE %s ORDER BY day DESC LIMIT %d)", parts["events"], q.Int("offset")+q.Int("limit")+1)
 	}
 	parts["sessions"] = sessions.manifest.Current(q.From, q.To) + " AND " + person.visits
-	ctx = store.WithSettings(ctx, store.Settings{"output_format_json_escape_forward_slashes": 0})
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"output_format_json_escape_forward_slashes": 0})
 	table, err := q.SelectPage(ctx, timelineColumns, q.SQL(`
 		SELECT time, 'event', toString(event), toString(page), item, value, properties, context,
 			if(size > 0, began, NULL), if(size > 0, ms / 1000, NULL), nullIf(size, 0), seq

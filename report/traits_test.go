@@ -9,6 +9,7 @@ import (
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -16,18 +17,18 @@ func projectWithTraits(t *testing.T) *store.Project {
 	project := storetest.Project(t, "UTC")
 	block := project.NewBlock()
 	identify := func(when, user, visitor, plan string) {
-		block.Identify(&store.Event{Time: storetest.At(when), User: user, Anonymous: visitor}, []store.Prop{{Name: "it's plan", Value: plan}})
+		block.Identify(&schema.Event{Time: storetest.At(when), User: user, Anonymous: visitor}, []schema.Prop{{Name: "it's plan", Value: plan}})
 	}
 	identify("2025-03-02 10:00:00", "v", "v", "pro")
 	identify("2025-03-01 10:00:00", "ann", "v", "free")
 	identify("2025-03-01 10:00:00", "bob", "", "free")
-	block.SetTraitsOnce(&store.Event{Time: storetest.At("2025-03-03 10:00:00"), User: "bob"}, []store.Prop{{Name: "it's plan", Value: "trial"}})
+	block.SetTraitsOnce(&schema.Event{Time: storetest.At("2025-03-03 10:00:00"), User: "bob"}, []schema.Prop{{Name: "it's plan", Value: "trial"}})
 	require.NoError(t, project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
 		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
 		return err
 	}))
-	view := func(when, user, visitor string) store.Event {
-		return store.Event{Time: storetest.At(when), User: user, Anonymous: visitor, Name: store.PageView, Page: "/"}
+	view := func(when, user, visitor string) schema.Event {
+		return schema.Event{Time: storetest.At(when), User: user, Anonymous: visitor, Name: schema.PageView, Page: "/"}
 	}
 	storetest.Insert(t, project, view("2025-03-01 09:00:00", "v", "v"), view("2025-03-02 09:00:00", "ann", ""),
 		view("2025-03-02 09:00:00", "bob", ""), view("2025-03-02 09:00:00", "cy", ""))

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 func init() {
@@ -236,5 +236,5 @@ func cumulated(q *Query, measure, values string, parts Parts) string {
 		)
 		ARRAY JOIN $all AS later, arrayCumSum(arrayMap(p -> amounts[indexOf(periods, p)], $all)) AS running
 		WHERE later >= arrayMin(periods)`,
-		Parts{"values": values, "all": store.NumberList(q.Periods())})
+		Parts{"values": values, "all": clickhouse.NumberList(q.Periods())})
 }

@@ -6,22 +6,22 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 func TestTrendMeasures(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	buy := func(user, at, os string, millionths int64) store.Event {
-		return store.Event{
+	buy := func(user, at, os string, millionths int64) schema.Event {
+		return schema.Event{
 			Time: storetest.At(at), User: user, Name: "buy", OS: os, Value: millionths, HasValue: true,
-			DurationMS: 1500, HasDuration: true, Props: []store.Prop{{Name: "units", Value: "2.5"}},
+			DurationMS: 1500, HasDuration: true, Props: []schema.Prop{{Name: "units", Value: "2.5"}},
 		}
 	}
 	storetest.Insert(t, project,
 		buy("a", "2025-03-01 10:00:00", "ios", 100_000), buy("b", "2025-03-01 11:00:00", "web", 200_000),
 		buy("a", "2025-03-03 10:00:00", "ios", 4_000_000), buy("", "2025-03-03 10:00:00", "", 1_000_000),
-		store.Event{Time: storetest.At("2025-03-03 12:00:00"), User: "c", Name: "open", OS: "ios"})
+		schema.Event{Time: storetest.At("2025-03-03 12:00:00"), User: "c", Name: "open", OS: "ios"})
 	for _, test := range []struct{ args, want []string }{
 		{[]string{}, []string{"2", "0", "3"}},
 		{[]string{"event=buy", "cumulative=true"}, []string{"2", "2", "4"}},

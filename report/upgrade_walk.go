@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"github.com/ClickHouse/ch-go/proto"
-	"github.com/ClickHouse/clickhouse-go/v2"
 
-	"footfall/store"
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 	"footfall/store/stream"
 )
 
@@ -37,7 +37,7 @@ type sighting struct {
 
 const uncounted = math.MaxUint32
 
-var versionFollower = stream.NewFollower[sighting](eventsPerRange)
+var versionFollower = stream.NewUserScanner[sighting](eventsPerRange)
 
 // upgradeWalk follows each user's versions. A change of version begins a new row of user_hours, so those
 // rows can stand in for the events.
@@ -72,7 +72,7 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 				visiting.Lock()
 				defer visiting.Unlock()
 			}
-			row := w.rows.number(w.q.Start(w.q.Number(store.Day(events[i].Time>>48))), now.group)
+			row := w.rows.number(w.q.Start(w.q.Number(calendar.Day(events[i].Time>>48))), now.group)
 			visit(upgrade{events[i].User, now.seq, events[i].Time, row, w.versions.Values[previous], w.versions.Values[now.version]})
 		}
 	}, w.source(ctx, before, false), w.source(ctx, w.q, true))

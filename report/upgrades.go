@@ -6,8 +6,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/ext"
+
+	"footfall/store/clickhouse"
 )
 
 func init() {
@@ -75,7 +76,7 @@ func upgradeRows(ctx context.Context, q *Query) (*Table, error) {
 	}
 	columns, fields := withFields(append([]Column{timeColumn, userColumn}, versionColumns...),
 		func(f Field) bool { return f.Name == "platform" || f.Name == "channel" || f.Name == "city" })
-	table, err := q.SelectPage(clickhouse.Context(ctx, clickhouse.WithExternalTable(found)), columns, q.SQL(`
+	table, err := q.SelectPage(clickhouse.WithExternalTable(ctx, found), columns, q.SQL(`
 		SELECT time, user_id, previous, version $fields, seq FROM (
 			SELECT user, $at AS at, seq, time, user_id, version $fields FROM events
 			WHERE $range AND bitXor(user, seq) IN (SELECT bitXor(user, seq) FROM upgraded)

@@ -11,9 +11,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -22,7 +24,7 @@ func TestMain(m *testing.M) { storetest.Main(m) }
 // population is the naive reference for the reports about users. Its events are in order.
 type population struct {
 	project *store.Project
-	events  []store.Event
+	events  []schema.Event
 }
 
 // randomPopulation stores events full of equal times, in shuffled batches.
@@ -33,7 +35,7 @@ func randomPopulation(t *testing.T, seed uint64) population {
 	for seq := range 900 {
 		user := random.IntN(60)
 		at := storetest.At("2025-01-20 03:00:00").AddDate(0, 0, user+random.IntN(20)*random.IntN(5)).Add(time.Duration(random.IntN(3)) * time.Hour)
-		p.events = append(p.events, store.Event{
+		p.events = append(p.events, schema.Event{
 			Time: at, Seq: uint64(seq + 1), User: fmt.Sprint("u", user), Name: pick("open", "open", "buy"),
 			OS: pick("ios", "android", ""), Channel: pick("all", "ads"), NotNew: random.IntN(8) == 0,
 		})
@@ -42,7 +44,7 @@ func randomPopulation(t *testing.T, seed uint64) population {
 	for batch := range slices.Chunk(p.events, 300) {
 		storetest.Insert(t, p.project, batch...)
 	}
-	slices.SortFunc(p.events, func(a, b store.Event) int {
+	slices.SortFunc(p.events, func(a, b schema.Event) int {
 		if a.Time.Equal(b.Time) {
 			return int(a.Seq) - int(b.Seq)
 		}
@@ -51,11 +53,13 @@ func randomPopulation(t *testing.T, seed uint64) population {
 	return p
 }
 
-func (p population) day(e store.Event) store.Day { return store.DayOf(e.Time.In(p.project.Location)) }
+func (p population) day(e schema.Event) calendar.Day {
+	return calendar.DayOf(e.Time.In(p.project.Location))
+}
 
 // earliest gives each user's first event with a name ("" for any) between two days.
-func (p population) earliest(from, to store.Day, name string) map[string]store.Event {
-	first := map[string]store.Event{}
+func (p population) earliest(from, to calendar.Day, name string) map[string]schema.Event {
+	first := map[string]schema.Event{}
 	for _, e := range p.events {
 		if _, seen := first[e.User]; !seen && from <= p.day(e) && p.day(e) <= to && (name == "" || e.Name == name) {
 			first[e.User] = e
@@ -64,7 +68,7 @@ func (p population) earliest(from, to store.Day, name string) map[string]store.E
 	return first
 }
 
-func (p population) isNew(e store.Event, name string) bool {
+func (p population) isNew(e schema.Event, name string) bool {
 	return !p.earliest(0, 1<<20, "")[e.User].NotNew && p.earliest(0, 1<<20, name)[e.User].Seq == e.Seq
 }
 
@@ -87,8 +91,8 @@ func (v view) args(more ...string) []string {
 }
 
 // groups returns the counted events between two days, by the cell that the breakdown adds.
-func (v view) groups(p population, from, to store.Day, name string) map[string][]store.Event {
-	groups, matching := map[string][]store.Event{}, p.earliest(from, to, v.hasEvent)
+func (v view) groups(p population, from, to calendar.Day, name string) map[string][]schema.Event {
+	groups, matching := map[string][]schema.Event{}, p.earliest(from, to, v.hasEvent)
 	for user, e := range p.earliest(from, to, name) {
 		if _, has := matching[user]; has && (v.os == "" || e.OS == v.os) {
 			key := map[string]string{"os": "," + e.OS, "event": "," + e.Name, "channel": "," + e.Channel}[v.by]
@@ -103,15 +107,15 @@ func (v view) columns(first, rest string) string {
 }
 
 // naivePeriods cuts the test's range by walking the calendar, and returns each period's first day and the next one's.
-func naivePeriods(interval string) (starts []store.Day, next func(store.Day) store.Day) {
-	from, _ := store.ParseDay("2025-02-10")
-	to, _ := store.ParseDay("2025-03-20")
-	begins := func(d store.Day) bool {
+func naivePeriods(interval string) (starts []calendar.Day, next func(calendar.Day) calendar.Day) {
+	from, _ := calendar.ParseDay("2025-02-10")
+	to, _ := calendar.ParseDay("2025-03-20")
+	begins := func(d calendar.Day) bool {
 		return map[string]bool{
 			"day": true, "week": d.Time().Weekday() == time.Monday, "month": d.Time().Day() == 1, "none": (d-from)%(to-from+1) == 0,
 		}[interval]
 	}
-	next = func(d store.Day) store.Day {
+	next = func(d calendar.Day) calendar.Day {
 		for d++; !begins(d); d++ { //nolint:revive // the search is the loop's condition
 		}
 		return d
@@ -143,7 +147,7 @@ func TestUserReportsMatchTheNaiveReference(t *testing.T) {
 	}
 }
 
-func checkActive(t *testing.T, p population, v view, interval string, window store.Day) {
+func checkActive(t *testing.T, p population, v view, interval string, window calendar.Day) {
 	want := []string{}
 	starts, next := naivePeriods(interval)
 	for _, start := range starts {
@@ -152,7 +156,7 @@ func checkActive(t *testing.T, p population, v view, interval string, window sto
 			groups[""] = nil
 		}
 		for key, events := range groups {
-			newcomers := slices.DeleteFunc(slices.Clone(events), func(e store.Event) bool { return !p.isNew(e, "") })
+			newcomers := slices.DeleteFunc(slices.Clone(events), func(e schema.Event) bool { return !p.isNew(e, "") })
 			want = append(want, fmt.Sprintf("%s%s,%d,%d", start, key, len(events), len(newcomers)))
 		}
 	}
@@ -204,7 +208,7 @@ func checkUsers(t *testing.T, p population, v view) {
 	for _, kind := range []string{"active", "new"} {
 		want, got := []string{}, []string{}
 		for _, e := range p.events {
-			if slices.ContainsFunc(counted, func(c store.Event) bool { return c.Seq == e.Seq }) && (kind == "active" || p.isNew(e, "")) {
+			if slices.ContainsFunc(counted, func(c schema.Event) bool { return c.Seq == e.Seq }) && (kind == "active" || p.isNew(e, "")) {
 				want = append(want, fmt.Sprintf("%s,%s,%t,%s", e.User, e.Time.In(p.project.Location).Format(time.RFC3339), p.isNew(e, ""), e.OS))
 			}
 		}
@@ -227,11 +231,11 @@ func checkRetention(t *testing.T, p population, v view, args ...string) {
 	starts, next := naivePeriods(option["interval"])
 	for _, cohort := range starts {
 		for key, members := range v.groups(p, cohort, next(cohort)-1, option["start"]) {
-			members = slices.DeleteFunc(members, func(e store.Event) bool { return option["kind"] == "new" && !p.isNew(e, option["start"]) })
+			members = slices.DeleteFunc(members, func(e schema.Event) bool { return option["kind"] == "new" && !p.isNew(e, option["start"]) })
 			for n, start := 0, cohort; len(members) > 0 && start <= horizon; n, start = n+1, next(start) {
-				end := map[bool]store.Day{false: next(start) - 1, true: horizon}[option["mode"] != ""]
+				end := map[bool]calendar.Day{false: next(start) - 1, true: horizon}[option["mode"] != ""]
 				returned := p.earliest(start, end, option["return"])
-				retained := slices.DeleteFunc(slices.Clone(members), func(e store.Event) bool { return returned[e.User].Seq == 0 })
+				retained := slices.DeleteFunc(slices.Clone(members), func(e schema.Event) bool { return returned[e.User].Seq == 0 })
 				want = append(want, fmt.Sprintf("%s%s,%d,%d,%d", cohort, key, len(members), n, len(retained)))
 				if fmt.Sprint(n) == option["periods"] {
 					break

@@ -38,7 +38,7 @@ type visit struct {
 	ms             uint64
 }
 
-var visitFollower = stream.NewFollower[visit](eventsPerRange)
+var visitFollower = stream.NewUserScanner[visit](eventsPerRange)
 
 type visitSums struct {
 	visitors, sessions, pageViews, ms, bounces int64

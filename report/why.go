@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/calendar"
 )
 
 // WhyMetric is a figure whose change the why report explains.
@@ -71,12 +71,12 @@ func init() {
 
 // WhyTotals is the change that a why table explains. It stands in Meta.Extra as "totals".
 type WhyTotals struct {
-	Before       any       `json:"before"`
-	Now          any       `json:"now"`
-	UsersBefore  int64     `json:"users_before"`
-	UsersNow     int64     `json:"users_now"`
-	BaselineFrom store.Day `json:"baseline_from"`
-	BaselineTo   store.Day `json:"baseline_to"`
+	Before       any          `json:"before"`
+	Now          any          `json:"now"`
+	UsersBefore  int64        `json:"users_before"`
+	UsersNow     int64        `json:"users_now"`
+	BaselineFrom calendar.Day `json:"baseline_from"`
+	BaselineTo   calendar.Day `json:"baseline_to"`
 	// Notable is false if chance alone often makes a change of this size.
 	Notable bool `json:"notable"`
 }
@@ -134,7 +134,7 @@ func (q *Query) baseline() (*Query, error) {
 	if !q.Given("baseline") {
 		return before, nil
 	}
-	from, _ := store.ParseDay(q.Text("baseline"))
+	from, _ := calendar.ParseDay(q.Text("baseline"))
 	if from > before.From {
 		return nil, Invalid("baseline", "must be %s or earlier, so that its days end before the range begins", before.From)
 	}

@@ -12,16 +12,17 @@ import (
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // steadyShop has 40 newcomers a day from 1 to 15 June, half of them on Android. Half come back to pay
 // 26 hours later, unless they have version 2 on Android. From 9 June, three in five have version 2.
 func steadyShop(t *testing.T) *store.Project {
-	var events []store.Event
+	var events []schema.Event
 	for day := range 15 {
 		for n := range 40 {
-			e := store.Event{
+			e := schema.Event{
 				Time: storetest.At("2025-06-01 09:00:00").AddDate(0, 0, day), User: fmt.Sprint(day, "-", n), Name: "view",
 				OS: []string{"ios", "android"}[n%2], Version: "1",
 			}
@@ -92,10 +93,10 @@ func TestWhy(t *testing.T) {
 
 		late := storetest.Project(t, "UTC")
 		storetest.Insert(t, late,
-			store.Event{Time: storetest.At("2025-06-13 20:00:00"), User: "ann", Name: "view"},
-			store.Event{Time: storetest.At("2025-06-14 15:00:00"), User: "ann", Name: "pay"},
-			store.Event{Time: storetest.At("2025-06-14 20:00:00"), User: "bob", Name: "view"},
-			store.Event{Time: storetest.At("2025-06-15 09:00:00"), User: "cy", Name: "view"})
+			schema.Event{Time: storetest.At("2025-06-13 20:00:00"), User: "ann", Name: "view"},
+			schema.Event{Time: storetest.At("2025-06-14 15:00:00"), User: "ann", Name: "pay"},
+			schema.Event{Time: storetest.At("2025-06-14 20:00:00"), User: "bob", Name: "view"},
+			schema.Event{Time: storetest.At("2025-06-15 09:00:00"), User: "cy", Name: "view"})
 		table = reporttest.Run(t, late, "why", "metric=funnel", "step=view", "step=pay", "days=1", "to=2025-06-14")
 		assert.Equal(t, []string{"open,-1", "rest,0"}, reporttest.Rows(t, table, "cause,effect"))
 	})

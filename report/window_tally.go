@@ -5,7 +5,7 @@ import (
 
 	"github.com/ClickHouse/ch-go/proto"
 
-	"footfall/store"
+	"footfall/calendar"
 	"footfall/store/stream"
 )
 
@@ -24,7 +24,7 @@ const (
 	hasMatchingEvent
 )
 
-var dayFollower = stream.NewFollower[dayFact](eventsPerRange)
+var dayFollower = stream.NewUserScanner[dayFact](eventsPerRange)
 
 // windowTally counts users in windows of several days, from their earliest event of each day. A window
 // is one period, or some number of days, and is known by the period with which it ends.
@@ -50,7 +50,7 @@ func (q *Query) spansDays() bool { return q.Interval != Daily && q.From < q.To &
 // countWindows counts the active users of windows that are some number of periods long and, if asked, the new ones.
 func countWindows(ctx context.Context, q *Query, length int, withNew bool) (*periodRows, []activeCounts, error) {
 	t := &windowTally{rows: newPeriodRows(q), length: length, days: q.With(func(days *Query) {
-		days.From, days.Interval = q.From-store.Day(length-1), Daily
+		days.From, days.Interval = q.From-calendar.Day(length-1), Daily
 	})}
 	for day := t.days.From; day <= q.To; day++ {
 		t.periodOf = append(t.periodOf, uint16(q.Number(day)-q.Number(t.days.From)))
@@ -74,7 +74,7 @@ func countWindows(ctx context.Context, q *Query, length int, withNew bool) (*per
 }
 
 func (t *windowTally) set(event *stream.Event[dayFact], day proto.Date, kind uint8, group uint32) {
-	event.Time, event.Data = int64(day)<<2|int64(kind), dayFact{group, t.periodOf[store.Day(day)-t.days.From], kind}
+	event.Time, event.Data = int64(day)<<2|int64(kind), dayFact{group, t.periodOf[calendar.Day(day)-t.days.From], kind}
 }
 
 func (t *windowTally) activeDays() stream.Source[dayFact] {

@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/account"
 	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -31,7 +32,7 @@ func init() {
 }
 
 // forgetKeys makes a revoked key fail from the next request on.
-func (s *Server) forgetKeys() { s.readKeys.Store(s.Store.NewKeyring()) }
+func (s *Server) forgetKeys() { s.readKeys.Store(catalog.NewKeyring(s.Store.Catalog)) }
 
 // authorize is the one place that decides on c.Route.Access. It opens the project in the route's path.
 func (c *Call) authorize() error {
@@ -85,11 +86,11 @@ func (c *Call) identify() (err error) {
 func (c *Call) identifyKey(secret string) error {
 	key, err := c.Server.readKeys.Load().Find(secret)
 	switch {
-	case errors.Is(err, store.ErrUnknownKey):
+	case errors.Is(err, catalog.ErrUnknownKey):
 		return Refuse(http.StatusUnauthorized, "The API key is unknown or revoked.")
 	case err != nil:
 		return err
-	case key.Scope != store.ReadScope:
+	case key.Scope != catalog.ReadScope:
 		return Refuse(http.StatusForbidden, "A write key can only send events. Use a read key.")
 	}
 	c.keyProject = key.Project
@@ -99,7 +100,7 @@ func (c *Call) identifyKey(secret string) error {
 // openProject answers the same for a project that is private and one that does not exist.
 func (c *Call) openProject(name string) error {
 	project, err := c.Store.Project(c.Ctx(), name)
-	if errors.Is(err, store.ErrNotFound) || err == nil && c.Route.Access != Anyone && !c.mayView(project.ProjectInfo) {
+	if errors.Is(err, catalog.ErrNotFound) || err == nil && c.Route.Access != Anyone && !c.mayView(project.ProjectInfo) {
 		return c.refusal(Refuse(http.StatusNotFound, "There is no project called %s.", name))
 	}
 	c.Project = project

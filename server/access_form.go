@@ -4,7 +4,7 @@ import (
 	"errors"
 	"net/http"
 
-	"footfall/store/account"
+	"footfall/account"
 	"footfall/web"
 )
 

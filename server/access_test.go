@@ -11,10 +11,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/server"
 	"footfall/server/servertest"
 	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/catalog"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -99,14 +101,14 @@ func refused(r servertest.Response) bool {
 		r.Status == http.StatusNotFound && strings.Contains(r.Body, "There is no project called")
 }
 
-func newKey(t *testing.T, project *store.Project, scope store.Scope) string {
-	key, err := project.CreateKey(t.Context(), scope, "")
+func newKey(t *testing.T, project *store.Project, scope catalog.Scope) string {
+	key, err := project.Keys().Create(t.Context(), scope, "")
 	require.NoError(t, err)
 	return key
 }
 
-func secretEvent() store.Event {
-	return store.Event{Time: storetest.At("2025-06-14 09:00:00"), User: secret, Name: secret}
+func secretEvent() schema.Event {
+	return schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: secret, Name: secret}
 }
 
 func guardedRoutes() []server.Route {
@@ -125,10 +127,10 @@ func TestNoRouteOpensWithoutItsRight(t *testing.T) {
 	stranger.Project = s.Project
 	callers := []caller{
 		{"nobody", s.Visitor(), "", server.Anyone},
-		{"a write key", s.Visitor(), newKey(t, s.Project, store.WriteScope), server.Anyone},
-		{"another project's read key", s.Visitor(), newKey(t, other.Project, store.ReadScope), server.Anyone},
+		{"a write key", s.Visitor(), newKey(t, s.Project, catalog.WriteScope), server.Anyone},
+		{"another project's read key", s.Visitor(), newKey(t, other.Project, catalog.ReadScope), server.Anyone},
 		{"another project's administrator", stranger, "", server.SignedIn},
-		{"a read key", s.Visitor(), newKey(t, s.Project, store.ReadScope), server.Viewer},
+		{"a read key", s.Visitor(), newKey(t, s.Project, catalog.ReadScope), server.Viewer},
 		{"a viewer", s.As(account.Viewer), "", server.Member},
 		{"an editor", s.As(account.Editor), "", server.Editor},
 		{"the project's administrator", s.As(account.Admin), "", server.ProjectAdmin},

@@ -32,7 +32,7 @@ func listAlerts(c *Call) error {
 	if err != nil {
 		return err
 	}
-	names, err := c.Project.EventNames(c.Ctx())
+	names, err := c.Project.EventNames().All(c.Ctx())
 	if err != nil {
 		return err
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -21,21 +21,21 @@ func init() {
 }
 
 func showAPIKeys(c *Call, form *web.AccessForm) (err error) {
-	if form.Keys, err = c.Project.Keys(c.Ctx()); err != nil {
+	if form.Keys, err = c.Project.Keys().List(c.Ctx()); err != nil {
 		return err
 	}
 	return c.showAccessForm(form, "API keys", "api-keys")
 }
 
 func createAPIKey(c *Call, form *web.AccessForm) error {
-	scope, label := store.Scope(form.Get("scope")), strings.TrimSpace(form.Get("label"))
-	if scope != store.ReadScope && scope != store.WriteScope {
+	scope, label := catalog.Scope(form.Get("scope")), strings.TrimSpace(form.Get("label"))
+	if scope != catalog.ReadScope && scope != catalog.WriteScope {
 		return Refuse(http.StatusBadRequest, "A key is for reading or for writing.")
 	}
 	if utf8.RuneCountInString(label) > 100 {
 		return Refuse(http.StatusBadRequest, "A name is one line of at most 100 characters.")
 	}
-	secret, err := c.Project.CreateKey(c.Ctx(), scope, label)
+	secret, err := c.Project.Keys().Create(c.Ctx(), scope, label)
 	if err == nil {
 		form.Reveal(c.Page().T("Copy the key now. It is not shown again."), secret)
 	}
@@ -43,7 +43,7 @@ func createAPIKey(c *Call, form *web.AccessForm) error {
 }
 
 func revokeAPIKey(c *Call, _ *web.AccessForm) error {
-	if err := c.Project.RevokeKey(c.Ctx(), c.Param("id")); err != nil && !errors.Is(err, store.ErrNotFound) {
+	if err := c.Project.Keys().Revoke(c.Ctx(), c.Param("id")); err != nil && !errors.Is(err, catalog.ErrNotFound) {
 		return err
 	}
 	c.Server.forgetKeys()

@@ -12,44 +12,44 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // shoppers are 600 users. All open the home page, 400 go on to an item, 200 add it to the cart and 50 pay.
 // Every fifth comes back two days later, on a newer version.
-func shoppers() (events []store.Event) {
+func shoppers() (events []schema.Event) {
 	for user := range 600 {
-		e := store.Event{
+		e := schema.Event{
 			Time: storetest.At("2025-05-25 07:00:00").AddDate(0, 0, user%19).Add(time.Duration(user*user%13+user%4) * time.Hour),
 			User: fmt.Sprint("u", user), Platform: []string{"ios", "android"}[user/7%2], Channel: []string{"search", "ads", "search", "<b>mail</b>"}[user/3%4],
 			Version: []string{"1.8", "1.9", "1.10"}[(user%19+user%7)/9], Item: fmt.Sprint("sku-", user*user%23),
 		}
-		add := func(name, page string, props ...store.Prop) {
+		add := func(name, page string, props ...schema.Prop) {
 			e.Time, e.Name, e.Page, e.Props = e.Time.Add(time.Duration(5+user*user%170)*time.Second), name, page, props
 			e.Value, e.HasValue = int64(1+user%3)*1e6, name == "add_to_cart"
 			events = append(events, e)
 		}
-		add(store.PageView, "/")
+		add(schema.PageView, "/")
 		if user%3 > 0 {
 			if user%4 == 1 {
-				add(store.PageView, "/search")
+				add(schema.PageView, "/search")
 			}
-			add(store.PageView, fmt.Sprint("/item/", user*user%23))
-			add("impression", "", store.Prop{Name: "pos_id", Value: fmt.Sprint(user % 2)})
+			add(schema.PageView, fmt.Sprint("/item/", user*user%23))
+			add("impression", "", schema.Prop{Name: "pos_id", Value: fmt.Sprint(user % 2)})
 		}
 		if user%3 == 1 {
 			add("add_to_cart", "")
-			add(store.PageView, "/cart")
+			add(schema.PageView, "/cart")
 		}
 		if user%12 == 1 {
 			add("pay", "")
 		} else if user%40 == 0 {
-			add("error", "", store.Prop{Name: "msg", Value: "Timed out"})
+			add("error", "", schema.Prop{Name: "msg", Value: "Timed out"})
 		}
 		if user%5 == 0 {
 			e.Time, e.Version = e.Time.AddDate(0, 0, 2), "2.0"
-			add(store.PageView, "/orders")
+			add(schema.PageView, "/orders")
 		}
 	}
 	return events

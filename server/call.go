@@ -8,9 +8,9 @@ import (
 
 	"github.com/gin-gonic/gin"
 
+	"footfall/account"
 	"footfall/report"
 	"footfall/store"
-	"footfall/store/account"
 	"footfall/web"
 )
 

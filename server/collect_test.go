@@ -17,12 +17,14 @@ import (
 
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/derive"
 	"footfall/store/storetest"
 )
 
 func startWithWriteKey(t *testing.T) (*servertest.Server, string) {
 	s := servertest.Start(t)
-	key, err := s.Project.CreateKey(t.Context(), store.WriteScope, "")
+	key, err := s.Project.Keys().Create(t.Context(), catalog.WriteScope, "")
 	require.NoError(t, err)
 	return s, key
 }
@@ -32,7 +34,7 @@ func awaitEvents(t *testing.T, s *servertest.Server, columns string, want ...str
 	t.Helper()
 	require.EventuallyWithT(t, func(c *assert.CollectT) {
 		var rows []string
-		require.NoError(c, s.Project.Settle(t.Context()))
+		require.NoError(c, derive.RunDerivations(t.Context(), s.Project))
 		require.NoError(c, s.Project.DB.Scan(t.Context(),
 			"SELECT groupArray(line) FROM (SELECT concatWithSeparator(' ', "+columns+") AS line FROM events ORDER BY time, seq)", nil, &rows))
 		require.Equal(c, want, rows)

@@ -11,14 +11,14 @@ import (
 
 	"footfall/etl/shop/shoptest"
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
-func shopVisitors() (events []store.Event) {
+func shopVisitors() (events []schema.Event) {
 	for user := range 900 {
-		e := store.Event{
-			Time: storetest.At("2025-05-16 00:00:00").AddDate(0, 0, user%28), User: fmt.Sprint("v", user), Name: store.PageView, Page: "home",
+		e := schema.Event{
+			Time: storetest.At("2025-05-16 00:00:00").AddDate(0, 0, user%28), User: fmt.Sprint("v", user), Name: schema.PageView, Page: "home",
 			Channel: []string{"search", "ads", "search", "<b>mail</b>"}[user/3%4], Region: fmt.Sprint((1 + user%5) * 10000),
 		}
 		if events = append(events, e); user < 700 {
@@ -59,10 +59,10 @@ func TestBrowserCommercePages(t *testing.T) {
 }
 
 func TestBrowserKeepsCurrenciesApart(t *testing.T) {
-	buy := func(day, currency string, amount int64) store.Event {
-		return store.Event{
+	buy := func(day, currency string, amount int64) schema.Event {
+		return schema.Event{
 			Time: storetest.At("2025-06-" + day + " 10:00:00"), User: "ann", Name: "purchase", Value: amount * 1e6, HasValue: true,
-			Props: []store.Prop{{Name: "currency", Value: currency}},
+			Props: []schema.Prop{{Name: "currency", Value: currency}},
 		}
 	}
 	b := servertest.Start(t, buy("01", "EUR", 10), buy("02", "JPY", 3000), buy("03", "EUR", 15)).Browser()
@@ -75,7 +75,7 @@ func TestBrowserKeepsCurrenciesApart(t *testing.T) {
 }
 
 func TestBrowserOrdersWithoutValuesShowNoMoney(t *testing.T) {
-	b := servertest.Start(t, store.Event{Time: storetest.At("2025-06-01 10:00:00"), User: "ann", Name: "purchase"}).Browser()
+	b := servertest.Start(t, schema.Event{Time: storetest.At("2025-06-01 10:00:00"), User: "ann", Name: "purchase"}).Browser()
 	for _, page := range []string{"orders", "customers"} {
 		b.Open("/p/{project}/" + page)
 		assert.Equal(t, []string{"1", "1"}, b.Texts(".figures .value"), page)

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"footfall/store/account"
+	"footfall/account"
 )
 
 // SessionCookie holds the token of whoever is signed in.

@@ -6,7 +6,7 @@ import (
 	"net/url"
 
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/web"
 	"footfall/workspace"
 )
@@ -51,7 +51,7 @@ func (c *Call) sharedBoard() (b board, err error) {
 	if err == nil {
 		b, err = c.readBoard(link.Dashboard)
 	}
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, catalog.ErrNotFound) {
 		return b, Refuse(http.StatusNotFound, "This link has been revoked, or is not complete.")
 	} else if err != nil {
 		return b, err

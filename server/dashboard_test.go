@@ -14,21 +14,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/alert"
 	"footfall/report"
 	"footfall/server/servertest"
-	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/workspace"
 )
 
 // tenDays has one user on June 1, two on June 2 and so on. The odd ones use iOS, and every third pays.
-func tenDays() (events []store.Event) {
+func tenDays() (events []schema.Event) {
 	for day := 1; day <= 10; day++ {
 		for user := 1; user <= day; user++ {
-			e := store.Event{
-				Time: storetest.At(fmt.Sprintf("2025-06-%02d 10:00:00", day)), User: fmt.Sprint("u", user), Name: store.PageView, Page: "/",
+			e := schema.Event{
+				Time: storetest.At(fmt.Sprintf("2025-06-%02d 10:00:00", day)), User: fmt.Sprint("u", user), Name: schema.PageView, Page: "/",
 				OS: []string{"android", "ios"}[user%2], Item: "sku",
 			}
 			if events = append(events, e); user%3 == 0 {

@@ -9,9 +9,10 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"footfall/calendar"
 	"footfall/etl"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -44,8 +45,8 @@ func showData(c *Call) error {
 			data.Watched = append(data.Watched, source.Path)
 		}
 	}
-	data.EventsChart = dailyBars(page, page.T("Events"), status.EventsPerDay, store.DayOf(status.LatestEvent.In(c.Project.Location)))
-	data.LinesChart = dailyBars(page, page.T("Lines"), status.LinesPerDay, store.DayOf(now))
+	data.EventsChart = dailyBars(page, page.T("Events"), status.EventsPerDay, calendar.DayOf(status.LatestEvent.In(c.Project.Location)))
+	data.LinesChart = dailyBars(page, page.T("Lines"), status.LinesPerDay, calendar.DayOf(now))
 	return c.Show(http.StatusOK, "Data", "data", data)
 }
 
@@ -82,10 +83,10 @@ func ago(page *web.Page, moment time.Time) string {
 	}
 }
 
-func dailyBars(page *web.Page, name string, counts []etl.DayCount, last store.Day) *web.Chart {
-	totals := map[store.Day]int64{}
+func dailyBars(page *web.Page, name string, counts []etl.DayCount, last calendar.Day) *web.Chart {
+	totals := map[calendar.Day]int64{}
 	for _, count := range counts {
-		totals[store.DayOf(count.Day)] += count.Count
+		totals[calendar.DayOf(count.Day)] += count.Count
 	}
 	meta := report.Meta{Interval: report.Daily}
 	var ticks, titles []string
@@ -102,7 +103,7 @@ func dailyBars(page *web.Page, name string, counts []etl.DayCount, last store.Da
 
 func undoLoad(c *Call) error {
 	number, _ := strconv.ParseUint(c.Param("number"), 10, 64)
-	if _, err := etl.Unload(c.Ctx(), c.Project, number); errors.Is(err, store.ErrNotFound) {
+	if _, err := etl.Unload(c.Ctx(), c.Project, number); errors.Is(err, catalog.ErrNotFound) {
 		return Refuse(http.StatusNotFound, "There is no such load. It may have been undone already.")
 	} else if err != nil {
 		return err

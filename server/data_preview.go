@@ -14,7 +14,7 @@ import (
 	"footfall/etl/input"
 	"footfall/etl/sheet"
 	"footfall/etl/value"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/web"
 )
 
@@ -109,8 +109,8 @@ func (p *previewPage) listFields(page *web.Page) {
 }
 
 func uploadLabel(page *web.Page, name string) string {
-	if i := slices.IndexFunc(store.Fields, func(f store.Field) bool { return f.Name == name }); i >= 0 {
-		return page.T(store.Fields[i].Label)
+	if i := slices.IndexFunc(schema.Fields, func(f schema.Field) bool { return f.Name == name }); i >= 0 {
+		return page.T(schema.Fields[i].Label)
 	}
 	return map[string]string{
 		"time": page.T("Time"), "value": page.T("Value"), "duration": page.T("Duration"), "is_new": page.T("Is new"),

@@ -9,7 +9,8 @@ import (
 	"syscall"
 
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 	"footfall/web"
 )
 
@@ -49,19 +50,19 @@ func explain(err error) *Error {
 		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)
 	}
 	switch {
-	case errors.Is(err, store.ErrNotFound):
+	case errors.Is(err, catalog.ErrNotFound):
 		return errNoPage
-	case errors.Is(err, store.ErrExists):
+	case errors.Is(err, catalog.ErrExists):
 		return Refuse(http.StatusConflict, "That name is taken.")
 	case errors.Is(err, context.Canceled):
 		return Refuse(statusClientLeft, "The request was cancelled.")
 	case errors.Is(err, context.DeadlineExceeded):
 		return Refuse(http.StatusGatewayTimeout, "The query ran out of time. Try a shorter range or a filter.")
-	case errors.Is(err, store.ErrMemoryLimit):
+	case errors.Is(err, clickhouse.ErrMemoryLimit):
 		return Refuse(http.StatusUnprocessableEntity, "The query needs too much memory. Try a shorter range or a coarser breakdown.")
-	case errors.Is(err, store.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
+	case errors.Is(err, clickhouse.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
 		return Refuse(http.StatusServiceUnavailable, "The server's disk is full. Try again once space has been freed.")
-	case store.IsUnavailable(err):
+	case clickhouse.IsUnavailable(err):
 		return Refuse(http.StatusServiceUnavailable, "The database is not answering. Try again in a moment.")
 	}
 	return Refuse(http.StatusInternalServerError, "Something went wrong. The server's log has the details.")

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/storetest"
 )
 
@@ -20,7 +20,7 @@ func TestAFaultThatMayPassAsksTheCallerToTryAgain(t *testing.T) {
 	s, err := New(storetest.Shared(t))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, s.Close()) }()
-	for fault, cause := range map[error]string{syscall.ECONNRESET: "not answering", io.EOF: "not answering", store.ErrDiskFull: "disk is full"} {
+	for fault, cause := range map[error]string{syscall.ECONNRESET: "not answering", io.EOF: "not answering", clickhouse.ErrDiskFull: "disk is full"} {
 		answer := httptest.NewRecorder()
 		request, _ := gin.CreateTestContext(answer)
 		request.Request = httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/", nil)

@@ -14,6 +14,7 @@ import (
 
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 	"footfall/store/storetest"
 )
@@ -33,7 +34,7 @@ func TestAQueryThatCannotFinishSaysWhy(t *testing.T) {
 		assert.NotContains(t, answer.Body.String(), data)
 	}
 
-	expect(store.WithSettings(t.Context(), store.Settings{"max_memory_usage": 1, "max_untracked_memory": 0}), http.StatusUnprocessableEntity, "too much memory")
+	expect(clickhouse.WithSettings(t.Context(), clickhouse.Settings{"max_memory_usage": 1, "max_untracked_memory": 0}), http.StatusUnprocessableEntity, "too much memory")
 
 	installation.Config.ClickHouse.QueryTimeout.Duration = time.Nanosecond
 	expect(t.Context(), http.StatusGatewayTimeout, "ran out of time")

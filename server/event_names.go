@@ -7,7 +7,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
+	"footfall/store/segments"
 )
 
 const (
@@ -25,12 +27,12 @@ func init() {
 type namedEvent struct {
 	Event string
 	Count uint64
-	store.EventName
+	catalog.EventName
 }
 
 func (c *Call) storedEvents() (events []namedEvent, err error) {
 	err = c.Project.DB.Each(c.Ctx(), "SELECT toString(event), count() AS seen FROM events GROUP BY event ORDER BY seen DESC, event LIMIT ?",
-		[]any{maxEventsListed}, func(row store.Row) error {
+		[]any{maxEventsListed}, func(row clickhouse.Row) error {
 			events = append(events, namedEvent{})
 			return row.Scan(&events[len(events)-1].Event, &events[len(events)-1].Count)
 		})
@@ -38,7 +40,7 @@ func (c *Call) storedEvents() (events []namedEvent, err error) {
 }
 
 func listEventNames(c *Call) error {
-	names, err := c.Project.EventNames(c.Ctx())
+	names, err := c.Project.EventNames().All(c.Ctx())
 	if err != nil {
 		return err
 	}
@@ -57,8 +59,8 @@ func listEventNames(c *Call) error {
 }
 
 func nameEvent(c *Call) (string, error) {
-	event, name := c.PostForm("event"), store.EventName{Label: strings.TrimSpace(c.PostForm("label")), Description: c.PostForm("description")}
-	if event == "" || utf8.RuneCountInString(name.Label) > store.MaxNameLength || utf8.RuneCountInString(name.Description) > maxDescription {
+	event, name := c.PostForm("event"), catalog.EventName{Label: strings.TrimSpace(c.PostForm("label")), Description: c.PostForm("description")}
+	if event == "" || utf8.RuneCountInString(name.Label) > segments.MaxNameLength || utf8.RuneCountInString(name.Description) > maxDescription {
 		return "", Refuse(http.StatusBadRequest, "An event's name has at most 80 letters, and its description 500.")
 	}
 	events, err := c.storedEvents()
@@ -66,7 +68,7 @@ func nameEvent(c *Call) (string, error) {
 		return "", err
 	}
 	if name.Label != event && slices.ContainsFunc(events, func(other namedEvent) bool { return other.Event == name.Label }) {
-		return "", store.ErrExists
+		return "", catalog.ErrExists
 	}
-	return "/event-names", c.Project.NameEvent(c.Ctx(), event, name)
+	return "/event-names", c.Project.EventNames().Set(c.Ctx(), event, name)
 }

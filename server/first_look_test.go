@@ -11,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -52,7 +52,7 @@ func TestARankingsPeopleLeadBackToItsDimension(t *testing.T) {
 func TestRankingsOutlastADimensionWithEndlessValues(t *testing.T) {
 	events := threeDays()
 	for n := range 100_001 {
-		events = append(events, store.Event{Time: events[0].Time, User: strconv.Itoa(n), Name: "open", OS: "linux", Channel: strconv.Itoa(n)})
+		events = append(events, schema.Event{Time: events[0].Time, User: strconv.Itoa(n), Name: "open", OS: "linux", Channel: strconv.Itoa(n)})
 	}
 	rankings := servertest.Start(t, events...).Get("/p/{project}/panels/cube?dims=channel,os&mask=each&show=table")
 	assert.Regexp(t, `(?s)data-part="channel".*>ads<.*data-part="os".*>linux<.*>100,001<.*>ios<`, rankings)
@@ -70,8 +70,8 @@ func TestNotesOfAnEmptyShopReportAreTranslated(t *testing.T) {
 }
 
 func TestFunnelExampleOfAWebLogFollowsPages(t *testing.T) {
-	view := func(at, page string) store.Event {
-		return store.Event{Time: storetest.At("2025-06-14 " + at), User: "ann", Name: store.PageView, Page: page}
+	view := func(at, page string) schema.Event {
+		return schema.Event{Time: storetest.At("2025-06-14 " + at), User: "ann", Name: schema.PageView, Page: page}
 	}
 	s := servertest.Start(t, view("09:00:00", "/"), view("09:01:00", "/"), view("09:02:00", "/prices"))
 	assert.Contains(t, s.Get("/p/{project}/funnel"), "Try / → /prices")

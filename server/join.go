@@ -8,8 +8,8 @@ import (
 	"net/http"
 	"strings"
 
+	"footfall/account"
 	"footfall/config"
-	"footfall/store/account"
 	"footfall/web"
 )
 

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"footfall/store/account"
+	"footfall/account"
 	"footfall/web"
 )
 

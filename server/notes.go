@@ -5,8 +5,8 @@ import (
 	"math"
 	"net/http"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 	"footfall/workspace"
 )
 
@@ -33,7 +33,7 @@ func listNotes(c *Call) error {
 }
 
 func addNote(c *Call) (string, error) {
-	day, err := store.ParseDay(c.PostForm("day"))
+	day, err := calendar.ParseDay(c.PostForm("day"))
 	if err != nil {
 		return "", Refuse(http.StatusBadRequest, "Choose a day between 1980 and 2099.")
 	}

@@ -14,8 +14,8 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 	"golang.org/x/oauth2"
 
+	"footfall/account"
 	"footfall/config"
-	"footfall/store/account"
 	"footfall/web"
 )
 

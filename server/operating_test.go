@@ -20,6 +20,8 @@ import (
 	"footfall/server"
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 	"footfall/store/storetest"
 	"footfall/telemetry"
@@ -34,7 +36,7 @@ func TestReadinessFollowsTheDatabase(t *testing.T) {
 	library := os.Getenv(engine.LibraryVariable)
 	t.Setenv(engine.LibraryVariable, filepath.Join(data, "missing"))
 	storetest.KillEngine(t, data)
-	require.NoError(t, engine.WaitForExit(store.EngineDir(data)))
+	require.NoError(t, engine.WaitForExit(clickhouse.EngineDir(data)))
 	assert.ErrorContains(t, server.Probe(t.Context(), address), "503")
 	assert.NotContains(t, s.Do(http.MethodGet, "/readyz", "").Body, data)
 	assert.Equal(t, "ok\n", s.Get("/healthz"))
@@ -99,7 +101,7 @@ func TestShutdownLetsARequestFinish(t *testing.T) {
 	request, err := http.NewRequestWithContext(httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{Got100Continue: stop}),
 		http.MethodPost, "http://"+socket.Addr().String()+"/api/v1/projects/"+project.Name+"/events", body)
 	require.NoError(t, err)
-	request.Header.Set("Authorization", "Bearer "+newKey(t, project, store.WriteScope))
+	request.Header.Set("Authorization", "Bearer "+newKey(t, project, catalog.WriteScope))
 	request.Header.Set("Expect", "100-continue")
 	response, err := http.DefaultClient.Do(request)
 	require.NoError(t, err)

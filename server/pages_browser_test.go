@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -102,7 +102,7 @@ func TestBrowserCubePivotsAndDrills(t *testing.T) {
 
 func TestBrowserKeepsUsersTextAsText(t *testing.T) {
 	const name = `<img src=x onerror=alert(1)>__f__"'{b}`
-	b := servertest.Start(t, store.Event{Time: storetest.At("2025-06-14 09:00:00"), User: "ann", Name: name}).Browser()
+	b := servertest.Start(t, schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: "ann", Name: name}).Browser()
 	b.Open("/p/{project}/trends?days=3&by=event&event=" + url.QueryEscape(name))
 	assert.Contains(t, b.Texts(".pill"), name)
 	servertest.Eval[bool](b, `echarts.getInstanceByDom(document.querySelector(".chart")).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 2}), true`)

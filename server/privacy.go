@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/privacy"
 	"footfall/web"
 )
 
@@ -34,9 +35,9 @@ var errNobody = Refuse(http.StatusBadRequest, "Give the id of one user, visitor 
 func showPrivacy(c *Call, form *web.AccessForm) error {
 	data := web.PrivacyForm{AccessForm: form}
 	if id := form.Get("user"); id != "" {
-		if found, err := c.Project.Footprint(c.Ctx(), id); err == nil {
+		if found, err := privacy.FindFootprint(c.Ctx(), c.Project, id); err == nil {
 			data.Found = &found
-		} else if errors.Is(err, store.ErrNobody) {
+		} else if errors.Is(err, privacy.ErrNobody) {
 			c.reject(form, errNobody)
 		} else {
 			return err
@@ -51,14 +52,14 @@ func savePrivacy(c *Call, form *web.AccessForm) error {
 	if err != nil || days < 0 || days > store.MaxKeepDays || !form.Has("keep_days") {
 		return Refuse(http.StatusBadRequest, "Give a number of days up to %d, or none to keep all events.", store.MaxKeepDays)
 	}
-	if err := c.Project.SetPrivacy(c.lasting(), days, form.Has("truncate_ips")); err != nil {
+	if err := privacy.SetRules(c.lasting(), c.Project, days, form.Has("truncate_ips")); err != nil {
 		return err
 	}
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/privacy?done=saved")
 }
 
 func erasePerson(c *Call, form *web.AccessForm) error {
-	if _, err := c.Project.Erase(c.lasting(), form.Get("user")); errors.Is(err, store.ErrNobody) {
+	if _, err := privacy.Erase(c.lasting(), c.Project, form.Get("user")); errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err != nil {
 		return err
@@ -76,12 +77,12 @@ func eraseByAPI(c *Call) error {
 	if err := body.Decode(&request); err != nil {
 		return Refuse(http.StatusBadRequest, "Send a JSON object with user, and optionally dry_run: %v.", err)
 	}
-	act := c.Project.Erase
+	act := privacy.Erase
 	if request.DryRun {
-		act = c.Project.Footprint
+		act = privacy.FindFootprint
 	}
-	found, err := act(c.lasting(), request.User)
-	if errors.Is(err, store.ErrNobody) {
+	found, err := act(c.lasting(), c.Project, request.User)
+	if errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err == nil {
 		c.JSON(http.StatusOK, found)

@@ -8,12 +8,12 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 func TestBrowserErasesAPersonFromTheirTimeline(t *testing.T) {
-	s := servertest.Start(t, store.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "ann & co", Account: "acct-41", Name: "login"})
+	s := servertest.Start(t, schema.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "ann & co", Account: "acct-41", Name: "login"})
 	b := s.Browser()
 	b.Open("/p/" + s.Project.Name + "/timeline?user=ann+%26+co")
 	b.Follow(".person-actions .danger")

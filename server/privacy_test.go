@@ -11,12 +11,13 @@ import (
 
 	"footfall/server/servertest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 func TestPrivacyAndProjectSettings(t *testing.T) {
 	at := storetest.At("2025-03-01 10:00:00")
-	s := servertest.Start(t, store.Event{Time: at, User: "<ann>", Name: "x"}, store.Event{Time: at, User: "bob", Name: "x"})
+	s := servertest.Start(t, schema.Event{Time: at, User: "<ann>", Name: "x"}, schema.Event{Time: at, User: "bob", Name: "x"})
 	name := s.Project.Name
 	settings, erasures := "/p/"+name+"/settings/", "/api/v1/projects/"+name+"/erasures"
 

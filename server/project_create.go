@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -35,7 +36,7 @@ func createProject(c *Call, form *web.AccessForm) error {
 		return Refuse(http.StatusBadRequest, "A project's name has up to 63 letters a to z, digits, - and _, and begins with a letter or digit.")
 	case errors.Is(err, store.ErrTimezone):
 		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.", info.Timezone)
-	case errors.Is(err, store.ErrExists):
+	case errors.Is(err, catalog.ErrExists):
 		return explain(err)
 	case err != nil:
 		return err

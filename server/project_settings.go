@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/rebuild"
 	"footfall/web"
 )
 
@@ -37,7 +38,7 @@ func saveCalendar(c *Call, form *web.AccessForm) error {
 		return err
 	}
 	zone := strings.TrimSpace(form.Get("timezone"))
-	if err := c.Project.SetTimezone(c.lasting(), zone); errors.Is(err, store.ErrTimezone) {
+	if err := rebuild.InTimezone(c.lasting(), c.Project, zone); errors.Is(err, store.ErrTimezone) {
 		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.", zone)
 	} else if err != nil {
 		return err

@@ -12,9 +12,9 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/server/servertest"
 	"footfall/store"
-	"footfall/store/account"
 	"footfall/store/storetest"
 )
 

@@ -8,23 +8,23 @@ import (
 	"strings"
 
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/segments"
 )
 
 var errRuleForm = Refuse(http.StatusBadRequest, "Each condition needs whole numbers of times and days.")
 
 // postedRule tries the rule out, since a faulty one would break every report that it filters.
-func (c *Call) postedRule() (*store.Rule, error) {
+func (c *Call) postedRule() (*segments.Rule, error) {
 	rule, err := readRule(c.Request.PostForm)
 	if err == nil {
-		_, err = report.CountSegment(c.Ctx(), c.Ask(nil), store.Segment{Rule: rule})
+		_, err = report.CountSegment(c.Ctx(), c.Ask(nil), segments.Segment{Rule: rule})
 	}
 	return rule, err
 }
 
 // readRule reads the editor's lines, each of which sends every field.
-func readRule(form url.Values) (*store.Rule, error) {
-	rule := &store.Rule{Any: form.Get("match") == "any"}
+func readRule(form url.Values) (*segments.Rule, error) {
+	rule := &segments.Rule{Any: form.Get("match") == "any"}
 	for i, kind := range form["kind"] {
 		field := func(name string) string {
 			if i >= len(form[name]) {
@@ -38,7 +38,7 @@ func readRule(form url.Values) (*store.Rule, error) {
 			if badTimes != nil || badDays != nil {
 				return nil, errRuleForm
 			}
-			rule.Actions = append(rule.Actions, store.Action{Not: kind == "not", Event: field("name"), Times: times, Days: days})
+			rule.Actions = append(rule.Actions, segments.Action{Not: kind == "not", Event: field("name"), Times: times, Days: days})
 			continue
 		}
 		if field("value") == "" && field("operator") != "set" && field("operator") != "unset" {

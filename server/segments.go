@@ -9,6 +9,7 @@ import (
 
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/segments"
 	"footfall/web"
 )
 
@@ -16,7 +17,7 @@ func init() {
 	Register(
 		Route{Method: http.MethodGet, Path: "/p/:project/segments", Access: Viewer, Handle: listSegments},
 		Route{Method: http.MethodGet, Path: "/p/:project/segments/new", Access: Editor, Handle: func(c *Call) error {
-			return c.showSegment(store.Segment{Rule: &store.Rule{Actions: []store.Action{{Times: 1, Days: 30}}}})
+			return c.showSegment(segments.Segment{Rule: &segments.Rule{Actions: []segments.Action{{Times: 1, Days: 30}}}})
 		}},
 		Route{Method: http.MethodGet, Path: "/p/:project/segments/count", Access: Editor, Handle: countDraft},
 		Route{Method: http.MethodGet, Path: "/p/:project/segments/:segment", Access: Viewer, Handle: onSegment((*Call).showSegment)},
@@ -26,16 +27,18 @@ func init() {
 		}},
 		formRoute("/segments", Editor, createSegment),
 		segmentForm("", changeSegment),
-		segmentForm("/delete", func(c *Call, segment store.Segment) error { return c.Project.DeleteSegment(c.Ctx(), segment.ID) }),
-		segmentForm("/leave-out", func(c *Call, segment store.Segment) error {
-			return c.Project.LeaveOut(c.Ctx(), segment.ID, c.PostForm("out") == "true")
+		segmentForm("/delete", func(c *Call, segment segments.Segment) error {
+			return segments.Of(c.Project).Delete(c.Ctx(), segment.ID)
+		}),
+		segmentForm("/leave-out", func(c *Call, segment segments.Segment) error {
+			return segments.Of(c.Project).LeaveOut(c.Ctx(), segment.ID, c.PostForm("out") == "true")
 		}),
 	)
 }
 
-func onSegment(handle func(*Call, store.Segment) error) func(*Call) error {
+func onSegment(handle func(*Call, segments.Segment) error) func(*Call) error {
 	return func(c *Call) error {
-		segments, err := c.Project.Segments(c.Ctx())
+		segments, err := segments.Of(c.Project).All(c.Ctx())
 		if err != nil {
 			return err
 		}
@@ -47,7 +50,7 @@ func onSegment(handle func(*Call, store.Segment) error) func(*Call) error {
 	}
 }
 
-func segmentForm(path string, handle func(*Call, store.Segment) error) Route {
+func segmentForm(path string, handle func(*Call, segments.Segment) error) Route {
 	return formRoute("/segments/:segment"+path, Editor, func(c *Call) (string, error) { return "/segments", onSegment(handle)(c) })
 }
 
@@ -61,14 +64,14 @@ func listSegments(c *Call) error {
 	if err != nil {
 		return err
 	}
-	if page.All, err = c.Project.Segments(c.Ctx()); err != nil {
+	if page.All, err = segments.Of(c.Project).All(c.Ctx()); err != nil {
 		return err
 	}
 	return c.Show(http.StatusOK, "Segments", "segments", page)
 }
 
 func sendSegments(c *Call) error {
-	segments, err := c.Project.Segments(c.Ctx())
+	segments, err := segments.Of(c.Project).All(c.Ctx())
 	entries := make([]object, len(segments))
 	for i, segment := range segments {
 		entries[i] = object{"name": segment.Name, "rule": segment.Rule, "left_out": segment.ID == c.Project.LeftOut}
@@ -79,7 +82,7 @@ func sendSegments(c *Call) error {
 	return err
 }
 
-func (c *Call) showSegment(segment store.Segment) error {
+func (c *Call) showSegment(segment segments.Segment) error {
 	page, err := c.segmentPage()
 	if err == nil && segment.Rule != nil && c.Caller.CanEdit {
 		page.Fields, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
@@ -100,10 +103,10 @@ func countDraft(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendCount(store.Segment{Rule: rule})
+	return c.sendCount(segments.Segment{Rule: rule})
 }
 
-func (c *Call) sendCount(segment store.Segment) error {
+func (c *Call) sendCount(segment segments.Segment) error {
 	count, err := report.CountSegment(c.Ctx(), c.Ask(nil), segment)
 	if err == nil {
 		c.JSON(http.StatusOK, object{"people": count})
@@ -113,7 +116,7 @@ func (c *Call) sendCount(segment store.Segment) error {
 
 // createSegment freezes the people whom the field people asks for, or else saves the form's rule.
 func createSegment(c *Call) (_ string, err error) {
-	var rule *store.Rule
+	var rule *segments.Rule
 	var members store.Members
 	if query, isStatic := c.GetPostForm("people"); isStatic {
 		values, malformed := url.ParseQuery(query)
@@ -127,21 +130,21 @@ func createSegment(c *Call) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	segment, err := c.Project.CreateSegmentOf(c.Ctx(), c.PostForm("title"), rule, members)
+	segment, err := segments.Of(c.Project).CreateOf(c.Ctx(), c.PostForm("title"), rule, members)
 	return fmt.Sprint("/segments/", segment.ID), explainName(err)
 }
 
-func changeSegment(c *Call, segment store.Segment) (err error) {
+func changeSegment(c *Call, segment segments.Segment) (err error) {
 	if segment.Rule != nil {
 		if segment.Rule, err = c.postedRule(); err != nil {
 			return err
 		}
 	}
-	return explainName(c.Project.ChangeSegment(c.Ctx(), segment.ID, c.PostForm("title"), segment.Rule))
+	return explainName(segments.Of(c.Project).Change(c.Ctx(), segment.ID, c.PostForm("title"), segment.Rule))
 }
 
 func explainName(err error) error {
-	if errors.Is(err, store.ErrSegmentName) {
+	if errors.Is(err, segments.ErrSegmentName) {
 		return Refuse(http.StatusBadRequest, "A segment's name has 1 to 80 letters and no comma.")
 	}
 	return err

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/segments"
 )
 
 func TestSegmentsAreCheckedRenamedAndDeleted(t *testing.T) {
@@ -29,7 +29,7 @@ func TestSegmentsAreCheckedRenamedAndDeleted(t *testing.T) {
 	}
 
 	s.Post("/p/{project}/segments", url.Values{"title": {"Found"}, "people": {"q=bob"}})
-	segments, err := s.Project.Segments(t.Context())
+	segments, err := segments.Of(s.Project).All(t.Context())
 	require.NoError(t, err)
 	require.Len(t, segments, 1)
 	address := fmt.Sprint("/p/{project}/segments/", segments[0].ID)
@@ -53,9 +53,9 @@ func TestTwoEventsCannotShareAName(t *testing.T) {
 }
 
 // leaveOut saves some people as the segment that is left out, and returns all segments.
-func leaveOut(t *testing.T, s *servertest.Server, name, people string) store.Segments {
+func leaveOut(t *testing.T, s *servertest.Server, name, people string) segments.List {
 	postForm(t, s, "/segments", "title", name, "people", people)
-	segments, err := s.Project.Segments(t.Context())
+	segments, err := segments.Of(s.Project).All(t.Context())
 	require.NoError(t, err)
 	postForm(t, s, fmt.Sprint("/segments/", segments.Named(name).ID, "/leave-out"), "out", "true")
 	return segments

@@ -17,9 +17,10 @@ import (
 	"github.com/gin-gonic/gin"
 	"github.com/klauspost/compress/gzhttp"
 
+	"footfall/account"
 	"footfall/config"
 	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -41,7 +42,7 @@ type Server struct {
 	origins  *http.CrossOriginProtection
 	handler  http.Handler
 	cleanups []func() error
-	readKeys atomic.Pointer[store.Keyring]
+	readKeys atomic.Pointer[catalog.Keyring]
 	provider *identityProvider
 }
 

@@ -9,18 +9,18 @@ import (
 
 	"footfall/report"
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
 // threeDays ends on the day of the frozen clock. Ann comes every day, and Bob and Cy twice and once.
-func threeDays() []store.Event {
-	event := func(at, user, name, os, channel string) store.Event {
-		return store.Event{Time: storetest.At("2025-06-" + at + ":00:00"), User: user, Name: name, OS: os, Channel: channel}
+func threeDays() []schema.Event {
+	event := func(at, user, name, os, channel string) schema.Event {
+		return schema.Event{Time: storetest.At("2025-06-" + at + ":00:00"), User: user, Name: name, OS: os, Channel: channel}
 	}
-	return []store.Event{
+	return []schema.Event{
 		event("13 09", "ann", "open", "ios", "store"), event("13 10", "bob", "open", "android", "ads"),
 		event("14 09", "ann", "open", "ios", "store"), event("14 10", "ann", "buy", "ios", "store"), event("14 15", "cy", "open", "ios", "ads"),
 		event("15 08", "ann", "open", "ios", "store"), event("15 09", "bob", "open", "android", "ads"),

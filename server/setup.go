@@ -3,7 +3,7 @@ package server
 import (
 	"net/http"
 
-	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/web"
 )
 
@@ -21,7 +21,7 @@ func showSetup(c *Call, key string) error {
 }
 
 func createWriteKey(c *Call) error {
-	key, err := c.Project.CreateKey(c.Ctx(), store.WriteScope, "set-up page")
+	key, err := c.Project.Keys().Create(c.Ctx(), catalog.WriteScope, "set-up page")
 	if err != nil {
 		return err
 	}

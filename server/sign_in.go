@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"time"
 
-	"footfall/store/account"
+	"footfall/account"
 	"footfall/web"
 )
 

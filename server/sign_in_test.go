@@ -10,8 +10,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/server/servertest"
-	"footfall/store/account"
 	"footfall/store/storetest"
 )
 

@@ -10,16 +10,16 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/server/servertest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // troubledWeek has two weeks of 80 newcomers a day, half of whom pay. In the second, version 2 takes
 // no payments on Android, and a campaign brings 20 users a day who never pay.
-func troubledWeek() (events []store.Event) {
+func troubledWeek() (events []schema.Event) {
 	for day := range 14 {
 		for n := range 80 + day/7*20 {
-			e := store.Event{
+			e := schema.Event{
 				Time: storetest.At("2025-06-02 09:00:00").AddDate(0, 0, day), User: fmt.Sprint(day, "-", n), Name: "view",
 				OS: []string{"ios", "android"}[n%2], Version: "1", Channel: "search",
 			}

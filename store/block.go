@@ -3,15 +3,17 @@ package store
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/calendar"
+	"footfall/store/schema"
 )
 
 // Block collects events column by column, in the form in which they are sent. Parsers fill one each,
 // in parallel. It copies what it is given, so an event and its text may be reused at once.
 type Block struct {
-	clock localClock
+	clock calendar.Clock
 
 	days       proto.ColDate
 	hours      proto.ColUInt8
@@ -33,7 +35,7 @@ type Block struct {
 	traits []trait
 }
 
-var textFields = append(slices.Clone(Fields), Field{Column: "anonymous_id", Of: func(e *Event) *string { return &e.Anonymous }})
+var textFields = append(slices.Clone(schema.Fields), schema.Field{Column: "anonymous_id", Of: func(e *schema.Event) *string { return &e.Anonymous }})
 
 var (
 	userField      = textField("user_id")
@@ -43,12 +45,12 @@ var (
 )
 
 func textField(column string) int {
-	return slices.IndexFunc(textFields, func(f Field) bool { return f.Column == column })
+	return slices.IndexFunc(textFields, func(f schema.Field) bool { return f.Column == column })
 }
 
 // NewBlock returns an empty block for the project's time zone.
 func (p *Project) NewBlock() *Block {
-	return &Block{clock: localClock{location: p.Location}, texts: make([]textColumn, len(textFields))}
+	return &Block{clock: calendar.NewClock(p.Location), texts: make([]textColumn, len(textFields))}
 }
 
 // Len is the number of events in the block.
@@ -62,24 +64,24 @@ func (b *Block) Size() int { return b.Len()*80 + b.textLength }
 
 // Append adds an event, with its OS in lower case. An event with both a User and another Anonymous id
 // belongs to the user and links the two.
-func (b *Block) Append(e *Event) {
+func (b *Block) Append(e *schema.Event) {
 	sentUser, sentVisitor := e.User, e.Anonymous
 	e.User, e.Anonymous = b.readIDs(e)
 	b.append(e)
 	e.User, e.Anonymous = sentUser, sentVisitor
 }
 
-func (b *Block) append(e *Event) {
+func (b *Block) append(e *schema.Event) {
 	row := b.Len()
-	day, hour := b.clock.read(e.Time)
+	day, hour := b.clock.Read(e.Time)
 	b.days = append(b.days, proto.Date(day))
 	b.hours = append(b.hours, hour)
 	b.times = append(b.times, e.Time.UnixMilli())
 	b.seqs = append(b.seqs, e.Seq)
 	b.sources = append(b.sources, e.Source)
-	b.users = append(b.users, Key(e.User))
-	b.sessions = append(b.sessions, Key(e.Session))
-	b.eventKeys = append(b.eventKeys, Key(e.ID))
+	b.users = append(b.users, schema.Key(e.User))
+	b.sessions = append(b.sessions, schema.Key(e.Session))
+	b.eventKeys = append(b.eventKeys, schema.Key(e.ID))
 	b.values.append(e.Value, e.HasValue)
 	b.durations.append(e.DurationMS, e.HasDuration)
 	b.entries = append(b.entries, e.Entry)
@@ -135,26 +137,4 @@ func (b *Block) without(drop []bool) *Block {
 		kept.texts = append(kept.texts, column.without(drop))
 	}
 	return kept
-}
-
-// localClock turns times into local days and hours. It remembers the span in which the zone's offset
-// holds, because looking that up for every event is slow.
-type localClock struct {
-	location            *time.Location
-	from, until, offset int64
-}
-
-func (c *localClock) read(t time.Time) (Day, uint8) {
-	second := t.Unix()
-	if second < c.from || second >= c.until {
-		local := t.In(c.location)
-		_, offset := local.Zone()
-		from, until := local.ZoneBounds()
-		c.from, c.until, c.offset = from.Unix(), until.Unix(), int64(offset)
-		if until.IsZero() {
-			c.until = 1 << 62
-		}
-	}
-	second += c.offset
-	return Day(second / secondsPerDay), uint8(second % secondsPerDay / 3600)
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/store/schema"
 )
 
 // textColumn holds strings as the native protocol sends them: each after its length. That takes one
@@ -82,7 +84,7 @@ type propsColumn struct {
 }
 
 // append returns the length of the text that it added.
-func (c *propsColumn) append(props []Prop) (length int) {
+func (c *propsColumn) append(props []schema.Prop) (length int) {
 	for _, prop := range props {
 		c.names.append(prop.Name)
 		c.values.append(prop.Value)

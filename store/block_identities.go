@@ -5,15 +5,17 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"footfall/store/schema"
 )
 
-// placeholders are what programs send when they have no id. Linking one would merge strangers.
-var placeholders = []string{"", "null", "nil", "undefined", "none", "nan", "0", "anonymous", "guest", "[object Object]"}
+// Placeholders are what programs send when they have no id. Linking one would merge strangers.
+var Placeholders = []string{"", "null", "nil", "undefined", "none", "nan", "0", "anonymous", "guest", "[object Object]"}
 
 // IsPlaceholder reports whether an id stands for nobody in particular.
 func IsPlaceholder(id string) bool {
 	id = strings.TrimSpace(id)
-	return slices.ContainsFunc(placeholders, func(p string) bool { return len(p) == len(id) && strings.EqualFold(p, id) })
+	return slices.ContainsFunc(Placeholders, func(p string) bool { return len(p) == len(id) && strings.EqualFold(p, id) })
 }
 
 type linkEnds struct{ visitor, user uint64 }
@@ -25,7 +27,7 @@ type link struct {
 }
 
 type trait struct {
-	Prop
+	schema.Prop
 	user uint64
 	rank int64
 	seq  uint64
@@ -33,7 +35,7 @@ type trait struct {
 
 // Identify records a row that is no event and makes nobody active. It says that e.Anonymous is e.User,
 // or without e.Anonymous that e.User is a known user, and gives the user traits.
-func (b *Block) Identify(e *Event, traits []Prop) {
+func (b *Block) Identify(e *schema.Event, traits []schema.Prop) {
 	user, visitor := b.readIDs(e)
 	if e.Anonymous == "" && visitor == "" && !IsPlaceholder(user) {
 		b.link("", e)
@@ -42,25 +44,29 @@ func (b *Block) Identify(e *Event, traits []Prop) {
 }
 
 // SetTraits gives properties to the user of an event, as of its time. An empty value removes one.
-func (b *Block) SetTraits(e *Event, traits []Prop) { b.addTraits(e, traits, e.Time.UnixMilli()) }
+func (b *Block) SetTraits(e *schema.Event, traits []schema.Prop) {
+	b.addTraits(e, traits, e.Time.UnixMilli())
+}
 
 // SetTraitsOnce is SetTraits for values of which the earliest counts, until SetTraits replaces it.
-func (b *Block) SetTraitsOnce(e *Event, traits []Prop) { b.addTraits(e, traits, -e.Time.UnixMilli()) }
+func (b *Block) SetTraitsOnce(e *schema.Event, traits []schema.Prop) {
+	b.addTraits(e, traits, -e.Time.UnixMilli())
+}
 
-func (b *Block) addTraits(e *Event, traits []Prop, rank int64) {
+func (b *Block) addTraits(e *schema.Event, traits []schema.Prop, rank int64) {
 	user, _ := idsOf(e)
 	if IsPlaceholder(user) {
 		return
 	}
 	for _, prop := range traits {
-		b.traits = append(b.traits, trait{Prop{strings.Clone(prop.Name), strings.Clone(prop.Value)}, Key(user), rank, e.Seq})
+		b.traits = append(b.traits, trait{schema.Prop{Name: strings.Clone(prop.Name), Value: strings.Clone(prop.Value)}, schema.Key(user), rank, e.Seq})
 		b.textLength += len(prop.Name) + len(prop.Value) + 56
 	}
 }
 
 // idsOf returns the id that an event is stored under, and the same again as visitor if a link may
 // later give the event to somebody else.
-func idsOf(e *Event) (user, visitor string) {
+func idsOf(e *schema.Event) (user, visitor string) {
 	switch {
 	case e.Anonymous == "" || IsPlaceholder(e.Anonymous):
 		return e.User, ""
@@ -72,7 +78,7 @@ func idsOf(e *Event) (user, visitor string) {
 }
 
 // readIDs is idsOf, and records the link of an event that has both ids.
-func (b *Block) readIDs(e *Event) (user, visitor string) {
+func (b *Block) readIDs(e *schema.Event) (user, visitor string) {
 	user, visitor = idsOf(e)
 	if visitor == "" && e.Anonymous != "" && !IsPlaceholder(e.Anonymous) {
 		b.link(e.Anonymous, e)
@@ -81,8 +87,8 @@ func (b *Block) readIDs(e *Event) (user, visitor string) {
 }
 
 // link keeps only the earliest claim for each pair, since no later one can decide anything.
-func (b *Block) link(visitor string, e *Event) {
-	ends, at := linkEnds{Key(visitor), Key(e.User)}, e.Time.UnixMilli()
+func (b *Block) link(visitor string, e *schema.Event) {
+	ends, at := linkEnds{schema.Key(visitor), schema.Key(e.User)}, e.Time.UnixMilli()
 	earlier, seen := b.links[ends]
 	switch {
 	case !seen:
@@ -100,12 +106,12 @@ func (w *Writer) sendIdentities(ctx context.Context, blocks []*Block, stored Sto
 	var links, traits [][]any
 	for _, block := range blocks {
 		for ends, l := range block.links {
-			if !stored.Screen.erased(ends.visitor) && !stored.Screen.erased(ends.user) {
+			if !stored.Privacy.erased(ends.visitor) && !stored.Privacy.erased(ends.user) {
 				links = append(links, []any{ends.visitor, ends.user, l.userID, time.UnixMilli(l.at), l.seq, stored.Number})
 			}
 		}
 		for _, t := range block.traits {
-			if !stored.Screen.erased(t.user) {
+			if !stored.Privacy.erased(t.user) {
 				traits = append(traits, []any{t.Name, t.user, t.Value, t.rank, t.seq, stored.Number})
 			}
 		}

@@ -8,14 +8,17 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // crowd is one event of each of 30 users, which is enough for some to fall to every shard.
-func crowd(when string) (events []store.Event) {
+func crowd(when string) (events []schema.Event) {
 	for i := range 30 {
-		events = append(events, store.Event{Time: at(when), Seq: uint64(i + 1), User: fmt.Sprint("user", i)})
+		events = append(events, schema.Event{Time: at(when), Seq: uint64(i + 1), User: fmt.Sprint("user", i)})
 	}
 	return events
 }
@@ -54,7 +57,7 @@ func TestADeadShardGivesErrorsAndLosesNothing(t *testing.T) {
 	require.Error(t, insert(kill, nil), "the shard died before its rows came")
 	for _, table := range []string{"events", "day_masks FINAL", "sessions", "users"} {
 		err := project.DB.Scan(t.Context(), "SELECT count() FROM "+table, nil, new(uint64))
-		require.True(t, store.IsUnavailable(err), "%s: %v", table, err)
+		require.True(t, clickhouse.IsUnavailable(err), "%s: %v", table, err)
 	}
 	require.ErrorContains(t, recoverWrite(), "shard 3")
 	require.NoError(t, cluster.Revive())
@@ -81,7 +84,7 @@ func TestADeletionOnShardsCanReadTheEntryServersTables(t *testing.T) {
 		{"(user, seq) IN (SELECT user, batch FROM known_users WHERE batch <= 4)", "[(26)]"},
 		{"user IN (SELECT user FROM known_users WHERE batch IN (SELECT number FROM numbers(21)))", "[(10)]"},
 	} {
-		require.NoError(t, project.DB.Exec(t.Context(), "DELETE FROM events WHERE "+step.condition))
+		require.NoError(t, project.DB.Alter(t.Context(), "events", "DELETE FROM events WHERE "+step.condition))
 		require.Equal(t, step.left, text(t, project, "SELECT count() FROM events"), step.condition)
 	}
 }
@@ -91,7 +94,7 @@ func TestAProjectIsNeverReadWithOtherShards(t *testing.T) {
 	open := func(cluster string) (*store.Store, error) {
 		settings := project.Store.Config
 		settings.ClickHouse.Cluster = cluster
-		s, err := store.Open(t.Context(), settings)
+		s, err := store.Open(t.Context(), settings, derivations.All())
 		if err == nil {
 			t.Cleanup(func() { require.NoError(t, s.Close()) })
 		}
@@ -105,7 +108,7 @@ func TestAProjectIsNeverReadWithOtherShards(t *testing.T) {
 		single, err = open(cluster)
 		require.NoError(t, err)
 		_, err = single.Project(t.Context(), project.Name)
-		require.ErrorIs(t, err, store.ErrLayout)
+		require.ErrorIs(t, err, clickhouse.ErrLayout)
 		require.ErrorContains(t, err, "3 shards")
 	}
 

@@ -16,7 +16,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 	"footfall/store/storetest"
 )
@@ -44,7 +46,7 @@ func behindTLS(t *testing.T, target string) (address string, certificate []byte)
 }
 
 func TestAServerBehindTLSNeedsItsAuthority(t *testing.T) {
-	dir := store.EngineDir(storetest.Shared(t).Config.Data)
+	dir := clickhouse.EngineDir(storetest.Shared(t).Config.Data)
 	port, err := os.ReadFile(filepath.Join(dir, "port"))
 	require.NoError(t, err)
 	address, certificate := behindTLS(t, "127.0.0.1:"+strings.TrimSpace(string(port)))
@@ -53,12 +55,12 @@ func TestAServerBehindTLSNeedsItsAuthority(t *testing.T) {
 	settings.Data = t.TempDir()
 	settings.ClickHouse.URL = "clickhouse://" + engine.User + "@" + address + "/secured?secure=true"
 	settings.ClickHouse.PasswordFile = filepath.Join(dir, "password")
-	_, err = store.Open(t.Context(), settings)
+	_, err = store.Open(t.Context(), settings, derivations.All())
 	require.ErrorContains(t, err, "certificate")
 
 	settings.ClickHouse.CAFile = filepath.Join(settings.Data, "ca.pem")
 	require.NoError(t, os.WriteFile(settings.ClickHouse.CAFile, certificate, 0o600))
-	s, err := store.Open(t.Context(), settings)
+	s, err := store.Open(t.Context(), settings, derivations.All())
 	require.NoError(t, err)
 	defer s.Close()
 	var numbers proto.ColUInt64

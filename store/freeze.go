@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+
+	"footfall/store/catalog"
 )
 
 // ErrMoved says that a Project is out of date, and must be opened again.
@@ -16,7 +18,7 @@ func (p *Project) Current(ctx context.Context) (ProjectInfo, error) {
 		return p.ProjectInfo, nil
 	}
 	info, err := p.Store.projects().Get(ctx, p.Name)
-	if errors.Is(err, ErrNotFound) || err == nil && info.Database != p.Database {
+	if errors.Is(err, catalog.ErrNotFound) || err == nil && info.Database != p.Database {
 		err = fmt.Errorf("project %s: %w", p.Name, ErrMoved)
 	}
 	return info, err
@@ -24,13 +26,16 @@ func (p *Project) Current(ctx context.Context) (ProjectInfo, error) {
 
 // Freeze is Write, with every derivation and shop load kept waiting too.
 func (p *Project) Freeze(ctx context.Context, work func(context.Context, *Writer) error) error {
-	return p.freeze(ctx, derivations, work)
+	return p.WritePausing(ctx, p.Store.Derivations, work)
 }
 
-// freeze takes the locks in the order of the stages and the write lock last, as everybody else does.
-func (p *Project) freeze(ctx context.Context, paused []Derivation, work func(context.Context, *Writer) error) error {
+// WritePausing is Write, with some derivations kept waiting. It takes their locks in order and the write
+// lock last, as everybody else does.
+func (p *Project) WritePausing(
+	ctx context.Context, paused Derivations, work func(context.Context, *Writer) error,
+) error {
 	if len(paused) == 0 {
 		return p.Write(ctx, work)
 	}
-	return p.Store.Locked(ctx, p.DB.name+"."+paused[0].Name, func() error { return p.freeze(ctx, paused[1:], work) })
+	return p.DB.Locked(ctx, paused[0].Name, func() error { return p.WritePausing(ctx, paused[1:], work) })
 }

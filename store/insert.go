@@ -10,6 +10,9 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 // Batch is stored whole or not at all.
@@ -28,14 +31,14 @@ type Stored struct {
 	Repeats int
 	// Withheld events were left out because they have expired, or their user was erased.
 	Withheld int
-	// Screen must be applied to whatever Attach stores about users.
-	Screen *Screen
+	// Privacy must be applied to whatever Attach stores about users.
+	Privacy *PrivacyFilter
 }
 
 // Insert stores a batch durably. After an error the batch may or may not have been stored: what its
 // Attach wrote tells which, when read in a later Write.
 func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
-	screen, err := w.screen(ctx)
+	filter, err := w.PrivacyFilter(ctx)
 	if err != nil {
 		return Stored{}, err
 	}
@@ -46,8 +49,8 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if blocks, err = w.giveToOwners(ctx, blocks); err != nil {
 		return Stored{}, err
 	}
-	blocks, withheld, earlier := screen.sift(blocks)
-	stored := Stored{Number: w.nextNumber(), Repeats: repeats, Withheld: withheld, Screen: screen}
+	blocks, withheld, earlier := filter.Apply(blocks)
+	stored := Stored{Number: w.NextNumber(), Repeats: repeats, Withheld: withheld, Privacy: filter}
 	for _, block := range blocks {
 		stored.Events += block.Len()
 	}
@@ -79,7 +82,7 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 func (w *Writer) AddKnownUsers(ctx context.Context, stored Stored, users []uint64) error {
 	var rows [][]any
 	for _, user := range users {
-		if !stored.Screen.erased(user) {
+		if !stored.Privacy.erased(user) {
 			rows = append(rows, []any{user, stored.Number})
 		}
 	}
@@ -94,12 +97,12 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error
 	for i := range used {
 		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
 	}
-	seen := new(shadows)
+	seen := new(firstEventCache)
 	inputOf := func(b *Block) proto.Input {
 		return append(b.input(number, used), proto.InputColumn{Name: "shadowed", Data: seen.mark(b)})
 	}
 	input := inputOf(blocks[0])
-	return w.DB.Columnar(WithSettings(ctx, Settings{"insert_allow_materialized_columns": 1}), ch.Query{
+	return w.DB.Columnar(clickhouse.WithSettings(ctx, clickhouse.Settings{"insert_allow_materialized_columns": 1}), ch.Query{
 		Body:  input.Into("events"),
 		Input: input,
 		OnInput: func(context.Context) error {
@@ -123,7 +126,7 @@ func daysIn(blocks []*Block) (days []time.Time) {
 		}
 	}
 	for _, day := range slices.Sorted(maps.Keys(seen)) {
-		days = append(days, Day(day).Time())
+		days = append(days, calendar.Day(day).Time())
 	}
 	return days
 }

@@ -3,10 +3,10 @@ package store
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 // entry is the record of one change to events. It is written open before the change and closed after.
@@ -19,13 +19,13 @@ type entry struct {
 	Users string `ch:"users"`
 	// Condition selects the events to delete.
 	Condition string `ch:"condition"`
-	// Batches lose their rows in every other table that has a batch column.
+	// Batches lose their rows in every table that is declared as Batched.
 	Batches []uint64 `ch:"batches"`
 }
 
-func (e entry) days() (days []Day) {
+func (e entry) days() (days []calendar.Day) {
 	for _, date := range e.Days {
-		days = append(days, DayOf(date))
+		days = append(days, calendar.DayOf(date))
 	}
 	return days
 }
@@ -42,7 +42,7 @@ type Writer struct {
 // Queries must use the context that work is given, so that the next writer can find and end them.
 // Once a Writer's method has failed, work must return.
 func (p *Project) Write(ctx context.Context, work func(context.Context, *Writer) error) error {
-	return p.Store.Locked(ctx, p.DB.name, func() error {
+	return p.Store.Locked(ctx, p.DB.Name(), func() error {
 		current, err := p.Current(ctx)
 		if err != nil {
 			return err
@@ -55,19 +55,18 @@ func (p *Project) Write(ctx context.Context, work func(context.Context, *Writer)
 	})
 }
 
-func (w *Writer) tag() string { return "write " + w.DB.name }
+func (w *Writer) tag() string { return "write " + w.DB.Name() }
 
 func (w *Writer) tagged(ctx context.Context) context.Context {
-	return WithSettings(ctx, Settings{"log_comment": w.tag()})
+	return clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": w.tag()})
 }
 
 func (w *Writer) recover(ctx context.Context) error {
 	// A dead writer's query lives on in the server, and may be the very one that closes its entry.
-	err := w.DB.Exec(ctx, "KILL QUERY WHERE Settings['log_comment'] = @tag SYNC", clickhouse.Named("tag", w.tag()))
-	if err != nil {
+	if err := w.DB.KillTagged(ctx, w.tag()); err != nil {
 		return err
 	}
-	latest, err := Select[entry](ctx, w.DB, `
+	latest, err := clickhouse.Select[entry](ctx, w.DB, `
 		SELECT * FROM journal WHERE number = (SELECT number FROM journal ORDER BY number DESC LIMIT 1)
 		ORDER BY closed DESC LIMIT 1`)
 	if err != nil || len(latest) == 0 {
@@ -85,8 +84,9 @@ func (w *Writer) recover(ctx context.Context) error {
 	return w.erase(ctx, latest[0])
 }
 
-// nextNumber follows the clock, so that a number that a dead writer may have used never comes again.
-func (w *Writer) nextNumber() uint64 {
+// NextNumber numbers a change. It follows the clock, so that a number that a dead writer may have used
+// never comes again.
+func (w *Writer) NextNumber() uint64 {
 	w.last = max(w.last+1, uint64(time.Now().UnixMicro()))
 	return w.last
 }
@@ -111,21 +111,13 @@ func (w *Writer) close(ctx context.Context, e entry) error {
 
 // ChangesSince returns the days on which events came or went after the change numbered since, in order,
 // and the number of the latest finished change. Derived tables use it to know what to build again.
-func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []Day, latest uint64, err error) {
+func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []calendar.Day, latest uint64, err error) {
 	var dates []time.Time
-	err = p.DB.Scan(ctx, "SELECT arraySort(groupUniqArrayArray(days)), max(number) FROM journal WHERE closed AND number > @since",
+	err = p.DB.Scan(ctx,
+		"SELECT arraySort(groupUniqArrayArray(days)), max(number) FROM journal WHERE closed AND number > @since",
 		[]any{clickhouse.Named("since", since)}, &dates, &latest)
 	for _, date := range dates {
-		days = append(days, DayOf(date))
+		days = append(days, calendar.DayOf(date))
 	}
 	return days, max(latest, since), err
-}
-
-// NumberList writes numbers as the right side of an IN.
-func NumberList[T ~int | ~int32 | ~int64 | ~uint64](numbers []T) string {
-	var list strings.Builder
-	for _, number := range numbers {
-		fmt.Fprintf(&list, "%d,", number)
-	}
-	return "[" + strings.TrimSuffix(list.String(), ",") + "]"
 }

@@ -11,13 +11,16 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // call is an event, or without a name an identify call.
 type call struct {
-	store.Event
+	schema.Event
 	plan string
 }
 
@@ -29,7 +32,7 @@ func send(t *testing.T, project *store.Project, calls ...call) (batch uint64) {
 		case c.Name != "":
 			block.Append(&c.Event)
 		case c.plan != "":
-			block.Identify(&c.Event, []store.Prop{{Name: "plan", Value: c.plan}})
+			block.Identify(&c.Event, []schema.Prop{{Name: "plan", Value: c.plan}})
 		default:
 			block.Identify(&c.Event, nil)
 		}
@@ -45,7 +48,7 @@ func send(t *testing.T, project *store.Project, calls ...call) (batch uint64) {
 func randomCalls(random *rand.Rand, count int) (calls []call) {
 	pick := func(choices ...string) string { return choices[random.IntN(len(choices))] }
 	for i := range count {
-		c := call{Event: store.Event{
+		c := call{Event: schema.Event{
 			Time: at("2025-03-01 10:00:00").Add(time.Duration(random.IntN(8)) * 290 * time.Hour), Seq: uint64(i + 1),
 			Anonymous: pick("v1", "v2", "v3", "v4", "v5", "v6", "bob", "null"), Name: "open", OS: pick("ios", "android"),
 		}}
@@ -115,12 +118,12 @@ func TestLinksDoNotDependOnArrivalAndCanBeUndone(t *testing.T) {
 			var batches []uint64
 			for some := range slices.Chunk(calls, 15) {
 				batches = append(batches, send(t, project, some...))
-				require.NoError(t, project.Settle(t.Context()))
+				require.NoError(t, derive.RunDerivations(t.Context(), project))
 			}
 			requireResolved(t, project, reference, calls)
 			undo(t, project, batches[0])
 			undo(t, project, batches[1])
-			require.NoError(t, project.Settle(t.Context()))
+			require.NoError(t, derive.RunDerivations(t.Context(), project))
 			requireResolved(t, project, reference, calls[30:])
 		})
 	}
@@ -137,7 +140,7 @@ func TestInterruptedMovesNeitherDoubleNorLose(t *testing.T) {
 		// Ever more patience stops the move at ever later points, until it gets through.
 		for patience, attempt := 10*time.Millisecond, 0; ; patience, attempt = patience*5/4, attempt+1 {
 			ctx, cancel := context.WithTimeout(t.Context(), patience)
-			err := project.Settle(ctx)
+			err := derive.RunDerivations(ctx, project)
 			cancel()
 			if err == nil {
 				break
@@ -158,18 +161,18 @@ func TestInterruptedMovesNeitherDoubleNorLose(t *testing.T) {
 func TestLaterEventsOfALinkedVisitorNeedNoMove(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	visit := func(when string) call {
-		return call{Event: store.Event{Time: at(when), User: "v", Anonymous: "v", Name: "open"}}
+		return call{Event: schema.Event{Time: at(when), User: "v", Anonymous: "v", Name: "open"}}
 	}
-	send(t, project, visit("2025-03-01 10:00:00"), call{Event: store.Event{Time: at("2025-03-01 10:00:00"), User: "other", Name: "open"}})
-	linked := send(t, project, call{Event: store.Event{Time: at("2025-03-05 10:00:00"), User: "ann", Anonymous: "v"}})
-	require.NoError(t, project.Settle(t.Context()))
+	send(t, project, visit("2025-03-01 10:00:00"), call{Event: schema.Event{Time: at("2025-03-01 10:00:00"), User: "other", Name: "open"}})
+	linked := send(t, project, call{Event: schema.Event{Time: at("2025-03-05 10:00:00"), User: "ann", Anonymous: "v"}})
+	require.NoError(t, derive.RunDerivations(t.Context(), project))
 	days, _, err := project.ChangesSince(t.Context(), linked)
 	require.NoError(t, err)
-	require.Equal(t, []store.Day{store.DayOf(at("2025-03-01 10:00:00"))}, days)
+	require.Equal(t, []calendar.Day{calendar.DayOf(at("2025-03-01 10:00:00"))}, days)
 
-	later := send(t, project, visit("2025-03-06 10:00:00"), call{Event: store.Event{Time: at("2025-03-06 10:00:00"), User: "ann", Anonymous: "v"}})
+	later := send(t, project, visit("2025-03-06 10:00:00"), call{Event: schema.Event{Time: at("2025-03-06 10:00:00"), User: "ann", Anonymous: "v"}})
 	require.Equal(t, "[('ann',2),('other',1)]", text(t, project, "SELECT user_id, count() FROM events WHERE user = xxh3(user_id) GROUP BY user_id"))
-	require.NoError(t, project.Settle(t.Context()))
+	require.NoError(t, derive.RunDerivations(t.Context(), project))
 	days, _, err = project.ChangesSince(t.Context(), later)
 	require.NoError(t, err)
 	require.Empty(t, days)

@@ -8,9 +8,9 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 )
 
-// ownersSQL selects the present owner, as owner and owner_id, of each visitor who meets a condition
+// OwnersSQL selects the present owner, as owner and owner_id, of each visitor who meets a condition
 // and was ever linked.
-func ownersSQL(condition string) string {
+func OwnersSQL(condition string) string {
 	return "SELECT visitor, argMax(user, batch) AS owner, argMax(user_id, batch) AS owner_id FROM owners WHERE " +
 		condition + " GROUP BY visitor"
 }
@@ -20,7 +20,7 @@ func ownersSQL(condition string) string {
 func TraitSQL(name string) string {
 	values := `(SELECT groupArray((holder, latest)) FROM (
 		SELECT if(owner = 0, sent.user, owner) AS holder, argMax(sent.value, (sent.rank, sent.seq, sent.value)) AS latest
-		FROM traits AS sent LEFT JOIN (` + ownersSQL("1") + `) AS linked ON linked.visitor = sent.user
+		FROM traits AS sent LEFT JOIN (` + OwnersSQL("1") + `) AS linked ON linked.visitor = sent.user
 		WHERE sent.name = ` + name + ` GROUP BY holder))`
 	return "transform(user, " + values + ".1, " + values + ".2, '')"
 }
@@ -60,7 +60,7 @@ func (w *Writer) ownersOf(ctx context.Context, visitors proto.ColUInt64) (map[ui
 	var found, keys proto.ColUInt64
 	var ids proto.ColStr
 	return owners, w.DB.Columnar(ctx, ch.Query{
-		Body:          ownersSQL("visitor IN wanted") + " HAVING owner != visitor",
+		Body:          OwnersSQL("visitor IN wanted") + " HAVING owner != visitor",
 		ExternalTable: "wanted",
 		ExternalData:  []proto.InputColumn{{Name: "key", Data: visitors}},
 		Result:        proto.Results{{Name: "visitor", Data: &found}, {Name: "owner", Data: &keys}, {Name: "owner_id", Data: &ids}},

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // zones must not depend on what the host has installed
+
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 )
 
 // DefaultProject is used when a command names none.
 const DefaultProject = "default"
-
-// ErrExists says that a name is taken.
-var ErrExists = errors.New("already exists")
 
 // These say what is wrong with a new project.
 var (
@@ -41,7 +41,7 @@ type ProjectInfo struct {
 // Project is an open project.
 type Project struct {
 	ProjectInfo
-	DB       *Database
+	DB       *clickhouse.Database
 	Store    *Store
 	Location *time.Location
 
@@ -51,7 +51,19 @@ type Project struct {
 
 var projectName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
 
-func (s *Store) projects() Records[ProjectInfo] { return RecordsOf[ProjectInfo](s, "project") }
+func (s *Store) projects() catalog.Records[ProjectInfo] { return projectsIn(s.Catalog) }
+
+func projectsIn(db *clickhouse.Database) catalog.Records[ProjectInfo] {
+	return catalog.RecordsOf[ProjectInfo](db, "project")
+}
+
+// Keys returns the project's API keys.
+func (p *Project) Keys() catalog.Keys { return catalog.KeysOf(p.Store.Catalog, p.Name) }
+
+// EventNames returns the readable names that the project gives to events.
+func (p *Project) EventNames() catalog.EventNameStore {
+	return catalog.EventNamesOf(p.Store.Catalog, p.Name)
+}
 
 // Projects lists the catalogue's projects by name.
 func (s *Store) Projects(ctx context.Context) ([]ProjectInfo, error) {
@@ -60,7 +72,9 @@ func (s *Store) Projects(ctx context.Context) ([]ProjectInfo, error) {
 
 // Project opens a project and migrates its database. An unknown name is ErrNotFound.
 func (s *Store) Project(ctx context.Context, name string) (*Project, error) {
-	info, err := Recall(s.Catalog, "project "+name, func() (ProjectInfo, error) { return s.projects().Get(ctx, name) })
+	info, err := clickhouse.Cached(s.Catalog, "project "+name, func() (ProjectInfo, error) {
+		return s.projects().Get(ctx, name)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -78,8 +92,8 @@ func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, 
 	}
 	info.Database = s.newDatabaseName()
 	err := s.projects().Locked(ctx, func() error {
-		if _, err := s.projects().Get(ctx, info.Name); !errors.Is(err, ErrNotFound) {
-			return cmp.Or(err, fmt.Errorf("project %q %w", info.Name, ErrExists))
+		if _, err := s.projects().Get(ctx, info.Name); !errors.Is(err, catalog.ErrNotFound) {
+			return cmp.Or(err, fmt.Errorf("project %q %w", info.Name, catalog.ErrExists))
 		}
 		return s.projects().Put(ctx, info.Name, info)
 	})
@@ -89,9 +103,14 @@ func (s *Store) CreateProject(ctx context.Context, info ProjectInfo) (*Project, 
 	return s.openProject(ctx, info)
 }
 
+// UpdateProject changes a project's entry in the catalogue, whichever database it points to.
+func (s *Store) UpdateProject(ctx context.Context, name string, change func(*ProjectInfo) error) error {
+	return s.projects().Update(ctx, name, change)
+}
+
 // SetPublic opens a project to readers who are not signed in, or closes it.
 func (s *Store) SetPublic(ctx context.Context, name string, public bool) error {
-	return s.projects().Update(ctx, name, func(info *ProjectInfo) error {
+	return s.UpdateProject(ctx, name, func(info *ProjectInfo) error {
 		info.Public = public
 		return nil
 	})
@@ -102,7 +121,7 @@ func (s *Store) openProject(ctx context.Context, info ProjectInfo) (*Project, er
 	if err != nil {
 		return nil, err
 	}
-	db, err := s.database(ctx, info.Database, "project")
+	db, err := s.Database(ctx, info.Database, clickhouse.ProjectSchema)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +129,7 @@ func (s *Store) openProject(ctx context.Context, info ProjectInfo) (*Project, er
 }
 
 func (s *Store) newDatabaseName() string {
-	return s.Catalog.name + "_" + strings.ToLower(rand.Text()[:10])
+	return s.Catalog.Name() + "_" + strings.ToLower(rand.Text()[:10])
 }
 
 // CheckTimezone accepts the names of the time zone database.

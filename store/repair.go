@@ -5,6 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"footfall/calendar"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // Removal selects data to delete.
@@ -20,11 +24,12 @@ type Removal struct {
 
 // Remove deletes events and corrects the views. If it is interrupted, the next writer finishes it.
 func (w *Writer) Remove(ctx context.Context, removal Removal) error {
-	intent := entry{Number: w.nextNumber(), Condition: removal.Condition, Batches: removal.Batches}
+	intent := entry{Number: w.NextNumber(), Condition: removal.Condition, Batches: removal.Batches}
 	if len(removal.Users) > 0 {
-		intent.Users = NumberList(removal.Users)
+		intent.Users = clickhouse.NumberList(removal.Users)
 	}
-	err := w.DB.Scan(ctx, "SELECT arraySort(groupUniqArray(day)) FROM events WHERE "+removal.Condition, nil, &intent.Days)
+	err := w.DB.Scan(ctx, "SELECT arraySort(groupUniqArray(day)) FROM events WHERE "+removal.Condition,
+		nil, &intent.Days)
 	if err != nil {
 		return err
 	}
@@ -39,45 +44,44 @@ func (w *Writer) Undo(ctx context.Context, batches []uint64) error {
 	if len(batches) == 0 {
 		return nil
 	}
-	return w.Remove(ctx, Removal{Condition: "batch IN " + NumberList(batches), Batches: batches})
+	return w.Remove(ctx, Removal{Condition: "batch IN " + clickhouse.NumberList(batches), Batches: batches})
 }
 
 // erase carries out an open entry's deletions and closes it. It can be repeated from any point.
 func (w *Writer) erase(ctx context.Context, e entry) error {
-	statements, err := w.attachmentDeletions(ctx, e.Batches)
-	if err != nil {
-		return err
+	err := w.deleteEvents(ctx, e)
+	if err == nil { // attachments go last, because the entry's condition may read them
+		err = w.deleteAttachments(ctx, e.Batches)
 	}
-	// Attachments go last, because the entry's condition may read them.
-	for _, statement := range append(repairStatements(e), statements...) {
-		if err := w.DB.Exec(ctx, statement); err != nil {
-			return fmt.Errorf("repairing: %w", err)
-		}
+	if err != nil {
+		return fmt.Errorf("repairing: %w", err)
 	}
 	return w.close(ctx, e)
 }
 
-func (w *Writer) attachmentDeletions(ctx context.Context, batches []uint64) (statements []string, err error) {
+func (w *Writer) deleteAttachments(ctx context.Context, batches []uint64) error {
 	if len(batches) == 0 {
-		return nil, nil
+		return nil
 	}
-	var tables []string
-	err = w.DB.Scan(ctx, `
-		SELECT groupArray(name) FROM system.tables
-		WHERE database = currentDatabase() AND name != 'events' AND engine LIKE '%MergeTree' AND total_rows > 0
-			AND name IN (SELECT table FROM system.columns WHERE database = currentDatabase() AND name = 'batch')`, nil, &tables)
-	for _, table := range tables {
-		statements = append(statements, "DELETE FROM "+table+" WHERE batch IN "+NumberList(batches))
+	attached := "batch IN " + clickhouse.NumberList(batches)
+	for _, table := range schema.TablesThatAre(schema.Batched) {
+		found, err := w.DB.HasRows(ctx, table, attached)
+		if err == nil && found {
+			err = w.DB.Delete(ctx, table, attached)
+		}
+		if err != nil {
+			return err
+		}
 	}
-	return statements, err
+	return nil
 }
 
-// repairStatements deletes an entry's events, and builds the views of its days again from what is left.
-func repairStatements(e entry) []string {
+// deleteEvents deletes an entry's events, and builds the views of its days again from what is left.
+func (w *Writer) deleteEvents(ctx context.Context, e entry) error {
 	if len(e.Days) == 0 {
 		return nil
 	}
-	var words []Day
+	var words []calendar.Day
 	for _, day := range e.days() {
 		words = append(words, day/64)
 	}
@@ -85,16 +89,21 @@ func repairStatements(e entry) []string {
 	if e.Users != "" {
 		users = " AND user IN " + e.Users
 	}
-	scope := "day IN " + NumberList(e.days()) + users
-	return []string{
-		"DELETE FROM events WHERE " + scope + " AND (" + e.Condition + ")",
-		"DELETE FROM user_days WHERE " + scope,
-		"DELETE FROM first_events WHERE " + scope,
-		"DELETE FROM day_masks WHERE word IN " + NumberList(slices.Compact(words)) + users,
+	scope := "day IN " + clickhouse.NumberList(e.days()) + users
+	for _, rows := range []struct{ table, condition string }{
+		{"events", scope + " AND (" + e.Condition + ")"},
+		{"user_days", scope},
+		{"first_events", scope},
+		{"day_masks", "word IN " + clickhouse.NumberList(slices.Compact(words)) + users},
+	} {
+		if err := w.DB.Delete(ctx, rows.table, rows.condition); err != nil {
+			return err
+		}
+	}
+	return w.DB.ExecAll(ctx,
 		// Passing the other days through their views again restores the masks, and finds the next
 		// first event of whoever lost theirs.
-		"INSERT INTO user_days SELECT * FROM user_days WHERE day >= " + (words[0] * 64).SQL() + users,
-		"INSERT INTO activity SELECT day, hour, time, seq, user, not_new, " + strings.Join(Dimensions, ", ") +
-			" FROM events WHERE " + scope,
-	}
+		"INSERT INTO user_days SELECT * FROM user_days WHERE day >= "+(words[0]*64).SQL()+users,
+		"INSERT INTO activity SELECT day, hour, time, seq, user, not_new, "+strings.Join(schema.Dimensions, ", ")+
+			" FROM events WHERE "+scope)
 }

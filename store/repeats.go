@@ -7,6 +7,9 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 // repeatWindow is how close in time two events with one id must be to count as one.
@@ -72,11 +75,11 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 	if len(wanted) == 0 {
 		return seen, nil
 	}
-	var nearDays []Day
+	var nearDays []calendar.Day
 	for _, date := range daysIn(blocks) {
 		// The window reaches past the neighbouring day only where the clocks go forward.
-		start, end := DayOf(date).Start(w.Location), (DayOf(date) + 1).Start(w.Location)
-		for day := DayOf(start.Add(-repeatWindow)); day <= DayOf(end.Add(repeatWindow-time.Millisecond)); day++ {
+		start, end := calendar.DayOf(date).Start(w.Location), (calendar.DayOf(date) + 1).Start(w.Location)
+		for day := calendar.DayOf(start.Add(-repeatWindow)); day <= calendar.DayOf(end.Add(repeatWindow-time.Millisecond)); day++ {
 			nearDays = append(nearDays, day)
 		}
 	}
@@ -84,7 +87,7 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 	var times proto.ColInt64
 	return seen, w.DB.Columnar(ctx, ch.Query{
 		Body: `SELECT event_key, toUnixTimestamp64Milli(time) AS at FROM events
-			WHERE day IN ` + NumberList(nearDays) + ` AND event_key IN wanted`,
+			WHERE day IN ` + clickhouse.NumberList(nearDays) + ` AND event_key IN wanted`,
 		ExternalTable: "wanted",
 		ExternalData:  []proto.InputColumn{{Name: "key", Data: wanted}},
 		Result:        proto.Results{{Name: "event_key", Data: &keys}, {Name: "at", Data: &times}},

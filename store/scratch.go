@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"footfall/store/clickhouse"
 )
 
 // Scratch holds databases that are dropped in the end, unless a project then points to them. That is
@@ -26,10 +28,10 @@ func (s *Store) WithScratch(ctx context.Context, work func(*Scratch) error) erro
 	for _, mark := range scratch.marks {
 		err = errors.Join(err, mark.Close())
 	}
-	return errors.Join(err, s.dropLeftovers(context.WithoutCancel(ctx)))
+	return errors.Join(err, s.DropLeftovers(context.WithoutCancel(ctx)))
 }
 
-func (s *Store) scratchDir() string { return filepath.Join(s.Config.Data, "scratch", s.Catalog.name) }
+func (s *Store) scratchDir() string { return filepath.Join(s.Config.Data, "scratch", s.Catalog.Name()) }
 
 func (sc *Scratch) add(ctx context.Context, name string) error {
 	if err := os.MkdirAll(sc.store.scratchDir(), 0o700); err != nil {
@@ -44,24 +46,16 @@ func (sc *Scratch) add(ctx context.Context, name string) error {
 }
 
 // newDatabase returns a database without tables.
-func (sc *Scratch) newDatabase(ctx context.Context) (*Database, error) {
-	s, name := sc.store, sc.store.newDatabaseName()
+func (sc *Scratch) newDatabase(ctx context.Context) (*clickhouse.Database, error) {
+	name := sc.store.newDatabaseName()
 	if err := sc.add(ctx, name); err != nil {
 		return nil, err
 	}
-	if err := s.createDatabase(ctx, name); err != nil {
-		return nil, err
-	}
-	db, err := s.connect(name)
-	if err == nil {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.databases[name] = db
-	}
-	return db, err
+	return sc.store.NewDatabase(ctx, name)
 }
 
-func (s *Store) dropLeftovers(ctx context.Context) error {
+// DropLeftovers drops the scratch databases that nobody uses any more.
+func (s *Store) DropLeftovers(ctx context.Context) error {
 	marks, _ := os.ReadDir(s.scratchDir()) // the folder is missing until it is first needed
 	for _, mark := range marks {
 		if err := s.Locked(ctx, "scratch", func() error { return s.dropLeftover(ctx, mark.Name()) }); err != nil {
@@ -74,7 +68,7 @@ func (s *Store) dropLeftovers(ctx context.Context) error {
 func (s *Store) dropLeftover(ctx context.Context, name string) error {
 	mark := flock.New(filepath.Join(s.scratchDir(), name))
 	defer mark.Close()
-	if free, err := mark.TryLock(); err != nil || !free || !databaseName.MatchString(name) {
+	if free, err := mark.TryLock(); err != nil || !free || !clickhouse.IsIdentifier(name) {
 		return err
 	}
 	projects, err := s.Projects(ctx)
@@ -82,26 +76,9 @@ func (s *Store) dropLeftover(ctx context.Context, name string) error {
 		return err
 	}
 	if !slices.ContainsFunc(projects, func(info ProjectInfo) bool { return info.Database == name }) {
-		if err := s.dropDatabase(ctx, name); err != nil {
+		if err := s.DropDatabase(ctx, name); err != nil {
 			return err
 		}
 	}
 	return os.Remove(mark.Path())
-}
-
-func (s *Store) dropDatabase(ctx context.Context, name string) error {
-	if err := s.cluster.dropSiblings(ctx, name); err != nil {
-		return err
-	}
-	if err := s.Catalog.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SYNC"); err != nil {
-		return err
-	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	db, open := s.databases[name]
-	if !open {
-		return nil
-	}
-	delete(s.databases, name)
-	return db.close()
 }

@@ -6,19 +6,22 @@ import (
 	"slices"
 
 	"github.com/zeebo/xxh3"
+
+	"footfall/calendar"
 )
 
-// Screen keeps out of a batch what the project's privacy rules forbid.
-type Screen struct {
-	firstKept   Day
+// PrivacyFilter keeps out of a batch what the project's privacy rules forbid.
+type PrivacyFilter struct {
+	firstKept   calendar.Day
 	truncateIPs bool
 	// users holds every erased key, and says whether it is a person's, which also counts as an account.
 	users map[uint64]bool
 }
 
-func (w *Writer) screen(ctx context.Context) (*Screen, error) {
+// PrivacyFilter reads the rules that hold now.
+func (w *Writer) PrivacyFilter(ctx context.Context) (*PrivacyFilter, error) {
 	rules := w.current.Privacy
-	s := &Screen{firstKept: rules.FirstKept(w.Location), truncateIPs: rules.TruncateIPs}
+	s := &PrivacyFilter{firstKept: rules.FirstKept(w.Location), truncateIPs: rules.TruncateIPs}
 	if !rules.HasErasures {
 		return s, nil
 	}
@@ -28,14 +31,14 @@ func (w *Writer) screen(ctx context.Context) (*Screen, error) {
 	return s, err
 }
 
-func (s *Screen) erased(user uint64) bool {
+func (s *PrivacyFilter) erased(user uint64) bool {
 	_, found := s.users[user]
 	return found
 }
 
-// sift returns the blocks that still hold events, without changing those it is given. It counts the
+// Apply returns the blocks that still hold events, without changing those it is given. It counts the
 // events that it left out, and lists the users of the expired ones.
-func (s *Screen) sift(blocks []*Block) (kept []*Block, withheld int, earlier []uint64) {
+func (s *PrivacyFilter) Apply(blocks []*Block) (kept []*Block, withheld int, earlier []uint64) {
 	expired := map[uint64]bool{}
 	for _, block := range blocks {
 		if drop := s.forbidden(block, expired); slices.Contains(drop, true) {
@@ -53,7 +56,7 @@ func (s *Screen) sift(blocks []*Block) (kept []*Block, withheld int, earlier []u
 	return kept, withheld, slices.Collect(maps.Keys(expired))
 }
 
-func (s *Screen) forbidden(b *Block, expired map[uint64]bool) []bool {
+func (s *PrivacyFilter) forbidden(b *Block, expired map[uint64]bool) []bool {
 	if s.firstKept == 0 && len(s.users) == 0 {
 		return nil
 	}
@@ -63,7 +66,7 @@ func (s *Screen) forbidden(b *Block, expired map[uint64]bool) []bool {
 	}
 	for row, user := range b.users {
 		drop[row] = drop[row] || s.erased(user)
-		if !drop[row] && Day(b.days[row]) < s.firstKept {
+		if !drop[row] && calendar.Day(b.days[row]) < s.firstKept {
 			drop[row], expired[user] = true, true
 		}
 	}

@@ -2,16 +2,16 @@ package store
 
 import "github.com/ClickHouse/ch-go/proto"
 
-// shadows spares the views most of a batch. An event is shadowed, and can change no view, if an earlier
+// firstEventCache spares the views most of a batch. An event is shadowed, and can change no view, if an earlier
 // one of the same batch has its user and day. Missing a shadow costs only time, so a user's slot simply
 // remembers the last event that was not shadowed.
-type shadows [1 << 14]struct {
+type firstEventCache [1 << 14]struct {
 	user uint64
 	time int64
 	day  proto.Date
 }
 
-func (s *shadows) mark(b *Block) proto.ColBool {
+func (s *firstEventCache) mark(b *Block) proto.ColBool {
 	shadowed := make(proto.ColBool, b.Len())
 	for row, user := range b.users {
 		slot := &s[user%uint64(len(s))]

@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 	"fmt"
+
+	"footfall/store/clickhouse"
 )
 
 // Image describes a database in a backup.
@@ -10,25 +12,25 @@ type Image struct {
 	// Project is empty for the catalogue.
 	Project string `json:"project"`
 	// Schema is the number of the last migration.
-	Schema uint    `json:"schema"`
-	Tables []Table `json:"tables"`
+	Schema uint               `json:"schema"`
+	Tables []clickhouse.Table `json:"tables"`
 
-	DB *Database `json:"-"`
+	DB *clickhouse.Database `json:"-"`
 }
 
 // Snapshot makes copies of the catalogue and of each project that no longer change, the catalogue first.
 // They share the originals' files, so writers wait only for a moment.
 func (sc *Scratch) Snapshot(ctx context.Context) ([]Image, error) {
-	catalog, err := sc.clone(ctx, sc.store.Catalog, "")
+	first, err := sc.clone(ctx, sc.store.Catalog, "")
 	if err != nil {
 		return nil, err
 	}
-	entries := sc.store.projectsIn(catalog.DB)
+	entries := projectsIn(first.DB)
 	projects, err := entries.List(ctx, "")
 	if err != nil {
 		return nil, err
 	}
-	images := []Image{catalog}
+	images := []Image{first}
 	for _, info := range projects {
 		project, err := sc.store.Project(ctx, info.Name)
 		if err != nil {
@@ -49,31 +51,14 @@ func (sc *Scratch) Snapshot(ctx context.Context) ([]Image, error) {
 	return images, nil
 }
 
-// projectsIn returns the projects of a catalogue that is not in use.
-func (s *Store) projectsIn(catalog *Database) Records[ProjectInfo] {
-	return (&Store{Config: s.Config, Catalog: catalog}).projects()
-}
-
-func (sc *Scratch) clone(ctx context.Context, db *Database, project string) (image Image, err error) {
+func (sc *Scratch) clone(ctx context.Context, db *clickhouse.Database, project string) (image Image, err error) {
 	image.Project = project
 	if image.DB, err = sc.newDatabase(ctx); err != nil {
 		return image, err
 	}
-	if db.shards != nil {
-		if err := sc.store.spread(ctx, image.DB); err != nil {
-			return image, err
-		}
-	}
-	if image.Tables, err = db.Tables(ctx); err != nil {
+	if image.Tables, err = db.CloneInto(ctx, image.DB); err != nil {
 		return image, err
 	}
-	for _, t := range image.Tables {
-		if err := image.DB.cloneTable(ctx, db, t.Name); err != nil {
-			return image, err
-		}
-	}
-	var schema int64
-	err = db.Scan(ctx, "SELECT version FROM schema_migrations ORDER BY sequence DESC LIMIT 1", nil, &schema)
-	image.Schema = uint(schema)
+	image.Schema, err = db.Version(ctx)
 	return image, err
 }

@@ -10,12 +10,15 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
-	"github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"
 
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -23,7 +26,7 @@ import (
 func asServer(t *testing.T, user, password, database string) config.Config {
 	t.Helper()
 	read := func(name string) string {
-		content, err := os.ReadFile(filepath.Join(store.EngineDir(storetest.Shared(t).Config.Data), name))
+		content, err := os.ReadFile(filepath.Join(clickhouse.EngineDir(storetest.Shared(t).Config.Data), name))
 		require.NoError(t, err)
 		return strings.TrimSpace(string(content))
 	}
@@ -38,23 +41,23 @@ func asServer(t *testing.T, user, password, database string) config.Config {
 
 func TestOnlyThePasswordOpensTheEngine(t *testing.T) {
 	for _, login := range [][2]string{{"app", "wrong"}, {"default", ""}} {
-		_, err := store.Open(t.Context(), asServer(t, login[0], login[1], "footfall"))
+		_, err := store.Open(t.Context(), asServer(t, login[0], login[1], "footfall"), derivations.All())
 		require.ErrorContains(t, err, "connecting to ClickHouse", login)
 	}
-	s, err := store.Open(t.Context(), asServer(t, "app", "right", "elsewhere"))
+	s, err := store.Open(t.Context(), asServer(t, "app", "right", "elsewhere"), derivations.All())
 	require.NoError(t, err)
 	defer s.Close()
 	project, err := s.CreateProject(t.Context(), store.ProjectInfo{Name: "remote", Timezone: "UTC"})
 	require.NoError(t, err)
-	require.Equal(t, 1, storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"}).Events)
-	require.NoDirExists(t, store.EngineDir(s.Config.Data))
+	require.Equal(t, 1, storetest.Insert(t, project, schema.Event{Time: at("2025-03-01 10:00:00"), User: "a"}).Events)
+	require.NoDirExists(t, clickhouse.EngineDir(s.Config.Data))
 }
 
 func TestADeadEngineComesBack(t *testing.T) {
 	data := storetest.Data(t)
 	project, err := storetest.Open(t, data).CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
 	require.NoError(t, err)
-	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	storetest.Insert(t, project, schema.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
 	inColumns := func() (all []uint64) {
 		var users proto.ColUInt64
 		require.NoError(t, project.DB.Columnar(t.Context(), ch.Query{
@@ -63,10 +66,10 @@ func TestADeadEngineComesBack(t *testing.T) {
 		}))
 		return all
 	}
-	require.Equal(t, []uint64{store.Key("a")}, inColumns())
+	require.Equal(t, []uint64{schema.Key("a")}, inColumns())
 	storetest.KillEngine(t, data)
 	require.Equal(t, "[('a')]", text(t, project, "SELECT user_id FROM events"))
-	require.Equal(t, []uint64{store.Key("a")}, inColumns())
+	require.Equal(t, []uint64{schema.Key("a")}, inColumns())
 }
 
 func TestCommandsStartAndEndInAnyOrder(t *testing.T) {
@@ -76,7 +79,7 @@ func TestCommandsStartAndEndInAnyOrder(t *testing.T) {
 	for i := range 8 {
 		commands.Go(func() error {
 			time.Sleep(time.Duration(i/4*i) * 100 * time.Millisecond)
-			s, err := store.Open(t.Context(), settings)
+			s, err := store.Open(t.Context(), settings, derivations.All())
 			if err != nil {
 				return err
 			}
@@ -99,9 +102,9 @@ func TestMigrationsResumeAndRefuseANewerDatabase(t *testing.T) {
 		_, err := storetest.Open(t, project.Store.Config.Data).Project(t.Context(), project.Name)
 		return err
 	}
-	require.NoError(t, project.DB.Exec(t.Context(), "DROP TABLE activity_view"))
+	require.NoError(t, project.DB.Alter(t.Context(), "activity_view", "DROP TABLE activity_view"))
 	require.NoError(t, reopen(1))
-	storetest.Insert(t, project, store.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
+	storetest.Insert(t, project, schema.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
 	require.Equal(t, "[('2025-03-01')]", text(t, project, "SELECT day FROM first_events"))
 	require.ErrorContains(t, reopen(9999), "upgrade Footfall")
 }
@@ -119,12 +122,12 @@ func TestAQueryEndsWithItsCaller(t *testing.T) {
 		return err == nil && running == 0
 	}, 10*time.Second, 20*time.Millisecond)
 
-	small := store.WithSettings(t.Context(), store.Settings{"max_memory_usage": 10 << 20})
-	require.ErrorIs(t, db.Scan(small, "SELECT uniqExact(number) FROM numbers(100000000)", nil, &sum), store.ErrMemoryLimit)
+	small := clickhouse.WithSettings(t.Context(), clickhouse.Settings{"max_memory_usage": 10 << 20})
+	require.ErrorIs(t, db.Scan(small, "SELECT uniqExact(number) FROM numbers(100000000)", nil, &sum), clickhouse.ErrMemoryLimit)
 }
 
 func TestRecordsKeepTheNewestValue(t *testing.T) {
-	notes := store.RecordsOf[[]string](storetest.Shared(t), "note")
+	notes := catalog.RecordsOf[[]string](storetest.Shared(t).Catalog, "note")
 	require.NoError(t, notes.Put(t.Context(), "p/@key", []string{`it's \ {a:b} @body`}))
 	require.NoError(t, notes.Put(t.Context(), "p/gone", nil))
 	require.NoError(t, notes.Delete(t.Context(), "p/gone"))
@@ -136,5 +139,5 @@ func TestRecordsKeepTheNewestValue(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, [][]string{{`it's \ {a:b} @body`, "more"}}, all)
 	_, err = notes.Get(t.Context(), "p/gone")
-	require.ErrorIs(t, err, store.ErrNotFound)
+	require.ErrorIs(t, err, catalog.ErrNotFound)
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -33,10 +35,10 @@ func everything(t *testing.T, project *store.Project) (tables []string) {
 func TestEventsKeepEveryField(t *testing.T) {
 	project := storetest.Project(t, "Asia/Shanghai")
 	storetest.Insert(t, project,
-		store.Event{Time: at("2025-03-01 10:00:00"), User: "a", Name: "open"},
-		store.Event{
+		schema.Event{Time: at("2025-03-01 10:00:00"), User: "a", Name: "open"},
+		schema.Event{
 			Time: at("2025-03-01 16:30:00").Add(7 * time.Millisecond), User: "b", Name: "buy", OS: "iOS", City: "北京",
-			Value: 12_500_000, HasValue: true, DurationMS: 1500, HasDuration: true, Props: []store.Prop{{Name: "k", Value: "v"}},
+			Value: 12_500_000, HasValue: true, DurationMS: 1500, HasDuration: true, Props: []schema.Prop{{Name: "k", Value: "v"}},
 		})
 	require.Equal(t,
 		`[('2025-03-01',18,'2025-03-01 10:00:00.000','a','','',NULL,NULL,{},1),('2025-03-02',0,'2025-03-01 16:30:00.007','b','ios','北京',12.5,1500,{'k':'v'},1)]`,
@@ -48,8 +50,8 @@ func TestEventsKeepEveryField(t *testing.T) {
 
 func TestAnEventIDCountsOnceWithinADay(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	event := func(id, when, tag string) store.Event {
-		return store.Event{Time: at(when), User: "a", ID: id, Page: tag, Props: []store.Prop{{Name: "tag", Value: tag}}}
+	event := func(id, when, tag string) schema.Event {
+		return schema.Event{Time: at(when), User: "a", ID: id, Page: tag, Props: []schema.Prop{{Name: "tag", Value: tag}}}
 	}
 	storetest.Insert(t, project, event("x", "2025-03-01 10:00:00", "first"))
 	stored := storetest.Insert(t, project,
@@ -62,10 +64,10 @@ func TestAnEventIDCountsOnceWithinADay(t *testing.T) {
 func TestInterruptedAndUndoneBatchesLeaveNoTrace(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	storetest.Insert(t, project,
-		store.Event{Time: at("2025-03-01 10:00:00"), User: "a", OS: "ios"},
-		store.Event{Time: at("2025-06-05 10:00:00"), User: "b", OS: "ios"})
+		schema.Event{Time: at("2025-03-01 10:00:00"), User: "a", OS: "ios"},
+		schema.Event{Time: at("2025-06-05 10:00:00"), User: "b", OS: "ios"})
 	before := everything(t, project)
-	mistakes := []store.Event{
+	mistakes := []schema.Event{
 		{Time: at("2025-03-01 09:00:00"), User: "a", OS: "android"},
 		{Time: at("2025-03-02 09:00:00"), User: "b", OS: "android"},
 		{Time: at("2025-03-02 09:00:00"), User: "c", OS: "android"},
@@ -87,7 +89,7 @@ func TestInterruptedAndUndoneBatchesLeaveNoTrace(t *testing.T) {
 	require.Equal(t, before, everything(t, project))
 
 	stored := storetest.Insert(t, project, mistakes...)
-	require.NoError(t, project.DB.Exec(t.Context(), "OPTIMIZE TABLE first_events FINAL"))
+	require.NoError(t, project.DB.Alter(t.Context(), "first_events", "OPTIMIZE TABLE first_events FINAL"))
 	require.NoError(t, project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
 		return w.Undo(ctx, []uint64{stored.Number})
 	}))
@@ -95,5 +97,5 @@ func TestInterruptedAndUndoneBatchesLeaveNoTrace(t *testing.T) {
 
 	days, _, err := project.ChangesSince(t.Context(), stored.Number)
 	require.NoError(t, err)
-	require.Equal(t, []store.Day{store.DayOf(mistakes[0].Time), store.DayOf(mistakes[1].Time)}, days)
+	require.Equal(t, []calendar.Day{calendar.DayOf(mistakes[0].Time), calendar.DayOf(mistakes[1].Time)}, days)
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
-	"footfall/store/account"
+	"footfall/account"
+	"footfall/store/catalog"
 )
 
 // AccessForm is the data of the pages about signing in, accounts, members and keys.
@@ -26,7 +26,7 @@ type AccessForm struct {
 	Path        string
 	Accounts    []*account.Account
 	Invitations []account.Link
-	Keys        []store.APIKey
+	Keys        []catalog.APIKey
 }
 
 // Reveal shows a secret, and empties the form.

@@ -5,8 +5,8 @@ import (
 	"math"
 	"net/url"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 func init() {
@@ -48,7 +48,7 @@ var averageLabels = map[report.Interval]string{report.Daily: "Daily average", re
 
 // AverageFigure averages a measure that adds up over the finished periods with data, if there are several.
 func (r *Result) AverageFigure(measure, help string) []Figure {
-	span, today := r.SpanOf(r.Table), store.DayOf(r.Now.In(r.Project.Location))
+	span, today := r.SpanOf(r.Table), calendar.DayOf(r.Now.In(r.Project.Location))
 	first := max(span.Number(r.Extent.First)-span.Number(span.From), 0)
 	end := min(span.Number(span.To)+1, span.Number(r.Table.Meta.Horizon)+1, span.Number(today)) - span.Number(span.From)
 	if end-first < 2 {
@@ -60,7 +60,7 @@ func (r *Result) AverageFigure(measure, help string) []Figure {
 		}
 		sum, value := 0.0, table.Index(measure)
 		for _, row := range table.Rows {
-			if n := span.Number(row[0].(store.Day)) - span.Number(table.Meta.From); first <= n && n < end {
+			if n := span.Number(row[0].(calendar.Day)) - span.Number(table.Meta.From); first <= n && n < end {
 				sum += report.Float(row[value])
 			}
 		}

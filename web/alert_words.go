@@ -8,7 +8,7 @@ import (
 
 	"footfall/alert"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
 )
 
 var kindLabels = map[alert.Kind]string{
@@ -48,7 +48,7 @@ func (l *Locale) alertFigure(rule alert.Rule, value *float64) string {
 }
 
 // AlertMessage says what happened, for the history and the webhook alike.
-func (l *Locale) AlertMessage(m *alert.Message, names store.EventNames, zone *time.Location) string {
+func (l *Locale) AlertMessage(m *alert.Message, names catalog.EventNames, zone *time.Location) string {
 	switch m.Event {
 	case alert.Tested:
 		return l.T("This is a test of the webhook.")
@@ -63,7 +63,7 @@ func (l *Locale) AlertMessage(m *alert.Message, names store.EventNames, zone *ti
 }
 
 // narrowing says what sets a rule's figure apart from its report's plain one: steps, events, filters and options.
-func (l *Locale) narrowing(rule alert.Rule, names store.EventNames) string {
+func (l *Locale) narrowing(rule alert.Rule, names catalog.EventNames) string {
 	r := &Result{Page: &Page{Locale: l}, Report: report.Find(rule.Report), State: rule.Values(), EventNames: names}
 	if r.Report == nil {
 		return ""

@@ -9,8 +9,9 @@ import (
 	"github.com/shopspring/decimal"
 
 	"footfall/alert"
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
 )
 
 func init() {
@@ -31,7 +32,7 @@ var alertStarts = []struct{ Title, Report, Figure string }{
 type Alerts struct {
 	*Page
 	*alert.Board
-	EventNames store.EventNames
+	EventNames catalog.EventNames
 	// WebhookHost is empty unless the caller is an administrator.
 	WebhookHost string
 	HasWebhook  bool
@@ -110,7 +111,7 @@ type AlertForm struct {
 	Sources []string
 	Query   string
 	// Day is the latest complete day, whose figures the result shows.
-	Day store.Day
+	Day calendar.Day
 
 	unnamed bool
 }

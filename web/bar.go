@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strconv"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 var operatorLabels = map[string]string{
@@ -37,14 +37,14 @@ func (c *Control) filters() *Block {
 type Dates struct {
 	*Result
 	Label          string
-	From, To       store.Day
+	From, To       calendar.Day
 	Presets        []Option
 	Earlier, Later string
 }
 
 // Dates makes the date menu. Its ranges end on the last day with data, so old logs open on something.
 func (r *Result) Dates() Dates {
-	horizon := store.DayOf(r.Now.In(r.Project.Location))
+	horizon := calendar.DayOf(r.Now.In(r.Project.Location))
 	if !r.Extent.Empty() {
 		horizon = min(horizon, r.Extent.Last)
 	}
@@ -82,6 +82,6 @@ func (r *Result) Dates() Dates {
 	return dates
 }
 
-func (r *Result) linkDays(from, to store.Day) string {
+func (r *Result) linkDays(from, to calendar.Day) string {
 	return r.Link("days", "", "from", from.String(), "to", to.String())
 }

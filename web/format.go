@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 // noValue stands where a number does not exist, such as a rate of nobody.
@@ -31,7 +31,7 @@ func (l *Locale) Format(kind report.Type, cell any) string {
 			return l.T("Yes")
 		}
 		return l.T("No")
-	case store.Day:
+	case calendar.Day:
 		return l.Day(value)
 	case time.Time:
 		return l.Moment(value)
@@ -92,13 +92,13 @@ func (l *Locale) duration(seconds float64) string {
 }
 
 // Day writes a date with its year.
-func (l *Locale) Day(day store.Day) string { return day.Time().Format(l.T("Jan 2, 2006")) }
+func (l *Locale) Day(day calendar.Day) string { return day.Time().Format(l.T("Jan 2, 2006")) }
 
 // Moment writes a time to the second.
 func (l *Locale) Moment(moment time.Time) string { return moment.Format(l.T("Jan 2, 2006 15:04:05")) }
 
 // Days writes a range of days.
-func (l *Locale) Days(from, to store.Day) string {
+func (l *Locale) Days(from, to calendar.Day) string {
 	switch {
 	case from == to:
 		return l.Day(from)
@@ -108,10 +108,10 @@ func (l *Locale) Days(from, to store.Day) string {
 	return l.Day(from) + " – " + l.Day(to)
 }
 
-func (l *Locale) shortDay(day store.Day) string { return day.Time().Format(l.T("Jan 2")) }
+func (l *Locale) shortDay(day calendar.Day) string { return day.Time().Format(l.T("Jan 2")) }
 
 // Period names the period of a table that begins on a day.
-func (l *Locale) Period(meta report.Meta, day store.Day) string {
+func (l *Locale) Period(meta report.Meta, day calendar.Day) string {
 	switch meta.Interval {
 	case report.Monthly:
 		return day.Time().Format(l.T("Jan 2006"))
@@ -124,7 +124,7 @@ func (l *Locale) Period(meta report.Meta, day store.Day) string {
 }
 
 // Tick names a period briefly, for an axis.
-func (l *Locale) Tick(meta report.Meta, day store.Day) string {
+func (l *Locale) Tick(meta report.Meta, day calendar.Day) string {
 	switch {
 	case meta.Interval == report.Monthly || meta.Interval == report.Whole:
 		return l.Period(meta, day)

@@ -9,6 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/store"
 )
@@ -38,7 +39,7 @@ func TestChangeKnowsGoodFromBad(t *testing.T) {
 }
 
 func TestALongTailFoldsIntoOtherWithoutLoss(t *testing.T) {
-	day := store.Day(20000)
+	day := calendar.Day(20000)
 	table := &report.Table{
 		Columns: []report.Column{report.PeriodColumn, {Name: "city", Type: report.Text, Key: true}, {Name: "users", Type: report.Integer}},
 		Meta:    report.Meta{From: day, To: day + 1, Interval: report.Daily},

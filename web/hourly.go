@@ -9,8 +9,8 @@ import (
 
 	"github.com/go-echarts/go-echarts/v2/charts"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 func init() {
@@ -31,7 +31,7 @@ func init() {
 
 // hourlyChart draws the first figure on the chosen day, or else the latest, against a week before.
 func hourlyChart(ctx context.Context, r *Result) (*Block, error) {
-	day, err := store.ParseDay(r.Get("day"))
+	day, err := calendar.ParseDay(r.Get("day"))
 	if meta := r.Table.Meta; err != nil || day < meta.From || day > meta.To {
 		day = max(min(meta.To, meta.Horizon), meta.From)
 	}
@@ -45,7 +45,7 @@ func hourlyChart(ctx context.Context, r *Result) (*Block, error) {
 	}
 	lines := charts.NewLine().SetXAxis(ticks)
 	now := r.Now.In(r.Project.Location)
-	for _, shown := range []store.Day{day, day - 7} {
+	for _, shown := range []calendar.Day{day, day - 7} {
 		table, err := r.Ask(ctx, "days", "", "from", shown.String(), "to", shown.String(), "kpi", kpi, "split", "none", "by", "", "compare", "")
 		if err != nil {
 			return nil, err
@@ -54,7 +54,7 @@ func hourlyChart(ctx context.Context, r *Result) (*Block, error) {
 		for _, row := range table.Rows {
 			copy(series.Values, row[table.Index("hour00"):])
 		}
-		running := shown == store.DayOf(now)
+		running := shown == calendar.DayOf(now)
 		if running {
 			series.Values = series.Values[:now.Hour()+1]
 		}
@@ -85,14 +85,14 @@ func hourlyHeatMap(ctx context.Context, r *Result) (*Block, error) {
 		largest[row[kpi]] = max(largest[row[kpi]], 1, report.Float(slices.MaxFunc(row[kpi+1:], report.CompareCells)))
 	}
 	for n, row := range r.Table.Rows {
-		cells, day := grid.Rows[n], row[0].(store.Day)
+		cells, day := grid.Rows[n], row[0].(calendar.Day)
 		cells[0] = Cell{Text: r.T(day.Time().Format("Mon")) + " " + r.shortDay(day), Header: true, URL: r.Link("day", day.String(), "offset", r.State.Get("offset"))}
 		cells[len(cells)-25].Text = r.T(r.View.ChoiceLabel("kpi", row[kpi].(string)))
 		for hour, amount := range row[kpi+1:] {
 			cell := &cells[len(cells)-24+hour]
 			cell.Class += " " + Heat(report.Float(amount)/largest[row[kpi]])
 			switch {
-			case report.Float(amount) == 0 && day == store.DayOf(now) && hour > now.Hour():
+			case report.Float(amount) == 0 && day == calendar.DayOf(now) && hour > now.Hour():
 				cell.Text = "" // an hour that has not begun is no zero
 			case report.Float(amount) == 0:
 				cell.Class += " muted"

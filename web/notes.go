@@ -7,8 +7,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 	"footfall/workspace"
 )
 
@@ -50,9 +50,9 @@ func markNotes(ctx context.Context, r *Result, chart *charts.RectChart) error {
 	return err
 }
 
-func notesWithin(notes []workspace.Note, from, to store.Day) []workspace.Note {
-	position := func(day store.Day) int {
-		i, _ := slices.BinarySearchFunc(notes, day, func(n workspace.Note, day store.Day) int { return int(n.Day - day) })
+func notesWithin(notes []workspace.Note, from, to calendar.Day) []workspace.Note {
+	position := func(day calendar.Day) int {
+		i, _ := slices.BinarySearchFunc(notes, day, func(n workspace.Note, day calendar.Day) int { return int(n.Day - day) })
 		return i
 	}
 	return notes[position(from):position(to+1)]
@@ -63,12 +63,12 @@ type NoteList struct {
 	*Page
 	// Notes are the latest first, and Day is the one that the form offers.
 	Notes []workspace.Note
-	Day   store.Day
+	Day   calendar.Day
 }
 
 // NewNoteList lists notes, and offers a day for the next one: today, unless last is earlier.
-func (p *Page) NewNoteList(notes []workspace.Note, last store.Day) *NoteList {
-	list := &NoteList{Page: p, Notes: slices.Clone(notes), Day: min(last, store.DayOf(p.Now.In(p.Project.Location)))}
+func (p *Page) NewNoteList(notes []workspace.Note, last calendar.Day) *NoteList {
+	list := &NoteList{Page: p, Notes: slices.Clone(notes), Day: min(last, calendar.DayOf(p.Now.In(p.Project.Location)))}
 	slices.Reverse(list.Notes)
 	return list
 }

@@ -8,8 +8,9 @@ import (
 	"strconv"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/segments"
 )
 
 func init() {
@@ -78,7 +79,7 @@ func (r *Result) describeCount(meta report.Meta, count string, keys []string) []
 			fact.Field = r.T(label)
 		}
 		number, _ := strconv.Atoi(value)
-		switch day, err := store.ParseDay(value); {
+		switch day, err := calendar.ParseDay(value); {
 		case r.Report.Group == report.Commerce && r.describeCommerceKey(&fact, name, value):
 			if fact.Label == "" {
 				continue
@@ -134,7 +135,7 @@ func (h PeopleHead) SuggestedName() string {
 		parts = append(parts, strings.ReplaceAll(fact.Label, ",", ""))
 	}
 	name := []rune(strings.Join(parts, " · "))
-	return string(name[:min(len(name), store.MaxNameLength)])
+	return string(name[:min(len(name), segments.MaxNameLength)])
 }
 
 // Shown is Format for a cell of a column, with the readable names of events.
@@ -165,10 +166,10 @@ func (r *Result) namesOf(events []string) (names []string) {
 
 // readNames reads what the project calls its events, and the segment that it leaves out.
 func (r *Result) readNames(ctx context.Context) (err error) {
-	if r.EventNames, err = r.Project.EventNames(ctx); err != nil || r.Project.LeftOut == 0 {
+	if r.EventNames, err = r.Project.EventNames().All(ctx); err != nil || r.Project.LeftOut == 0 {
 		return err
 	}
-	segments, err := r.Project.Segments(ctx)
+	segments, err := segments.Of(r.Project).All(ctx)
 	if segment := segments.WithID(r.Project.LeftOut); segment != nil {
 		r.LeftOut = segment.Name
 	}

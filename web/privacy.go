@@ -1,10 +1,12 @@
 package web
 
-import "footfall/store"
+import (
+	"footfall/store/privacy"
+)
 
 // PrivacyForm is the data of a project's privacy settings.
 type PrivacyForm struct {
 	*AccessForm
 	// Found is what erasing the person who was looked up would remove, or nil.
-	Found *store.Footprint
+	Found *privacy.Footprint
 }

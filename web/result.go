@@ -9,7 +9,7 @@ import (
 	"strconv"
 
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/catalog"
 )
 
 const (
@@ -26,7 +26,7 @@ type Result struct {
 	View   View
 	Extent report.Extent
 	// EventNames are the readable ones, and LeftOut names the segment that the project leaves out by default.
-	EventNames store.EventNames
+	EventNames catalog.EventNames
 	LeftOut    string
 	// Here is the address that the controls link to, and State its query string.
 	Here  string

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 // curve is the retention of one cohort, or of several together.
@@ -74,7 +74,7 @@ func (r *Result) cohortCurves() (curves []*curve) {
 	size, period, retained, complete := table.Index("size"), table.Index("period"), table.Index("retained"), table.Index("complete")
 	for _, row := range table.Rows {
 		if row[period] == int64(0) {
-			curves = append(curves, &curve{name: r.cohortName(row[0].(store.Day)), size: row[size].(int64), first: row})
+			curves = append(curves, &curve{name: r.cohortName(row[0].(calendar.Day)), size: row[size].(int64), first: row})
 		}
 		c := curves[len(curves)-1]
 		c.cells = append(c.cells, curveCell{retained: row[retained].(int64), size: c.size, running: row[complete] == false, row: row})
@@ -83,7 +83,7 @@ func (r *Result) cohortCurves() (curves []*curve) {
 }
 
 // cohortName is brief, to leave the width to the periods.
-func (r *Result) cohortName(day store.Day) string {
+func (r *Result) cohortName(day calendar.Day) string {
 	if meta := r.Table.Meta; meta.Interval != report.Daily {
 		return r.Period(meta, day)
 	}

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 	"footfall/workspace"
 )
 
@@ -101,8 +101,8 @@ func (r *Result) suggestedName() string {
 
 // rangeOf names the dates that some parameters ask of a report. It is empty for a report without dates.
 func (l *Locale) rangeOf(r *report.Report, values url.Values) string {
-	from, noFrom := store.ParseDay(values.Get("from"))
-	to, noTo := store.ParseDay(values.Get("to"))
+	from, noFrom := calendar.ParseDay(values.Get("from"))
+	to, noTo := calendar.ParseDay(values.Get("to"))
 	param, _ := r.Param("days")
 	_, dated := r.Param("to")
 	switch days := cmp.Or(values.Get("days"), views[r.Name].Defaults.Get("days"), param.Default, "1"); {

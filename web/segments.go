@@ -5,8 +5,9 @@ import (
 	"strconv"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/segments"
 )
 
 func init() {
@@ -20,18 +21,18 @@ func init() {
 type SegmentPage struct {
 	// Result is a report about events, for the names of fields and the addresses of suggestions.
 	*Result
-	All     store.Segments
-	Segment store.Segment
+	All     segments.List
+	Segment segments.Segment
 	Fields  []report.Field
 }
 
 // Link opens a report, or the overview, with a segment as its filter.
-func (s SegmentPage) Link(path string, segment store.Segment) string {
+func (s SegmentPage) Link(path string, segment segments.Segment) string {
 	return withQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
 }
 
 // Members opens exactly the people whom the segment's count holds, even those of another that is left out.
-func (s SegmentPage) Members(segment store.Segment) string {
+func (s SegmentPage) Members(segment segments.Segment) string {
 	if s.LeftOut == "" || s.LeftOut == segment.Name {
 		return s.Link("/people", segment)
 	}
@@ -39,9 +40,9 @@ func (s SegmentPage) Members(segment store.Segment) string {
 }
 
 // Words says who a segment's members are.
-func (s SegmentPage) Words(segment store.Segment) string {
+func (s SegmentPage) Words(segment segments.Segment) string {
 	if segment.Rule == nil {
-		return s.T("A fixed list, saved on %s", s.Day(store.DayOf(segment.Created.In(s.Project.Location))))
+		return s.T("A fixed list, saved on %s", s.Day(calendar.DayOf(segment.Created.In(s.Project.Location))))
 	}
 	var parts []string
 	for _, action := range segment.Rule.Actions {
@@ -54,7 +55,7 @@ func (s SegmentPage) Words(segment store.Segment) string {
 	return strings.Join(append(parts, s.filterWords(segment.Rule.Traits)...), joint)
 }
 
-func (s SegmentPage) actionWords(action store.Action) string {
+func (s SegmentPage) actionWords(action segments.Action) string {
 	event := s.T("any event")
 	if action.Event != "" {
 		event = "“" + s.EventNames.Of(action.Event) + "”"

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 // Series is one line over the periods of a result.
@@ -25,10 +25,10 @@ type Series struct {
 }
 
 // Periods lists the result's periods, leaving out those that have not begun.
-func (r *Result) Periods() []store.Day {
-	today := store.DayOf(r.Now.In(r.Project.Location))
+func (r *Result) Periods() []calendar.Day {
+	today := calendar.DayOf(r.Now.In(r.Project.Location))
 	periods := r.SpanOf(r.Table).Periods()
-	return slices.DeleteFunc(periods, func(day store.Day) bool { return day > today && day != r.Table.Meta.From })
+	return slices.DeleteFunc(periods, func(day calendar.Day) bool { return day > today && day != r.Table.Meta.From })
 }
 
 // SeriesOf splits one measure of a table by its key columns other than the date, largest first.
@@ -54,7 +54,7 @@ func (r *Result) SeriesOf(table *report.Table, measure string) (all []*Series) {
 	}
 	for i, row := range table.Rows {
 		series := byName[names[i]]
-		if n := span.Number(row[date].(store.Day)) - span.Number(span.From); n >= 0 && n < count && row[value] != nil {
+		if n := span.Number(row[date].(calendar.Day)) - span.Number(span.From); n >= 0 && n < count && row[value] != nil {
 			series.Values[n] = report.Float(series.Values[n]) + report.Float(row[value])
 			if (table == r.Table || table == r.Table.Previous) && len(table.Rows) <= mostLinkedPoints && series.folded == 0 {
 				series.Links[n] = r.linkCell(table, row, value)

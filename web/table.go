@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 // Grid is the data of the "table" template, which views may also fill themselves.
@@ -136,7 +136,7 @@ func (r *Result) heading(column report.Column) Heading {
 func (r *Result) CellOf(table *report.Table, row []any, i int) Cell {
 	column, value := table.Columns[i], row[i]
 	cell := Cell{Text: r.Shown(column, value)}
-	if day, isDay := value.(store.Day); isDay && column.Key && (table.Meta.Interval != report.Whole || column.Name == "period") {
+	if day, isDay := value.(calendar.Day); isDay && column.Key && (table.Meta.Interval != report.Whole || column.Name == "period") {
 		cell.Text = r.Period(table.Meta, day)
 	}
 	if value == nil && column.Key && r.View.Null != "" {
@@ -201,7 +201,7 @@ func (r *Result) previousRows() map[string][]any {
 func (r *Result) rowKey(table *report.Table, row []any) string {
 	var key strings.Builder
 	for i, column := range table.Columns {
-		if day, isDay := row[i].(store.Day); isDay && column.Key {
+		if day, isDay := row[i].(calendar.Day); isDay && column.Key {
 			span := r.SpanOf(table)
 			if span.Interval == report.Whole {
 				span.Interval = report.Daily

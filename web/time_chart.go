@@ -7,8 +7,8 @@ import (
 	"github.com/go-echarts/go-echarts/v2/charts"
 	"github.com/go-echarts/go-echarts/v2/opts"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 // TimeChartHooks may add to every chart over time, such as marks on dates. Its categories are r.Periods().
@@ -51,7 +51,7 @@ func (r *Result) TimeChart(ctx context.Context, kind report.Type, all []*Series,
 	for _, period := range periods {
 		ticks, titles = append(ticks, r.Tick(meta, period)), append(titles, r.Period(meta, period))
 	}
-	running := r.SpanOf(r.Table).Shift(periods[len(periods)-1], 1) > store.DayOf(r.Now.In(r.Project.Location))
+	running := r.SpanOf(r.Table).Shift(periods[len(periods)-1], 1) > calendar.DayOf(r.Now.In(r.Project.Location))
 	if running {
 		titles[len(titles)-1] += " · " + r.T("so far")
 	}

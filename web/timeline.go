@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 func init() {
@@ -47,14 +48,14 @@ func personHead(_ context.Context, r *Result) (*Block, error) {
 		return &Block{"person", Person{Result: r, ID: found.ID, Totals: []Figure{{Label: r.T("Orders"), Value: r.Count(found.Orders)}}}}, nil
 	}
 	person := Person{Result: r, ID: found.ID, Traits: sortedPairs(found.Traits), Totals: []Figure{
-		{Label: r.T("First seen"), Value: r.Day(store.DayOf(found.FirstTime))}, {Label: r.T("Last seen"), Value: r.Day(found.LastDay)},
+		{Label: r.T("First seen"), Value: r.Day(calendar.DayOf(found.FirstTime))}, {Label: r.T("Last seen"), Value: r.Day(found.LastDay)},
 		{Label: r.T("Active days"), Value: r.Count(found.ActiveDays)}, {Label: r.T("Events"), Value: r.Count(found.Events)},
 	}}
 	if r.Extent.HasOrders {
 		person.Totals = append(person.Totals, Figure{Label: r.T("Orders"), Value: r.Count(found.Orders)})
 	}
 	person.FirstEvent = []Pair{{r.T("Event"), r.EventNames.Of(found.FirstEvent)}}
-	for _, field := range store.Fields {
+	for _, field := range schema.Fields {
 		if value := found.First[field.Name]; value != "" {
 			person.FirstEvent = append(person.FirstEvent, Pair{r.T(field.Label), value})
 		}
@@ -95,7 +96,7 @@ func timelineOf(ctx context.Context, r *Result) (*Block, error) {
 		start, inSession := cell("session_start").(time.Time)
 		switch {
 		case inSession && !start.Equal(began):
-			title, summary := r.Period(report.Meta{}, store.DayOf(start)), r.T("1 event")
+			title, summary := r.Period(report.Meta{}, calendar.DayOf(start)), r.T("1 event")
 			if size := cell("session_events"); size != int64(1) {
 				title += " " + start.Format("15:04")
 				summary = r.T("%[1]s events in %[2]s", r.Count(size), r.Format(report.Seconds, cell("session_seconds")))
@@ -105,7 +106,7 @@ func timelineOf(ctx context.Context, r *Result) (*Block, error) {
 			}
 			began, visits = start, append(visits, visit{Title: title, Summary: summary})
 		case !inSession && (began.IsZero() || at.Before(began)):
-			began, visits = time.Time{}, append(visits, visit{Title: r.Period(report.Meta{}, store.DayOf(at))})
+			began, visits = time.Time{}, append(visits, visit{Title: r.Period(report.Meta{}, calendar.DayOf(at))})
 		}
 		last := &visits[len(visits)-1]
 		last.Steps = append(last.Steps, r.timelineStep(cell))

@@ -6,8 +6,8 @@ import (
 	"net/url"
 	"slices"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 func init() {
@@ -70,7 +70,7 @@ func (r *Result) Baseline() *Dates {
 	dates := &Dates{Result: r, Label: r.T("Against %s", r.Days(totals.BaselineFrom, totals.BaselineTo)), From: totals.BaselineFrom}
 	dates.To = meta.From - (meta.To - meta.From + 1) // the last day on which a baseline may begin
 	dates.Presets = []Option{{Label: r.T("The period before"), URL: r.Link("baseline", ""), Current: r.Get("baseline") == ""}}
-	for _, weeks := range []store.Day{1, 4, 52} {
+	for _, weeks := range []calendar.Day{1, 4, 52} {
 		if from := meta.From - 7*weeks; from < dates.To && from >= r.Extent.First {
 			label := r.T("%d weeks earlier", int(weeks))
 			if weeks == 1 {
@@ -85,7 +85,7 @@ func (r *Result) Baseline() *Dates {
 // baselineOf gives the earlier days of a question to the why report.
 func (r *Result) baselineOf(meta report.Meta) report.Meta {
 	length := meta.To - meta.From + 1
-	from, err := store.ParseDay(r.Get("baseline"))
+	from, err := calendar.ParseDay(r.Get("baseline"))
 	if err != nil {
 		from = meta.From - length
 	}
@@ -107,7 +107,7 @@ func whyFigures(_ context.Context, r *Result) ([]Figure, error) {
 	column, totals, meta := r.whyMetric().Column, r.whyTotals(), r.Table.Meta
 	now, before := r.NewFigure(column, totals.Now, totals.Before), r.NewFigure(column, totals.Before, nil)
 	now.Detail, before.Label, before.Detail = r.Days(meta.From, meta.To), r.T("Before"), r.Days(totals.BaselineFrom, totals.BaselineTo)
-	if today := store.DayOf(r.Now.In(r.Project.Location)); meta.From <= today && today <= meta.To {
+	if today := calendar.DayOf(r.Now.In(r.Project.Location)); meta.From <= today && today <= meta.To {
 		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
 	}
 	now.URL, before.URL = r.LinkPeople(r.Table, "now"), r.LinkPeople(r.Table, "before")

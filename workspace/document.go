@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // Document is a record of which each project has one, so that related changes are stored together or not at all.
@@ -20,8 +21,8 @@ type Document[T any] struct {
 
 // Read returns the project's document.
 func (d Document[T]) Read(ctx context.Context, p *store.Project) (*T, error) {
-	value, err := store.RecordsOf[T](p.Store, d.Kind).Get(ctx, p.Name+"/"+d.Kind)
-	if !errors.Is(err, store.ErrNotFound) {
+	value, err := catalog.RecordsOf[T](p.Store.Catalog, d.Kind).Get(ctx, p.Name+"/"+d.Kind)
+	if !errors.Is(err, catalog.ErrNotFound) {
 		return &value, err
 	}
 	if d.Initial != nil {
@@ -32,7 +33,7 @@ func (d Document[T]) Read(ctx context.Context, p *store.Project) (*T, error) {
 
 // Change stores what change makes of the project's document, unless it fails.
 func (d Document[T]) Change(ctx context.Context, p *store.Project, change func(*T) error) error {
-	records := store.RecordsOf[T](p.Store, d.Kind)
+	records := catalog.RecordsOf[T](p.Store.Catalog, d.Kind)
 	return records.Locked(ctx, func() error {
 		value, err := d.Read(ctx, p)
 		if err != nil {
@@ -100,12 +101,12 @@ func (n *Named) Rename(name string) (err error) {
 // Is reports whether the thing has an id.
 func (n *Named) Is(id string) bool { return n.ID == id }
 
-// Find returns the thing with an id, or store.ErrNotFound.
+// Find returns the thing with an id, or catalog.ErrNotFound.
 func Find[T interface{ Is(string) bool }](things []T, id string) (T, error) {
 	if i := slices.IndexFunc(things, func(thing T) bool { return thing.Is(id) }); i >= 0 {
 		return things[i], nil
 	}
-	return *new(T), store.ErrNotFound
+	return *new(T), catalog.ErrNotFound
 }
 
 // Without removes the thing with an id.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"footfall/calendar"
 	"footfall/store"
 )
 
@@ -12,9 +13,9 @@ const maxNotes = 5000
 
 // Note says what happened on a day, such as a release.
 type Note struct {
-	ID   string    `json:"id"`
-	Day  store.Day `json:"day"`
-	Text string    `json:"text"`
+	ID   string       `json:"id"`
+	Day  calendar.Day `json:"day"`
+	Text string       `json:"text"`
 }
 
 // Is reports whether the note has an id.
@@ -29,7 +30,7 @@ func Notes(ctx context.Context, p *store.Project) ([]Note, error) {
 }
 
 // AddNote adds a note, unless the day has that very one.
-func AddNote(ctx context.Context, p *store.Project, day store.Day, text string) error {
+func AddNote(ctx context.Context, p *store.Project, day calendar.Day, text string) error {
 	text, err := CleanText(text)
 	if err != nil {
 		return err

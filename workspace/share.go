@@ -7,6 +7,7 @@ import (
 	"errors"
 
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // Link lets whoever holds its token see one dashboard.
@@ -16,12 +17,14 @@ type Link struct {
 	Token     string `json:"token"`
 }
 
-func links(s *store.Store) store.Records[Link] { return store.RecordsOf[Link](s, "dashboard-link") }
+func links(s *store.Store) catalog.Records[Link] {
+	return catalog.RecordsOf[Link](s.Catalog, "dashboard-link")
+}
 
 // TokenOf returns the token of a dashboard's link, or "" if it has none.
 func TokenOf(ctx context.Context, p *store.Project, dashboard string) (string, error) {
 	link, err := links(p.Store).Get(ctx, p.Name+"/"+dashboard)
-	if errors.Is(err, store.ErrNotFound) {
+	if errors.Is(err, catalog.ErrNotFound) {
 		return "", nil
 	}
 	return link.Token, err
@@ -44,7 +47,7 @@ func Revoke(ctx context.Context, p *store.Project, dashboard string) error {
 	return links(p.Store).Delete(ctx, p.Name+"/"+dashboard)
 }
 
-// FindLink returns the link with a token, or store.ErrNotFound.
+// FindLink returns the link with a token, or catalog.ErrNotFound.
 func FindLink(ctx context.Context, s *store.Store, token string) (Link, error) {
 	all, err := links(s).List(ctx, "")
 	if err != nil {
@@ -55,5 +58,5 @@ func FindLink(ctx context.Context, s *store.Store, token string) (Link, error) {
 			return link, nil
 		}
 	}
-	return Link{}, store.ErrNotFound
+	return Link{}, catalog.ErrNotFound
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"footfall/calendar"
 	"footfall/store"
 )
 
@@ -68,12 +69,12 @@ func (w *Workspace) DeleteReport(id string) {
 // Rolling makes a view's range end on the latest day, whenever it is opened. A range without an end does so already.
 func Rolling(values url.Values) url.Values {
 	rolling := maps.Clone(values)
-	to, err := store.ParseDay(values.Get("to"))
+	to, err := calendar.ParseDay(values.Get("to"))
 	if err != nil {
 		return rolling
 	}
 	rolling.Del("to")
-	if from, err := store.ParseDay(values.Get("from")); err == nil {
+	if from, err := calendar.ParseDay(values.Get("from")); err == nil {
 		rolling.Del("from")
 		rolling.Set("days", strconv.Itoa(int(to-from)+1))
 	}

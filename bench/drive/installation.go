@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 )
 
@@ -110,12 +110,12 @@ func (f *Installation) EndServer(signal os.Signal) (err error) {
 // Stop ends the server and waits for the engine.
 func (f *Installation) Stop() {
 	_ = f.EndServer(syscall.SIGTERM)
-	_ = engine.WaitForExit(store.EngineDir(f.Data))
+	_ = engine.WaitForExit(clickhouse.EngineDir(f.Data))
 }
 
 // EnginePID is the process id of the engine that was started last.
 func (f *Installation) EnginePID() (int, error) {
-	text, err := os.ReadFile(filepath.Join(store.EngineDir(f.Data), "pid"))
+	text, err := os.ReadFile(filepath.Join(clickhouse.EngineDir(f.Data), "pid"))
 	if err != nil {
 		return 0, err
 	}

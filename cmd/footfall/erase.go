@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"footfall/store"
+	"footfall/store/privacy"
 )
 
 func eraseCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func eraseCommand() *cobra.Command {
 func erase(cmd *cobra.Command, args []string) error {
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
 		id := args[0]
-		found, err := project.Footprint(ctx, id)
+		found, err := privacy.FindFootprint(ctx, project, id)
 		if err != nil {
 			return err
 		}
@@ -30,7 +31,7 @@ func erase(cmd *cobra.Command, args []string) error {
 		if err := confirm(cmd, warning, "erase"); err != nil {
 			return err
 		}
-		if found, err = project.Erase(ctx, id); err == nil {
+		if found, err = privacy.Erase(ctx, project, id); err == nil {
 			fmt.Printf("Erased %q, whose data is refused from now on. %s\n", id, describeFootprint(found))
 			if project.Store.Config.ClickHouse.URL == "" && found.Events+found.Orders > 0 {
 				fmt.Println("The replaced files leave the disk once footfall serve has run for a few minutes.")
@@ -40,7 +41,7 @@ func erase(cmd *cobra.Command, args []string) error {
 	})
 }
 
-func describeFootprint(found store.Footprint) string {
+func describeFootprint(found privacy.Footprint) string {
 	if found.Events+found.Orders == 0 {
 		return "No event or order has this id, in exactly this spelling."
 	}

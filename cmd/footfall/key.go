@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 func keyCommand() *cobra.Command {
@@ -22,7 +23,7 @@ func keyCommand() *cobra.Command {
 		Use: "revoke ID", Short: "Revoke a key, given whole or by the id in the list", Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			return withProject(cmd,
-				func(ctx context.Context, project *store.Project) error { return project.RevokeKey(ctx, args[0]) })
+				func(ctx context.Context, project *store.Project) error { return project.Keys().Revoke(ctx, args[0]) })
 		},
 	})
 	return key
@@ -39,7 +40,7 @@ func keyCreateCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			secret, err := project.CreateKey(ctx, store.Scope(*scope), *label)
+			secret, err := project.Keys().Create(ctx, catalog.Scope(*scope), *label)
 			if err == nil {
 				fmt.Println(secret)
 			}
@@ -50,7 +51,7 @@ func keyCreateCommand() *cobra.Command {
 }
 
 func listKeys(ctx context.Context, project *store.Project) error {
-	keys, err := project.Keys(ctx)
+	keys, err := project.Keys().List(ctx)
 	if err != nil {
 		return err
 	}

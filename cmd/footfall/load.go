@@ -17,6 +17,7 @@ import (
 	"footfall/etl"
 	"footfall/etl/format"
 	"footfall/store"
+	"footfall/store/derive"
 )
 
 // loadMemory is where the garbage collector starts to work harder, to keep a load under 500 MB.
@@ -133,11 +134,11 @@ func follow(ctx context.Context, project *store.Project, paths []string, options
 	options.Notify("Following. Press Ctrl-C to stop.")
 	following, stop := context.WithCancel(ctx)
 	var deriving sync.WaitGroup
-	deriving.Go(func() { project.Store.KeepDerived(following) })
+	deriving.Go(func() { derive.RunContinuously(following, project.Store) })
 	summary, err := etl.Follow(following, project, paths, options)
 	stop()
 	deriving.Wait()
-	return summary, errors.Join(err, project.Settle(context.WithoutCancel(ctx)))
+	return summary, errors.Join(err, derive.RunDerivations(context.WithoutCancel(ctx), project))
 }
 
 func printSummary(project *store.Project, summary etl.Summary) {

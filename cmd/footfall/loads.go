@@ -13,6 +13,7 @@ import (
 	"footfall/etl"
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 func loadsCommand() *cobra.Command {
@@ -102,7 +103,7 @@ func unload(cmd *cobra.Command, args []string) error {
 	}
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
 		events, err := etl.Unload(ctx, project, number)
-		if errors.Is(err, store.ErrNotFound) {
+		if errors.Is(err, catalog.ErrNotFound) {
 			return fmt.Errorf("there is no load %d: footfall loads lists them", number)
 		} else if err == nil {
 			fmt.Printf("Undid load %d. Events removed: %d.\n", number, events)

@@ -12,7 +12,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 var globalFlags struct{ config, data, clickhouseURL string }
@@ -38,7 +40,7 @@ func withStore(cmd *cobra.Command, work func(context.Context, *store.Store) erro
 	if err != nil {
 		return err
 	}
-	s, err := store.Open(cmd.Context(), settings)
+	s, err := store.Open(cmd.Context(), settings, derivations.All())
 	if err != nil {
 		return err
 	}
@@ -62,7 +64,7 @@ func withProject(cmd *cobra.Command, work func(context.Context, *store.Project) 
 
 func existingProject(ctx context.Context, s *store.Store, name string) (*store.Project, error) {
 	project, err := s.Project(ctx, name)
-	if !errors.Is(err, store.ErrNotFound) {
+	if !errors.Is(err, catalog.ErrNotFound) {
 		return project, err
 	}
 	projects, err := s.Projects(ctx)
@@ -87,7 +89,7 @@ func projectToLoad(ctx context.Context, s *store.Store, name string) (*store.Pro
 		if err == nil {
 			fmt.Fprintf(os.Stderr, "Created project %s in time zone %s.\n", name, project.Timezone)
 		}
-		if !errors.Is(err, store.ErrExists) {
+		if !errors.Is(err, catalog.ErrExists) {
 			return project, err
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"footfall/store"
+	"footfall/store/privacy"
+	"footfall/store/rebuild"
 )
 
 func projectSetCommand() *cobra.Command {
@@ -123,7 +125,7 @@ func applySettings(ctx context.Context, project *store.Project, wanted store.Pro
 			"Files that hold only dates keep them. In a business table, or a file that also has times of day,\n"+
 			"a bare date counts as midnight in %s, and so moves to the day before in a zone further west.\n",
 			project.Name, project.Timezone)
-		if err := project.SetTimezone(ctx, wanted.Timezone); err != nil {
+		if err := rebuild.InTimezone(ctx, project, wanted.Timezone); err != nil {
 			return err
 		}
 		if project, err = project.Store.Project(ctx, project.Name); err != nil {
@@ -133,5 +135,5 @@ func applySettings(ctx context.Context, project *store.Project, wanted store.Pro
 	if wanted.Privacy == project.Privacy {
 		return nil
 	}
-	return project.SetPrivacy(ctx, wanted.Privacy.KeepDays, wanted.Privacy.TruncateIPs)
+	return privacy.SetRules(ctx, project, wanted.Privacy.KeepDays, wanted.Privacy.TruncateIPs)
 }

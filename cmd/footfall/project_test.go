@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/storetest"
 )
 
@@ -36,9 +36,9 @@ func TestTheEnginesDeathIsExplained(t *testing.T) {
 	require.Equal(t, io.ErrClosedPipe, explainError(io.ErrClosedPipe))
 }
 
-func killOnce(t *testing.T, data string) func(store.Row) error {
+func killOnce(t *testing.T, data string) func(clickhouse.Row) error {
 	kill := sync.OnceFunc(func() { storetest.KillEngine(t, data) })
-	return func(store.Row) error {
+	return func(clickhouse.Row) error {
 		kill()
 		return nil
 	}

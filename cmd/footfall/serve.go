@@ -14,6 +14,7 @@ import (
 	"footfall/etl"
 	"footfall/server"
 	"footfall/store"
+	"footfall/store/derive"
 	"footfall/web"
 )
 
@@ -22,7 +23,7 @@ import (
 var backgroundJobs = []func(context.Context, *store.Store) error{keepDerived, etl.Watch, keepLoadingShops, watchAlerts}
 
 func keepDerived(ctx context.Context, s *store.Store) error {
-	s.KeepDerived(ctx)
+	derive.RunContinuously(ctx, s)
 	return nil
 }
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"footfall/account"
 	"footfall/server"
 	"footfall/store"
-	"footfall/store/account"
 )
 
 func userCommand() *cobra.Command {

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/store"
-	"footfall/store/account"
 	"footfall/store/storetest"
 )
 

@@ -18,6 +18,7 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
 	"footfall/store"
+	"footfall/store/catalog"
 )
 
 // maxBacklog is how many bytes of one project may wait in the spool.
@@ -26,7 +27,7 @@ const maxBacklog = 512 << 20
 // Collector accepts and stores the live events of all projects.
 type Collector struct {
 	store  *store.Store
-	keys   *store.Keyring
+	keys   *catalog.Keyring
 	dir    string
 	memory atomic.Int64
 	feeds  sync.Map // *feed by project name
@@ -34,7 +35,7 @@ type Collector struct {
 
 // New returns a collector. What it accepts is stored only while Run runs.
 func New(s *store.Store) *Collector {
-	return &Collector{store: s, keys: s.NewKeyring(), dir: filepath.Join(s.Config.Data, "spool")}
+	return &Collector{store: s, keys: catalog.NewKeyring(s.Catalog), dir: filepath.Join(s.Config.Data, "spool")}
 }
 
 func (c *Collector) feed(project string) *feed {
@@ -110,11 +111,11 @@ func (c *Collector) Accept(call Call) (answer []byte, err error) {
 func (c *Collector) projectOf(secret, named string) (string, error) {
 	key, err := c.keys.Find(secret)
 	switch {
-	case errors.Is(err, store.ErrUnknownKey):
+	case errors.Is(err, catalog.ErrUnknownKey):
 		return "", refuse(http.StatusUnauthorized, "the write key is missing, unknown or revoked; footfall key create --scope write makes one")
 	case err != nil:
 		return "", fmt.Errorf("checking the key: %w", err)
-	case key.Scope != store.WriteScope:
+	case key.Scope != catalog.WriteScope:
 		return "", refuse(http.StatusForbidden, "this is a read key, and sending events takes a write key")
 	case named != "" && named != key.Project:
 		return "", refuse(http.StatusForbidden, "the key belongs to another project")

@@ -20,6 +20,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/derive"
 	"footfall/store/storetest"
 )
 
@@ -34,7 +36,7 @@ type fixture struct {
 
 func setUp(t *testing.T) fixture {
 	project := storetest.Project(t, "UTC")
-	key, err := project.CreateKey(t.Context(), store.WriteScope, "")
+	key, err := project.Keys().Create(t.Context(), catalog.WriteScope, "")
 	require.NoError(t, err)
 	return fixture{t, project, New(project.Store), key}
 }
@@ -59,7 +61,7 @@ func (f fixture) send(protocol *Protocol, body string) {
 func (f fixture) rows(columns, from string) (rows []string) {
 	f.Helper()
 	require.NoError(f, f.collector.Flush(f.Context(), f.project.Name))
-	require.NoError(f, f.project.Settle(f.Context()))
+	require.NoError(f, derive.RunDerivations(f.Context(), f.project))
 	require.NoError(f, f.project.DB.Scan(f.Context(), "SELECT groupArray(line) FROM (SELECT concatWithSeparator(' ', "+columns+") AS line FROM "+from+")", nil, &rows))
 	return rows
 }
@@ -144,7 +146,7 @@ func TestARetryCountsOnceDespiteAnotherClockCorrection(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	f := setUp(t)
-	readKey, err := f.project.CreateKey(t.Context(), store.ReadScope, "")
+	readKey, err := f.project.Keys().Create(t.Context(), catalog.ReadScope, "")
 	require.NoError(t, err)
 	for body, status := range map[string]int{
 		``:                                          http.StatusBadRequest,

@@ -12,6 +12,8 @@ import (
 
 	"footfall/etl"
 	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 )
 
 const (
@@ -77,7 +79,7 @@ func (f *feed) drain(ctx context.Context) error {
 		return err
 	}
 	project, err := f.store.Project(ctx, f.project)
-	if errors.Is(err, store.ErrNotFound) { // deleted, and with it its events
+	if errors.Is(err, catalog.ErrNotFound) { // deleted, and with it its events
 		return os.RemoveAll(f.spool.dir)
 	}
 	if err == nil { // in a Write, so that an interrupted batch has been undone
@@ -138,7 +140,7 @@ func seekPastStored(ctx context.Context, w *store.Writer, files []*spoolFile) er
 		ids = append(ids, file.id)
 	}
 	var positions map[uint64]uint64
-	err := w.DB.Scan(ctx, "SELECT maxMap(map(file, position)) FROM drained WHERE file IN "+store.NumberList(ids), nil, &positions)
+	err := w.DB.Scan(ctx, "SELECT maxMap(map(file, position)) FROM drained WHERE file IN "+clickhouse.NumberList(ids), nil, &positions)
 	for _, file := range files {
 		file.offset = min(int64(positions[file.id]), file.size)
 	}

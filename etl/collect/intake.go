@@ -13,6 +13,7 @@ import (
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // The limits of an SDK's event, beside those of any event.
@@ -51,7 +52,7 @@ func (in *intake) size() int { return in.block.Size() + in.rejectedSize }
 
 // read never fails, since one unreadable request would hold up all that were accepted after it.
 func (in *intake) read(r *request) {
-	in.request, in.source = r, store.Key(r.sourceName())
+	in.request, in.source = r, schema.Key(r.sourceName())
 	defer func() {
 		if cause := recover(); cause != nil {
 			in.reject(1, borrow(r.body), fmt.Errorf("a fault in Footfall: %v", cause))
@@ -149,7 +150,7 @@ func checkFields(e *format.Event) error {
 	if e.User == "" && e.Anonymous == "" {
 		return errors.New("the event names no user")
 	}
-	for _, field := range store.Fields {
+	for _, field := range schema.Fields {
 		if !fitsField(*field.Of(&e.Event)) {
 			return fmt.Errorf("the %s is not UTF-8 text of at most %d KiB", field.Name, maxField>>10)
 		}
@@ -157,7 +158,7 @@ func checkFields(e *format.Event) error {
 	if !fitsField(e.Anonymous) {
 		return fmt.Errorf("the anonymous id is not UTF-8 text of at most %d KiB", maxField>>10)
 	}
-	if slices.ContainsFunc(e.Traits, func(removed store.Prop) bool { return !fitsField(removed.Name) }) {
+	if slices.ContainsFunc(e.Traits, func(removed schema.Prop) bool { return !fitsField(removed.Name) }) {
 		return fmt.Errorf("a property's name is not UTF-8 text of at most %d KiB", maxField>>10)
 	}
 	return nil

@@ -12,7 +12,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // PostHog is the capture protocol of posthog-js and the older server and mobile SDKs.
@@ -97,7 +97,7 @@ func readPostHog(in *intake, document, item jsontree.Tree) (err error) {
 	in.readObjects(format.TraitsOnce, properties.Get("$set_once"), item.Get("$set_once"))
 	if names := properties.Get("$unset"); names.Is(jsontree.Array) {
 		for name := range names.All() {
-			e.Traits = append(e.Traits, store.Prop{Name: name.Text()})
+			e.Traits = append(e.Traits, schema.Prop{Name: name.Text()})
 		}
 	}
 	switch e.Name = item.Text("event"); e.Name {
@@ -115,7 +115,7 @@ func readPostHog(in *intake, document, item jsontree.Tree) (err error) {
 	case "$groupidentify", "$snapshot", "$$heatmap":
 		return nil
 	case "$pageview", "$screen":
-		e.Name = store.PageView
+		e.Name = schema.PageView
 	}
 	in.readProperties(postHogProperties, properties)
 	e.ID = cmp.Or(item.Text("uuid"), properties.Text("$insert_id"))

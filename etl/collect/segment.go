@@ -7,7 +7,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // Segment returns the protocol of Segment's SDKs and of Footfall's own script. kind is the type of an
@@ -78,14 +78,14 @@ func readSegment(in *intake, kind string, document, item jsontree.Tree) (err err
 	case "track":
 		e.Name = item.Text("event")
 	case "page", "screen":
-		e.Name, vocabulary = store.PageView, segmentPageProperties
+		e.Name, vocabulary = schema.PageView, segmentPageProperties
 	default:
 		return fmt.Errorf("the type %.40q is not track, page, screen, identify, alias or group", kind)
 	}
 	in.readProperties(vocabulary, item.Get("properties"))
 	readContext(e, item.Get("context"))
 	readContext(e, document.Get("context"))
-	if e.Name == store.PageView && e.URL == "" {
+	if e.Name == schema.PageView && e.URL == "" {
 		e.Page = cmp.Or(e.Page, item.Text("name"))
 	}
 	return in.track()

@@ -8,7 +8,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // Sensors is the protocol of Sensors Analytics' SDKs.
@@ -65,7 +65,7 @@ func readSensors(in *intake, _, item jsontree.Tree) (err error) {
 		return in.identify()
 	case "profile_unset":
 		for member := range properties.All() {
-			e.Traits = append(e.Traits, store.Prop{Name: member[0].Key})
+			e.Traits = append(e.Traits, schema.Prop{Name: member[0].Key})
 		}
 		return in.identify()
 	case "item_set", "item_delete":
@@ -74,7 +74,7 @@ func readSensors(in *intake, _, item jsontree.Tree) (err error) {
 		return fmt.Errorf("records of the type %.40q are not supported", kind)
 	}
 	if e.Name = item.Text("event"); e.Name == "$pageview" || e.Name == "$AppViewScreen" || e.Name == "$MPViewScreen" {
-		e.Name = store.PageView
+		e.Name = schema.PageView
 	}
 	if trackID := item.Text("_track_id"); trackID != "" { // too short to be an id by itself
 		e.ID = trackID + "/" + item.Text("time") + "/" + id + "/" + e.Name

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ua-parser/uap-go/uaparser"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 const (
@@ -67,7 +67,7 @@ var rules = sync.OnceValue(func() *uaparser.Parser {
 })
 
 // Describe sets the event's browser and OS where it has none.
-func (a *Agent) Describe(e *store.Event) {
+func (a *Agent) Describe(e *schema.Event) {
 	a.once.Do(func() {
 		if browser := rules().ParseUserAgent(a.text); browser.Family != "Other" {
 			a.browser = browser.Family

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/etl/enrich"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 func TestAgents(t *testing.T) {
@@ -21,7 +21,7 @@ func TestAgents(t *testing.T) {
 		"Mozilla/5.0 (iPhone; CPU iPhone OS 17_5 like Mac OS X) AppleWebKit/605.1.15 (KHTML, like Gecko) Version/17.5 Mobile/15E148 Safari/604.1": {"Mobile Safari", "ios", "17.5"},
 		"Mozilla/5.0 (Linux; Android 13; CUBOT X70) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/120.0.6099.43 Mobile Safari/537.36":             {"Chrome Mobile", "android", "13"},
 	} {
-		var e store.Event
+		var e schema.Event
 		enrich.AgentOf(text).Describe(&e)
 		assert.Equal(t, want, [3]string{e.Browser, e.OS, e.OSVersion})
 		assert.False(t, enrich.AgentOf(text).Bot, text)
@@ -45,12 +45,12 @@ func TestPlaces(t *testing.T) {
 
 	places, err := enrich.OpenPlaces(file.Name())
 	require.NoError(t, err)
-	locate := func(e store.Event) [3]string {
+	locate := func(e schema.Event) [3]string {
 		places.Locate(&e)
 		return [3]string{e.Country, e.Region, e.City}
 	}
-	assert.Equal(t, [3]string{"NO", "Vestland", "Bergen"}, locate(store.Event{IP: "192.0.2.7"}))
-	assert.Equal(t, [3]string{"NO", "Vestland", "Bergen"}, locate(store.Event{IP: "::ffff:192.0.2.8"}))
-	assert.Equal(t, [3]string{"", "", "Oslo"}, locate(store.Event{IP: "192.0.2.7", City: "Oslo"}))
-	assert.Zero(t, locate(store.Event{IP: "198.51.100.1"}))
+	assert.Equal(t, [3]string{"NO", "Vestland", "Bergen"}, locate(schema.Event{IP: "192.0.2.7"}))
+	assert.Equal(t, [3]string{"NO", "Vestland", "Bergen"}, locate(schema.Event{IP: "::ffff:192.0.2.8"}))
+	assert.Equal(t, [3]string{"", "", "Oslo"}, locate(schema.Event{IP: "192.0.2.7", City: "Oslo"}))
+	assert.Zero(t, locate(schema.Event{IP: "198.51.100.1"}))
 }

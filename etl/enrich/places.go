@@ -7,7 +7,7 @@ import (
 
 	"github.com/oschwald/maxminddb-golang/v2"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // Places finds where addresses are. A nil Places knows none.
@@ -48,7 +48,7 @@ func OpenPlaces(path string) (*Places, error) {
 }
 
 // Locate sets country, region and city from the event's IP, unless the event names a place itself.
-func (p *Places) Locate(e *store.Event) {
+func (p *Places) Locate(e *schema.Event) {
 	if p == nil || e.IP == "" || e.Country != "" || e.Region != "" || e.City != "" {
 		return
 	}

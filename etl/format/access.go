@@ -11,7 +11,7 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"footfall/etl/enrich"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // access is the combined or common log of nginx and Apache.
@@ -115,7 +115,7 @@ func parseAccess(p *Parser, record string) error {
 		return Skip("bots")
 	}
 	e := p.add(&nothingShared)
-	e.Name, e.IP, e.Page, e.User = store.PageView, r.ip, p.unescape(page), p.visitor(&r)
+	e.Name, e.IP, e.Page, e.User = schema.PageView, r.ip, p.unescape(page), p.visitor(&r)
 	if e.User == r.user {
 		e.Account = r.user
 	}

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // beacon is ip^Aseconds^Ahost^A/any.gif?query, which nginx writes for a tracking pixel.
@@ -83,7 +83,7 @@ func (p *Parser) beaconParameter(e *Event, name, text string) error {
 	return nil
 }
 
-var eventCodes = map[string]string{"e_l": "install", "e_pv": store.PageView, "e_crt": "order", "e_cs": "payment", "e_cr": "refund"}
+var eventCodes = map[string]string{"e_l": "install", "e_pv": schema.PageView, "e_crt": "order", "e_cs": "payment", "e_cr": "refund"}
 
 // nameByCode replaces an event's code by its name, and reports whether a server sent it, for no user.
 func nameByCode(e *Event) (fromServer bool) {
@@ -92,7 +92,7 @@ func nameByCode(e *Event) (fromServer bool) {
 	}
 	if e.Name != "e_e" {
 		e.Name = cmp.Or(eventCodes[e.Name], e.Name)
-	} else if action := slices.IndexFunc(e.Props, func(prop store.Prop) bool { return prop.Name == "ac" }); action >= 0 {
+	} else if action := slices.IndexFunc(e.Props, func(prop schema.Prop) bool { return prop.Name == "ac" }); action >= 0 {
 		e.Name = e.Props[action].Value
 		e.Props = slices.Delete(e.Props, action, action+1)
 	}

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // bundle is serverSeconds#ip#clientMillis#status#body, where the body is JSON with arrays of events.
@@ -16,9 +16,9 @@ var errBundle = errors.New("the line is not time#ip#time#status#body")
 
 // bundleEvents names the events of each array. Those of the first name themselves.
 var bundleEvents = map[string]string{
-	"appEventLogs": "", "appPageLogs": store.PageView, "appStartupLogs": "app_start", "appUsageLogs": "app_usage", "appErrorLogs": "error",
-	"eventLogs": "", "pageLogs": store.PageView, "startupLogs": "app_start", "usageLogs": "app_usage", "errorLogs": "error",
-	"EventLogs": "", "PageLogs": store.PageView, "StartupLogs": "app_start", "UsageLogs": "app_usage", "ErrorLogs": "error",
+	"appEventLogs": "", "appPageLogs": schema.PageView, "appStartupLogs": "app_start", "appUsageLogs": "app_usage", "appErrorLogs": "error",
+	"eventLogs": "", "pageLogs": schema.PageView, "startupLogs": "app_start", "usageLogs": "app_usage", "errorLogs": "error",
+	"EventLogs": "", "PageLogs": schema.PageView, "StartupLogs": "app_start", "UsageLogs": "app_usage", "ErrorLogs": "error",
 }
 
 func parseBundle(p *Parser, record string) error {
@@ -38,7 +38,7 @@ func parseBundle(p *Parser, record string) error {
 		return err
 	}
 	platform := strings.ToLower(object.Text("appPlatform"))
-	shared := store.Event{
+	shared := schema.Event{
 		IP: strings.TrimSpace(envelope[1]), User: object.Text("deviceId"), Platform: platform, OS: platform,
 		OSVersion: object.Text("osType"), Version: object.Text("appVersion"),
 		Channel: object.Text("appChannel"), DeviceModel: object.Text("deviceStyle"),

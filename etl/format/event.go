@@ -7,6 +7,7 @@ import (
 
 	"footfall/etl/enrich"
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // The limits of an event, wherever it comes from.
@@ -25,10 +26,10 @@ var (
 
 // Event is an event, or a call that only identifies a user.
 type Event struct {
-	store.Event
+	schema.Event
 	OnlyIdentifies bool
 	// Traits are properties of the user. TraitsOnce are set only where the user lacks them.
-	Traits, TraitsOnce []store.Prop
+	Traits, TraitsOnce []schema.Prop
 	// URL and UserAgent are not stored, but other fields are taken from them.
 	URL, UserAgent string
 }
@@ -47,7 +48,7 @@ func (e *Event) AddTo(block *store.Block) {
 
 func (e *Event) prop(name, text string) {
 	if text != "" {
-		e.Props = append(e.Props, store.Prop{Name: name, Value: text})
+		e.Props = append(e.Props, schema.Prop{Name: name, Value: text})
 	}
 }
 

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"footfall/etl/sheet"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
-// field is what a column can be taken for: an index in FieldNames, which begins as store.Fields does.
+// field is what a column can be taken for: an index in FieldNames, which begins as schema.Fields does.
 type field int
 
 const (
@@ -26,7 +26,7 @@ const NoColumn = "-"
 
 // FieldNames lists the fields that --map and --set can name.
 var FieldNames = func() (names []string) {
-	for _, f := range store.Fields {
+	for _, f := range schema.Fields {
 		names = append(names, f.Name)
 	}
 	return append(names, "time", "value", "duration", "is_new", "anonymous_id", "user_agent")
@@ -135,7 +135,7 @@ type constant struct {
 }
 
 // isTyped reports whether the text has to be read, which only rows do.
-func (c constant) isTyped() bool { return int(c.field) >= len(store.Fields) }
+func (c constant) isTyped() bool { return int(c.field) >= len(schema.Fields) }
 
 func (o Options) choices() (mapped map[string]field, constants []constant, err error) {
 	unknown := func(option, name string) error {

@@ -10,7 +10,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 const eventStart = `{"user":"u","ts":1740823200,"event":"e"`
@@ -22,7 +22,7 @@ func jsonParser(t *testing.T) *format.Parser {
 }
 
 // randomMembers writes the members of an object in changing order and spelling, with the properties that they make.
-func randomMembers(random *rand.Rand, prefix string) (members []string, props []store.Prop) {
+func randomMembers(random *rand.Rand, prefix string) (members []string, props []schema.Prop) {
 	keys := [][2]string{{"a", `"a"`}, {"a", `"\u0061"`}, {"ab", `"ab"`}, {`a":`, `"a\":"`}, {"b", ` "b" `}}
 	values := [][2]string{
 		{"1", `1`}, {"-2.5e3", ` -2.5e3 `}, {"true", `true`}, {"", `null`}, {"", `""`}, {"x", `" x "`}, {"é\ny", `"\u00e9\ny"`},
@@ -34,7 +34,7 @@ func randomMembers(random *rand.Rand, prefix string) (members []string, props []
 			inner, innerProps := randomMembers(random, prefix+key[0]+".")
 			value[1], props = "{"+strings.Join(inner, ",")+"}", append(props, innerProps...)
 		} else if value[0] != "" {
-			props = append(props, store.Prop{Name: prefix + key[0], Value: value[0]})
+			props = append(props, schema.Prop{Name: prefix + key[0], Value: value[0]})
 		}
 		members = append(members, key[1]+":"+value[1])
 	}
@@ -48,13 +48,13 @@ func TestFilesAndSDKsFlattenAlikeWhateverCameBefore(t *testing.T) {
 		line := strings.Join(append([]string{eventStart}, members...), ",") + "}"
 		events, err := parser.Parse(line)
 		require.NoError(t, err, line)
-		require.Equal(t, want, append([]store.Prop(nil), events[0].Props...), line)
+		require.Equal(t, want, append([]schema.Prop(nil), events[0].Props...), line)
 
 		object, err := new(jsontree.Parser).Parse("{" + strings.Join(members, ",") + "}")
 		require.NoError(t, err)
 		sent := parser.StartCall()
 		require.NoError(t, parser.ReadObject(object, vocabulary))
-		require.Equal(t, want, append([]store.Prop(nil), sent.Props...), line)
+		require.Equal(t, want, append([]schema.Prop(nil), sent.Props...), line)
 
 		_, err = parser.Parse(line[:1+random.IntN(len(line)-1)])
 		require.ErrorIs(t, err, jsontree.ErrSyntax, line)
@@ -80,7 +80,7 @@ func TestMoreKeysThanAreRemembered(t *testing.T) {
 		key := fmt.Sprintf("%0900d", n)
 		events, err := parser.Parse(eventStart + `,"` + key + `":{"a":1}}`)
 		require.NoError(t, err)
-		require.Equal(t, []store.Prop{{Name: key + ".a", Value: "1"}}, events[0].Props)
+		require.Equal(t, []schema.Prop{{Name: key + ".a", Value: "1"}}, events[0].Props)
 	}
 	_, err := parser.Parse(eventStart + `,"` + strings.Repeat("k", 999) + `":{"a":1}}`)
 	require.EqualError(t, err, "a key is longer than 1,000 bytes")

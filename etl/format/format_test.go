@@ -13,7 +13,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/input"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 const (
@@ -115,7 +115,7 @@ func describe(e format.Event) string {
 			text += " " + fmt.Sprintf(format, args...)
 		}
 	}
-	for _, field := range store.Fields {
+	for _, field := range schema.Fields {
 		add(*field.Of(&e.Event) != "", "%s=%s", field.Name, *field.Of(&e.Event))
 	}
 	add(e.HasValue, "value=%d", e.Value)

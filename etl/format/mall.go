@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // mall is a JSON object with common, ts and some of start, page, displays, actions and err.
@@ -32,7 +32,7 @@ func parseMall(p *Parser, record string) error {
 	}
 	if page := object.Get("page"); page != nil {
 		shared.Page = page.Text("page_id")
-		err = cmp.Or(err, p.mallEvent(&shared, store.PageView, page))
+		err = cmp.Or(err, p.mallEvent(&shared, schema.PageView, page))
 		p.events[len(p.events)-1].Entry = page.Text("last_page_id") == ""
 	}
 	for display := range object.Get("displays").All() {
@@ -50,7 +50,7 @@ func parseMall(p *Parser, record string) error {
 	return err
 }
 
-func mallCommon(common jsontree.Tree) (e store.Event) {
+func mallCommon(common jsontree.Tree) (e schema.Event) {
 	for member := range common.All() {
 		switch text := member.Text(); member[0].Key {
 		case "mid":
@@ -80,7 +80,7 @@ func mallCommon(common jsontree.Tree) (e store.Event) {
 	return e
 }
 
-func (p *Parser) mallEvent(shared *store.Event, name string, part jsontree.Tree) (err error) {
+func (p *Parser) mallEvent(shared *schema.Event, name string, part jsontree.Tree) (err error) {
 	if name == "" {
 		return missing("action_id")
 	}

@@ -11,7 +11,7 @@ import (
 	"footfall/etl/jsontree"
 	"footfall/etl/sheet"
 	"footfall/etl/value"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // A line may hold maxEvents events. Each repeats its header, and together they may be maxGrowth times its size.
@@ -116,7 +116,7 @@ func (p *Parser) Parse(record string) ([]Event, error) {
 
 func (e *Event) size() int {
 	size := 80
-	for _, field := range store.Fields {
+	for _, field := range schema.Fields {
 		size += len(*field.Of(&e.Event))
 	}
 	return size
@@ -127,7 +127,7 @@ func (p *Parser) finish(e *Event) error {
 		if c.field == property {
 			e.prop(c.name, c.text)
 		} else if !c.isTyped() {
-			*store.Fields[c.field].Of(&e.Event) = c.text
+			*schema.Fields[c.field].Of(&e.Event) = c.text
 		}
 	}
 	p.surroundings.Places.Locate(&e.Event)
@@ -135,7 +135,7 @@ func (p *Parser) finish(e *Event) error {
 }
 
 // add starts an event from the fields that it shares with others. It is valid until the next add.
-func (p *Parser) add(shared *store.Event) *Event {
+func (p *Parser) add(shared *schema.Event) *Event {
 	if len(p.events) == cap(p.events) {
 		p.events = append(p.events, Event{})
 	} else {
@@ -149,4 +149,4 @@ func (p *Parser) add(shared *store.Event) *Event {
 	return e
 }
 
-var nothingShared store.Event
+var nothingShared schema.Event

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"footfall/etl/value"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // The fields without which a row is no event.
@@ -48,9 +48,9 @@ func (r *row) put(b *binding, text string) {
 	}
 	switch {
 	case b.field == trait && (text != "" || b.sdk):
-		r.event.Traits = append(r.event.Traits, store.Prop{Name: b.name, Value: text})
+		r.event.Traits = append(r.event.Traits, schema.Prop{Name: b.name, Value: text})
 	case b.field == traitOnce:
-		r.event.TraitsOnce = append(r.event.TraitsOnce, store.Prop{Name: b.name, Value: text})
+		r.event.TraitsOnce = append(r.event.TraitsOnce, schema.Prop{Name: b.name, Value: text})
 	case text == "" || b.field == ignored || b.sdk && b.field == valueField && !isNumber(text):
 	case b.field == property:
 		r.event.prop(b.name, text)
@@ -105,7 +105,7 @@ func (p *Parser) finishRow() error {
 	case e.Name == "" && e.Page == "":
 		return ErrNoEvent
 	case e.Name == "":
-		e.Name = store.PageView
+		e.Name = schema.PageView
 	}
 	return r.conflict
 }
@@ -114,8 +114,8 @@ func (p *Parser) finishRow() error {
 func (p *Parser) FillFields() error {
 	for rest := p.row.filled; rest != 0; rest &= rest - 1 {
 		s := &p.row.slots[bits.TrailingZeros32(rest)]
-		if int(s.field) < len(store.Fields) {
-			*store.Fields[s.field].Of(&p.row.event.Event) = s.text
+		if int(s.field) < len(schema.Fields) {
+			*schema.Fields[s.field].Of(&p.row.event.Event) = s.text
 		} else if err := p.setTyped(p.row.event, s); err != nil {
 			return err
 		}
@@ -144,12 +144,12 @@ func (p *Parser) setTyped(e *Event, s *slot) (err error) {
 }
 
 // withDate completes a time of day from the date column beside it. A workbook holds it as a fraction of a day.
-func (p *Parser) withDate(text string, props []store.Prop) string {
+func (p *Parser) withDate(text string, props []schema.Prop) string {
 	fraction := !p.Times.Epoch.IsZero() && (text == "0" || strings.HasPrefix(text, "0.") || strings.Contains(text, "E-"))
 	if !fraction && !value.IsClock(text) {
 		return text
 	}
-	date := slices.IndexFunc(props, func(prop store.Prop) bool {
+	date := slices.IndexFunc(props, func(prop schema.Prop) bool {
 		return strings.EqualFold(prop.Name, "date") || strings.EqualFold(prop.Name, "day")
 	})
 	if date < 0 {

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"footfall/etl/jsontree"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // MaxSDKDepth is how deeply the JSON of an SDK may nest.
@@ -57,7 +57,7 @@ func sharedSDKClaims() map[string]claim {
 	}
 	// Each entry begins with a field, and goes on with its aliases by rank.
 	entries := []string{"page", "referrer", "item " + itemAliases, "value amount revenue total price"}
-	for _, entry := range slices.Concat(entries, store.Dimensions) {
+	for _, entry := range slices.Concat(entries, schema.Dimensions) {
 		names := strings.Fields(entry)
 		for place, name := range names {
 			claims[name] = claim{fieldNamed(names[0]), byName - place}

@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"footfall/etl/value"
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // time reads the time of an event from the field with the given name.
@@ -39,7 +39,7 @@ func (p *Parser) setValue(e *Event, name, text string) (err error) {
 		e.prop(name, text)
 		return nil
 	}
-	if e.Value, err = p.Numbers.Scaled(text, store.ValueScale); err != nil {
+	if e.Value, err = p.Numbers.Scaled(text, schema.ValueScale); err != nil {
 		return fault(err, name, text)
 	}
 	e.HasValue = true
@@ -83,7 +83,7 @@ func clockDuration(text string) (millis int64, err error) {
 }
 
 func isNumber(text string) bool {
-	_, err := (&value.Numbers{Mark: value.Point}).Scaled(text, store.ValueScale)
+	_, err := (&value.Numbers{Mark: value.Point}).Scaled(text, schema.ValueScale)
 	return err == nil
 }
 

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/schema"
 )
 
 // weblog is ip,user,time,page without a header.
@@ -42,7 +42,7 @@ func parseWeblog(p *Parser, record string) (err error) {
 	if e.User == "" {
 		return missing("the user")
 	}
-	e.Name = store.PageView
+	e.Name = schema.PageView
 	e.Time, err = p.time("the time", at)
 	return err
 }

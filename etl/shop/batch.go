@@ -14,7 +14,8 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"footfall/etl/value"
-	"footfall/store"
+	"footfall/store/privacy"
+	"footfall/store/schema"
 )
 
 const (
@@ -90,7 +91,7 @@ func (b *batch) parseCell(into *cell, c column, content string) (err error) {
 	case k == text:
 		into.text = content
 	case k == number:
-		scaled, err := b.numbers.Scaled(content, store.ValueScale)
+		scaled, err := b.numbers.Scaled(content, schema.ValueScale)
 		into.number = proto.NewNullable(scaled)
 		return err
 	case !strings.HasPrefix(content, "0000-00-00"): // MySQL's way to say never
@@ -163,7 +164,7 @@ func (b *batch) flush(ctx context.Context) error {
 	input, names := b.input()
 	newest := fmt.Sprintf("SELECT id, argMax(digest, version) AS content, max(changed) AS at FROM %s WHERE id IN (SELECT id FROM incoming) GROUP BY id", b.table.raw())
 	incoming := "incoming WHERE 1"
-	if erased := store.ErasedRows(b.table.raw(), strings.Split(names, ", ")); b.hasErasures && erased != "" {
+	if erased := privacy.ErasedRows(b.table.raw()); b.hasErasures && erased != "" {
 		incoming = "incoming WHERE NOT (" + erased + ")"
 	}
 	insert := fmt.Sprintf("INSERT INTO %s (%s, exported) SELECT %[2]s, %d FROM %s", b.table.raw(), names, b.exported, incoming)
@@ -177,8 +178,8 @@ func (b *batch) flush(ctx context.Context) error {
 	if b.allDue {
 		statements = statements[1:]
 	}
-	if b.hasErasures && b.table.raw() == store.OrdersTable {
-		statements = append(statements, store.NoteErasedOrders("incoming"))
+	if b.hasErasures && b.table.raw() == schema.OrdersTable {
+		statements = append(statements, privacy.NoteErasedOrders("incoming"))
 	}
 	for _, statement := range statements {
 		if err := b.project.DB.Columnar(ctx, ch.Query{Body: statement, ExternalTable: "incoming", ExternalData: input}); err != nil {

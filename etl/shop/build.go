@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // family is a set of fact tables that are built together, for all of their keys or for a few.
@@ -157,8 +158,8 @@ func (b builder) fill(ctx context.Context, within scope) error {
 
 // columnsOf names a query's columns, because an insert matches them by position.
 func (b builder) columnsOf(ctx context.Context, sql string) (names []string, err error) {
-	ctx = store.WithSettings(ctx, store.Settings{"describe_compact_output": 1})
-	err = b.DB.Each(ctx, "DESCRIBE ("+sql+")", nil, func(row store.Row) error {
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"describe_compact_output": 1})
+	err = b.DB.Each(ctx, "DESCRIBE ("+sql+")", nil, func(row clickhouse.Row) error {
 		names = append(names, "")
 		return row.Scan(&names[len(names)-1], new(string))
 	})

@@ -4,16 +4,14 @@ import (
 	"context"
 	"time"
 
-	"github.com/ClickHouse/clickhouse-go/v2"
-
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 const derivation = "shop"
 
-func init() {
-	store.RegisterDerivation(store.Derivation{Name: derivation, Stage: 30, Every: 5 * time.Second, Run: derive})
-}
+// Derivation keeps the commerce facts up to date.
+var Derivation = store.Derivation{Name: derivation, Every: 5 * time.Second, Run: derive}
 
 // locked runs work with the lock under which the derivation runs, after ending what a dead holder left running.
 func locked(ctx context.Context, project *store.Project, work func(context.Context) error) error {
@@ -32,9 +30,8 @@ func locked(ctx context.Context, project *store.Project, work func(context.Conte
 // takeOver ends the queries of an interrupted load or build, and tags those that follow so that they can be ended in turn.
 func takeOver(ctx context.Context, project *store.Project) (context.Context, error) {
 	tag := derivation + " " + project.DB.Name()
-	err := project.DB.Exec(store.WithSettings(ctx, store.Settings{"log_comment": ""}),
-		"KILL QUERY WHERE Settings['log_comment'] = @tag SYNC", clickhouse.Named("tag", tag))
-	return store.WithSettings(ctx, store.Settings{"log_comment": tag}), err
+	err := project.DB.KillTagged(clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": ""}), tag)
+	return clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": tag}), err
 }
 
 // derive follows the order events, and builds whatever is due, be it from them or from an interrupted load.
@@ -97,6 +94,6 @@ func describeFacts(ctx context.Context, project *store.Project, shop store.Shop)
 	return project.SaveShop(ctx, shop)
 }
 
-func markAllDue(ctx context.Context, db *store.Database) error {
+func markAllDue(ctx context.Context, db *clickhouse.Database) error {
 	return db.Insert(ctx, "shop_due (source)", []any{everything})
 }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 var usualOrderEvents = []string{"purchase", "order", "Order Completed"}
@@ -48,7 +50,7 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop store.Sho
 		return err
 	}
 	days, latest, err := project.ChangesSince(ctx, progress.Change)
-	names, changed := OrderEvents(shop), "day IN "+store.NumberList(days)
+	names, changed := OrderEvents(shop), "day IN "+clickhouse.NumberList(days)
 	if !slices.Equal(names, progress.Names) {
 		changed = "1"
 	} else if len(days) == 0 {
@@ -85,7 +87,7 @@ func copyDays(ctx context.Context, project *store.Project, events, changed strin
 	if err := createOrderEvents(ctx, project.DB); err != nil {
 		return err
 	}
-	return replaceDays(ctx, project, events, "day IN "+store.NumberList(days), copied == 1)
+	return replaceDays(ctx, project, events, "day IN "+clickhouse.NumberList(days), copied == 1)
 }
 
 // replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not due.
@@ -113,13 +115,13 @@ func replaceDays(ctx context.Context, project *store.Project, events, days strin
 	return nil
 }
 
-func createOrderEvents(ctx context.Context, db *store.Database) error {
+func createOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 	return db.Exec(ctx, "CREATE TABLE IF NOT EXISTS order_events ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+
 		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
 }
 
 // dropOrderEvents removes the copy once order tables have taken over, as nothing keeps it in step any more.
-func dropOrderEvents(ctx context.Context, db *store.Database) error {
+func dropOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 	return db.Exec(ctx, "DROP TABLE IF EXISTS order_events")
 }
 
@@ -140,7 +142,7 @@ func orderEventsSQL(names []string) string {
 			cityHash64(time, seq, source, user, event, batch) AS digest
 		FROM events WHERE is_order OR lowerUTF8(event) IN ('payment', 'refund')`,
 		strings.Join(quoted, ", "), property("orderid"), property("quantity", "units"), property("currency"),
-		property("brand"), property("category"), property("paymentmethod", "paymentway"), strings.Join(store.Dimensions, ", "))
+		property("brand"), property("category"), property("paymentmethod", "paymentway"), strings.Join(schema.Dimensions, ", "))
 }
 
 // property is SQL for the first property that has one of the names, whatever its case, spaces and underscores.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // scope gives the condition that a key, such as an order's id, is among those being built.
@@ -49,11 +50,11 @@ func qualified(alias string, columns []string) string {
 }
 
 // orderContext lists what lines and payments take over from their order, besides its buyer.
-var orderContext = append([]string{"user", "status", "province", "payment_way", "gender", "user_level"}, store.Dimensions...)
+var orderContext = append([]string{"user", "status", "province", "payment_way", "gender", "user_level"}, schema.Dimensions...)
 
 var fragments = map[string]string{
 	"context":    qualified("o", orderContext),
-	"dimensions": strings.Join(store.Dimensions, ", "),
+	"dimensions": strings.Join(schema.Dimensions, ", "),
 	"buyer":      "if(buyer_id = '', 0, xxh3(buyer_id)) AS buyer",
 	// Orders are built first, so the other facts can read them.
 	"orders": "(SELECT * FROM order_facts_next WHERE ${scope order_id})",

@@ -1,6 +1,8 @@
 package shop
 
-import "footfall/store"
+import (
+	"footfall/store/schema"
+)
 
 // eventOrders builds orders from the copy of the order, payment and refund events.
 // Lines of one order in different currencies make an order for each, so that no amount mixes them.
@@ -12,12 +14,12 @@ var eventOrders = &family{
 	facts: []fact{
 		{"order_facts", `
 			SELECT e.placed AS time, ${day time} AS day, ${from e order_id,currency,user,buyer_id,payment_way,amount}, $buyer,
-				` + qualified("e", store.Dimensions) + `, e.region AS province, e.amount AS original_amount,
+				` + qualified("e", schema.Dimensions) + `, e.region AS province, e.amount AS original_amount,
 				multiIf(p.refunded IS NOT NULL, '1006', p.paid IS NOT NULL, '1002', '1001') AS status,
 				p.paid AS paid_at, p.paid AS callback_at, p.refunded AS refunded_at
 			FROM (
 				SELECT order_id, currency, min(v.time) AS placed, sum(ifNull(v.value, 0)) AS amount,
-					` + earliest(append([]string{"user", "buyer_id", "payment_way"}, store.Dimensions...)) + `
+					` + earliest(append([]string{"user", "buyer_id", "payment_way"}, schema.Dimensions...)) + `
 				FROM order_events AS v WHERE kind = 'order' AND ${scope order_id} GROUP BY order_id, currency
 			) AS e
 			LEFT JOIN (

@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/etl/sheet"
-	"footfall/store"
 )
 
 // export is a file with rows of one table.
@@ -20,7 +20,7 @@ type export struct {
 	path  string
 	table *table
 	// day is 0 if the path names none.
-	day store.Day
+	day calendar.Day
 }
 
 var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D|$)`)
@@ -109,10 +109,10 @@ func tableOf(path string) *table {
 }
 
 // dayOfPath returns the last day that a path names, or 0.
-func dayOfPath(path string) (day store.Day) {
+func dayOfPath(path string) (day calendar.Day) {
 	for name := range strings.SplitSeq(path, string(filepath.Separator)) {
 		if parts := dayInName.FindStringSubmatch(name); parts != nil {
-			named, _ := store.ParseDay(strings.Join(parts[1:], "-"))
+			named, _ := calendar.ParseDay(strings.Join(parts[1:], "-"))
 			day = cmp.Or(named, day)
 		}
 	}

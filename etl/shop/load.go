@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"footfall/calendar"
 	"footfall/etl/value"
 	"footfall/store"
 	"footfall/store/mysqldb"
@@ -14,7 +15,7 @@ import (
 // Options say what a source cannot say about itself. The zero value suits most.
 type Options struct {
 	// Day is the day of an export whose paths name none.
-	Day store.Day
+	Day calendar.Day
 	// Full reads everything, even what has not changed since the last load.
 	Full bool
 

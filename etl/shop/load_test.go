@@ -13,12 +13,14 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/config"
 	"footfall/etl/shop"
 	"footfall/etl/shop/shoptest"
 	_ "footfall/report/commerce"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/derive"
 	"footfall/store/storetest"
 )
 
@@ -174,7 +176,7 @@ func TestAnInterruptedLoadIsFinishedLater(t *testing.T) {
 	assert.Equal(t, []string{"5.00"}, rows(t, p, "orders", "amount"))
 
 	require.NoError(t, p.DB.Exec(t.Context(), "RENAME TABLE away TO shop_user_info"))
-	require.NoError(t, p.Settle(t.Context()))
+	require.NoError(t, derive.RunDerivations(t.Context(), p))
 	assert.Equal(t, []string{"11.00"}, rows(t, p, "orders", "amount"))
 }
 
@@ -208,7 +210,7 @@ func TestLocalDaysAgreeWithGo(t *testing.T) {
 			p.LocalDaySQL(fmt.Sprintf("toDateTime64(%d + number * %d, 3, 'UTC')", first, step)), count), nil, &days))
 		require.Len(t, days, count)
 		for n, day := range days {
-			require.Equal(t, store.DayOf(time.Unix(int64(first+n*step), 0).In(p.Location)), store.Day(day), zone)
+			require.Equal(t, calendar.DayOf(time.Unix(int64(first+n*step), 0).In(p.Location)), calendar.Day(day), zone)
 		}
 	}
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 const (
@@ -27,7 +27,7 @@ func (c column) sqlType() string {
 }
 
 // createTables makes the tables of versions. Most projects never load a shop, so no migration does it.
-func createTables(ctx context.Context, db *store.Database) error {
+func createTables(ctx context.Context, db *clickhouse.Database) error {
 	for _, t := range tables {
 		columns := ""
 		for _, c := range t.stored() {

@@ -11,6 +11,7 @@ import (
 	"footfall/report/commerce"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -75,8 +76,8 @@ func expect(t *testing.T, project *store.Project, question, columns string, rows
 
 func TestReportsOnBusinessTables(t *testing.T) {
 	p := storetest.Project(t, "America/New_York")
-	event := func(at, user, account, name, page string) store.Event {
-		return store.Event{Time: storetest.At(at), User: user, Account: account, Name: name, Page: page, Item: "1", Region: "110000", Channel: "c" + user}
+	event := func(at, user, account, name, page string) schema.Event {
+		return schema.Event{Time: storetest.At(at), User: user, Account: account, Name: name, Page: page, Item: "1", Region: "110000", Channel: "c" + user}
 	}
 	storetest.Insert(t, p,
 		event("2025-03-01 15:00:00", "v1", "", "page_view", "home"), event("2025-03-01 15:01:00", "v1", "ann", "page_view", "good_detail"),
@@ -131,7 +132,7 @@ func TestReportsOnBusinessTables(t *testing.T) {
 func TestAnItemMayBeTheNameOfASKU(t *testing.T) {
 	p := storetest.Project(t, "UTC")
 	for _, item := range []string{"3", "Lamp", "Kite"} {
-		storetest.Insert(t, p, store.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "phone", Account: "ann", Name: "cart_add", Item: item})
+		storetest.Insert(t, p, schema.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "phone", Account: "ann", Name: "cart_add", Item: item})
 	}
 	shoptest.Load(t, p, shoptest.Folder(t, untidyShop))
 	expect(t, p, "summary subject=sku", "sku_id,cart_adds_all", "1,0", "3,2", "2,0", "Kite,1")

@@ -9,14 +9,16 @@ import (
 	"footfall/etl/shop"
 	"footfall/etl/shop/shoptest"
 	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
 // sale is an event with a value in whole units, or none for 0, and properties as pairs.
-func sale(at, user, name string, value int64, props ...string) store.Event {
-	e := store.Event{Time: storetest.At(at), User: user, Name: name, Value: value * 1e6, HasValue: value != 0, Item: "pen"}
+func sale(at, user, name string, value int64, props ...string) schema.Event {
+	e := schema.Event{Time: storetest.At(at), User: user, Name: name, Value: value * 1e6, HasValue: value != 0, Item: "pen"}
 	for ; len(props) > 0; props = props[2:] {
-		e.Props = append(e.Props, store.Prop{Name: props[0], Value: props[1]})
+		e.Props = append(e.Props, schema.Prop{Name: props[0], Value: props[1]})
 	}
 	return e
 }
@@ -41,7 +43,7 @@ func TestOrdersFromEvents(t *testing.T) {
 	expect(t, p, "revenue days=40 interval=none", "users,buyers,revenue_per_user,ordered_per_user", "3,2,5.33,10.00")
 
 	require.NoError(t, p.Write(t.Context(), func(ctx context.Context, w *store.Writer) error { return w.Undo(ctx, []uint64{late.Number}) }))
-	require.NoError(t, p.Settle(t.Context()))
+	require.NoError(t, derive.RunDerivations(t.Context(), p))
 	expect(t, p, "orders days=90", "orders,amount,payments", "3,29.00,null")
 
 	require.NoError(t, shop.SetOrderEvents(t.Context(), p, []string{"Booking", "it's"}))

@@ -17,6 +17,9 @@ import (
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
+	"footfall/store/privacy"
+	"footfall/store/schema"
+	"footfall/store/segments"
 	"footfall/store/storetest"
 )
 
@@ -28,7 +31,7 @@ var (
 )
 
 // shopVisitors have several devices to an account, several accounts to a device, and ids that equal strangers' accounts.
-func shopVisitors(names ...string) (events []store.Event) {
+func shopVisitors(names ...string) (events []schema.Event) {
 	random := rand.New(rand.NewPCG(3, 0))
 	pick := func(values ...string) string { return values[random.IntN(len(values))] }
 	for n := range 900 {
@@ -95,7 +98,7 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 	}
 	random, opened := rand.New(rand.NewPCG(1, 0)), map[string]int{}
 	for _, p := range []*store.Project{tables, events} {
-		_, err := p.CreateSegment(t.Context(), "Carts", &store.Rule{Actions: []store.Action{{Event: "cart_add", Times: 2}}}, nil)
+		_, err := segments.Of(p).Create(t.Context(), "Carts", &segments.Rule{Actions: []segments.Action{{Event: "cart_add", Times: 2}}}, nil)
 		require.NoError(t, err)
 		for _, question := range questions {
 			name, query, _ := strings.Cut(question, "?")
@@ -113,8 +116,8 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 
 func smallShop(t *testing.T) *store.Project {
 	p := storetest.Project(t, "UTC")
-	event := func(at, user, account, name string) store.Event {
-		return store.Event{Time: storetest.At("2025-03-" + at), User: user, Account: account, Name: name, OS: map[string]string{"phone": "ios"}[user]}
+	event := func(at, user, account, name string) schema.Event {
+		return schema.Event{Time: storetest.At("2025-03-" + at), User: user, Account: account, Name: name, OS: map[string]string{"phone": "ios"}[user]}
 	}
 	// Ann has two devices and shares one with Eve. A stranger's device has Bob's account as its id.
 	storetest.Insert(t, p, event("01 08:00:00", "phone", "", "open"), event("01 08:01:00", "phone", "ann", "cart_add"),
@@ -159,7 +162,7 @@ func TestEachBuyerHasATimeline(t *testing.T) {
 
 func TestASegmentKeepsExactlyTheBuyers(t *testing.T) {
 	p := smallShop(t)
-	segment, err := p.CreateSegmentOf(t.Context(), "Claimers", nil, find(t, p, url.Values{"of": {"coupons"}, "count": {"claimed"}}))
+	segment, err := segments.Of(p).CreateOf(t.Context(), "Claimers", nil, find(t, p, url.Values{"of": {"coupons"}, "count": {"claimed"}}))
 	require.NoError(t, err)
 	count, err := report.CountSegment(t.Context(), report.Request{Project: p}, segment)
 	require.NoError(t, err)
@@ -169,17 +172,17 @@ func TestASegmentKeepsExactlyTheBuyers(t *testing.T) {
 	expect(t, p, "shop-funnel filter=segment:eq:Claimers", "users", "0", "0", "1", "2", "1")
 	expect(t, p, "users filter=segment:eq:Claimers", "user", "phone", "laptop")
 
-	require.NoError(t, p.LeaveOut(t.Context(), segment.ID, true))
+	require.NoError(t, segments.Of(p).LeaveOut(t.Context(), segment.ID, true))
 	expect(t, p, "people of=orders count=buyers", "buyer", "cy")
 	expect(t, p, "people of=orders count=buyers query=everyone=true q=o", "buyer", "ann", "bob")
 }
 
 func TestAnErasedBuyerLeavesListsAndSegments(t *testing.T) {
 	p := smallShop(t)
-	segment, err := p.CreateSegmentOf(t.Context(), "Buyers", nil, find(t, p, url.Values{"of": {"orders"}, "count": {"buyers"}}))
+	segment, err := segments.Of(p).CreateOf(t.Context(), "Buyers", nil, find(t, p, url.Values{"of": {"orders"}, "count": {"buyers"}}))
 	require.NoError(t, err)
 	for _, buyer := range []string{"ann", "cy"} { // with events and without
-		_, err = p.Erase(t.Context(), buyer)
+		_, err = privacy.Erase(t.Context(), p, buyer)
 		require.NoError(t, err)
 		_, err = reporttest.Try(t, p, "timeline", "buyer="+buyer)
 		require.ErrorContains(t, err, "nobody")

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -39,7 +39,7 @@ func naiveRepurchase(lines []soldLine, group func(soldLine) string, purchase fun
 func TestRepurchaseAgreesWithANaiveCount(t *testing.T) {
 	p, random := storetest.Project(t, "UTC"), rand.New(rand.NewPCG(5, 6))
 	var lines []soldLine
-	var events []store.Event
+	var events []schema.Event
 	for order := range 400 {
 		line := soldLine{buyer: fmt.Sprint("u", random.IntN(150)), order: fmt.Sprint(order), day: fmt.Sprint("2025-03-0", 1+random.IntN(3))}
 		for range 1 + random.IntN(4) {

@@ -8,15 +8,16 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // Window is one of the spans over which a summary gives each measure. Its suffix follows the measure's name.
 type Window struct {
 	Suffix, Label string
 	// Days is 0 for all time.
-	Days store.Day
+	Days calendar.Day
 }
 
 // Windows lists them.
@@ -132,7 +133,7 @@ func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, 
 }
 
 // overWindows gives each measure once for each window, and then the first and last days.
-func overWindows(measures []measure, to store.Day) (all []measure) {
+func overWindows(measures []measure, to calendar.Day) (all []measure) {
 	for _, m := range measures {
 		for _, window := range Windows {
 			within := m.named(m.Name+window.Suffix, m.Label+", "+window.Label, m.Help)
@@ -182,6 +183,6 @@ func (q *query) leaders(ctx context.Context, s subject) (func(key string) string
 	if len(ranks) < wanted {
 		return anyKey, err
 	}
-	list := store.NumberList(ranks)
+	list := clickhouse.NumberList(ranks)
 	return func(key string) string { return "xxh3(" + key + ") IN " + list }, err
 }

@@ -14,18 +14,18 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/report/export"
 	"footfall/report/output"
-	"footfall/store"
 )
 
 var errHalfway = errors.New("the second page failed")
 
 // pages is a report of the days up to 2025-03-07, with one row, after which it may fail.
-func pages(days store.Day, name string, failure error) output.Pages {
+func pages(days calendar.Day, name string, failure error) output.Pages {
 	return func(yield func(*report.Table, error) bool) {
-		to, _ := store.ParseDay("2025-03-07")
+		to, _ := calendar.ParseDay("2025-03-07")
 		table := &report.Table{
 			Meta: report.Meta{From: to - days + 1, To: to},
 			Columns: []report.Column{

@@ -9,9 +9,9 @@ import (
 	"github.com/parquet-go/parquet-go"
 	"github.com/shopspring/decimal"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/report/output"
-	"footfall/store"
 )
 
 const decimalBytes = 16
@@ -76,7 +76,7 @@ var twosComplement = new(big.Int).Lsh(big.NewInt(1), 8*decimalBytes)
 func parquetValue(column report.Column, cell any) parquet.Value {
 	switch column.Type {
 	case report.Date:
-		return parquet.Int32Value(int32(cell.(store.Day)))
+		return parquet.Int32Value(int32(cell.(calendar.Day)))
 	case report.Time:
 		return parquet.Int64Value(cell.(time.Time).UnixMilli())
 	case report.Rate, report.Seconds:

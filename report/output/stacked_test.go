@@ -10,7 +10,7 @@ import (
 	"footfall/report"
 	"footfall/report/output"
 	"footfall/report/reporttest"
-	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -18,9 +18,9 @@ func TestMain(m *testing.M) { storetest.Main(m) }
 
 func TestAComparisonDownloadsAsFurtherRows(t *testing.T) {
 	project := storetest.Project(t, "UTC")
-	var events []store.Event
+	var events []schema.Event
 	for user, at := range map[string]string{"ann": "14 09", "bob": "14 13", "cy": "15 09", "di": "15 10"} {
-		events = append(events, store.Event{Time: storetest.At("2025-06-" + at + ":00:00"), User: user, Name: "open"})
+		events = append(events, schema.Event{Time: storetest.At("2025-06-" + at + ":00:00"), User: user, Name: "open"})
 	}
 	storetest.Insert(t, project, events...)
 	for compare, want := range map[string]string{

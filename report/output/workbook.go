@@ -9,8 +9,8 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/xuri/excelize/v2"
 
+	"footfall/calendar"
 	"footfall/report"
-	"footfall/store"
 )
 
 var numberFormats = map[report.Type]string{
@@ -74,7 +74,7 @@ func (b *workbook) addRow(columns []report.Column, cells []any) error {
 	row := make([]any, len(cells))
 	for i, cell := range cells {
 		switch value := cell.(type) {
-		case store.Day:
+		case calendar.Day:
 			cell = value.Time()
 		case time.Time: // a workbook has no zones, so it gets the local clock
 			_, offset := value.Zone()

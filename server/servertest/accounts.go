@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/server"
-	"footfall/store/account"
 )
 
 // Visitor returns the same server as somebody who is not signed in calls it.

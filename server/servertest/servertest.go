@@ -12,10 +12,11 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/account"
 	"footfall/report/reporttest"
 	"footfall/server"
 	"footfall/store"
-	"footfall/store/account"
+	"footfall/store/schema"
 	"footfall/store/storetest"
 )
 
@@ -34,7 +35,7 @@ type Server struct {
 }
 
 // Start serves the shared installation, with a new project in UTC that holds the events.
-func Start(t testing.TB, events ...store.Event) *Server {
+func Start(t testing.TB, events ...schema.Event) *Server {
 	t.Helper()
 	s := StartOn(t, storetest.Shared(t))
 	s.Project = storetest.Project(t, "UTC")

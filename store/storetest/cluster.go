@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/config"
-	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/engine"
 )
 
@@ -66,7 +66,7 @@ func (c *Cluster) start() error {
 	}
 	servers := fmt.Sprintf("<remote_servers><three>%s%s%s</three><two>%[1]s%[2]s</two></remote_servers>", shards...)
 	for i, data := range c.Data {
-		dir := store.EngineDir(data)
+		dir := clickhouse.EngineDir(data)
 		err := errors.Join(
 			os.MkdirAll(filepath.Join(dir, "config.d"), 0o700),
 			os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o600),
@@ -88,7 +88,7 @@ func (c *Cluster) start() error {
 func (c *Cluster) Kill(t testing.TB, index int) {
 	t.Helper()
 	KillEngine(t, c.Data[index])
-	require.NoError(t, engine.WaitForExit(store.EngineDir(c.Data[index])))
+	require.NoError(t, engine.WaitForExit(clickhouse.EngineDir(c.Data[index])))
 }
 
 // Revive starts the engines that are not running.
@@ -108,7 +108,7 @@ func (c *Cluster) stop() (err error) {
 		err = errors.Join(err, e.Close())
 	}
 	for i := range c.engines {
-		err = errors.Join(err, engine.WaitForExit(store.EngineDir(c.Data[i])))
+		err = errors.Join(err, engine.WaitForExit(clickhouse.EngineDir(c.Data[i])))
 	}
 	return err
 }

@@ -19,8 +19,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/config"
+	"footfall/derivations"
 	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/derive"
 	"footfall/store/engine"
+	"footfall/store/schema"
 )
 
 var (
@@ -32,7 +36,7 @@ var (
 				return err
 			}
 		}
-		shared, err = store.Open(context.Background(), settings(sharedData))
+		shared, err = store.Open(context.Background(), settings(sharedData), derivations.All())
 		return err
 	})
 )
@@ -51,7 +55,7 @@ func Main(m *testing.M) {
 		if c, found := clusters.Load(sharedData); found {
 			err = errors.Join(err, c.(*Cluster).stop())
 		} else if shared != nil {
-			err = errors.Join(err, engine.WaitForExit(store.EngineDir(sharedData)))
+			err = errors.Join(err, engine.WaitForExit(clickhouse.EngineDir(sharedData)))
 		}
 		err = errors.Join(err, os.RemoveAll(sharedData))
 	}
@@ -97,7 +101,7 @@ func Data(t testing.TB) string {
 	}
 	data := t.TempDir()
 	t.Cleanup(func() {
-		if err := engine.WaitForExit(store.EngineDir(data)); !errors.Is(err, os.ErrNotExist) {
+		if err := engine.WaitForExit(clickhouse.EngineDir(data)); !errors.Is(err, os.ErrNotExist) {
 			require.NoError(t, err)
 		}
 	})
@@ -107,7 +111,7 @@ func Data(t testing.TB) string {
 // Open opens the installation in a folder from Data, until the test ends.
 func Open(t testing.TB, data string) *store.Store {
 	t.Helper()
-	s, err := store.Open(t.Context(), settings(data))
+	s, err := store.Open(t.Context(), settings(data), derivations.All())
 	require.NoError(t, err)
 	t.Cleanup(func() { require.NoError(t, s.Close()) })
 	return s
@@ -116,7 +120,7 @@ func Open(t testing.TB, data string) *store.Store {
 // KillEngine ends the engine of a data folder as a crash would.
 func KillEngine(t testing.TB, data string) {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(store.EngineDir(data), "pid"))
+	text, err := os.ReadFile(filepath.Join(clickhouse.EngineDir(data), "pid"))
 	require.NoError(t, err)
 	pid, err := strconv.Atoi(string(text))
 	require.NoError(t, err)
@@ -127,23 +131,24 @@ func KillEngine(t testing.TB, data string) {
 func Project(t testing.TB, timezone string) *store.Project {
 	t.Helper()
 	name := "test-" + strings.ToLower(rand.Text()[:8])
-	project, err := Shared(t).CreateProject(t.Context(), store.ProjectInfo{Name: name, Timezone: timezone, WeekStart: time.Monday})
+	project, err := Shared(t).CreateProject(t.Context(),
+		store.ProjectInfo{Name: name, Timezone: timezone, WeekStart: time.Monday})
 	require.NoError(t, err)
 	return project
 }
 
 var lastSeq atomic.Uint64
 
-// Insert stores events as one batch and settles the project. Events without a Seq stand in the order given.
-func Insert(t testing.TB, project *store.Project, events ...store.Event) store.Stored {
+// Insert stores events as one batch and runs the derivations. Events without a Seq stand in the order given.
+func Insert(t testing.TB, project *store.Project, events ...schema.Event) store.Stored {
 	t.Helper()
 	stored := Write(t, project, events...)
-	require.NoError(t, project.Settle(t.Context()))
+	require.NoError(t, derive.RunDerivations(t.Context(), project))
 	return stored
 }
 
-// Write is Insert without settling, as live events arrive.
-func Write(t testing.TB, project *store.Project, events ...store.Event) (stored store.Stored) {
+// Write is Insert without the derivations, as live events arrive.
+func Write(t testing.TB, project *store.Project, events ...schema.Event) (stored store.Stored) {
 	t.Helper()
 	block := project.NewBlock()
 	for _, event := range events {

@@ -19,7 +19,9 @@ func (s *Sorter[T]) EachUser(t *Timelines[T], shard int, visit func([]Event[T]))
 		return
 	}
 	if !t.keepsOrder { // runs tend to cover a day each, so this leaves little to sort
-		slices.SortFunc(t.runs[shard], func(a, b run) int { return cmp.Compare(t.slabs[a.slab][a.start].Time, t.slabs[b.slab][b.start].Time) })
+		slices.SortFunc(t.runs[shard], func(a, b run) int {
+			return cmp.Compare(t.slabs[a.slab][a.start].Time, t.slabs[b.slab][b.start].Time)
+		})
 	}
 	s.spread(t, t.runs[shard])
 	s.sort(s.events)
@@ -112,7 +114,8 @@ func OrderTies[T any](events []Event[T], seq func(*T) uint64) {
 	for i := 1; i < len(events); i++ {
 		if events[i].Time == events[i-1].Time && seq(&events[i].Data) < seq(&events[i-1].Data) {
 			sort.Slice(events, func(a, b int) bool {
-				return cmp.Or(cmp.Compare(events[a].Time, events[b].Time), cmp.Compare(seq(&events[a].Data), seq(&events[b].Data))) < 0
+				return cmp.Or(cmp.Compare(events[a].Time, events[b].Time),
+					cmp.Compare(seq(&events[a].Data), seq(&events[b].Data))) < 0
 			})
 			return
 		}

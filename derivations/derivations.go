@@ -1,0 +1,20 @@
+// Package derivations lists the jobs that follow every project's events.
+package derivations
+
+import (
+	"footfall/etl/shop"
+	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/identity"
+	"footfall/store/privacy"
+)
+
+// All is the list to open a store with. Each derivation comes after those whose results it reads.
+func All() store.Derivations {
+	return store.Derivations{
+		privacy.Derivation,
+		identity.Derivation,
+		derive.SessionsDerivation,
+		shop.Derivation,
+	}
+}

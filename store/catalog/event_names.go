@@ -1,0 +1,63 @@
+package catalog
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"footfall/store/clickhouse"
+)
+
+// EventName is what pages call an event.
+type EventName struct {
+	Label       string `json:"label,omitempty"`
+	Description string `json:"description,omitempty"`
+}
+
+// EventNames are keyed by the names that events are stored under.
+type EventNames map[string]EventName
+
+// Of returns an event's readable name, or else its own.
+func (n EventNames) Of(event string) string { return cmp.Or(n[event].Label, event) }
+
+// EventNameStore keeps the EventNames of one project.
+type EventNameStore struct {
+	records Records[EventNames]
+	key     string
+}
+
+// EventNamesOf returns the place of a project's event names.
+func EventNamesOf(db *clickhouse.Database, project string) EventNameStore {
+	return EventNameStore{RecordsOf[EventNames](db, "event-names"), project + "/"}
+}
+
+// All returns the names that the project has given.
+func (s EventNameStore) All(ctx context.Context) (EventNames, error) {
+	names, err := s.records.Get(ctx, s.key)
+	if errors.Is(err, ErrNotFound) {
+		return EventNames{}, nil
+	}
+	return names, err
+}
+
+// Set gives an event a name, or takes it away. Charts tell series apart by name, so another event's is ErrExists.
+func (s EventNameStore) Set(ctx context.Context, event string, name EventName) error {
+	name = EventName{strings.TrimSpace(name.Label), strings.TrimSpace(name.Description)}
+	return s.records.Locked(ctx, func() error {
+		names, err := s.All(ctx)
+		if err != nil {
+			return err
+		}
+		for other := range names {
+			if other != event && name.Label != "" && names.Of(other) == name.Label {
+				return fmt.Errorf("event name %q %w", name.Label, ErrExists)
+			}
+		}
+		if names[event] = name; name == (EventName{}) {
+			delete(names, event)
+		}
+		return s.records.Put(ctx, s.key, names)
+	})
+}

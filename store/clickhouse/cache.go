@@ -1,0 +1,63 @@
+package clickhouse
+
+import (
+	"os"
+	"sync"
+	"time"
+)
+
+// A write whose process is killed may still take effect a moment later, and leaves no stamp then. So what
+// was read is kept only for as long as the database had been quiet before, within these bounds.
+const shortestKept, longestKept = 2 * time.Second, time.Minute
+
+// cache keeps a few small facts about a database, which every report needs before it can start.
+// Each write, by any process of the installation, stamps a file before and after, and that ends what was kept.
+type cache struct {
+	stampFile string
+	kept      sync.Map
+}
+
+type cacheEntry struct {
+	value       any
+	stamp, read time.Time
+}
+
+func (c *cache) stamp() time.Time {
+	info, err := os.Stat(c.stampFile)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
+// writing stamps the beginning of a write, and returns the function that stamps its end.
+func (c *cache) writing() func() {
+	c.touch()
+	return c.touch
+}
+
+// touch gives the time, because the file system's own clock is too coarse.
+func (c *cache) touch() {
+	c.kept.Clear()
+	if now := time.Now(); os.Chtimes(c.stampFile, now, now) != nil {
+		_ = os.WriteFile(c.stampFile, nil, 0o600) // if this fails too, longestKept still holds
+	}
+}
+
+// Cached returns what read returned under the same key a moment ago, if nothing has been written to the
+// database since. It is for bookkeeping, such as the last day with data, and never for a report's numbers.
+// Callers share the value and must not change it.
+func Cached[T any](db *Database, key string, read func() (T, error)) (T, error) {
+	stamp, now := db.cache.stamp(), time.Now()
+	if found, ok := db.cache.kept.Load(key); ok {
+		kept := found.(cacheEntry)
+		if kept.stamp.Equal(stamp) && now.Sub(kept.read) < min(max(kept.read.Sub(stamp), shortestKept), longestKept) {
+			return kept.value.(T), nil
+		}
+	}
+	value, err := read()
+	if err == nil {
+		db.cache.kept.Store(key, cacheEntry{value, stamp, now})
+	}
+	return value, err
+}

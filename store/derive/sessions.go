@@ -1,0 +1,131 @@
+package derive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"footfall/calendar"
+	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/stream"
+)
+
+const (
+	sessionsJob = "sessions"
+	// promptEvents is how many events a report waits for, when their sessions are not built yet.
+	promptEvents = 1_000_000
+)
+
+// SessionsDerivation builds the tables that are declared as BuiltByDay.
+var SessionsDerivation = store.Derivation{Name: sessionsJob, Every: time.Second, Run: deriveSessions}
+
+func deriveSessions(ctx context.Context, p *store.Project) error {
+	m, err := readManifest(ctx, p)
+	if err == nil {
+		err = buildSessions(ctx, p, m)
+	}
+	if err != nil {
+		return err
+	}
+	return sweepSessions(ctx, p)
+}
+
+// Sessions returns the published sessions, for a report about a range of days. It builds what is
+// missing if that is little. Otherwise asOf is the time from which changes are not reflected.
+func Sessions(ctx context.Context, p *store.Project, from, to calendar.Day) (m *SessionManifest, asOf time.Time, err error) {
+	if m, err = PublishedSessions(ctx, p); err != nil {
+		return nil, asOf, err
+	}
+	changed, latest := m.Changed, m.latest
+	first, last := m.Reach(from, to)
+	if !slices.ContainsFunc(changed, func(day calendar.Day) bool { return first-1 <= day && day <= last+1 }) {
+		return m, asOf, nil
+	}
+	count, err := countEvents(ctx, p, "day IN "+clickhouse.NumberList(changed))
+	if err != nil {
+		return nil, asOf, err
+	}
+	if count <= promptEvents {
+		// Whoever holds the lock may be busy with much more.
+		waiting, cancel := context.WithTimeout(ctx, 5*time.Second)
+		defer cancel()
+		locked := false
+		err = p.DB.Locked(waiting, sessionsJob, func() (err error) {
+			locked = true
+			if m, err = readManifest(ctx, p); err != nil || m.Through >= latest {
+				return err
+			}
+			return buildSessions(ctx, p, m)
+		})
+		if !errors.Is(err, context.DeadlineExceeded) || locked {
+			return m, asOf, err
+		}
+	}
+	var oldest uint64 // a change's number is its time
+	err = p.DB.Scan(ctx, fmt.Sprint("SELECT min(number) FROM journal WHERE number > ", m.Through), nil, &oldest)
+	return m, time.UnixMicro(int64(oldest)).In(p.Location), err
+}
+
+// buildSessions brings a manifest up to date and publishes it. Until then no reader sees the new rows,
+// so it can be interrupted anywhere.
+func buildSessions(ctx context.Context, p *store.Project, m *SessionManifest) error {
+	if len(m.Changed) == 0 {
+		return nil
+	}
+	plan, err := planSessions(ctx, p, m)
+	if err != nil {
+		return err
+	}
+	run := newSessionRun(p, max(m.run+1, uint64(time.Now().UnixMilli())), plan.days)
+	run.names = m.Names
+	if err := run.build(ctx, plan); err != nil {
+		return err
+	}
+	m.run, m.Through, m.Changed, m.Names = run.number, m.latest, nil, run.names
+	for day := range calendar.Day(buildsPerRun) {
+		built, known := m.days[day]
+		if plan.days[day] || !known {
+			built.build = run.buildOf(day)
+		}
+		if plan.days[day] || run.lastDays[day] > 0 {
+			m.days[day] = builtDay{build: built.build, last: max(day, run.lastDays[day], built.last)}
+		}
+	}
+	return publishSessions(ctx, p, m)
+}
+
+func (r *sessionRun) insertEventSums(ctx context.Context, plan sessionPlan) error {
+	return r.project.DB.Exec(ctx, fmt.Sprintf(`
+		INSERT INTO event_sums SELECT day, %d + toUInt16(day), event, page, count() FROM events WHERE %s GROUP BY day, event, page`,
+		r.buildOf(0), plan.days.sql()))
+}
+
+// build takes one range of users at a time, and stores its sessions while it reads the next.
+func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
+	count, err := countEvents(ctx, r.project, plan.days.sql())
+	if err != nil {
+		return err
+	}
+	work, ctx := errgroup.WithContext(ctx)
+	work.SetLimit(2)
+	work.Go(func() error {
+		var timelines stream.Timelines[sessionFacts]
+		for _, users := range stream.UserRanges(count, eventsPerPass) {
+			timelines.Reset(users)
+			texts, err := readSessionEvents(ctx, r.project.DB, plan.events+" AND "+users.SQL(), &timelines)
+			if err != nil {
+				return err
+			}
+			rows, hours := r.cut(&timelines, texts)
+			work.Go(func() error { return cmp.Or(rows.insert(ctx, r.project.DB), hours.insert(ctx, r.project.DB)) })
+		}
+		return cmp.Or(r.insertHourSums(ctx), r.insertEventSums(ctx, plan))
+	})
+	return work.Wait()
+}
