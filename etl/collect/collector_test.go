@@ -35,6 +35,7 @@ type fixture struct {
 }
 
 func setUp(t *testing.T) fixture {
+	t.Parallel()
 	project := storetest.Project(t, "UTC")
 	key, err := project.Keys().Create(t.Context(), catalog.WriteScope, "")
 	require.NoError(t, err)

@@ -135,7 +135,9 @@ func FuzzNoBodyBreaksAProtocol(f *testing.F) {
 
 func TestLimitsOfAnSDKsEvent(t *testing.T) {
 	f := setUp(t)
-	event := func(properties string) string { return `{"event":"a","distinct_id":"ann","properties":{` + properties + `}}` }
+	event := func(properties string) string {
+		return `{"event":"a","distinct_id":"ann","properties":{` + properties + `}}`
+	}
 	f.send(PostHog, `{"api_key":"KEY","batch":[`+strings.Join([]string{
 		event(`"deep":` + strings.Repeat("[", 296) + strings.Repeat("]", 296)),
 		event(strings.Repeat(`"a":1,`, 500) + `"$set":{"b":1}`),

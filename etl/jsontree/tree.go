@@ -68,4 +68,3 @@ func (t Tree) Text(path ...string) string {
 
 // True reports whether the value at a path is true.
 func (t Tree) True(path ...string) bool { return t.Text(path...) == "true" }
-
