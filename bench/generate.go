@@ -10,6 +10,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"strings"
 
 	"footfall/bench/traffic"
 	"footfall/calendar"
@@ -27,7 +28,7 @@ var lastDay, _ = calendar.ParseDay("2026-10-30")
 
 var (
 	systems  = []string{"android", "android", "android", "ios", "ios", "windows", "macos"}
-	channels = []string{"organic", "organic", "organic", "store", "store", "search", "social", "referral", "email", "partner"}
+	channels = strings.Fields("organic organic organic store store search social referral email partner")
 )
 
 const (

@@ -1,7 +1,9 @@
 // Bench measures Footfall through its commands and its HTTP API, beside hand-written SQL on
 // ClickHouse and DuckDB. It prints Markdown, and fails if any two answers differ.
 //
-// Run it from the repository's root, after make build: go run ./bench [flags] [compare|properties|survey|scale|access]...
+// Run it from the repository's root, after make build:
+//
+//	go run ./bench [flags] [compare|properties|survey|scale|access]...
 package main
 
 import (

@@ -71,7 +71,8 @@ func (l *load) body(key string, request int) []byte {
 			`"properties":{"value":%[2]d,"$current_url":"https://shop.example/products/%[5]d","$os":"Android","$app_version":"2.%[6]d",`+
 			`"$browser":"Chrome","position":%[6]d`, l.event, n, user, now, n%1000, user%7)
 		if l.wide {
-			body = traffic.AppendProperties(body, "view_item", traffic.Seeds{uint64(n), uint64(user + n/users), uint64(user)})
+			seeds := traffic.Seeds{uint64(n), uint64(user + n/users), uint64(user)}
+			body = traffic.AppendProperties(body, "view_item", seeds)
 		} else {
 			body = append(body, `,"plan":"free"`...)
 		}

@@ -31,12 +31,12 @@ func newParser(around format.Surroundings) (*format.Parser, error) {
 }
 
 // eachLine calls visit with the events of each line that is not blank, or the reason for rejecting it.
-func eachLine(r *request, parser *format.Parser, visit func(number int, line string, events []format.Event, err error)) {
+func eachLine(r *request, p *format.Parser, visit func(number int, line string, events []format.Event, err error)) {
 	number := 0
-	parser.DefaultTime = r.received
+	p.DefaultTime = r.received
 	for line := range strings.Lines(borrow(r.body)) {
 		number++
-		events, err := parser.Parse(line)
+		events, err := p.Parse(line)
 		if _, skipped := errors.AsType[format.Skip](err); !skipped {
 			visit(number, strings.TrimSpace(line), events, err)
 		}

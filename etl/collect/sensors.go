@@ -34,7 +34,8 @@ func unwrapSensors(sent *http.Request, r *request, memory *allowance) (err error
 var sensorsProperties = format.Properties(map[string]string{
 	"$event_session_id": "session", "$os": "os", "$os_version": "os_version", "$browser": "browser", "$app_version": "version",
 	"$manufacturer": "device_brand", "$model": "device_model", "$screen_name": "page", "$url": "url", "$referrer": "referrer",
-	"$utm_source": "channel", "$country": "country", "$province": "region", "$city": "city", "$ip": "ip", "$user_agent": "user_agent",
+	"$utm_source": "channel", "$country": "country", "$province": "region", "$city": "city",
+	"$ip": "ip", "$user_agent": "user_agent",
 }, nil)
 
 func readSensors(in *intake, _, item jsontree.Tree) (err error) {
