@@ -26,13 +26,15 @@ import (
 	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/web"
+	"footfall/web/i18n"
+	"footfall/web/views"
 )
 
 func TestMain(m *testing.M) { storetest.Main(m) }
 
 var (
 	at      = storetest.At
-	watcher = alert.Watcher{Describe: web.English.AlertMessage}
+	watcher = alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}
 )
 
 // fixture is a project whose webhook is a receiver on loopback.

@@ -2,15 +2,12 @@ package server
 
 import (
 	"cmp"
-	"context"
 	"errors"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"footfall/account"
-	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/web"
 )
@@ -20,47 +17,44 @@ var (
 	errForbidden = Refuse(http.StatusForbidden, "Your role does not allow this. An administrator can change it.")
 )
 
-func init() {
-	OnStart(func(s *Server) error {
-		s.Accounts = account.Open(s.Store)
-		s.forgetKeys()
-		return nil
-	})
-	web.FilterMenu(func(_ context.Context, p *web.Page, entries []web.MenuEntry) ([]web.MenuEntry, error) {
-		return slices.DeleteFunc(entries, func(entry web.MenuEntry) bool { return !mayOpen(p.Caller, entry.Path) }), nil
-	})
+// gate decides who a caller is, and whether they may use a route.
+type gate struct {
+	accounts *account.Directory
+	keys     *readKeys
+	origins  *http.CrossOriginProtection
 }
 
-// forgetKeys makes a revoked key fail from the next request on.
-func (s *Server) forgetKeys() { s.readKeys.Store(catalog.NewKeyring(s.Store.Catalog)) }
+// admit lets a request through to its handler, or answers in its place.
+func (g gate) admit(c *Call) error {
+	if !c.Route.CrossOrigin && g.origins.Check(c.Request) != nil {
+		return Refuse(http.StatusForbidden, "Another site may not send this request.")
+	}
+	if err := g.authorize(c); err != nil {
+		return askToSignIn(c, err)
+	}
+	return c.Route.Handle(c)
+}
 
 // authorize is the one place that decides on c.Route.Access. It opens the project in the route's path.
-func (c *Call) authorize() error {
+func (g gate) authorize(c *Call) error {
 	if c.Route.Access == WriteKey {
 		return nil
 	}
-	if err := c.identify(); err != nil && c.Route.Access != Anyone {
+	if err := g.identify(c); err != nil && c.Route.Access != Anyone {
 		return err
 	}
 	name := c.Param("project")
-	var role account.Role
-	if c.Route.Access != Anyone { // an open page, such as a shared dashboard, looks the same to everybody
-		role = c.account.RoleIn(name)
-	}
-	c.Caller = web.Caller{IsMember: role.Includes(account.Viewer), CanEdit: role.Includes(account.Editor), IsAdmin: role == account.Admin}
-	if c.account != nil {
-		c.Caller.UserName, c.Caller.UserEmail, c.Caller.IsInstallationAdmin = c.account.DisplayName(), c.account.Email, c.account.Admin
-	}
+	c.Caller = c.who.callerOf(c.Route, name)
 	if name != "" {
-		if err := c.openProject(name); err != nil {
+		if err := openProject(c, name); err != nil {
 			return err
 		}
 	}
 	if !allows(c.Caller, c.Route) {
-		return c.refusal(errForbidden)
+		return c.who.refusal(errForbidden)
 	}
-	if c.Route.Access == Viewer && name == "" && c.anonymous() {
-		if projects, err := c.visibleProjects(); err != nil || len(projects) == 0 {
+	if c.Route.Access == Viewer && name == "" && c.who.anonymous() {
+		if projects, err := visibleProjects(c); err != nil || len(projects) == 0 {
 			return cmp.Or[error](err, errSignIn)
 		}
 	}
@@ -68,23 +62,26 @@ func (c *Call) authorize() error {
 }
 
 // identify reads a read key, which counts on the API only, or else the session's cookie.
-func (c *Call) identify() (err error) {
+func (g gate) identify(c *Call) (err error) {
 	if c.Route.CrossOrigin && c.Route.Access == Anyone {
 		return nil
 	}
 	scheme, secret, _ := strings.Cut(c.GetHeader("Authorization"), " ")
 	// A proxy in front may add a bearer token of its own, which is no key of ours.
-	if secret = strings.TrimSpace(secret); strings.EqualFold(scheme, "Bearer") && strings.HasPrefix(secret, "ff") && strings.HasPrefix(c.Route.Path, "/api/") {
-		return c.identifyKey(secret)
+	secret = strings.TrimSpace(secret)
+	if strings.EqualFold(scheme, "Bearer") && strings.HasPrefix(secret, "ff") &&
+		strings.HasPrefix(c.Route.Path, "/api/") {
+		return g.identifyKey(c, secret)
 	}
-	if token, _ := c.Cookie(SessionCookie); token != "" && !c.Route.CrossOrigin && !strings.HasPrefix(c.Route.Path, "/static/") {
-		c.account, err = c.Server.Accounts.BySession(c.Ctx(), token)
+	if token, _ := c.Cookie(SessionCookie); token != "" && !c.Route.CrossOrigin &&
+		!strings.HasPrefix(c.Route.Path, "/static/") {
+		c.who.account, err = g.accounts.BySession(c.Ctx(), token)
 	}
 	return err
 }
 
-func (c *Call) identifyKey(secret string) error {
-	key, err := c.Server.readKeys.Load().Find(secret)
+func (g gate) identifyKey(c *Call, secret string) error {
+	key, err := g.keys.ring.Load().Find(secret)
 	switch {
 	case errors.Is(err, catalog.ErrUnknownKey):
 		return Refuse(http.StatusUnauthorized, "The API key is unknown or revoked.")
@@ -93,32 +90,19 @@ func (c *Call) identifyKey(secret string) error {
 	case key.Scope != catalog.ReadScope:
 		return Refuse(http.StatusForbidden, "A write key can only send events. Use a read key.")
 	}
-	c.keyProject = key.Project
+	c.who.keyProject = key.Project
 	return nil
 }
 
 // openProject answers the same for a project that is private and one that does not exist.
-func (c *Call) openProject(name string) error {
+func openProject(c *Call, name string) error {
 	project, err := c.Store.Project(c.Ctx(), name)
-	if errors.Is(err, catalog.ErrNotFound) || err == nil && c.Route.Access != Anyone && !c.mayView(project.ProjectInfo) {
-		return c.refusal(Refuse(http.StatusNotFound, "There is no project called %s.", name))
+	if errors.Is(err, catalog.ErrNotFound) ||
+		err == nil && c.Route.Access != Anyone && !c.who.mayView(project.ProjectInfo) {
+		return c.who.refusal(Refuse(http.StatusNotFound, "There is no project called %s.", name))
 	}
 	c.Project = project
 	return err
-}
-
-func (c *Call) anonymous() bool { return c.account == nil && c.keyProject == "" }
-
-// refusal asks a stranger to sign in, and gives the reason to anybody else.
-func (c *Call) refusal(reason error) error {
-	if c.anonymous() {
-		return errSignIn
-	}
-	return reason
-}
-
-func (c *Call) mayView(project store.ProjectInfo) bool {
-	return project.Public || project.Name == c.keyProject || c.account.RoleIn(project.Name) != ""
 }
 
 // allows decides for a caller who may view the route's project.
@@ -141,20 +125,8 @@ func allows(caller web.Caller, route Route) bool {
 	}
 }
 
-// mayOpen says whether a link to a path within the project would lead anywhere but to a refusal.
-func mayOpen(caller web.Caller, path string) bool {
-	path = "/p/:project" + path
-	return !slices.ContainsFunc(routes, func(r Route) bool { return r.Path == path && r.Method == http.MethodGet && !allows(caller, r) })
-}
-
-// visibleProjects lists the projects that the caller may view.
-func (c *Call) visibleProjects() ([]store.ProjectInfo, error) {
-	projects, err := c.Store.Projects(c.Ctx())
-	return slices.DeleteFunc(projects, func(p store.ProjectInfo) bool { return !c.mayView(p) }), err
-}
-
-// turnAway sends a browser to the sign-in page, from which it comes back, and passes other errors on.
-func (c *Call) turnAway(err error) error {
+// askToSignIn sends a browser to the sign-in page, from which it comes back, and passes other errors on.
+func askToSignIn(c *Call, err error) error {
 	if explain(err).Status != http.StatusUnauthorized {
 		return err
 	}

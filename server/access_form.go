@@ -10,15 +10,17 @@ import (
 
 const maxAccessForm = 32 << 10
 
+type formHandler func(*Call, *web.AccessForm) error
+
 // submitted reads a small form for act. If act refuses it, show brings it back filled in, with the reason.
-func submitted(act, show func(*Call, *web.AccessForm) error) func(*Call) error {
+func submitted(act, show formHandler) func(*Call) error {
 	return func(c *Call) error {
 		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxAccessForm)
 		if err := c.Request.ParseForm(); err != nil {
 			return Refuse(http.StatusBadRequest, "The form is too large or malformed.")
 		}
 		form := &web.AccessForm{Values: c.Request.PostForm}
-		if err := act(c, form); err != nil && !c.reject(form, err) {
+		if err := act(c, form); err != nil && !rejectForm(c, form, err) {
 			return err
 		}
 		if c.Writer.Status() == http.StatusSeeOther {
@@ -29,12 +31,12 @@ func submitted(act, show func(*Call, *web.AccessForm) error) func(*Call) error {
 }
 
 // blank shows a form for the first time.
-func blank(show func(*Call, *web.AccessForm) error) func(*Call) error {
+func blank(show formHandler) func(*Call) error {
 	return func(c *Call) error { return show(c, &web.AccessForm{Values: c.Request.URL.Query()}) }
 }
 
-// reject puts an error on the form, if it is one that the person can mend.
-func (c *Call) reject(form *web.AccessForm, err error) bool {
+// rejectForm puts an error on the form, if it is one that the person can mend.
+func rejectForm(c *Call, form *web.AccessForm, err error) bool {
 	if problem, ok := errors.AsType[account.Problem](err); ok {
 		form.Error, form.Status = c.Page().T(string(problem)), http.StatusBadRequest
 		if problem == account.ErrThrottled {
@@ -48,7 +50,7 @@ func (c *Call) reject(form *web.AccessForm, err error) bool {
 }
 
 // showAccessForm keeps the page out of caches, since it may hold a link or a key that is shown once.
-func (c *Call) showAccessForm(form *web.AccessForm, title, name string) error {
+func showAccessForm(c *Call, form *web.AccessForm, title, name string) error {
 	c.Header("Cache-Control", "no-store")
 	return c.Show(max(form.Status, http.StatusOK), title, name, form)
 }

@@ -111,8 +111,8 @@ func secretEvent() schema.Event {
 	return schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: secret, Name: secret}
 }
 
-func guardedRoutes() []server.Route {
-	return slices.DeleteFunc(server.Routes(), func(r server.Route) bool { return r.Access == server.Anyone })
+func guardedRoutes(s *servertest.Server) []server.Route {
+	return slices.DeleteFunc(s.Routes(), func(r server.Route) bool { return r.Access == server.Anyone })
 }
 
 // catalogue sums up every stored record, so that any change shows.
@@ -138,7 +138,7 @@ func TestNoRouteOpensWithoutItsRight(t *testing.T) {
 	}
 	before := catalogue(t, s)
 	for _, who := range callers {
-		for _, route := range guardedRoutes() {
+		for _, route := range guardedRoutes(s) {
 			if who.may(route) {
 				continue
 			}
@@ -156,7 +156,7 @@ func TestNoRouteOpensWithoutItsRight(t *testing.T) {
 	assert.Equal(t, before, catalogue(t, s), "a refused request has changed something")
 
 	for _, who := range callers {
-		for _, route := range guardedRoutes() {
+		for _, route := range guardedRoutes(s) {
 			if who.may(route) && route.Method == http.MethodGet && route.Access != server.WriteKey {
 				answer := who.call(route, s.Project.Name)
 				assert.False(t, refused(answer), "%s is refused %s", who.name, route.Path)
@@ -171,7 +171,7 @@ func TestNoRouteOpensWithoutItsRight(t *testing.T) {
 
 func TestOpenRoutesAreListedAndShowNoData(t *testing.T) {
 	s := servertest.Start(t, secretEvent())
-	for _, route := range server.Routes() {
+	for _, route := range s.Routes() {
 		if route.Access == server.Anyone {
 			assert.Contains(t, openRoutes, route.Path, "a route that is open to anyone must be listed")
 			body := caller{client: s.Visitor()}.call(route, s.Project.Name).Body
@@ -187,7 +187,7 @@ func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
 	s := servertest.Start(t, secretEvent())
 	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
 	visitor := caller{client: s.Visitor()}
-	for _, route := range guardedRoutes() {
+	for _, route := range guardedRoutes(s) {
 		if route.Access != server.WriteKey {
 			open := route.Access == server.Viewer && route.Method == http.MethodGet && !membersOnly.MatchString(route.Path)
 			assert.Equal(t, !open, refused(visitor.call(route, s.Project.Name)), "%s %s", route.Method, route.Path)
@@ -204,7 +204,7 @@ func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
 
 func TestAnotherSiteCanChangeNothing(t *testing.T) {
 	s := servertest.Start(t)
-	for _, route := range server.Routes() {
+	for _, route := range s.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead || route.CrossOrigin {
 			continue
 		}

@@ -18,16 +18,8 @@ import (
 // newAlert stands in a path where an alert's id would.
 const newAlert = "new"
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/alerts/:alert/on/:report", Access: Editor, Handle: editFigureAlert},
-		Route{Method: http.MethodGet, Path: "/p/:project/alerts/:alert/quiet", Access: Editor, Handle: editQuietAlert},
-		formRoute("/alerts/:alert", Editor, saveAlert),
-	)
-}
-
 // alertToEdit returns the alert in the path, or a new one with a rule to start from.
-func (c *Call) alertToEdit(usual alert.Rule) (*alert.Alert, error) {
+func alertToEdit(c *Call, usual alert.Rule) (*alert.Alert, error) {
 	if c.Param("alert") == newAlert {
 		return &alert.Alert{Named: workspace.Named{ID: newAlert}, Rule: usual}, nil
 	}
@@ -38,7 +30,7 @@ func (c *Call) alertToEdit(usual alert.Rule) (*alert.Alert, error) {
 	return workspace.Find(board.Alerts, c.Param("alert"))
 }
 
-func (c *Call) showAlertForm(status int, form *web.AlertForm) error {
+func showAlertForm(c *Call, status int, form *web.AlertForm) error {
 	if form.Alert.ID == newAlert {
 		return c.Show(status, "New alert", "alert-form", form)
 	}
@@ -46,11 +38,11 @@ func (c *Call) showAlertForm(status int, form *web.AlertForm) error {
 }
 
 func editFigureAlert(c *Call) error {
-	a, err := c.alertToEdit(alert.Rule{Kind: alert.Fall, Percent: 30})
+	a, err := alertToEdit(c, alert.Rule{Kind: alert.Fall, Percent: 30})
 	if err != nil {
 		return err
 	}
-	r, values, err := c.reportAndValues(c.Param("report"))
+	r, values, err := reportAndValues(c, c.Param("report"))
 	if err != nil {
 		return err
 	}
@@ -58,39 +50,39 @@ func editFigureAlert(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.showAlertForm(c.keepControls(form.Result, form.Run(c.Ctx())), form)
+	return showAlertForm(c, showFailure(c, form.Preview, form.Run(c.Ctx())), form)
 }
 
 func editQuietAlert(c *Call) error {
-	a, err := c.alertToEdit(alert.Rule{Kind: alert.Quiet, Hours: 6})
+	a, err := alertToEdit(c, alert.Rule{Kind: alert.Quiet, Hours: 6})
 	if err != nil {
 		return err
 	}
-	sources, err := c.sourcesFor(a)
+	sources, err := sourcesFor(c, a)
 	if err != nil {
 		return err
 	}
-	return c.showAlertForm(http.StatusOK, &web.AlertForm{Alert: a, Sources: sources})
+	return showAlertForm(c, http.StatusOK, &web.AlertForm{Alert: a, Sources: sources})
 }
 
 // sourcesFor keeps an alert's own source on offer, however long it has been quiet.
-func (c *Call) sourcesFor(a *alert.Alert) ([]string, error) {
-	sources, err := alert.Sources(c.Ctx(), c.Project, c.Server.Now())
+func sourcesFor(c *Call, a *alert.Alert) ([]string, error) {
+	sources, err := alert.Sources(c.Ctx(), c.Project, c.Now())
 	sources = append(sources, "", a.Rule.Source)
 	slices.Sort(sources)
 	return slices.Compact(sources), err
 }
 
 func saveAlert(c *Call) (string, error) {
-	a, err := c.alertToEdit(alert.Rule{})
+	a, err := alertToEdit(c, alert.Rule{})
 	if err != nil {
 		return "", err
 	}
 	rule := alert.Rule{Kind: alert.Kind(c.PostForm("kind"))}
 	if rule.Kind == alert.Quiet {
-		err = c.readSilence(&rule, a)
+		err = readSilence(c, &rule, a)
 	} else {
-		err = c.readFigure(&rule)
+		err = readFigure(c, &rule)
 	}
 	if err != nil {
 		return "", err
@@ -98,34 +90,35 @@ func saveAlert(c *Call) (string, error) {
 	if a.ID == newAlert {
 		a.ID = ""
 	}
-	return "/alerts", alert.Put(c.Ctx(), c.Project, a.ID, c.PostForm("name"), rule, c.Server.Now())
+	return "/alerts", alert.Put(c.Ctx(), c.Project, a.ID, c.PostForm("name"), rule, c.Now())
 }
 
 // postedInt gives 0 for what is no whole number, which the rule then refuses with its range.
-func (c *Call) postedInt(name string) int {
+func postedInt(c *Call, name string) int {
 	number, _ := strconv.Atoi(strings.TrimSpace(c.PostForm(name)))
 	return number
 }
 
-func (c *Call) readSilence(rule *alert.Rule, a *alert.Alert) error {
-	rule.Source, rule.Hours = c.PostForm("source"), c.postedInt("hours")
-	sources, err := c.sourcesFor(a)
+func readSilence(c *Call, rule *alert.Rule, a *alert.Alert) error {
+	rule.Source, rule.Hours = c.PostForm("source"), postedInt(c, "hours")
+	sources, err := sourcesFor(c, a)
 	if err == nil && !slices.Contains(sources, rule.Source) {
 		return Refuse(http.StatusBadRequest, "This project has no such source.")
 	}
 	return err
 }
 
-func (c *Call) readFigure(rule *alert.Rule) error {
-	values, err := c.postedQuery()
+func readFigure(c *Call, rule *alert.Rule) error {
+	values, err := postedQuery(c)
 	if err == nil {
-		err = rule.Watching(c.Ctx(), c.Project, c.PostForm("report"), values, c.PostForm("figure"), c.Server.Now())
+		err = rule.Watching(c.Ctx(), c.Project, c.PostForm("report"), values, c.PostForm("figure"), c.Now())
 	}
 	if err != nil || rule.Kind.Relative() {
-		rule.Percent = c.postedInt("percent")
+		rule.Percent = postedInt(c, "percent")
 		return err
 	}
-	if rule.Threshold, err = strconv.ParseFloat(strings.TrimSpace(c.PostForm("threshold")), 64); err != nil || !(math.Abs(rule.Threshold) < 1e18) {
+	rule.Threshold, err = strconv.ParseFloat(strings.TrimSpace(c.PostForm("threshold")), 64)
+	if err != nil || !(math.Abs(rule.Threshold) < 1e18) {
 		return Refuse(http.StatusBadRequest, "Write the threshold as a number, such as 1200 or 2.5.")
 	}
 	if rule.Type == report.Rate { // typed in per cent; dividing the float could miss the rate that equals it

@@ -5,23 +5,9 @@ import (
 
 	"footfall/alert"
 	"footfall/web"
+	"footfall/web/i18n"
+	"footfall/web/views"
 )
-
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/alerts", Access: Member, Handle: listAlerts},
-		formRoute("/alerts/:alert/pause", Editor, func(c *Call) (string, error) {
-			return "/alerts", alert.Pause(c.Ctx(), c.Project, c.Param("alert"), c.PostForm("paused") == "true")
-		}),
-		formRoute("/alerts/:alert/delete", Editor, func(c *Call) (string, error) {
-			return "/alerts", alert.Delete(c.Ctx(), c.Project, c.Param("alert"))
-		}),
-		formRoute("/webhook", ProjectAdmin, func(c *Call) (string, error) {
-			return "/alerts", alert.SetWebhook(c.Ctx(), c.Project, c.PostForm("address"))
-		}),
-		formRoute("/webhook/test", ProjectAdmin, testWebhook),
-	)
-}
 
 func listAlerts(c *Call) error {
 	board, err := alert.Read(c.Ctx(), c.Project)
@@ -45,5 +31,18 @@ func listAlerts(c *Call) error {
 
 // testWebhook leaves the outcome in the history, which the page then shows.
 func testWebhook(c *Call) (string, error) {
-	return "/alerts", alert.Watcher{Describe: web.English.AlertMessage}.SendTest(c.Ctx(), c.Project, c.Server.Now())
+	return "/alerts", alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.SendTest(c.Ctx(),
+		c.Project, c.Now())
+}
+
+func pauseAlert(c *Call) (string, error) {
+	return "/alerts", alert.Pause(c.Ctx(), c.Project, c.Param("alert"), c.PostForm("paused") == "true")
+}
+
+func deleteAlert(c *Call) (string, error) {
+	return "/alerts", alert.Delete(c.Ctx(), c.Project, c.Param("alert"))
+}
+
+func setWebhook(c *Call) (string, error) {
+	return "/alerts", alert.SetWebhook(c.Ctx(), c.Project, c.PostForm("address"))
 }

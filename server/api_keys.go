@@ -4,27 +4,34 @@ import (
 	"errors"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"unicode/utf8"
 
+	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/web"
 )
 
-func init() {
-	const path = "/p/:project/settings/keys"
-	web.AddSettingsTab(web.SettingsTab{Title: "API keys", Path: "/settings/keys", Position: 10})
-	Register(
-		Route{Method: http.MethodGet, Path: path, Access: ProjectAdmin, Handle: blank(showAPIKeys)},
-		Route{Method: http.MethodPost, Path: path, Access: ProjectAdmin, Handle: submitted(createAPIKey, showAPIKeys)},
-		Route{Method: http.MethodPost, Path: path + "/:id/revoke", Access: ProjectAdmin, Handle: submitted(revokeAPIKey, showAPIKeys)},
-	)
+// readKeys caches the API keys that requests have shown.
+type readKeys struct {
+	store *store.Store
+	ring  atomic.Pointer[catalog.Keyring]
 }
+
+func newReadKeys(installation *store.Store) *readKeys {
+	keys := &readKeys{store: installation}
+	keys.forget()
+	return keys
+}
+
+// forget makes a revoked key fail from the next request on.
+func (k *readKeys) forget() { k.ring.Store(catalog.NewKeyring(k.store.Catalog)) }
 
 func showAPIKeys(c *Call, form *web.AccessForm) (err error) {
 	if form.Keys, err = c.Project.Keys().List(c.Ctx()); err != nil {
 		return err
 	}
-	return c.showAccessForm(form, "API keys", "api-keys")
+	return showAccessForm(c, form, "API keys", "api-keys")
 }
 
 func createAPIKey(c *Call, form *web.AccessForm) error {
@@ -42,10 +49,10 @@ func createAPIKey(c *Call, form *web.AccessForm) error {
 	return err
 }
 
-func revokeAPIKey(c *Call, _ *web.AccessForm) error {
+func (k *readKeys) revoke(c *Call, _ *web.AccessForm) error {
 	if err := c.Project.Keys().Revoke(c.Ctx(), c.Param("id")); err != nil && !errors.Is(err, catalog.ErrNotFound) {
 		return err
 	}
-	c.Server.forgetKeys()
+	k.forget()
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/keys")
 }

@@ -4,37 +4,38 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"strings"
+	"time"
 
 	"github.com/gin-gonic/gin"
 
-	"footfall/account"
 	"footfall/report"
 	"footfall/store"
 	"footfall/web"
 )
 
-// Call is one request, after its caller has been let in.
+// Call is one request: who sent it, about which project, and the ways to answer it.
 type Call struct {
 	*gin.Context
-	Server *Server
-	Store  *store.Store
-	Route  Route
+	Store *store.Store
+	Route Route
 	// Project is the one in the route's path, or nil.
 	Project *store.Project
 	Caller  web.Caller
 
-	page       *web.Page
-	account    *account.Account
-	keyProject string
+	site *site
+	page *web.Page
+	who  identity
 }
+
+// Now is the clock of every report.
+func (c *Call) Now() time.Time { return c.site.now() }
 
 // Ctx ends when the caller leaves. Pass it to every query.
 func (c *Call) Ctx() context.Context { return c.Request.Context() }
 
 // Ask makes a question to a report about the call's project.
 func (c *Call) Ask(values url.Values) report.Request {
-	return report.Request{Project: c.Project, Values: values, Now: c.Server.Now()}
+	return report.Request{Project: c.Project, Values: values, Now: c.Now()}
 }
 
 // Values returns the query string. Unlike gin, it refuses a malformed pair, which might have been a filter.
@@ -49,17 +50,7 @@ func (c *Call) Values() (url.Values, error) {
 // Page returns what the templates know about this request.
 func (c *Call) Page() *web.Page {
 	if c.page == nil {
-		language, _ := c.Cookie(languageCookie)
-		c.page = c.Server.Site.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
-		c.page.Theme, _ = c.Cookie(themeCookie)
-		unfolded, _ := c.Cookie(menuCookie)
-		c.page.Unfolded = strings.Split(unfolded, ".")
-		c.page.Now, c.page.Address = c.Server.Now(), c.Server.public.String()
-		if c.page.Address == "" && c.overHTTPS() {
-			c.page.Address = "https://" + c.Request.Host
-		} else if c.page.Address == "" {
-			c.page.Address = "http://" + c.Request.Host
-		}
+		c.page = c.site.newPage(c)
 	}
 	c.page.Project, c.page.Caller = c.Project, c.Caller
 	return c.page
@@ -72,7 +63,7 @@ func (c *Call) Show(status int, title, name string, data any) (err error) {
 		page.Title = page.T(title)
 	}
 	page.Data = data
-	if page.Projects, err = c.visibleProjects(); err != nil {
+	if page.Projects, err = visibleProjects(c); err != nil {
 		return err
 	}
 	if err := page.ReadMenu(c.Ctx()); err != nil {
@@ -94,6 +85,6 @@ func (c *Call) sendHTML(status int, name string, data any) error {
 
 // SeeOther sends the browser to a path of this site, such as "/p/shop/active".
 func (c *Call) SeeOther(path string) error {
-	c.Redirect(http.StatusSeeOther, c.Server.Site.URL(path))
+	c.Redirect(http.StatusSeeOther, c.site.URL(path))
 	return nil
 }

@@ -17,25 +17,25 @@ const (
 )
 
 // overHTTPS says how the browser reached us, or the proxy in front of us.
-func (c *Call) overHTTPS() bool {
+func overHTTPS(c *Call) bool {
 	if scheme, _, found := strings.Cut(c.GetHeader("Origin"), "://"); found {
 		return scheme == "https"
 	}
-	return c.Server.public.Scheme == "https" || c.GetHeader("X-Forwarded-Proto") == "https"
+	return c.site.public.Scheme == "https" || c.GetHeader("X-Forwarded-Proto") == "https"
 }
 
 // setPrivateCookie sets a cookie that no script can read. A negative life deletes it.
-func (c *Call) setPrivateCookie(name, value string, life time.Duration) {
+func setPrivateCookie(c *Call, name, value string, life time.Duration) {
 	http.SetCookie(c.Writer, &http.Cookie{
-		Name: name, Value: value, Path: c.Server.Site.URL("/"), MaxAge: int(life.Seconds()),
-		HttpOnly: true, Secure: c.overHTTPS(), SameSite: http.SameSiteLaxMode,
+		Name: name, Value: value, Path: c.site.URL("/"), MaxAge: int(life.Seconds()),
+		HttpOnly: true, Secure: overHTTPS(c), SameSite: http.SameSiteLaxMode,
 	})
 }
 
-// admit hands the browser its session, and sends it on.
-func (c *Call) admit(grant account.Grant, next string) error {
-	c.setPrivateCookie(SessionCookie, grant.Session, account.SessionLife)
-	c.setPrivateCookie(deviceCookie, grant.Device, deviceLife)
+// startSession hands the browser its session, and sends it on.
+func startSession(c *Call, grant account.Grant, next string) error {
+	setPrivateCookie(c, SessionCookie, grant.Session, account.SessionLife)
+	setPrivateCookie(c, deviceCookie, grant.Device, deviceLife)
 	return c.SeeOther(localPath(next))
 }
 

@@ -8,16 +8,6 @@ import (
 	"footfall/workspace"
 )
 
-func init() {
-	const one = "/p/:project/dashboards/:dashboard"
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/dashboards", Access: Viewer, Handle: listDashboards},
-		Route{Method: http.MethodGet, Path: one, Access: Viewer, Handle: showDashboard},
-		Route{Method: http.MethodGet, Path: one + "/panels/:saved", Access: Viewer, Handle: showDashboardPanel},
-		Route{Method: http.MethodGet, Path: one + "/open/:saved", Access: Viewer, Handle: openDashboardPanel},
-	)
-}
-
 func listDashboards(c *Call) error {
 	w, err := workspace.Read(c.Ctx(), c.Project)
 	if err != nil {
@@ -33,7 +23,7 @@ type board struct {
 	scope     url.Values
 }
 
-func (c *Call) readBoard(id string) (b board, err error) {
+func readBoard(c *Call, id string) (b board, err error) {
 	if b.workspace, err = workspace.Read(c.Ctx(), c.Project); err == nil {
 		b.Dashboard, err = workspace.Find(b.workspace.Dashboards, id)
 	}
@@ -41,8 +31,8 @@ func (c *Call) readBoard(id string) (b board, err error) {
 }
 
 // requestedBoard takes the scope from the request.
-func (c *Call) requestedBoard() (board, error) {
-	b, err := c.readBoard(c.Param("dashboard"))
+func requestedBoard(c *Call) (board, error) {
+	b, err := readBoard(c, c.Param("dashboard"))
 	if err != nil {
 		return b, err
 	}
@@ -52,7 +42,7 @@ func (c *Call) requestedBoard() (board, error) {
 }
 
 func showDashboard(c *Call) error {
-	b, err := c.requestedBoard()
+	b, err := requestedBoard(c)
 	if err != nil {
 		return err
 	}
@@ -60,7 +50,7 @@ func showDashboard(c *Call) error {
 	if c.Request.URL.RawQuery == "" && b.Query != "" {
 		return c.SeeOther(here + "?" + b.Query)
 	}
-	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope, c.Server.Site.URL(here, "/panels/"))
+	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope, c.site.URL(here, "/panels/"))
 	if err != nil {
 		return err
 	}
@@ -72,11 +62,11 @@ func showDashboard(c *Call) error {
 			page.ShareURL = page.Address + "/share/" + token
 		}
 	}
-	return c.Show(c.keepControls(page.Result, page.ReadDates(c.Ctx())), "", "dashboard", page)
+	return c.Show(showFailure(c, page.ReportPage, page.ReadDates(c.Ctx())), "", "dashboard", page)
 }
 
 // scopedPanel prepares one of a dashboard's panels, and no other saved report.
-func (c *Call) scopedPanel(b board, id string) (*web.ScopedPanel, error) {
+func scopedPanel(c *Call, b board, id string) (*web.ScopedPanel, error) {
 	panel, err := workspace.Find(b.Panels, id)
 	if err != nil {
 		return nil, err
@@ -92,16 +82,16 @@ func (c *Call) scopedPanel(b board, id string) (*web.ScopedPanel, error) {
 	return c.Page().NewScopedPanel(c.Ctx(), r, saved, panel, b.scope)
 }
 
-func (c *Call) requestedPanel() (*web.ScopedPanel, error) {
-	b, err := c.requestedBoard()
+func requestedPanel(c *Call) (*web.ScopedPanel, error) {
+	b, err := requestedBoard(c)
 	if err != nil {
 		return nil, err
 	}
-	return c.scopedPanel(b, c.Param("saved"))
+	return scopedPanel(c, b, c.Param("saved"))
 }
 
 func showDashboardPanel(c *Call) error {
-	panel, err := c.requestedPanel()
+	panel, err := requestedPanel(c)
 	if err == nil {
 		err = panel.Run(c.Ctx())
 	}
@@ -113,7 +103,7 @@ func showDashboardPanel(c *Call) error {
 
 // openDashboardPanel leads to the whole report with the numbers that the panel shows.
 func openDashboardPanel(c *Call) error {
-	panel, err := c.requestedPanel()
+	panel, err := requestedPanel(c)
 	if err != nil {
 		return err
 	}

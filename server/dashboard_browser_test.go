@@ -19,6 +19,8 @@ import (
 	"footfall/server/servertest"
 	"footfall/store/storetest"
 	"footfall/web"
+	"footfall/web/i18n"
+	"footfall/web/views"
 	"footfall/workspace"
 )
 
@@ -153,7 +155,7 @@ func TestBrowserSetsUpAnAlert(t *testing.T) {
 	b.Navigating(func() { b.Type("#webhook [name=address]", receiver.URL+kb.Enter) })
 	b.Follow("#send-test")
 
-	require.NoError(t, alert.Watcher{Describe: web.English.AlertMessage}.Check(t.Context(), s.Project, storetest.At("2025-06-11 12:00:00")))
+	require.NoError(t, alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.Check(t.Context(), s.Project, storetest.At("2025-06-11 12:00:00")))
 	b.Open("/p/{project}/alerts")
 	assert.Equal(t, "Firing Busy Active users is above 4 · OS is ios Active users on Tue, Jun 10, 2025: 5, above 4.", b.Texts("#alert-list > li")[0])
 	assert.Equal(t, []string{"Delivered", "Delivered", "Delivered"}, b.Texts("#history td:last-child"))

@@ -6,45 +6,41 @@ import (
 
 	"footfall/report"
 	"footfall/web"
+	"footfall/web/views"
 	"footfall/workspace"
 )
 
-func init() {
-	Register(
-		formRoute("/dashboards", Editor, addDashboard),
-		formRoute("/dashboards/:dashboard/delete", Editor, func(c *Call) (string, error) {
-			return "/dashboards", workspace.DeleteDashboard(c.Ctx(), c.Project, c.Param("dashboard"))
-		}),
-		dashboardRoute("/rename", func(c *Call, b board) error { return b.Rename(c.PostForm("name")) }),
-		dashboardRoute("/scope", keepScope),
-		dashboardRoute("/order", func(c *Call, b board) error {
-			b.Arrange(c.PostFormArray("saved"))
-			return nil
-		}),
-		dashboardRoute("/panels", pinSaved),
-		dashboardRoute("/panels/:saved", changePanel),
-		dashboardRoute("/panels/:saved/delete", func(c *Call, b board) error {
-			b.Panels = workspace.Without(b.Panels, c.Param("saved"))
-			return nil
-		}),
-	)
-}
-
-// dashboardRoute changes the dashboard in the path.
-func dashboardRoute(path string, change func(*Call, board) error) Route {
-	return formRoute("/dashboards/:dashboard"+path, Editor, func(c *Call) (string, error) {
-		return "/dashboards/" + c.Param("dashboard"), c.changeWorkspace(func(w *workspace.Workspace) error {
+// changingBoard changes the dashboard in the path.
+func changingBoard(change func(*Call, board) error) func(*Call) (string, error) {
+	return func(c *Call) (string, error) {
+		return "/dashboards/" + c.Param("dashboard"), changeWorkspace(c, func(w *workspace.Workspace) error {
 			dashboard, err := workspace.Find(w.Dashboards, c.Param("dashboard"))
 			if err != nil {
 				return err
 			}
 			return change(c, board{Dashboard: dashboard, workspace: w})
 		})
-	})
+	}
+}
+
+func deleteDashboard(c *Call) (string, error) {
+	return "/dashboards", workspace.DeleteDashboard(c.Ctx(), c.Project, c.Param("dashboard"))
+}
+
+func renameDashboard(c *Call, b board) error { return b.Rename(c.PostForm("name")) }
+
+func arrangePanels(c *Call, b board) error {
+	b.Arrange(c.PostFormArray("saved"))
+	return nil
+}
+
+func removePanel(c *Call, b board) error {
+	b.Panels = workspace.Without(b.Panels, c.Param("saved"))
+	return nil
 }
 
 func addDashboard(c *Call) (next string, err error) {
-	err = c.changeWorkspace(func(w *workspace.Workspace) error {
+	err = changeWorkspace(c, func(w *workspace.Workspace) error {
 		dashboard, err := w.AddDashboard(c.PostForm("name"))
 		if err == nil {
 			next = "/dashboards/" + dashboard.ID
@@ -55,7 +51,7 @@ func addDashboard(c *Call) (next string, err error) {
 }
 
 func keepScope(c *Call, b board) error {
-	values, err := c.postedQuery()
+	values, err := postedQuery(c)
 	if err != nil {
 		return err
 	}
@@ -84,7 +80,7 @@ func changePanel(c *Call, b board) error {
 		return err
 	}
 	panel.Width, panel.Show = workspace.Width(c.PostForm("width")), c.PostForm("show")
-	if !slices.Contains(workspace.Widths, panel.Width) || !slices.Contains(web.Shows(saved), panel.Show) {
+	if !slices.Contains(workspace.Widths, panel.Width) || !slices.Contains(views.All().Shows(saved), panel.Show) {
 		return Refuse(http.StatusBadRequest, "The panel cannot be shown that way.")
 	}
 	return nil

@@ -11,37 +11,34 @@ import (
 	"footfall/workspace"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/share/:token", Access: Anyone, Handle: discreet(showShared)},
-		Route{Method: http.MethodGet, Path: "/share/:token/:panel", Access: Anyone, Handle: discreet(showSharedPanel)},
-		formRoute("/dashboards/:dashboard/share", Editor, func(c *Call) (string, error) {
-			b, err := c.readBoard(c.Param("dashboard"))
-			if err != nil {
-				return "", err
-			}
-			return "/dashboards/" + b.ID + "#share", workspace.Share(c.Ctx(), c.Project, b.ID)
-		}),
-		formRoute("/dashboards/:dashboard/revoke", Editor, func(c *Call) (string, error) {
-			return "/dashboards/" + c.Param("dashboard"), workspace.Revoke(c.Ctx(), c.Project, c.Param("dashboard"))
-		}),
-	)
+func shareDashboard(c *Call) (string, error) {
+	b, err := readBoard(c, c.Param("dashboard"))
+	if err != nil {
+		return "", err
+	}
+	return "/dashboards/" + b.ID + "#share", workspace.Share(c.Ctx(), c.Project, b.ID)
 }
 
-// discreet keeps a failure from telling a visitor the project's name, or what a saved report or segment asks for.
-func discreet(handle func(*Call) error) func(*Call) error {
+func revokeShare(c *Call) (string, error) {
+	return "/dashboards/" + c.Param("dashboard"), workspace.Revoke(c.Ctx(), c.Project, c.Param("dashboard"))
+}
+
+// hideErrorDetails keeps a failure from telling a visitor the project's name, or what a saved report or segment asks
+// for.
+func hideErrorDetails(handle func(*Call) error) func(*Call) error {
 	return func(c *Call) error {
 		err := handle(c)
 		c.Project = nil
 		if _, invalid := errors.AsType[*report.ParamError](err); invalid {
-			return Refuse(http.StatusBadRequest, "This cannot be shown as it was saved. Whoever sent you the link can mend it.")
+			return Refuse(http.StatusBadRequest,
+				"This cannot be shown as it was saved. Whoever sent you the link can mend it.")
 		}
 		return err
 	}
 }
 
 // sharedBoard opens the dashboard of the token in the path. Its scope is the stored one: the request has no say.
-func (c *Call) sharedBoard() (b board, err error) {
+func sharedBoard(c *Call) (b board, err error) {
 	c.Header("Cache-Control", "no-store")
 	c.Header("X-Robots-Tag", "noindex")
 	link, err := workspace.FindLink(c.Ctx(), c.Store, c.Param("token"))
@@ -49,24 +46,25 @@ func (c *Call) sharedBoard() (b board, err error) {
 		c.Project, err = c.Store.Project(c.Ctx(), link.Project)
 	}
 	if err == nil {
-		b, err = c.readBoard(link.Dashboard)
+		b, err = readBoard(c, link.Dashboard)
 	}
 	if errors.Is(err, catalog.ErrNotFound) {
 		return b, Refuse(http.StatusNotFound, "This link has been revoked, or is not complete.")
 	} else if err != nil {
 		return b, err
 	}
-	c.Page().ShowAsShared()
+	c.Page().IsShared = true
 	b.scope, err = url.ParseQuery(b.Query)
 	return b, err
 }
 
 func showShared(c *Call) error {
-	b, err := c.sharedBoard()
+	b, err := sharedBoard(c)
 	if err != nil {
 		return err
 	}
-	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope, c.Server.Site.URL("/share/", c.Param("token"), "/"))
+	page, err := c.Page().NewDashboard(c.Ctx(), b.workspace, b.Dashboard, b.scope,
+		c.site.URL("/share/", c.Param("token"), "/"))
 	if err == nil {
 		err = page.ReadDates(c.Ctx())
 	}
@@ -77,11 +75,11 @@ func showShared(c *Call) error {
 }
 
 func showSharedPanel(c *Call) error {
-	b, err := c.sharedBoard()
+	b, err := sharedBoard(c)
 	if err != nil {
 		return err
 	}
-	panel, err := c.scopedPanel(b, c.Param("panel"))
+	panel, err := scopedPanel(c, b, c.Param("panel"))
 	if err == nil {
 		err = panel.Run(c.Ctx())
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"footfall/etl"
+	"footfall/web"
 )
 
 const (
@@ -22,53 +23,43 @@ const (
 	uploadLife = 2 * time.Hour
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodPost, Path: "/p/:project/data/uploads", Access: Editor, Handle: receiveUpload},
-		Route{Method: http.MethodGet, Path: "/p/:project/data/uploads/:upload", Access: Editor, Handle: previewUpload},
-		Route{Method: http.MethodPost, Path: "/p/:project/data/uploads/:upload", Access: Editor, Handle: loadUpload},
-	)
-	OnStart(func(s *Server) error {
-		s.sweepUploads()
-		return nil
-	})
-}
+// uploadHandlers keep files in a folder between their upload and their load.
+type uploadHandlers struct{ folder string }
 
-func (s *Server) uploadFolder() string { return filepath.Join(s.Store.Config.Data, "uploads") }
-
-func (s *Server) sweepUploads() {
-	entries, _ := os.ReadDir(s.uploadFolder())
+func (h uploadHandlers) sweep() {
+	entries, _ := os.ReadDir(h.folder)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > uploadLife {
-			os.Remove(filepath.Join(s.uploadFolder(), entry.Name()))
+			os.Remove(filepath.Join(h.folder, entry.Name()))
 		}
 	}
 }
 
-// uploadPath ties an upload to its project.
-func (c *Call) uploadPath(id string) string {
-	return filepath.Join(c.Server.uploadFolder(), c.Project.Database+"-"+url.PathEscape(id))
+// path ties an upload to its project.
+func (h uploadHandlers) path(c *Call, id string) string {
+	return filepath.Join(h.folder, c.Project.Database+"-"+url.PathEscape(id))
 }
 
-func (c *Call) upload() (path string, err error) {
-	path = c.uploadPath(c.Param("upload"))
+func (h uploadHandlers) find(c *Call) (path string, err error) {
+	path = h.path(c, c.Param("upload"))
 	if _, err := os.Stat(path); err != nil {
-		return "", Refuse(http.StatusNotFound, "This file has been loaded, or has waited too long. Choose it again on the Data page.")
+		return "", Refuse(http.StatusNotFound,
+			"This file has been loaded, or has waited too long. Choose it again on the Data page.")
 	}
 	return path, nil
 }
 
-// receiveUpload keeps the request's body, and answers with the address of its preview.
-func receiveUpload(c *Call) error {
-	c.Server.sweepUploads()
+// receive keeps the request's body, and answers with the address of its preview.
+func (h uploadHandlers) receive(c *Call) error {
+	h.sweep()
 	if c.Request.ContentLength > maxUpload {
 		return &http.MaxBytesError{Limit: maxUpload}
 	}
-	if err := os.MkdirAll(c.Server.uploadFolder(), 0o700); err != nil {
+	if err := os.MkdirAll(h.folder, 0o700); err != nil {
 		return err
 	}
 	id := rand.Text()
-	file, err := os.Create(c.uploadPath(id))
+	file, err := os.Create(h.path(c, id))
 	if err != nil {
 		return err
 	}
@@ -76,22 +67,17 @@ func receiveUpload(c *Call) error {
 	if err = errors.Join(err, file.Close()); err != nil {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
-	time.AfterFunc(uploadLife+time.Minute, c.Server.sweepUploads)
+	time.AfterFunc(uploadLife+time.Minute, h.sweep)
 	query := url.Values{"name": {cmp.Or(c.Query("name"), "upload")}}
-	c.JSON(http.StatusCreated, map[string]string{"url": c.Page().ProjectURL("/data/uploads/"+id) + "?" + query.Encode()})
+	c.JSON(http.StatusCreated, map[string]string{
+		"url": c.Page().ProjectURL("/data/uploads/"+id) + "?" + query.Encode(),
+	})
 	return nil
 }
 
-type uploadResult struct {
-	etl.Summary
-	Notes    []string
-	Problem  string
-	Overlaps bool
-}
-
-// loadUpload answers with lines of JSON: the share that is done, and at last the result as HTML.
-func loadUpload(c *Call) error {
-	path, err := c.upload()
+// load answers with lines of JSON: the share that is done, and at last the result as HTML.
+func (h uploadHandlers) load(c *Call) error {
+	path, err := h.find(c)
 	if err != nil {
 		return err
 	}
@@ -101,7 +87,7 @@ func loadUpload(c *Call) error {
 		_ = json.NewEncoder(c.Writer).Encode(map[string]any{key: value}) // the load goes on without its reader
 		c.Writer.Flush()
 	}
-	var result uploadResult
+	var result web.UploadResult
 	options := uploadOptions(c.Request.URL.Query())
 	options.Progress = func(done, total int64) { send("share", float64(done)/float64(max(total, 1))) }
 	options.Notify = func(note string) { result.Notes = append(result.Notes, note) }
@@ -113,9 +99,9 @@ func loadUpload(c *Call) error {
 	if overlap, ok := errors.AsType[etl.Overlap](err); ok {
 		result.Problem, result.Overlaps = overlap.Cause, true
 	} else if fault, ok := errors.AsType[etl.FileError](err); ok {
-		result.Problem = explainUpload(c.Page(), fault)
+		result.Problem = web.ExplainUpload(c.Page(), fault)
 	} else if err != nil {
-		problem := c.note(err)
+		problem := explainAndLog(c, err)
 		result.Problem = c.Page().T(problem.Message, problem.Args...)
 	} else {
 		os.Remove(path)

@@ -11,7 +11,7 @@ import (
 	"footfall/report"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
-	"footfall/web"
+	"footfall/web/i18n"
 )
 
 // statusClientLeft is the usual log code for a request whose caller did not wait.
@@ -26,7 +26,7 @@ type Error struct {
 	Param   string
 }
 
-func (e *Error) Error() string { return web.English.T(e.Message, e.Args...) }
+func (e *Error) Error() string { return i18n.English.T(e.Message, e.Args...) }
 
 // Refuse returns an *Error.
 func Refuse(status int, message string, args ...any) *Error {
@@ -35,7 +35,8 @@ func Refuse(status int, message string, args ...any) *Error {
 
 var (
 	errNoPage       = Refuse(http.StatusNotFound, "There is nothing at this address.")
-	errDatabaseDown = Refuse(http.StatusServiceUnavailable, "The database is down. The server's log says why, and so does footfall doctor.")
+	errDatabaseDown = Refuse(http.StatusServiceUnavailable,
+		"The database is down. The server's log says why, and so does footfall doctor.")
 )
 
 // explain turns any error into one that is fit to show. What it does not know stays in the log.
@@ -44,7 +45,10 @@ func explain(err error) *Error {
 		return known
 	}
 	if invalid, ok := errors.AsType[*report.ParamError](err); ok {
-		return &Error{Status: http.StatusBadRequest, Message: "%s: %v", Args: []any{invalid.Param, invalid.Problem}, Param: invalid.Param}
+		return &Error{
+			Status: http.StatusBadRequest, Message: "%s: %v", Args: []any{invalid.Param, invalid.Problem},
+			Param: invalid.Param,
+		}
 	}
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)
@@ -59,7 +63,8 @@ func explain(err error) *Error {
 	case errors.Is(err, context.DeadlineExceeded):
 		return Refuse(http.StatusGatewayTimeout, "The query ran out of time. Try a shorter range or a filter.")
 	case errors.Is(err, clickhouse.ErrMemoryLimit):
-		return Refuse(http.StatusUnprocessableEntity, "The query needs too much memory. Try a shorter range or a coarser breakdown.")
+		return Refuse(http.StatusUnprocessableEntity,
+			"The query needs too much memory. Try a shorter range or a coarser breakdown.")
 	case errors.Is(err, clickhouse.ErrDiskFull), errors.Is(err, syscall.ENOSPC):
 		return Refuse(http.StatusServiceUnavailable, "The server's disk is full. Try again once space has been freed.")
 	case clickhouse.IsUnavailable(err):
@@ -77,28 +82,28 @@ type problem struct {
 	Parameter string `json:"parameter,omitempty"`
 }
 
-// note explains an error, and logs it if it is the server's own.
-func (c *Call) note(err error) *Error {
+// explainAndLog explains an error, and logs it if it is the server's own.
+func explainAndLog(c *Call, err error) *Error {
 	failure := explain(err)
 	// An engine can fail to start in many ways, so it is asked rather than told from the error.
-	if failure.Status == http.StatusInternalServerError && c.pingDatabase() != nil {
+	if failure.Status == http.StatusInternalServerError && pingDatabase(c) != nil {
 		failure = errDatabaseDown
 	}
 	if failure.Status >= http.StatusInternalServerError {
-		c.logFailure(err)
+		logFailure(c, err)
 	}
 	return failure
 }
 
-func (c *Call) logFailure(err error) {
+func logFailure(c *Call, err error) {
 	if c.Ctx().Err() == nil {
 		slog.Error("request failed", "method", c.Request.Method, "route", c.Route.Path, "error", err)
 	}
 }
 
 // fail is the one place where an error becomes an answer.
-func (c *Call) fail(err error) {
-	failure := c.note(err)
+func fail(c *Call, err error) {
+	failure := explainAndLog(c, err)
 	if c.Writer.Written() {
 		panic(http.ErrAbortHandler) // a broken connection keeps half a download from passing for a whole one
 	}
@@ -108,7 +113,10 @@ func (c *Call) fail(err error) {
 		c.Header("Retry-After", "5")
 	}
 	page := c.Page()
-	answer := problem{"about:blank", http.StatusText(failure.Status), failure.Status, page.T(failure.Message, failure.Args...), failure.Param}
+	answer := problem{
+		"about:blank", http.StatusText(failure.Status), failure.Status, page.T(failure.Message, failure.Args...),
+		failure.Param,
+	}
 	if !c.wantsJSON() {
 		page.Title, page.Data = page.T("This page could not be shown"), answer
 		if c.sendHTML(failure.Status, "layout", page.Around("error")) == nil {
@@ -120,5 +128,6 @@ func (c *Call) fail(err error) {
 }
 
 func (c *Call) wantsJSON() bool {
-	return c.Route.CrossOrigin || strings.HasPrefix(c.Request.URL.Path, "/api/") || strings.Contains(c.GetHeader("Accept"), "json")
+	return c.Route.CrossOrigin || strings.HasPrefix(c.Request.URL.Path, "/api/") ||
+		strings.Contains(c.GetHeader("Accept"), "json")
 }

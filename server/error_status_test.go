@@ -24,7 +24,7 @@ func TestAFaultThatMayPassAsksTheCallerToTryAgain(t *testing.T) {
 		answer := httptest.NewRecorder()
 		request, _ := gin.CreateTestContext(answer)
 		request.Request = httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/api/", nil)
-		s.handle(Route{Access: Anyone, Handle: func(*Call) error { return fmt.Errorf("confidential: %w", fault) }})(request)
+		fail(&Call{Context: request, Store: s.Store, site: s.site}, fmt.Errorf("confidential: %w", fault))
 		assert.Equal(t, http.StatusServiceUnavailable, answer.Code)
 		assert.Equal(t, "5", answer.Header().Get("Retry-After"))
 		assert.Contains(t, answer.Body.String(), cause)

@@ -10,21 +10,12 @@ import (
 
 const readyTimeout = 3 * time.Second
 
-func init() {
-	for _, method := range []string{http.MethodGet, http.MethodHead} {
-		Register(
-			Route{Method: method, Path: "/healthz", Access: Anyone, CrossOrigin: true, Handle: answerOK},
-			Route{Method: method, Path: "/readyz", Access: Anyone, CrossOrigin: true, Handle: answerIfReady},
-		)
-	}
-}
-
 func answerOK(c *Call) error {
 	c.String(http.StatusOK, "ok\n")
 	return nil
 }
 
-func (c *Call) pingDatabase() error {
+func pingDatabase(c *Call) error {
 	ctx, cancel := context.WithTimeout(c.Ctx(), readyTimeout)
 	defer cancel()
 	_, err := c.Store.Projects(ctx)
@@ -32,8 +23,8 @@ func (c *Call) pingDatabase() error {
 }
 
 func answerIfReady(c *Call) error {
-	if err := c.pingDatabase(); err != nil {
-		c.logFailure(err)
+	if err := pingDatabase(c); err != nil {
+		logFailure(c, err)
 		c.String(http.StatusServiceUnavailable, "the database is not answering\n")
 		return nil
 	}
@@ -59,9 +50,4 @@ func Probe(ctx context.Context, listen string) error {
 		return fmt.Errorf("%s answers %s", request.URL, response.Status)
 	}
 	return nil
-}
-
-// CheckPublicURL finds the fault that New would find with public_url.
-func CheckPublicURL(text string) error {
-	return (&Server{origins: http.NewCrossOriginProtection()}).readPublicURL(text)
 }

@@ -16,16 +16,10 @@ import (
 // JoinPath comes before the token of every one-time link.
 const JoinPath = "/join/"
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: JoinPath + ":token", Access: Anyone, Handle: blank(showJoin)},
-		Route{Method: http.MethodPost, Path: JoinPath + ":token", Access: Anyone, Handle: submitted(acceptLink, showJoin)},
-	)
-}
-
 // AddressOf is where people reach a server with these settings, without a slash at the end.
 func AddressOf(settings config.Config) string {
-	if host, port, err := net.SplitHostPort(settings.Listen); err == nil && (host == "" || net.ParseIP(host).IsUnspecified()) {
+	if host, port, err := net.SplitHostPort(settings.Listen); err == nil &&
+		(host == "" || net.ParseIP(host).IsUnspecified()) {
 		settings.Listen = "localhost:" + port
 	}
 	return cmp.Or(strings.TrimRight(settings.PublicURL, "/"), "http://"+settings.Listen)
@@ -41,24 +35,24 @@ func (s *Server) SetupLink(ctx context.Context) (string, error) {
 }
 
 // showJoin leaves the link usable, since chat and mail programs open links to preview them.
-func showJoin(c *Call, form *web.AccessForm) (err error) {
-	form.Offer, err = c.Server.Accounts.Offer(c.Ctx(), c.Param("token"))
+func (h accountHandlers) showJoin(c *Call, form *web.AccessForm) (err error) {
+	form.Offer, err = h.directory.Offer(c.Ctx(), c.Param("token"))
 	if errors.Is(err, account.ErrLink) {
 		form.Status = http.StatusNotFound
-		return c.showAccessForm(form, "This link no longer works", "dead-link")
+		return showAccessForm(c, form, "This link no longer works", "dead-link")
 	} else if err != nil {
 		return err
 	}
-	if form.Offer.NeedsSignIn() && c.account == nil {
-		return c.turnAway(errSignIn)
+	if form.Offer.NeedsSignIn() && c.who.account == nil {
+		return askToSignIn(c, errSignIn)
 	}
-	form.SingleSignOn = c.Server.provider != nil && form.Offer.Purpose != account.Setup
-	return c.showAccessForm(form, "Welcome", "join")
+	form.SingleSignOn = h.provider != nil && form.Offer.Purpose != account.Setup
+	return showAccessForm(c, form, "Welcome", "join")
 }
 
-func acceptLink(c *Call, form *web.AccessForm) error {
+func (h accountHandlers) acceptLink(c *Call, form *web.AccessForm) error {
 	token := c.Param("token")
-	offer, err := c.Server.Accounts.Offer(c.Ctx(), token)
+	offer, err := h.directory.Offer(c.Ctx(), token)
 	if err != nil {
 		return err
 	}
@@ -66,15 +60,17 @@ func acceptLink(c *Call, form *web.AccessForm) error {
 	if offer.Project != "" {
 		next = "/p/" + offer.Project
 	}
-	if offer.NeedsSignIn() && c.account != nil {
-		if err := c.Server.Accounts.Join(c.Ctx(), token, c.account.ID); err != nil {
+	if offer.NeedsSignIn() && c.who.account != nil {
+		if err := h.directory.Join(c.Ctx(), token, c.who.account.ID); err != nil {
 			return err
 		}
 		return c.SeeOther(next)
 	}
-	grant, err := c.Server.Accounts.Accept(c.Ctx(), token, account.Details{Email: form.Get("email"), Name: form.Get("name"), Password: form.Get("password")})
+	grant, err := h.directory.Accept(c.Ctx(), token, account.Details{
+		Email: form.Get("email"), Name: form.Get("name"), Password: form.Get("password"),
+	})
 	if err != nil {
 		return err
 	}
-	return c.admit(grant, next)
+	return startSession(c, grant, next)
 }

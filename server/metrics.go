@@ -18,39 +18,36 @@ import (
 
 const scrapeTimeout = 5 * time.Second
 
-func init() {
-	Register(Route{Method: http.MethodGet, Path: "/metrics", Access: InstallationAdmin, Handle: func(c *Call) error {
-		c.Server.serveMetrics(c.Writer, c.Request)
-		return nil
-	}})
-	OnStart(listenForScrapes)
-}
+// metricsHandler answers Prometheus.
+type metricsHandler struct{ store *store.Store }
 
-// listenForScrapes gives Prometheus, which cannot sign in, an address of its own.
-func listenForScrapes(s *Server) error {
-	if s.Store.Config.MetricsListen == "" {
-		return nil
-	}
-	listener, err := net.Listen("tcp", s.Store.Config.MetricsListen)
+// listen gives Prometheus, which cannot sign in, an address of its own until stop is called.
+func (h metricsHandler) listen(address string) (stop func() error, err error) {
+	listener, err := net.Listen("tcp", address)
 	if err != nil {
-		return fmt.Errorf("metrics_listen: %w", err)
+		return nil, fmt.Errorf("metrics_listen: %w", err)
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /metrics", s.serveMetrics)
+	mux.Handle("GET /metrics", h)
 	scrapes := &http.Server{Handler: mux, ReadHeaderTimeout: scrapeTimeout}
 	go func() { _ = scrapes.Serve(listener) }()
-	s.OnClose(scrapes.Close)
+	return scrapes.Close, nil
+}
+
+func (h metricsHandler) send(c *Call) error {
+	h.ServeHTTP(c.Writer, c.Request)
 	return nil
 }
 
-// serveMetrics reads sizes from the database, so that they include what other processes have loaded.
-func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
+// ServeHTTP reads sizes from the database, so that they include what other processes have loaded.
+func (h metricsHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	current := prometheus.NewRegistry()
 	gauge := func(name, help string, value float64) {
-		current.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "footfall_" + name, Help: help}, func() float64 { return value }))
+		current.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "footfall_" + name, Help: help},
+			func() float64 { return value }))
 	}
 	up := 0.0
-	if sum, err := sumProjects(r.Context(), s.Store); err != nil {
+	if sum, err := sumProjects(r.Context(), h.store); err != nil {
 		slog.Warn("metrics lack the database's figures", "error", err)
 	} else {
 		up = 1
@@ -62,8 +59,10 @@ func (s *Server) serveMetrics(w http.ResponseWriter, r *http.Request) {
 		gauge("last_change_timestamp_seconds", "When events last came or went.", float64(max(0, sum.LastChange.Unix())))
 	}
 	gauge("database_up", "Whether ClickHouse answered during this scrape.", up)
-	gauge("spool_bytes", "Size of the files in which live events wait to be stored.", float64(folderSize(filepath.Join(s.Store.Config.Data, "spool"))))
-	promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, current}, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+	gauge("spool_bytes", "Size of the files in which live events wait to be stored.",
+		float64(folderSize(filepath.Join(h.store.Config.Data, "spool"))))
+	promhttp.HandlerFor(prometheus.Gatherers{prometheus.DefaultGatherer, current}, promhttp.HandlerOpts{}).ServeHTTP(w,
+		r)
 }
 
 func sumProjects(ctx context.Context, s *store.Store) (sum store.Totals, err error) {

@@ -10,16 +10,6 @@ import (
 	"footfall/workspace"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/notes", Access: Viewer, Handle: listNotes},
-		formRoute("/notes", Editor, addNote),
-		formRoute("/notes/:note/delete", Editor, func(c *Call) (string, error) {
-			return "/notes", workspace.DeleteNote(c.Ctx(), c.Project, c.Param("note"))
-		}),
-	)
-}
-
 func listNotes(c *Call) error {
 	notes, err := workspace.Notes(c.Ctx(), c.Project)
 	if err != nil {
@@ -38,4 +28,8 @@ func addNote(c *Call) (string, error) {
 		return "", Refuse(http.StatusBadRequest, "Choose a day between 1980 and 2099.")
 	}
 	return "/notes", workspace.AddNote(c.Ctx(), c.Project, day, c.PostForm("text"))
+}
+
+func deleteNote(c *Call) (string, error) {
+	return "/notes", workspace.DeleteNote(c.Ctx(), c.Project, c.Param("note"))
 }

@@ -28,32 +28,25 @@ const (
 
 var (
 	errStaleFlow = Refuse(http.StatusBadRequest, "This sign-in took too long or began in another browser. Try again.")
-	errProvider  = Refuse(http.StatusBadGateway, "The identity provider did not confirm the sign-in. The server's log has the details.")
+	errProvider  = Refuse(http.StatusBadGateway,
+		"The identity provider did not confirm the sign-in. The server's log has the details.")
 )
-
-func init() {
-	OnStart(func(s *Server) error {
-		settings := s.Store.Config.OIDC
-		if settings == (config.OIDC{}) {
-			return nil
-		}
-		if settings.Issuer == "" || settings.ClientID == "" {
-			return errors.New("oidc: set both issuer and client_id")
-		}
-		s.provider = &identityProvider{OIDC: settings}
-		return nil
-	})
-	// A link starts the flow: the content policy would stop a form from being redirected to the provider.
-	Register(
-		Route{Method: http.MethodGet, Path: oidcPath, Access: Anyone, Handle: withProvider(startOIDC)},
-		Route{Method: http.MethodGet, Path: callbackPath, Access: Anyone, Handle: withProvider(finishOIDC)},
-	)
-}
 
 // identityProvider is discovered at first use, so that the server starts while the provider is away.
 type identityProvider struct {
 	config.OIDC
 	discovered atomic.Pointer[oidc.Provider]
+}
+
+// newIdentityProvider returns nil if single sign-on is not set up.
+func newIdentityProvider(settings config.OIDC) (*identityProvider, error) {
+	if settings == (config.OIDC{}) {
+		return nil, nil
+	}
+	if settings.Issuer == "" || settings.ClientID == "" {
+		return nil, errors.New("oidc: set both issuer and client_id")
+	}
+	return &identityProvider{OIDC: settings}, nil
 }
 
 // oidcClient is the provider as one request talks to it.
@@ -78,13 +71,13 @@ func (p *identityProvider) client(ctx context.Context, address string) (oidcClie
 }
 
 // withProvider shows a step's failure on the sign-in page.
-func withProvider(step func(context.Context, *Call, oidcClient) error) func(*Call) error {
+func (h accountHandlers) withProvider(step func(context.Context, *Call, oidcClient) error) func(*Call) error {
 	return func(c *Call) error {
-		if c.Server.provider == nil {
+		if h.provider == nil {
 			return errNoPage
 		}
 		ctx := oidc.ClientContext(c.Ctx(), &http.Client{Timeout: 10 * time.Second})
-		client, err := c.Server.provider.client(ctx, c.Page().Address)
+		client, err := h.provider.client(ctx, c.Page().Address)
 		if err == nil {
 			err = step(ctx, c, client)
 		}
@@ -92,26 +85,28 @@ func withProvider(step func(context.Context, *Call, oidcClient) error) func(*Cal
 			return nil
 		}
 		form := &web.AccessForm{}
-		if !c.reject(form, err) {
+		if !rejectForm(c, form, err) {
 			slog.Error("single sign-on failed", "error", err)
-			c.reject(form, errProvider)
+			rejectForm(c, form, errProvider)
 		}
-		return showSignIn(c, form)
+		return h.showSignIn(c, form)
 	}
 }
 
+// startOIDC is opened by a link: the content policy would stop a form from being redirected to the provider.
 func startOIDC(_ context.Context, c *Call, client oidcClient) error {
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	flow := url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}}
 	if next := c.Query("next"); len(url.QueryEscape(next)) < 3000 { // browsers drop a cookie above 4 KB
 		flow.Set("next", next)
 	}
-	c.setPrivateCookie(flowCookie, flow.Encode(), flowLife)
-	c.Redirect(http.StatusSeeOther, client.oauth.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
+	setPrivateCookie(c, flowCookie, flow.Encode(), flowLife)
+	c.Redirect(http.StatusSeeOther,
+		client.oauth.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)))
 	return nil
 }
 
-func finishOIDC(ctx context.Context, c *Call, client oidcClient) error {
+func (h accountHandlers) finishOIDC(ctx context.Context, c *Call, client oidcClient) error {
 	cookie, err := c.Request.Cookie(flowCookie)
 	if err != nil {
 		return errStaleFlow
@@ -120,7 +115,7 @@ func finishOIDC(ctx context.Context, c *Call, client oidcClient) error {
 	if flow.Get("state") == "" || flow.Get("state") != c.Query("state") {
 		return errStaleFlow
 	}
-	c.setPrivateCookie(flowCookie, "", -time.Second)
+	setPrivateCookie(c, flowCookie, "", -time.Second)
 	if reason := c.Query("error"); reason != "" {
 		return fmt.Errorf("the provider answered %.100q: %.300q", reason, c.Query("error_description"))
 	}
@@ -128,12 +123,12 @@ func finishOIDC(ctx context.Context, c *Call, client oidcClient) error {
 	if err != nil {
 		return err
 	}
-	who.Issuer = c.Server.provider.Issuer
-	grant, err := c.Server.Accounts.SignInAs(c.Ctx(), who)
+	who.Issuer = h.provider.Issuer
+	grant, err := h.directory.SignInAs(c.Ctx(), who)
 	if err != nil {
 		return err
 	}
-	return c.admit(grant, flow.Get("next"))
+	return startSession(c, grant, flow.Get("next"))
 }
 
 func (o oidcClient) identify(ctx context.Context, code string, flow url.Values) (who account.Identity, err error) {
@@ -155,7 +150,8 @@ func (o oidcClient) identify(ctx context.Context, code string, flow url.Values) 
 		Verified any    `json:"email_verified"` // some providers send the text "true"
 		Name     string `json:"name"`
 	}
-	if err = token.Claims(&claims); err == nil && claims.Email == "" { // a provider may keep it for its user-info endpoint
+	// a provider may keep it for its user-info endpoint
+	if err = token.Claims(&claims); err == nil && claims.Email == "" {
 		var info *oidc.UserInfo
 		if info, err = o.UserInfo(ctx, oauth2.StaticTokenSource(tokens)); err == nil {
 			err = info.Claims(&claims)
@@ -164,5 +160,7 @@ func (o oidcClient) identify(ctx context.Context, code string, flow url.Values) 
 	if err == nil && claims.Subject != token.Subject {
 		err = errors.New("the user info belongs to another subject")
 	}
-	return account.Identity{Subject: token.Subject, Email: claims.Email, Name: claims.Name, Verified: fmt.Sprint(claims.Verified) == "true"}, err
+	return account.Identity{
+		Subject: token.Subject, Email: claims.Email, Name: claims.Name, Verified: fmt.Sprint(claims.Verified) == "true",
+	}, err
 }

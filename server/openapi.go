@@ -29,21 +29,18 @@ type endpoint struct {
 	*Operation
 }
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/api/v1/openapi.json", Access: Anyone, Handle: func(c *Call) error {
-			c.JSON(http.StatusOK, openAPI(c.Page().Address))
-			return nil
-		}},
-		Route{Method: http.MethodGet, Path: "/p/:project/api", Access: Viewer, Handle: func(c *Call) error {
-			return c.Show(http.StatusOK, "API reference", "api", describeEndpoints())
-		}},
-	)
+func sendOpenAPI(c *Call) error {
+	c.JSON(http.StatusOK, openAPI(c.Page().Address, c.site.routes))
+	return nil
+}
+
+func showAPIReference(c *Call) error {
+	return c.Show(http.StatusOK, "API reference", "api", describeEndpoints(c.site.routes))
 }
 
 var pathParam = regexp.MustCompile(`[:*](\w+)`)
 
-func endpoints() (all []endpoint) {
+func endpoints(routes []Route) (all []endpoint) {
 	for _, r := range report.All() {
 		all = append(all, endpoint{http.MethodGet, reportsPath + r.Name, &Operation{
 			ID: r.Name, Tag: "Reports", Summary: r.Title, Description: r.Summary, Params: r.Params,
@@ -87,21 +84,28 @@ type parameterEntry struct {
 	Schema      object `json:"schema"`
 }
 
-func describeEndpoints() (entries []operationEntry) {
-	for _, e := range endpoints() {
+func describeEndpoints(routes []Route) (entries []operationEntry) {
+	for _, e := range endpoints(routes) {
 		entries = append(entries, e.describe())
 	}
 	return entries
 }
 
 func (e endpoint) describe() operationEntry {
-	entry := operationEntry{Method: e.Method, Path: e.Path, ID: e.ID, Tags: []string{cmp.Or(e.Tag, "Other")}, Summary: e.Summary, Description: e.Description}
+	entry := operationEntry{
+		Method: e.Method, Path: e.Path, ID: e.ID, Tags: []string{cmp.Or(e.Tag, "Other")}, Summary: e.Summary,
+		Description: e.Description,
+	}
 	for _, part := range strings.Split(e.Path, "{")[1:] {
 		name, _, _ := strings.Cut(part, "}")
-		entry.Parameters = append(entry.Parameters, parameterEntry{Name: name, In: "path", Required: true, Schema: object{"type": "string"}})
+		entry.Parameters = append(entry.Parameters, parameterEntry{
+			Name: name, In: "path", Required: true, Schema: object{"type": "string"},
+		})
 	}
 	for _, param := range e.Params {
-		entry.Parameters = append(entry.Parameters, parameterEntry{Name: param.Name, In: "query", Description: param.Help, Schema: paramSchema(param)})
+		entry.Parameters = append(entry.Parameters, parameterEntry{
+			Name: param.Name, In: "query", Description: param.Help, Schema: paramSchema(param),
+		})
 	}
 	if e.Body != nil {
 		entry.RequestBody = object{"required": true, "content": content(e.Body)}
@@ -113,14 +117,16 @@ func (e endpoint) describe() operationEntry {
 	status := cmp.Or(e.Status, http.StatusOK)
 	entry.Responses = object{
 		strconv.Itoa(status): object{"description": http.StatusText(status), "content": content(response)},
-		"default":            object{"description": "A problem", "content": content(object{"application/problem+json": reference("Problem")})},
+		"default": object{
+			"description": "A problem", "content": content(object{"application/problem+json": reference("Problem")}),
+		},
 	}
 	return entry
 }
 
-func openAPI(address string) object {
+func openAPI(address string, routes []Route) object {
 	paths := map[string]object{}
-	for _, entry := range describeEndpoints() {
+	for _, entry := range describeEndpoints(routes) {
 		if paths[entry.Path] == nil {
 			paths[entry.Path] = object{}
 		}
@@ -129,7 +135,9 @@ func openAPI(address string) object {
 	return object{
 		"openapi": "3.1.0", "info": object{"title": "Footfall", "version": "1"},
 		"servers": []object{{"url": address}}, "paths": paths, "security": []object{{"key": []string{}}},
-		"components": object{"schemas": schemas, "securitySchemes": object{"key": object{"type": "http", "scheme": "bearer"}}},
+		"components": object{
+			"schemas": schemas, "securitySchemes": object{"key": object{"type": "http", "scheme": "bearer"}},
+		},
 	}
 }
 

@@ -1,28 +1,36 @@
 package server
 
-import "footfall/report"
+import (
+	"footfall/report"
+)
 
 var schemas = object{
 	"Table": record([]string{"columns", "rows", "meta"}, object{
-		"columns":  list(reference("Column")),
-		"rows":     list(object{"type": "object", "description": "One member for each column. Rates are fractions and durations are seconds."}),
+		"columns": list(reference("Column")),
+		"rows": list(object{
+			"type":        "object",
+			"description": "One member for each column. Rates are fractions and durations are seconds.",
+		}),
 		"meta":     reference("Meta"),
 		"previous": reference("Table"),
 	}),
 	"Column": record([]string{"name", "type", "label"}, object{
 		"name": typed("string"), "label": typed("string"), "help": typed("string"), "key": typed("boolean"),
 		"type": object{"enum": []report.Type{
-			report.Text, report.Date, report.Time, report.Boolean, report.Integer, report.Number, report.Rate, report.Seconds, report.Money,
+			report.Text, report.Date, report.Time, report.Boolean, report.Integer, report.Number, report.Rate,
+			report.Seconds, report.Money,
 		}},
 	}),
 	"Meta": record([]string{"report", "project", "timezone", "from", "to", "interval", "horizon", "truncated"}, object{
 		"report": typed("string"), "project": typed("string"), "timezone": typed("string"), "interval": typed("string"),
 		"from": formatted("date"), "to": formatted("date"), "horizon": formatted("date"),
 		"until": formatted("date-time"), "as_of": formatted("date-time"),
-		"truncated": typed("boolean"), "next_offset": typed("integer"), "notes": list(typed("string")), "extra": typed("object"),
+		"truncated": typed("boolean"), "next_offset": typed("integer"), "notes": list(typed("string")),
+		"extra": typed("object"),
 	}),
 	"Problem": record([]string{"type", "title", "status", "detail"}, object{
-		"type": typed("string"), "title": typed("string"), "status": typed("integer"), "detail": typed("string"), "parameter": typed("string"),
+		"type": typed("string"), "title": typed("string"), "status": typed("integer"), "detail": typed("string"),
+		"parameter": typed("string"),
 	}),
 }
 

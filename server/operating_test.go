@@ -109,7 +109,7 @@ func TestShutdownLetsARequestFinish(t *testing.T) {
 	assert.Equal(t, http.StatusOK, response.StatusCode)
 	require.NoError(t, <-stopped)
 
-	require.NoError(t, app.Collector().Flush(t.Context(), project.Name))
+	require.NoError(t, app.Collector.Flush(t.Context(), project.Name))
 	totals, err := project.Totals(t.Context())
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, totals.Events)

@@ -13,23 +13,6 @@ import (
 	"footfall/web"
 )
 
-func init() {
-	const path = "/p/:project/settings/privacy"
-	web.AddSettingsTab(web.SettingsTab{Title: "Privacy", Path: "/settings/privacy", Position: 80})
-	Register(
-		Route{Method: http.MethodGet, Path: path, Access: ProjectAdmin, Handle: blank(showPrivacy)},
-		Route{Method: http.MethodPost, Path: path, Access: ProjectAdmin, Handle: submitted(savePrivacy, showPrivacy)},
-		Route{Method: http.MethodPost, Path: path + "/erase", Access: ProjectAdmin, Handle: submitted(erasePerson, showPrivacy)},
-		Route{Method: http.MethodPost, Path: "/api/v1/projects/:project/erasures", Access: ProjectAdmin, Handle: eraseByAPI, Operation: &Operation{
-			ID: "erase-person", Tag: "Privacy", Summary: "Erase a person",
-			Description: "Removes a person from every table, and refuses their data from then on. It takes an administrator's session, not a key.",
-			Body: object{"application/json": object{"type": "object", "required": []string{"user"}, "properties": object{
-				"user": object{"type": "string"}, "dry_run": object{"type": "boolean"},
-			}}},
-		}},
-	)
-}
-
 var errNobody = Refuse(http.StatusBadRequest, "Give the id of one user, visitor or account.")
 
 func showPrivacy(c *Call, form *web.AccessForm) error {
@@ -38,7 +21,7 @@ func showPrivacy(c *Call, form *web.AccessForm) error {
 		if found, err := privacy.FindFootprint(c.Ctx(), c.Project, id); err == nil {
 			data.Found = &found
 		} else if errors.Is(err, privacy.ErrNobody) {
-			c.reject(form, errNobody)
+			rejectForm(c, form, errNobody)
 		} else {
 			return err
 		}
@@ -50,21 +33,30 @@ func showPrivacy(c *Call, form *web.AccessForm) error {
 func savePrivacy(c *Call, form *web.AccessForm) error {
 	days, err := strconv.Atoi(cmp.Or(strings.TrimSpace(form.Get("keep_days")), "0"))
 	if err != nil || days < 0 || days > store.MaxKeepDays || !form.Has("keep_days") {
-		return Refuse(http.StatusBadRequest, "Give a number of days up to %d, or none to keep all events.", store.MaxKeepDays)
+		return Refuse(http.StatusBadRequest, "Give a number of days up to %d, or none to keep all events.",
+			store.MaxKeepDays)
 	}
-	if err := privacy.SetRules(c.lasting(), c.Project, days, form.Has("truncate_ips")); err != nil {
+	if err := privacy.SetRules(detachedContext(c), c.Project, days, form.Has("truncate_ips")); err != nil {
 		return err
 	}
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/privacy?done=saved")
 }
 
 func erasePerson(c *Call, form *web.AccessForm) error {
-	if _, err := privacy.Erase(c.lasting(), c.Project, form.Get("user")); errors.Is(err, privacy.ErrNobody) {
+	if _, err := privacy.Erase(detachedContext(c), c.Project, form.Get("user")); errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err != nil {
 		return err
 	}
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/privacy?done=erased")
+}
+
+var eraseOperation = Operation{
+	ID: "erase-person", Tag: "Privacy", Summary: "Erase a person",
+	Description: "Removes a person from every table, and refuses their data from then on. It takes an administrator's session, not a key.",
+	Body: object{"application/json": record([]string{"user"}, object{
+		"user": typed("string"), "dry_run": typed("boolean"),
+	})},
 }
 
 func eraseByAPI(c *Call) error {
@@ -81,7 +73,7 @@ func eraseByAPI(c *Call) error {
 	if request.DryRun {
 		act = privacy.FindFootprint
 	}
-	found, err := act(c.lasting(), c.Project, request.User)
+	found, err := act(detachedContext(c), c.Project, request.User)
 	if errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err == nil {

@@ -11,15 +11,8 @@ import (
 	"footfall/web"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/projects/new", Access: InstallationAdmin, Handle: blank(showNewProject)},
-		Route{Method: http.MethodPost, Path: "/projects/new", Access: InstallationAdmin, Handle: submitted(createProject, showNewProject)},
-	)
-}
-
 func showNewProject(c *Call, form *web.AccessForm) error {
-	return c.showAccessForm(form, "New project", "new-project")
+	return showAccessForm(c, form, "New project", "new-project")
 }
 
 func createProject(c *Call, form *web.AccessForm) error {
@@ -33,9 +26,11 @@ func createProject(c *Call, form *web.AccessForm) error {
 	_, err := c.Store.CreateProject(c.Ctx(), info)
 	switch {
 	case errors.Is(err, store.ErrProjectName):
-		return Refuse(http.StatusBadRequest, "A project's name has up to 63 letters a to z, digits, - and _, and begins with a letter or digit.")
+		return Refuse(http.StatusBadRequest,
+			"A project's name has up to 63 letters a to z, digits, - and _, and begins with a letter or digit.")
 	case errors.Is(err, store.ErrTimezone):
-		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.", info.Timezone)
+		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.",
+			info.Timezone)
 	case errors.Is(err, catalog.ErrExists):
 		return explain(err)
 	case err != nil:

@@ -10,28 +10,9 @@ import (
 	"footfall/report/output"
 )
 
-const reportsPath = "/api/v1/projects/:project/reports/"
+const reportsPath = projectAPI + "/reports/"
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: reportsPath + ":report", Access: Viewer, Handle: sendReport},
-		Route{Method: http.MethodGet, Path: reportsPath + ":report/fields", Access: Viewer, Handle: sendFields, Operation: &Operation{
-			ID: "listFields", Tag: "Suggestions", Summary: "List fields", Description: "What a report can filter and break down by.",
-		}},
-		Route{Method: http.MethodGet, Path: reportsPath + ":report/values", Access: Viewer, Handle: sendValues, Operation: &Operation{
-			ID: "listValues", Tag: "Suggestions", Summary: "List common values", Description: "The most common values of a field in a range of days.",
-			Params: append([]report.Param{
-				{Name: "for", Kind: report.FieldParam, Help: "The field whose values to list."},
-				{Name: "q", Kind: report.TextParam, Help: "Text that the values must contain."},
-			}, report.RangeParams...),
-		}},
-		Route{Method: http.MethodGet, Path: "/api/v1/projects", Access: Viewer, Handle: sendProjects, Operation: &Operation{
-			ID: "listProjects", Tag: "Projects", Summary: "List projects", Description: "The projects that the caller may view.",
-		}},
-	)
-}
-
-func (c *Call) reportAndValues(name string) (*report.Report, url.Values, error) {
+func reportAndValues(c *Call, name string) (*report.Report, url.Values, error) {
 	r, err := findReport(name)
 	if err != nil {
 		return nil, nil, err
@@ -43,7 +24,7 @@ func (c *Call) reportAndValues(name string) (*report.Report, url.Values, error) 
 // sendReport answers NAME with one page of JSON, and NAME.csv and the like with a file of every row.
 func sendReport(c *Call) error {
 	name, extension, isFile := strings.Cut(c.Param("report"), ".")
-	r, values, err := c.reportAndValues(name)
+	r, values, err := reportAndValues(c, name)
 	if err != nil {
 		return err
 	}
@@ -65,12 +46,19 @@ func sendFile(c *Call, r *report.Report, values url.Values, extension string) er
 		return Refuse(http.StatusNotFound, "A report downloads as .csv, .xlsx or .json.")
 	}
 	c.Header("Content-Type", format.ContentType)
-	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": c.Project.Name + "-" + r.Name + "." + extension}))
+	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{
+		"filename": c.Project.Name + "-" + r.Name + "." + extension,
+	}))
 	return format.Write(c.Writer, output.All(c.Ctx(), r, c.Ask(values)))
 }
 
+var listFieldsOperation = Operation{
+	ID: "listFields", Tag: "Suggestions", Summary: "List fields",
+	Description: "What a report can filter and break down by.",
+}
+
 func sendFields(c *Call) error {
-	r, values, err := c.reportAndValues(c.Param("report"))
+	r, values, err := reportAndValues(c, c.Param("report"))
 	if err != nil {
 		return err
 	}
@@ -92,8 +80,17 @@ func sendFields(c *Call) error {
 	return nil
 }
 
+var listValuesOperation = Operation{
+	ID: "listValues", Tag: "Suggestions", Summary: "List common values",
+	Description: "The most common values of a field in a range of days.",
+	Params: append([]report.Param{
+		{Name: "for", Kind: report.FieldParam, Help: "The field whose values to list."},
+		{Name: "q", Kind: report.TextParam, Help: "Text that the values must contain."},
+	}, report.RangeParams...),
+}
+
 func sendValues(c *Call) error {
-	r, values, err := c.reportAndValues(c.Param("report"))
+	r, values, err := reportAndValues(c, c.Param("report"))
 	if err != nil {
 		return err
 	}
@@ -104,14 +101,22 @@ func sendValues(c *Call) error {
 	return err
 }
 
+var listProjectsOperation = Operation{
+	ID: "listProjects", Tag: "Projects", Summary: "List projects",
+	Description: "The projects that the caller may view.",
+}
+
 func sendProjects(c *Call) error {
-	projects, err := c.visibleProjects()
+	projects, err := visibleProjects(c)
 	if err != nil {
 		return err
 	}
 	entries := make([]object, len(projects))
 	for i, project := range projects {
-		entries[i] = object{"name": project.Name, "timezone": project.Timezone, "week_start": strings.ToLower(project.WeekStart.String())}
+		entries[i] = object{
+			"name": project.Name, "timezone": project.Timezone,
+			"week_start": strings.ToLower(project.WeekStart.String()),
+		}
 	}
 	c.JSON(http.StatusOK, entries)
 	return nil

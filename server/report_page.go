@@ -5,15 +5,8 @@ import (
 
 	"footfall/report"
 	"footfall/web"
+	"footfall/web/views"
 )
-
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project", Access: Viewer, Handle: showOverview},
-		Route{Method: http.MethodGet, Path: "/p/:project/:report", Access: Viewer, Handle: showReport},
-		Route{Method: http.MethodGet, Path: "/p/:project/panels/:report", Access: Viewer, Handle: showPanel},
-	)
-}
 
 func findReport(name string) (*report.Report, error) {
 	if r := report.Find(name); r != nil {
@@ -22,8 +15,8 @@ func findReport(name string) (*report.Report, error) {
 	return nil, Refuse(http.StatusNotFound, "There is no report called %s.", name)
 }
 
-// newResult prepares the report in the route's path with the parameters in the query string.
-func (c *Call) newResult(name string) (*web.Result, error) {
+// newReportPage prepares the report in the route's path with the parameters in the query string.
+func newReportPage(c *Call, name string) (*web.ReportPage, error) {
 	r, err := findReport(name)
 	if err != nil {
 		return nil, err
@@ -32,41 +25,49 @@ func (c *Call) newResult(name string) (*web.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.Page().NewResult(c.Ctx(), r, values)
+	return c.Page().NewReportPage(c.Ctx(), r, values)
 }
 
 func showOverview(c *Call) error {
-	result, err := c.newResult("active")
+	result, err := newReportPage(c, "active")
 	if err != nil {
 		return err
 	}
 	if result.Extent.Empty() {
 		return c.Show(http.StatusOK, "Overview", "welcome", nil)
 	}
-	overview, err := web.NewOverview(c.Ctx(), result)
-	return c.Show(c.keepControls(result, err), "Overview", "overview", overview)
+	overview, err := views.NewOverview(c.Ctx(), result)
+	return c.Show(showFailure(c, result, err), "Overview", "overview", overview)
 }
 
 func showReport(c *Call) error {
-	result, err := c.newResult(c.Param("report"))
+	result, err := newReportPage(c, c.Param("report"))
 	if err != nil {
 		return err
 	}
-	return c.Show(c.keepControls(result, result.Run(c.Ctx())), result.Report.Title, "report", result)
+	return runAndShow(c, result)
 }
 
-// keepControls shows a failure under the controls, with which the reader can mend it, and returns the status.
-func (c *Call) keepControls(result *web.Result, err error) int {
+func runAndShow(c *Call, page *web.ReportPage) error {
+	status := showFailure(c, page, page.Run(c.Ctx()))
+	if err := page.ReadActions(c.Ctx()); err != nil {
+		return err
+	}
+	return c.Show(status, page.Report.Title, "report", page)
+}
+
+// showFailure shows a failure under the controls, with which the reader can mend it, and returns the status.
+func showFailure(c *Call, result *web.ReportPage, err error) int {
 	if err == nil {
 		return http.StatusOK
 	}
-	failure := c.note(err)
+	failure := explainAndLog(c, err)
 	result.Failure = &web.Failure{Message: c.Page().T(failure.Message, failure.Args...), Param: failure.Param}
 	return failure.Status
 }
 
 func showPanel(c *Call) error {
-	result, err := c.newResult(c.Param("report"))
+	result, err := newReportPage(c, c.Param("report"))
 	if err == nil {
 		err = result.RunPanel(c.Ctx())
 	}

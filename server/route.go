@@ -2,9 +2,6 @@ package server
 
 import (
 	"net/http"
-	"slices"
-
-	"github.com/gin-gonic/gin"
 )
 
 // Access is the right that a route asks of its caller.
@@ -36,36 +33,22 @@ type Route struct {
 	Operation *Operation
 }
 
-var routes []Route
+// inProject begins the path of every page of a project, and projectAPI that of every operation on one.
+const (
+	inProject  = "/p/:project"
+	projectAPI = "/api/v1/projects/:project"
+)
 
-// Register adds routes to every server. Call it from init.
-func Register(more ...Route) {
-	for _, route := range more {
-		if route.Access == 0 {
-			panic("route " + route.Path + " states no access level")
-		}
-	}
-	routes = append(routes, more...)
+func get(path string, access Access, handle func(*Call) error) Route {
+	return Route{Method: http.MethodGet, Path: path, Access: access, Handle: handle}
 }
 
-// Routes lists what has been registered.
-func Routes() []Route { return slices.Clone(routes) }
-
-func (s *Server) handle(route Route) gin.HandlerFunc {
-	return func(request *gin.Context) {
-		c := &Call{Context: request, Server: s, Store: s.Store, Route: route}
-		if err := c.run(); err != nil {
-			c.fail(err)
-		}
-	}
+func post(path string, access Access, handle func(*Call) error) Route {
+	return Route{Method: http.MethodPost, Path: path, Access: access, Handle: handle}
 }
 
-func (c *Call) run() error {
-	if !c.Route.CrossOrigin && c.Server.origins.Check(c.Request) != nil {
-		return Refuse(http.StatusForbidden, "Another site may not send this request.")
-	}
-	if err := c.authorize(); err != nil {
-		return c.turnAway(err)
-	}
-	return c.Route.Handle(c)
+// described puts the route into the OpenAPI document.
+func (r Route) described(operation Operation) Route {
+	r.Operation = &operation
+	return r
 }

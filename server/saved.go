@@ -8,18 +8,6 @@ import (
 	"footfall/workspace"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/saved", Access: Viewer, Handle: listSaved},
-		Route{Method: http.MethodGet, Path: "/p/:project/saved/:saved", Access: Viewer, Handle: openSaved},
-		Route{Method: http.MethodGet, Path: "/p/:project/saved/:saved/view", Access: Viewer, Handle: showSaved},
-		formRoute("/saved", Editor, saveReport),
-		formRoute("/saved/:saved", Editor, saveReport),
-		formRoute("/saved/:saved/rename", Editor, renameSaved),
-		formRoute("/saved/:saved/delete", Editor, deleteSaved),
-	)
-}
-
 func listSaved(c *Call) error {
 	w, err := workspace.Read(c.Ctx(), c.Project)
 	if err != nil {
@@ -28,7 +16,7 @@ func listSaved(c *Call) error {
 	return c.Show(http.StatusOK, "Saved reports", "saved-list", c.Page().SavedRows(w))
 }
 
-func (c *Call) readSaved() (*workspace.Saved, error) {
+func readSaved(c *Call) (*workspace.Saved, error) {
 	w, err := workspace.Read(c.Ctx(), c.Project)
 	if err != nil {
 		return nil, err
@@ -37,7 +25,7 @@ func (c *Call) readSaved() (*workspace.Saved, error) {
 }
 
 func openSaved(c *Call) error {
-	saved, err := c.readSaved()
+	saved, err := readSaved(c)
 	if err != nil {
 		return err
 	}
@@ -45,26 +33,26 @@ func openSaved(c *Call) error {
 }
 
 func showSaved(c *Call) error {
-	saved, err := c.readSaved()
+	saved, err := readSaved(c)
 	if err != nil {
 		return err
 	}
-	result, err := c.newResult(saved.Report)
+	result, err := newReportPage(c, saved.Report)
 	if err != nil {
 		return err
 	}
 	result.ShowAsSaved(saved)
-	return c.Show(c.keepControls(result, result.Run(c.Ctx())), "", "report", result)
+	return runAndShow(c, result)
 }
 
 // saveReport adds a saved report or updates the one in the path, and pins it in the same write.
 func saveReport(c *Call) (next string, err error) {
-	r, query, err := c.viewToSave()
+	r, query, err := viewToSave(c)
 	if err != nil {
 		return "", err
 	}
-	err = c.changeWorkspace(func(w *workspace.Workspace) error {
-		saved, err := c.putSaved(w, r, query)
+	err = changeWorkspace(c, func(w *workspace.Workspace) error {
+		saved, err := putSaved(c, w, r, query)
 		if err != nil {
 			return err
 		}
@@ -87,7 +75,7 @@ func saveReport(c *Call) (next string, err error) {
 	return next, err
 }
 
-func (c *Call) putSaved(w *workspace.Workspace, r *report.Report, query string) (*workspace.Saved, error) {
+func putSaved(c *Call, w *workspace.Workspace, r *report.Report, query string) (*workspace.Saved, error) {
 	if c.Param("saved") == "" {
 		return w.Save(c.PostForm("name"), r.Name, query)
 	}
@@ -99,7 +87,7 @@ func (c *Call) putSaved(w *workspace.Workspace, r *report.Report, query string) 
 	return saved, saved.Rename(c.PostForm("name"))
 }
 
-func (c *Call) postedQuery() (url.Values, error) {
+func postedQuery(c *Call) (url.Values, error) {
 	values, err := url.ParseQuery(c.PostForm("query"))
 	if err != nil {
 		return nil, Refuse(http.StatusBadRequest, "The query string is malformed: %v.", err)
@@ -108,17 +96,17 @@ func (c *Call) postedQuery() (url.Values, error) {
 }
 
 // viewToSave checks the posted view, and makes its dates roll or stand still.
-func (c *Call) viewToSave() (*report.Report, string, error) {
+func viewToSave(c *Call) (*report.Report, string, error) {
 	r, err := findReport(c.PostForm("report"))
 	if err != nil {
 		return nil, "", err
 	}
-	state, err := c.postedQuery()
+	state, err := postedQuery(c)
 	if err != nil {
 		return nil, "", err
 	}
 	state.Del("offset")
-	result, err := c.Page().NewResult(c.Ctx(), r, state)
+	result, err := c.Page().NewState(c.Ctx(), r, state)
 	if err != nil {
 		return nil, "", err
 	}
@@ -139,7 +127,7 @@ func (c *Call) viewToSave() (*report.Report, string, error) {
 }
 
 func renameSaved(c *Call) (string, error) {
-	return "/saved", c.changeWorkspace(func(w *workspace.Workspace) error {
+	return "/saved", changeWorkspace(c, func(w *workspace.Workspace) error {
 		saved, err := workspace.Find(w.Reports, c.Param("saved"))
 		if err != nil {
 			return err
@@ -149,7 +137,7 @@ func renameSaved(c *Call) (string, error) {
 }
 
 func deleteSaved(c *Call) (string, error) {
-	return "/saved", c.changeWorkspace(func(w *workspace.Workspace) error {
+	return "/saved", changeWorkspace(c, func(w *workspace.Workspace) error {
 		w.DeleteReport(c.Param("saved"))
 		return nil
 	})

@@ -14,7 +14,7 @@ import (
 var errRuleForm = Refuse(http.StatusBadRequest, "Each condition needs whole numbers of times and days.")
 
 // postedRule tries the rule out, since a faulty one would break every report that it filters.
-func (c *Call) postedRule() (*segments.Rule, error) {
+func postedRule(c *Call) (*segments.Rule, error) {
 	rule, err := readRule(c.Request.PostForm)
 	if err == nil {
 		_, err = report.CountSegment(c.Ctx(), c.Ask(nil), segments.Segment{Rule: rule})
@@ -38,7 +38,9 @@ func readRule(form url.Values) (*segments.Rule, error) {
 			if badTimes != nil || badDays != nil {
 				return nil, errRuleForm
 			}
-			rule.Actions = append(rule.Actions, segments.Action{Not: kind == "not", Event: field("name"), Times: times, Days: days})
+			rule.Actions = append(rule.Actions, segments.Action{
+				Not: kind == "not", Event: field("name"), Times: times, Days: days,
+			})
 			continue
 		}
 		if field("value") == "" && field("operator") != "set" && field("operator") != "unset" {

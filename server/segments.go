@@ -13,29 +13,6 @@ import (
 	"footfall/web"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/p/:project/segments", Access: Viewer, Handle: listSegments},
-		Route{Method: http.MethodGet, Path: "/p/:project/segments/new", Access: Editor, Handle: func(c *Call) error {
-			return c.showSegment(segments.Segment{Rule: &segments.Rule{Actions: []segments.Action{{Times: 1, Days: 30}}}})
-		}},
-		Route{Method: http.MethodGet, Path: "/p/:project/segments/count", Access: Editor, Handle: countDraft},
-		Route{Method: http.MethodGet, Path: "/p/:project/segments/:segment", Access: Viewer, Handle: onSegment((*Call).showSegment)},
-		Route{Method: http.MethodGet, Path: "/p/:project/segments/:segment/count", Access: Viewer, Handle: onSegment((*Call).sendCount)},
-		Route{Method: http.MethodGet, Path: "/api/v1/projects/:project/segments", Access: Viewer, Handle: sendSegments, Operation: &Operation{
-			ID: "listSegments", Tag: "Projects", Summary: "List segments", Description: "The segments that filter=segment:eq:NAME can name, with their rules.",
-		}},
-		formRoute("/segments", Editor, createSegment),
-		segmentForm("", changeSegment),
-		segmentForm("/delete", func(c *Call, segment segments.Segment) error {
-			return segments.Of(c.Project).Delete(c.Ctx(), segment.ID)
-		}),
-		segmentForm("/leave-out", func(c *Call, segment segments.Segment) error {
-			return segments.Of(c.Project).LeaveOut(c.Ctx(), segment.ID, c.PostForm("out") == "true")
-		}),
-	)
-}
-
 func onSegment(handle func(*Call, segments.Segment) error) func(*Call) error {
 	return func(c *Call) error {
 		segments, err := segments.Of(c.Project).All(c.Ctx())
@@ -50,17 +27,30 @@ func onSegment(handle func(*Call, segments.Segment) error) func(*Call) error {
 	}
 }
 
-func segmentForm(path string, handle func(*Call, segments.Segment) error) Route {
-	return formRoute("/segments/:segment"+path, Editor, func(c *Call) (string, error) { return "/segments", onSegment(handle)(c) })
+// changingSegment changes the segment in the path.
+func changingSegment(change func(*Call, segments.Segment) error) func(*Call) (string, error) {
+	return func(c *Call) (string, error) { return "/segments", onSegment(change)(c) }
 }
 
-func (c *Call) segmentPage() (page web.SegmentPage, err error) {
-	page.Result, err = c.Page().NewResult(c.Ctx(), report.Find("trends"), url.Values{"days": {"365"}})
+func deleteSegment(c *Call, segment segments.Segment) error {
+	return segments.Of(c.Project).Delete(c.Ctx(), segment.ID)
+}
+
+func leaveOutSegment(c *Call, segment segments.Segment) error {
+	return segments.Of(c.Project).LeaveOut(c.Ctx(), segment.ID, c.PostForm("out") == "true")
+}
+
+func showNewSegment(c *Call) error {
+	return showSegment(c, segments.Segment{Rule: &segments.Rule{Actions: []segments.Action{{Times: 1, Days: 30}}}})
+}
+
+func segmentPage(c *Call) (page web.SegmentPage, err error) {
+	page.State, err = c.Page().NewState(c.Ctx(), report.Find("trends"), url.Values{"days": {"365"}})
 	return page, err
 }
 
 func listSegments(c *Call) error {
-	page, err := c.segmentPage()
+	page, err := segmentPage(c)
 	if err != nil {
 		return err
 	}
@@ -68,6 +58,11 @@ func listSegments(c *Call) error {
 		return err
 	}
 	return c.Show(http.StatusOK, "Segments", "segments", page)
+}
+
+var listSegmentsOperation = Operation{
+	ID: "listSegments", Tag: "Projects", Summary: "List segments",
+	Description: "The segments that filter=segment:eq:NAME can name, with their rules.",
 }
 
 func sendSegments(c *Call) error {
@@ -82,8 +77,8 @@ func sendSegments(c *Call) error {
 	return err
 }
 
-func (c *Call) showSegment(segment segments.Segment) error {
-	page, err := c.segmentPage()
+func showSegment(c *Call, segment segments.Segment) error {
+	page, err := segmentPage(c)
 	if err == nil && segment.Rule != nil && c.Caller.CanEdit {
 		page.Fields, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
 	}
@@ -103,10 +98,10 @@ func countDraft(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return c.sendCount(segments.Segment{Rule: rule})
+	return sendCount(c, segments.Segment{Rule: rule})
 }
 
-func (c *Call) sendCount(segment segments.Segment) error {
+func sendCount(c *Call, segment segments.Segment) error {
 	count, err := report.CountSegment(c.Ctx(), c.Ask(nil), segment)
 	if err == nil {
 		c.JSON(http.StatusOK, object{"people": count})
@@ -125,7 +120,7 @@ func createSegment(c *Call) (_ string, err error) {
 		}
 		members, err = report.FindPeople(c.Ctx(), c.Ask(values))
 	} else {
-		rule, err = c.postedRule()
+		rule, err = postedRule(c)
 	}
 	if err != nil {
 		return "", err
@@ -136,7 +131,7 @@ func createSegment(c *Call) (_ string, err error) {
 
 func changeSegment(c *Call, segment segments.Segment) (err error) {
 	if segment.Rule != nil {
-		if segment.Rule, err = c.postedRule(); err != nil {
+		if segment.Rule, err = postedRule(c); err != nil {
 			return err
 		}
 	}

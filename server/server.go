@@ -1,5 +1,5 @@
 // Package server answers HTTP: the pages, the JSON API and the static files.
-// Each file registers its own routes, and every route states who may call it.
+// routes.go lists every route, and who may call it.
 package server
 
 import (
@@ -10,8 +10,9 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"path/filepath"
+	"slices"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -19,9 +20,10 @@ import (
 
 	"footfall/account"
 	"footfall/config"
+	"footfall/etl/collect"
 	"footfall/store"
-	"footfall/store/catalog"
 	"footfall/web"
+	"footfall/web/views"
 )
 
 const (
@@ -31,87 +33,128 @@ const (
 
 // Server is the HTTP side of one installation.
 type Server struct {
-	Store    *store.Store
-	Site     *web.Site
-	Accounts *account.Directory
+	Store     *store.Store
+	Site      *web.Site
+	Accounts  *account.Directory
+	Collector *collect.Collector
 	// Now is the clock of every report.
 	Now func() time.Time
 
-	public   *url.URL
+	site     *site
 	address  string
-	origins  *http.CrossOriginProtection
 	handler  http.Handler
 	cleanups []func() error
-	readKeys atomic.Pointer[catalog.Keyring]
-	provider *identityProvider
 }
 
-var setups []func(*Server) error
-
-// OnStart has setup called for each new server, to make what its routes share. Call it from init.
-func OnStart(setup func(*Server) error) { setups = append(setups, setup) }
-
-// OnClose has cleanup called once the last request has been answered.
-func (s *Server) OnClose(cleanup func() error) { s.cleanups = append(s.cleanups, cleanup) }
-
-// New builds a server with every registered route.
+// New builds a server, which starts to store live events. Close or Serve ends that.
 func New(installation *store.Store) (*Server, error) {
-	s := &Server{Store: installation, Now: time.Now, address: installation.Config.Listen, origins: http.NewCrossOriginProtection()}
-	err := s.readPublicURL(installation.Config.PublicURL)
+	public, origins, err := parsePublicURL(installation.Config.PublicURL)
 	if err != nil {
 		return nil, err
 	}
-	if s.Site, err = web.NewSite(s.public.Path); err != nil {
+	s := &Server{
+		Store: installation, Accounts: account.Open(installation), Now: time.Now, address: installation.Config.Listen,
+	}
+	if s.Site, err = web.NewSite(public.Path, views.All()); err != nil {
 		return nil, err
 	}
+	needs, err := s.start()
+	if err == nil {
+		s.site = &site{Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: allRoutes(needs)}
+		s.handler, err = s.newRouter(gate{accounts: s.Accounts, keys: needs.keys, origins: origins})
+	}
+	if err != nil {
+		return nil, errors.Join(err, s.Close())
+	}
+	return s, nil
+}
+
+// start makes what the routes depend on.
+func (s *Server) start() (d dependencies, err error) {
+	settings := s.Store.Config
+	d = dependencies{
+		accounts: accountHandlers{directory: s.Accounts}, keys: newReadKeys(s.Store),
+		uploads: uploadHandlers{filepath.Join(settings.Data, "uploads")}, metrics: metricsHandler{s.Store},
+	}
+	d.uploads.sweep()
+	if d.accounts.provider, err = newIdentityProvider(settings.OIDC); err != nil {
+		return d, err
+	}
+	var stop func() error
+	if s.Collector, stop, err = startCollector(s.Store); err != nil {
+		return d, err
+	}
+	d.collection, s.cleanups = &collectHandlers{collector: s.Collector}, append(s.cleanups, stop)
+	if settings.MetricsListen != "" {
+		if stop, err = d.metrics.listen(settings.MetricsListen); err == nil {
+			s.cleanups = append(s.cleanups, stop)
+		}
+	}
+	return d, err
+}
+
+func (s *Server) newRouter(g gate) (http.Handler, error) {
 	gin.SetMode(gin.ReleaseMode)
 	router := gin.New()
-	router.Use(observe)
 	router.RedirectTrailingSlash = false // gin's redirect knows nothing of the base path
 	router.UseRawPath = true             // a user's id may hold a slash
 	var proxies []string
-	for _, prefix := range installation.Config.TrustedProxies {
+	for _, prefix := range s.Store.Config.TrustedProxies {
 		proxies = append(proxies, prefix.String())
 	}
 	if err := router.SetTrustedProxies(proxies); err != nil {
 		return nil, err
 	}
-	for _, route := range routes {
-		router.Handle(route.Method, route.Path, s.handle(route))
+	handlers := func(route Route) []gin.HandlerFunc {
+		return []gin.HandlerFunc{route.observe, func(request *gin.Context) {
+			c := &Call{Context: request, Store: s.Store, Route: route, site: s.site}
+			if err := g.admit(c); err != nil {
+				fail(c, err)
+			}
+		}}
 	}
-	router.NoRoute(s.handle(Route{Access: Anyone, Handle: noRoute}))
+	for _, route := range s.site.routes {
+		router.Handle(route.Method, route.Path, handlers(route)...)
+	}
+	router.NoRoute(handlers(Route{Access: Anyone, Handle: noRoute})...)
 	compress, err := gzhttp.NewWrapper(gzhttp.CompressionLevel(gzip.BestSpeed))
 	if err != nil {
 		return nil, err
 	}
-	s.handler = compress(router)
-	for _, setup := range setups {
-		if err := setup(s); err != nil {
-			return nil, errors.Join(err, s.Close())
-		}
-	}
-	return s, nil
+	return compress(router), nil
 }
+
+// Routes lists what the server answers.
+func (s *Server) Routes() []Route { return slices.Clone(s.site.routes) }
 
 // noRoute forgives a slash at the end of a project's page.
 func noRoute(c *Call) error {
 	address := *c.Request.URL
-	if path, slashed := strings.CutSuffix(address.Path, "/"); slashed && strings.HasPrefix(path, "/p/") && c.Request.Method == http.MethodGet {
+	if path, slashed := strings.CutSuffix(address.Path, "/"); slashed && strings.HasPrefix(path, "/p/") &&
+		c.Request.Method == http.MethodGet {
 		address.Path, address.RawPath = path, ""
 		return c.SeeOther(address.RequestURI())
 	}
 	return errNoPage
 }
 
-func (s *Server) readPublicURL(text string) (err error) {
-	s.public, err = url.Parse(strings.TrimRight(text, "/"))
+// parsePublicURL also returns the check that lets forms come from that address.
+func parsePublicURL(text string) (*url.URL, *http.CrossOriginProtection, error) {
+	origins := http.NewCrossOriginProtection()
 	if text == "" {
-		return nil
+		return &url.URL{}, origins, nil
 	}
-	if err != nil || s.public.Host == "" || s.public.Scheme != "http" && s.public.Scheme != "https" {
-		return fmt.Errorf("public_url: %q is not an address like https://example.com/footfall", text)
+	public, err := url.Parse(strings.TrimRight(text, "/"))
+	if err != nil || public.Host == "" || public.Scheme != "http" && public.Scheme != "https" {
+		return nil, nil, fmt.Errorf("public_url: %q is not an address like https://example.com/footfall", text)
 	}
-	return s.origins.AddTrustedOrigin(s.public.Scheme + "://" + s.public.Host)
+	return public, origins, origins.AddTrustedOrigin(public.Scheme + "://" + public.Host)
+}
+
+// CheckPublicURL finds the fault that New would find with public_url.
+func CheckPublicURL(text string) error {
+	_, _, err := parsePublicURL(text)
+	return err
 }
 
 // ServeHTTP takes requests with or without the base path, since proxies differ in whether they strip it.
@@ -121,7 +164,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	header.Set("X-Content-Type-Options", "nosniff")
 	header.Set("Referrer-Policy", "same-origin")
 	header.Set("Cache-Control", "private, no-cache")
-	switch base := s.public.Path; {
+	switch base := s.site.public.Path; {
 	case base != "" && r.URL.Path == base:
 		http.Redirect(w, r, base+"/", http.StatusFound)
 	case base != "" && strings.HasPrefix(r.URL.Path, base+"/"):
@@ -143,7 +186,7 @@ func (s *Server) Listen() (net.Listener, error) {
 
 // Address is where people reach the server, without a slash at the end.
 func (s *Server) Address() string {
-	return AddressOf(config.Config{PublicURL: s.public.String(), Listen: s.address})
+	return AddressOf(config.Config{PublicURL: s.site.public.String(), Listen: s.address})
 }
 
 // Serve answers requests until ctx ends, lets those that are under way finish, and closes the server.

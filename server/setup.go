@@ -7,16 +7,9 @@ import (
 	"footfall/web"
 )
 
-func init() {
-	const path = "/p/:project/setup"
-	Register(
-		Route{Method: http.MethodGet, Path: path, Access: Editor, Handle: func(c *Call) error { return showSetup(c, "") }},
-		Route{Method: http.MethodPost, Path: path, Access: ProjectAdmin, Handle: createWriteKey},
-		Route{Method: http.MethodGet, Path: path + "/arrivals", Access: Editor, Handle: showArrivals},
-	)
-}
+func showSetup(c *Call) error { return showSetupWithKey(c, "") }
 
-func showSetup(c *Call, key string) error {
+func showSetupWithKey(c *Call, key string) error {
 	return c.Show(http.StatusOK, "Live events", "setup", web.NewSetup(c.Page(), key))
 }
 
@@ -25,11 +18,11 @@ func createWriteKey(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return showSetup(c, key)
+	return showSetupWithKey(c, key)
 }
 
-func showArrivals(c *Call) error {
-	arrivals := c.Server.Collector().Arrivals(c.Project.Name)
+func (h *collectHandlers) showArrivals(c *Call) error {
+	arrivals := h.collector.Arrivals(c.Project.Name)
 	for i := range arrivals {
 		arrivals[i].Received = arrivals[i].Received.In(c.Project.Location)
 	}

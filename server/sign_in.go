@@ -1,52 +1,43 @@
 package server
 
 import (
-	"net/http"
 	"time"
 
 	"footfall/account"
 	"footfall/web"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/sign-in", Access: Anyone, Handle: blank(showSignIn)},
-		Route{Method: http.MethodPost, Path: "/sign-in", Access: Anyone, Handle: submitted(signIn, showSignIn)},
-		Route{Method: http.MethodPost, Path: "/sign-out", Access: SignedIn, Handle: submitted(signOut, showSignIn)},
-	)
-}
-
-func showSignIn(c *Call, form *web.AccessForm) error {
-	if c.account != nil && form.Error == "" {
+func (h accountHandlers) showSignIn(c *Call, form *web.AccessForm) error {
+	if c.who.account != nil && form.Error == "" {
 		return c.SeeOther(localPath(form.Get("next")))
 	}
-	empty, err := c.Server.Accounts.Empty(c.Ctx())
+	empty, err := h.directory.Empty(c.Ctx())
 	if err != nil {
 		return err
 	}
 	if empty {
-		return c.showAccessForm(form, "Welcome", "no-accounts")
+		return showAccessForm(c, form, "Welcome", "no-accounts")
 	}
-	form.SingleSignOn = c.Server.provider != nil
-	return c.showAccessForm(form, "Sign in", "sign-in")
+	form.SingleSignOn = h.provider != nil
+	return showAccessForm(c, form, "Sign in", "sign-in")
 }
 
-func signIn(c *Call, form *web.AccessForm) error {
+func (h accountHandlers) signIn(c *Call, form *web.AccessForm) error {
 	device, _ := c.Cookie(deviceCookie)
-	grant, err := c.Server.Accounts.SignIn(c.Ctx(), account.Attempt{
+	grant, err := h.directory.SignIn(c.Ctx(), account.Attempt{
 		Email: form.Get("email"), Password: form.Get("password"), Address: c.ClientIP(), Device: device,
 	})
 	if err != nil {
 		return err
 	}
-	return c.admit(grant, form.Get("next"))
+	return startSession(c, grant, form.Get("next"))
 }
 
-func signOut(c *Call, _ *web.AccessForm) error {
+func (h accountHandlers) signOut(c *Call, _ *web.AccessForm) error {
 	token, _ := c.Cookie(SessionCookie)
-	if err := c.Server.Accounts.SignOut(c.Ctx(), c.account.ID, token); err != nil {
+	if err := h.directory.SignOut(c.Ctx(), c.who.account.ID, token); err != nil {
 		return err
 	}
-	c.setPrivateCookie(SessionCookie, "", -time.Second)
+	setPrivateCookie(c, SessionCookie, "", -time.Second)
 	return c.SeeOther("/sign-in")
 }

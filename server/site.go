@@ -3,11 +3,14 @@ package server
 import (
 	"mime"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strings"
+	"time"
 
 	"footfall/store"
+	"footfall/web"
 )
 
 // The browser's script sets these cookies, and the server only reads them.
@@ -17,15 +20,43 @@ const (
 	themeCookie    = "footfall_theme"
 )
 
-func init() {
-	Register(
-		Route{Method: http.MethodGet, Path: "/", Access: Viewer, Handle: showHome},
-		Route{Method: http.MethodGet, Path: "/static/:version/*file", Access: Anyone, Handle: sendStatic},
-	)
+// site is what every page of one server has in common.
+type site struct {
+	*web.Site
+	public *url.URL
+	now    func() time.Time
+	routes []Route
+}
+
+func (s *site) newPage(c *Call) *web.Page {
+	language, _ := c.Cookie(languageCookie)
+	unfolded, _ := c.Cookie(menuCookie)
+	page := s.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
+	page.Theme, _ = c.Cookie(themeCookie)
+	page.Unfolded, page.Now, page.Address = strings.Split(unfolded, "."), s.now(), s.addressFor(c)
+	page.MayOpen = func(path string) bool { return s.mayOpen(c.Caller, path) }
+	return page
+}
+
+func (s *site) addressFor(c *Call) string {
+	switch {
+	case s.public.Host != "":
+		return s.public.String()
+	case overHTTPS(c):
+		return "https://" + c.Request.Host
+	}
+	return "http://" + c.Request.Host
+}
+
+// mayOpen says whether a link to a path within the project would lead anywhere but to a refusal.
+func (s *site) mayOpen(caller web.Caller, path string) bool {
+	return !slices.ContainsFunc(s.routes, func(r Route) bool {
+		return r.Path == inProject+path && r.Method == http.MethodGet && !allows(caller, r)
+	})
 }
 
 func showHome(c *Call) error {
-	projects, err := c.visibleProjects()
+	projects, err := visibleProjects(c)
 	if err != nil {
 		return err
 	}
@@ -36,7 +67,8 @@ func showHome(c *Call) error {
 		return c.Show(http.StatusOK, "Welcome", "welcome", nil)
 	}
 	// People come for their own project rather than for a public one, such as the demo.
-	if private := slices.DeleteFunc(slices.Clone(projects), func(p store.ProjectInfo) bool { return p.Public }); len(private) > 0 {
+	if private := slices.DeleteFunc(slices.Clone(projects),
+		func(p store.ProjectInfo) bool { return p.Public }); len(private) > 0 {
 		projects = private
 	}
 	usual := slices.IndexFunc(projects, func(p store.ProjectInfo) bool { return p.Name == store.DefaultProject })
@@ -45,11 +77,11 @@ func showHome(c *Call) error {
 
 func sendStatic(c *Call) error {
 	name := strings.TrimPrefix(c.Param("file"), "/")
-	content, found := c.Server.Site.Static(name)
+	content, found := c.site.Static(name)
 	if !found {
 		return errNoPage
 	}
-	if c.Param("version") == c.Server.Site.Version() {
+	if c.Param("version") == c.site.Version() {
 		c.Header("Cache-Control", "public, max-age=31536000, immutable")
 	}
 	c.Data(http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)

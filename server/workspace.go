@@ -29,11 +29,11 @@ func formRoute(path string, access Access, handle func(*Call) (next string, err 
 		if next = "/p/" + c.Project.Name + next; !c.wantsJSON() {
 			return c.SeeOther(next)
 		}
-		c.JSON(http.StatusOK, map[string]string{"location": c.Server.Site.URL(next)})
+		c.JSON(http.StatusOK, map[string]string{"location": c.site.URL(next)})
 		return nil
 	}}
 }
 
-func (c *Call) changeWorkspace(change func(*workspace.Workspace) error) error {
+func changeWorkspace(c *Call, change func(*workspace.Workspace) error) error {
 	return workspace.Change(c.Ctx(), c.Project, change)
 }

@@ -1,9 +1,7 @@
 package web
 
 import (
-	"cmp"
 	"net/url"
-	"slices"
 	"strings"
 
 	"footfall/account"
@@ -38,20 +36,13 @@ func (f *AccessForm) Reveal(advice, secret string) {
 type SettingsTab struct {
 	// Title is in English, and Path lies within the project, such as "/settings/keys".
 	Title, Path string
-	Position    int
 }
 
-var settingsTabs []SettingsTab
-
-// AddSettingsTab adds a tab. Call it from init.
-func AddSettingsTab(tab SettingsTab) {
-	settingsTabs = append(settingsTabs, tab)
-	slices.SortStableFunc(settingsTabs, func(a, b SettingsTab) int { return cmp.Compare(a.Position, b.Position) })
-}
-
-func init() {
-	Funcs["settingsTabs"] = func() []SettingsTab { return settingsTabs }
-	Funcs["initial"] = func(name string) string { return string([]rune(name + " ")[0]) }
+var settingsTabs = []SettingsTab{
+	{Title: "Members", Path: "/settings"},
+	{Title: "API keys", Path: "/settings/keys"},
+	{Title: "Privacy", Path: "/settings/privacy"},
+	{Title: "Project", Path: "/settings/project"},
 }
 
 // CurrentSettings is the path of the tab that the page belongs to: the longest that begins its own.

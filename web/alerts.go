@@ -14,12 +14,8 @@ import (
 	"footfall/store/catalog"
 )
 
-func init() {
-	AddToMenu(MenuEntry{Section: ProjectSection, Position: 40, Title: "Alerts", Path: "/alerts", Icon: "bell"})
-	Icons["bell"] = "M2.8 11.5h10.4l-1.4-2v-3.2a3.8 3.8 0 0 0-7.6 0v3.2zM6.7 13.7h2.6"
-}
-
-// alertStarts are the figures that the page offers, if the menu has their report. Any other begins on its report's page.
+// alertStarts are the figures that the page offers, if the menu has their report. Any other begins on its report's
+// page.
 var alertStarts = []struct{ Title, Report, Figure string }{
 	{Title: "Active users", Report: "active", Figure: "active_users"},
 	{Title: "New users", Report: "active", Figure: "new_users"},
@@ -41,15 +37,17 @@ type Alerts struct {
 // Starts lists the ways to begin an alert on a figure.
 func (a Alerts) Starts() (options []Option) {
 	for _, start := range alertStarts {
-		if a.inMenu(start.Report) {
-			options = append(options, Option{Label: a.T(start.Title), URL: a.alertURL("new", start.Report, nil, start.Figure)})
+		if a.InMenu(start.Report) {
+			options = append(options, Option{
+				Label: a.T(start.Title), URL: a.alertURL("new", start.Report, nil, start.Figure),
+			})
 		}
 	}
 	return options
 }
 
 func (p *Page) alertURL(id, name string, values url.Values, figure string) string {
-	return withQuery(p.ProjectURL("/alerts/"+id+"/on/"+name), changed(values, []string{"figure", figure}))
+	return WithQuery(p.ProjectURL("/alerts/"+id+"/on/"+name), Changed(values, "figure", figure))
 }
 
 // AlertRow is a line of the list of alerts.
@@ -64,9 +62,13 @@ type AlertRow struct {
 // Rows describes each alert.
 func (a Alerts) Rows() (rows []AlertRow) {
 	for _, one := range a.Alerts {
-		row := AlertRow{Alert: one, When: a.AlertRule(one.Rule), Narrowed: a.narrowing(one.Rule, a.EventNames), EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet")}
+		row := AlertRow{
+			Alert: one, When: a.AlertWords().Rule(one.Rule), Narrowed: a.AlertWords().narrowing(one.Rule, a.EventNames),
+			EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet"),
+		}
 		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
-			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""), withQuery(a.ProjectURL("/"+r.Name), values)
+			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""),
+				WithQuery(a.ProjectURL("/"+r.Name), values)
 		}
 		switch state := one.State; {
 		case one.Paused:
@@ -74,9 +76,11 @@ func (a Alerts) Rows() (rows []AlertRow) {
 		case state.Problem != "":
 			row.Status, row.Tone, row.Latest = a.T("Cannot check"), "bad", a.T(state.Problem)
 		case !state.Checked:
-			row.Status, row.Latest = a.T("Waiting"), a.T("There is nothing to judge yet. Alerts are checked once a minute.")
+			row.Status, row.Latest = a.T("Waiting"),
+				a.T("There is nothing to judge yet. Alerts are checked once a minute.")
 		default:
-			row.Status, row.Tone, row.Latest = a.T("Normal"), "good", a.alertReading(one.Rule, state.Reading, state.Firing, a.Project.Location)
+			row.Status, row.Tone, row.Latest = a.T("Normal"), "good",
+				a.AlertWords().reading(one.Rule, state.Reading, state.Firing, a.Project.Location)
 			if state.Firing {
 				row.Status, row.Tone = a.T("Firing"), "bad"
 			}
@@ -94,17 +98,17 @@ func (a Alerts) History() []*alert.Message {
 }
 
 // AlertURL begins an alert on this view, or is empty if the caller cannot or the view has no daily figure.
-func (r *Result) AlertURL() string {
+func (r *ReportPage) AlertURL() string {
 	if !r.CanEdit || r.Table == nil || alert.Figures(r.Report, r.Table, r.Values) == nil {
 		return ""
 	}
-	return r.alertURL("new", r.Report.Name, alert.Daily(r.State), "")
+	return r.alertURL("new", r.Report.Name, alert.Daily(r.Params), "")
 }
 
 // AlertForm is the data of the page that sets up an alert.
 type AlertForm struct {
-	// Result shows the figure's recent days, under the controls that narrow it. It is nil for a quiet source.
-	Result *Result
+	// Preview shows the figure's recent days, under the controls that narrow it. It is nil for a quiet source.
+	Preview *ReportPage
 	// Alert is the one that is edited, or a new one whose id is "new".
 	Alert   *alert.Alert
 	Columns []report.Column
@@ -117,29 +121,31 @@ type AlertForm struct {
 }
 
 // NewAlertForm prepares a report's page for an alert. Running the result fills in the form.
-func (p *Page) NewAlertForm(ctx context.Context, a *alert.Alert, r *report.Report, values url.Values) (*AlertForm, error) {
-	figure, state := values.Get("figure"), changed(alert.Daily(values), []string{"figure", ""})
-	result, err := p.NewResult(ctx, r, changed(state, []string{"interval", string(report.Daily), "compare", "none"}))
+func (p *Page) NewAlertForm(
+	ctx context.Context, a *alert.Alert, r *report.Report, values url.Values,
+) (*AlertForm, error) {
+	figure, state := values.Get("figure"), Changed(alert.Daily(values), "figure", "")
+	result, err := p.NewReportPage(ctx, r, Changed(state, "interval", string(report.Daily), "compare", "none"))
 	if err != nil {
 		return nil, err
 	}
 	if figure != "" {
 		a.Rule.Column = figure
 	}
-	result.Here, result.State = p.alertURL(a.ID, r.Name, nil, ""), changed(state, []string{"figure", figure})
+	result.Here, result.Params = p.alertURL(a.ID, r.Name, nil, ""), Changed(state, "figure", figure)
 	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top"})
 	result.View.Figures, result.View.More = nil, nil
-	if r.Name == "funnel" { // its chart is of the whole range, whose conversion is higher than any day's
+	if result.View.ChartsWholeRange {
 		result.View.Chart = nil
 	}
-	form := &AlertForm{Result: result, Alert: a, Query: alert.Daily(result.Values).Encode(), unnamed: a.Name == ""}
+	form := &AlertForm{Preview: result, Alert: a, Query: alert.Daily(result.Values).Encode(), unnamed: a.Name == ""}
 	a.Name = cmp.Or(a.Name, result.suggestedName())
 	return form, nil
 }
 
 // Run answers the report, and learns from it which figures there are.
 func (f *AlertForm) Run(ctx context.Context) error {
-	r := f.Result
+	r := f.Preview
 	if err := r.Run(ctx); err != nil || r.Table == nil {
 		return err
 	}

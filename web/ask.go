@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"strconv"
@@ -13,43 +14,37 @@ import (
 
 // Ask runs the report again with some parameters changed, given as pairs. An empty value removes one.
 func (r *Result) Ask(ctx context.Context, changes ...string) (*report.Table, error) {
-	return r.ask(ctx, r.Report, changed(r.Values, changes))
+	return r.ask(ctx, r.Report, Changed(r.Values, changes...))
 }
 
 // askPage gives one page of the rows. Their comparison is not paged, since a row may have stood on any page before.
 func (r *Result) askPage(ctx context.Context, pageSize int) (*report.Table, error) {
 	table, err := r.Ask(ctx, r.paging(pageSize)...)
-	if err != nil || table.Previous == nil || !r.View.compares("*") || !table.Previous.Meta.Truncated && r.State.Get("offset") == "" {
+	if err != nil || table.Previous == nil || !r.View.compares("*") ||
+		!table.Previous.Meta.Truncated && r.Params.Get("offset") == "" {
 		return table, err
 	}
-	values := changed(r.Values, []string{"sort", r.Get("sort"), "limit", strconv.Itoa(mostRowsDrawn)})
-	table.Previous, err = r.Report.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now, Previous: true})
+	values := Changed(r.Values, "sort", r.Get("sort"), "limit", strconv.Itoa(MostRowsDrawn))
+	table.Previous, err = r.Report.Answer(ctx, report.Request{
+		Project: r.Project, Values: values, Now: r.Now, Previous: true,
+	})
 	return table, err
 }
 
-// askTotalOf is AskTotal of another report, with this page's comparison.
-func (r *Result) askTotalOf(ctx context.Context, name string) (*report.Table, error) {
+// AskTotalOf is AskTotal of another report, with this page's comparison.
+func (r *Result) AskTotalOf(ctx context.Context, name string) (*report.Table, error) {
 	return r.AskOther(ctx, name, append(r.WholeRange(), "compare", r.Get("compare"))...)
-}
-
-// DownloadURL is APIURL for a spreadsheet, which holds a comparison as further rows.
-func (r *Result) DownloadURL(suffix string) string {
-	values := r.asked()
-	if r.Table.Previous != nil {
-		values.Set("compare", "rows")
-	}
-	return withQuery(r.Site.URL(r.apiPath(suffix)), values)
 }
 
 // AskOther runs another report over the same dates and filters.
 func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
 	other := report.Find(name)
-	return r.ask(ctx, other, changed(carried(r.Values, other), changes))
+	return r.ask(ctx, other, Changed(Carried(r.Values, other), changes...))
 }
 
 // AskTotal runs the report over the result's days as one period, without a breakdown.
 func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table, error) {
-	if r.isTotal() && changed(r.Values, changes).Encode() == r.Values.Encode() {
+	if r.isTotal() && Changed(r.Values, changes...).Encode() == r.Values.Encode() {
 		return r.Table, nil
 	}
 	return r.Ask(ctx, append(r.WholeRange(), changes...)...)
@@ -58,7 +53,8 @@ func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table
 // isTotal reports whether the result already is all that AskTotal would find.
 func (r *Result) isTotal() bool {
 	meta := r.Table.Meta
-	return r.holdsAllRows && !meta.Truncated && meta.Interval == report.Whole && meta.To <= meta.Horizon && r.Values.Get("by") == ""
+	return r.HoldsAllRows && !meta.Truncated && meta.Interval == report.Whole && meta.To <= meta.Horizon &&
+		r.Values.Get("by") == ""
 }
 
 // WholeRange gives the changes that make the result's days, as far as they have data, one period.
@@ -88,4 +84,11 @@ func Together(ctx context.Context, tasks ...func(context.Context) error) error {
 		group.Go(func() error { return stream.Safely(func() error { return task(ctx) }) })
 	}
 	return group.Wait()
+}
+
+func (r *Result) paging(pageSize int) []string {
+	return []string{
+		"sort", r.Get("sort"), "offset", r.Params.Get("offset"), "limit",
+		cmp.Or(r.Params.Get("limit"), strconv.Itoa(pageSize)),
+	}
 }

@@ -2,40 +2,22 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 
 	"footfall/calendar"
 	"footfall/report"
 )
 
-var operatorLabels = map[string]string{
-	"eq": "is", "ne": "is not", "in": "is one of", "not_in": "is none of", "contains": "contains", "matches": "matches",
-	"gt": "is above", "lt": "is below", "set": "is set", "unset": "is not set",
-}
+// Bar makes the controls that every report shares, and that depend on its answer.
+type Bar struct{ *Result }
 
-// Operators lists what a filter can test, as pairs of code and name.
-func (r *Result) Operators() (operators []Pair) {
-	for _, operator := range report.Operators {
-		operators = append(operators, Pair{operator, r.T(cmp.Or(operatorLabels[operator], operator))})
-	}
-	return operators
-}
-
-func (c *Control) filters() *Block {
-	filters := c.List(c.Param.Name)
-	for i, filter := range filters {
-		option := Option{Label: filter, URL: c.LinkList(c.Param.Name, without(filters, i))}
-		if field, operator, value, ok := report.SplitFilter(filter); ok {
-			option.Field, option.Operator, option.Label = c.LabelOf(field), c.T(operatorLabels[operator]), c.filterValue(field, value)
-		}
-		c.Options = append(c.Options, option)
-	}
-	return &Block{"control-filters", c}
-}
+// Bar returns the shared controls of this result.
+func (r *Result) Bar() Bar { return Bar{r} }
 
 // Dates is the data of the date menu.
 type Dates struct {
-	*Result
+	*State
 	Label          string
 	From, To       calendar.Day
 	Presets        []Option
@@ -43,45 +25,68 @@ type Dates struct {
 }
 
 // Dates makes the date menu. Its ranges end on the last day with data, so old logs open on something.
-func (r *Result) Dates() Dates {
-	horizon := calendar.DayOf(r.Now.In(r.Project.Location))
-	if !r.Extent.Empty() {
-		horizon = min(horizon, r.Extent.Last)
+func (b Bar) Dates() Dates {
+	horizon := b.Today()
+	if !b.Extent.Empty() {
+		horizon = min(horizon, b.Extent.Last)
 	}
-	dates := Dates{Result: r, Label: r.T("Dates"), From: horizon, To: horizon}
-	if r.Table != nil {
-		dates.From, dates.To = r.Table.Meta.From, r.Table.Meta.To
-		dates.Label = r.Days(dates.From, dates.To)
-		span := r.SpanOf(r.Table)
-		earlier, later := span.Shifted(-len(span.Periods())), span.Shifted(len(span.Periods()))
-		if !r.Extent.Empty() && dates.From > r.Extent.First {
-			dates.Earlier = r.linkDays(earlier.From, earlier.To)
+	dates := Dates{State: &b.State, Label: b.T("Dates"), From: horizon, To: horizon, Presets: b.presets(horizon)}
+	if b.Table == nil {
+		if i := slices.IndexFunc(dates.Presets, func(preset Option) bool { return preset.Current }); i >= 0 {
+			dates.Label = dates.Presets[i].Label
 		}
-		if dates.To < horizon {
-			dates.Later = r.linkDays(later.From, later.To)
-		}
+		return dates
 	}
-	rolling := r.Get("from") == "" && r.Get("to") == ""
-	for _, days := range []int{1, 7, 30, 90, 365} {
-		label := r.T("Last %d days", days)
-		if days == 1 {
-			label = r.T("Latest day")
-		}
-		count := strconv.Itoa(days)
-		dates.Presets = append(dates.Presets, Option{Label: label, URL: r.Link("from", "", "to", "", "days", count), Current: rolling && r.Get("days") == count})
-		if r.Intro != nil && rolling && r.Get("days") == count {
-			dates.Label = label
-		}
+	span := b.SpanOf(b.Table)
+	dates.From, dates.To, dates.Label = span.From, span.To, b.Days(span.From, span.To)
+	if !b.Extent.Empty() && dates.From > b.Extent.First {
+		dates.Earlier = b.linkSpan(span.Shifted(-len(span.Periods())))
 	}
-	if !r.Extent.Empty() {
-		first := max(r.Extent.First, horizon-report.MaxDays+1).String()
-		dates.Presets = append(dates.Presets, Option{
-			Label: r.T("All time"), URL: r.Link("days", "", "to", "", "from", first), Current: r.Get("from") == first && r.Get("to") == "",
-		})
+	if dates.To < horizon {
+		dates.Later = b.linkSpan(span.Shifted(len(span.Periods())))
 	}
 	return dates
 }
 
-func (r *Result) linkDays(from, to calendar.Day) string {
-	return r.Link("days", "", "from", from.String(), "to", to.String())
+func (b Bar) presets(horizon calendar.Day) (presets []Option) {
+	rolling := b.Get("from") == "" && b.Get("to") == ""
+	for _, days := range []int{1, 7, 30, 90, 365} {
+		label, count := b.T("Last %d days", days), strconv.Itoa(days)
+		if days == 1 {
+			label = b.T("Latest day")
+		}
+		presets = append(presets, Option{
+			Label: label, URL: b.Link("from", "", "to", "", "days", count), Current: rolling && b.Get("days") == count,
+		})
+	}
+	if b.Extent.Empty() {
+		return presets
+	}
+	first := max(b.Extent.First, horizon-report.MaxDays+1).String()
+	return append(presets, Option{
+		Label: b.T("All time"), URL: b.Link("days", "", "to", "", "from", first),
+		Current: b.Get("from") == first && b.Get("to") == "",
+	})
+}
+
+func (b Bar) linkSpan(span report.Span) string {
+	return b.Link("days", "", "from", span.From.String(), "to", span.To.String())
+}
+
+// LeftOutSwitch includes the segment which is left out by default. It is nil where it would change nothing.
+func (b Bar) LeftOutSwitch() *Option {
+	included, _ := strconv.ParseBool(b.Get("everyone"))
+	switch {
+	case b.LeftOut == "" || !b.Shows("everyone"):
+		return nil
+	case included:
+		return &Option{Label: b.T("%s included", b.LeftOut), URL: b.Link("everyone", "")}
+	case b.Table != nil && b.Table.Meta.LeftOut == "" && b.Table.Report != nil:
+		return nil
+	}
+	address := b.Link("everyone", "true")
+	if b.View.EveryoneURL != nil {
+		address = cmp.Or(b.View.EveryoneURL(&b.State), address)
+	}
+	return &Option{Label: b.T("%s left out", b.LeftOut), URL: address, Current: true}
 }

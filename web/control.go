@@ -13,7 +13,7 @@ const mostSegments = 4
 
 // Control is the data of a parameter's template.
 type Control struct {
-	*Result
+	*State
 	Param report.Param
 	// Options are the choices of a choice, or the chosen values of a list, each linking to its removal.
 	Options []Option
@@ -32,62 +32,65 @@ type Option struct {
 // inBar are the parameters that the shared bar or the table controls.
 var inBar = []string{"from", "to", "days", "compare", "filter", "by", "interval", "sort", "limit", "offset", "everyone"}
 
-// Controls makes a control for each of the report's own parameters.
-func (r *Result) Controls() (controls []*Block) {
-	for _, param := range r.Report.Params {
-		if !slices.Contains(inBar, param.Name) && r.Shows(param.Name) {
-			controls = append(controls, r.Control(param.Name))
+// Controls makes the controls of a page's parameters.
+type Controls struct{ *State }
+
+// Controls returns the maker of this page's controls.
+func (s *State) Controls() Controls { return Controls{s} }
+
+// Own makes a control for each of the report's own parameters.
+func (c Controls) Own() (controls []*Block) {
+	for _, param := range c.Report.Params {
+		if !slices.Contains(inBar, param.Name) && c.Shows(param.Name) {
+			controls = append(controls, c.For(param.Name))
 		}
 	}
 	return controls
 }
 
-// Shows reports whether the report has a parameter that its view does not hide.
-func (r *Result) Shows(name string) bool {
-	_, takes := r.Report.Param(name)
-	return takes && !slices.ContainsFunc(r.View.Hidden, func(hidden string) bool {
-		prefix, open := strings.CutSuffix(hidden, "*")
-		return hidden == name || open && strings.HasPrefix(name, prefix)
-	})
+// For makes the control for one parameter, by its kind.
+func (c Controls) For(name string) *Block {
+	param, _ := c.Report.Param(name)
+	return c.ForParam(param)
 }
 
-// Control makes the control for one parameter, by its kind.
-func (r *Result) Control(name string) *Block {
-	param, _ := r.Report.Param(name)
-	return r.ControlFor(param)
-}
-
-// ControlFor also serves a view's PageParams, which the report does not declare.
-func (r *Result) ControlFor(param report.Param) *Block {
-	c := &Control{Result: r, Param: param}
+// ForParam also serves a view's PageParams, which the report does not declare.
+func (c Controls) ForParam(param report.Param) *Block {
+	control := &Control{State: c.State, Param: param}
 	switch param.Kind {
 	case report.ChoiceParam:
 		if !param.Repeated {
-			return c.choice()
+			return control.choice()
 		}
-		return c.choices()
+		return control.choices()
 	case report.BooleanParam:
-		return &Block{"control-switch", c}
+		return &Block{"control-switch", control}
 	case report.FilterParam:
-		return c.filters()
+		return control.filters()
 	case report.EventParam, report.PageParam, report.FieldParam, report.FieldsParam:
-		return c.picker()
+		return control.picker()
 	}
-	return &Block{"control-input", c}
+	return &Block{"control-input", control}
+}
+
+// Exclusive is the control of a choice whose change makes other parameters meaningless.
+func (c Controls) Exclusive(name string, dropped ...string) *Block {
+	block := c.For(name)
+	control := block.Data.(*Control)
+	for i, choice := range control.Param.Choices {
+		changes := []string{name, choice}
+		for _, other := range dropped {
+			changes = append(changes, other, "")
+		}
+		if !control.Options[i].Current {
+			control.Options[i].URL = c.Link(changes...)
+		}
+	}
+	return block
 }
 
 // Value is the parameter's value, or its default.
 func (c *Control) Value() string { return cmp.Or(c.Get(c.Param.Name), c.Param.Default) }
-
-// ChoiceLabel is the English name of one choice of a parameter.
-func (v View) ChoiceLabel(param, choice string) string {
-	if label := cmp.Or(v.Labels[param+"="+choice], usualLabels[param+"="+choice]); label != "" || choice == "" {
-		return label
-	}
-	return strings.ToUpper(choice[:1]) + strings.ReplaceAll(choice[1:], "_", " ")
-}
-
-var usualLabels = map[string]string{"interval=none": "Total"}
 
 func (c *Control) choice() *Block {
 	if c.Param.Default == "" {
@@ -95,7 +98,8 @@ func (c *Control) choice() *Block {
 	}
 	for _, choice := range c.Param.Choices {
 		c.Options = append(c.Options, Option{
-			Label: c.T(c.View.ChoiceLabel(c.Param.Name, choice)), URL: c.Link(c.Param.Name, choice), Current: choice == c.Value(),
+			Label: c.T(c.View.ChoiceLabel(c.Param.Name, choice)), URL: c.Link(c.Param.Name, choice),
+			Current: choice == c.Value(),
 		})
 	}
 	if len(c.Options) > mostSegments {
@@ -110,9 +114,12 @@ func (c *Control) choices() *Block {
 		i := slices.Index(chosen, choice)
 		toggled := append(slices.Clone(chosen), choice)
 		if i >= 0 {
-			toggled = without(chosen, i)
+			toggled = Without(chosen, i)
 		}
-		c.Options = append(c.Options, Option{Label: c.T(c.View.ChoiceLabel(c.Param.Name, choice)), URL: c.LinkList(c.Param.Name, toggled), Current: i >= 0})
+		c.Options = append(c.Options, Option{
+			Label: c.T(c.View.ChoiceLabel(c.Param.Name, choice)), URL: c.LinkList(c.Param.Name, toggled),
+			Current: i >= 0,
+		})
 	}
 	return &Block{"control-menu", c}
 }
@@ -132,9 +139,10 @@ func (c *Control) Chosen() []string {
 
 func (c *Control) picker() *Block {
 	name, isField := c.Param.Name, c.Param.Kind == report.FieldParam || c.Param.Kind == report.FieldsParam
-	c.Mode, c.Source = "set", c.APIURL("/fields")
+	c.Mode, c.Source = "set", c.Export().URL("/fields")
 	if !isField {
-		c.Source = withQuery(c.Site.URL(c.apiPath("/values")), changed(c.asked(), []string{"for", string(c.Param.Kind)}))
+		c.Source = WithQuery(c.Site.URL(c.Export().path("/values")),
+			Changed(c.Export().asked(), "for", string(c.Param.Kind)))
 	}
 	if c.Param.Repeated {
 		c.Mode = "add"
@@ -143,14 +151,14 @@ func (c *Control) picker() *Block {
 	}
 	chosen := c.Chosen()
 	for i, value := range chosen {
-		option := Option{Label: value, URL: c.LinkList(name, without(chosen, i))}
+		option := Option{Label: value, URL: c.LinkList(name, Without(chosen, i))}
 		if isField {
-			option.Label = c.LabelOf(value)
+			option.Label = c.Names().Field(value)
 		} else if c.Param.Kind == report.EventParam {
 			option.Label = c.EventNames.Of(value)
 		}
 		if c.Param.Kind == report.FieldsParam {
-			rest := strings.Join(without(chosen, i), ",")
+			rest := strings.Join(Without(chosen, i), ",")
 			if rest == "" && c.Param.Default != "" {
 				rest = "none"
 			}
@@ -162,16 +170,3 @@ func (c *Control) picker() *Block {
 	}
 	return &Block{"control-picker", c}
 }
-
-// LabelOf names one of the report's fields.
-func (r *Result) LabelOf(name string) string {
-	if field, listed := findField(r.Report.FieldsFor(r.Values), name); listed {
-		return r.T(field.Label)
-	}
-	if name == report.SegmentField.Name {
-		return r.T(report.SegmentField.Label)
-	}
-	return strings.TrimPrefix(name, "prop.")
-}
-
-func without(values []string, i int) []string { return slices.Concat(values[:i], values[i+1:]) }

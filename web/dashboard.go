@@ -12,9 +12,14 @@ import (
 )
 
 var (
-	widthLabels = map[workspace.Width]string{workspace.Third: "A third", workspace.Half: "Half", workspace.TwoThirds: "Two thirds", workspace.Full: "Full width"}
-	showLabels  = map[string]string{"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking"}
-	dateParams  = []string{"from", "to", "days"}
+	widthLabels = map[workspace.Width]string{
+		workspace.Third: "A third", workspace.Half: "Half", workspace.TwoThirds: "Two thirds",
+		workspace.Full: "Full width",
+	}
+	showLabels = map[string]string{
+		"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking",
+	}
+	dateParams = []string{"from", "to", "days"}
 	// switchParams replace a saved report's own value where the dashboard sets them.
 	switchParams = []string{"everyone", "compare"}
 )
@@ -36,7 +41,7 @@ func hasDates(scope url.Values) bool { return slices.ContainsFunc(dateParams, sc
 
 // Dashboard is the data of a dashboard's page. Its bar is that of the active report, which is not run.
 type Dashboard struct {
-	*Result
+	*ReportPage
 	Board *workspace.Dashboard
 	Tiles []Tile
 	// Others are the saved reports that could be added.
@@ -55,15 +60,19 @@ type Tile struct {
 }
 
 // NewDashboard lays out a dashboard whose panels are fetched from below an address.
-func (p *Page) NewDashboard(ctx context.Context, w *workspace.Workspace, board *workspace.Dashboard, scope url.Values, panels string) (*Dashboard, error) {
-	r, err := p.NewResult(ctx, report.Find("active"), maps.Clone(scope))
+func (p *Page) NewDashboard(
+	ctx context.Context, w *workspace.Workspace, board *workspace.Dashboard, scope url.Values, panels string,
+) (*Dashboard, error) {
+	r, err := p.NewReportPage(ctx, report.Find("active"), maps.Clone(scope))
 	if err != nil {
 		return nil, err
 	}
 	// With a default, a link that removes the last setting says so, and does not lead back to the stored ones.
-	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{Defaults: url.Values{"filter": nil, "everyone": nil, "compare": nil}}, scope
+	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{
+		Defaults: url.Values{"filter": nil, "everyone": nil, "compare": nil},
+	}, scope
 	r.Title = p.NameOf(board.Named)
-	d := &Dashboard{Result: r, Board: board, Scope: scope.Encode()}
+	d := &Dashboard{ReportPage: r, Board: board, Scope: scope.Encode()}
 	for _, row := range p.SavedRows(w) {
 		if !board.Shows(row.ID) {
 			d.Others = append(d.Others, row)
@@ -78,22 +87,27 @@ func (p *Page) NewDashboard(ctx context.Context, w *workspace.Workspace, board *
 }
 
 func (d *Dashboard) tile(panel *workspace.Panel, saved *workspace.Saved, panels string) Tile {
-	tile := Tile{Panel: &workspace.Panel{Saved: saved.ID, Width: panel.Width, Show: showOf(panel, saved)}, Title: d.NameOf(saved.Named), Source: panels + saved.ID}
-	if d.IsShared() {
+	tile := Tile{
+		Panel: &workspace.Panel{Saved: saved.ID, Width: panel.Width, Show: d.Site.views.showOf(panel, saved)},
+		Title: d.NameOf(saved.Named), Source: panels + saved.ID,
+	}
+	if d.IsShared {
 		return tile
 	}
-	tile.Source, tile.URL = withQuery(tile.Source, d.Values), withQuery(d.Here+"/open/"+saved.ID, d.Values)
+	tile.Source, tile.URL = WithQuery(tile.Source, d.Values), WithQuery(d.Here+"/open/"+saved.ID, d.Values)
 	for _, width := range workspace.Widths {
 		tile.Widths = append(tile.Widths, Pair{string(width), d.T(widthLabels[width])})
 	}
-	for _, show := range Shows(saved) {
-		tile.Shows = append(tile.Shows, Pair{show, d.T(cmp.Or(showLabels[show], views[saved.Report].ChoiceLabel("show", show)))})
+	for _, show := range d.Site.views.Shows(saved) {
+		tile.Shows = append(tile.Shows, Pair{
+			show, d.T(cmp.Or(showLabels[show], d.Site.views[saved.Report].ChoiceLabel("show", show))),
+		})
 	}
 	return tile
 }
 
 // Shows lists the ways in which a panel can draw a saved report, the usual one first.
-func Shows(saved *workspace.Saved) (shows []string) {
+func (views Views) Shows(saved *workspace.Saved) (shows []string) {
 	view := views[saved.Report]
 	if view.Figures != nil && view.Chart != nil {
 		shows = append(shows, "summary")
@@ -109,12 +123,13 @@ func Shows(saved *workspace.Saved) (shows []string) {
 	if values := saved.Values(); values.Get("by") != "" && values.Get("interval") == string(report.Whole) {
 		shows = append(shows, "ranking")
 	}
-	return append(shows, slices.DeleteFunc(slices.Sorted(maps.Keys(view.Panels)), func(show string) bool { return slices.Contains(shows, show) })...)
+	return append(shows, slices.DeleteFunc(slices.Sorted(maps.Keys(view.Panels)),
+		func(show string) bool { return slices.Contains(shows, show) })...)
 }
 
 // showOf falls back on the usual way if the report has been changed so that the chosen one no longer fits.
-func showOf(panel *workspace.Panel, saved *workspace.Saved) string {
-	shows := Shows(saved)
+func (views Views) showOf(panel *workspace.Panel, saved *workspace.Saved) string {
+	shows := views.Shows(saved)
 	return shows[max(slices.Index(shows, panel.Show), 0)]
 }
 
@@ -123,7 +138,9 @@ func (d *Dashboard) ReadDates(ctx context.Context) error {
 	if !hasDates(d.Values) {
 		return nil
 	}
-	q, err := d.Report.NewQuery(ctx, report.Request{Project: d.Project, Values: changed(d.Values, []string{"filter", ""}), Now: d.Now})
+	q, err := d.Report.NewQuery(ctx, report.Request{
+		Project: d.Project, Values: Changed(d.Values, "filter", ""), Now: d.Now,
+	})
 	if err == nil {
 		d.Table = &report.Table{Meta: report.Meta{From: q.From, To: q.To, Interval: q.Interval}}
 	}
@@ -132,10 +149,10 @@ func (d *Dashboard) ReadDates(ctx context.Context) error {
 
 // Dates adds to the date menu the choice of no common range.
 func (d *Dashboard) Dates() Dates {
-	dates := d.Result.Dates()
-	own := changed(d.State, []string{"from", "", "to", ""})
+	dates := d.Bar().Dates()
+	own := Changed(d.Params, "from", "", "to", "")
 	own.Set("days", "")
-	option := Option{Label: d.T("Each report's own dates"), URL: withQuery(d.Here, own), Current: !hasDates(d.Values)}
+	option := Option{Label: d.T("Each report's own dates"), URL: WithQuery(d.Here, own), Current: !hasDates(d.Values)}
 	if option.Current {
 		dates.Label, dates.From = option.Label, dates.To-29
 		for i := range dates.Presets {
@@ -146,7 +163,8 @@ func (d *Dashboard) Dates() Dates {
 	return dates
 }
 
-// Comparison is the switch that compares every panel with its previous period. While it is off, each does as it was saved.
+// Comparison is the switch that compares every panel with its previous period. While it is off, each does as it was
+// saved.
 func (d *Dashboard) Comparison() Option {
 	if d.Get("compare") == "previous" {
 		return Option{URL: d.Link("compare", ""), Current: true}
@@ -155,10 +173,9 @@ func (d *Dashboard) Comparison() Option {
 }
 
 // Pills lists the filters for a page that cannot change them.
-func (d *Dashboard) Pills() []Option {
-	pills := d.Control("filter").Data.(*Control).Options
-	for i := range pills {
-		pills[i].URL = ""
+func (d *Dashboard) Pills() (pills []Option) {
+	for _, filter := range d.List("filter") {
+		pills = append(pills, d.Names().Filter(filter))
 	}
 	return pills
 }

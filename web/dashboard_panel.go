@@ -13,7 +13,7 @@ import (
 
 // ScopedPanel is a saved report under a dashboard's dates and filters.
 type ScopedPanel struct {
-	*Result
+	*ReportPage
 	// Warnings say what of the dashboard's scope the report could not follow.
 	Warnings []string
 	// Withheld is set on a shared dashboard where the numbers would be wider than its filter.
@@ -23,8 +23,10 @@ type ScopedPanel struct {
 }
 
 // NewScopedPanel replaces a saved report's dates by the dashboard's, and adds the filters that the report can take.
-func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *workspace.Saved, place *workspace.Panel, scope url.Values) (*ScopedPanel, error) {
-	panel, state := &ScopedPanel{show: showOf(place, saved)}, saved.Values()
+func (p *Page) NewScopedPanel(
+	ctx context.Context, r *report.Report, saved *workspace.Saved, place *workspace.Panel, scope url.Values,
+) (*ScopedPanel, error) {
+	panel, state := &ScopedPanel{show: p.Site.views.showOf(place, saved)}, saved.Values()
 	if hasDates(scope) {
 		for _, name := range dateParams {
 			state.Del(name)
@@ -42,7 +44,7 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 		}
 	}
 	var err error
-	if panel.Result, err = p.NewResult(ctx, r, state); err != nil {
+	if panel.ReportPage, err = p.NewReportPage(ctx, r, state); err != nil {
 		return nil, err
 	}
 	filters := panel.List("filter")
@@ -52,15 +54,16 @@ func (p *Page) NewScopedPanel(ctx context.Context, r *report.Report, saved *work
 			return nil, err
 		}
 		if field, _, _, _ := report.SplitFilter(filter); !applies {
-			label := (&Result{Page: p, Report: report.Find("active")}).LabelOf(field)
-			panel.Warnings = append(panel.Warnings, p.T("Not filtered by %s, which does not apply to this report.", label))
-			panel.Withheld = p.IsShared()
+			label := p.StateOf(report.Find("active"), nil, nil).Names().Field(field)
+			panel.Warnings = append(panel.Warnings,
+				p.T("Not filtered by %s, which does not apply to this report.", label))
+			panel.Withheld = p.IsShared
 		} else if !slices.Contains(filters, filter) {
 			filters = append(filters, filter)
 			state["filter"] = filters
 		}
 	}
-	if panel.Result, err = p.NewResult(ctx, r, state); err == nil {
+	if panel.ReportPage, err = p.NewReportPage(ctx, r, state); err == nil {
 		panel.Here = p.Site.URL(p.SavedPath(saved, nil))
 	}
 	return panel, err
@@ -71,7 +74,9 @@ func (s *ScopedPanel) takes(ctx context.Context, filter string) (bool, error) {
 	if _, filters := s.Report.Param("filter"); filters && strings.HasPrefix(filter, report.SegmentField.Name+":") {
 		return true, nil // a deleted segment must fail the panel
 	}
-	_, err := s.Report.NewQuery(ctx, report.Request{Project: s.Project, Values: changed(s.Values, []string{"filter", filter}), Now: s.Now})
+	_, err := s.Report.NewQuery(ctx, report.Request{
+		Project: s.Project, Values: Changed(s.Values, "filter", filter), Now: s.Now,
+	})
 	if invalid, ok := errors.AsType[*report.ParamError](err); ok && invalid.Param == "filter" {
 		return false, nil
 	}
@@ -86,7 +91,7 @@ func (s *ScopedPanel) Run(ctx context.Context) error {
 	if s.View.FitsShortData {
 		s.fitShortData()
 	}
-	s.State.Set("show", s.show)
+	s.Params.Set("show", s.show)
 	if err := s.RunPanel(ctx); err != nil || s.View.Chart != nil || s.show != "table" || !s.HasRows() {
 		return err
 	}
@@ -102,19 +107,11 @@ func (s *ScopedPanel) Caption() string {
 	if _, dated := s.Report.Param("from"); dated {
 		parts = append(parts, s.Days(s.Table.Meta.From, s.Table.Meta.To))
 	}
-	if s.Report.Name == "people" {
-		parts = append(parts, newPeopleHead(s.Result).words()...)
+	if s.View.Caption != nil {
+		parts = append(parts, s.View.Caption(&s.Result)...)
 	}
 	if s.Table.Meta.LeftOut != "" {
 		parts = append(parts, s.T("%s left out", s.Table.Meta.LeftOut))
 	}
-	return strings.Join(append(parts, s.filterWords(s.List("filter"))...), " · ")
-}
-
-func (r *Result) filterWords(filters []string) (words []string) {
-	for _, filter := range filters {
-		field, operator, value, _ := report.SplitFilter(filter)
-		words = append(words, strings.TrimSpace(r.LabelOf(field)+" "+r.T(operatorLabels[operator])+" "+r.filterValue(field, value)))
-	}
-	return words
+	return strings.Join(append(parts, s.Names().Filters(s.List("filter"))...), " · ")
 }

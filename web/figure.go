@@ -4,8 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
+	"footfall/report/commerce"
 )
 
 // Figure is a headline number. Its texts are translated already.
@@ -23,29 +26,39 @@ type Change struct {
 	Direction, Tone string
 }
 
-// LowerIsBetter names the columns whose rise is bad news. Add to it from init.
-var LowerIsBetter = map[string]bool{"bounces": true, "bounce_rate": true, "dormant": true}
+// lowerIsBetter names the columns whose rise is bad news.
+var lowerIsBetter = []string{
+	"bounces", "bounce_rate", "dormant", "time_to_convert", "median_wait",
+	"refunds", "refund_requested", "refunded", "refunded_amount", "expired", "cancelled", "bad_reviews",
+}
+
+func isLowerBetter(column string) bool {
+	for _, window := range commerce.Windows {
+		column = strings.TrimSuffix(column, window.Suffix)
+	}
+	return slices.Contains(lowerIsBetter, column)
+}
 
 // ChangeOf compares two cells: rates in points, and the rest in per cent. It is nil if that has no meaning.
-func (l *Locale) ChangeOf(column report.Column, now, before any) *Change {
+func (p *Page) ChangeOf(column report.Column, now, before any) *Change {
 	if now == nil || before == nil || column.Type != report.Rate && report.Float(before) == 0 {
 		return nil
 	}
-	difference, unit := 100*(report.Float(now)-report.Float(before)), l.T(" pt")
+	difference, unit := 100*(report.Float(now)-report.Float(before)), p.T(" pt")
 	if column.Type != report.Rate {
 		difference, unit = difference/math.Abs(report.Float(before)), "%"
 	}
-	change := &Change{Direction: "flat", Tone: "flat", Title: l.T("Previous period: %s", l.Format(column.Type, before))}
+	change := &Change{Direction: "flat", Tone: "flat", Title: p.T("Previous period: %s", p.Format(column.Type, before))}
 	change.Text = fmt.Sprintf("%.1f%s", math.Abs(difference), unit)
 	if math.Abs(difference) >= 100 {
-		change.Text = l.Count(int64(math.Round(math.Abs(difference)))) + unit
+		change.Text = p.Count(int64(math.Round(math.Abs(difference)))) + unit
 	}
 	if math.Abs(difference) >= 0.05 {
 		change.Direction, change.Tone = "down", "bad"
 		if difference > 0 {
 			change.Direction = "up"
 		}
-		if difference > 0 != LowerIsBetter[column.Name] {
+		if difference > 0 != isLowerBetter(column.Name) {
 			change.Tone = "good"
 		}
 	}
@@ -53,79 +66,76 @@ func (l *Locale) ChangeOf(column report.Column, now, before any) *Change {
 }
 
 // NewFigure makes a figure from a value and, unless that is nil, the value for the period before.
-func (l *Locale) NewFigure(column report.Column, now, before any) Figure {
-	figure := Figure{Label: l.T(column.Label), Help: l.T(column.Help), Value: l.Format(column.Type, now), Change: l.ChangeOf(column, now, before)}
+func (p *Page) NewFigure(column report.Column, now, before any) Figure {
+	figure := Figure{
+		Label: p.T(column.Label), Help: p.T(column.Help), Value: p.Format(column.Type, now),
+		Change: p.ChangeOf(column, now, before),
+	}
 	if before != nil {
-		figure.Detail = l.T("from %s", l.Format(column.Type, before))
+		figure.Detail = p.T("from %s", p.Format(column.Type, before))
 	}
 	return figure
 }
 
-// FiguresOf makes figures of some columns of a table's first row, compared with its Previous.
-func (r *Result) FiguresOf(table *report.Table, columns ...string) (figures []Figure) {
+// Headlines makes the figures above a result.
+type Headlines struct{ *Result }
+
+// Headlines returns the maker of this result's figures.
+func (r *Result) Headlines() Headlines { return Headlines{r} }
+
+// Of makes figures of some columns of a table's first row, compared with its Previous.
+func (h Headlines) Of(table *report.Table, columns ...string) (figures []Figure) {
+	people := func(table *report.Table, column string) string {
+		if table == nil || len(table.Rows) == 0 {
+			return ""
+		}
+		return h.People().Of(Datum{table, table.Rows[0], table.Index(column)})
+	}
 	for _, name := range columns {
-		figure := r.NewFigure(table.Columns[table.Index(name)], firstCell(table, name), firstCell(table.Previous, name))
-		if len(table.Rows) > 0 {
-			figure.URL = r.linkCell(table, table.Rows[0], table.Index(name))
-		}
-		if before := table.Previous; before != nil && len(before.Rows) > 0 {
-			figure.DetailURL = r.linkCell(before, before.Rows[0], before.Index(name))
-		}
+		figure := h.NewFigure(table.Columns[table.Index(name)], FirstValue(table, name),
+			FirstValue(table.Previous, name))
+		figure.URL, figure.DetailURL = people(table, name), people(table.Previous, name)
 		figures = append(figures, figure)
 	}
 	return figures
 }
 
-func firstCell(table *report.Table, column string) any {
-	if table == nil || len(table.Rows) == 0 {
+// Compared makes a figure of what a function finds in the result and in its comparison.
+func (h Headlines) Compared(column report.Column, find func(*report.Table) any) Figure {
+	var before any
+	if h.Table.Previous != nil {
+		before = find(h.Table.Previous)
+	}
+	return h.NewFigure(column, find(h.Table), before)
+}
+
+var averageLabels = map[report.Interval]string{
+	report.Daily: "Daily average", report.Weekly: "Weekly average", report.Monthly: "Monthly average",
+}
+
+// Average averages a measure that adds up over the finished periods with data, if there are several.
+func (h Headlines) Average(measure, help string) []Figure {
+	span, today := h.SpanOf(h.Table), h.Today()
+	first := max(span.Number(h.Extent.First)-span.Number(span.From), 0)
+	end := min(span.Number(span.To)+1, span.Number(h.Table.Meta.Horizon)+1, span.Number(today)) - span.Number(span.From)
+	if end-first < 2 {
 		return nil
 	}
-	return table.Rows[0][table.Index(column)]
-}
-
-// Ranking is the data of the "ranking" template: names with bars behind them.
-type Ranking struct {
-	Name, Measure string
-	Rows          []Rank
-	// Blank says that no row has a name, so the ranking tells nothing.
-	Blank bool
-}
-
-// Rank is one row of a ranking.
-type Rank struct {
-	Name, Value Cell
-	Filter      string
-	// Length is the bar's, in per cent of the longest.
-	Length float64
-}
-
-// ranking sets the first text column against the one that the rows are sorted by, or else the first measure.
-func (r *Result) ranking() *Block {
-	table := r.Table
-	name := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Text })
-	measure := slices.IndexFunc(table.Columns, func(c report.Column) bool { return "-"+c.Name == r.Get("sort") })
-	if measure < 0 {
-		measure = slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type.Numeric() && !c.Key })
+	average := func(table *report.Table) any {
+		if table == nil {
+			return nil
+		}
+		sum, value := 0.0, table.Index(measure)
+		for _, row := range table.Rows {
+			if n := span.Number(row[0].(calendar.Day)) - span.Number(table.Meta.From); first <= n && n < end {
+				sum += report.Float(row[value])
+			}
+		}
+		if mean := sum / float64(end-first); mean < 100 {
+			return math.Round(10*mean) / 10
+		}
+		return math.Round(sum / float64(end-first))
 	}
-	if name < 0 || measure < 0 {
-		return &Block{"table", r.GridOf(table, table.Rows)}
-	}
-	return r.rankingOf(table.Rows, name, measure)
-}
-
-func (r *Result) rankingOf(rows [][]any, name, measure int) *Block {
-	table := r.Table
-	ranking := Ranking{Name: r.heading(table.Columns[name]).Label, Measure: r.heading(table.Columns[measure]).Label, Blank: true}
-	largest := math.SmallestNonzeroFloat64
-	for _, row := range rows {
-		largest = max(largest, report.Float(row[measure]))
-	}
-	for _, row := range rows {
-		ranking.Blank = ranking.Blank && row[name] == ""
-		ranking.Rows = append(ranking.Rows, Rank{
-			Name: r.CellOf(table, row, name), Value: r.CellOf(table, row, measure),
-			Filter: r.filterOf(table.Columns[name], row[name]), Length: 100 * (max(report.Float(row[measure]), 0) / largest),
-		})
-	}
-	return &Block{"ranking", ranking}
+	column := report.Column{Label: averageLabels[span.Interval], Help: help, Type: report.Number}
+	return []Figure{h.NewFigure(column, average(h.Table), average(h.Table.Previous))}
 }

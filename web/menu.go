@@ -3,38 +3,34 @@ package web
 import (
 	"cmp"
 	"context"
-	"net/url"
 	"slices"
 	"strings"
 
 	"footfall/report"
 )
 
-// Section is a part of the menu.
-type Section int
-
-// The sections, in order. The three in the middle hold the reports of each report.Group.
+// The sections of the menu, in order. The three in the middle hold the reports of each report.Group.
 const (
-	TopSection Section = iota
-	UsersSection
-	BehaviourSection
-	CommerceSection
-	ProjectSection
+	topSection = iota
+	usersSection
+	_
+	_
+	projectSection
 )
 
 // MenuEntry is a link to a page of a project.
 type MenuEntry struct {
-	Section  Section
-	Position int
 	// Title is in English, and Path lies within the project, such as "/data".
 	Title, Path, Icon string
-	// Report, if set, lets the dates and filters of the open page carry over.
-	Report *report.Report
-
+	// Folded entries show only while their section is unfolded or their page is open. They are for particular
+	// questions, or need data that many projects lack.
+	Folded  bool
 	URL     string
 	Current bool
-	// Folded entries show only while their section is unfolded or their page is open.
-	Folded bool
+
+	section int
+	// report, if set, lets the dates and filters of the open page carry over.
+	report *report.Report
 }
 
 // MenuSection is a heading with its entries.
@@ -46,66 +42,60 @@ type MenuSection struct {
 	Unfolded bool
 }
 
-// everydayPaths are always in view. The other pages are for particular questions, or need data that many projects lack.
-var everydayPaths = []string{
-	"/active", "/retention", "/cube", "/why", "/people", "/segments",
-	"/trends", "/funnel", "/paths", "/pages",
-	"/orders", "/products",
-	"/data", "/alerts", "/settings",
+// pageEntries are the pages that are no report. They follow the reports of their section.
+var pageEntries = []MenuEntry{
+	{section: topSection, Title: "Overview", Icon: "overview", report: &report.Report{Params: report.Shared()}},
+	{section: topSection, Title: "Dashboards", Path: "/dashboards", Icon: "dashboard"},
+	{section: topSection, Title: "Saved reports", Path: "/saved", Icon: "bookmark"},
+	{section: usersSection, Title: "Segments", Path: "/segments", Icon: "segments"},
+	{section: projectSection, Title: "Data", Path: "/data", Icon: "upload"},
+	{section: projectSection, Title: "Alerts", Path: "/alerts", Icon: "bell"},
+	{section: projectSection, Title: "Settings", Path: "/settings", Icon: "settings"},
+	{section: projectSection, Title: "Live events", Path: "/setup", Icon: "live", Folded: true},
+	{section: projectSection, Title: "Event names", Path: "/event-names", Icon: "event-names", Folded: true},
+	{section: projectSection, Title: "Notes", Path: "/notes", Icon: "flag", Folded: true},
+	{section: projectSection, Title: "API reference", Path: "/api", Icon: "code", Folded: true},
 }
 
-// MenuFilter returns the entries that a page should show.
-type MenuFilter func(context.Context, *Page, []MenuEntry) ([]MenuEntry, error)
-
-var (
-	menuEntries = []MenuEntry{
-		{Section: TopSection, Title: "Overview", Icon: "overview", Report: &report.Report{Params: report.Shared()}},
-		{Section: ProjectSection, Position: 90, Title: "API reference", Path: "/api", Icon: "code"},
-	}
-	menuFilters []MenuFilter
-)
-
-// AddToMenu adds a page that is not a report. Call it from init.
-func AddToMenu(entry MenuEntry) { menuEntries = append(menuEntries, entry) }
-
-// FilterMenu lets a filter hide or add entries on every page. Call it from init.
-func FilterMenu(filter MenuFilter) { menuFilters = append(menuFilters, filter) }
-
 // ReadMenu fills in the page's menu.
-func (p *Page) ReadMenu(ctx context.Context) (err error) {
+func (p *Page) ReadMenu(ctx context.Context) error {
 	if p.Project == nil || p.Menu != nil {
 		return nil
 	}
-	entries := slices.Clone(menuEntries)
-	for _, r := range report.All() {
-		if !views[r.Name].Unlisted {
-			entries = append(entries, MenuEntry{
-				Section: UsersSection + Section(r.Group), Position: r.Position, Title: r.Title, Path: "/" + r.Name, Icon: r.Name, Report: r,
-			})
-		}
+	entries, err := p.reportEntries(ctx)
+	if err != nil {
+		return err
 	}
-	for _, filter := range menuFilters {
-		if entries, err = filter(ctx, p, entries); err != nil {
-			return err
-		}
-	}
-	slices.SortStableFunc(entries, func(a, b MenuEntry) int { return cmp.Compare(a.Position, b.Position) })
 	p.Menu = []MenuSection{
-		{}, {Name: "users", Title: "Users"}, {Name: "behaviour", Title: "Behaviour"}, {Name: "commerce", Title: "Commerce"}, {Name: "project", Title: "Project"},
+		{}, {Name: "users", Title: "Users"}, {Name: "behaviour", Title: "Behaviour"},
+		{Name: "commerce", Title: "Commerce"}, {Name: "project", Title: "Project"},
 	}
 	here := strings.TrimPrefix(p.Path, "/p/"+p.Project.Name)
-	if here == "/timeline" {
-		here = "/people"
-	}
-	for _, entry := range entries {
-		entry.URL = withQuery(p.ProjectURL(entry.Path), carried(p.Query, entry.Report))
+	here = cmp.Or(p.Site.views[strings.TrimPrefix(here, "/")].Under, here)
+	for _, entry := range append(entries, pageEntries...) {
+		if !p.MayOpen(entry.Path) {
+			continue
+		}
+		entry.URL = WithQuery(p.ProjectURL(entry.Path), Carried(p.Query, entry.report))
 		entry.Current = here == entry.Path || entry.Path != "" && strings.HasPrefix(here, entry.Path+"/")
-		entry.Folded = entry.Section != TopSection && !slices.Contains(everydayPaths, entry.Path)
-		section := &p.Menu[entry.Section]
+		section := &p.Menu[entry.section]
 		section.add(entry)
 		section.Unfolded = slices.Contains(p.Unfolded, section.Name)
 	}
 	return nil
+}
+
+func (p *Page) reportEntries(ctx context.Context) (entries []MenuEntry, err error) {
+	shop, err := p.Project.Shop(ctx)
+	for _, r := range report.All() {
+		if view := p.Site.views[r.Name]; view.Under == "" && (view.HasData == nil || view.HasData(shop)) {
+			entries = append(entries, MenuEntry{
+				Title: r.Title, Path: "/" + r.Name, Icon: r.Name, Folded: !view.Everyday,
+				section: usersSection + int(r.Group), report: r,
+			})
+		}
+	}
+	return entries, err
 }
 
 // add keeps the folded entries last, so that unfolding moves none of the others.
@@ -118,31 +108,9 @@ func (s *MenuSection) add(entry MenuEntry) {
 	}
 }
 
-// carried returns the dates and filters that another report understands.
-func carried(from url.Values, to *report.Report) url.Values {
-	values := url.Values{}
-	if to == nil {
-		return values
-	}
-	fields := to.FieldsFor(url.Values{})
-	for _, name := range []string{"from", "to", "days", "filter", "everyone"} {
-		if _, takes := to.Param(name); !takes {
-			continue
-		}
-		for _, value := range from[name] {
-			field, _, _, isFilter := report.SplitFilter(value)
-			isSegment := field == report.SegmentField.Name && fields.Segments != report.NoSegments
-			if _, listed := findField(fields, field); !isFilter || listed || isSegment || fields.Unlisted != nil && strings.Contains(field, ".") {
-				values.Add(name, value)
-			}
-		}
-	}
-	return values
-}
-
-func findField(fields report.FieldSet, name string) (report.Field, bool) {
-	if i := slices.IndexFunc(fields.Listed, func(f report.Field) bool { return f.Name == name }); i >= 0 {
-		return fields.Listed[i], true
-	}
-	return report.Field{}, false
+// InMenu reports whether the menu, once read, offers a report.
+func (p *Page) InMenu(name string) bool {
+	return slices.ContainsFunc(p.Menu, func(section MenuSection) bool {
+		return slices.ContainsFunc(section.Entries, func(entry MenuEntry) bool { return entry.Path == "/"+name })
+	})
 }

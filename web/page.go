@@ -3,15 +3,16 @@ package web
 import (
 	"html/template"
 	"net/url"
-	"strings"
 	"time"
 
+	"footfall/calendar"
 	"footfall/store"
+	"footfall/web/i18n"
 )
 
 // Page is what templates know about a request.
 type Page struct {
-	*Locale
+	*i18n.Locale
 	Caller
 	Site *Site
 	// Address is the site's full address, for links that leave the browser.
@@ -26,19 +27,24 @@ type Page struct {
 	Project  *store.Project
 	Projects []store.ProjectInfo
 	Menu     []MenuSection
+	// MayOpen says whether the caller may follow a link to a path within the project.
+	MayOpen func(path string) bool
 	// Unfolded names the sections of the menu that the reader keeps open.
 	Unfolded []string
 
 	Title string
 	Data  any
-	// Extra holds what an area's own slots and hooks need, such as who is signed in.
-	Extra map[string]any
+	// IsShared says that the page is seen through a dashboard's link.
+	IsShared bool
 }
 
 // NewPage starts a page in the first of the languages that the site has.
 func (s *Site) NewPage(address *url.URL, languages ...string) *Page {
-	return &Page{Locale: matchLocale(languages...), Site: s, Path: address.Path, Query: address.Query(), Extra: map[string]any{}}
+	return &Page{Locale: i18n.Match(languages...), Site: s, Path: address.Path, Query: address.Query()}
 }
+
+// Today is the current day in the project's time zone.
+func (p *Page) Today() calendar.Day { return calendar.DayOf(p.Now.In(p.Project.Location)) }
 
 // Render executes one template.
 func (p *Page) Render(name string, data any) (template.HTML, error) {
@@ -56,13 +62,3 @@ func (p *Page) Around(name string) Layout { return Layout{p, &Block{name, p}} }
 
 // ProjectURL links to a path within the project, such as "/data".
 func (p *Page) ProjectURL(path string) string { return p.Site.URL("/p/", p.Project.Name, path) }
-
-// withQuery keeps the colons and commas of filters readable.
-func withQuery(path string, values url.Values) string {
-	if len(values) == 0 {
-		return path
-	}
-	return path + "?" + readable.Replace(values.Encode())
-}
-
-var readable = strings.NewReplacer("%3A", ":", "%2C", ",", "%2F", "/")

@@ -7,61 +7,66 @@ import (
 	"footfall/report"
 )
 
-// LinkToPeople returns the address of the people behind one cell of the result's table, or "". Tables and
-// charts ask it about every number that they show. The column is an index into row.
-func LinkToPeople(r *Result, row []any, column int) string { return r.linkCell(r.Table, row, column) }
+// People makes the links from numbers to the people behind them.
+type People struct{ *Page }
 
-// linkCell leads from a person's id to their timeline, and from a count of users or buyers to their list.
-func (r *Result) linkCell(table *report.Table, row []any, i int) string {
-	switch column := table.Columns[i]; {
-	case row[i] == nil || row[i] == "" || row[i] == int64(0) || table.Report == nil:
+// People returns the maker of links to people.
+func (p *Page) People() People { return People{p} }
+
+// Of leads from a person's id to their timeline, and from a count of users or buyers to their list. For any
+// other cell it is "". Tables and charts ask it about every number that they show.
+func (p People) Of(cell Datum) string {
+	value, column := cell.Value(), cell.Column()
+	if value == nil || value == "" || value == int64(0) || cell.Table.Report == nil {
 		return ""
-	case personParam(table, column) != "":
-		return withQuery(r.ProjectURL("/timeline"), url.Values{personParam(table, column): {column.Format(row[i])}})
-	case table.Report.People.Counts[column.Name] != "":
-		return r.LinkPeople(table, column.Name, table.KeysOf(row)...)
 	}
-	return ""
+	if param := p.personParam(cell); param != "" {
+		return WithQuery(p.ProjectURL("/timeline"), url.Values{param: {column.Format(value)}})
+	}
+	if cell.Table.Report.People.Counts[column.Name] == "" {
+		return ""
+	}
+	return p.Link(cell.Table, column.Name, cell.Keys()...)
 }
 
-// LinkPeople returns the address of the people whom a column counts in the rows that have some keys, or "".
+// Link returns the address of the people whom a column counts in the rows that have some keys, or "".
 // It fixes the table's days, so that the link opens the same people tomorrow.
-func (r *Result) LinkPeople(table *report.Table, column string, keys ...string) string {
+func (p People) Link(table *report.Table, column string, keys ...string) string {
 	if table == nil || table.Report == nil || !table.Report.CountsPeople(table.Asked, column, keys) {
 		return ""
 	}
-	query := changed(table.Asked, []string{
-		"from", table.Meta.From.String(), "to", table.Meta.To.String(), "days", "", "compare", "", "sort", "", "limit", "", "offset", "",
-	})
-	values := url.Values{"of": {table.Report.Name}, "query": {readable.Replace(query.Encode())}, "count": {column}, "at": keys}
+	query := Changed(table.Asked,
+		"from", table.Meta.From.String(), "to", table.Meta.To.String(), "days", "", "compare", "", "sort", "", "limit",
+		"", "offset", "",
+	)
+	values := url.Values{
+		"of": {table.Report.Name}, "query": {readable.Replace(query.Encode())}, "count": {column}, "at": keys,
+	}
 	if until := table.Meta.Until; !until.IsZero() {
 		values.Set("until", until.Format(time.RFC3339Nano))
 	}
-	return withQuery(r.ProjectURL("/people"), values)
+	return WithQuery(p.ProjectURL("/people"), values)
 }
 
-// opening lets a figure, and its value for the period before, open the people whom a column counts.
-func (r *Result) opening(figure Figure, table *report.Table, column string, keys ...string) Figure {
-	figure.URL, figure.DetailURL = r.LinkPeople(table, column, keys...), r.LinkPeople(table.Previous, column, keys...)
+// Opening lets a figure, and its value for the period before, open the people whom a column counts.
+func (p People) Opening(figure Figure, table *report.Table, column string, keys ...string) Figure {
+	figure.URL, figure.DetailURL = p.Link(table, column, keys...), p.Link(table.Previous, column, keys...)
 	return figure
 }
 
-// personParam says whether a column holds the ids of users or of buyers, as the timeline takes them.
-func personParam(table *report.Table, column report.Column) string {
-	switch ofShop := table.Report.Name == "summary"; {
-	case column.Name == "buyer", ofShop && column.Name == "user":
-		return "buyer"
-	case column.Name == "user" && column.Key, ofShop && column.Name == "visitor":
-		return "user"
+// personParam says whether a cell holds the id of a user or of a buyer, as the timeline takes them.
+func (p People) personParam(cell Datum) string {
+	column := cell.Column()
+	if param := p.Site.views[cell.Table.Report.Name].PersonColumns[column.Name]; param != "" {
+		return param
+	}
+	if column.Name == "buyer" || column.Name == "user" && column.Key {
+		return column.Name
 	}
 	return ""
 }
 
-func keyIs(column string, value any) string {
+// KeyIs picks the rows in which a key column has a value.
+func KeyIs(column string, value any) string {
 	return report.KeyFilter(report.Column{Name: column}, value)
-}
-
-func linked(figure Figure, address string) Figure {
-	figure.URL = address
-	return figure
 }

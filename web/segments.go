@@ -10,17 +10,10 @@ import (
 	"footfall/store/segments"
 )
 
-func init() {
-	Icons["segments"] = "M7 3a5.5 5.5 0 1 0 6 6h-6zM9.5 1.8a5 5 0 0 1 4.7 4.7h-4.7z"
-	Icons["event-names"] = "M2.5 2.5h5l6 6-5 5-6-6zM5.3 5.3v.1"
-	AddToMenu(MenuEntry{Section: UsersSection, Position: 82, Title: "Segments", Path: "/segments", Icon: "segments"})
-	AddToMenu(MenuEntry{Section: ProjectSection, Position: 40, Title: "Event names", Path: "/event-names", Icon: "event-names"})
-}
-
 // SegmentPage is the data of the list of segments, and of the page of one.
 type SegmentPage struct {
-	// Result is a report about events, for the names of fields and the addresses of suggestions.
-	*Result
+	// State is a report about events, for the names of fields and the addresses of suggestions.
+	*State
 	All     segments.List
 	Segment segments.Segment
 	Fields  []report.Field
@@ -28,7 +21,7 @@ type SegmentPage struct {
 
 // Link opens a report, or the overview, with a segment as its filter.
 func (s SegmentPage) Link(path string, segment segments.Segment) string {
-	return withQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
+	return WithQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
 }
 
 // Members opens exactly the people whom the segment's count holds, even those of another that is left out.
@@ -52,7 +45,7 @@ func (s SegmentPage) Words(segment segments.Segment) string {
 	if segment.Rule.Any {
 		joint = s.T(" or ")
 	}
-	return strings.Join(append(parts, s.filterWords(segment.Rule.Traits)...), joint)
+	return strings.Join(append(parts, s.Names().Filters(segment.Rule.Traits)...), joint)
 }
 
 func (s SegmentPage) actionWords(action segments.Action) string {
@@ -61,7 +54,7 @@ func (s SegmentPage) actionWords(action segments.Action) string {
 		event = "“" + s.EventNames.Of(action.Event) + "”"
 	}
 	if action.Filters != nil {
-		event += " (" + strings.Join(s.filterWords(action.Filters), ", ") + ")"
+		event += " (" + strings.Join(s.Names().Filters(action.Filters), ", ") + ")"
 	}
 	words := s.T("did %s", event)
 	if action.Not {
@@ -121,7 +114,7 @@ func (row RuleRow) Choices() (choices []Pair) {
 		}
 	}
 	if !listed {
-		choices = append(choices, Pair{row.Name, row.Page.LabelOf(row.Name)})
+		choices = append(choices, Pair{row.Name, row.Page.Names().Field(row.Name)})
 	}
 	return choices
 }

@@ -5,11 +5,6 @@ import (
 	"strings"
 )
 
-func init() {
-	Icons["live"] = "M8 7.2a.8.8 0 1 0 0 1.6.8.8 0 0 0 0-1.6zM5.3 5.3a3.8 3.8 0 0 0 0 5.4M10.7 5.3a3.8 3.8 0 0 1 0 5.4M3.3 3.3a6.6 6.6 0 0 0 0 9.4M12.7 3.3a6.6 6.6 0 0 1 0 9.4"
-	AddToMenu(MenuEntry{Section: ProjectSection, Position: 20, Title: "Live events", Path: "/setup", Icon: "live"})
-}
-
 // Setup is the data of the page that explains how to send events.
 type Setup struct {
 	// Key is empty unless it was made just now.
@@ -28,7 +23,8 @@ type SetupStep struct{ Text, Code string }
 
 // NewSetup fills in the snippets for the page's project.
 func NewSetup(page *Page, key string) Setup {
-	fill := strings.NewReplacer("$HOST", page.Address, "$KEY", cmp.Or(key, "YOUR_WRITE_KEY"), "$PROJECT", page.Project.Name).Replace
+	fill := strings.NewReplacer("$HOST", page.Address, "$KEY", cmp.Or(key, "YOUR_WRITE_KEY"), "$PROJECT",
+		page.Project.Name).Replace
 	const sameCalls = "Change the address and the key. Every call stays as it is."
 	return Setup{Key: key, Ways: []Way{
 		{"Website", []SetupStep{
@@ -47,7 +43,11 @@ footfall("reset");`},
 			{sameCalls, fill("AnalyticsBrowser.load({\n  writeKey: \"$KEY\",\n  cdnURL: \"$HOST\",\n});")},
 			{"On a server:", fill("new Analytics({\n  writeKey: \"$KEY\",\n  host: \"$HOST\",\n});")},
 		}},
-		{"Sensors Analytics", []SetupStep{{"Use this as the server URL. Every call stays as it is.", fill("$HOST/sa?token=$KEY")}}},
+		{
+			"Sensors Analytics", []SetupStep{
+				{"Use this as the server URL. Every call stays as it is.", fill("$HOST/sa?token=$KEY")},
+			},
+		},
 		{"HTTP API", []SetupStep{{"Send one JSON object a line, with the same fields as a file.", fill(`curl $HOST/api/v1/projects/$PROJECT/events \
   -H "Authorization: Bearer $KEY" \
   --data-binary '{"user": "user-42", "event": "sign_up"}'`)}}},

@@ -10,12 +10,6 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// ShowAsShared marks a page as seen through a dashboard's link.
-func (p *Page) ShowAsShared() { p.Extra[sharedKey] = true }
-
-// IsShared reports whether the page is seen through a dashboard's link.
-func (p *Page) IsShared() bool { return p.Extra[sharedKey] != nil }
-
 // WithoutLinks takes every way into the app out of a rendered panel. Working on the result covers
 // each view, however it makes its links.
 func WithoutLinks(panel template.HTML) (string, error) {
@@ -52,7 +46,8 @@ func isInnerPanel(node *html.Node) bool { return node != nil && hasClass(node, "
 
 func hasClass(node *html.Node, classes ...string) bool {
 	return slices.ContainsFunc(node.Attr, func(a html.Attribute) bool {
-		return a.Key == "class" && slices.ContainsFunc(strings.Fields(a.Val), func(class string) bool { return slices.Contains(classes, class) })
+		return a.Key == "class" && slices.ContainsFunc(strings.Fields(a.Val),
+			func(class string) bool { return slices.Contains(classes, class) })
 	})
 }
 

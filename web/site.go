@@ -1,9 +1,8 @@
-// Package web turns reports into pages. Templates, styles, scripts and translations are found by
-// glob, and views and menu entries register themselves, so each area lives in its own files.
+// Package web is what pages are made of: templates, the state of a report's page, and its controls, tables and
+// figures. Package views uses these to give each report its own page.
 package web
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/hex"
@@ -11,20 +10,21 @@ import (
 	"errors"
 	"html/template"
 	"io/fs"
-	"maps"
-	"slices"
 	"strings"
 	"sync"
+
+	"footfall/web/i18n"
 )
 
-//go:embed templates static locales
+//go:embed templates static
 var files embed.FS
 
 // Site holds the templates of one server, which lives under a base path.
 type Site struct {
 	base      string
+	views     Views
 	assets    *assets
-	templates map[*Locale]*template.Template
+	templates map[*i18n.Locale]*template.Template
 }
 
 type assets struct {
@@ -60,13 +60,13 @@ var readAssets = sync.OnceValues(func() (*assets, error) {
 })
 
 // NewSite parses the templates for a base path such as "/footfall", or "".
-func NewSite(base string) (*Site, error) {
+func NewSite(base string, views Views) (*Site, error) {
 	static, err := readAssets()
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{base: base, assets: static, templates: map[*Locale]*template.Template{}}
-	for _, locale := range Locales {
+	site := &Site{base: base, views: views, assets: static, templates: map[*i18n.Locale]*template.Template{}}
+	for _, locale := range i18n.Locales {
 		site.templates[locale], err = template.New("").Funcs(site.functions(locale)).ParseFS(files, "templates/*.html")
 		if err != nil {
 			return nil, err
@@ -93,15 +93,18 @@ type Block struct {
 	Data     any
 }
 
-// Funcs holds further template functions. Add to it from init.
-var Funcs = template.FuncMap{}
+// NewBlock pairs a template with its data.
+func NewBlock(template string, data any) *Block { return &Block{template, data} }
 
-func (s *Site) functions(locale *Locale) template.FuncMap {
-	functions := template.FuncMap{
+// deletion is the data of the "delete-item" template.
+type deletion struct{ Address, Question string }
+
+func (s *Site) functions(locale *i18n.Locale) template.FuncMap {
+	return template.FuncMap{
 		"t": locale.T, "url": s.URL, "count": locale.Count, "day": locale.Day, "moment": locale.Moment,
 		"asset":   func(name string) string { return s.URL("/static/", s.Version(), "/", name) },
 		"scripts": func() []string { return s.assets.scripts },
-		"locales": func() []*Locale { return Locales },
+		"locales": func() []*i18n.Locale { return i18n.Locales },
 		"icon":    icon,
 		"join":    strings.Join,
 		"json": func(value any) (string, error) {
@@ -114,30 +117,15 @@ func (s *Site) functions(locale *Locale) template.FuncMap {
 			}
 			return s.render(locale, block.Template, block.Data)
 		},
-		"slot": func(name string, data any) (template.HTML, error) { return s.renderSlot(locale, name, data) },
+		"settingsTabs": func() []SettingsTab { return settingsTabs },
+		"encodings":    func() []string { return encodings },
+		"initial":      func(name string) string { return string([]rune(name + " ")[0]) },
+		"deletion":     func(address, question string) any { return deletion{address, question} },
 	}
-	maps.Copy(functions, Funcs)
-	return functions
 }
 
-func (s *Site) render(locale *Locale, name string, data any) (template.HTML, error) {
+func (s *Site) render(locale *i18n.Locale, name string, data any) (template.HTML, error) {
 	var html strings.Builder
 	err := s.templates[locale].ExecuteTemplate(&html, name, data)
 	return template.HTML(html.String()), err
-}
-
-// renderSlot renders every template called "SLOT/anything", in the order of their names.
-func (s *Site) renderSlot(locale *Locale, slot string, data any) (html template.HTML, err error) {
-	var names []string
-	for _, candidate := range s.templates[locale].Templates() {
-		if strings.HasPrefix(candidate.Name(), slot+"/") {
-			names = append(names, candidate.Name())
-		}
-	}
-	slices.Sort(names)
-	for _, name := range names {
-		part, failure := s.render(locale, name, data)
-		html, err = html+part, cmp.Or(err, failure)
-	}
-	return html, err
 }

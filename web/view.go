@@ -1,52 +1,71 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
+	"strings"
+
+	"footfall/report"
+	"footfall/store"
 )
+
+// Views has the view of each report, by the report's name. A report without one gets the plain page.
+type Views map[string]View
 
 // Part makes one part of a report's page. It may return nil.
 type Part func(context.Context, *Result) (*Block, error)
 
-// View adds to the page that every report has. All but Report are optional.
+// View adds to the page that every report has. Everything in it is optional.
 type View struct {
-	Report string
+	// Everyday keeps the report's entry in view while its section of the menu is folded.
+	Everyday bool
+	// Under is the path of the menu entry that stands for the report, which then has none and cannot be saved.
+	Under string
+	// HasData hides the menu entry in a project whose shop has nothing for the report.
+	HasData func(store.Shop) bool
+
 	// Defaults apply on the page wherever its URL does not name the parameter.
 	Defaults url.Values
-	// PageParams are state of the page that the report itself does not take. Read them with Result.Get.
+	// PageParams are state of the page that the report itself does not take. Read them with State.Get.
 	PageParams []string
 	// Prepare changes the parameters on their way from the page to the report.
-	Prepare func(r *Result, values url.Values)
+	Prepare func(s *State, values url.Values)
 	// Labels gives English names to choices, under keys like "mode=on".
 	Labels map[string]string
 	// Hidden names the parameters that get no generated control. A * at the end matches any suffix.
 	Hidden []string
-	// Unlisted keeps the report out of the menu, and offers no way to save it.
-	Unlisted bool
+	// FitsShortData opens the page on the days with data, if they are fewer than the default range has.
+	FitsShortData bool
+
 	// Omitted names columns that the plain table and the names of series leave out.
 	Omitted []string
 	// Uncompared names columns whose rows get no change from the period before. A * stands for all.
 	Uncompared []string
 	// Null is the English name of a null in a key column.
 	Null string
+	// EventColumns names further columns that hold the names of events.
+	EventColumns func(*State) []string
+	// PersonColumns gives the timeline's parameter, user or buyer, for further columns that hold people's ids.
+	PersonColumns map[string]string
 	// RanksOnly says that the view sorts and shows the leading rows, so that a result cut short still serves it.
 	RanksOnly bool
 	// Empty says in English why a range may have no rows.
 	Empty string
 	// ZerosAreEmpty treats a result with nothing but zeros as one without rows.
 	ZerosAreEmpty bool
-	// FitsShortData opens the page on the days with data, if they are fewer than the default range has.
-	FitsShortData bool
 	// Paged says that the parts below do not read Result.Table's rows, so one page of them will do.
 	Paged bool
+	// ChartsWholeRange says that the chart shows no single day, and so is of no use beside an alert.
+	ChartsWholeRange bool
 
-	// Controls stands under the shared bar. It also runs when the report failed, and Result.Table is nil.
-	Controls Part
+	// Bar stands in the shared bar, and Controls under it. Both also run when the report failed, without a table.
+	Bar, Controls Part
 	// Intro replaces the result while the parameters are incomplete, and returns nil once they are not.
 	Intro Part
 
-	// The rest run only on a result that has rows, and see all of them in Result.Table.
+	// These run only on a result that has rows, and see all of them in Result.Table.
 	Figures func(context.Context, *Result) ([]Figure, error)
 	Chart   Part
 	// Table replaces the plain table.
@@ -57,12 +76,30 @@ type View struct {
 	Notes func(*Result) []string
 	// Panels are further ways to show the report in a panel, by the value of show.
 	Panels map[string]Part
+	// Caption adds to what a dashboard says above the report's panel.
+	Caption func(*Result) []string
+	// WhyURL asks why the report's figure changed.
+	WhyURL func(*Result) string
+
+	// StepNames names the steps that the parameter step and the steps' filters stand for.
+	StepNames func(*State) []string
+	// EveryoneURL includes the segment that is left out, where the parameter everyone would not. It may return "".
+	EveryoneURL func(*State) string
+	// DescribeKey changes the words for one key of a count of people. An empty fact is left out.
+	DescribeKey func(count PeopleCount, key Key, fact *Option)
+	// CountedDays gives the days that a count of people covers, where they may not be the range's.
+	CountedDays func(PeopleCount) report.Meta
 }
 
-var views = map[string]View{}
+// ChoiceLabel is the English name of one choice of a parameter.
+func (v View) ChoiceLabel(param, choice string) string {
+	if label := cmp.Or(v.Labels[param+"="+choice], usualLabels[param+"="+choice]); label != "" || choice == "" {
+		return label
+	}
+	return strings.ToUpper(choice[:1]) + strings.ReplaceAll(choice[1:], "_", " ")
+}
 
-// RegisterView gives a report its view. Call it from init.
-func RegisterView(view View) { views[view.Report] = view }
+var usualLabels = map[string]string{"interval=none": "Total"}
 
 func (v View) needsAllRows() bool {
 	return !v.Paged && (v.Figures != nil || v.Chart != nil || v.Table != nil || v.More != nil)

@@ -16,6 +16,8 @@ import (
 	"footfall/store"
 	"footfall/store/derive"
 	"footfall/web"
+	"footfall/web/i18n"
+	"footfall/web/views"
 )
 
 // backgroundJobs run beside the server until their context ends.
@@ -28,7 +30,7 @@ func keepDerived(ctx context.Context, s *store.Store) error {
 }
 
 func watchAlerts(ctx context.Context, s *store.Store) error {
-	alert.Watcher{Describe: web.English.AlertMessage}.Run(ctx, s)
+	alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.Run(ctx, s)
 	return nil
 }
 

@@ -37,8 +37,11 @@ type Browser struct {
 // content security policy and a failed request, fails the test unless it contains one of the expected texts.
 func (s *Server) Browser(expected ...string) *Browser {
 	s.t.Helper()
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1440, 900), chromedp.Flag("no-sandbox", os.Geteuid() == 0))
-	for _, flag := range []string{"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic"} {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1440, 900),
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+	for _, flag := range []string{
+		"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic",
+	} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
 	options = append(options, chromedp.ExecPath(cmp.Or(os.Getenv("FOOTFALL_CHROMIUM"), "chromium")))
@@ -51,7 +54,8 @@ func (s *Server) Browser(expected ...string) *Browser {
 			if err != nil {
 				return
 			}
-			if (message.Type == chromedp.ConsoleError || message.IsException()) && !containsAny(message.Text, expected) {
+			if (message.Type == chromedp.ConsoleError || message.IsException()) &&
+				!containsAny(message.Text, expected) {
 				s.t.Errorf("console: %s (%s)", message.Text, message.URL)
 			}
 		}
@@ -70,7 +74,9 @@ func (s *Server) Browser(expected ...string) *Browser {
 // copyCookies signs the browser in as the server's client is.
 func (b *Browser) copyCookies() {
 	for _, cookie := range b.server.Client.Jar.Cookies(b.server.address()) {
-		_, err := chromedp.Call(b.Ctx, network.SetCookie, network.SetCookieParams{Name: cookie.Name, Value: cookie.Value, URL: b.server.URL, Path: "/"})
+		_, err := chromedp.Call(b.Ctx, network.SetCookie, network.SetCookieParams{
+			Name: cookie.Name, Value: cookie.Value, URL: b.server.URL, Path: "/",
+		})
 		require.NoError(b.t, err)
 	}
 }
@@ -184,7 +190,8 @@ func (b *Browser) CheckAccessibility() {
 		.filter(v => ["serious", "critical"].includes(v.impact)).map(v => v.id + ": " + v.nodes[0].html + " " + v.nodes[0].failureSummary))`)
 	address := Eval[string](b, "location.href")
 	assert.Empty(b.t, findings, address)
-	assert.False(b.t, Eval[bool](b, "document.documentElement.scrollWidth > innerWidth"), "%s scrolls sideways", address)
+	assert.False(b.t, Eval[bool](b, "document.documentElement.scrollWidth > innerWidth"), "%s scrolls sideways",
+		address)
 }
 
 // Screenshot saves the whole page as NAME.png, if FOOTFALL_SCREENSHOTS names a folder.
@@ -192,6 +199,7 @@ func (b *Browser) Screenshot(name string) {
 	b.t.Helper()
 	if folder := os.Getenv("FOOTFALL_SCREENSHOTS"); folder != "" {
 		require.NoError(b.t, os.MkdirAll(folder, 0o755))
-		require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), run(b, chromedp.FullScreenshot(100), name), 0o644))
+		require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"),
+			run(b, chromedp.FullScreenshot(100), name), 0o644))
 	}
 }

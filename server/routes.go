@@ -1,0 +1,219 @@
+package server
+
+import (
+	"net/http"
+	"slices"
+
+	"footfall/etl/collect"
+)
+
+// dependencies are what handlers need beyond the call and its project.
+type dependencies struct {
+	accounts   accountHandlers
+	keys       *readKeys
+	collection *collectHandlers
+	uploads    uploadHandlers
+	metrics    metricsHandler
+}
+
+// allRoutes is the one list of what the server answers.
+func allRoutes(d dependencies) []Route {
+	return slices.Concat(
+		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(),
+		dataRoutes(d.uploads, d.collection), settingsRoutes(d.accounts, d.keys), accountRoutes(d.accounts),
+		apiRoutes(), sdkRoutes(d.collection))
+}
+
+func siteRoutes(metrics metricsHandler) []Route {
+	routes := []Route{
+		get("/", Viewer, showHome),
+		get("/static/:version/*file", Anyone, sendStatic),
+		get("/metrics", InstallationAdmin, metrics.send),
+	}
+	for _, method := range []string{http.MethodGet, http.MethodHead} {
+		routes = append(routes,
+			Route{Method: method, Path: "/healthz", Access: Anyone, CrossOrigin: true, Handle: answerOK},
+			Route{Method: method, Path: "/readyz", Access: Anyone, CrossOrigin: true, Handle: answerIfReady})
+	}
+	return routes
+}
+
+func reportRoutes() []Route {
+	return []Route{
+		get(inProject, Viewer, showOverview),
+		get(inProject+"/:report", Viewer, showReport),
+		get(inProject+"/panels/:report", Viewer, showPanel),
+	}
+}
+
+func workspaceRoutes() []Route {
+	const dashboard = inProject + "/dashboards/:dashboard"
+	return []Route{
+		get(inProject+"/saved", Viewer, listSaved),
+		get(inProject+"/saved/:saved", Viewer, openSaved),
+		get(inProject+"/saved/:saved/view", Viewer, showSaved),
+		formRoute("/saved", Editor, saveReport),
+		formRoute("/saved/:saved", Editor, saveReport),
+		formRoute("/saved/:saved/rename", Editor, renameSaved),
+		formRoute("/saved/:saved/delete", Editor, deleteSaved),
+
+		get(inProject+"/dashboards", Viewer, listDashboards),
+		get(dashboard, Viewer, showDashboard),
+		get(dashboard+"/panels/:saved", Viewer, showDashboardPanel),
+		get(dashboard+"/open/:saved", Viewer, openDashboardPanel),
+		formRoute("/dashboards", Editor, addDashboard),
+		formRoute("/dashboards/:dashboard/delete", Editor, deleteDashboard),
+		formRoute("/dashboards/:dashboard/rename", Editor, changingBoard(renameDashboard)),
+		formRoute("/dashboards/:dashboard/scope", Editor, changingBoard(keepScope)),
+		formRoute("/dashboards/:dashboard/order", Editor, changingBoard(arrangePanels)),
+		formRoute("/dashboards/:dashboard/panels", Editor, changingBoard(pinSaved)),
+		formRoute("/dashboards/:dashboard/panels/:saved", Editor, changingBoard(changePanel)),
+		formRoute("/dashboards/:dashboard/panels/:saved/delete", Editor, changingBoard(removePanel)),
+
+		formRoute("/dashboards/:dashboard/share", Editor, shareDashboard),
+		formRoute("/dashboards/:dashboard/revoke", Editor, revokeShare),
+		get("/share/:token", Anyone, hideErrorDetails(showShared)),
+		get("/share/:token/:panel", Anyone, hideErrorDetails(showSharedPanel)),
+
+		get(inProject+"/notes", Viewer, listNotes),
+		formRoute("/notes", Editor, addNote),
+		formRoute("/notes/:note/delete", Editor, deleteNote),
+	}
+}
+
+func alertRoutes() []Route {
+	return []Route{
+		get(inProject+"/alerts", Member, listAlerts),
+		get(inProject+"/alerts/:alert/on/:report", Editor, editFigureAlert),
+		get(inProject+"/alerts/:alert/quiet", Editor, editQuietAlert),
+		formRoute("/alerts/:alert", Editor, saveAlert),
+		formRoute("/alerts/:alert/pause", Editor, pauseAlert),
+		formRoute("/alerts/:alert/delete", Editor, deleteAlert),
+		formRoute("/webhook", ProjectAdmin, setWebhook),
+		formRoute("/webhook/test", ProjectAdmin, testWebhook),
+	}
+}
+
+func segmentRoutes() []Route {
+	return []Route{
+		get(inProject+"/segments", Viewer, listSegments),
+		get(inProject+"/segments/new", Editor, showNewSegment),
+		get(inProject+"/segments/count", Editor, countDraft),
+		get(inProject+"/segments/:segment", Viewer, onSegment(showSegment)),
+		get(inProject+"/segments/:segment/count", Viewer, onSegment(sendCount)),
+		formRoute("/segments", Editor, createSegment),
+		formRoute("/segments/:segment", Editor, changingSegment(changeSegment)),
+		formRoute("/segments/:segment/delete", Editor, changingSegment(deleteSegment)),
+		formRoute("/segments/:segment/leave-out", Editor, changingSegment(leaveOutSegment)),
+	}
+}
+
+func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
+	return []Route{
+		// The Data page is for editors, since it shows the server's paths and raw lines.
+		get(inProject+"/data", Editor, showData),
+		post(inProject+"/data/loads/:number/undo", Editor, undoLoad),
+		post(inProject+"/data/uploads", Editor, uploads.receive),
+		get(inProject+"/data/uploads/:upload", Editor, uploads.preview),
+		post(inProject+"/data/uploads/:upload", Editor, uploads.load),
+
+		get(inProject+"/setup", Editor, showSetup),
+		post(inProject+"/setup", ProjectAdmin, createWriteKey),
+		get(inProject+"/setup/arrivals", Editor, collection.showArrivals),
+
+		get(inProject+"/event-names", Viewer, listEventNames),
+		formRoute("/event-names", Editor, nameEvent),
+	}
+}
+
+func settingsRoutes(h accountHandlers, keys *readKeys) []Route {
+	const settings = inProject + "/settings"
+	return []Route{
+		get(settings, ProjectAdmin, blank(h.showMembers)),
+		post(settings, ProjectAdmin, submitted(h.invite, h.showMembers)),
+		post(settings+"/invitations/:id/withdraw", ProjectAdmin, submitted(h.withdrawInvitation, h.showMembers)),
+		post(settings+"/members/:id", ProjectAdmin, submitted(h.changeMember, h.showMembers)),
+		post(settings+"/public", ProjectAdmin, submitted(switchPublic, h.showMembers)),
+
+		get(settings+"/keys", ProjectAdmin, blank(showAPIKeys)),
+		post(settings+"/keys", ProjectAdmin, submitted(createAPIKey, showAPIKeys)),
+		post(settings+"/keys/:id/revoke", ProjectAdmin, submitted(keys.revoke, showAPIKeys)),
+
+		get(settings+"/privacy", ProjectAdmin, blank(showPrivacy)),
+		post(settings+"/privacy", ProjectAdmin, submitted(savePrivacy, showPrivacy)),
+		post(settings+"/privacy/erase", ProjectAdmin, submitted(erasePerson, showPrivacy)),
+
+		get(settings+"/project", ProjectAdmin, blank(showProjectSettings)),
+		post(settings+"/project", ProjectAdmin, submitted(saveCalendar, showProjectSettings)),
+		post(settings+"/project/delete", ProjectAdmin, submitted(deleteProject(keys), showProjectSettings)),
+
+		get("/projects/new", InstallationAdmin, blank(showNewProject)),
+		post("/projects/new", InstallationAdmin, submitted(createProject, showNewProject)),
+	}
+}
+
+func accountRoutes(h accountHandlers) []Route {
+	return []Route{
+		get("/sign-in", Anyone, blank(h.showSignIn)),
+		post("/sign-in", Anyone, submitted(h.signIn, h.showSignIn)),
+		post("/sign-out", SignedIn, submitted(h.signOut, h.showSignIn)),
+		get(oidcPath, Anyone, h.withProvider(startOIDC)),
+		get(callbackPath, Anyone, h.withProvider(h.finishOIDC)),
+		get(JoinPath+":token", Anyone, blank(h.showJoin)),
+		post(JoinPath+":token", Anyone, submitted(h.acceptLink, h.showJoin)),
+
+		get("/account", SignedIn, blank(showOwnAccount)),
+		post("/account", SignedIn, submitted(h.renameAccount, showOwnAccount)),
+		post("/account/password", SignedIn, submitted(h.changePassword, showOwnAccount)),
+
+		get("/accounts", InstallationAdmin, blank(h.showAccounts)),
+		post("/accounts", InstallationAdmin, submitted(h.invite, h.showAccounts)),
+		post("/accounts/invitations/:id/withdraw", InstallationAdmin, submitted(h.withdrawInvitation, h.showAccounts)),
+		post("/accounts/:id/role", InstallationAdmin, submitted(h.appointAdmin, h.showAccounts)),
+		post("/accounts/:id/reset", InstallationAdmin, submitted(h.resetAccount, h.showAccounts)),
+		post("/accounts/:id/remove", InstallationAdmin, submitted(h.removeAccount, h.showAccounts)),
+	}
+}
+
+func apiRoutes() []Route {
+	return []Route{
+		get("/api/v1/openapi.json", Anyone, sendOpenAPI),
+		get(inProject+"/api", Viewer, showAPIReference),
+		get(reportsPath+":report", Viewer, sendReport),
+		get(reportsPath+":report/fields", Viewer, sendFields).described(listFieldsOperation),
+		get(reportsPath+":report/values", Viewer, sendValues).described(listValuesOperation),
+		get("/api/v1/projects", Viewer, sendProjects).described(listProjectsOperation),
+		get(projectAPI+"/segments", Viewer, sendSegments).described(listSegmentsOperation),
+		post(projectAPI+"/erasures", ProjectAdmin, eraseByAPI).described(eraseOperation),
+	}
+}
+
+// sdkRoutes take events, and give browser SDKs the settings that they fetch first. Those are the same
+// for every key, so none is checked.
+func sdkRoutes(h *collectHandlers) []Route {
+	postHogConfig := sendFixed("application/json", []byte(collect.PostHogConfig))
+	routes := []Route{
+		post(projectAPI+"/events", WriteKey, h.accept(collect.Lines)).described(sendEventsOperation),
+		post("/i/v1/analytics/events", WriteKey, h.accept(collect.PostHogV1)),
+		get("/script.js", Anyone, sendFixed("text/javascript", collect.Script)),
+		get("/array/:key/config", Anyone, postHogConfig),
+		get("/array/:key/config.js", Anyone, sendPostHogScript),
+		get("/v1/projects/:key/settings", Anyone, sendSegmentSettings),
+	}
+	for _, path := range []string{"/batch", "/e", "/i/v0/e", "/capture"} {
+		accept := h.accept(collect.PostHog)
+		routes = append(routes, post(path, WriteKey, accept), post(path+"/", WriteKey, accept))
+	}
+	for _, path := range []string{"/flags", "/decide"} {
+		routes = append(routes, post(path, Anyone, postHogConfig), post(path+"/", Anyone, postHogConfig))
+	}
+	for _, kind := range collect.SegmentKinds {
+		accept := h.accept(collect.Segment(kind))
+		routes = append(routes, post("/v1/"+kind, WriteKey, accept), post("/v1/"+kind[:1], WriteKey, accept))
+	}
+	for _, path := range []string{"/sa", "/sa.gif"} {
+		accept := h.accept(collect.Sensors)
+		routes = append(routes, get(path, WriteKey, accept), post(path, WriteKey, accept))
+	}
+	return openToSites(routes)
+}

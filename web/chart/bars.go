@@ -1,0 +1,70 @@
+package chart
+
+import (
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"footfall/report"
+)
+
+// Bars draws series side by side over named categories.
+func Bars(label string, kind report.Type, categories []string, all ...*Series) *Chart {
+	return withBars(charts.NewBar().SetXAxis(categories), label, kind, all)
+}
+
+// HorizontalBars are Bars that lie down, to leave room for long names.
+func HorizontalBars(label string, kind report.Type, categories []string, all ...*Series) *Chart {
+	bars := charts.NewBar()
+	bars.SetGlobalOptions(
+		charts.WithXAxisOpts(opts.XAxis{Type: "value"}),
+		charts.WithYAxisOpts(opts.YAxis{Type: "category", Data: categories, Inverse: opts.Bool(true)}))
+	return withBars(bars, label, kind, all)
+}
+
+func withBars(bars *charts.Bar, label string, kind report.Type, all []*Series) *Chart {
+	for _, series := range all {
+		bars.MultiSeries = append(bars.MultiSeries, barSeries(series, false))
+	}
+	chart := newChart(label, kind, bars)
+	for i, series := range all {
+		chart.linkSeries(i, series)
+	}
+	return chart
+}
+
+// Stacked puts the chart's bars on top of each other.
+func (c *Chart) Stacked() *Chart {
+	drawn := c.Options["series"].(charts.MultiSeries)
+	for i := range drawn {
+		drawn[i].Stack = "all"
+	}
+	return c
+}
+
+// BarForEach draws the first value of each series as a bar of its own.
+func BarForEach(title string, kind report.Type, all []*Series) *Chart {
+	var names []string
+	var bars []opts.BarData
+	for _, series := range all {
+		names = append(names, series.Name)
+		bars = append(bars, opts.BarData{Value: series.Values[0], ItemStyle: &opts.ItemStyle{Color: series.Colour}})
+	}
+	chart := newChart(title, kind, charts.NewBar().SetXAxis(names).AddSeries(title, bars))
+	for i, series := range all {
+		chart.Link(0, i, series.Links[0])
+	}
+	return chart
+}
+
+// barSeries makes the last bar pale if its period is still running.
+func barSeries(series *Series, running bool) charts.SingleSeries {
+	bars := make([]opts.BarData, len(series.Values))
+	for i, value := range series.Values {
+		bars[i].Value = value
+	}
+	if running {
+		bars[len(bars)-1].ItemStyle = &opts.ItemStyle{Opacity: opts.Float(0.45)}
+	}
+	colour := charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour})
+	return charts.NewBar().AddSeries(series.Name, bars, colour).MultiSeries[0]
+}

@@ -1,0 +1,85 @@
+package chart
+
+import (
+	"github.com/go-echarts/go-echarts/v2/charts"
+	"github.com/go-echarts/go-echarts/v2/opts"
+
+	"footfall/report"
+)
+
+// Lines gathers series over ordered categories, such as periods.
+type Lines struct {
+	lines *charts.Line
+	// sources has the series behind each one that is drawn.
+	sources []*Series
+}
+
+// Style says how a series is drawn.
+type Style struct {
+	// Running sets the last period apart, as one that has not ended.
+	Running        bool
+	Filled, Dashed bool
+	// Stacked draws bars on top of each other in place of lines.
+	Stacked bool
+}
+
+// Mark is a flag on a category, which 00-annotations.js labels.
+type Mark struct {
+	Index int      `json:"xAxis"`
+	Notes []string `json:"notes"`
+}
+
+// NewLines starts a chart with the labels of its axis.
+func NewLines(ticks []string) *Lines { return &Lines{lines: charts.NewLine().SetXAxis(ticks)} }
+
+// Add draws a series. A running period is a second, dashed line of the same name, which the legend joins to the first.
+func (l *Lines) Add(series *Series, style Style) {
+	switch count := len(series.Values); {
+	case style.Stacked:
+		bars := barSeries(series, style.Running)
+		bars.Stack = "all"
+		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, bars), append(l.sources, series)
+	case style.Running && !series.Previous:
+		l.draw(series, 0, count-1, style)
+		style.Dashed = true
+		l.draw(series, count-2, count, style)
+	default:
+		l.draw(series, 0, count, style)
+	}
+}
+
+func (l *Lines) draw(series *Series, from, to int, style Style) {
+	points := make([]opts.LineData, len(series.Values))
+	for i := from; i < to; i++ {
+		points[i].Value = series.Values[i]
+	}
+	stroke := opts.LineStyle{Type: "solid", Width: 2}
+	if style.Dashed {
+		stroke.Type = "dashed"
+	}
+	if series.Previous || series.Thin {
+		stroke.Width = 1.25
+	}
+	l.lines.AddSeries(series.Name, points,
+		charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour}), charts.WithLineStyleOpts(stroke))
+	if style.Filled {
+		l.lines.MultiSeries[len(l.sources)].AreaStyle = &opts.AreaStyle{Color: "var(--chart-area)"}
+	}
+	l.sources = append(l.sources, series)
+}
+
+// Chart finishes the chart.
+func (l *Lines) Chart(label string, kind report.Type, marks ...Mark) *Chart {
+	if len(marks) > 0 && len(l.sources) > 0 {
+		flags := &opts.MarkLines{}
+		for _, mark := range marks {
+			flags.Data = append(flags.Data, mark)
+		}
+		l.lines.MultiSeries[0].MarkLines = flags
+	}
+	chart := newChart(label, kind, l.lines)
+	for i, series := range l.sources {
+		chart.linkSeries(i, series)
+	}
+	return chart
+}

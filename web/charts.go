@@ -1,0 +1,156 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+
+	"footfall/calendar"
+	"footfall/report"
+	"footfall/web/chart"
+)
+
+const (
+	// MostBars is how many rows Leaders draws.
+	MostBars = 10
+	// mostSeries bounds memory under a breakdown such as by user. The last series sums all further ones.
+	mostSeries       = 200
+	mostLinkedPoints = 2000
+)
+
+// Charts turns a result's tables into series and charts.
+type Charts struct{ *Result }
+
+// Charts returns the maker of this result's charts.
+func (r *Result) Charts() Charts { return Charts{r} }
+
+// ChartBlock places a chart on a page.
+func ChartBlock(drawn *chart.Chart) *Block { return NewBlock("chart", drawn) }
+
+// Lines draws measures over time, with their comparison. Under a breakdown it draws the first measure
+// for each value, and addsUp says whether the long tail may be summed.
+func (c Charts) Lines(ctx context.Context, addsUp bool, measures ...string) (*Block, error) {
+	var all []*chart.Series
+	if c.IsBrokenDown() {
+		all = chart.Fold(c.Locale, c.SeriesOf(c.Table, measures[0]), addsUp)
+	} else {
+		all = c.comparedSeries(measures)
+	}
+	drawn, err := c.OverTime(ctx, c.Table.Columns[c.Table.Index(measures[0])].Type, all, false)
+	return ChartBlock(drawn), err
+}
+
+func (c Charts) comparedSeries(measures []string) (all []*chart.Series) {
+	for i, measure := range measures {
+		series := c.SeriesOf(c.Table, measure)[0]
+		series.Colour = chart.Colour(i)
+		all = append(all, series)
+	}
+	if previous := c.Table.Previous; previous != nil {
+		for _, series := range c.SeriesOf(previous, measures[0]) {
+			series.Name, series.Colour, series.Previous = c.T("Previous period"), chart.OtherColour, true
+			all = append(all, series)
+		}
+	}
+	return all
+}
+
+// SeriesOf splits one measure of a table by its key columns other than the date, largest first.
+func (c Charts) SeriesOf(table *report.Table, measure string) []*chart.Series {
+	data, span, count := DataOf(table, measure), c.SpanOf(table), len(c.Periods())
+	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
+	column := table.Columns[table.Index(measure)]
+	names, totals := make([]string, len(data)), map[string]float64{}
+	for i, cell := range data {
+		names[i] = cmp.Or(c.Names().Row(table, cell.Row), c.T(column.Label))
+		totals[names[i]] += cell.Float()
+	}
+	all, byName := emptySeries(totals, count, column.Type)
+	linked := (table == c.Table || table == c.Table.Previous) && len(data) <= mostLinkedPoints
+	for i, cell := range data {
+		series, n := byName[names[i]], span.Number(cell.Row[date].(calendar.Day))-span.Number(span.From)
+		if n < 0 || n >= count || cell.Value() == nil {
+			continue
+		}
+		series.Add(n, cell.Value())
+		if linked && series.Folded == 0 {
+			series.Links[n] = c.People().Of(cell)
+		}
+	}
+	return all
+}
+
+func emptySeries(totals map[string]float64, length int, kind report.Type) ([]*chart.Series, map[string]*chart.Series) {
+	var all []*chart.Series
+	byName := map[string]*chart.Series{}
+	largestFirst := func(a, b string) int { return cmp.Or(cmp.Compare(totals[b], totals[a]), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(totals), largestFirst) {
+		if len(all) < mostSeries {
+			all = append(all, chart.NewSeries(name, length, kind))
+		} else {
+			all[mostSeries-1].Name = chart.FoldedName
+			all[mostSeries-1].Folded++
+		}
+		byName[name] = all[len(all)-1]
+	}
+	return all, byName
+}
+
+// OverTime draws series over the result's periods, as lines or as stacked bars.
+// A single period becomes a bar for each series.
+func (c Charts) OverTime(
+	ctx context.Context, kind report.Type, all []*chart.Series, stacked bool,
+) (*chart.Chart, error) {
+	periods, meta := c.Periods(), c.Table.Meta
+	if len(periods) == 1 {
+		return chart.BarForEach(c.Period(meta, meta.From), kind, all), nil
+	}
+	var ticks, titles []string
+	for _, period := range periods {
+		ticks, titles = append(ticks, c.Tick(meta, period)), append(titles, c.Period(meta, period))
+	}
+	running := c.SpanOf(c.Table).Shift(periods[len(periods)-1], 1) > c.Today()
+	if running {
+		titles[len(titles)-1] += " · " + c.T("so far")
+	}
+	lines := chart.NewLines(ticks)
+	for i, series := range all {
+		lines.Add(series, chart.Style{
+			Running: running, Stacked: stacked, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
+		})
+	}
+	marks, err := c.NoteMarks(ctx)
+	drawn := lines.Chart(c.T("%s over time", c.T(c.Report.Title)), kind, marks...)
+	drawn.Titles = titles
+	if i := slices.IndexFunc(all, func(s *chart.Series) bool { return s.Previous }); i >= 0 {
+		for _, period := range c.SpanOf(c.Table.Previous).Periods() {
+			drawn.Names[all[i].Name] = append(drawn.Names[all[i].Name], c.Period(c.Table.Previous.Meta, period))
+		}
+	}
+	return drawn, err
+}
+
+// Leaders draws some measures of a table's first rows as bars. A click on one filters by its row.
+func (c Charts) Leaders(table *report.Table, kind report.Type, measures ...string) *Block {
+	rows := table.Rows[:min(len(table.Rows), MostBars)]
+	names, links := make([]string, len(rows)), make([]string, len(rows))
+	for i, row := range rows {
+		names[i] = c.Names().Row(table, row)
+		if filters := c.Grids().FiltersOf(table, row); filters != nil && !slices.Contains(c.List("group"), names[i]) {
+			links[i] = c.LinkFiltered(filters...)
+		}
+	}
+	var all []*chart.Series
+	for n, measure := range measures {
+		column := table.Index(measure)
+		series := &chart.Series{Name: c.T(table.Columns[column].Label), Colour: chart.Colour(n), Links: links}
+		for _, row := range rows {
+			series.Values = append(series.Values, report.Float(row[column]))
+		}
+		all = append(all, series)
+	}
+	bars := chart.HorizontalBars(c.T(c.Report.Title), kind, names, all...)
+	bars.Class = "leaders"
+	return ChartBlock(bars)
+}

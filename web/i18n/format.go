@@ -1,0 +1,152 @@
+package i18n
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/shopspring/decimal"
+
+	"footfall/calendar"
+	"footfall/report"
+)
+
+// NoValue stands where a number does not exist, such as a rate of nobody.
+const NoValue = "–"
+
+// Format writes a cell for people to read.
+func (l *Locale) Format(kind report.Type, cell any) string {
+	switch value := cell.(type) {
+	case nil:
+		return NoValue
+	case string:
+		if value == "" {
+			return l.T("(not set)")
+		}
+		return value
+	case bool:
+		if value {
+			return l.T("Yes")
+		}
+		return l.T("No")
+	case calendar.Day:
+		return l.Day(value)
+	case time.Time:
+		return l.Moment(value)
+	}
+	switch kind {
+	case report.Rate:
+		return fmt.Sprintf("%.1f%%", 100*report.Float(cell))
+	case report.Seconds:
+		return l.duration(report.Float(cell))
+	case report.Money:
+		return grouped(exact(cell).StringFixed(2))
+	}
+	number := exact(cell)
+	if number.Abs().LessThan(decimal.NewFromInt(1)) {
+		return number.Round(4).String()
+	}
+	return grouped(number.Round(2).String())
+}
+
+// Count writes any whole number with its digits grouped.
+func (l *Locale) Count(number any) string { return grouped(fmt.Sprint(number)) }
+
+func exact(cell any) decimal.Decimal {
+	switch value := cell.(type) {
+	case decimal.Decimal:
+		return value
+	case int64:
+		return decimal.NewFromInt(value)
+	}
+	return decimal.NewFromFloat(report.Float(cell))
+}
+
+func grouped(number string) string {
+	digits, negative := strings.CutPrefix(number, "-")
+	whole, _, _ := strings.Cut(digits, ".")
+	parsed, err := decimal.NewFromString(whole)
+	if err != nil {
+		return number
+	}
+	text := humanize.BigComma(parsed.BigInt()) + digits[len(whole):]
+	if negative {
+		return "-" + text
+	}
+	return text
+}
+
+func (l *Locale) duration(seconds float64) string {
+	switch whole := int64(math.Round(seconds)); {
+	case whole < 60:
+		return l.T("%ss", humanize.FtoaWithDigits(math.Round(seconds*10)/10, 1))
+	case whole < 3600:
+		return l.T("%dm %02ds", whole/60, whole%60)
+	case whole < 48*3600:
+		return l.T("%dh %02dm", whole/3600, whole/60%60)
+	default:
+		return l.T("%sd %dh", l.Count(whole/86400), whole/3600%24)
+	}
+}
+
+// Day writes a date with its year.
+func (l *Locale) Day(day calendar.Day) string { return day.Time().Format(l.T("Jan 2, 2006")) }
+
+// Moment writes a time to the second.
+func (l *Locale) Moment(moment time.Time) string { return moment.Format(l.T("Jan 2, 2006 15:04:05")) }
+
+// Days writes a range of days.
+func (l *Locale) Days(from, to calendar.Day) string {
+	switch {
+	case from == to:
+		return l.Day(from)
+	case from.Time().Year() == to.Time().Year():
+		return l.T("%[1]s – %[2]s, %[3]d", l.ShortDay(from), l.ShortDay(to), to.Time().Year())
+	}
+	return l.Day(from) + " – " + l.Day(to)
+}
+
+// Weekday names the day of the week briefly.
+func (l *Locale) Weekday(day calendar.Day) string { return l.T(day.Time().Format("Mon")) }
+
+// ShortDay writes a date without its year.
+func (l *Locale) ShortDay(day calendar.Day) string { return day.Time().Format(l.T("Jan 2")) }
+
+// Period names the period of a table that begins on a day.
+func (l *Locale) Period(meta report.Meta, day calendar.Day) string {
+	switch meta.Interval {
+	case report.Monthly:
+		return day.Time().Format(l.T("Jan 2006"))
+	case report.Weekly:
+		return l.Days(day, day+6)
+	case report.Whole:
+		return l.Days(meta.From, meta.To)
+	}
+	return l.T("%[1]s, %[2]s", l.Weekday(day), l.Day(day))
+}
+
+// Tick names a period briefly, for an axis.
+func (l *Locale) Tick(meta report.Meta, day calendar.Day) string {
+	switch {
+	case meta.Interval == report.Monthly || meta.Interval == report.Whole:
+		return l.Period(meta, day)
+	case meta.To-meta.From > 365:
+		return l.Day(day)
+	}
+	return l.ShortDay(day)
+}
+
+// RoundDuration writes seconds in the largest unit that leaves a whole number.
+func (l *Locale) RoundDuration(seconds int64) string {
+	switch {
+	case seconds == 0 || seconds%60 != 0:
+		return l.T("%ss", l.Count(seconds))
+	case seconds%3600 != 0:
+		return l.T("%sm", l.Count(seconds/60))
+	case seconds%86400 != 0:
+		return l.T("%sh", l.Count(seconds/3600))
+	}
+	return l.T("%sd", l.Count(seconds/86400))
+}

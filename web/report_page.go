@@ -1,0 +1,161 @@
+package web
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"footfall/report"
+	"footfall/workspace"
+)
+
+// ReportPage is a result with the parts that its page or panel shows.
+type ReportPage struct {
+	Result
+	Failure *Failure
+	Figures []Figure
+	// The parts of the page. Any may be nil.
+	InBar, Custom, Intro, Chart, Rows, More *Block
+
+	// workspace is nil unless the reader may save the report, and saved unless it is a saved one.
+	workspace *workspace.Workspace
+	saved     *workspace.Saved
+	flags     []workspace.Note
+}
+
+// Failure is why a page has no result.
+type Failure struct{ Message, Param string }
+
+// NewReportPage prepares a report for the page's project. Run or RunPanel then fills it in.
+func (p *Page) NewReportPage(ctx context.Context, r *report.Report, params url.Values) (*ReportPage, error) {
+	state, err := p.NewState(ctx, r, params)
+	return &ReportPage{Result: Result{State: *state}}, err
+}
+
+// Run answers the report and makes every part of its page.
+func (p *ReportPage) Run(ctx context.Context) error {
+	if p.View.FitsShortData {
+		p.fitShortData()
+	}
+	err := p.answer(ctx, p.View.needsAllRows(), rowsPerPage)
+	if err == nil && p.HasRows() {
+		err = Together(ctx,
+			p.makeFigures,
+			func(ctx context.Context) error { return p.make(ctx, &p.Chart, p.View.Chart) },
+			func(ctx context.Context) error { return p.makeRows(ctx, rowsPerPage) },
+			func(ctx context.Context) error { return p.make(ctx, &p.More, p.View.More) })
+	}
+	return cmp.Or(err, p.make(ctx, &p.Custom, p.View.Controls), p.make(ctx, &p.InBar, p.View.Bar))
+}
+
+// RunPanel answers the report and makes only what the state's show asks for: chart (the default, or the
+// table where there is none), table, figures, summary (figures and chart), ranking or one of the view's Panels.
+func (p *ReportPage) RunPanel(ctx context.Context) error {
+	show := cmp.Or(p.Params.Get("show"), "chart")
+	if !slices.Contains([]string{"chart", "table", "figures", "summary", "ranking"}, show) &&
+		p.View.Panels[show] == nil {
+		return report.Invalid("show", "%q is not chart, table, figures, summary or ranking", show)
+	}
+	p.Params.Del("show")
+	err := p.answer(ctx, p.View.needsAllRows() && show != "ranking", RowsPerPanel)
+	if err != nil || !p.HasRows() {
+		return err
+	}
+	if part := p.View.Panels[show]; part != nil {
+		return p.make(ctx, &p.Rows, part)
+	}
+	if show == "ranking" {
+		p.Rows = p.Grids().ranking()
+		return nil
+	}
+	if show == "figures" || show == "summary" {
+		err = p.makeFigures(ctx)
+	}
+	if err == nil && (show == "chart" || show == "summary") {
+		err = p.make(ctx, &p.Chart, p.View.Chart)
+	}
+	if err == nil && p.Chart == nil && p.Figures == nil {
+		err = p.makeRows(ctx, RowsPerPanel)
+	}
+	return err
+}
+
+// ReadActions reads what the buttons above the report need.
+func (p *ReportPage) ReadActions(ctx context.Context) (err error) {
+	if p.flags, err = workspace.Notes(ctx, p.Project); err == nil && p.CanEdit {
+		p.workspace, err = workspace.Read(ctx, p.Project)
+	}
+	return err
+}
+
+// WhyURL asks why this page's figure changed. It is "" without such a metric, or without earlier data.
+func (p *ReportPage) WhyURL() string {
+	if p.View.WhyURL == nil || !p.HasRows() || p.Table.Meta.From <= p.Extent.First {
+		return ""
+	}
+	return p.View.WhyURL(&p.Result)
+}
+
+func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) (err error) {
+	if err := p.make(ctx, &p.Intro, p.View.Intro); err != nil || p.Intro != nil {
+		return err
+	}
+	p.HoldsAllRows = all
+	if all {
+		p.Table, err = p.Ask(ctx, "limit", strconv.Itoa(MostRowsDrawn))
+	} else {
+		p.Table, err = p.askPage(ctx, pageSize)
+	}
+	if err != nil {
+		p.Table = nil
+		return err
+	}
+	p.Notes = p.translateNotes(p.Table.Meta)
+	p.dropWhatMisleads()
+	if p.View.Notes != nil && p.HasRows() {
+		p.Notes = append(p.Notes, p.View.Notes(&p.Result)...)
+	}
+	return nil
+}
+
+// dropWhatMisleads takes out, or warns of, what rests on only some of the rows or days.
+func (p *ReportPage) dropWhatMisleads() {
+	if p.HoldsAllRows && p.Table.Meta.Truncated && !p.View.RanksOnly {
+		p.View.Figures, p.View.Chart, p.View.Table, p.View.More, p.View.Panels = nil, nil, nil, nil, nil
+		p.Notes = append(p.Notes,
+			p.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
+	}
+	if previous := p.Table.Previous; previous != nil && p.HoldsAllRows && previous.Meta.Truncated {
+		p.Table.Previous = nil
+	} else if previous != nil && previous.Meta.From < p.Extent.First {
+		p.Notes = append(p.Notes,
+			p.T("The data begins on %s, so it covers only part of the previous period.", p.Day(p.Extent.First)))
+	}
+}
+
+func (p *ReportPage) make(ctx context.Context, block **Block, part Part) (err error) {
+	if part != nil {
+		*block, err = part(ctx, &p.Result)
+	}
+	return err
+}
+
+func (p *ReportPage) makeFigures(ctx context.Context) (err error) {
+	if p.View.Figures != nil {
+		p.Figures, err = p.View.Figures(ctx, &p.Result)
+	}
+	return err
+}
+
+func (p *ReportPage) makeRows(ctx context.Context, pageSize int) error {
+	if err := p.make(ctx, &p.Rows, p.View.Table); err != nil || p.Rows != nil {
+		return err
+	}
+	grid, err := p.Grids().page(ctx, pageSize)
+	if err == nil {
+		p.Rows = grid.Block()
+	}
+	return err
+}

@@ -1,0 +1,60 @@
+package views
+
+import (
+	"context"
+	"net/url"
+
+	"footfall/report"
+	"footfall/web"
+)
+
+func active() web.View {
+	return web.View{
+		Everyday: true, FitsShortData: true,
+		Defaults: url.Values{"compare": {"previous"}},
+		Prepare: func(s *web.State, values url.Values) {
+			if s.Get("interval") != string(report.Daily) { // the window is one of days
+				values.Del("window")
+				s.View.Hidden = []string{"window"}
+			}
+		},
+		Figures: activeFigures,
+		Chart: func(ctx context.Context, r *web.Result) (*web.Block, error) {
+			return r.Charts().Lines(ctx, true, "active_users", "new_users")
+		},
+		Notes:  everyoneIsNew,
+		WhyURL: askWhy("active"),
+	}
+}
+
+func activeFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	total, err := r.AskTotal(ctx, "window", "")
+	if err != nil {
+		return nil, err
+	}
+	figures := r.Headlines().Of(total, "active_users", "new_users")
+	figures[0].Help = r.T("Users with any event in the range, each counted once.")
+	for _, average := range r.Headlines().Average("active_users",
+		"Active users in an average period, leaving out one that is still running.") {
+		if r.Get("window") == "1" {
+			average.Label = r.T(activeLabels[r.Table.Meta.Interval])
+		}
+		figures = append(figures, average)
+	}
+	return figures, nil
+}
+
+var activeLabels = map[report.Interval]string{
+	report.Daily: "Active per day", report.Weekly: "Active per week", report.Monthly: "Active per month",
+}
+
+func everyoneIsNew(r *web.Result) []string {
+	if r.Extent.HasKnownUsers || r.Extent.Empty() || r.Table.Meta.From > r.Extent.First ||
+		r.Table.Meta.To < r.Extent.First {
+		return nil
+	}
+	return []string{
+		r.T("The data begins on %s, so everyone counts as new at the start, even those who were here before.",
+			r.Day(r.Extent.First)),
+	}
+}

@@ -1,0 +1,112 @@
+package views
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"footfall/report"
+	"footfall/web"
+	"footfall/web/chart"
+)
+
+// funnelTotals add up a funnel over its breakdown.
+type funnelTotals struct{ entered, converted, open int64 }
+
+func sumFunnel(table *report.Table, steps int) (sum funnelTotals) {
+	for _, row := range web.RowsOf[funnelRow](table) {
+		sum.open += int64(row.Open.Float())
+		switch row.Step.Int() {
+		case 1:
+			sum.entered += row.Users.Int()
+		case int64(steps):
+			sum.converted += row.Users.Int()
+		}
+	}
+	return sum
+}
+
+var (
+	conversionColumn = report.Column{
+		Label: "Conversion", Type: report.Rate, Help: "Users at the last step as a share of those at the first.",
+	}
+	enteredColumn   = report.Column{Label: "Entered", Type: report.Integer, Help: "Users who took the first step."}
+	convertedColumn = report.Column{Label: "Converted", Type: report.Integer, Help: "Users who took the last step."}
+	openColumn      = report.Column{
+		Label: "Still open", Type: report.Integer, Help: "Users who have not converted and still have time to.",
+	}
+	medianTimeColumn = report.Column{
+		Name: "time_to_convert", Label: "Median time to convert", Type: report.Seconds,
+		Help: "From the first step to the last.",
+	}
+)
+
+func funnelFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
+	steps := len(r.List("step"))
+	figure := func(column report.Column, find func(funnelTotals) any) web.Figure {
+		return r.Headlines().Compared(column, func(table *report.Table) any { return find(sumFunnel(table, steps)) })
+	}
+	entered := figure(enteredColumn, func(sum funnelTotals) any { return sum.entered })
+	converted := figure(convertedColumn, func(sum funnelTotals) any { return sum.converted })
+	figures := []web.Figure{
+		figure(conversionColumn, func(sum funnelTotals) any { return report.Ratio(sum.converted, sum.entered) }),
+		r.People().Opening(entered, r.Table, "users", web.KeyIs("step", 1)),
+		r.People().Opening(converted, r.Table, "users", web.KeyIs("step", steps)),
+	}
+	if isIndependent(&r.State) {
+		return figures, nil
+	}
+	median := r.Headlines().Compared(medianTimeColumn, func(table *report.Table) any { return timesOf(table).median })
+	open := r.NewFigure(openColumn, sumFunnel(r.Table, steps).open, nil)
+	open.URL = r.People().Link(r.Table, "open")
+	return append(figures, median, open), nil
+}
+
+func funnelChart(_ context.Context, r *web.Result) (*web.Block, error) {
+	rows, names, label := web.RowsOf[funnelRow](r.Table), stepNames(&r.State), r.T("Users at each step")
+	for i, name := range names {
+		names[i] = fmt.Sprintf("%d. %s", i+1, name)
+	}
+	var bars *chart.Chart
+	if rows[0].Step.Index == 0 {
+		bars = chart.Bars(label, report.Integer, names, funnelParts(r, rows)...).Stacked()
+	} else {
+		bars = chart.Bars(label, report.Rate, names, chart.Fold(r.Locale, funnelGroups(r, rows), false)...)
+	}
+	bars.Class = "funnel"
+	return web.ChartBlock(bars), nil
+}
+
+// funnelParts splits the users who reached the step before into those who went on, still may, and did not.
+func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
+	part := func(name, colour string) *chart.Series {
+		series := chart.NewSeries(name, len(rows), report.Integer)
+		series.Colour = colour
+		return series
+	}
+	reached := part(r.T("Reached"), chart.Colour(0))
+	for i, row := range rows {
+		reached.Values[i], reached.Links[i] = row.Users.Value(), r.People().Of(row.Users)
+	}
+	if isIndependent(&r.State) {
+		return []*chart.Series{reached}
+	}
+	waiting, lost := part(r.T("Still open"), chart.Colour(2)), part(r.T("Dropped off"), "var(--funnel-lost)")
+	for i, before := range rows[:len(rows)-1] {
+		waiting.Values[i+1], waiting.Links[i+1] = before.Open.Value(), r.People().Of(before.Open)
+		lost.Values[i+1], lost.Links[i+1] = dropOff(r, before, rows[i+1])
+	}
+	return []*chart.Series{reached, waiting, lost}
+}
+
+func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
+	for group := range slices.Chunk(rows, len(r.List("step"))) {
+		series := &chart.Series{Name: r.Names().Before(group[0].Step)}
+		for _, row := range group {
+			series.Values, series.Links = append(series.Values, row.Rate),
+				append(series.Links, r.People().Of(row.Users))
+		}
+		all = append(all, series)
+	}
+	return all
+}

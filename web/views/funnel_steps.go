@@ -1,0 +1,107 @@
+package views
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"footfall/report"
+	"footfall/web"
+)
+
+// funnelStep is one step as the address holds it.
+type funnelStep struct {
+	event   string
+	filters []string
+}
+
+func stepsOf(s *web.State) (steps []funnelStep) {
+	events := s.List("step")
+	for i, event := range events[:min(len(events), report.MaxSteps)] {
+		steps = append(steps, funnelStep{event: event, filters: s.List(report.StepFilter(i + 1))})
+	}
+	return steps
+}
+
+func stepNames(s *web.State) (names []string) {
+	for _, step := range stepsOf(s) {
+		names = append(names, step.name(s))
+	}
+	return names
+}
+
+func (step funnelStep) events(s *web.State) []string {
+	return s.Names().Events(strings.Split(step.event, "|"))
+}
+
+// name is the step's event with the values of its filters, or just the page that it views.
+func (step funnelStep) name(s *web.State) string {
+	parts := []string{strings.Join(step.events(s), " "+s.T("or")+" ")}
+	for _, filter := range step.filters {
+		if page, isPage := strings.CutPrefix(filter, "page:eq:"); isPage && step.event == "page_view" {
+			parts[0] = page
+		} else {
+			parts = append(parts, s.Names().Filters([]string{filter})...)
+		}
+	}
+	return strings.Join(parts, " · ")
+}
+
+// linkSteps returns this page with other steps, whose filters move with them.
+func linkSteps(s *web.State, steps []funnelStep) string {
+	params := web.Changed(s.Params, "step", "", "offset", "")
+	for step := range report.MaxSteps {
+		params.Del(report.StepFilter(step + 1))
+	}
+	for i, step := range steps {
+		params.Add("step", step.event)
+		params[report.StepFilter(i+1)] = step.filters
+	}
+	return web.WithQuery(s.Here, params)
+}
+
+// stepBuilder is the data of the "funnel-steps" template.
+type stepBuilder struct {
+	Steps   []stepControls
+	Values  string
+	HasRoom bool
+	Rules   []*web.Block
+}
+
+type stepControls struct {
+	Number           int
+	Events           []string
+	Filters          *web.Block
+	Up, Down, Remove string
+}
+
+func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
+	s, steps := &r.State, stepsOf(&r.State)
+	swapped := func(i int) string {
+		if i < 0 || i+1 == len(steps) {
+			return ""
+		}
+		return linkSteps(s, slices.Concat(steps[:i], []funnelStep{steps[i+1], steps[i]}, steps[i+2:]))
+	}
+	builder := stepBuilder{
+		Values: s.Export().URL("/values"), HasRoom: len(steps) < report.MaxSteps, Rules: funnelRules(s),
+	}
+	for i, step := range steps {
+		where := report.Param{Name: report.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true}
+		builder.Steps = append(builder.Steps, stepControls{
+			Number: i + 1, Events: step.events(s), Filters: s.Controls().ForParam(where),
+			Up: swapped(i - 1), Down: swapped(i), Remove: linkSteps(s, slices.Concat(steps[:i], steps[i+1:])),
+		})
+	}
+	return web.NewBlock("funnel-steps", builder), nil
+}
+
+func funnelRules(s *web.State) []*web.Block {
+	controls := s.Controls()
+	if isIndependent(s) {
+		return []*web.Block{controls.For("order")}
+	}
+	exclude := controls.For("exclude")
+	exclude.Data.(*web.Control).Param.Kind = report.TextParam // an empty picker of events would say "Any event"
+	return []*web.Block{controls.For("order"), controls.For("window"), exclude, controls.For("hold")}
+}

@@ -1,0 +1,172 @@
+package views
+
+import (
+	"context"
+	"net/url"
+	"slices"
+
+	"footfall/report"
+	"footfall/store"
+	"footfall/web"
+)
+
+// mostCurrencies is how many get headline figures. The table has them all.
+const mostCurrencies = 3
+
+func orders() web.View {
+	return ofOrders(web.View{
+		Everyday: true, Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
+		Figures: orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+	})
+}
+
+func products() web.View {
+	return ofOrders(web.View{
+		Everyday: true, Prepare: pageUnlessPeriodic,
+		HasData: func(shop store.Shop) bool {
+			return hasOrders(shop) && (shop.FromEvents() || shop.Has("order_detail"))
+		},
+		Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+	})
+}
+
+func coupons() web.View {
+	return ofOrders(web.View{
+		HasData: hasAnyOf("coupon_use", "order_detail_coupon"), Prepare: pageUnlessPeriodic,
+		Omitted: []string{"coupon_id"}, Chart: bestSellers(report.Integer, "claimed", "paid"),
+	})
+}
+
+func activities() web.View {
+	return ofOrders(web.View{
+		HasData: hasAnyOf("order_detail_activity"), Prepare: pageUnlessPeriodic,
+		Chart: bestSellers(report.Money, "amount", "discount"),
+	})
+}
+
+func customers() web.View {
+	return ofOrders(web.View{
+		Paged: true, Uncompared: []string{"recency", "frequency", "value"}, Figures: customerFigures,
+	})
+}
+
+func repurchase() web.View {
+	return ofOrders(web.View{
+		Paged: true, Labels: map[string]string{"count=lines": "Order lines", "count=days": "Days with an order"},
+		Figures: repurchaseFigures, Chart: bestSellers(report.Integer, "buyers", "repeat_buyers"),
+	})
+}
+
+func revenue() web.View {
+	return ofOrders(web.View{Figures: revenueFigures, Chart: revenuePerUser, Table: paidFirst})
+}
+
+func pageUnlessPeriodic(r *web.State, _ url.Values) {
+	r.View.Paged = r.Get("interval") == string(report.Whole)
+}
+
+func orderFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	total, err := r.AskTotal(ctx)
+	if err != nil || len(total.Rows) == 0 {
+		return nil, err
+	}
+	if inCurrencies(total) {
+		return figuresByCurrency(r, total, known(total, "paid_amount", "amount")...), nil
+	}
+	figures := r.Headlines().Of(total, known(total, "paid_amount", "amount", "orders", "buyers")...)
+	figures = append(figures,
+		averageAmount(r, total, "orders", "Average order", "The value ordered, divided by the orders.")...)
+	return append(figures, r.Headlines().Of(total, known(total, "refunded_amount")...)...), nil
+}
+
+// averageAmount gives one figure, or none where amounts are unknown.
+func averageAmount(r *web.Result, total *report.Table, per, label, help string) []web.Figure {
+	if web.FirstValue(total, "amount") == nil {
+		return nil
+	}
+	average := func(table *report.Table) any {
+		return ratioOf(web.FirstValue(table, "amount"), web.FirstValue(table, per))
+	}
+	return []web.Figure{
+		r.NewFigure(report.Column{Label: label, Help: help, Type: report.Money}, average(total),
+			average(total.Previous)),
+	}
+}
+
+// inCurrency keeps one currency's rows of a table and of its comparison.
+func inCurrency(table *report.Table, currency any) *report.Table {
+	if table == nil {
+		return nil
+	}
+	one := *table
+	one.Rows = slices.DeleteFunc(slices.Clone(table.Rows), func(row []any) bool {
+		return row[table.Index(currencyColumn)] != currency
+	})
+	one.Previous = inCurrency(table.Previous, currency)
+	return &one
+}
+
+// figuresByCurrency takes a table with one row for each currency.
+func figuresByCurrency(r *web.Result, total *report.Table, measures ...string) (figures []web.Figure) {
+	currency := total.Index(currencyColumn)
+	for _, row := range total.Rows[:min(len(total.Rows), mostCurrencies)] {
+		for _, figure := range r.Headlines().Of(inCurrency(total, row[currency]), measures...) {
+			figure.Label += " · " + r.Format(report.Text, row[currency])
+			figures = append(figures, figure)
+		}
+	}
+	return figures
+}
+
+func customerFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	total, err := r.AskTotalOf(ctx, "orders")
+	if err != nil {
+		return nil, err
+	}
+	if inCurrencies(total) {
+		return figuresByCurrency(r, total, "buyers"), nil
+	}
+	return append(r.Headlines().Of(total, "buyers", "orders"),
+		averageAmount(r, total, "buyers", "Ordered per buyer", "The value ordered, divided by the buyers.")...), nil
+}
+
+func repurchaseFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	total, err := r.Ask(ctx, "by", "none")
+	if err != nil {
+		return nil, err
+	}
+	return r.Headlines().Of(total, "rate", "repeat_buyers", "buyers"), nil
+}
+
+func revenueFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	total, err := r.AskTotal(ctx, "by", "none")
+	if err != nil || len(total.Rows) == 0 {
+		return nil, err
+	}
+	perUser := known(total, "revenue_per_user", "ordered_per_user")
+	if inCurrencies(total) {
+		return append(r.Headlines().Of(total, "users"), figuresByCurrency(r, total, perUser...)...), nil
+	}
+	return r.Headlines().Of(total, append(perUser, known(total, "users", "buyers")...)...), nil
+}
+
+func revenuePerUser(ctx context.Context, r *web.Result) (*web.Block, error) {
+	measures := known(r.Table, "revenue_per_user", "ordered_per_user")
+	if len(measures) == 0 {
+		return nil, nil
+	}
+	byCohort, err := r.Charts().Lines(ctx, false, measures...)
+	if err != nil || !r.IsBrokenDown() || len(r.Periods()) == 1 {
+		return byCohort, err
+	}
+	whole, err := r.AskTotal(ctx, "by", r.Get("by"))
+	if err != nil {
+		return nil, err
+	}
+	bars := r.Charts().Leaders(whole, report.Money, measures...)
+	measure := r.Table.Columns[r.Table.Index(measures[0])]
+	return titledBlocks(
+		titled{r.T("%s by cohort", r.T(measure.Label)), r.T(measure.Help), byCohort},
+		titled{r.T("All cohorts together"), r.T("The largest groups of users who were new in the range."), bars},
+	), nil
+}

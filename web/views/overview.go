@@ -1,0 +1,102 @@
+package views
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"slices"
+
+	"footfall/report"
+	"footfall/web"
+)
+
+// overviewPanel declares a panel of the overview. One whose report the menu hides is left out.
+type overviewPanel struct {
+	// title is in English. query holds the report's parameters, to which the page adds dates and filters.
+	title, report, show, query, class string
+}
+
+var overviewPanels = []overviewPanel{
+	{"Top events", "trends", "ranking", "by=event&interval=none&sort=-value&compare=none", "optional"},
+	{"Top pages", "trends", "ranking", "by=page&event=page_view&interval=none&sort=-value&compare=none", "optional"},
+	{"Cities", "active", "", usersBy + "city", "optional"},
+	{"Channels", "active", "", usersBy + "channel", "optional"},
+	{"Operating systems", "active", "", usersBy + "os", "optional"},
+	{"App versions", "active", "", usersBy + "version", "optional"},
+	{"Browsers", "active", "", usersBy + "browser", "optional"},
+	{"Retention of new users", "retention", "chart", "periods=14&compare=none", "optional"},
+	{"Events over time", "trends", "chart", "by=event&compare=none", "half optional"},
+	{"Orders", "orders", "summary", "", "wide optional"},
+}
+
+const usersBy = "interval=none&sort=-active_users&compare=none&by="
+
+// allRankings is the cube from which every panel that has no show takes the ranking for its breakdown.
+var allRankings = overviewPanel{
+	report: "cube", show: "table", query: "dims=city,channel,os,version,browser&mask=" + singleMasks + "&compare=none",
+}
+
+// Overview is the data of a project's first page. Its controls are those of the active report.
+type Overview struct {
+	*web.ReportPage
+	Panels []web.Panel
+}
+
+// NewOverview answers the headline at once, and leaves the rest to panels.
+func NewOverview(ctx context.Context, page *web.ReportPage) (*Overview, error) {
+	overview := &Overview{ReportPage: page}
+	page.Here, page.View.Hidden, page.View.Figures = page.ProjectURL(""), []string{"by", "window"}, overviewFigures
+	page.View.Controls, page.View.Table = nil,
+		func(context.Context, *web.Result) (*web.Block, error) { return &web.Block{}, nil }
+	if err := cmp.Or(page.Run(ctx), page.ReadMenu(ctx)); err != nil {
+		return overview, err
+	}
+	for _, declared := range overviewPanels {
+		if !page.InMenu(declared.report) {
+			continue
+		}
+		panel, values := declared.on(&page.Result)
+		if declared.show == "" {
+			shared, _ := allRankings.on(&page.Result)
+			panel.Source, panel.Part = shared.Source, values.Get("by")
+		}
+		overview.Panels = append(overview.Panels, panel)
+	}
+	return overview, nil
+}
+
+// on gives the panel the dates and filters of a result.
+func (declared overviewPanel) on(r *web.Result) (web.Panel, url.Values) {
+	values, _ := url.ParseQuery(declared.query)
+	asked := r.Values
+	// The range may have widened to whole periods.
+	if interval := r.Table.Meta.Interval; interval != report.Daily && interval != report.Whole {
+		asked = web.Changed(asked, r.WholeRange()...)
+	}
+	for param, more := range web.Carried(asked, report.Find(declared.report)) {
+		values[param] = append(values[param], more...)
+	}
+	panel := r.NewPanel(r.T(declared.title), declared.report, declared.show, values)
+	panel.Class = declared.class
+	return panel, values
+}
+
+func overviewFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	var users []web.Figure
+	var events, cohorts *report.Table
+	same := slices.Clip(append(r.WholeRange(), "compare", r.Get("compare")))
+	err := web.Together(ctx, func(ctx context.Context) (err error) {
+		users, err = activeFigures(ctx, r)
+		return err
+	}, func(ctx context.Context) (err error) {
+		events, err = r.AskOther(ctx, "trends", same...)
+		return err
+	}, func(ctx context.Context) (err error) {
+		cohorts, err = r.AskOther(ctx, "retention", append(same, "interval", r.Get("interval"), "periods", "1")...)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return slices.Concat(users, r.Headlines().Of(events, "value"), []web.Figure{retentionFigure(r, cohorts, 1)}), nil
+}

@@ -1,0 +1,172 @@
+package views
+
+import (
+	"context"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+
+	"footfall/calendar"
+	"footfall/report"
+	"footfall/web"
+)
+
+func why() web.View {
+	labels := map[string]string{
+		"metric=active": "Active users", "metric=new": "New users", "metric=retention": "Day-1 retention",
+	}
+	maps.Copy(labels, funnel().Labels)
+	maps.Copy(labels, retention().Labels)
+	return web.View{
+		Everyday: true, FitsShortData: true,
+		Defaults: url.Values{"days": {"7"}},
+		Labels:   labels,
+		Null:     "All",
+		Empty:    "There is nothing to compare, since one of the two periods has no users to count.",
+		Prepare:  prepareWhy, Bar: baselineMenu, Controls: ofFunnel(funnelBuilder), Intro: ofFunnel(funnelIntro),
+		Notes: whyNotes, Figures: whyFigures, Table: whyFindings,
+		StepNames: stepNames, DescribeKey: describeWhyKey, CountedDays: whyDays,
+	}
+}
+
+// prepareWhy leaves the other metrics' parameters in the address, so that they are there on coming back.
+func prepareWhy(r *web.State, values url.Values) {
+	if r.Get("metric") == "funnel" {
+		prepareFunnel(r, values)
+	}
+	r.View.Hidden = append([]string{"baseline"}, report.WhyMetrics["funnel"].Params...)
+	for name, metric := range report.WhyMetrics {
+		if name == r.Get("metric") {
+			continue
+		}
+		r.View.Hidden = slices.Concat(r.View.Hidden, metric.Params)
+		for _, param := range metric.Params {
+			values.Del(param)
+		}
+	}
+}
+
+func ofFunnel(part web.Part) web.Part {
+	return func(ctx context.Context, r *web.Result) (*web.Block, error) {
+		if r.Get("metric") != "funnel" {
+			return nil, nil
+		}
+		return part(ctx, r)
+	}
+}
+
+func whyMetric(r *web.Result) report.WhyMetric { return report.WhyMetrics[r.Get("metric")] }
+
+func whyTotals(r *web.Result) report.WhyTotals {
+	return r.Table.Meta.Extra["totals"].(report.WhyTotals)
+}
+
+// baselineMenu offers the earlier dates to compare with.
+func baselineMenu(_ context.Context, r *web.Result) (*web.Block, error) {
+	if r.Table == nil {
+		return nil, nil
+	}
+	totals, meta := whyTotals(r), r.Table.Meta
+	dates := web.Dates{
+		State: &r.State, Label: r.T("Against %s", r.Days(totals.BaselineFrom, totals.BaselineTo)),
+		From: totals.BaselineFrom,
+	}
+	dates.To = meta.From - (meta.To - meta.From + 1) // the last day on which a baseline may begin
+	dates.Presets = []web.Option{
+		{Label: r.T("The period before"), URL: r.Link("baseline", ""), Current: r.Get("baseline") == ""},
+	}
+	for _, weeks := range []calendar.Day{1, 4, 52} {
+		if from := meta.From - 7*weeks; from < dates.To && from >= r.Extent.First {
+			label := r.T("%d weeks earlier", int(weeks))
+			if weeks == 1 {
+				label = r.T("A week earlier")
+			}
+			dates.Presets = append(dates.Presets, web.Option{
+				Label: label, URL: r.Link("baseline", from.String()), Current: r.Get("baseline") == from.String(),
+			})
+		}
+	}
+	return web.NewBlock("why-baseline", dates), nil
+}
+
+func describeWhyKey(count web.PeopleCount, key web.Key, fact *web.Option) {
+	if key == (web.Key{Column: "cause", Value: string(report.WhyRest)}) {
+		*fact = web.Option{Label: count.T("Everyone else")}
+	} else if key.Column == "cause" {
+		*fact = web.Option{}
+	}
+}
+
+// whyDays gives the baseline's days for a count of the earlier period.
+func whyDays(count web.PeopleCount) report.Meta {
+	if !strings.HasSuffix(count.Column, "before") {
+		return count.Meta
+	}
+	length := count.Meta.To - count.Meta.From + 1
+	from, err := calendar.ParseDay(count.Get("baseline"))
+	if err != nil {
+		from = count.Meta.From - length
+	}
+	return report.Meta{From: from, To: from + length - 1}
+}
+
+func whyNotes(r *web.Result) []string {
+	from, countsNew := whyTotals(r).BaselineFrom, r.Get("metric") == "new" ||
+		r.Get("metric") == "retention" && r.Get("kind") == "new"
+	switch {
+	case from < r.Extent.First:
+		return []string{
+			r.T("The data begins on %s, so it covers only part of the previous period.", r.Day(r.Extent.First)),
+		}
+	case from == r.Extent.First && countsNew && !r.Extent.HasKnownUsers:
+		return []string{
+			r.T("The data begins on %s, so everyone counts as new at the start, even those who were here before.",
+				r.Day(from)),
+		}
+	}
+	return nil
+}
+
+func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
+	column, totals, meta := whyMetric(r).Column, whyTotals(r), r.Table.Meta
+	now, before := r.NewFigure(column, totals.Now, totals.Before), r.NewFigure(column, totals.Before, nil)
+	now.Detail, before.Label, before.Detail = r.Days(meta.From, meta.To), r.T("Before"),
+		r.Days(totals.BaselineFrom, totals.BaselineTo)
+	if today := r.Today(); meta.From <= today && today <= meta.To {
+		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
+	}
+	now.URL, before.URL = r.People().Link(r.Table, "now"), r.People().Link(r.Table, "before")
+	change := web.Figure{
+		Label: r.T("Difference"), Value: signed(r, report.Float(totals.Now)-report.Float(totals.Before)),
+		Detail: r.T("Within random variation"),
+	}
+	if totals.Notable {
+		change.Detail = r.T("Beyond random variation")
+	}
+	return []web.Figure{now, before, change}, nil
+}
+
+// whyQuestion is the dates and filters of this page, with those of its parameters that define a metric.
+func whyQuestion(r *web.Result, metric report.WhyMetric) url.Values {
+	values := url.Values{}
+	for _, name := range slices.Concat([]string{"from", "to", "days", "filter", "everyone"}, metric.Params) {
+		if r.Values.Has(name) {
+			values[name] = r.Values[name]
+		}
+	}
+	return values
+}
+
+// askWhy is the View.WhyURL of a report whose figure is one of the why report's metrics.
+func askWhy(metric string) func(*web.Result) string {
+	return func(r *web.Result) string {
+		values := web.Changed(whyQuestion(r, report.WhyMetrics[metric]), "metric", metric)
+		if r.Get("interval") != string(report.Daily) { // the range has widened to whole periods
+			values = web.Changed(values, append(r.WholeRange(), "interval", "")...)
+		} else if values.Get("from") == "" {
+			values.Set("days", r.Get("days"))
+		}
+		return web.WithQuery(r.ProjectURL("/why"), values)
+	}
+}
