@@ -110,6 +110,7 @@ func users(count int, moment time.Time, event string) (events []schema.Event) {
 }
 
 func TestAThresholdFiresOnceForEachCompleteDay(t *testing.T) {
+	t.Parallel()
 	f := start(t, "Asia/Shanghai", append(users(6, at("2025-06-10 04:00:00"), "open"), users(2, at("2025-06-10 16:10:00"), "open")...)...)
 	f.watch("active", "filter=os:eq:ios&by=city&days=7", "active_users", alert.Rule{Kind: alert.Below, Threshold: 4})
 
@@ -134,6 +135,7 @@ func TestAThresholdFiresOnceForEachCompleteDay(t *testing.T) {
 }
 
 func TestTheUsualIsThatOfTheWeekday(t *testing.T) {
+	t.Parallel()
 	var events []schema.Event
 	for day := at("2025-05-10 10:00:00"); day.Before(at("2025-06-11 00:00:00")); day = day.AddDate(0, 0, 1) {
 		count := 10
@@ -154,6 +156,7 @@ func TestTheUsualIsThatOfTheWeekday(t *testing.T) {
 }
 
 func TestAYoungProjectHasNoUsual(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC", append(users(1, at("2025-06-03 10:00:00"), "open"), users(9, at("2025-06-10 10:00:00"), "open")...)...)
 	f.watch("active", "", "active_users", alert.Rule{Kind: alert.Unusual, Percent: 10})
 	assert.Empty(t, f.check(at("2025-06-11 12:00:00")))
@@ -161,6 +164,7 @@ func TestAYoungProjectHasNoUsual(t *testing.T) {
 }
 
 func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC", append(users(4, at("2025-06-10 20:00:00"), "cart"), users(1, at("2025-06-11 19:00:00"), "pay")...)...)
 	f.watch("funnel", "step=cart&step=pay", "rate_from_first", alert.Rule{Kind: alert.Below, Threshold: 0.5})
 	assert.Empty(t, f.check(at("2025-06-11 23:00:00")))
@@ -169,6 +173,7 @@ func TestAFunnelIsJudgedWhenItsWindowHasClosed(t *testing.T) {
 }
 
 func TestMessagesUseReadableNames(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC", append(users(4, at("2025-06-10 20:00:00"), "cart"), users(1, at("2025-06-11 19:00:00"), "pay")...)...)
 	require.NoError(t, f.project.EventNames().Set(t.Context(), "pay", catalog.EventName{Label: "Paid"}))
 	f.watch("funnel", "step=cart&step=pay|gift&filter1=os:ne:tv", "rate_from_first", alert.Rule{Kind: alert.Below, Threshold: 0.5})
@@ -177,6 +182,7 @@ func TestMessagesUseReadableNames(t *testing.T) {
 }
 
 func TestPaidRevenueCanBeWatched(t *testing.T) {
+	t.Parallel()
 	f, folder := start(t, "UTC"), t.TempDir()
 	for name, text := range map[string]string{
 		"order_info.csv":   "id,user_id,order_status,final_amount,create_time\n1,7,1002,120.50,2025-06-10 09:00:00\n",
@@ -191,6 +197,7 @@ func TestPaidRevenueCanBeWatched(t *testing.T) {
 }
 
 func TestOnlyADailyFigureCanBeWatched(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC")
 	for name, column := range map[string]string{"cube": "users", "retention": "rate", "active": "period", "nothing": "x"} {
 		assert.EqualError(t, new(alert.Rule).Watching(t.Context(), f.project, name, nil, column, time.Now()), "This report has no such daily figure.", name)
@@ -198,6 +205,7 @@ func TestOnlyADailyFigureCanBeWatched(t *testing.T) {
 }
 
 func TestABrokenAlertHoldsUpNoOther(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC", users(1, at("2025-06-10 10:00:00"), "open")...)
 	f.put("", "Broken", alert.Rule{Kind: alert.Above, Report: "active", Query: "filter=gone:set", Column: "active_users"})
 	f.watch("active", "", "new_users", alert.Rule{Kind: alert.Above})
@@ -206,6 +214,7 @@ func TestABrokenAlertHoldsUpNoOther(t *testing.T) {
 }
 
 func TestSilenceFiresOnceUntilItEnds(t *testing.T) {
+	t.Parallel()
 	live := schema.Event{Time: at("2025-06-10 08:00:00"), User: "u", Name: "open", Source: schema.Key("live: posthog")}
 	f := start(t, "UTC", live, users(1, at("2025-06-10 10:00:00"), "open")[0], users(1, at("2025-07-01 00:00:00"), "wrong clock")[0])
 	f.put("", "All", alert.Rule{Kind: alert.Quiet, Hours: 3})
@@ -238,6 +247,7 @@ func TestAConfiguredFolderCanGoQuiet(t *testing.T) {
 }
 
 func TestRetriesAreBounded(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC")
 	f.answerWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
 	f.put("", "A", alert.Rule{Kind: alert.Quiet, Hours: 1})

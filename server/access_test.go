@@ -170,6 +170,7 @@ func TestNoRouteOpensWithoutItsRight(t *testing.T) {
 }
 
 func TestOpenRoutesAreListedAndShowNoData(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, secretEvent())
 	for _, route := range s.Routes() {
 		if route.Access == server.Anyone {
@@ -184,6 +185,7 @@ func TestOpenRoutesAreListedAndShowNoData(t *testing.T) {
 }
 
 func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, secretEvent())
 	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
 	visitor := caller{client: s.Visitor()}
@@ -203,6 +205,7 @@ func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
 }
 
 func TestAnotherSiteCanChangeNothing(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	for _, route := range s.Routes() {
 		if route.Method == http.MethodGet || route.Method == http.MethodHead || route.CrossOrigin {

@@ -42,6 +42,7 @@ func awaitEvents(t *testing.T, s *servertest.Server, columns string, want ...str
 }
 
 func TestRealSDKsSendOneUsersVisitAndPurchase(t *testing.T) {
+	t.Parallel()
 	for _, sdk := range []string{"posthog", "segment", "sensors"} {
 		t.Run(sdk, func(t *testing.T) {
 			s, key := startWithWriteKey(t)
@@ -56,6 +57,7 @@ func TestRealSDKsSendOneUsersVisitAndPurchase(t *testing.T) {
 }
 
 func TestJSONLinesAreReadLikeAFile(t *testing.T) {
+	t.Parallel()
 	s, key := startWithWriteKey(t)
 	post := func(project, key, body string) servertest.Response {
 		return s.Do(http.MethodPost, "/api/v1/projects/"+project+"/events", body, "Authorization", "Bearer "+key)
@@ -75,6 +77,7 @@ func TestJSONLinesAreReadLikeAFile(t *testing.T) {
 }
 
 func TestOnlyCollectionIsOpenToOtherSites(t *testing.T) {
+	t.Parallel()
 	s, key := startWithWriteKey(t)
 	const origin = "https://shop.example"
 	preflight := s.Do(http.MethodOptions, "/v1/t", "", "Origin", origin, "Access-Control-Request-Headers", "content-type")

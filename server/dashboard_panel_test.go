@@ -12,6 +12,7 @@ import (
 )
 
 func TestAFailureBehindALinkNamesNothingOfTheProject(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/saved", "name", "Somebody", "report", "timeline", "query", "user="+secret, "dashboard", "health")
 	link := shareHealth(t, s)
@@ -24,6 +25,7 @@ func TestAFailureBehindALinkNamesNothingOfTheProject(t *testing.T) {
 }
 
 func TestADashboardComparesAllItsPanels(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	const board = "/p/{project}/dashboards/health"
 	postForm(t, s, "/saved", "name", "Plain", "report", "active", "query", "days=5&compare=none", "dashboard", "health")
@@ -38,6 +40,7 @@ func TestADashboardComparesAllItsPanels(t *testing.T) {
 }
 
 func TestAPanelWithoutAChartSaysWhatItsRowsAreAbout(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	pinned := func(report, query string) string {
 		postForm(t, s, "/saved", "name", "Pinned", "report", report, "query", query, "dashboard", "health")
@@ -50,6 +53,7 @@ func TestAPanelWithoutAChartSaysWhatItsRowsAreAbout(t *testing.T) {
 }
 
 func TestADashboardThatIncludesEveryoneCanLeaveStaffOutAgain(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	leaveOut(t, s, "Staff", "q=u1")
 	postForm(t, s, "/dashboards/health/scope", "query", "everyone=true")

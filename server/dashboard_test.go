@@ -75,6 +75,7 @@ func shareHealth(t *testing.T, s *servertest.Server) string {
 var firstFigure = regexp.MustCompile(`<dd class="value">(?:<[^>]*>)?([^<]*)`)
 
 func TestSavedDatesRollUnlessFixed(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	for _, c := range [][3]string{
 		{"from=2025-06-01&to=2025-06-07&filter=os:eq:ios&offset=50", "", "days=7&filter=os%3Aeq%3Aios"},
@@ -95,6 +96,7 @@ func TestSavedDatesRollUnlessFixed(t *testing.T) {
 }
 
 func TestARefusedFormStoresNothing(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	before := workspaceOf(t, s)
 	for cause, form := range map[string][]string{
@@ -118,6 +120,7 @@ func TestARefusedFormStoresNothing(t *testing.T) {
 }
 
 func TestTheStarterDashboardWorksAndStaysDeleted(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	for _, panel := range workspaceOf(t, s).Dashboards[0].Panels {
 		assert.NotContains(t, s.Get("/p/{project}/dashboards/health/panels/"+panel.Saved), "data-blank", panel.Saved)
@@ -130,6 +133,7 @@ func TestTheStarterDashboardWorksAndStaysDeleted(t *testing.T) {
 }
 
 func TestADashboardsScopeReachesEveryPanelOrThePanelSaysSo(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/saved", "name", "Payers", "report", "active", "query", "from=2025-06-09&filter=event:eq:pay", "dashboard", "health")
 	panel := "/p/{project}/dashboards/health/panels/" + lastSaved(t, s).ID
@@ -151,6 +155,7 @@ func TestADashboardsScopeReachesEveryPanelOrThePanelSaysSo(t *testing.T) {
 }
 
 func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/notes", "day", "2025-06-05", "text", "Internal remark")
 	postForm(t, s, "/saved", "name", "Unpinned", "report", "users")
@@ -179,6 +184,7 @@ func TestALinkShowsItsDashboardAndNothingElse(t *testing.T) {
 var intoTheApp = regexp.MustCompile(`(/p/|/api/|href=|<form).{0,80}`)
 
 func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	link := shareHealth(t, s)
 	for _, r := range report.All() {
@@ -193,6 +199,7 @@ func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 }
 
 func TestNotesMarkTheirPeriod(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/notes", "day", "2025-06-09", "text", "Release 2")
 	assert.Contains(t, html.UnescapeString(s.Get("/p/{project}/active?days=3")), `{"xAxis":1,"notes":["Release 2"]}`)
@@ -205,6 +212,7 @@ func TestNotesMarkTheirPeriod(t *testing.T) {
 }
 
 func TestTheWebhooksAddressAndAnswerAreNeverShown(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	var calls atomic.Int32
 	receiver := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -221,6 +229,7 @@ func TestTheWebhooksAddressAndAnswerAreNeverShown(t *testing.T) {
 }
 
 func TestARatesThresholdIsTypedInPerCent(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/alerts/new", "name", "A", "kind", "below", "report", "funnel", "query", "step=page_view&step=pay", "figure", "rate_from_first", "threshold", "29.1")
 	board, err := alert.Read(t.Context(), s.Project)
@@ -230,6 +239,7 @@ func TestARatesThresholdIsTypedInPerCent(t *testing.T) {
 }
 
 func TestCollectedSourcesCanBeWatched(t *testing.T) {
+	t.Parallel()
 	s, key := startWithWriteKey(t)
 	s.Do(http.MethodPost, "/api/v1/projects/{project}/events", `{"user": "u", "event": "a", "time": "2025-06-10 10:00:00"}`, "Authorization", "Bearer "+key)
 	s.Do(http.MethodPost, "/v1/t", `{"writeKey": "`+key+`", "userId": "u", "event": "b", "timestamp": "2025-06-10T11:00:00Z"}`)
@@ -240,6 +250,7 @@ func TestCollectedSourcesCanBeWatched(t *testing.T) {
 }
 
 func TestPagesOfferOnlyWhatTheCallerMayDo(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/webhook", "address", "https://chat.example.com/hook")
 	postForm(t, s, "/alerts/new", "name", "Silence", "kind", "quiet", "hours", "6")

@@ -68,9 +68,9 @@ func (h uploadHandlers) receive(c *Call) error {
 		return errors.Join(err, os.Remove(file.Name()))
 	}
 	time.AfterFunc(uploadLife+time.Minute, h.sweep)
-	query := url.Values{"name": {cmp.Or(c.Query("name"), "upload")}}
+	values := url.Values{"name": {cmp.Or(c.Query("name"), "upload")}}
 	c.JSON(http.StatusCreated, map[string]string{
-		"url": c.Page().ProjectURL("/data/uploads/"+id) + "?" + query.Encode(),
+		"url": c.Page().ProjectURL("/data/uploads/"+id) + "?" + values.Encode(),
 	})
 	return nil
 }

@@ -17,6 +17,7 @@ import (
 )
 
 func TestAFaultThatMayPassAsksTheCallerToTryAgain(t *testing.T) {
+	t.Parallel()
 	s, err := New(storetest.Shared(t))
 	require.NoError(t, err)
 	defer func() { require.NoError(t, s.Close()) }()

@@ -20,6 +20,7 @@ import (
 )
 
 func TestAQueryThatCannotFinishSaysWhy(t *testing.T) {
+	t.Parallel()
 	data := storetest.Data(t)
 	installation := storetest.Open(t, data)
 	project, err := installation.CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC", Public: true})
@@ -63,6 +64,7 @@ func TestAnEngineThatCannotStartAgainGives503(t *testing.T) {
 }
 
 func TestABadParameterIsExplainedInTheReadersLanguage(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	for path, cause := range map[string]string{
 		"/active?from=2025-06-02&to=2025-06-01": "from：2025-06-02 晚于结束日期 2025-06-01",

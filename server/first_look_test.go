@@ -16,6 +16,7 @@ import (
 )
 
 func TestPagesSuitAFirstShortFile(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	for _, name := range []string{"active", "trends", "lifecycle"} {
 		assert.Contains(t, s.Get("/p/{project}/"+name), "Jun 13 – Jun 15, 2025", name)
@@ -29,6 +30,7 @@ func TestPagesSuitAFirstShortFile(t *testing.T) {
 }
 
 func TestOverviewPanelsCoverTheDaysOfItsHeadline(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	page := s.Get("/p/{project}?days=1&interval=week")
 	assert.Contains(t, page, "Jun 9 – Jun 15, 2025")
@@ -40,6 +42,7 @@ func TestOverviewPanelsCoverTheDaysOfItsHeadline(t *testing.T) {
 }
 
 func TestARankingsPeopleLeadBackToItsDimension(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	rankings := s.Get("/p/{project}/panels/cube?dims=channel,os&mask=each&show=table")
 	link := regexp.MustCompile(`href="([^"]+/people\?[^"]+os:eq:ios[^"]+)"`).FindStringSubmatch(rankings)
@@ -50,6 +53,7 @@ func TestARankingsPeopleLeadBackToItsDimension(t *testing.T) {
 }
 
 func TestRankingsOutlastADimensionWithEndlessValues(t *testing.T) {
+	t.Parallel()
 	events := threeDays()
 	for n := range 100_001 {
 		events = append(events, schema.Event{Time: events[0].Time, User: strconv.Itoa(n), Name: "open", OS: "linux", Channel: strconv.Itoa(n)})
@@ -59,17 +63,20 @@ func TestRankingsOutlastADimensionWithEndlessValues(t *testing.T) {
 }
 
 func TestATimelineGivesALoneEventsTimeOnce(t *testing.T) {
+	t.Parallel()
 	page := servertest.Start(t, threeDays()...).Get("/p/{project}/timeline?user=cy")
 	assert.Equal(t, 1, strings.Count(page, "15:00"))
 	assert.NotContains(t, page, `id="save"`)
 }
 
 func TestNotesOfAnEmptyShopReportAreTranslated(t *testing.T) {
+	t.Parallel()
 	page := servertest.Start(t, threeDays()...).Get("/p/{project}/summary", "Accept-Language", "zh")
 	assert.Contains(t, page, "尚未导入 coupon_use")
 }
 
 func TestFunnelExampleOfAWebLogFollowsPages(t *testing.T) {
+	t.Parallel()
 	view := func(at, page string) schema.Event {
 		return schema.Event{Time: storetest.At("2025-06-14 " + at), User: "ann", Name: schema.PageView, Page: page}
 	}

@@ -81,6 +81,7 @@ func TestMetricsAndLogsNameNoProjectOrToken(t *testing.T) {
 }
 
 func TestShutdownLetsARequestFinish(t *testing.T) {
+	t.Parallel()
 	project := storetest.Project(t, "UTC")
 	app, err := server.New(project.Store)
 	require.NoError(t, err)

@@ -16,6 +16,7 @@ import (
 )
 
 func TestPrivacyAndProjectSettings(t *testing.T) {
+	t.Parallel()
 	at := storetest.At("2025-03-01 10:00:00")
 	s := servertest.Start(t, schema.Event{Time: at, User: "<ann>", Name: "x"}, schema.Event{Time: at, User: "bob", Name: "x"})
 	name := s.Project.Name

@@ -47,12 +47,12 @@ func showSaved(c *Call) error {
 
 // saveReport adds a saved report or updates the one in the path, and pins it in the same write.
 func saveReport(c *Call) (next string, err error) {
-	r, query, err := viewToSave(c)
+	r, encoded, err := viewToSave(c)
 	if err != nil {
 		return "", err
 	}
 	err = changeWorkspace(c, func(w *workspace.Workspace) error {
-		saved, err := putSaved(c, w, r, query)
+		saved, err := putSaved(c, w, r, encoded)
 		if err != nil {
 			return err
 		}
@@ -75,22 +75,22 @@ func saveReport(c *Call) (next string, err error) {
 	return next, err
 }
 
-func putSaved(c *Call, w *workspace.Workspace, r *report.Report, query string) (*workspace.Saved, error) {
+func putSaved(c *Call, w *workspace.Workspace, r *report.Report, encoded string) (*workspace.Saved, error) {
 	if c.Param("saved") == "" {
-		return w.Save(c.PostForm("name"), r.Name, query)
+		return w.Save(c.PostForm("name"), r.Name, encoded)
 	}
 	saved, err := workspace.Find(w.Reports, c.Param("saved"))
 	if err != nil {
 		return nil, err
 	}
-	saved.Report, saved.Query = r.Name, query
+	saved.Report, saved.Query = r.Name, encoded
 	return saved, saved.Rename(c.PostForm("name"))
 }
 
 func postedQuery(c *Call) (url.Values, error) {
 	values, err := url.ParseQuery(c.PostForm("query"))
 	if err != nil {
-		return nil, Refuse(http.StatusBadRequest, "The query string is malformed: %v.", err)
+		return nil, Refuse(http.StatusBadRequest, "The encoded string is malformed: %v.", err)
 	}
 	return values, workspace.CheckQuery(values.Encode())
 }

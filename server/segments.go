@@ -113,8 +113,8 @@ func sendCount(c *Call, segment segments.Segment) error {
 func createSegment(c *Call) (_ string, err error) {
 	var rule *segments.Rule
 	var members store.Members
-	if query, isStatic := c.GetPostForm("people"); isStatic {
-		values, malformed := url.ParseQuery(query)
+	if encoded, isStatic := c.GetPostForm("people"); isStatic {
+		values, malformed := url.ParseQuery(encoded)
 		if malformed != nil {
 			return "", Refuse(http.StatusBadRequest, "The form is malformed: %v.", malformed)
 		}

@@ -16,6 +16,7 @@ import (
 )
 
 func TestSegmentsAreCheckedRenamedAndDeleted(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	for problem, form := range map[string]url.Values{
 		"conditions":    {"title": {"Empty"}},
@@ -44,6 +45,7 @@ func TestSegmentsAreCheckedRenamedAndDeleted(t *testing.T) {
 }
 
 func TestTwoEventsCannotShareAName(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	name := func(event, label string) int {
 		return s.Post("/p/{project}/event-names", url.Values{"event": {event}, "label": {label}}).Status
@@ -62,6 +64,7 @@ func leaveOut(t *testing.T, s *servertest.Server, name, people string) segments.
 }
 
 func TestASegmentsCountOpensAsManyPeopleWhileAnotherIsLeftOut(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	postForm(t, s, "/segments", "title", "All", "people", "")
 	segments := leaveOut(t, s, "Staff", "q=bob")

@@ -28,6 +28,7 @@ func threeDays() []schema.Event {
 }
 
 func TestEveryReportHasAPageAndAPanel(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	for _, r := range report.All() {
 		for _, path := range []string{"/p/{project}/" + r.Name, "/p/{project}/panels/" + r.Name} {
@@ -41,6 +42,7 @@ func TestEveryReportHasAPageAndAPanel(t *testing.T) {
 }
 
 func TestAPIAnswersInJSON(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	assert.Contains(t, s.Get("/api/v1/projects/{project}/reports/active?days=2"),
 		`"rows":[{"period":"2025-06-14","active_users":2,"new_users":1,"complete":true},{"period":"2025-06-15","active_users":2,"new_users":0,"complete":false}]`)
@@ -52,6 +54,7 @@ func TestAPIAnswersInJSON(t *testing.T) {
 }
 
 func TestProblemsNameTheirCause(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	for path, want := range map[string]struct {
 		status int
@@ -76,6 +79,7 @@ func TestProblemsNameTheirCause(t *testing.T) {
 }
 
 func TestPagesSpeakTheBrowsersLanguage(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	assert.Contains(t, s.Get("/p/{project}/active", "Accept-Language", "zh-CN,zh;q=0.9"), "<h1>活跃与新增用户</h1>")
 	assert.Contains(t, s.Get("/p/{project}/active", "Accept-Language", "fr"), "<h1>Active and new users</h1>")
@@ -97,6 +101,7 @@ func TestEveryLinkCarriesTheBasePath(t *testing.T) {
 }
 
 func TestStaticFilesAreCompressedAndImmutable(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	response := s.Do(http.MethodGet, "/static/"+s.Site.Version()+"/app.css", "", "Accept-Encoding", "gzip")
 	assert.Equal(t, "gzip", response.Header.Get("Content-Encoding"))
@@ -105,6 +110,7 @@ func TestStaticFilesAreCompressedAndImmutable(t *testing.T) {
 }
 
 func TestAnEmptyProjectSaysHowToLoad(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	assert.Contains(t, s.Get("/p/{project}"), "footfall load --project "+s.Project.Name)
 	for _, name := range []string{"active", "users", "cube", "retention", "trends"} {

@@ -34,6 +34,7 @@ func stayPut(s *servertest.Server) *servertest.Server {
 }
 
 func TestAnInvitedViewerComesAndGoes(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
 	link, email := invited(t, s, "viewer")
 	guest := s.Visitor()
@@ -55,6 +56,7 @@ func TestAnInvitedViewerComesAndGoes(t *testing.T) {
 }
 
 func TestAMemberJoinsASecondProject(t *testing.T) {
+	t.Parallel()
 	s, second := servertest.Start(t), servertest.Start(t)
 	link, email := invited(t, s.As(account.Admin), "editor")
 	guest := s.Visitor()
@@ -68,6 +70,7 @@ func TestAMemberJoinsASecondProject(t *testing.T) {
 }
 
 func TestSignInLeadsBackButNeverAway(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	link, email := invited(t, s, "viewer")
 	s.Visitor().Post(link, url.Values{"password": {goodPassword}})
@@ -105,6 +108,7 @@ func TestCookiesAreSafeAndSignOutEndsTheSession(t *testing.T) {
 }
 
 func TestAnyHostNameWorksWithoutAPublicURL(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	link, _ := invited(t, s, "viewer")
 	answer := stayPut(s.Visitor()).Do(http.MethodPost, link, "password=correct+horse+battery",
@@ -114,6 +118,7 @@ func TestAnyHostNameWorksWithoutAPublicURL(t *testing.T) {
 }
 
 func TestAKeyIsShownOnceAndStopsWhenRevoked(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	key := regexp.MustCompile(`ffr_\w{34}`).FindString(s.Post("/p/{project}/settings/keys", url.Values{"scope": {"read"}}).Body)
 	assert.NotContains(t, s.Get("/p/{project}/settings/keys"), key)
@@ -125,6 +130,7 @@ func TestAKeyIsShownOnceAndStopsWhenRevoked(t *testing.T) {
 }
 
 func TestANewProjectsFormNamesItsFault(t *testing.T) {
+	t.Parallel()
 	s := servertest.Start(t)
 	assert.Contains(t, s.Post("/projects/new", url.Values{"name": {"a/b"}}).Body, "up to 63 letters")
 	assert.Contains(t, s.Post("/projects/new", url.Values{"name": {"a"}, "timezone": {"Mars"}}).Body, "Mars is not a time zone")

@@ -85,7 +85,7 @@ func (r *Result) Headlines() Headlines { return Headlines{r} }
 
 // Of makes figures of some columns of a table's first row, compared with its Previous.
 func (h Headlines) Of(table *report.Table, columns ...string) (figures []Figure) {
-	people := func(table *report.Table, column string) string {
+	link := func(table *report.Table, column string) string {
 		if table == nil || len(table.Rows) == 0 {
 			return ""
 		}
@@ -94,7 +94,7 @@ func (h Headlines) Of(table *report.Table, columns ...string) (figures []Figure)
 	for _, name := range columns {
 		figure := h.NewFigure(table.Columns[table.Index(name)], FirstValue(table, name),
 			FirstValue(table.Previous, name))
-		figure.URL, figure.DetailURL = people(table, name), people(table.Previous, name)
+		figure.URL, figure.DetailURL = link(table, name), link(table.Previous, name)
 		figures = append(figures, figure)
 	}
 	return figures

@@ -35,12 +35,12 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 	if table == nil || table.Report == nil || !table.Report.CountsPeople(table.Asked, column, keys) {
 		return ""
 	}
-	query := Changed(table.Asked,
+	asked := Changed(table.Asked,
 		"from", table.Meta.From.String(), "to", table.Meta.To.String(), "days", "", "compare", "", "sort", "", "limit",
 		"", "offset", "",
 	)
 	values := url.Values{
-		"of": {table.Report.Name}, "query": {readable.Replace(query.Encode())}, "count": {column}, "at": keys,
+		"of": {table.Report.Name}, "query": {readable.Replace(asked.Encode())}, "count": {column}, "at": keys,
 	}
 	if until := table.Meta.Until; !until.IsZero() {
 		values.Set("until", until.Format(time.RFC3339Nano))

@@ -8,7 +8,7 @@ import (
 	"footfall/web"
 )
 
-func active() web.View {
+func activeView() web.View {
 	return web.View{
 		Everyday: true, FitsShortData: true,
 		Defaults: url.Values{"compare": {"previous"}},

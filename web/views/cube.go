@@ -13,7 +13,7 @@ import (
 // The page's names for giving the report no mask, and the masks of each dimension by itself.
 const everyMask, singleMasks = "all", "each"
 
-func cube() web.View {
+func cubeView() web.View {
 	return web.View{
 		Everyday:   true,
 		Defaults:   url.Values{"interval": {"none"}, "compare": {"previous"}},

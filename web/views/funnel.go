@@ -10,7 +10,7 @@ import (
 	"footfall/web"
 )
 
-func funnel() web.View {
+func funnelView() web.View {
 	return web.View{
 		Everyday: true, ChartsWholeRange: true,
 		Hidden:  report.WhyMetrics["funnel"].Params,

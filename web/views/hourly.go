@@ -13,7 +13,7 @@ import (
 	"footfall/web/chart"
 )
 
-func hourly() web.View {
+func hourlyView() web.View {
 	return web.View{
 		Defaults:   url.Values{"days": {"7"}, "kpi": {"active_users"}, "split": {"none"}, "sort": {"-day"}},
 		PageParams: []string{"day"},

@@ -8,7 +8,7 @@ import (
 	"footfall/web"
 )
 
-func favorites() web.View {
+func favoritesView() web.View {
 	return web.View{
 		Paged:  true,
 		Labels: map[string]string{"list=users": "By user", "list=items": "Item ranking"},
@@ -21,7 +21,7 @@ func favorites() web.View {
 	}
 }
 
-func eventCounts(empty string) web.View {
+func eventCountsView(empty string) web.View {
 	return web.View{Empty: empty, Paged: true, Chart: leadersOf("events", "users")}
 }
 

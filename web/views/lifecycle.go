@@ -10,7 +10,7 @@ import (
 	"footfall/web/chart"
 )
 
-func lifecycle() web.View {
+func lifecycleView() web.View {
 	return web.View{FitsShortData: true, Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew}
 }
 

@@ -17,7 +17,7 @@ var stages = map[string]struct{ label, colour string }{
 	"refund_requested": {"Refund requested", chart.Colour(2)}, "refunded": {"Refunded", chart.Colour(3)},
 }
 
-func orderFlow() web.View {
+func orderFlowView() web.View {
 	return ofOrders(web.View{
 		Paged: true, Hidden: []string{"flow"}, Defaults: url.Values{"sort": {"-placed"}},
 		Prepare:    func(_ *web.State, values url.Values) { values.Set("flow", "true") },

@@ -13,14 +13,14 @@ import (
 // mostCurrencies is how many get headline figures. The table has them all.
 const mostCurrencies = 3
 
-func orders() web.View {
+func ordersView() web.View {
 	return ofOrders(web.View{
 		Everyday: true, Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
 		Figures: orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
 	})
 }
 
-func products() web.View {
+func productsView() web.View {
 	return ofOrders(web.View{
 		Everyday: true, Prepare: pageUnlessPeriodic,
 		HasData: func(shop store.Shop) bool {
@@ -30,34 +30,34 @@ func products() web.View {
 	})
 }
 
-func coupons() web.View {
+func couponsView() web.View {
 	return ofOrders(web.View{
 		HasData: hasAnyOf("coupon_use", "order_detail_coupon"), Prepare: pageUnlessPeriodic,
 		Omitted: []string{"coupon_id"}, Chart: bestSellers(report.Integer, "claimed", "paid"),
 	})
 }
 
-func activities() web.View {
+func activitiesView() web.View {
 	return ofOrders(web.View{
 		HasData: hasAnyOf("order_detail_activity"), Prepare: pageUnlessPeriodic,
 		Chart: bestSellers(report.Money, "amount", "discount"),
 	})
 }
 
-func customers() web.View {
+func customersView() web.View {
 	return ofOrders(web.View{
 		Paged: true, Uncompared: []string{"recency", "frequency", "value"}, Figures: customerFigures,
 	})
 }
 
-func repurchase() web.View {
+func repurchaseView() web.View {
 	return ofOrders(web.View{
 		Paged: true, Labels: map[string]string{"count=lines": "Order lines", "count=days": "Days with an order"},
 		Figures: repurchaseFigures, Chart: bestSellers(report.Integer, "buyers", "repeat_buyers"),
 	})
 }
 
-func revenue() web.View {
+func revenueView() web.View {
 	return ofOrders(web.View{Figures: revenueFigures, Chart: revenuePerUser, Table: paidFirst})
 }
 

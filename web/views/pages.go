@@ -8,7 +8,7 @@ import (
 	"footfall/web"
 )
 
-func pages() web.View {
+func pagesView() web.View {
 	return web.View{
 		Everyday: true, Paged: true,
 		Hidden: []string{"group"},

@@ -15,7 +15,7 @@ import (
 // mostPagesDrawn keeps a column of the Sankey readable, however many pages the table lists.
 const mostPagesDrawn = 15
 
-func paths() web.View {
+func pathsView() web.View {
 	return web.View{
 		Everyday: true,
 		Defaults: url.Values{"depth": {"4"}, "top": {"7"}},
@@ -85,7 +85,7 @@ func pathsChart(ctx context.Context, r *web.Result) (_ *web.Block, err error) {
 	return web.NewBlock("paths-chart", drawn), nil
 }
 
-func pathNode(r *web.Result, flow *chart.Sankey, column int, cell any, people string) (node *chart.Node) {
+func pathNode(r *web.Result, flow *chart.Sankey, column int, cell any, peopleURL string) (node *chart.Node) {
 	switch name, _ := cell.(string); {
 	case cell == nil:
 		node = flow.Node(column, 2, r.T("Exit"))
@@ -100,7 +100,7 @@ func pathNode(r *web.Result, flow *chart.Sankey, column int, cell any, people st
 		}
 	}
 	if show := r.T("Show the people"); len(node.Actions) == 0 || node.Actions[0].Label != show {
-		node.Actions = slices.Insert(node.Actions, 0, chart.Action{Label: show, URL: people})
+		node.Actions = slices.Insert(node.Actions, 0, chart.Action{Label: show, URL: peopleURL})
 	}
 	return node
 }

@@ -19,7 +19,7 @@ type peopleHead struct {
 	Facts  []web.Option
 }
 
-func people() web.View {
+func peopleView() web.View {
 	return web.View{
 		Everyday: true,
 		Hidden:   []string{"of", "query", "count", "at", "until", "q"},

@@ -17,7 +17,7 @@ var periodNames = map[report.Interval]string{
 	report.Daily: "Day %d", report.Weekly: "Week %d", report.Monthly: "Month %d", report.Whole: "Period %d",
 }
 
-func retention() web.View {
+func retentionView() web.View {
 	return web.View{
 		Everyday:   true,
 		Defaults:   url.Values{"compare": {"previous"}, "periods": {"14"}},

@@ -9,7 +9,7 @@ import (
 	"footfall/web"
 )
 
-func rowLists() web.View {
+func rowsView() web.View {
 	return web.View{
 		Hidden: []string{"of"},
 		Paged:  true, Uncompared: []string{"*"}, Figures: rowTotal,

@@ -10,7 +10,7 @@ import (
 
 var shopSteps = []string{"Saw the home page", "Saw a product", "Added to the cart", "Placed an order", "Paid"}
 
-func shopFunnel() web.View {
+func shopFunnelView() web.View {
 	return web.View{HasData: hasOrders, Chart: shopFunnelChart, Table: shopFunnelTable, DescribeKey: describeShopStep}
 }
 

@@ -10,7 +10,7 @@ import (
 	"footfall/web/chart"
 )
 
-func stickiness() web.View { return web.View{Figures: stickinessFigures, Chart: stickinessChart} }
+func stickinessView() web.View { return web.View{Figures: stickinessFigures, Chart: stickinessChart} }
 
 type stickinessRow struct {
 	Days  web.Datum `column:"active_days"`

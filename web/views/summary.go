@@ -19,7 +19,7 @@ var windowParam = report.Param{
 	Help: "The days, ending at the last of the range, that the figures cover.",
 }
 
-func summary() web.View {
+func summaryView() web.View {
 	return web.View{
 		HasData: hasOrders, Paged: true, Hidden: []string{"subject"}, PageParams: []string{windowParam.Name},
 		Labels: map[string]string{

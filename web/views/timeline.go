@@ -22,7 +22,7 @@ type personCard struct {
 	FirstEvent, Traits []web.Pair
 }
 
-func timeline() web.View {
+func timelineView() web.View {
 	return web.View{
 		Under: "/people", Paged: true,
 		Hidden: []string{"user", "buyer", "to"},

@@ -8,7 +8,7 @@ import (
 	"footfall/web"
 )
 
-func trends() web.View {
+func trendsView() web.View {
 	return web.View{
 		Everyday: true, FitsShortData: true,
 		Defaults: url.Values{"compare": {"previous"}},

@@ -13,7 +13,7 @@ import (
 
 const mostUpgradesDrawn = 30
 
-func upgrades() web.View {
+func upgradesView() web.View {
 	return web.View{
 		Defaults: url.Values{"interval": {"none"}},
 		Empty:    "No user moved to a higher app version on these days.",

@@ -7,7 +7,7 @@ import (
 	"footfall/web"
 )
 
-func users() web.View {
+func usersView() web.View {
 	return web.View{
 		Defaults: url.Values{"sort": {"-first_time"}},
 		Hidden:   []string{"by", "interval"},

@@ -14,7 +14,7 @@ import (
 // visitWindows are the numbers of days that stand side by side.
 var visitWindows = []int{1, 7, 30}
 
-func visits() web.View {
+func visitsView() web.View {
 	return web.View{
 		Defaults:      url.Values{"compare": {"previous"}, "interval": {"day"}},
 		Empty:         "This report counts events called page_view.",

@@ -12,12 +12,12 @@ import (
 	"footfall/web"
 )
 
-func why() web.View {
+func whyView() web.View {
 	labels := map[string]string{
 		"metric=active": "Active users", "metric=new": "New users", "metric=retention": "Day-1 retention",
 	}
-	maps.Copy(labels, funnel().Labels)
-	maps.Copy(labels, retention().Labels)
+	maps.Copy(labels, funnelView().Labels)
+	maps.Copy(labels, retentionView().Labels)
 	return web.View{
 		Everyday: true, FitsShortData: true,
 		Defaults: url.Values{"days": {"7"}},
