@@ -90,7 +90,7 @@ func putSaved(c *Call, w *workspace.Workspace, r *report.Report, encoded string)
 func postedQuery(c *Call) (url.Values, error) {
 	values, err := url.ParseQuery(c.PostForm("query"))
 	if err != nil {
-		return nil, Refuse(http.StatusBadRequest, "The encoded string is malformed: %v.", err)
+		return nil, Refuse(http.StatusBadRequest, "The query string is malformed: %v.", err)
 	}
 	return values, workspace.CheckQuery(values.Encode())
 }
