@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"footfall/store"
+	"footfall/store/schema"
 )
 
 // These say what is wrong with a file.
@@ -111,9 +112,15 @@ func Restore(ctx context.Context, s *store.Store, name string, replace bool) (Ma
 	if err != nil {
 		return manifest, err
 	}
-	return manifest, s.WithScratch(ctx, func(scratch *store.Scratch) error {
+	err = s.WithScratch(ctx, func(scratch *store.Scratch) error {
 		return read(name, func(a *archive) error { return a.restore(ctx, scratch, replace) })
 	})
+	for _, project := range manifest.Projects() {
+		if err == nil {
+			_, err = s.Project(ctx, project) // upgrades what an earlier version wrote
+		}
+	}
+	return manifest, err
 }
 
 func (a *archive) restore(ctx context.Context, scratch *store.Scratch, replace bool) error {
@@ -132,7 +139,11 @@ func (a *archive) restore(ctx context.Context, scratch *store.Scratch, replace b
 func (a *archive) fill(ctx context.Context, image store.Image) error {
 	for _, table := range image.Tables {
 		from := folder(image, table)
-		if err := image.DB.Import(ctx, table.Name, func() ([]byte, error) { return a.next(from) }); err != nil {
+		err := image.DB.Import(ctx, table.Name, func() ([]byte, error) { return a.next(from) })
+		if err == nil && table.Name == schema.LayoutTable {
+			err = store.AddRecordedColumns(ctx, image.DB)
+		}
+		if err != nil {
 			return fmt.Errorf("restoring %s: %w", from, err)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"footfall/store/derive"
 	"footfall/store/identity"
 	"footfall/store/privacy"
+	"footfall/store/property"
 )
 
 // All is the list to open a store with. Each derivation comes after those whose results it reads.
@@ -15,6 +16,7 @@ func All() store.Derivations {
 		privacy.Derivation,
 		identity.Derivation,
 		derive.SessionsDerivation,
+		property.Derivation,
 		shop.Derivation,
 	}
 }

@@ -12,6 +12,8 @@ import (
 	"footfall/etl/input"
 	"footfall/etl/sheet"
 	"footfall/store/clickhouse"
+	"footfall/store/property/layout"
+	"footfall/store/schema"
 )
 
 // Overlap says that loading a file would double rows that another file brought.
@@ -94,7 +96,7 @@ func (r *reading) lastRow() (string, error) {
 	return "", nil
 }
 
-// bringer finds a source that has an event. Properties count where both have them, except row numbers.
+// bringer finds a source that has an event.
 func (l *loader) bringer(ctx context.Context, e *format.Event, among func(*outline) bool) (*outline, error) {
 	if l.pipeline.holds(markOf(e)) {
 		if err := l.pipeline.flush(ctx); err != nil {
@@ -109,24 +111,34 @@ func (l *loader) bringer(ctx context.Context, e *format.Event, among func(*outli
 	if err := l.pipeline.wait(); err != nil {
 		return nil, err
 	}
-	names, values := []string{""}, []string{""}
-	for _, prop := range e.Props {
-		if !slices.Contains([]string{"id", "column1", "#", "no", "row", "index"}, sheet.Key(prop.Name)) {
-			names, values = append(names, prop.Name), append(values, prop.Value)
-		}
+	columns, err := l.project.Layout(ctx)
+	if err != nil {
+		return nil, err
 	}
+	sameProps, args := samePropsSQL(columns, e.Props)
+	args = append(args, clickhouse.Named("user", e.User), clickhouse.Named("visitor", cmp.Or(e.Anonymous, e.User)),
+		clickhouse.Named("fields", []string{e.Name, e.Page, e.Item, e.Session}))
 	var source uint64
-	err := l.project.DB.Scan(ctx, fmt.Sprintf(`
+	err = l.project.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT source FROM events
 		WHERE day = %s AND time = fromUnixTimestamp64Milli(%d) AND source IN %s
 			AND (user_id = @user OR anonymous_id = @visitor AND anonymous_id != '')
-			AND [toString(event), toString(page), item, session_id] = @fields AND toInt64(toDecimal128(ifNull(value, 0), 6) * 1000000) = %d
-			AND arrayAll((name, text) -> props[name] = '' OR props[name] = text, @names, @values)
-		LIMIT 1`, calendar.DayOf(e.Time.In(l.project.Location)).SQL(), at, clickhouse.NumberList(others), e.Value),
-		[]any{
-			clickhouse.Named("user", e.User), clickhouse.Named("visitor", cmp.Or(e.Anonymous, e.User)),
-			clickhouse.Named("fields", []string{e.Name, e.Page, e.Item, e.Session}),
-			clickhouse.Named("names", names), clickhouse.Named("values", values),
-		}, &source)
+			AND [toString(event), toString(page), item, session_id] = @fields
+			AND toInt64(toDecimal128(ifNull(value, 0), 6) * 1000000) = %d AND %s
+		LIMIT 1`, calendar.DayOf(e.Time.In(l.project.Location)).SQL(), at, clickhouse.NumberList(others), e.Value, sameProps),
+		args, &source)
 	return l.ledger.sources[source], err
+}
+
+// samePropsSQL is the condition that a stored event has the same properties where it has them, except row numbers.
+func samePropsSQL(columns layout.Layout, props []schema.Prop) (sql string, args []any) {
+	sql = "true"
+	for i, prop := range props {
+		if !slices.Contains([]string{"id", "column1", "#", "no", "row", "index"}, sheet.Key(prop.Name)) {
+			name, value := fmt.Sprint("name", i), fmt.Sprint("value", i)
+			sql += fmt.Sprintf(" AND %s IN ('', @%s)", columns.Column(prop.Name).TextSQL("@"+name), value)
+			args = append(args, clickhouse.Named(name, prop.Name), clickhouse.Named(value, prop.Value))
+		}
+	}
+	return sql, args
 }

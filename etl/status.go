@@ -9,6 +9,7 @@ import (
 	"footfall/calendar"
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/property"
 )
 
 // StatusDays is how many days a Status looks back: from today for lines, and from the latest event for events.
@@ -70,7 +71,8 @@ func ReadStatus(ctx context.Context, project *store.Project, now time.Time) (s S
 	if err != nil {
 		return s, err
 	}
-	recent := " WHERE day > " + (calendar.DayOf(s.LatestEvent.In(project.Location)) - StatusDays).SQL()
+	firstDay := calendar.DayOf(s.LatestEvent.In(project.Location)) - StatusDays + 1
+	recent := " WHERE day >= " + firstDay.SQL()
 	queries, ctx := errgroup.WithContext(ctx)
 	queries.Go(func() (err error) {
 		s.Loads, err = Loads(ctx, project, 10)
@@ -93,9 +95,13 @@ func ReadStatus(ctx context.Context, project *store.Project, now time.Time) (s S
 	queries.Go(selectInto(ctx, db, &s.Names, `
 		SELECT toString(event) AS name, count() AS count, max(day) AS latest FROM events`+recent+`
 		GROUP BY event ORDER BY count DESC, name LIMIT 200`))
-	queries.Go(selectInto(ctx, db, &s.Properties, `
-		SELECT toString(key) AS name, count() AS count, max(day) AS latest FROM events ARRAY JOIN props.keys AS key`+recent+`
-		GROUP BY key ORDER BY count DESC, name LIMIT 200`))
+	queries.Go(func() error {
+		used, err := property.UsedSince(ctx, project, firstDay)
+		for _, p := range used[:min(len(used), 200)] {
+			s.Properties = append(s.Properties, Seen{p.Name, uint64(p.Count), p.Latest.Time()})
+		}
+		return err
+	})
 	err = queries.Wait()
 	return s, err
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footfall/store/clickhouse"
+	"footfall/store/property"
 )
 
 func init() {
@@ -134,7 +135,13 @@ func (t *trend) parts(ctx context.Context, name, eventParam string) (parts Parts
 	}
 	parts["measure"] = q.SQL(chosen.sql, parts)
 	if name == "events" && q.cutoff.IsZero() && q.usesOnly(func(f Field) bool { return f.Name == "event" || f.Name == "page" }) {
-		rows := q.builtOrEvents("SELECT day, event, page, events FROM event_sums", "SELECT day, event, page, toUInt64(1) FROM events", "1", "1")
+		sums, err := property.Published(ctx, q.Project)
+		if err != nil {
+			return nil, err
+		}
+		built, changed := sums.Divide(q.From, q.To)
+		rows := "SELECT day, event, page, events FROM event_sums WHERE " + cmp.Or(built, "0") +
+			" UNION ALL SELECT day, event, page, toUInt64(1) FROM events WHERE " + cmp.Or(changed, "0")
 		parts["events"], parts["measure"] = "("+rows+") WHERE "+AllOf(filters), "sum(events)"
 	}
 	parts["by_values"], err = t.folded(parts)

@@ -28,7 +28,7 @@ type Block struct {
 	entries    proto.ColBool
 	notNew     proto.ColBool
 	texts      []textColumn // one for each of textFields
-	props      propsColumn
+	props      blockProperties
 	textLength int
 
 	links  map[linkEnds]link
@@ -97,7 +97,7 @@ func (b *Block) append(e *schema.Event) {
 	b.textLength += b.props.append(e.Props)
 }
 
-// input lists the block's columns for an insert, of the text columns only those marked in used.
+// input lists the block's columns for an insert: none for properties, and of the texts those marked in used.
 func (b *Block) input(batch uint64, used []bool) proto.Input {
 	input := proto.Input{
 		{Name: "day", Data: &b.days},
@@ -112,7 +112,6 @@ func (b *Block) input(batch uint64, used []bool) proto.Input {
 		{Name: "duration_ms", Data: b.durations.encoded("Nullable(UInt32)", proto.ColUInt32(b.durations.values))},
 		{Name: "entry", Data: &b.entries},
 		{Name: "not_new", Data: &b.notNew},
-		{Name: "props", Data: b.props.encoded()},
 		{Name: "batch", Data: proto.ColUInt64(slices.Repeat([]uint64{batch}, b.Len()))},
 	}
 	for i, field := range textFields {

@@ -2,11 +2,8 @@ package store
 
 import (
 	"encoding/binary"
-	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
-
-	"footfall/store/schema"
 )
 
 // textColumn holds strings as the native protocol sends them: each after its length. That takes one
@@ -21,6 +18,13 @@ func (c *textColumn) append(text string) {
 	c.wire = append(binary.AppendUvarint(c.wire, uint64(len(text))), text...)
 	c.rows++
 }
+
+func (c *textColumn) appendBytes(text []byte) {
+	c.wire = append(binary.AppendUvarint(c.wire, uint64(len(text))), text...)
+	c.rows++
+}
+
+func (c *textColumn) emptied() textColumn { return textColumn{wire: c.wire[:0]} }
 
 func (c *textColumn) padTo(rows int) {
 	if rows > c.rows {
@@ -46,10 +50,11 @@ func nextText(wire *[]byte) []byte {
 	return text
 }
 
-func (c *textColumn) without(drop []bool) (kept textColumn) {
+func (c *textColumn) without(drop []bool) textColumn {
+	kept := textColumn{wire: make([]byte, 0, len(c.wire))}
 	for row, text := range c.all {
 		if !drop[row] {
-			kept.append(string(text))
+			kept.appendBytes(text)
 		}
 	}
 	return kept
@@ -70,47 +75,16 @@ func (c *optionalColumn[T]) append(value T, present bool) {
 	c.values = append(c.values, value)
 }
 
+func (c *optionalColumn[T]) emptied() optionalColumn[T] {
+	return optionalColumn[T]{missing: c.missing[:0], values: c.values[:0]}
+}
+
 func (c *optionalColumn[T]) without(drop []bool) optionalColumn[T] {
 	return optionalColumn[T]{missing: dropRows(c.missing, drop), values: dropRows(c.values, drop)}
 }
 
 func (c *optionalColumn[T]) encoded(kind proto.ColumnType, values proto.ColInput) compoundColumn {
 	return compoundColumn{kind, []proto.ColInput{c.missing, values}}
-}
-
-type propsColumn struct {
-	ends          proto.ColUInt64
-	names, values textColumn
-}
-
-// append returns the length of the text that it added.
-func (c *propsColumn) append(props []schema.Prop) (length int) {
-	for _, prop := range props {
-		c.names.append(prop.Name)
-		c.values.append(prop.Value)
-		length += len(prop.Name) + len(prop.Value) + 2
-	}
-	c.ends = append(c.ends, uint64(c.names.rows))
-	return length
-}
-
-func (c *propsColumn) without(drop []bool) (kept propsColumn) {
-	var dropProp []bool
-	var total uint64
-	for row, end := range c.ends {
-		count := int(end) - len(dropProp)
-		dropProp = append(dropProp, slices.Repeat(drop[row:row+1], count)...)
-		if !drop[row] {
-			total += uint64(count)
-			kept.ends = append(kept.ends, total)
-		}
-	}
-	kept.names, kept.values = c.names.without(dropProp), c.values.without(dropProp)
-	return kept
-}
-
-func (c *propsColumn) encoded() compoundColumn {
-	return compoundColumn{"Map(String, String)", []proto.ColInput{c.ends, &c.names, &c.values}}
 }
 
 // compoundColumn is a type that is sent as several plain columns, the first with one entry a row.
@@ -134,7 +108,8 @@ func (c compoundColumn) WriteColumn(w *proto.Writer) {
 	}
 }
 
-func dropRows[S ~[]T, T any](column S, drop []bool) (kept S) {
+func dropRows[S ~[]T, T any](column S, drop []bool) S {
+	kept := make(S, 0, len(column))
 	for row, value := range column {
 		if !drop[row] {
 			kept = append(kept, value)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 )
@@ -15,6 +16,18 @@ type Derivation struct {
 	Every time.Duration
 	// Run catches up with the events. It is cheap when nothing changed, and never runs twice at once.
 	Run func(context.Context, *Project) error
+	// RunLive, if set, replaces Run while serving, and may leave alone what is still changing.
+	RunLive func(context.Context, *Project) error
+	// Upgrades says that it runs as soon as a project that an earlier version stored is opened.
+	Upgrades bool
+}
+
+// RunLocked is Run under the derivation's lock.
+func (d Derivation) RunLocked(ctx context.Context, p *Project) error {
+	if err := p.DB.Locked(ctx, d.Name, func() error { return d.Run(ctx, p) }); err != nil {
+		return fmt.Errorf("deriving %s: %w", d.Name, err)
+	}
+	return nil
 }
 
 // Derivations stand in the order in which they run: each comes after those whose results it reads.

@@ -13,6 +13,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/store/clickhouse"
+	"footfall/store/property/layout"
 )
 
 // Batch is stored whole or not at all.
@@ -50,6 +51,10 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		return Stored{}, err
 	}
 	blocks, withheld, earlier := filter.Apply(blocks)
+	columns, err := w.columnsFor(ctx, blocks)
+	if err != nil {
+		return Stored{}, err
+	}
 	stored := Stored{Number: w.NextNumber(), Repeats: repeats, Withheld: withheld, Privacy: filter}
 	for _, block := range blocks {
 		stored.Events += block.Len()
@@ -61,7 +66,7 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err := w.record(ctx, intent); err != nil {
 		return Stored{}, err
 	}
-	if err := w.send(ctx, blocks, stored.Number); err != nil {
+	if err := w.send(ctx, blocks, columns, stored.Number); err != nil {
 		return Stored{}, err
 	}
 	if err := w.sendIdentities(ctx, batch.Blocks, stored); err != nil {
@@ -89,7 +94,7 @@ func (w *Writer) AddKnownUsers(ctx context.Context, stored Stored, users []uint6
 	return w.DB.Insert(ctx, "known_users (user, batch)", rows...)
 }
 
-func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error {
+func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layout, number uint64) error {
 	if len(blocks) == 0 {
 		return nil
 	}
@@ -97,9 +102,10 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, number uint64) error
 	for i := range used {
 		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
 	}
-	seen := new(firstEventCache)
+	firstEvents, properties := new(firstEventCache), newPropertyEncoder(columns)
 	inputOf := func(b *Block) proto.Input {
-		return append(b.input(number, used), proto.InputColumn{Name: "shadowed", Data: seen.mark(b)})
+		shadowed := proto.Input{{Name: "shadowed", Data: firstEvents.mark(b)}}
+		return slices.Concat(b.input(number, used), properties.input(&b.props), shadowed)
 	}
 	input := inputOf(blocks[0])
 	return w.DB.Columnar(clickhouse.WithSettings(ctx, clickhouse.Settings{"insert_allow_materialized_columns": 1}), ch.Query{

@@ -33,11 +33,13 @@ type owner struct {
 // giveToOwners stores the new events of visitors who are linked already under the known user at once.
 // All events of a visitor therefore lie with one owner, and move only when the owner changes.
 func (w *Writer) giveToOwners(ctx context.Context, blocks []*Block) ([]*Block, error) {
+	const recentVisitors = 1 << 12 // leaves out most repeats, which the engine would only have to hash
+	var recent [recentVisitors]uint64
 	var wanted proto.ColUInt64
 	for _, block := range blocks {
 		for row, visitor := range block.texts[anonymousField].all {
-			if len(visitor) > 0 {
-				wanted = append(wanted, block.users[row])
+			if key := block.users[row]; len(visitor) > 0 && recent[key%recentVisitors] != key {
+				wanted, recent[key%recentVisitors] = append(wanted, key), key
 			}
 		}
 	}
@@ -79,7 +81,10 @@ func (b *Block) withOwners(owners map[uint64]owner) *Block {
 	given.users, given.texts = slices.Clone(b.users), slices.Clone(b.texts)
 	ownerIDs := make([]string, b.Len())
 	for row, visitor := range b.texts[anonymousField].all {
-		if found, linked := owners[b.users[row]]; linked && len(visitor) > 0 {
+		if len(visitor) == 0 {
+			continue
+		}
+		if found, linked := owners[b.users[row]]; linked {
 			given.users[row], ownerIDs[row] = found.key, found.id
 		}
 	}
@@ -88,7 +93,7 @@ func (b *Block) withOwners(owners map[uint64]owner) *Block {
 		if ownerIDs[row] != "" {
 			ids.append(ownerIDs[row])
 		} else {
-			ids.append(string(id))
+			ids.appendBytes(id)
 		}
 	}
 	given.texts[userField] = ids

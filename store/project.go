@@ -125,7 +125,11 @@ func (s *Store) openProject(ctx context.Context, info ProjectInfo) (*Project, er
 	if err != nil {
 		return nil, err
 	}
-	return &Project{ProjectInfo: info, DB: db, Store: s, Location: location}, nil
+	project := &Project{ProjectInfo: info, DB: db, Store: s, Location: location}
+	if err := db.FinishUpgrade(func() error { return project.upgrade(ctx) }); err != nil {
+		return nil, fmt.Errorf("upgrading project %s: %w", info.Name, err)
+	}
+	return project, nil
 }
 
 func (s *Store) newDatabaseName() string {

@@ -10,12 +10,6 @@ func (b *Block) Reuse() *Block {
 		clock: b.clock, days: b.days[:0], hours: b.hours[:0], times: b.times[:0], seqs: b.seqs[:0], sources: b.sources[:0],
 		users: b.users[:0], sessions: b.sessions[:0], eventKeys: b.eventKeys[:0], entries: b.entries[:0], notNew: b.notNew[:0],
 		values: b.values.emptied(), durations: b.durations.emptied(), texts: b.texts,
-		props: propsColumn{ends: b.props.ends[:0], names: b.props.names.emptied(), values: b.props.values.emptied()},
+		props: b.props.emptied(),
 	}
-}
-
-func (c *textColumn) emptied() textColumn { return textColumn{wire: c.wire[:0]} }
-
-func (c *optionalColumn[T]) emptied() optionalColumn[T] {
-	return optionalColumn[T]{missing: c.missing[:0], values: c.values[:0]}
 }

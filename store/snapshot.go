@@ -3,8 +3,10 @@ package store
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // Image describes a database in a backup.
@@ -58,6 +60,10 @@ func (sc *Scratch) clone(ctx context.Context, db *clickhouse.Database, project s
 	}
 	if image.Tables, err = db.CloneInto(ctx, image.DB); err != nil {
 		return image, err
+	}
+	// The layout comes first, because a restore must add its columns before their rows arrive.
+	if i := slices.IndexFunc(image.Tables, func(t clickhouse.Table) bool { return t.Name == schema.LayoutTable }); i > 0 {
+		image.Tables[0], image.Tables[i] = image.Tables[i], image.Tables[0]
 	}
 	image.Schema, err = db.Version(ctx)
 	return image, err

@@ -68,7 +68,8 @@ func checkColumns(t *testing.T, table schema.Table, columns []string) {
 	}
 	batched := slices.Contains(columns, "batch") && table.Name != "events"
 	assert.Equal(t, batched, table.Is(schema.Batched), "whether %s is Batched", table.Name)
-	assert.Equal(t, slices.Contains(columns, "build"), table.Is(schema.BuiltByDay), "whether %s is BuiltByDay", table.Name)
+	built := table.Is(schema.BuiltWithSessions | schema.BuiltWithProperties)
+	assert.Equal(t, slices.Contains(columns, "build"), built, "whether %s is built by day", table.Name)
 	if slices.Contains(columns, "day") {
 		assert.True(t, table.Is(schema.Rebuilt), "%s has days, so it must be Rebuilt", table.Name)
 	}

@@ -11,7 +11,7 @@ import (
 const derivation = "shop"
 
 // Derivation keeps the commerce facts up to date.
-var Derivation = store.Derivation{Name: derivation, Every: 5 * time.Second, Run: derive}
+var Derivation = store.Derivation{Name: derivation, Every: 5 * time.Second, Run: derive, Upgrades: true}
 
 // locked runs work with the lock under which the derivation runs, after ending what a dead holder left running.
 func locked(ctx context.Context, project *store.Project, work func(context.Context) error) error {

@@ -51,8 +51,8 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop store.Sho
 	}
 	days, latest, err := project.ChangesSince(ctx, progress.Change)
 	names, changed := OrderEvents(shop), "day IN "+clickhouse.NumberList(days)
-	if !slices.Equal(names, progress.Names) {
-		changed = "1"
+	if err == nil && !slices.Equal(names, progress.Names) {
+		changed, err = "1", addPropsColumn(ctx, project.DB)
 	} else if len(days) == 0 {
 		return err
 	}
@@ -66,16 +66,16 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop store.Sho
 }
 
 func copyDays(ctx context.Context, project *store.Project, events, changed string) error {
-	var copied uint8
-	if err := project.DB.Scan(ctx, "EXISTS TABLE order_events", nil, &copied); err != nil {
+	copied, err := hasOrderEvents(ctx, project.DB)
+	if err != nil {
 		return err
 	}
 	sides := fmt.Sprintf("SELECT day, digest, 1 AS sign FROM (%s) WHERE %s", events, changed)
-	if copied == 1 {
+	if copied {
 		sides += " UNION ALL SELECT day, digest, -1 FROM order_events WHERE " + changed
 	}
 	var days []int32
-	err := project.DB.Scan(ctx, `
+	err = project.DB.Scan(ctx, `
 		SELECT groupArray(toInt32(day)) FROM (
 			SELECT day FROM (`+sides+`) GROUP BY day HAVING sum(sign) != 0 OR sumIf(digest, sign > 0) != sumIf(digest, sign < 0))`, nil, &days)
 	if err != nil || len(days) == 0 {
@@ -87,7 +87,7 @@ func copyDays(ctx context.Context, project *store.Project, events, changed strin
 	if err := createOrderEvents(ctx, project.DB); err != nil {
 		return err
 	}
-	return replaceDays(ctx, project, events, "day IN "+clickhouse.NumberList(days), copied == 1)
+	return replaceDays(ctx, project, events, "day IN "+clickhouse.NumberList(days), copied)
 }
 
 // replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not due.
@@ -120,12 +120,27 @@ func createOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
 }
 
+func hasOrderEvents(ctx context.Context, db *clickhouse.Database) (bool, error) {
+	var exists uint8
+	err := db.Scan(ctx, "EXISTS TABLE order_events", nil, &exists)
+	return exists == 1, err
+}
+
+// addPropsColumn upgrades a copy of format 1. No migration can, because most projects lack the table.
+func addPropsColumn(ctx context.Context, db *clickhouse.Database) error {
+	if exists, err := hasOrderEvents(ctx, db); err != nil || !exists {
+		return err
+	}
+	return db.Exec(ctx, "ALTER TABLE order_events ADD COLUMN IF NOT EXISTS props Map(LowCardinality(String), String)")
+}
+
 // dropOrderEvents removes the copy once order tables have taken over, as nothing keeps it in step any more.
 func dropOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 	return db.Exec(ctx, "DROP TABLE IF EXISTS order_events")
 }
 
 // orderEventsSQL selects the orders, payments and refunds among the events. Names match in any letter case.
+// The last number in the digest counts the changes to these columns, so that rows of an earlier version are replaced.
 func orderEventsSQL(names []string) string {
 	var quoted []string
 	for _, name := range names {
@@ -133,19 +148,21 @@ func orderEventsSQL(names []string) string {
 	}
 	return fmt.Sprintf(`
 		WITH lowerUTF8(event) IN (%s) AS is_order,
-			arrayMap(name -> lower(replaceRegexpAll(name, '[ _$-]', '')), props.keys) AS names
+			arrayMap(name -> lower(replaceRegexpAll(name, '[ _$-]', '')), mapKeys(props)) AS names
 		SELECT day, time, seq, bitNot(precedence) AS place, toLowCardinality(if(is_order, 'order', lower(event))) AS kind,
 			if(event_id != '', event_id, lower(hex(cityHash64(time, seq, source, item)))) AS id,
 			coalesce(nullIf(%s, ''), id) AS order_id, user, if(account != '', account, user_id) AS buyer_id, item, value,
 			ifNull(toDecimal64OrNull(%s, 6), 1) AS units, toLowCardinality(upper(%s)) AS currency,
 			toLowCardinality(%s) AS brand, toLowCardinality(%s) AS category, toLowCardinality(%s) AS payment_way, %s,
-			cityHash64(time, seq, source, user, event, batch) AS digest
+			cityHash64(time, seq, source, user, event, batch, 2) AS digest, props
 		FROM events WHERE is_order OR lowerUTF8(event) IN ('payment', 'refund')`,
 		strings.Join(quoted, ", "), property("orderid"), property("quantity", "units"), property("currency"),
 		property("brand"), property("category"), property("paymentmethod", "paymentway"), strings.Join(schema.Dimensions, ", "))
 }
 
-// property is SQL for the first property that has one of the names, whatever its case, spaces and underscores.
+// property is SQL for the property with the first of the names that an event has, whatever its case, spaces and
+// underscores. The order of an event's properties plays no part, since it depends on which have columns.
 func property(names ...string) string {
-	return "trimBoth(arrayFirst((text, name) -> name IN ('" + strings.Join(names, "', '") + "'), props.values, names))"
+	const named = "nullIf(arrayMax(arrayFilter((text, name) -> name = '%s', mapValues(props), names)), '')"
+	return "trimBoth(coalesce(" + joinOver(names, named, ", ") + ", ''))"
 }

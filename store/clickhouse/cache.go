@@ -10,9 +10,9 @@ import (
 // was read is kept only for as long as the database had been quiet before, within these bounds.
 const shortestKept, longestKept = 2 * time.Second, time.Minute
 
-// cache keeps a few small facts about a database, which every report needs before it can start.
+// Cache keeps a few small facts about a database, which every report needs before it can start.
 // Each write, by any process of the installation, stamps a file before and after, and that ends what was kept.
-type cache struct {
+type Cache struct {
 	stampFile string
 	kept      sync.Map
 }
@@ -22,7 +22,8 @@ type cacheEntry struct {
 	stamp, read time.Time
 }
 
-func (c *cache) stamp() time.Time {
+// Stamp changes whenever the cache is emptied.
+func (c *Cache) Stamp() time.Time {
 	info, err := os.Stat(c.stampFile)
 	if err != nil {
 		return time.Time{}
@@ -30,14 +31,14 @@ func (c *cache) stamp() time.Time {
 	return info.ModTime()
 }
 
-// writing stamps the beginning of a write, and returns the function that stamps its end.
-func (c *cache) writing() func() {
+// Writing stamps the beginning of a write, and returns the function that stamps its end.
+func (c *Cache) Writing() func() {
 	c.touch()
 	return c.touch
 }
 
 // touch gives the time, because the file system's own clock is too coarse.
-func (c *cache) touch() {
+func (c *Cache) touch() {
 	c.kept.Clear()
 	if now := time.Now(); os.Chtimes(c.stampFile, now, now) != nil {
 		_ = os.WriteFile(c.stampFile, nil, 0o600) // if this fails too, longestKept still holds
@@ -48,8 +49,13 @@ func (c *cache) touch() {
 // database since. It is for bookkeeping, such as the last day with data, and never for a report's numbers.
 // Callers share the value and must not change it.
 func Cached[T any](db *Database, key string, read func() (T, error)) (T, error) {
-	stamp, now := db.cache.stamp(), time.Now()
-	if found, ok := db.cache.kept.Load(key); ok {
+	return CachedIn(&db.cache, key, read)
+}
+
+// CachedIn is Cached for a cache that only some writes empty.
+func CachedIn[T any](c *Cache, key string, read func() (T, error)) (T, error) {
+	stamp, now := c.Stamp(), time.Now()
+	if found, ok := c.kept.Load(key); ok {
 		kept := found.(cacheEntry)
 		if kept.stamp.Equal(stamp) && now.Sub(kept.read) < min(max(kept.read.Sub(stamp), shortestKept), longestKept) {
 			return kept.value.(T), nil
@@ -57,7 +63,7 @@ func Cached[T any](db *Database, key string, read func() (T, error)) (T, error) 
 	}
 	value, err := read()
 	if err == nil {
-		db.cache.kept.Store(key, cacheEntry{value, stamp, now})
+		c.kept.Store(key, cacheEntry{value, stamp, now})
 	}
 	return value, err
 }

@@ -23,7 +23,7 @@ func (db *Database) Columnar(ctx context.Context, query ch.Query) error {
 	query.Body = db.global(query.Body)
 	if query.OnResult == nil {
 		// This may be a write, which cannot be repeated, so it gets a connection that is known to be alive.
-		defer db.cache.writing()()
+		defer db.cache.Writing()()
 		client, err := db.dial(ctx)
 		if err == nil {
 			defer client.Close()

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"strings"
 	"time"
 
@@ -16,11 +15,14 @@ import (
 // Database is a connection pool in which table names need no prefix.
 // Values are bound by name: "@id" in the SQL and Named("id", value) among the arguments.
 type Database struct {
+	// PropertyCache is emptied only by changes to the layout and types of properties, so live events leave it alone.
+	PropertyCache Cache
+
 	name    string
 	server  *Server
 	conn    driver.Conn
 	options clickhouse.Options
-	cache   cache
+	cache   Cache
 	// idle holds the connections that Columnar can read through again.
 	idle chan *ch.Client
 
@@ -75,10 +77,11 @@ func (s *Server) connectWith(options clickhouse.Options, name string) (*Database
 		maps.Copy(options.Settings, clusterSettings)
 	}
 	conn, err := clickhouse.Open(&options)
-	stampFile := filepath.Join(s.Config.Data, "locks", name+".written")
 	return &Database{
 		name: name, server: s, conn: conn, options: options,
-		cache: cache{stampFile: stampFile}, idle: make(chan *ch.Client, options.MaxIdleConns),
+		idle:          make(chan *ch.Client, options.MaxIdleConns),
+		cache:         Cache{stampFile: s.lockPath(name + ".written")},
+		PropertyCache: Cache{stampFile: s.lockPath(name + ".properties-changed")},
 	}, err
 }
 
@@ -100,7 +103,7 @@ func (db *Database) Name() string { return db.name }
 // Exec runs a statement. On a cluster it runs on the entry server, which passes on only reads and inserts:
 // any other change to a table that may be sharded goes through Alter.
 func (db *Database) Exec(ctx context.Context, sql string, args ...any) error {
-	defer db.cache.writing()()
+	defer db.cache.Writing()()
 	if strings.HasPrefix(strings.TrimSpace(sql), "INSERT") {
 		sql = db.global(sql)
 	}
@@ -160,7 +163,7 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 	if len(rows) == 0 {
 		return nil
 	}
-	defer db.cache.writing()()
+	defer db.cache.Writing()()
 	batch, err := db.conn.PrepareBatch(ctx, "INSERT INTO "+target)
 	if err != nil {
 		return explain(ctx, err)
@@ -176,6 +179,7 @@ func (db *Database) Insert(ctx context.Context, target string, rows ...[]any) er
 
 // Query starts a query whose columns are not known beforehand. The caller closes the result.
 func (db *Database) Query(ctx context.Context, sql string) (Row, error) {
-	rows, err := db.conn.Query(ctx, sql)
+	// Otherwise a star would leave out props.
+	rows, err := db.conn.Query(WithSettings(ctx, Settings{"asterisk_include_alias_columns": 1}), sql)
 	return rows, explain(ctx, err)
 }

@@ -47,6 +47,11 @@ func (s *Server) Migrate(ctx context.Context, db *Database, kind Schema) error {
 		if err := s.createDatabase(ctx, db.name); err != nil {
 			return err
 		}
+		if kind == ProjectSchema {
+			if err := db.beginUpgrade(ctx); err != nil {
+				return err
+			}
+		}
 		if err := applyMigrations(db, files); err != nil {
 			return fmt.Errorf("migrating database %s: %w", db.name, err)
 		}

@@ -46,7 +46,7 @@ func (db *Database) Alter(ctx context.Context, table, sql string, args ...any) e
 	if db.shardKey(table) == "" {
 		return db.Exec(ctx, sql, args...)
 	}
-	defer db.cache.writing()()
+	defer db.cache.Writing()()
 	sql, err := db.inlineSets(ctx, sql)
 	if err != nil {
 		return err

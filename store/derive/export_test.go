@@ -2,12 +2,15 @@ package derive
 
 import (
 	"context"
-	"time"
 
 	"footfall/store"
 )
 
 // SweepSessions deletes every replaced build at once.
 func SweepSessions(ctx context.Context, p *store.Project) error {
-	return sweepSessionsBefore(ctx, p, time.Now().Add(time.Hour))
+	m, err := readManifest(ctx, p)
+	if err != nil {
+		return err
+	}
+	return sessionSeries.SweepBefore(ctx, p, m.Run)
 }

@@ -25,8 +25,8 @@ func RunDerivations(ctx context.Context, p *store.Project) error {
 // Run runs some derivations in order, each under its lock.
 func Run(ctx context.Context, p *store.Project, derivations ...store.Derivation) error {
 	for _, d := range derivations {
-		if err := p.DB.Locked(ctx, d.Name, func() error { return d.Run(ctx, p) }); err != nil {
-			return fmt.Errorf("deriving %s: %w", d.Name, err)
+		if err := d.RunLocked(ctx, p); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -36,9 +36,10 @@ func Run(ctx context.Context, p *store.Project, derivations ...store.Derivation)
 func RunContinuously(ctx context.Context, s *store.Store) {
 	var running sync.WaitGroup
 	for _, d := range s.Derivations {
-		running.Go(func() {
-			s.ForEachProject(ctx, d.Name, d.Every, func(ctx context.Context, p *store.Project) error { return Run(ctx, p, d) })
-		})
+		if d.RunLive != nil {
+			d.Run = d.RunLive
+		}
+		running.Go(func() { s.ForEachProject(ctx, d.Name, d.Every, d.RunLocked) })
 	}
 	running.Wait()
 }

@@ -16,7 +16,7 @@ const SessionGap = 30 * time.Minute
 // sessionRun builds the sessions, the users' hours and the sums of some days.
 type sessionRun struct {
 	project *store.Project
-	number  uint64
+	number  RunNumber
 	clock   calendar.Clock
 	// wanted and lastDays are indexed by day, which is much quicker than a map.
 	wanted   []bool
@@ -28,7 +28,7 @@ type sessionRun struct {
 	sessions uint64
 }
 
-func newSessionRun(p *store.Project, number uint64, days daySet) *sessionRun {
+func newSessionRun(p *store.Project, number RunNumber, days daySet) *sessionRun {
 	r := &sessionRun{
 		project: p, number: number, clock: calendar.NewClock(p.Location),
 		wanted: make([]bool, buildsPerRun), lastDays: make([]calendar.Day, buildsPerRun), sums: map[hourSumsKey]*daySums{},
@@ -38,8 +38,6 @@ func newSessionRun(p *store.Project, number uint64, days daySet) *sessionRun {
 	}
 	return r
 }
-
-func (r *sessionRun) buildOf(day calendar.Day) uint64 { return r.number*buildsPerRun + uint64(day) }
 
 // cut returns the sessions that start on the run's days and the users' hours, and adds to the hourly sums.
 func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessionTexts) (*sessionRows, *userHours) {
@@ -58,7 +56,7 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 					continue
 				}
 				if r.lastDays[day] = max(r.lastDays[day], last); r.wanted[day] {
-					rows.append(session, r.buildOf(day), last)
+					rows.append(session, r.number.Build(day), last)
 				}
 			}
 		})

@@ -99,7 +99,7 @@ func (r *sessionRun) insertHourSums(ctx context.Context) error {
 		for hour, sum := range sums {
 			if sum.events > 0 && r.wanted[key.day] {
 				rows = append(rows, []any{
-					key.day.Time(), r.buildOf(key.day), key.split, key.platform, key.version, uint8(hour),
+					key.day.Time(), r.number.Build(key.day), key.split, key.platform, key.version, uint8(hour),
 					sum.events, sum.pageViews, sum.users, sum.installs, sum.sessions, sum.sessionMS,
 				})
 			}

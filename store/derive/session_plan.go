@@ -39,24 +39,24 @@ func planSessions(ctx context.Context, p *store.Project, m *SessionManifest) (se
 	for _, day := range changed {
 		days[day] = true
 	}
-	for day, built := range m.days {
+	for day, last := range m.lastDays {
 		// A late event on the day before can take over a session that began just after midnight.
-		if i, _ := slices.BinarySearch(changed, day-1); i < len(changed) && changed[i] <= built.last {
-			days.add(day, built.last)
+		if i, _ := slices.BinarySearch(changed, day-1); i < len(changed) && changed[i] <= last {
+			days.add(day, last)
 		}
 	}
 	if err := addNamedSessions(ctx, p, m, changed, days); err != nil {
 		return sessionPlan{}, err
 	}
-	return sessionPlan{days: days, events: fmt.Sprintf("batch <= %d AND (%s)", m.latest, m.eventsAround(days))}, nil
+	return sessionPlan{days: days, events: fmt.Sprintf("batch <= %d AND (%s)", m.Latest, m.eventsAround(days))}, nil
 }
 
 // addNamedSessions adds the days of the sessions whose id turns up on a changed day, however far away.
 func addNamedSessions(ctx context.Context, p *store.Project, m *SessionManifest, changed []calendar.Day, days daySet) error {
 	var builds []uint64
-	for day, built := range m.days {
+	for day, build := range m.Builds {
 		if _, isChanged := slices.BinarySearch(changed, day); !isChanged {
-			builds = append(builds, built.build)
+			builds = append(builds, build)
 		}
 	}
 	if builds == nil {
@@ -89,15 +89,15 @@ func addNamedSessions(ctx context.Context, p *store.Project, m *SessionManifest,
 func (m *SessionManifest) eventsAround(days daySet) string {
 	around := daySet{}
 	var builds []uint64
-	for first, built := range m.days {
+	for first, last := range m.lastDays {
 		var outside []calendar.Day
-		for day := first; day <= built.last; day++ {
+		for day := first; day <= last; day++ {
 			if !days[day] {
 				outside = append(outside, day)
 			}
 		}
-		if len(outside) > 0 && len(outside) <= int(built.last-first) {
-			builds = append(builds, built.build)
+		if len(outside) > 0 && len(outside) <= int(last-first) {
+			builds = append(builds, m.Builds[first])
 			for _, day := range outside {
 				around[day] = true
 			}

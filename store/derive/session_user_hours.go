@@ -75,7 +75,7 @@ func (h *userHours) appendRow(events []sessionEvent) {
 		place = h.places[last] + 1
 	}
 	h.places = append(h.places, place)
-	h.days, h.builds = append(h.days, first.Data.day), append(h.builds, h.run.buildOf(calendar.Day(first.Data.day)))
+	h.days, h.builds = append(h.days, first.Data.day), append(h.builds, h.run.number.Build(calendar.Day(first.Data.day)))
 	h.users, h.hours = append(h.users, first.User), append(h.hours, first.Data.hour)
 	h.dimensions.append(h.texts.profile(first.Data.profile))
 	var bits uint64

@@ -22,7 +22,7 @@ const (
 	promptEvents = 1_000_000
 )
 
-// SessionsDerivation builds the tables that are declared as BuiltByDay.
+// SessionsDerivation builds the tables that are declared as BuiltWithSessions.
 var SessionsDerivation = store.Derivation{Name: sessionsJob, Every: time.Second, Run: deriveSessions}
 
 func deriveSessions(ctx context.Context, p *store.Project) error {
@@ -33,7 +33,7 @@ func deriveSessions(ctx context.Context, p *store.Project) error {
 	if err != nil {
 		return err
 	}
-	return sweepSessions(ctx, p)
+	return sessionSeries.Sweep(ctx, p)
 }
 
 // Sessions returns the published sessions, for a report about a range of days. It builds what is
@@ -42,7 +42,7 @@ func Sessions(ctx context.Context, p *store.Project, from, to calendar.Day) (m *
 	if m, err = PublishedSessions(ctx, p); err != nil {
 		return nil, asOf, err
 	}
-	changed, latest := m.Changed, m.latest
+	changed, latest := m.Changed, m.Latest
 	first, last := m.Reach(from, to)
 	if !slices.ContainsFunc(changed, func(day calendar.Day) bool { return first-1 <= day && day <= last+1 }) {
 		return m, asOf, nil
@@ -82,28 +82,22 @@ func buildSessions(ctx context.Context, p *store.Project, m *SessionManifest) er
 	if err != nil {
 		return err
 	}
-	run := newSessionRun(p, max(m.run+1, uint64(time.Now().UnixMilli())), plan.days)
+	run := newSessionRun(p, m.NextRun(), plan.days)
 	run.names = m.Names
 	if err := run.build(ctx, plan); err != nil {
 		return err
 	}
-	m.run, m.Through, m.Changed, m.Names = run.number, m.latest, nil, run.names
+	m.Run, m.Through, m.Changed, m.Names = run.number, m.Latest, nil, run.names
 	for day := range calendar.Day(buildsPerRun) {
-		built, known := m.days[day]
-		if plan.days[day] || !known {
-			built.build = run.buildOf(day)
+		if !plan.days[day] && run.lastDays[day] == 0 {
+			continue
 		}
-		if plan.days[day] || run.lastDays[day] > 0 {
-			m.days[day] = builtDay{build: built.build, last: max(day, run.lastDays[day], built.last)}
+		if _, known := m.Builds[day]; plan.days[day] || !known {
+			m.Builds[day] = run.number.Build(day)
 		}
+		m.lastDays[day] = max(day, run.lastDays[day], m.lastDays[day])
 	}
 	return publishSessions(ctx, p, m)
-}
-
-func (r *sessionRun) insertEventSums(ctx context.Context, plan sessionPlan) error {
-	return r.project.DB.Exec(ctx, fmt.Sprintf(`
-		INSERT INTO event_sums SELECT day, %d + toUInt16(day), event, page, count() FROM events WHERE %s GROUP BY day, event, page`,
-		r.buildOf(0), plan.days.sql()))
 }
 
 // build takes one range of users at a time, and stores its sessions while it reads the next.
@@ -125,7 +119,7 @@ func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
 			rows, hours := r.cut(&timelines, texts)
 			work.Go(func() error { return cmp.Or(rows.insert(ctx, r.project.DB), hours.insert(ctx, r.project.DB)) })
 		}
-		return cmp.Or(r.insertHourSums(ctx), r.insertEventSums(ctx, plan))
+		return r.insertHourSums(ctx)
 	})
 	return work.Wait()
 }

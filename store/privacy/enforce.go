@@ -9,6 +9,7 @@ import (
 	"footfall/calendar"
 	"footfall/store"
 	"footfall/store/derive"
+	"footfall/store/property"
 )
 
 const privacyJob = "privacy"
@@ -91,6 +92,9 @@ func enforce(ctx context.Context, p *store.Project, rules store.Privacy, first c
 
 // purge takes out of the files what the rules forbid.
 func purge(ctx context.Context, w *store.Writer, rules store.Privacy) error {
+	if err := property.DeleteReplacedBuilds(ctx, w.Project); err != nil {
+		return err
+	}
 	if rules.HasErasures {
 		if err := purgeErased(ctx, w); err != nil {
 			return err

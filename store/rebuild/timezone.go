@@ -35,6 +35,9 @@ func InTimezone(ctx context.Context, p *store.Project, zone string) error {
 }
 
 func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
+	if err := w.CompleteLayout(ctx); err != nil {
+		return err
+	}
 	tables, err := w.DB.Tables(ctx)
 	if err != nil {
 		return err
@@ -53,6 +56,9 @@ func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
 		if err := next.DB.Exec(ctx, "INSERT INTO "+t.Name+" "+rowsOf(t.Name)); err != nil {
 			return err
 		}
+	}
+	if err := store.AddRecordedColumns(ctx, next.DB); err != nil {
+		return err
 	}
 	err = next.DB.ExecAll(clickhouse.WithSettings(ctx, clickhouse.LowMemoryInserts),
 		fmt.Sprintf("INSERT INTO events SELECT * REPLACE (%s AS day, toUInt8(intDiv(%s %% %d, 3600)) AS hour) FROM (%s)",

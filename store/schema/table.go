@@ -26,8 +26,10 @@ const (
 	View Flag = 1 << iota
 	// Rebuilt tables depend on the time zone, so a change of zone builds them again instead of copying them.
 	Rebuilt
-	// BuiltByDay tables have a column build, and lose the builds that the session manifest no longer names.
-	BuiltByDay
+	// BuiltWithSessions tables have a column build, and lose the builds that session_manifests no longer names.
+	BuiltWithSessions
+	// BuiltWithProperties is the same for property_manifests.
+	BuiltWithProperties
 	// Batched tables have a column batch, and lose their rows when that batch is undone.
 	Batched
 	// MergedAfterLoad tables are read with FINAL, which is quickest with one part in each partition.

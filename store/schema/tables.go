@@ -3,6 +3,9 @@ package schema
 // OrdersTable holds the versions of a shop's orders.
 const OrdersTable = "shop_order_info"
 
+// LayoutTable lists the columns that properties have in events and events_by_name, which no migration knows.
+const LayoutTable = "property_columns"
+
 // The personal columns that many tables have.
 var (
 	user    = Personal{"user", UserKey}
@@ -34,12 +37,19 @@ var Tables = []Table{
 	{Name: "open_rejects", Flags: View},
 	{Name: "drained", Flags: Batched},
 
-	// Sessions and sums.
-	{Name: "session_rows", ShardKey: "user", Flags: Rebuilt | BuiltByDay, Personal: []Personal{user}},
-	{Name: "user_hours", ShardKey: "user", Flags: Rebuilt | BuiltByDay, Personal: []Personal{user}},
-	{Name: "hour_sums", Flags: Rebuilt | BuiltByDay},
-	{Name: "event_sums", Flags: Rebuilt | BuiltByDay},
+	// Sessions and hourly sums.
+	{Name: "session_rows", ShardKey: "user", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},
+	{Name: "user_hours", ShardKey: "user", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},
+	{Name: "hour_sums", Flags: Rebuilt | BuiltWithSessions},
 	{Name: "session_manifests", Flags: Rebuilt},
+
+	// Properties, and the copy and sums by event.
+	{Name: LayoutTable},
+	{Name: "events_by_name", ShardKey: "user", Flags: Rebuilt | BuiltWithProperties, Personal: []Personal{user}},
+	{Name: "event_sums", Flags: Rebuilt | BuiltWithProperties},
+	{Name: "property_sums", Flags: Rebuilt | BuiltWithProperties},
+	{Name: "property_counts", Flags: Rebuilt | BuiltWithProperties},
+	{Name: "property_manifests", Flags: Rebuilt},
 
 	// People.
 	{Name: "known_users", Flags: Batched, Personal: []Personal{user}},

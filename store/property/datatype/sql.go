@@ -5,16 +5,13 @@ import (
 	"regexp"
 )
 
-// The patterns hold no backslash, quote, question mark or at sign, so they stand in SQL as they are.
 const (
 	// Longer runs of digits are ids, which a Float64 would round, and after a plus they are telephone numbers.
-	numberPattern = `^((-{0,1}(0|[1-9][0-9]{0,14})|[+](0|[1-9][0-9]{0,5}))([.][0-9]+){0,1}|[-+]{0,1}[.][0-9]+)` +
-		`([eE][-+]{0,1}[01]{0,1}[0-9]{1,2}){0,1}$`
-	timePattern = `^(19|2[0-2])[0-9]{2}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])` +
-		`([T ]([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9]([.][0-9]{1,9}){0,1}){0,1}` +
-		`(Z|[-+][0-9]{2}(:{0,1}[0-9]{2}){0,1}){0,1}){0,1}$`
+	numberPattern = `^((-?(0|[1-9]\d{0,14})|\+(0|[1-9]\d{0,5}))(\.\d+)?|[-+]?\.\d+)([eE][-+]?[01]?\d{1,2})?$`
+	timePattern   = `^(19|2[0-2])\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])` +
+		`([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[-+]\d\d(:?\d\d)?)?)?$`
 	// Four parts make an address, and four digits at the end a date.
-	versionPattern = `^v{0,1}[0-9]{1,4}[.][0-9]+[.]([0-9]{1,3}|[0-9]{5,})([-+][0-9A-Za-z.+-]+){0,1}$`
+	versionPattern = `^v?\d{1,4}\.\d+\.(\d{1,3}|\d{5,})([-+][0-9A-Za-z.+-]+)?$`
 )
 
 var number = regexp.MustCompile(numberPattern)
@@ -51,9 +48,6 @@ func KindSQL(text string) string {
 		matchSQL(text, versionPattern))
 }
 
-// NumberKind is what KindSQL gives for a number.
-const NumberKind = "1"
-
 // CountsSQL selects the fields of Counts from rows that have a KindSQL, and stand for some number of values each.
 func CountsSQL(kind, values string) string {
 	return fmt.Sprintf(`sum(%[2]s) AS total, sumIf(%[2]s, %[1]s = 1) AS numbers, sumIf(%[2]s, %[1]s = 2) AS booleans,
@@ -65,4 +59,7 @@ func isListSQL(text string) string {
 	return fmt.Sprintf("(startsWith(%s, '[') AND isValidJSON(%[1]s))", text)
 }
 
-func matchSQL(text, pattern string) string { return "match(" + text + ", '" + pattern + "')" }
+// matchSQL spells the pattern in hex, because the driver would take its braces and question marks for parameters.
+func matchSQL(text, pattern string) string {
+	return fmt.Sprintf("match(%s, unhex('%x'))", text, pattern)
+}

@@ -23,7 +23,7 @@ type Column struct {
 
 // TextSQL gives the original text, which is empty where an event has none. boundName is SQL for the name.
 func (c Column) TextSQL(boundName string) string {
-	overflow := "other_props[" + boundName + "]"
+	overflow := overflowSQL(boundName)
 	switch {
 	case c.Text == "":
 		return overflow
@@ -31,6 +31,11 @@ func (c Column) TextSQL(boundName string) string {
 		return fmt.Sprintf("if(%s, %s, %s)", c.filledSQL(), c.storedSQL(), overflow)
 	}
 	return c.storedSQL()
+}
+
+// overflowSQL gives the first value of a name. Of a repeated name, other_props[name] may give any.
+func overflowSQL(name string) string {
+	return "mapValues(other_props)[indexOf(mapKeys(other_props), " + name + ")]"
 }
 
 // NameSQL is the name as a constant, for statements that cannot bind it.

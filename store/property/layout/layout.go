@@ -12,8 +12,9 @@ const (
 	MaxColumns = 300
 	// MaxDistinct is as far as a Sample needs to count distinct values.
 	MaxDistinct = 10_000
+	// A property gets columns with MinValues values, if at least one in RarestShare events has it.
+	MinValues, RarestShare = 200, 1000
 
-	minValues       = 200
 	maxSummedValues = 500
 )
 
@@ -35,9 +36,6 @@ func (l Layout) Where(test func(Column) bool) Layout {
 
 // Room is how many more properties can get columns.
 func (l Layout) Room() int { return max(0, MaxColumns-len(l)) }
-
-// Common is how many values a property needs among some events to get columns.
-func Common(events uint64) uint64 { return max(minValues, events/1000) }
 
 // Sample describes the values of a property that is about to get columns.
 type Sample struct {
@@ -85,16 +83,16 @@ func (l Layout) NamesSQL() string {
 	return "CAST([" + l.join(Column.NameSQL) + "] AS Array(String))"
 }
 
-// AlterSQL returns the statements that give the tables every column. They can run twice.
-func (l Layout) AlterSQL() []string {
-	return []string{
-		"ALTER TABLE events_by_name " + l.additionsSQL("LZ4"),
-		"ALTER TABLE events " + l.additionsSQL("ZSTD(1)") +
-			", MODIFY COLUMN props Map(LowCardinality(String), String) ALIAS " + l.MapSQL(),
-	}
+// AlterEventsSQL gives events every column, and the alias that reads them. It can run twice.
+func (l Layout) AlterEventsSQL() string {
+	return "ALTER TABLE events " + l.additionsSQL("ZSTD(1)") +
+		", MODIFY COLUMN props Map(LowCardinality(String), String) ALIAS " + l.mapSQL()
 }
 
-// additionsSQL takes the codec of the columns that questions scan. Long texts always get the stronger one.
+// AlterCopySQL gives events_by_name every column. It can run twice.
+func (l Layout) AlterCopySQL() string { return "ALTER TABLE events_by_name " + l.additionsSQL("LZ4") }
+
+// additionsSQL takes the codec for numbers.
 func (l Layout) additionsSQL(codec string) string {
 	return l.join(func(c Column) string {
 		const add = "ADD COLUMN IF NOT EXISTS %s %s CODEC(%s)"
@@ -106,11 +104,7 @@ func (l Layout) additionsSQL(codec string) string {
 	})
 }
 
-// MapSQL rebuilds the map of all properties, as the alias props of events does.
-func (l Layout) MapSQL() string {
-	if len(l) == 0 {
-		return "other_props"
-	}
+func (l Layout) mapSQL() string {
 	pairs := l.join(func(c Column) string { return c.NameSQL() + ", " + c.storedSQL() })
 	return "mapConcat(mapFilter((name, text) -> text != '', map(" + pairs + ")), other_props)"
 }

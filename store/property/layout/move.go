@@ -15,7 +15,7 @@ func (l Layout) MisplacedSQL() string {
 }
 
 func (c Column) misplacedSQL() string {
-	return fmt.Sprintf("(NOT %s AND other_props[%s] != '')", c.filledSQL(), c.NameSQL())
+	return fmt.Sprintf("(NOT %s AND %s != '')", c.filledSQL(), overflowSQL(c.NameSQL()))
 }
 
 // MoveSQL is the UPDATE of a mutation that moves those values into the columns. Repeating it changes nothing.
@@ -37,7 +37,7 @@ func (l Layout) MoveSQL() string {
 }
 
 func (c Column) assignmentsSQL() string {
-	text := "other_props[" + c.NameSQL() + "]"
+	text := overflowSQL(c.NameSQL())
 	if c.Number == "" {
 		return fmt.Sprintf("%s = if(%s, %[1]s, %[3]s)", c.Text, c.filledSQL(), text)
 	}

@@ -1,0 +1,102 @@
+package derive
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"footfall/calendar"
+	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/schema"
+)
+
+// buildsPerRun leaves room for the day in a build's number, as the partition keys expect.
+const buildsPerRun = 1 << 16
+
+// RunNumber identifies one run of a derivation that builds days.
+type RunNumber uint64
+
+// Build is the number under which the run stores a day.
+func (r RunNumber) Build(day calendar.Day) uint64 { return uint64(r)*buildsPerRun + uint64(day) }
+
+// BuildSQL is Build for the column day.
+func (r RunNumber) BuildSQL() string { return fmt.Sprintf("toUInt64(%d + toUInt16(day))", r.Build(0)) }
+
+// Series is a set of tables that are built by day and published together.
+type Series struct {
+	// Manifests names the table whose newest row is the Manifest. Its columns are run, through, published and builds,
+	// and then any of the series' own.
+	Manifests string
+	// Tables is the flag that its tables are declared with.
+	Tables schema.Flag
+}
+
+// Manifest says which rows of a series are current. They stay for as long as a report may take,
+// whatever is published meanwhile.
+type Manifest struct {
+	Run RunNumber
+	// Through is the number of the last change to events that the builds reflect.
+	Through uint64
+	// Changed lists, in order, the days on which events have come or gone since, up to the change numbered Latest.
+	Changed []calendar.Day
+	Latest  uint64
+	Builds  map[calendar.Day]uint64
+}
+
+// Read returns the newest manifest, and scans the series' own columns into targets.
+func (s Series) Read(ctx context.Context, p *store.Project, targets ...any) (Manifest, error) {
+	m := Manifest{Builds: map[calendar.Day]uint64{}}
+	var builds []uint64
+	err := p.DB.Scan(ctx, "SELECT * EXCEPT published FROM "+s.Manifests+" ORDER BY run DESC LIMIT 1", nil,
+		append([]any{(*uint64)(&m.Run), &m.Through, &builds}, targets...)...)
+	if err != nil {
+		return m, err
+	}
+	for _, build := range builds {
+		m.Builds[calendar.Day(build%buildsPerRun)] = build
+	}
+	m.Changed, m.Latest, err = p.ChangesSince(ctx, m.Through)
+	return m, err
+}
+
+// Publish makes a manifest the newest, with values for the series' own columns.
+func (s Series) Publish(ctx context.Context, p *store.Project, m Manifest, values ...any) error {
+	var builds []uint64
+	for _, day := range m.Days() {
+		builds = append(builds, m.Builds[day])
+	}
+	return p.DB.Insert(ctx, s.Manifests, append([]any{uint64(m.Run), m.Through, time.Now(), builds}, values...))
+}
+
+// Days lists the days that have a build, in order.
+func (m Manifest) Days() []calendar.Day { return slices.Sorted(maps.Keys(m.Builds)) }
+
+// NextRun follows the clock, so that the number of an interrupted run never comes again.
+func (m Manifest) NextRun() RunNumber { return max(m.Run+1, RunNumber(time.Now().UnixMilli())) }
+
+// Current is the condition for the published rows of a range of days.
+func (m Manifest) Current(from, to calendar.Day) string {
+	builds := []uint64{0}
+	for day, build := range m.Builds {
+		if from <= day && day <= to {
+			builds = append(builds, build)
+		}
+	}
+	slices.Sort(builds)
+	return "day BETWEEN " + from.SQL() + " AND " + to.SQL() + " AND build IN " + clickhouse.NumberList(builds)
+}
+
+// Divide returns two conditions that share out a range of days, for tables in which a day's rows depend on
+// that day's events alone: built holds for the rows that are up to date, and changed for the other days.
+// changed is empty if there are none.
+func (m Manifest) Divide(from, to calendar.Day) (built, changed string) {
+	days := slices.DeleteFunc(slices.Clone(m.Changed), func(day calendar.Day) bool { return day < from || to < day })
+	if len(days) == 0 {
+		return m.Current(from, to), ""
+	}
+	changed = "day IN " + clickhouse.NumberList(days)
+	return m.Current(from, to) + " AND NOT " + changed, changed
+}

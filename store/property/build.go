@@ -1,0 +1,160 @@
+package property
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"footfall/calendar"
+	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/derive"
+	"footfall/store/property/layout"
+	"footfall/store/schema"
+)
+
+const (
+	// eventsPerPass bounds the memory of the sums, unless one day has more.
+	eventsPerPass = 5_000_000
+	// maxDailyValues is the number of values on one day at which a property is no longer worth summing.
+	maxDailyValues = 2000
+)
+
+// run is one run of the derivation.
+type run struct {
+	project  *store.Project
+	manifest Manifest
+	columns  layout.Layout
+	number   derive.RunNumber
+	// tooVaried names the summed properties that have passed maxDailyValues.
+	tooVaried []string
+}
+
+// pass is a stretch of days that are built together.
+type pass struct {
+	days     []calendar.Day
+	events   uint64
+	overflow bool
+}
+
+// build builds the days that are due and publishes them.
+func (r *run) build(ctx context.Context, quiet time.Time) error {
+	days, through, err := r.dueDays(ctx, quiet)
+	if err != nil || len(days) == 0 {
+		return err
+	}
+	passes, err := r.planPasses(ctx, days)
+	if err != nil {
+		return err
+	}
+	if err := r.deleteUnpublished(ctx); err != nil {
+		return err
+	}
+	for i, pass := range passes {
+		store.NoteProgress(ctx, fmt.Sprintf("sorting and summing events, part %d of %d", i+1, len(passes)))
+		if err := r.buildPass(ctx, pass); err != nil {
+			return err
+		}
+	}
+	next := derive.Manifest{Run: r.number, Through: through, Builds: maps.Clone(r.manifest.Builds)}
+	for _, day := range days {
+		next.Builds[day] = r.number.Build(day)
+	}
+	return series.Publish(ctx, r.project, next)
+}
+
+func (r *run) planPasses(ctx context.Context, days []calendar.Day) (passes []pass, err error) {
+	sql := "SELECT day, count(), toBool(max(notEmpty(other_props))) FROM events WHERE day IN " +
+		clickhouse.NumberList(days) + " GROUP BY day ORDER BY day"
+	err = r.project.DB.Each(ctx, sql, nil, func(row clickhouse.Row) error {
+		var date time.Time
+		var events uint64
+		var overflow bool
+		err := row.Scan(&date, &events, &overflow)
+		if len(passes) == 0 || passes[len(passes)-1].events+events > eventsPerPass {
+			passes = append(passes, pass{})
+		}
+		last := &passes[len(passes)-1]
+		*last = pass{append(last.days, calendar.DayOf(date)), last.events + events, last.overflow || overflow}
+		return err
+	})
+	return passes, err
+}
+
+// deleteUnpublished frees the disk of what an interrupted run has left, which may be a copy of all events.
+func (r *run) deleteUnpublished(ctx context.Context) error {
+	found, err := r.project.DB.HasRows(ctx, "events_by_name", fmt.Sprint("build > ", r.manifest.Run.Build(lastDay)))
+	if err != nil || !found {
+		return err
+	}
+	return series.SweepBefore(ctx, r.project, 0)
+}
+
+func (r *run) buildPass(ctx context.Context, pass pass) error {
+	if err := r.copyEvents(ctx, pass.days); err != nil {
+		return err
+	}
+	rows := fmt.Sprintf("day IN %s AND build BETWEEN %d AND %d",
+		clickhouse.NumberList(pass.days), r.number.Build(0), r.number.Build(lastDay))
+	if err := r.project.DB.ExecAll(ctx, r.sumsSQL(rows, pass.overflow)...); err != nil {
+		return err
+	}
+	if pass.events <= maxDailyValues || len(r.columns) == 0 {
+		return nil
+	}
+	var tooVaried []string
+	err := r.project.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT groupUniqArray(toString(name)) FROM (
+			SELECT name FROM property_sums WHERE %s GROUP BY name, day HAVING uniq(value) > %d)`, rows, maxDailyValues),
+		nil, &tooVaried)
+	r.tooVaried = append(r.tooVaried, tooVaried...)
+	return err
+}
+
+// copyEvents leaves out later batches, which may use columns that this run does not know.
+// On a cluster each shard copies its own events, since both tables are sharded alike.
+func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
+	columns := "day, event, user, hour, time, seq, page, item, value, duration_ms, " +
+		strings.Join(slices.Concat(schema.Dimensions, r.columns.Names()), ", ")
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"min_insert_block_size_bytes": 128 << 20, "max_threads": 2, "max_insert_threads": 2,
+	})
+	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(
+		"INSERT INTO events_by_name (build, %s) SELECT %s, %[1]s FROM events WHERE day IN %[3]s AND batch <= %d",
+		columns, r.number.BuildSQL(), clickhouse.NumberList(days), r.manifest.Latest))
+}
+
+// sumsSQL returns the statements that fill the other tables from some rows of the copy.
+func (r *run) sumsSQL(rows string, hasOverflow bool) []string {
+	from := source{"events_by_name", rows}
+	var sums, counts []string
+	for _, c := range r.columns {
+		c.Moving = false // this run has moved it
+		if c.Summed {
+			sums = append(sums, from.sumsSQL(c))
+		} else {
+			counts = append(counts, from.countsSQL(c))
+		}
+	}
+	if sums != nil {
+		counts = append(counts, countsSQL("SELECT day, name, event, value AS text, events FROM property_sums WHERE "+rows))
+	}
+	if hasOverflow {
+		counts = append(counts, from.overflowCountsSQL(r.columns))
+	}
+	pages := "SELECT day, event, page, count() FROM events_by_name WHERE " + rows + " GROUP BY day, event, page"
+	return slices.Concat(r.insertsSQL("event_sums", pages), r.insertsSQL("property_sums", sums...),
+		r.insertsSQL("property_counts", counts...))
+}
+
+// insertsSQL stores the rows of selects that give all columns of a table but build.
+func (r *run) insertsSQL(table string, selects ...string) (statements []string) {
+	for union := range unions(selects) {
+		statements = append(statements,
+			fmt.Sprintf("INSERT INTO %s SELECT day, %s, * EXCEPT day FROM (%s)", table, r.number.BuildSQL(), union))
+	}
+	return statements
+}

@@ -1,0 +1,139 @@
+// Package property keeps the catalogue of a project's event properties, and the tables that make questions
+// about them fast: a copy of the events sorted by name, and daily sums.
+package property
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"footfall/store"
+	"footfall/store/clickhouse"
+	"footfall/store/property/datatype"
+	"footfall/store/property/layout"
+)
+
+// Property describes a property of events. All but the Column is as of each day's last build, unless no build has it.
+type Property struct {
+	layout.Column
+	Type datatype.Type
+	// Overridden says that an editor chose the type.
+	Overridden bool
+	// Count is the number of events that have it, and Coverage their share of all events, from 0 to 1.
+	Count    int64
+	Coverage float64
+	// Events names the events that carry it, the most common first.
+	Events   []string
+	Examples []string
+}
+
+// Catalog is one report's view of the properties. It is safe for concurrent use.
+type Catalog struct {
+	project *store.Project
+	stamp   time.Time
+	settings
+
+	mutex    sync.Mutex
+	manifest *Manifest
+}
+
+// settings is the part of a catalogue that arriving events seldom change.
+type settings struct {
+	columns   layout.Layout
+	overrides overrides
+}
+
+// Read returns the catalogue. It usually takes no query, even while events arrive.
+func Read(ctx context.Context, p *store.Project) (c *Catalog, err error) {
+	c = &Catalog{project: p, stamp: p.DB.PropertyCache.Stamp()}
+	c.settings, err = clickhouse.CachedIn(&p.DB.PropertyCache, "settings", func() (s settings, err error) {
+		if s.columns, err = p.Layout(ctx); err == nil {
+			s.overrides, err = readOverrides(ctx, p)
+		}
+		return s, err
+	})
+	return c, err
+}
+
+// Stale reports whether values may have moved since Read, so that a report which is finished must run again.
+func (c *Catalog) Stale() bool { return !c.project.DB.PropertyCache.Stamp().Equal(c.stamp) }
+
+// Lookup describes a property. One that no event has is Text.
+func (c *Catalog) Lookup(ctx context.Context, name string) (Property, error) {
+	m, err := c.Published(ctx)
+	if err != nil {
+		return Property{}, err
+	}
+	db, column := c.project.DB, c.columns.Column(name)
+	found, err := remember(db, "built "+name, memoVersion{run: uint64(m.Run)}, func() ([]summary, error) {
+		return summarizeBuilt(ctx, db, m.Current(0, lastDay), "name = "+column.NameSQL())
+	})
+	if err == nil && len(found) == 0 && len(m.Changed) > 0 {
+		found, err = remember(db, "live "+name, memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
+			return summarizeEvents(ctx, db, m.changedDays(), layout.Layout{column})
+		})
+	}
+	if len(found) == 0 {
+		return c.describe(summary{Name: name}), err
+	}
+	return c.describe(found[0]), err
+}
+
+// All describes the properties, the most common first, and of thousands only those.
+func (c *Catalog) All(ctx context.Context) (all []Property, err error) {
+	m, err := c.Published(ctx)
+	if err != nil {
+		return nil, err
+	}
+	db := c.project.DB
+	built, err := remember(db, "built", memoVersion{run: uint64(m.Run)}, func() ([]summary, error) {
+		return summarizeBuilt(ctx, db, m.Current(0, lastDay), "true")
+	})
+	var live []summary
+	if err == nil && len(m.Changed) > 0 {
+		live, err = remember(db, "live", memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
+			return c.summarizeUnbuilt(ctx, m, built)
+		})
+	}
+	for _, s := range slices.Concat(built, live) {
+		all = append(all, c.describe(s))
+	}
+	slices.SortFunc(all, func(a, b Property) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name)) })
+	return all[:min(len(all), maxListed)], err
+}
+
+// summarizeUnbuilt looks in the changed days for the properties that the builds lack.
+func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summary) ([]summary, error) {
+	var known layout.Layout
+	for _, s := range built {
+		known = append(known, layout.Column{Name: s.Name})
+	}
+	unbuilt := c.columns.Where(func(column layout.Column) bool { return !slices.Contains(known, layout.Column{Name: column.Name}) })
+	overflow := source{"events", m.changedDays()}.overflowCountsSQL(append(known, unbuilt...))
+	return summarizeEvents(ctx, c.project.DB, m.changedDays(), unbuilt, overflow)
+}
+
+func (c *Catalog) describe(s summary) Property {
+	chosen, overridden := c.overrides[s.Name]
+	return Property{
+		Column: c.columns.Column(s.Name), Type: cmp.Or(chosen, datatype.Judge(s.Name, s.Counts)), Overridden: overridden,
+		Count: int64(s.Values), Coverage: float64(s.Values) / float64(max(s.Among, s.Values, 1)),
+		Events: slices.Clone(s.Events), Examples: slices.Clone(s.Examples),
+	}
+}
+
+// Published is the function of that name, read once for the catalogue and after its layout.
+func (c *Catalog) Published(ctx context.Context) (Manifest, error) {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	if c.manifest == nil {
+		m, err := Published(ctx, c.project)
+		if err != nil {
+			return m, err
+		}
+		c.manifest = &m
+	}
+	return *c.manifest, nil
+}

@@ -1,0 +1,3 @@
+package property
+
+var CatchUp = catchUp

@@ -1,0 +1,66 @@
+package property
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"footfall/store"
+	"footfall/store/catalog"
+	"footfall/store/clickhouse"
+	"footfall/store/property/datatype"
+)
+
+// ErrType says that there is no such type.
+var ErrType = errors.New("choose text, number, boolean, time, list or version")
+
+// overrides holds the types that editors have chosen, by the properties' names.
+type overrides map[string]datatype.Type
+
+func overrideRecords(p *store.Project) catalog.Records[overrides] {
+	return catalog.RecordsOf[overrides](p.Store.Catalog, "property-types")
+}
+
+func readOverrides(ctx context.Context, p *store.Project) (overrides, error) {
+	chosen, err := overrideRecords(p).Get(ctx, p.Name+"/")
+	if errors.Is(err, catalog.ErrNotFound) {
+		return overrides{}, nil
+	}
+	return chosen, err
+}
+
+// SetType overrides the type that a property's values suggest. The empty type ends that.
+func SetType(ctx context.Context, p *store.Project, name string, t datatype.Type) error {
+	if t != "" && !t.Valid() {
+		return fmt.Errorf("unknown type %q: %w", t, ErrType)
+	}
+	return overrideRecords(p).Locked(ctx, func() error {
+		chosen, err := readOverrides(ctx, p)
+		if err != nil {
+			return err
+		}
+		if chosen[name] = t; t == "" {
+			delete(chosen, name)
+		}
+		defer p.DB.PropertyCache.Writing()()
+		return overrideRecords(p).Put(ctx, p.Name+"/", chosen)
+	})
+}
+
+// TraitType judges a user property by every value that it has been given.
+func TraitType(ctx context.Context, p *store.Project, name string) (datatype.Type, error) {
+	m, err := Published(ctx, p)
+	if err != nil {
+		return "", err
+	}
+	found, err := remember(p.DB, "trait "+name, memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
+		return clickhouse.Select[summary](ctx, p.DB, fmt.Sprintf(`
+			WITH %s AS kind SELECT %s
+			FROM (SELECT value, count() AS given FROM traits WHERE name = @name AND value != '' GROUP BY value)`,
+			datatype.KindSQL("value"), datatype.CountsSQL("kind", "given")), clickhouse.Named("name", name))
+	})
+	if err != nil {
+		return "", err
+	}
+	return datatype.Judge(name, found[0].Counts), nil
+}
