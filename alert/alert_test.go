@@ -20,7 +20,6 @@ import (
 	"footfall/config"
 	"footfall/etl"
 	"footfall/etl/shop"
-	_ "footfall/report/commerce"
 	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/store/schema"

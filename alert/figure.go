@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store"
 	"footfall/workspace"
 )
@@ -69,7 +71,7 @@ func (r *Rule) Watching(
 	if err != nil {
 		return err
 	}
-	for _, figure := range Figures(report.Find(name), table, nil) {
+	for _, figure := range Figures(reports.Find(name), table, nil) {
 		if figure.Name == column {
 			r.Label, r.Type = figure.Label, figure.Type
 			return nil
@@ -82,13 +84,13 @@ const errNoFigure = workspace.Problem("This report has no such daily figure.")
 
 // request asks for one day by itself. Within a longer range, a funnel would count a user only on their first day.
 func (r Rule) request(p *store.Project, day calendar.Day, now time.Time) (*report.Report, report.Request, error) {
-	watched, values := report.Find(r.Report), r.Values()
+	watched, values := reports.Find(r.Report), r.Values()
 	if watched == nil {
 		return nil, report.Request{}, errNoFigure
 	}
 	values.Set("from", day.String())
 	values.Set("to", day.String())
-	values.Set("interval", string(report.Daily))
+	values.Set("interval", string(query.Daily))
 	return watched, report.Request{Project: p, Values: values, Now: now}, nil
 }
 
@@ -160,7 +162,7 @@ func (r Rule) lastComplete(ctx context.Context, p *store.Project, now time.Time)
 	endedBefore := func(moment time.Time) calendar.Day { return calendar.DayOf(moment.Add(-open).In(p.Location)) - 1 }
 	last := endedBefore(now.Add(-batchGrace))
 	if watched.Group != report.Commerce { // fresh events prove nothing about tables of orders
-		last = max(last, min(endedBefore(now.Add(-streamGrace)), endedBefore(q.Horizon.Start(p.Location))))
+		last = max(last, min(endedBefore(now.Add(-streamGrace)), endedBefore(q.Plan.Horizon.Start(p.Location))))
 	}
 	return last, nil
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"footfall/calendar"
-	"footfall/report"
+	"footfall/query/plan"
 	"footfall/store"
 )
 
@@ -27,7 +27,7 @@ type verdict struct {
 
 func (a *Alert) judgeDays(ctx context.Context, p *store.Project, now time.Time) (verdict, error) {
 	v := verdict{state: a.State}
-	extent, err := report.ReadExtent(ctx, p)
+	extent, err := plan.ReadExtent(ctx, p)
 	if err != nil || extent.Empty() {
 		return v, err
 	}

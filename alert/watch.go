@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"time"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/workspace"
@@ -46,7 +46,7 @@ func (a *Alert) check(ctx context.Context, p *store.Project, now time.Time) erro
 		judge = a.judgeSilence
 	}
 	v, failure := judge(ctx, p, now)
-	_, invalid := errors.AsType[*report.ParamError](failure)
+	_, invalid := errors.AsType[*query.ParamError](failure)
 	switch {
 	case failure == nil || errors.Is(failure, errBehind):
 		v.state.Problem, failure = "", nil

@@ -16,7 +16,7 @@ import (
 	"footfall/bench/traffic"
 	"footfall/config"
 	"footfall/derivations"
-	"footfall/report"
+	"footfall/report/adhoc"
 	"footfall/store"
 	"footfall/store/clickhouse"
 )
@@ -80,7 +80,7 @@ func (c plainClickHouse) load(ctx context.Context, s schema) (l loaded, err erro
 
 func (c plainClickHouse) ask(ctx context.Context, q question) (answer, time.Duration, error) {
 	start := time.Now()
-	table, err := report.AdHoc(ctx, &store.Project{DB: c.Catalog, Location: time.UTC}, rivalSQL("clickhouse", q.Report, q))
+	table, err := adhoc.Run(ctx, &store.Project{DB: c.Catalog, Location: time.UTC}, rivalSQL("clickhouse", q.Report, q))
 	return func() (lines []string, _ error) {
 		for _, row := range table.Rows {
 			cells := make([]string, len(row))

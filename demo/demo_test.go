@@ -7,7 +7,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	_ "footfall/report/commerce"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/storetest"

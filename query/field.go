@@ -1,7 +1,10 @@
 package query
 
 import (
+	"cmp"
+	"math"
 	"slices"
+	"strconv"
 
 	"footfall/store/schema"
 )
@@ -61,6 +64,21 @@ type Field struct {
 
 // IsProperty reports whether users named the field, whose values may then be of any kind.
 func (f Field) IsProperty() bool { return f.Origin == Property || f.Origin == UserProperty }
+
+// CompareNumbers orders the groups of a field of numbers: the empty one, the numbers by value, then any text.
+func CompareNumbers(a, b string) int {
+	rank := func(text string) float64 {
+		number, err := strconv.ParseFloat(text, 64)
+		switch {
+		case text == "":
+			return math.Inf(-1)
+		case err != nil:
+			return math.Inf(1)
+		}
+		return number
+	}
+	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
+}
 
 // Fields are the fields of a breakdown, or those that a report knows.
 type Fields []Field

@@ -99,8 +99,17 @@ func Is(field Field, values ...string) Filter {
 	return Filter{Field: field, Comparisons: []Comparison{{Equals, values}}}
 }
 
-// Has returns the filter that a field has any value.
-func Has(field Field) Filter { return Filter{Field: field, Comparisons: []Comparison{{Relation: IsSet}}} }
+// Holds returns the filter that a condition over columns is true. It is for a report's own definitions.
+func Holds(condition string) Filter { return Filter{Field: Field{Type: Boolean, Source: condition}} }
+
+// AllOf returns the filter that all of some filters hold, of which there is at least one.
+func AllOf(filters Filters) Filter {
+	var failures Filters
+	for _, filter := range filters {
+		failures = append(failures, filter.Not())
+	}
+	return Filter{AnyOf: failures}.Not()
+}
 
 // Not returns the opposite filter.
 func (f Filter) Not() Filter {

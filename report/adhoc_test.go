@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/adhoc"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/derive"
@@ -20,7 +21,7 @@ import (
 
 func adHoc(t *testing.T, project *store.Project, sql string) *report.Table {
 	t.Helper()
-	table, err := report.AdHoc(t.Context(), project, sql)
+	table, err := adhoc.Run(t.Context(), project, sql)
 	require.NoError(t, err, sql)
 	return table
 }
@@ -47,7 +48,7 @@ func TestAdHocReadsUsersAndChangesNothing(t *testing.T) {
 		schema.Event{Time: storetest.At("2025-06-01 17:00:00"), User: "ann", Name: "open", Channel: "ads"},
 		schema.Event{Time: storetest.At("2025-06-03 09:00:00"), User: "ann", Name: "open", Channel: "mail"},
 		schema.Event{Time: storetest.At("2025-06-03 10:00:00"), Anonymous: "visitor", Name: "open", Channel: "mail"})
-	_, err := report.AdHoc(t.Context(), project, "TRUNCATE TABLE events")
+	_, err := adhoc.Run(t.Context(), project, "TRUNCATE TABLE events")
 	require.ErrorContains(t, err, "readonly")
 
 	users := adHoc(t, project, "SELECT concatWithSeparator(' ', user_id, first_day, last_day, events, active_days, channel) AS line FROM users ORDER BY user_id;\n")

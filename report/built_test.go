@@ -1,7 +1,6 @@
 package report_test
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -15,14 +14,9 @@ import (
 	"footfall/store/storetest"
 )
 
-// Some of the journeys' names get a bit and some come too late for one. Then one day changes and is not built again.
+// One day changes and is not built again.
 func TestBuiltAndChangedDaysAddUp(t *testing.T) {
 	j := newJourneys(t, 5)
-	var early []schema.Event
-	for i := range derive.EventBits - 4 {
-		early = append(early, schema.Event{Time: storetest.At("2024-10-01 12:00:00"), Seq: uint64(1e6 + i), User: "early", Name: fmt.Sprint("name", i)})
-	}
-	j.insert(t, early)
 	events := randomWalks(j.random, j.project.Location, 130)
 	isLate := func(e schema.Event) bool { return j.day(e) == journeysFrom+1 && e.Seq%2 == 0 }
 	late := slices.DeleteFunc(slices.Clone(events), func(e schema.Event) bool { return !isLate(e) })
@@ -51,7 +45,6 @@ func TestBuiltAndChangedDaysAddUp(t *testing.T) {
 	manifest, err := derive.PublishedSessions(t.Context(), j.project)
 	require.NoError(t, err)
 	require.Equal(t, []calendar.Day{journeysFrom + 1}, manifest.Changed)
-	require.NotSubset(t, manifest.Names, []string{"a", "b", "c"})
 }
 
 func TestFunnelOrdersEqualTimesAcrossBatches(t *testing.T) {

@@ -58,7 +58,7 @@ func Ratio[T int64 | float64](part, whole T) any {
 // CompareCells orders two cells of one column, nil first.
 func CompareCells(a, b any) int {
 	if a == nil || b == nil {
-		return cmp.Compare(oneIf(a != nil), oneIf(b != nil))
+		return cmp.Compare(OneIf(a != nil), OneIf(b != nil))
 	}
 	switch first := a.(type) {
 	case string:
@@ -68,13 +68,13 @@ func CompareCells(a, b any) int {
 	case time.Time:
 		return first.Compare(b.(time.Time))
 	case bool:
-		return cmp.Compare(oneIf(first), oneIf(b.(bool)))
+		return cmp.Compare(OneIf(first), OneIf(b.(bool)))
 	}
 	return cmp.Compare(Float(a), Float(b))
 }
 
-// cellOf turns what the driver scanned into what a column of the type holds.
-func cellOf(scanned reflect.Value, kind Type, location *time.Location) any {
+// CellOf turns what the driver scanned into what a column of the type holds.
+func CellOf(scanned reflect.Value, kind Type, location *time.Location) any {
 	for scanned.Kind() == reflect.Pointer {
 		if scanned.IsNil() {
 			return nil
@@ -103,4 +103,12 @@ func cellOf(scanned reflect.Value, kind Type, location *time.Location) any {
 		return moment.In(location)
 	}
 	return cell
+}
+
+// OneIf counts a truth.
+func OneIf(truth bool) int64 {
+	if truth {
+		return 1
+	}
+	return 0
 }

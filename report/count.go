@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ClickHouse/ch-go"
-	"github.com/ClickHouse/ch-go/proto"
-
 	"footfall/calendar"
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/store"
 )
 
-// People declares which of a report's numbers count users, and finds those users with the report's own SQL.
+// People declares which of a report's numbers count users, and finds those users with the report's own plan.
 type People struct {
 	// Counts gives the English name of each such number, by its column.
 	Counts map[string]string
@@ -30,6 +29,7 @@ type Count struct {
 	Column string
 	// Buyers is set by a Find that returns the keys of buyers.
 	Buyers store.BuyerIDs
+
 	// keys holds nil for a null.
 	keys map[string]*string
 	read map[string]bool
@@ -57,7 +57,7 @@ func (t *Table) KeysOf(row []any) (keys []string) {
 func newCount(column string, keys []string) *Count {
 	c := &Count{Column: column, keys: map[string]*string{}, read: map[string]bool{}}
 	for _, key := range keys {
-		switch name, operator, value, _ := SplitFilter(key); operator {
+		switch name, operator, value, _ := query.SplitFilter(key); operator {
 		case "eq":
 			c.keys[name] = &value
 		case "unset":
@@ -74,11 +74,11 @@ func (r *Report) CountsPeople(values url.Values, column string, keys []string) b
 	return r.People.Counts[column] != "" && (r.People.Applies == nil || r.People.Applies(values, newCount(column, keys)))
 }
 
-// findPeople returns the users or buyers behind a number, each once.
-func (q *Query) findPeople(ctx context.Context, column string, keys []string) (store.Members, error) {
+// FindPeople returns the users or buyers behind a number, each once.
+func (q *Query) FindPeople(ctx context.Context, column string, keys []string) (store.Members, error) {
 	r := q.report
 	if !r.CountsPeople(q.values, column, keys) {
-		return store.Members{}, Invalid("count", "%q is not a count of users in %s, which may have: %s",
+		return store.Members{}, query.Invalid("count", "%q is not a count of users in %s, which may have: %s",
 			column, r.Name, strings.Join(slices.Sorted(maps.Keys(r.People.Counts)), ", "))
 	}
 	c := newCount(column, keys)
@@ -97,29 +97,29 @@ func (q *Query) findPeople(ctx context.Context, column string, keys []string) (s
 
 func (c *Count) fail(format string, args ...any) {
 	if c.err == nil {
-		c.err = Invalid("at", format, args...)
+		c.err = query.Invalid("at", format, args...)
 	}
 }
 
-// key returns a key's value, which is nil for a null.
-func (c *Count) key(name string) (value *string, given bool) {
+// Key returns a key's value, which is nil for a null.
+func (c *Count) Key(name string) (value *string, given bool) {
 	value, given = c.keys[name]
 	c.read[name] = true
 	return value, given
 }
 
-// text returns a key's value, which is empty for a null.
-func (c *Count) text(name string) (string, bool) {
-	value, given := c.key(name)
+// Text returns a key's value, which is empty for a null.
+func (c *Count) Text(name string) (string, bool) {
+	value, given := c.Key(name)
 	if value == nil {
 		return "", given
 	}
 	return *value, true
 }
 
-// number returns a key that the count cannot do without.
-func (c *Count) number(name string, least, most int) (number int) {
-	text, _ := c.text(name)
+// Number returns a key that the count cannot do without.
+func (c *Count) Number(name string, least, most int) (number int) {
+	text, _ := c.Text(name)
 	if _, err := fmt.Sscan(text, &number); err != nil || number < least || number > most {
 		c.fail("needs %s, from %d to %d", name, least, most)
 		return least
@@ -127,76 +127,70 @@ func (c *Count) number(name string, least, most int) (number int) {
 	return number
 }
 
-// is gives the condition that an expression has the value of a key.
-func (c *Count) is(q *Query, name, expression string) string {
-	if value, given := c.text(name); given {
-		return "ifNull(toString(" + expression + "), '') = " + q.Bind(value)
+// Is gives the condition that an expression has the value of a key.
+func (c *Count) Is(p *plan.Plan, name, expression string) string {
+	if value, given := c.Text(name); given {
+		return "ifNull(toString(" + expression + "), '') = " + p.Bind(value)
 	}
 	return "1"
 }
 
-// within returns the query narrowed to the period that a key names.
-func (c *Count) within(q *Query, name string) *Query {
-	text, given := c.text(name)
+// Within returns the plan narrowed to the period that a key names.
+func (c *Count) Within(p *plan.Plan, name string) *plan.Plan {
+	text, given := c.Text(name)
 	if !given {
-		return q
+		return p
 	}
 	day, err := calendar.ParseDay(text)
-	if err != nil || !slices.Contains(q.Periods(), day) {
+	if err != nil || !slices.Contains(p.Periods(), day) {
 		c.fail("%s: %q begins no period of the range", name, text)
-		return q
+		return p
 	}
-	return q.With(func(period *Query) { period.From, period.To = day, q.Shift(day, 1)-1 })
+	return p.Days(day, p.Shift(day, 1)-1)
 }
 
-// byKey names the column of a field of the breakdown, as Query.Columns does.
-func (c *Count) byKey(field Field) string {
+// ByKey names the column of a field of the breakdown, as Columns does.
+func (c *Count) ByKey(field query.Field) string {
 	if _, renamed := c.keys["by_"+field.Name]; renamed {
 		return "by_" + field.Name
 	}
 	return field.Name
 }
 
-// inGroup is the condition, on the breakdown's aliases, for the count's row.
-func (c *Count) inGroup(q *Query) string {
+// InGroup is the condition, on the breakdown's aliases, for the count's row.
+func (c *Count) InGroup(p *plan.Plan) string {
 	sql := "1"
-	for i, field := range q.By {
-		sql += " AND " + c.is(q, c.byKey(field), fmt.Sprint("by", i))
+	for i, field := range p.By {
+		sql += " AND " + c.Is(p, c.ByKey(field), plan.Alias(i))
 	}
 	return sql
 }
 
-// groupTest is inGroup for a report that streams its input into Go.
-func (c *Count) groupTest(groups *Groups) func(group uint32) bool {
+// GroupTest is InGroup for a report that streams its input into Go.
+func (c *Count) GroupTest(groups *plan.Groups) func(group uint32) bool {
 	wanted, known := map[int]string{}, map[uint32]bool{}
-	for i, field := range groups.fields {
-		if value, given := c.text(c.byKey(field)); given {
+	for i, field := range groups.Fields {
+		if value, given := c.Text(c.ByKey(field)); given {
 			wanted[i] = value
 		}
 	}
-	return func(group uint32) bool {
-		matches, seen := known[group]
-		if !seen {
-			matches = true
-			for i, value := range wanted {
-				matches = matches && groups.fields[i].Column().Format(groups.Cells(group)[i]) == value
+	isWanted := func(element uint32) bool {
+		for i, value := range wanted {
+			if ColumnOf(groups.Fields[i]).Format(groups.Cells(element)[i]) != value {
+				return false
 			}
-			known[group] = matches
 		}
-		return matches
+		return true
+	}
+	return func(group uint32) bool {
+		if _, seen := known[group]; !seen {
+			known[group] = slices.ContainsFunc(groups.Elements(group), isWanted)
+		}
+		return known[group]
 	}
 }
 
-// usersOf reads the users of those rows, with the breakdown's aliases, that are in the count's group and meet a condition.
-func (c *Count) usersOf(ctx context.Context, q *Query, rows, condition string) ([]uint64, error) {
-	return q.selectUsers(ctx, "SELECT DISTINCT user FROM ("+rows+") WHERE user != 0 AND "+c.inGroup(q)+" AND "+condition)
-}
-
-func (q *Query) selectUsers(ctx context.Context, sql string) (users []uint64, err error) {
-	var block proto.ColUInt64
-	err = q.Columnar(ctx, ch.Query{Body: sql, Result: proto.Results{{Data: &block}}, OnResult: func(context.Context, proto.Block) error {
-		users = append(users, block...)
-		return nil
-	}})
-	return users, err
+// UsersOf reads the users of those rows, with the breakdown's aliases, that are in the count's group and meet a condition.
+func (c *Count) UsersOf(ctx context.Context, p *plan.Plan, rows, condition string) ([]uint64, error) {
+	return p.Keys(ctx, "SELECT DISTINCT user FROM ("+rows+") WHERE user != 0 AND "+c.InGroup(p)+" AND "+condition)
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/funnel"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -151,9 +153,9 @@ func TestFunnelTellsOpenAttemptsAndTimes(t *testing.T) {
 	table := reporttest.Run(t, project, "funnel", "step=a", "step=b", "exclude=help", "days=3")
 	require.Equal(t, []string{"a,6,1,null,null,2", "b,2,0.3333333333333333,0.3333333333333333,3630,0"},
 		reporttest.Rows(t, table, "name,users,rate_from_first,rate_from_previous,median_seconds,open"))
-	bins := slices.DeleteFunc(table.Meta.Extra["time_to_convert"].([]report.ConversionBin), func(b report.ConversionBin) bool { return b.Users == 0 })
-	require.Equal(t, []report.ConversionBin{{From: 30, To: 60, Users: 1}, {From: 3600, To: 10800, Users: 1}}, bins)
-	require.Equal(t, []report.ConversionPeriod{
+	bins := slices.DeleteFunc(table.Meta.Extra["time_to_convert"].([]funnel.ConversionBin), func(b funnel.ConversionBin) bool { return b.Users == 0 })
+	require.Equal(t, []funnel.ConversionBin{{From: 30, To: 60, Users: 1}, {From: 3600, To: 10800, Users: 1}}, bins)
+	require.Equal(t, []funnel.ConversionPeriod{
 		{Period: mustDay("2025-06-13"), Entered: 2, Converted: 1, Rate: 0.5, Complete: true},
 		{Period: mustDay("2025-06-14"), Entered: 3, Converted: 1, Rate: 1.0 / 3},
 		{Period: mustDay("2025-06-15"), Entered: 1, Rate: 0.0},
@@ -161,7 +163,7 @@ func TestFunnelTellsOpenAttemptsAndTimes(t *testing.T) {
 
 	for args, param := range map[string]string{"step=a": "step", "step=a&step=b&filter3=os:set": "filter3", "step=a&step=b&order=independent&hold=item": "order"} {
 		values, _ := url.ParseQuery(args)
-		_, err := report.Find("funnel").Answer(t.Context(), report.Request{Project: project, Values: values})
+		_, err := reports.Find("funnel").Answer(t.Context(), report.Request{Project: project, Values: values})
 		require.ErrorContains(t, err, param+": ")
 	}
 }

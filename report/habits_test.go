@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/report/reporttest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -18,10 +18,10 @@ func TestLifecycleAndStickinessMatchTheReference(t *testing.T) {
 	firsts, from, to := p.earliest(0, 1<<20, ""), mustDay("2025-02-03"), mustDay("2025-04-13")
 	dates := []string{"from=" + from.String(), "to=" + to.String()}
 	for _, test := range []struct {
-		interval report.Interval
+		interval query.Interval
 		event    string
-	}{{report.Daily, ""}, {report.Weekly, ""}, {report.Weekly, "buy"}, {report.Whole, ""}} {
-		span := report.Span{From: from, To: to, Interval: test.interval, WeekStart: p.project.WeekStart}
+	}{{query.Daily, ""}, {query.Weekly, ""}, {query.Weekly, "buy"}, {query.Whole, ""}} {
+		span := query.Span{From: from, To: to, Interval: test.interval, WeekStart: p.project.WeekStart}
 		counts, keys := distinct{}, map[string]bool{}
 		for _, period := range span.Periods() {
 			now, before := p.earliest(period, span.Shift(period, 1)-1, test.event), p.earliest(span.Shift(period, -1), period-1, test.event)

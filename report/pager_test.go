@@ -2,6 +2,7 @@ package report_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -39,17 +40,18 @@ func TestOnlyWhatMustBeHeldCountsTowardsTheBound(t *testing.T) {
 	require.Len(t, whole.Rows, 20*11)
 
 	report.LimitTallies(t, 25)
-	divided, err := ask("cube", "dims=user")
+	later, err := ask("cube", "dims=user", "offset=100", "limit=30")
 	require.NoError(t, err)
-	require.Equal(t, whole.Rows, divided.Rows)
+	require.Equal(t, whole.Rows[100:130], later.Rows)
+	largest, err := ask("cube", "dims=user", "sort=users", "offset=200")
+	require.NoError(t, err)
+	require.Equal(t, slices.Repeat([]string{"0,10"}, 20), reporttest.Rows(t, largest, "mask,users"))
 	upgrades, err := ask("upgrades", "by=user")
 	require.NoError(t, err)
 	require.Equal(t, []string{"2023-01-20,u9,1"}, reporttest.Rows(t, upgrades, "day,user,users"))
-	_, err = ask("cube", "dims=user", "sort=users", "offset=200")
-	require.ErrorContains(t, err, "too far into a sorted result")
 
 	report.LimitTallies(t, 5)
-	_, err = ask("cube", "dims=user")
+	_, err = ask("active", "window=2", "by=user")
 	require.ErrorContains(t, err, "more than 5 rows")
 }
 

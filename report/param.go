@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -11,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"footfall/calendar"
+	"footfall/query"
 )
 
 // Kind is a parameter's type. It decides validation, the OpenAPI schema and the control on the page.
@@ -40,34 +40,12 @@ type Param struct {
 	// Min and Max bound an integer.
 	Min, Max int
 	Repeated bool
-}
-
-// ParamError says what is wrong with a parameter.
-type ParamError struct {
-	Param   string
-	Problem Problem
-}
-
-func (e *ParamError) Error() string { return e.Param + ": " + e.Problem.Error() }
-
-// Problem keeps a message's format apart from its arguments, so that a page can translate it.
-type Problem struct {
-	Format string
-	Args   []any
-}
-
-func (p Problem) Error() string { return fmt.Sprintf(p.Format, p.Args...) }
-
-func problemf(format string, args ...any) Problem { return Problem{format, args} }
-
-// Invalid returns a *ParamError.
-func Invalid(param, format string, args ...any) error {
-	return &ParamError{Param: param, Problem: problemf(format, args...)}
+	// AnyOf marks the filters of which one must hold.
+	AnyOf bool
 }
 
 // Limits on a request.
 const (
-	MaxDays        = 20 * 366
 	DefaultLimit   = 10_000
 	MaxLimit       = 250_000
 	maxRepeats     = 100
@@ -79,16 +57,22 @@ var (
 	RangeParams = []Param{
 		{Name: "from", Label: "From", Kind: DateParam, Help: "First day, in the project's time zone."},
 		{Name: "to", Label: "To", Kind: DateParam, Help: "Last day. By default the last day with data, but no later than today."},
-		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: MaxDays, Help: "Length of the range that ends at to."},
+		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: query.MaxDays, Help: "Length of the range that ends at to."},
 	}
 	FilterBy = Param{
 		Name: "filter", Label: "Filter", Kind: FilterParam, Repeated: true,
-		Help: "field:op:value, with op one of " + strings.Join(Operators, ", ") + ". A property is prop.NAME. All filters must hold.",
+		Help: "field:op:value, with op one of " + strings.Join(query.OperatorNames(), ", ") +
+			". A property is prop.NAME. All filters must hold.",
 	}
 	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6, Help: "Fields to break down by, with commas between."}
 	Compare   = Param{
 		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous", "rows"},
 		Help: "previous adds the same report for the period before, over the same elapsed time. With rows, a download has its rows below the range's own.",
+	}
+	// Everyone is a parameter of every report that takes filters.
+	Everyone = Param{
+		Name: "everyone", Label: "Everyone", Kind: BooleanParam, Default: "false",
+		Help: "Include the segment that the project leaves out by default.",
 	}
 	pagingParams = []Param{
 		{Name: "sort", Label: "Sort", Kind: TextParam, Help: "Column to sort by, with - in front for descending order."},
@@ -97,8 +81,18 @@ var (
 	}
 )
 
+// AnyParam names the any-of group beside a parameter of filters: any for filter, and any2 for filter2.
+func AnyParam(filter string) string { return strings.Replace(filter, "filter", "any", 1) }
+
+func anyOf(filter Param) Param {
+	return Param{
+		Name: AnyParam(filter.Name), Label: "Any of", Kind: FilterParam, Repeated: true, AnyOf: true,
+		Help: "field:op:value, as for the filters beside it. At least one of these must hold.",
+	}
+}
+
 // IntervalParam declares the interval parameter with a default.
-func IntervalParam(usual Interval) Param {
+func IntervalParam(usual query.Interval) Param {
 	return Param{
 		Name: "interval", Label: "Interval", Kind: ChoiceParam, Default: string(usual), Choices: []string{"day", "week", "month", "none"},
 		Help: "Length of a period. The range widens to whole periods; none makes it one period.",
@@ -116,21 +110,21 @@ func (r *Report) validate(values url.Values) (url.Values, error) {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		param, known := r.Param(name)
 		if !known {
-			return nil, Invalid(name, "unknown parameter; %s takes %s", r.Name, r.paramNames())
+			return nil, query.Invalid(name, "unknown parameter; %s takes %s", r.Name, r.paramNames())
 		}
 		for _, value := range values[name] {
 			if value == "" {
 				continue
 			}
 			if err := param.check(value); err != nil {
-				return nil, Invalid(name, "%v", err)
+				return nil, query.Invalid(name, "%v", err)
 			}
 			given.Add(name, value)
 		}
 		if count := len(given[name]); count > maxRepeats {
-			return nil, Invalid(name, "given more than %d times", maxRepeats)
+			return nil, query.Invalid(name, "given more than %d times", maxRepeats)
 		} else if count > 1 && !param.Repeated && param.Kind != FieldsParam {
-			return nil, Invalid(name, "given more than once")
+			return nil, query.Invalid(name, "given more than once")
 		}
 	}
 	return given, nil
@@ -146,24 +140,24 @@ func (r *Report) paramNames() string {
 
 func (p Param) check(value string) (err error) {
 	if len(value) > maxValueLength || !utf8.ValidString(value) {
-		return problemf("must be UTF-8 text of at most %d bytes", maxValueLength)
+		return query.Problemf("must be UTF-8 text of at most %d bytes", maxValueLength)
 	}
 	switch p.Kind {
 	case IntegerParam:
 		if number, err := strconv.Atoi(value); err != nil || number < p.Min || number > p.Max {
-			return problemf("%q is not a whole number from %d to %d", value, p.Min, p.Max)
+			return query.Problemf("%q is not a whole number from %d to %d", value, p.Min, p.Max)
 		}
 	case BooleanParam:
 		if _, err := strconv.ParseBool(value); err != nil {
-			return problemf("%q is not true or false", value)
+			return query.Problemf("%q is not true or false", value)
 		}
 	case ChoiceParam:
 		if !slices.Contains(p.Choices, value) {
-			return problemf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
+			return query.Problemf("%q is not one of %s", value, strings.Join(p.Choices, ", "))
 		}
 	case DateParam:
 		if _, err := calendar.ParseDay(value); err != nil {
-			return problemf("%q is not a date like 2025-03-01, between 1980 and 2099", value)
+			return query.Problemf("%q is not a date like 2025-03-01, between 1980 and 2099", value)
 		}
 	case DurationParam:
 		_, err = parseDuration(value)
@@ -177,8 +171,8 @@ func parseDuration(text string) (time.Duration, error) {
 	digits := strings.TrimRight(text, "smhdw")
 	count, err := strconv.Atoi(digits)
 	unit := units[text[len(digits):]]
-	if err != nil || unit == 0 || count < 1 || time.Duration(count) > MaxDays*day/unit {
-		return 0, problemf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, MaxDays)
+	if err != nil || unit == 0 || count < 1 || time.Duration(count) > query.MaxDays*day/unit {
+		return 0, query.Problemf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, query.MaxDays)
 	}
 	return time.Duration(count) * unit, nil
 }

@@ -13,6 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/funnel"
+	"footfall/report/people"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/schema"
@@ -48,7 +51,7 @@ func askFor(project *store.Project, values url.Values) report.Request {
 
 func peopleBehind(t *testing.T, project *store.Project, name, query, column string, keys ...string) []uint64 {
 	t.Helper()
-	users, err := report.FindPeople(t.Context(), askFor(project, url.Values{"of": {name}, "query": {query}, "count": {column}, "at": keys}))
+	users, err := people.Finder(reports.Find).Members(t.Context(), askFor(project, url.Values{"of": {name}, "query": {query}, "count": {column}, "at": keys}))
 	require.NoError(t, err, "%s?%s %s %v", name, query, column, keys)
 	return users.Keys
 }
@@ -65,7 +68,7 @@ func checkCounts(t *testing.T, project *store.Project, table *report.Table, rand
 			}
 			drawn[kind]++
 			values := reporttest.PeopleOf(table, column.Name, row)
-			found, err := report.FindPeople(t.Context(), askFor(project, values))
+			found, err := people.Finder(reports.Find).Members(t.Context(), askFor(project, values))
 			require.NoError(t, err, values)
 			assert.EqualValues(t, row[i], len(found.Keys), values)
 		}
@@ -77,7 +80,7 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 	project := busyProject(t)
 	_, err := segments.Of(project).Create(t.Context(), "Buyers", &segments.Rule{Actions: []segments.Action{{Event: "buy", Times: 2}}}, nil)
 	require.NoError(t, err)
-	const funnel = "funnel?step=page_view&step=cart&step=buy&window=3d"
+	const checkout = "funnel?step=page_view&step=cart&step=buy&window=3d"
 	random, tested := rand.New(rand.NewPCG(1, 0)), map[string]bool{}
 	for _, address := range []string{
 		"active?days=14&by=os", "active?interval=week&by=value&filter=event:eq:buy", "active?days=12&window=3&by=os&filter=event:eq:cart&filter=segment:eq:Buyers",
@@ -89,7 +92,7 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		"visits?interval=week&by=is_new,os&filter=segment:eq:Buyers", "pages?group=/c/*&by=os&filter=segment:ne:Buyers", "upgrades?interval=week&by=os&filter=segment:eq:Buyers",
 		"hourly?days=9", "hourly?days=9&split=none&by=os&filter=segment:eq:Buyers", "errors?by=os", "favorites?list=items&by=os&filter=segment:eq:Buyers",
 		"why?days=7&to=2025-06-15", "why?days=5&metric=new&baseline=2025-05-26&to=2025-06-07", "why?days=9&to=2025-06-15&metric=retention&filter=segment:ne:Buyers",
-		funnel + "&by=os,value", funnel + "&order=any&filter=segment:eq:Buyers", funnel + "&order=independent&by=os&filter2=segment:ne:Buyers",
+		checkout + "&by=os,value", checkout + "&order=any&filter=segment:eq:Buyers", checkout + "&order=independent&by=os&filter2=segment:ne:Buyers",
 	} {
 		name, query, _ := strings.Cut(address, "?")
 		table := reporttest.Run(t, project, name, strings.Split(query, "&")...)
@@ -100,15 +103,15 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		}
 		tested[name] = true
 	}
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		// Paths count sessions, and impressions share their definition with errors. Package commerce tests its own.
 		assert.True(t, tested[r.Name] || r.People.Find == nil || r.Name == "paths" || r.Name == "impressions" || r.Group == report.Commerce, r.Name)
 	}
 
-	steps := reporttest.Run(t, project, "funnel", strings.Split(funnel[len("funnel?"):], "&")...)
+	steps := reporttest.Run(t, project, "funnel", strings.Split(checkout[len("funnel?"):], "&")...)
 	for i, row := range steps.Rows[:2] {
 		users, open := steps.Index("users"), steps.Index("open")
-		dropped := peopleBehind(t, project, "funnel", funnel[len("funnel?"):], report.Dropped, steps.KeysOf(row)...)
+		dropped := peopleBehind(t, project, "funnel", checkout[len("funnel?"):], funnel.Dropped, steps.KeysOf(row)...)
 		assert.EqualValues(t, row[users].(int64)-row[open].(int64)-steps.Rows[i+1][users].(int64), len(dropped))
 	}
 }
@@ -137,7 +140,7 @@ func TestPeopleArePagedAndSearched(t *testing.T) {
 	var paged []string
 	for offset := 0; offset < len(all.Rows); offset += 30 {
 		page := reporttest.Run(t, project, "people", "limit=30", fmt.Sprint("offset=", offset))
-		assert.EqualValues(t, len(all.Rows), page.Meta.Extra[report.PeopleTotal])
+		assert.EqualValues(t, len(all.Rows), page.Meta.Extra[report.Total])
 		paged = append(paged, reporttest.Rows(t, page, "user")...)
 	}
 	assert.Equal(t, reporttest.Rows(t, all, "user"), paged)
@@ -162,7 +165,7 @@ func TestTimelineGroupsEventsIntoSessions(t *testing.T) {
 	table := reporttest.Run(t, project, "timeline", "user=ann")
 	assert.Equal(t, []string{"open,2025-06-09T09:00:00Z,0,", `buy,2025-06-01T23:50:00Z,900,{"to":"/a"}`, "open,2025-06-01T23:50:00Z,900,"},
 		reporttest.Rows(t, table, "event,session_start,session_seconds,properties"))
-	person := table.Meta.Extra["person"].(*report.Person)
+	person := table.Meta.Extra["person"].(*people.Person)
 	assert.Equal(t, []any{"open", map[string]string{"os": "ios"}, 3, uint64(3)}, []any{person.FirstEvent, person.First, person.ActiveDays, person.Events})
 	assert.Equal(t, []string{"buy"}, reporttest.Rows(t, reporttest.Run(t, project, "timeline", "user=ann", "limit=1", "offset=1"), "event"))
 	_, err := reporttest.Try(t, project, "timeline", "user=cy")

@@ -10,7 +10,9 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/stretchr/testify/require"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -36,12 +38,12 @@ func TestFilters(t *testing.T) {
 }
 
 func TestColumnarQueriesKeepBoundText(t *testing.T) {
-	q, err := report.Find("active").NewQuery(t.Context(), report.Request{Project: storetest.Project(t, "UTC"), Values: url.Values{}})
+	q, err := reports.Find("active").NewQuery(t.Context(), report.Request{Project: storetest.Project(t, "UTC"), Values: url.Values{}})
 	require.NoError(t, err)
 	var column proto.ColStr
 	var got string
-	require.NoError(t, q.Columnar(t.Context(), ch.Query{
-		Body: "SELECT " + q.Bind(awkwardText) + " AS text", Result: proto.Results{{Name: "text", Data: &column}},
+	require.NoError(t, q.Plan.Columnar(t.Context(), ch.Query{
+		Body: "SELECT " + q.Plan.Bind(awkwardText) + " AS text", Result: proto.Results{{Name: "text", Data: &column}},
 		OnResult: func(context.Context, proto.Block) error {
 			return column.ForEach(func(_ int, text string) error { got = text; return nil })
 		},
@@ -60,7 +62,7 @@ func TestBadParametersAreNamed(t *testing.T) {
 		{"mask", "cube", "mask=10"}, {"cumulative", "trends", "measure=avg", "cumulative=true"},
 	} {
 		_, err := reporttest.Try(t, project, test[1], test[2:]...)
-		var invalid *report.ParamError
+		var invalid *query.ParamError
 		require.ErrorAs(t, err, &invalid, "%q", test)
 		require.Equal(t, test[0], invalid.Param, "%q", test)
 	}

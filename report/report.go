@@ -1,14 +1,14 @@
-// Package report defines every number that Footfall shows. Each report is one declaration, from which
-// the page, the API, the command and the downloads are all made.
+// Package report holds what all reports share: their declaration, parameters and tables. From one declaration
+// the page, the API, the command and the downloads are all made. Package reports lists them.
 package report
 
 import (
-	"cmp"
 	"context"
 	"net/url"
 	"slices"
 	"time"
 
+	"footfall/query/plan"
 	"footfall/store"
 	"footfall/store/clickhouse"
 	"footfall/telemetry"
@@ -31,41 +31,30 @@ type Report struct {
 	// Summary says in one sentence what the report counts.
 	Summary string
 	Group   Group
-	// Position orders the reports of a group.
-	Position int
-	Params   []Param
-	// Fields gives what the report can filter and break down by, if that is not EventFields.
-	Fields func(url.Values) FieldSet
+	Params  []Param
+	// Fields gives what the report can filter and break down by, if that is not plan.EventFields.
+	Fields func(url.Values) plan.FieldSet
 	Run    func(context.Context, *Query) (*Table, error)
 	People People
 }
 
-var registry []*Report
-
-// Register adds a report, with the parameters for paging and, if it has a range but no baseline of its own, for comparison. Call it from init.
-func Register(r Report) {
-	if r.takes("from") && !r.takes(Compare.Name) && !r.takes("baseline") {
-		r.Params = append(slices.Clone(r.Params), Compare)
+// Complete returns the report in a group, with the parameters that follow from its own: an any-of group beside
+// each filter, paging and, if it has a range but no baseline of its own, comparison.
+func (r Report) Complete(group Group) *Report {
+	var params []Param
+	for _, param := range r.Params {
+		if params = append(params, param); param.Kind == FilterParam {
+			params = append(params, anyOf(param))
+		}
 	}
-	if r.takes(FilterBy.Name) {
-		r.Params = append(slices.Clone(r.Params), Everyone)
+	if r.Takes("from") && !r.Takes(Compare.Name) && !r.Takes("baseline") {
+		params = append(params, Compare)
 	}
-	r.Params = slices.Concat(r.Params, pagingParams)
-	registry = append(registry, &r)
-	slices.SortFunc(registry, func(a, b *Report) int {
-		return cmp.Or(cmp.Compare(a.Group, b.Group), cmp.Compare(a.Position, b.Position))
-	})
-}
-
-// All lists the reports in menu order.
-func All() []*Report { return registry }
-
-// Find returns the report with a name, or nil.
-func Find(name string) *Report {
-	if i := slices.IndexFunc(registry, func(r *Report) bool { return r.Name == name }); i >= 0 {
-		return registry[i]
+	if r.Takes(FilterBy.Name) {
+		params = append(params, Everyone)
 	}
-	return nil
+	r.Group, r.Params = group, append(params, pagingParams...)
+	return &r
 }
 
 // Param returns the report's parameter with a name.
@@ -76,17 +65,23 @@ func (r *Report) Param(name string) (Param, bool) {
 	return Param{}, false
 }
 
-func (r *Report) takes(name string) bool {
+// Takes reports whether the report has a parameter.
+func (r *Report) Takes(name string) bool {
 	_, declared := r.Param(name)
 	return declared
 }
 
 // FieldsFor returns what the report can filter and break down by, given its other parameters.
-func (r *Report) FieldsFor(values url.Values) FieldSet {
+func (r *Report) FieldsFor(values url.Values) plan.FieldSet {
 	if r.Fields == nil {
-		return EventFields
+		return plan.EventFields
 	}
 	return r.Fields(values)
+}
+
+// Always is Report.Fields for a set that no parameter changes.
+func Always(fields plan.FieldSet) func(url.Values) plan.FieldSet {
+	return func(url.Values) plan.FieldSet { return fields }
 }
 
 // Request is a question to a report.
@@ -99,30 +94,41 @@ type Request struct {
 	Previous bool
 }
 
-// Answer runs the report within the configured time limit. A bad parameter gives a *ParamError.
+// Answer runs the report within the configured time limit. A bad parameter gives a *query.ParamError.
 func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	defer telemetry.TimeReport(r.Name, time.Now())
+	return Ask(ctx, r, request, func(ctx context.Context, q *Query) (*Table, error) {
+		if request.Previous {
+			return r.run(ctx, q.Previous())
+		}
+		table, err := r.run(ctx, q)
+		if err == nil && q.Compares() {
+			table.Previous, err = r.run(ctx, q.Previous())
+		}
+		return table, err
+	})
+}
+
+// Ask validates a request to a report, and lets answer work on it within the configured time limit.
+// It asks again if the properties that the answer read have moved meanwhile.
+func Ask[T any](ctx context.Context, r *Report, request Request, answer func(context.Context, *Query) (T, error)) (T, error) {
 	timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_execution_time": int(timeout.Seconds()) + 1})
-
-	q, err := r.NewQuery(ctx, request)
-	if err != nil {
-		return nil, err
+	for {
+		q, err := r.NewQuery(ctx, request)
+		if err != nil {
+			return *new(T), err
+		}
+		if result, err := answer(ctx, q); err != nil || !q.Plan.Stale() {
+			return result, err
+		}
 	}
-	if request.Previous {
-		return r.run(ctx, q.previous())
-	}
-	table, err := r.run(ctx, q)
-	if err != nil || !q.compares() {
-		return table, err
-	}
-	table.Previous, err = r.run(ctx, q.previous())
-	return table, err
 }
 
 func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
+	q.Plan.AsOf = time.Time{}
 	table, err := r.Run(ctx, q)
 	if err != nil {
 		return nil, err
@@ -130,7 +136,7 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 	if err := q.page(table); err != nil {
 		return nil, err
 	}
-	table.Meta.describe(r, q)
+	table.Meta.describe(q)
 	table.Report, table.Asked = r, q.values
 	return table, nil
 }

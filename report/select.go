@@ -1,31 +1,44 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/store/clickhouse"
 )
 
-// maxRowsInMemory bounds a result that Go has to finish before it can be paged.
-const maxRowsInMemory = 1_000_000
+// MaxRowsInMemory bounds a result that Go has to finish before it can be paged.
+const MaxRowsInMemory = 1_000_000
 
 // maxRowsTallied bounds one that is kept as bare numbers, and of which only the page becomes cells.
 var maxRowsTallied = 4_000_000
+
+// CheckSize refuses a number of rows that is too large to build in memory.
+func CheckSize(rows int) error { return checkRows(rows, MaxRowsInMemory) }
+
+// CheckTally is CheckSize for rows that are kept as bare numbers.
+func CheckTally(rows int) error { return checkRows(rows, maxRowsTallied) }
+
+func checkRows(rows, most int) error {
+	if rows > most {
+		return query.Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown", most)
+	}
+	return nil
+}
 
 // Select reads a whole result, whose SQL columns match the given ones by position.
 // A division by zero becomes nil. Answer sorts and pages the table afterwards.
 func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Table, error) {
 	table := &Table{Columns: columns}
 	var targets []any
-	err := q.Project.DB.Each(ctx, sql, q.Args(), func(row clickhouse.Row) error {
+	err := q.Plan.Each(ctx, sql, func(row clickhouse.Row) error {
 		if targets == nil {
-			for _, column := range row.ColumnTypes() {
-				targets = append(targets, reflect.New(column.ScanType()).Interface())
-			}
+			targets = ScanTargets(row)
 		}
 		if err := CheckSize(len(table.Rows) + 1); err != nil {
 			return err
@@ -36,7 +49,7 @@ func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Tabl
 		cells := make([]any, len(columns))
 		for i, column := range columns {
 			scanned := reflect.ValueOf(targets[i]).Elem()
-			cells[i] = cellOf(scanned, column.Type, q.Project.Location)
+			cells[i] = CellOf(scanned, column.Type, q.Plan.Project.Location)
 			scanned.SetZero() // the driver leaves a target alone for some nulls
 		}
 		table.Rows = append(table.Rows, cells)
@@ -45,34 +58,38 @@ func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Tabl
 	return table, err
 }
 
-// CheckSize refuses a number of rows that is too large to build in memory.
-func CheckSize(rows int) error { return checkRows(rows, maxRowsInMemory) }
-
-func checkTally(rows int) error { return checkRows(rows, maxRowsTallied) }
-
-func checkRows(rows, most int) error {
-	if rows > most {
-		return Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown", most)
+// ScanTargets returns a pointer of the right type for each of a result's columns.
+func ScanTargets(row clickhouse.Row) (targets []any) {
+	for _, column := range row.ColumnTypes() {
+		targets = append(targets, reflect.New(column.ScanType()).Interface())
 	}
-	return nil
+	return targets
 }
 
 // SelectPage reads only the requested page of a result, so its size has no limit.
-// The order, over the SQL's own column names, must leave no ties.
+// The order, over the SQL's own column names, may use the plan's $names and must leave no ties.
 func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order string) (*Table, error) {
 	column, descending, err := q.sortColumn(columns)
 	if err != nil {
 		return nil, err
 	}
-	if descending {
-		order = fmt.Sprintf("%d DESC NULLS LAST, %s", column+1, order)
-	} else if column >= 0 {
-		order = fmt.Sprintf("%d NULLS FIRST, %s", column+1, order)
+	if order = q.Plan.SQL(order, nil); column >= 0 {
+		key, direction := cmp.Or(columns[column].numberOrder, fmt.Sprint(column+1)), " NULLS FIRST, "
+		if descending {
+			direction = " DESC NULLS LAST, "
+		}
+		order = key + direction + order
 	}
 	table, err := q.Select(ctx, columns,
 		fmt.Sprintf("SELECT * FROM (%s) ORDER BY %s LIMIT %d OFFSET %d", sql, order, q.Int("limit")+1, q.Int("offset")))
 	table.paged = true
 	return table, err
+}
+
+// Direction is ASC or DESC if the request sorts by a column or leaves the order alone, and else empty.
+// A list that usually runs by that column can then pick a page's rows before it reads them whole.
+func (q *Query) Direction(column string) string {
+	return map[string]string{"": "ASC", column: "ASC", "-" + column: "DESC"}[q.Text("sort")]
 }
 
 func (q *Query) sortColumn(columns []Column) (index int, descending bool, err error) {
@@ -85,49 +102,24 @@ func (q *Query) sortColumn(columns []Column) (index int, descending bool, err er
 		names = append(names, column.Name)
 	}
 	if index = slices.Index(names, name); index < 0 {
-		return 0, false, Invalid("sort", "no column %q; use one of %s", name, strings.Join(names, ", "))
+		return 0, false, query.Invalid("sort", "no column %q; use one of %s", name, strings.Join(names, ", "))
 	}
 	return index, descending, nil
 }
 
-// rowOrder compares rows by the column that the request names. It is nil if the request names none.
-func (q *Query) rowOrder(columns []Column) (func(a, b []any) int, error) {
+// cellOrder compares the cells of the column that the request names. It is nil if the request names none.
+func (q *Query) cellOrder(columns []Column) (column int, compare func(a, b any) int, err error) {
 	column, descending, err := q.sortColumn(columns)
 	if err != nil || column < 0 {
-		return nil, err
+		return 0, nil, err
 	}
-	return func(a, b []any) int {
+	return column, func(a, b any) int {
 		if descending {
 			a, b = b, a
 		}
-		return CompareCells(a[column], b[column])
+		if columns[column].numberOrder != "" {
+			return query.CompareNumbers(a.(string), b.(string))
+		}
+		return CompareCells(a, b)
 	}, nil
-}
-
-// page cuts a table down to the requested rows.
-func (q *Query) page(table *Table) error {
-	if !table.paged {
-		compare, err := q.rowOrder(table.Columns)
-		if err != nil {
-			return err
-		}
-		if compare != nil {
-			slices.SortStableFunc(table.Rows, compare)
-		}
-		table.Rows = table.Rows[min(q.Int("offset"), len(table.Rows)):]
-	}
-	if limit := q.Int("limit"); len(table.Rows) > limit {
-		table.Rows = table.Rows[:limit]
-		table.Meta.Truncated, table.Meta.NextOffset = true, q.Int("offset")+limit
-	}
-	return nil
-}
-
-// EmptyPeriods is SQL to append to a union: a row for each period with the given zeros, so that
-// periods without events still appear. A breakdown has no such rows.
-func (q *Query) EmptyPeriods(zeros string) string {
-	if len(q.By) > 0 {
-		return ""
-	}
-	return "UNION ALL SELECT toDate(arrayJoin(" + clickhouse.NumberList(q.Periods()) + ")), " + zeros
 }

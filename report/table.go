@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"footfall/calendar"
+	"footfall/query"
+	"footfall/query/plan"
 )
 
 // Type is a column's type. It decides how the cells are written.
@@ -36,13 +38,27 @@ type Column struct {
 	Help string `json:"help,omitempty"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
+
+	// numberOrder is SQL to sort by, where the cells are the text of a property's numbers.
+	numberOrder string
 }
 
-// The columns that reports over periods share.
+// The columns that reports share.
 var (
-	PeriodColumn   = Column{Name: "period", Label: "Period", Type: Date, Key: true}
-	CompleteColumn = Column{Name: "complete", Label: "Complete", Type: Boolean, Help: "False while the period is still running."}
+	TimeColumn       = Column{Name: "time", Label: "Time", Type: Time}
+	UserColumn       = Column{Name: "user", Label: "User", Type: Text, Key: true}
+	DayColumn        = Column{Name: "day", Label: "Day", Type: Date, Key: true}
+	PropertiesColumn = Column{Name: "properties", Label: "Properties", Type: Text, Help: "The free properties, as a JSON object."}
+	CohortColumn     = Column{Name: "cohort", Label: "Cohort", Type: Date, Key: true}
+	PeriodColumn     = Column{Name: "period", Label: "Period", Type: Date, Key: true}
+	CompleteColumn   = Column{Name: "complete", Label: "Complete", Type: Boolean, Help: "False while the period is still running."}
 )
+
+// Other stands for the values that a report has folded together.
+const Other = "(other)"
+
+// Total is the key, in a list's Meta.Extra, of the number of rows on all pages.
+const Total = "total"
 
 // Table is a report's result.
 type Table struct {
@@ -60,13 +76,13 @@ type Table struct {
 
 // Meta says what a table covers.
 type Meta struct {
-	Report   string       `json:"report"`
-	Project  string       `json:"project"`
-	Timezone string       `json:"timezone"`
-	From     calendar.Day `json:"from"`
-	To       calendar.Day `json:"to"`
-	Interval Interval     `json:"interval"`
-	Horizon  calendar.Day `json:"horizon"`
+	Report   string         `json:"report"`
+	Project  string         `json:"project"`
+	Timezone string         `json:"timezone"`
+	From     calendar.Day   `json:"from"`
+	To       calendar.Day   `json:"to"`
+	Interval query.Interval `json:"interval"`
+	Horizon  calendar.Day   `json:"horizon"`
 	// Until is where a comparison was cut off, to cover the same elapsed time.
 	Until time.Time `json:"until,omitzero"`
 	// AsOf is set when the numbers lag behind the events.
@@ -82,17 +98,43 @@ type Meta struct {
 	Extra map[string]any `json:"extra,omitempty"`
 }
 
-func (m *Meta) describe(r *Report, q *Query) {
-	m.Report, m.Project, m.Timezone = r.Name, q.Project.Name, q.Project.Timezone
-	m.From, m.To, m.Interval, m.Horizon, m.Until = q.From, q.To, q.Interval, q.Horizon, q.cutoff
-	m.LeftOut = q.leftOut
+func (m *Meta) describe(q *Query) {
+	p := q.Plan
+	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
+	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf
+}
+
+// ColumnOf is the column that shows a field. A property's values are text, since they may be of any kind.
+func ColumnOf(f query.Field) Column {
+	if f.IsProperty() || f.Type == query.Version {
+		return Column{Name: f.Name, Label: f.Label, Type: Text}
+	}
+	return Column{Name: f.Name, Label: f.Label, Type: Type(f.Type)}
+}
+
+// KeyOf is the column that says which of a field's values a row is about.
+func KeyOf(f query.Field) Column {
+	column := ColumnOf(f)
+	column.Key = true
+	return column
+}
+
+// ColumnsOf gives the columns of some fields, and their SQL with a comma in front.
+func ColumnsOf(fields query.Fields) (columns []Column, sql string) {
+	for _, field := range fields {
+		columns, sql = append(columns, ColumnOf(field)), sql+", "+field.Source
+	}
+	return columns, sql
 }
 
 // Columns puts the breakdown's columns between those that come before and after it.
 func (q *Query) Columns(before []Column, after ...Column) []Column {
 	columns := slices.Clone(before)
-	for _, field := range q.By {
-		column := field.Column()
+	for i, field := range q.Plan.By {
+		column := KeyOf(field)
+		if order := plan.OrderSQL(field, plan.Alias(i)); order != plan.Alias(i) {
+			column.numberOrder = order
+		}
 		// JSON rows are objects, so by=value must not collide with a measure called value.
 		if slices.ContainsFunc(slices.Concat(before, after), func(c Column) bool { return c.Name == column.Name }) {
 			column.Name = "by_" + column.Name

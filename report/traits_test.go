@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/schema"
@@ -44,7 +45,7 @@ func TestUserPropertiesTakeTheLatestValueAcrossLinks(t *testing.T) {
 	require.Equal(t, []string{"2"}, rows("value", "trends", "filter=user.it's plan:eq:pro"))
 	require.Equal(t, []string{"4"}, rows("value", "trends", "filter=user.unheard:unset"))
 
-	fields, err := report.Find("active").SuggestFields(t.Context(), report.Request{Project: project})
+	fields, err := reports.Find("active").SuggestFields(t.Context(), report.Request{Project: project})
 	require.NoError(t, err)
 	require.Equal(t, "user.it's plan", fields[len(fields)-1].Name)
 }

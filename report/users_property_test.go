@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/reporttest"
 	"footfall/store"
@@ -170,7 +171,7 @@ func checkCube(t *testing.T, p population, v view, interval string) {
 		v.by = ""
 	}
 	starts, next := naivePeriods(interval)
-	span := report.Span{From: starts[0], To: next(starts[len(starts)-1]) - 1, Interval: report.Interval(interval), WeekStart: time.Monday}
+	span := query.Span{From: starts[0], To: next(starts[len(starts)-1]) - 1, Interval: query.Interval(interval), WeekStart: time.Monday}
 	for _, metric := range []string{"active", "new", "retained"} {
 		counts := map[string]int{}
 		for _, start := range starts {

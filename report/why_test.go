@@ -11,6 +11,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/reporttest"
+	"footfall/report/why"
 	"footfall/store"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -43,9 +44,9 @@ func steadyShop(t *testing.T) *store.Project {
 
 func TestWhy(t *testing.T) {
 	project := steadyShop(t)
-	ask := func(args ...string) (*report.Table, report.WhyTotals) {
+	ask := func(args ...string) (*report.Table, why.Totals) {
 		table := reporttest.Run(t, project, "why", args...)
-		return table, table.Meta.Extra["totals"].(report.WhyTotals)
+		return table, table.Meta.Extra["totals"].(why.Totals)
 	}
 	funnel := []string{"step=view", "step=pay", "window=3d", "days=7"}
 

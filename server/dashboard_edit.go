@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"slices"
 
-	"footfall/report"
+	"footfall/report/reports"
 	"footfall/web"
 	"footfall/web/views"
 	"footfall/workspace"
@@ -58,7 +58,7 @@ func keepScope(c *Call, b board) error {
 	scope := web.Scope(values)
 	b.Query = scope.Encode()
 	scope.Del("filter") // each panel judges the filters for itself
-	_, err = report.Find("active").NewQuery(c.Ctx(), c.Ask(scope))
+	_, err = reports.Find("active").NewQuery(c.Ctx(), c.Ask(scope))
 	return err
 }
 

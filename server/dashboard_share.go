@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"net/url"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/store/catalog"
 	"footfall/web"
 	"footfall/workspace"
@@ -29,7 +29,7 @@ func hideErrorDetails(handle func(*Call) error) func(*Call) error {
 	return func(c *Call) error {
 		err := handle(c)
 		c.Project = nil
-		if _, invalid := errors.AsType[*report.ParamError](err); invalid {
+		if _, invalid := errors.AsType[*query.ParamError](err); invalid {
 			return Refuse(http.StatusBadRequest,
 				"This cannot be shown as it was saved. Whoever sent you the link can mend it.")
 		}

@@ -16,7 +16,7 @@ import (
 
 	"footfall/account"
 	"footfall/alert"
-	"footfall/report"
+	"footfall/report/reports"
 	"footfall/server/servertest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -187,7 +187,7 @@ func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	link := shareHealth(t, s)
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		query := map[string]string{"funnel": "step=page_view&step=pay"}[r.Name]
 		postForm(t, s, "/saved", "name", r.Title, "report", r.Name, "query", query, "dashboard", "health")
 		id := lastSaved(t, s).ID

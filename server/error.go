@@ -8,7 +8,7 @@ import (
 	"strings"
 	"syscall"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
 	"footfall/web/i18n"
@@ -44,7 +44,7 @@ func explain(err error) *Error {
 	if known, ok := errors.AsType[*Error](err); ok {
 		return known
 	}
-	if invalid, ok := errors.AsType[*report.ParamError](err); ok {
+	if invalid, ok := errors.AsType[*query.ParamError](err); ok {
 		return &Error{
 			Status: http.StatusBadRequest, Message: "%s: %v", Args: []any{invalid.Param, invalid.Problem},
 			Param: invalid.Param,

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"footfall/calendar"
-	"footfall/report"
+	"footfall/query/plan"
 	"footfall/workspace"
 )
 
@@ -15,7 +15,7 @@ func listNotes(c *Call) error {
 	if err != nil {
 		return err
 	}
-	extent, err := report.ReadExtent(c.Ctx(), c.Project)
+	extent, err := plan.ReadExtent(c.Ctx(), c.Project)
 	if err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footfall/report"
+	"footfall/report/reports"
 )
 
 // Operation is a route's entry in the OpenAPI document.
@@ -41,7 +42,7 @@ func showAPIReference(c *Call) error {
 var pathParam = regexp.MustCompile(`[:*](\w+)`)
 
 func endpoints(routes []Route) (all []endpoint) {
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		all = append(all, endpoint{http.MethodGet, reportsPath + r.Name, &Operation{
 			ID: r.Name, Tag: "Reports", Summary: r.Title, Description: r.Summary, Params: r.Params,
 			Response: object{"application/json": reference("Table")},

@@ -6,6 +6,8 @@ import (
 	"net/url"
 	"strings"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/report/output"
 )
@@ -67,10 +69,10 @@ func sendFields(c *Call) error {
 		return err
 	}
 	type entry struct {
-		Value     string      `json:"value"`
-		Label     string      `json:"label"`
-		Type      report.Type `json:"type"`
-		Dimension bool        `json:"dimension"`
+		Value     string     `json:"value"`
+		Label     string     `json:"label"`
+		Type      query.Type `json:"type"`
+		Dimension bool       `json:"dimension"`
 	}
 	entries := make([]entry, len(fields))
 	for i, field := range fields {
@@ -96,7 +98,7 @@ func sendValues(c *Call) error {
 	}
 	suggestions, err := r.SuggestValues(c.Ctx(), c.Ask(values), values.Get("for"), values.Get("q"))
 	if err == nil {
-		c.JSON(http.StatusOK, append([]report.Suggestion{}, suggestions...))
+		c.JSON(http.StatusOK, append([]plan.Suggestion{}, suggestions...))
 	}
 	return err
 }

@@ -4,12 +4,13 @@ import (
 	"net/http"
 
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/web"
 	"footfall/web/views"
 )
 
 func findReport(name string) (*report.Report, error) {
-	if r := report.Find(name); r != nil {
+	if r := reports.Find(name); r != nil {
 		return r, nil
 	}
 	return nil, Refuse(http.StatusNotFound, "There is no report called %s.", name)

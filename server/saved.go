@@ -118,7 +118,7 @@ func viewToSave(c *Call) (*report.Report, string, error) {
 		return r, workspace.Rolling(state).Encode(), nil
 	}
 	state.Del("days")
-	for name, day := range map[string]string{"from": q.From.String(), "to": q.To.String()} {
+	for name, day := range map[string]string{"from": q.Plan.From.String(), "to": q.Plan.To.String()} {
 		if _, takes := r.Param(name); takes {
 			state.Set(name, day)
 		}

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"footfall/report"
+	"footfall/report/people"
 	"footfall/store/segments"
 )
 
@@ -17,7 +17,7 @@ var errRuleForm = Refuse(http.StatusBadRequest, "Each condition needs whole numb
 func postedRule(c *Call) (*segments.Rule, error) {
 	rule, err := readRule(c.Request.PostForm)
 	if err == nil {
-		_, err = report.CountSegment(c.Ctx(), c.Ask(nil), segments.Segment{Rule: rule})
+		_, err = people.CountSegment(c.Ctx(), c.Ask(nil), segments.Segment{Rule: rule})
 	}
 	return rule, err
 }

@@ -7,7 +7,8 @@ import (
 	"net/url"
 	"strconv"
 
-	"footfall/report"
+	"footfall/report/people"
+	"footfall/report/reports"
 	"footfall/store"
 	"footfall/store/segments"
 	"footfall/web"
@@ -45,7 +46,7 @@ func showNewSegment(c *Call) error {
 }
 
 func segmentPage(c *Call) (page web.SegmentPage, err error) {
-	page.State, err = c.Page().NewState(c.Ctx(), report.Find("trends"), url.Values{"days": {"365"}})
+	page.State, err = c.Page().NewState(c.Ctx(), reports.Find("trends"), url.Values{"days": {"365"}})
 	return page, err
 }
 
@@ -102,7 +103,7 @@ func countDraft(c *Call) error {
 }
 
 func sendCount(c *Call, segment segments.Segment) error {
-	count, err := report.CountSegment(c.Ctx(), c.Ask(nil), segment)
+	count, err := people.CountSegment(c.Ctx(), c.Ask(nil), segment)
 	if err == nil {
 		c.JSON(http.StatusOK, object{"people": count})
 	}
@@ -118,7 +119,7 @@ func createSegment(c *Call) (_ string, err error) {
 		if malformed != nil {
 			return "", Refuse(http.StatusBadRequest, "The form is malformed: %v.", malformed)
 		}
-		members, err = report.FindPeople(c.Ctx(), c.Ask(values))
+		members, err = people.Finder(reports.Find).Members(c.Ctx(), c.Ask(values))
 	} else {
 		rule, err = postedRule(c)
 	}

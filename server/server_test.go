@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"footfall/report"
+	"footfall/report/reports"
 	"footfall/server/servertest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -30,7 +30,7 @@ func threeDays() []schema.Event {
 func TestEveryReportHasAPageAndAPanel(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, threeDays()...)
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		for _, path := range []string{"/p/{project}/" + r.Name, "/p/{project}/panels/" + r.Name} {
 			// A report may need a parameter, which its page then asks for.
 			assert.Contains(t, []int{http.StatusOK, http.StatusBadRequest}, s.Do(http.MethodGet, path, "").Status, path)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
@@ -54,10 +56,8 @@ func Carried(from url.Values, to *report.Report) url.Values {
 			continue
 		}
 		for _, value := range from[name] {
-			field, _, _, isFilter := report.SplitFilter(value)
-			isSegment := field == report.SegmentField.Name && fields.Segments != report.NoSegments
-			if _, listed := findField(fields, field); !isFilter || listed || isSegment ||
-				fields.Unlisted != nil && strings.Contains(field, ".") {
+			field, _, _, isFilter := query.SplitFilter(value)
+			if !isFilter || fields.Has(field) {
 				values.Add(name, value)
 			}
 		}
@@ -65,11 +65,11 @@ func Carried(from url.Values, to *report.Report) url.Values {
 	return values
 }
 
-func findField(fields report.FieldSet, name string) (report.Field, bool) {
-	if i := slices.IndexFunc(fields.Listed, func(f report.Field) bool { return f.Name == name }); i >= 0 {
+func findField(fields plan.FieldSet, name string) (query.Field, bool) {
+	if i := slices.IndexFunc(fields.Listed, func(f query.Field) bool { return f.Name == name }); i >= 0 {
 		return fields.Listed[i], true
 	}
-	return report.Field{}, false
+	return query.Field{}, false
 }
 
 // Without returns a list without one of its values.

@@ -7,7 +7,9 @@ import (
 	"time"
 
 	"footfall/alert"
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/catalog"
 	"footfall/web/i18n"
 )
@@ -78,7 +80,7 @@ func (w AlertWords) Message(m *alert.Message, names catalog.EventNames, zone *ti
 
 // narrowing says what sets a rule's figure apart from its report's plain one: steps, events, filters and options.
 func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string {
-	watched := report.Find(rule.Report)
+	watched := reports.Find(rule.Report)
 	if watched == nil {
 		return ""
 	}
@@ -120,7 +122,7 @@ func (w AlertWords) reading(rule alert.Rule, reading alert.Reading, firing bool,
 }
 
 func (w AlertWords) figureReading(rule alert.Rule, reading alert.Reading, firing bool) string {
-	fact := w.T("%[1]s on %[2]s: %[3]s", w.T(rule.Label), w.Period(report.Meta{Interval: report.Daily}, reading.Day),
+	fact := w.T("%[1]s on %[2]s: %[3]s", w.T(rule.Label), w.Period(report.Meta{Interval: query.Daily}, reading.Day),
 		w.figure(rule, reading.Value))
 	limit, usual := w.figure(rule, &rule.Threshold), w.figure(rule, reading.Usual)
 	switch {

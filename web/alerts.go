@@ -10,7 +10,9 @@ import (
 
 	"footfall/alert"
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/catalog"
 )
 
@@ -66,7 +68,7 @@ func (a Alerts) Rows() (rows []AlertRow) {
 			Alert: one, When: a.AlertWords().Rule(one.Rule), Narrowed: a.AlertWords().narrowing(one.Rule, a.EventNames),
 			EditURL: a.ProjectURL("/alerts/" + one.ID + "/quiet"),
 		}
-		if r, values := report.Find(one.Rule.Report), one.Rule.Values(); r != nil {
+		if r, values := reports.Find(one.Rule.Report), one.Rule.Values(); r != nil {
 			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""),
 				WithQuery(a.ProjectURL("/"+r.Name), values)
 		}
@@ -125,7 +127,7 @@ func (p *Page) NewAlertForm(
 	ctx context.Context, a *alert.Alert, r *report.Report, values url.Values,
 ) (*AlertForm, error) {
 	figure, state := values.Get("figure"), Changed(alert.Daily(values), "figure", "")
-	result, err := p.NewReportPage(ctx, r, Changed(state, "interval", string(report.Daily), "compare", "none"))
+	result, err := p.NewReportPage(ctx, r, Changed(state, "interval", string(query.Daily), "compare", "none"))
 	if err != nil {
 		return nil, err
 	}

@@ -8,7 +8,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/stream"
 )
 
@@ -38,7 +40,7 @@ func (r *Result) AskTotalOf(ctx context.Context, name string) (*report.Table, er
 
 // AskOther runs another report over the same dates and filters.
 func (r *Result) AskOther(ctx context.Context, name string, changes ...string) (*report.Table, error) {
-	other := report.Find(name)
+	other := reports.Find(name)
 	return r.ask(ctx, other, Changed(Carried(r.Values, other), changes...))
 }
 
@@ -53,7 +55,7 @@ func (r *Result) AskTotal(ctx context.Context, changes ...string) (*report.Table
 // isTotal reports whether the result already is all that AskTotal would find.
 func (r *Result) isTotal() bool {
 	meta := r.Table.Meta
-	return r.HoldsAllRows && !meta.Truncated && meta.Interval == report.Whole && meta.To <= meta.Horizon &&
+	return r.HoldsAllRows && !meta.Truncated && meta.Interval == query.Whole && meta.To <= meta.Horizon &&
 		r.Values.Get("by") == ""
 }
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"footfall/calendar"
-	"footfall/report"
+	"footfall/query"
 )
 
 // Bar makes the controls that every report shares, and that depend on its answer.
@@ -62,14 +62,14 @@ func (b Bar) presets(horizon calendar.Day) (presets []Option) {
 	if b.Extent.Empty() {
 		return presets
 	}
-	first := max(b.Extent.First, horizon-report.MaxDays+1).String()
+	first := max(b.Extent.First, horizon-query.MaxDays+1).String()
 	return append(presets, Option{
 		Label: b.T("All time"), URL: b.Link("days", "", "to", "", "from", first),
 		Current: b.Get("from") == first && b.Get("to") == "",
 	})
 }
 
-func (b Bar) linkSpan(span report.Span) string {
+func (b Bar) linkSpan(span query.Span) string {
 	return b.Link("days", "", "from", span.From.String(), "to", span.To.String())
 }
 

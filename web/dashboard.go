@@ -7,7 +7,9 @@ import (
 	"net/url"
 	"slices"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/workspace"
 )
 
@@ -63,7 +65,7 @@ type Tile struct {
 func (p *Page) NewDashboard(
 	ctx context.Context, w *workspace.Workspace, board *workspace.Dashboard, scope url.Values, panels string,
 ) (*Dashboard, error) {
-	r, err := p.NewReportPage(ctx, report.Find("active"), maps.Clone(scope))
+	r, err := p.NewReportPage(ctx, reports.Find("active"), maps.Clone(scope))
 	if err != nil {
 		return nil, err
 	}
@@ -120,7 +122,7 @@ func (views Views) Shows(saved *workspace.Saved) (shows []string) {
 		shows = append(shows, "figures")
 	}
 	// A ranking has one row for each name, which a table over several periods does not.
-	if values := saved.Values(); values.Get("by") != "" && values.Get("interval") == string(report.Whole) {
+	if values := saved.Values(); values.Get("by") != "" && values.Get("interval") == string(query.Whole) {
 		shows = append(shows, "ranking")
 	}
 	return append(shows, slices.DeleteFunc(slices.Sorted(maps.Keys(view.Panels)),
@@ -142,7 +144,7 @@ func (d *Dashboard) ReadDates(ctx context.Context) error {
 		Project: d.Project, Values: Changed(d.Values, "filter", ""), Now: d.Now,
 	})
 	if err == nil {
-		d.Table = &report.Table{Meta: report.Meta{From: q.From, To: q.To, Interval: q.Interval}}
+		d.Table = &report.Table{Meta: report.Meta{From: q.Plan.From, To: q.Plan.To, Interval: q.Plan.Interval}}
 	}
 	return err
 }

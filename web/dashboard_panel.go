@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/workspace"
 )
 
@@ -53,8 +55,8 @@ func (p *Page) NewScopedPanel(
 		if err != nil {
 			return nil, err
 		}
-		if field, _, _, _ := report.SplitFilter(filter); !applies {
-			label := p.StateOf(report.Find("active"), nil, nil).Names().Field(field)
+		if field, _, _, _ := query.SplitFilter(filter); !applies {
+			label := p.StateOf(reports.Find("active"), nil, nil).Names().Field(field)
 			panel.Warnings = append(panel.Warnings,
 				p.T("Not filtered by %s, which does not apply to this report.", label))
 			panel.Withheld = p.IsShared
@@ -71,13 +73,13 @@ func (p *Page) NewScopedPanel(
 
 // takes lets the report itself judge a filter.
 func (s *ScopedPanel) takes(ctx context.Context, filter string) (bool, error) {
-	if _, filters := s.Report.Param("filter"); filters && strings.HasPrefix(filter, report.SegmentField.Name+":") {
+	if _, filters := s.Report.Param("filter"); filters && strings.HasPrefix(filter, query.SegmentField.Name+":") {
 		return true, nil // a deleted segment must fail the panel
 	}
 	_, err := s.Report.NewQuery(ctx, report.Request{
 		Project: s.Project, Values: Changed(s.Values, "filter", filter), Now: s.Now,
 	})
-	if invalid, ok := errors.AsType[*report.ParamError](err); ok && invalid.Param == "filter" {
+	if invalid, ok := errors.AsType[*query.ParamError](err); ok && invalid.Param == "filter" {
 		return false, nil
 	}
 	return true, err

@@ -5,6 +5,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/etl"
+	"footfall/query"
 	"footfall/report"
 	"footfall/web/chart"
 )
@@ -74,7 +75,7 @@ func dailyBars(page *Page, name string, counts []etl.DayCount, last calendar.Day
 	for _, count := range counts {
 		totals[calendar.DayOf(count.Day)] += count.Count
 	}
-	meta, series := report.Meta{Interval: report.Daily}, &chart.Series{Name: name, Colour: chart.Colour(0)}
+	meta, series := report.Meta{Interval: query.Daily}, &chart.Series{Name: name, Colour: chart.Colour(0)}
 	var ticks, titles []string
 	for day := last - etl.StatusDays + 1; day <= last; day++ {
 		ticks, titles = append(ticks, page.Tick(meta, day)), append(titles, page.Period(meta, day))

@@ -7,7 +7,9 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/catalog"
 )
 
@@ -22,7 +24,7 @@ type NamedEvent struct {
 
 // ListEvents gives the project's most frequent events, and after them any others that have been given a name.
 func ListEvents(ctx context.Context, p *Page) (events []NamedEvent, err error) {
-	s, err := p.NewState(ctx, report.Find("trends"), nil)
+	s, err := p.NewState(ctx, reports.Find("trends"), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -47,7 +49,7 @@ func countEvents(ctx context.Context, s *State) ([]eventCount, error) {
 	if s.Extent.Empty() {
 		return nil, nil
 	}
-	first := max(s.Extent.First, s.Extent.Last-report.MaxDays+1)
+	first := max(s.Extent.First, s.Extent.Last-query.MaxDays+1)
 	table, err := s.Report.Answer(ctx, report.Request{Project: s.Project, Now: s.Now, Values: url.Values{
 		"from": {first.String()}, "to": {s.Extent.Last.String()}, "interval": {"none"}, "everyone": {"true"},
 		"by": {"event"}, "sort": {"-value"}, "limit": {strconv.Itoa(mostEventsListed)},

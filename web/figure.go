@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/commerce"
 )
@@ -109,8 +110,8 @@ func (h Headlines) Compared(column report.Column, find func(*report.Table) any) 
 	return h.NewFigure(column, find(h.Table), before)
 }
 
-var averageLabels = map[report.Interval]string{
-	report.Daily: "Daily average", report.Weekly: "Weekly average", report.Monthly: "Monthly average",
+var averageLabels = map[query.Interval]string{
+	query.Daily: "Daily average", query.Weekly: "Weekly average", query.Monthly: "Monthly average",
 }
 
 // Average averages a measure that adds up over the finished periods with data, if there are several.

@@ -3,7 +3,7 @@ package web
 import (
 	"cmp"
 
-	"footfall/report"
+	"footfall/query"
 )
 
 var operatorLabels = map[string]string{
@@ -13,7 +13,7 @@ var operatorLabels = map[string]string{
 
 // Operators lists what a filter can test, as pairs of code and name.
 func (p *Page) Operators() (operators []Pair) {
-	for _, operator := range report.Operators {
+	for _, operator := range query.OperatorNames() {
 		operators = append(operators, Pair{operator, p.T(cmp.Or(operatorLabels[operator], operator))})
 	}
 	return operators

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"footfall/report"
+	"footfall/report/reports"
 )
 
 // The sections of the menu, in order. The three in the middle hold the reports of each report.Group.
@@ -87,7 +88,7 @@ func (p *Page) ReadMenu(ctx context.Context) error {
 
 func (p *Page) reportEntries(ctx context.Context) (entries []MenuEntry, err error) {
 	shop, err := p.Project.Shop(ctx)
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		if view := p.Site.views[r.Name]; view.Under == "" && (view.HasData == nil || view.HasData(shop)) {
 			entries = append(entries, MenuEntry{
 				Title: r.Title, Path: "/" + r.Name, Icon: r.Name, Folded: !view.Everyday,

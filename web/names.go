@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
 )
 
@@ -19,8 +20,8 @@ func (n Names) Field(name string) string {
 	if field, listed := findField(n.Report.FieldsFor(n.Values), name); listed {
 		return n.T(field.Label)
 	}
-	if name == report.SegmentField.Name {
-		return n.T(report.SegmentField.Label)
+	if name == query.SegmentField.Name {
+		return n.T(query.SegmentField.Label)
 	}
 	return strings.TrimPrefix(name, "prop.")
 }
@@ -66,7 +67,7 @@ func (n Names) Before(first Datum) string {
 
 // Filter puts a filter into the three parts of a pill.
 func (n Names) Filter(filter string) Option {
-	field, operator, value, ok := report.SplitFilter(filter)
+	field, operator, value, ok := query.SplitFilter(filter)
 	if !ok {
 		return Option{Label: filter}
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"footfall/calendar"
-	"footfall/report"
+	"footfall/query"
 	"footfall/web/chart"
 	"footfall/workspace"
 )
@@ -20,7 +20,7 @@ func (c Charts) NoteMarks(ctx context.Context) (marks []chart.Mark, err error) {
 	for i, period := range c.Periods() {
 		mark := chart.Mark{Index: i}
 		for _, note := range notesWithin(notes, period, span.Shift(period, 1)-1) {
-			if span.Interval != report.Daily {
+			if span.Interval != query.Daily {
 				note.Text += " (" + c.ShortDay(note.Day) + ")"
 			}
 			mark.Notes = append(mark.Notes, note.Text)

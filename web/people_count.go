@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 )
 
@@ -36,7 +37,7 @@ var keyLabels = map[string]string{
 func (c PeopleCount) Facts(keys []string) []Option {
 	facts, dated := []Option{{Label: c.T(c.Report.People.Counts[c.Column])}}, false
 	for _, text := range keys {
-		name, _, value, _ := report.SplitFilter(text)
+		name, _, value, _ := query.SplitFilter(text)
 		fact, isDate := c.describe(Key{name, value})
 		if c.View.DescribeKey != nil {
 			c.View.DescribeKey(c, Key{name, value}, &fact)
@@ -58,7 +59,7 @@ func (c PeopleCount) describe(key Key) (fact Option, isDate bool) {
 	fact.Field = cmp.Or(c.T(label), c.Names().Field(strings.TrimPrefix(key.Column, "by_")))
 	switch day, err := calendar.ParseDay(key.Value); {
 	case err == nil && label != "":
-		if key.Column == "day" && c.Meta.Interval != report.Daily {
+		if key.Column == "day" && c.Meta.Interval != query.Daily {
 			fact.Field = c.T("Period")
 		}
 		fact.Label = c.Period(c.Meta, day)

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/workspace"
 )
@@ -56,7 +57,7 @@ func (p *ReportPage) RunPanel(ctx context.Context) error {
 	show := cmp.Or(p.Params.Get("show"), "chart")
 	if !slices.Contains([]string{"chart", "table", "figures", "summary", "ranking"}, show) &&
 		p.View.Panels[show] == nil {
-		return report.Invalid("show", "%q is not chart, table, figures, summary or ranking", show)
+		return query.Invalid("show", "%q is not chart, table, figures, summary or ranking", show)
 	}
 	p.Params.Del("show")
 	err := p.answer(ctx, p.View.needsAllRows() && show != "ranking", RowsPerPanel)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 )
 
@@ -26,8 +27,8 @@ type Result struct {
 }
 
 // SpanOf returns the periods that a table covers.
-func (r *Result) SpanOf(table *report.Table) report.Span {
-	return report.Span{
+func (r *Result) SpanOf(table *report.Table) query.Span {
+	return query.Span{
 		From: table.Meta.From, To: table.Meta.To, Interval: table.Meta.Interval, WeekStart: r.Project.WeekStart,
 	}
 }

@@ -9,7 +9,9 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store"
 	"footfall/web/chart"
 	"footfall/web/i18n"
@@ -28,13 +30,13 @@ func TestALongTailFoldsIntoOtherWithoutLoss(t *testing.T) {
 	day := calendar.Day(20000)
 	table := &report.Table{
 		Columns: []report.Column{report.PeriodColumn, {Name: "city", Type: report.Text, Key: true}, {Name: "users", Type: report.Integer}},
-		Meta:    report.Meta{From: day, To: day + 1, Interval: report.Daily},
+		Meta:    report.Meta{From: day, To: day + 1, Interval: query.Daily},
 	}
 	for n := 1; n <= 1000; n++ {
 		table.Rows = append(table.Rows, []any{day, fmt.Sprint("city", n), int64(n)})
 	}
 	page := &Page{Locale: i18n.English, Now: (day + 5).Time(), Project: &store.Project{Location: time.UTC}}
-	r := &Result{State: State{Page: page, Report: report.Find("active")}, Table: table}
+	r := &Result{State: State{Page: page, Report: reports.Find("active")}, Table: table}
 	series := chart.Fold(page.Locale, r.Charts().SeriesOf(table, "users"), true)
 	assert.Len(t, series, chart.PaletteSize)
 	assert.Equal(t, "city1000", series[0].Name)

@@ -8,6 +8,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/workspace"
 )
 
@@ -104,7 +105,7 @@ type SavedRow struct {
 func (p *Page) SavedRows(w *workspace.Workspace) (rows []SavedRow) {
 	for _, saved := range w.Reports {
 		row := SavedRow{Saved: saved, Title: p.NameOf(saved.Named), Kind: saved.Report}
-		if r := report.Find(saved.Report); r != nil {
+		if r := reports.Find(saved.Report); r != nil {
 			row.Kind, row.Dates = p.T(r.Title), p.rangeOf(r, saved.Values())
 		}
 		for _, dashboard := range w.Dashboards {

@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"footfall/calendar"
-	"footfall/report"
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/store/segments"
 )
 
@@ -16,12 +17,12 @@ type SegmentPage struct {
 	*State
 	All     segments.List
 	Segment segments.Segment
-	Fields  []report.Field
+	Fields  []plan.Offer
 }
 
 // Link opens a report, or the overview, with a segment as its filter.
 func (s SegmentPage) Link(path string, segment segments.Segment) string {
-	return WithQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(report.SegmentField.Name, segment.Name)}})
+	return WithQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(query.SegmentField.Name, segment.Name)}})
 }
 
 // Members opens exactly the people whom the segment's count holds, even those of another that is left out.
@@ -85,7 +86,7 @@ func (s SegmentPage) Rows() (rows []RuleRow) {
 	filters := func(kind string, texts []string) {
 		for _, text := range texts {
 			row := s.Row(kind)
-			row.Name, row.Operator, row.Value, _ = report.SplitFilter(text)
+			row.Name, row.Operator, row.Value, _ = query.SplitFilter(text)
 			rows = append(rows, row)
 		}
 	}
@@ -108,7 +109,7 @@ func (s SegmentPage) Rows() (rows []RuleRow) {
 func (row RuleRow) Choices() (choices []Pair) {
 	listed := row.Name == ""
 	for _, field := range row.Page.Fields {
-		if field != report.SegmentField && field.Name != "event" && (field.Dimension || row.Kind == "where") {
+		if field.Type != query.Segment && field.Name != "event" && (field.Dimension || row.Kind == "where") {
 			choices = append(choices, Pair{field.Name, row.Page.FieldLabel(field.Name, field.Label)})
 			listed = listed || field.Name == row.Name
 		}

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store/catalog"
 	"footfall/store/segments"
@@ -19,7 +20,7 @@ type State struct {
 	*Page
 	Report *report.Report
 	View   View
-	Extent report.Extent
+	Extent plan.Extent
 	// EventNames are the readable ones, and LeftOut names the segment that the project leaves out by default.
 	EventNames catalog.EventNames
 	LeftOut    string
@@ -53,7 +54,7 @@ func (p *Page) NewState(ctx context.Context, r *report.Report, params url.Values
 }
 
 func (s *State) readProject(ctx context.Context) (err error) {
-	if s.Extent, err = report.ReadExtent(ctx, s.Project); err != nil {
+	if s.Extent, err = plan.ReadExtent(ctx, s.Project); err != nil {
 		return err
 	}
 	if s.EventNames, err = s.Project.EventNames().All(ctx); err != nil || s.Project.LeftOut == 0 {

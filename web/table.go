@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/web/chart"
 )
@@ -101,7 +102,7 @@ func (g Grids) cell(table *report.Table, row []any, i int) Cell {
 	column, value := table.Columns[i], row[i]
 	cell := Cell{Text: g.Names().Cell(column, value)}
 	if day, isDay := value.(calendar.Day); isDay && column.Key &&
-		(table.Meta.Interval != report.Whole || column.Name == "period") {
+		(table.Meta.Interval != query.Whole || column.Name == "period") {
 		cell.Text = g.Period(table.Meta, day)
 	}
 	if value == nil && column.Key && g.View.Null != "" {
@@ -166,8 +167,8 @@ func (g Grids) rowKey(table *report.Table, row []any) string {
 	for i, column := range table.Columns {
 		if day, isDay := row[i].(calendar.Day); isDay && column.Key {
 			span := g.SpanOf(table)
-			if span.Interval == report.Whole {
-				span.Interval = report.Daily
+			if span.Interval == query.Whole {
+				span.Interval = query.Daily
 			}
 			fmt.Fprint(&key, span.Number(day)-span.Number(span.From), ",")
 		} else if column.Key {

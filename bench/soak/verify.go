@@ -18,7 +18,7 @@ import (
 
 	"footfall/bench/drive"
 	"footfall/report"
-	_ "footfall/report/commerce" // registers its reports
+	"footfall/report/reports"
 )
 
 func reportPath(project, question string) string {
@@ -64,7 +64,7 @@ func (s *soak) verify(ctx context.Context, data string) error {
 	if err != nil {
 		return fmt.Errorf("the clean installation: %w", err)
 	}
-	fmt.Printf("Comparing %d answers of %d reports, after %d SDK requests and %d pings\n", len(expected), len(report.All()), len(s.batches), len(s.pings))
+	fmt.Printf("Comparing %d answers of %d reports, after %d SDK requests and %d pings\n", len(expected), len(reports.All()), len(s.batches), len(s.pings))
 	if err := drive.Await(ctx, patience, s.CheckDrained); err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func (s *soak) answersInPeace(ctx context.Context, data string) (map[string][]by
 		return nil, err
 	}
 	answers := map[string][]byte{}
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		telling := false
 		for _, question := range questions(r) {
 			answer, _, err := clean.Get(ctx, question)

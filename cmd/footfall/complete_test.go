@@ -3,9 +3,9 @@ package main
 import (
 	"testing"
 
-	"github.com/stretchr/testify/assert"
+	"footfall/report/reports"
 
-	"footfall/report"
+	"github.com/stretchr/testify/assert"
 )
 
 func TestCompletionOffersParametersChoicesAndFields(t *testing.T) {
@@ -15,7 +15,7 @@ func TestCompletionOffersParametersChoicesAndFields(t *testing.T) {
 		"by=os,ch":  "by=os,channel",
 		"filter=":   "filter=country:",
 	} {
-		offers, _ := completeParameter(report.Find("active"), nil, typed)
+		offers, _ := completeParameter(reports.Find("active"), nil, typed)
 		assert.Contains(t, offers, want)
 	}
 }

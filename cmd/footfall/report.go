@@ -14,6 +14,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/output"
+	"footfall/report/reports"
 	"footfall/store"
 )
 
@@ -29,7 +30,7 @@ func reportCommand() *cobra.Command {
 			return err
 		},
 	}
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		cmd.AddCommand(&cobra.Command{
 			Use: r.Name + " [key=value...]", Short: r.Summary, Long: describeReport(r),
 			RunE: func(cmd *cobra.Command, args []string) error {
@@ -67,7 +68,7 @@ func describeReport(r *report.Report) string {
 
 // parseReportArguments reads NAME key=value... A switch such as cumulative may stand alone.
 func parseReportArguments(args []string) (*report.Report, url.Values, error) {
-	r := report.Find(args[0])
+	r := reports.Find(args[0])
 	if r == nil {
 		return nil, nil, fmt.Errorf("there is no report %q: footfall report lists them", args[0])
 	}

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"footfall/report"
+	"footfall/report/adhoc"
 	"footfall/store"
 )
 
@@ -36,7 +37,7 @@ These keep their documented columns from version to version (see docs/sql.md):
 			}
 			return withProject(cmd, func(ctx context.Context, project *store.Project) error {
 				return format.Write(os.Stdout,
-					func(yield func(*report.Table, error) bool) { yield(report.AdHoc(ctx, project, query)) })
+					func(yield func(*report.Table, error) bool) { yield(adhoc.Run(ctx, project, query)) })
 			})
 		},
 	}

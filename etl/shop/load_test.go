@@ -17,7 +17,6 @@ import (
 	"footfall/config"
 	"footfall/etl/shop"
 	"footfall/etl/shop/shoptest"
-	_ "footfall/report/commerce"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/derive"

@@ -2,8 +2,9 @@ package commerce
 
 import (
 	"context"
-	"strings"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
@@ -13,26 +14,26 @@ type breakdown struct {
 	lead     string
 	measures []measure
 	// prepare settles the query's fields and notes.
-	prepare func(*query)
+	prepare func(*shopQuery)
 }
 
-func (b breakdown) register(r report.Report, fields report.FieldSet) {
-	r.People = finder(b.people).behind(peopleOf(b.measures))
-	register(r, fields, b.run)
+func (b breakdown) declare(r report.Report, fields plan.FieldSet) report.Report {
+	r.Fields, r.Run, r.People = report.Always(fields), runner(b.run).answer, finder(b.people).behind(peopleOf(b.measures))
+	return r
 }
 
-func (b breakdown) tally(q *query) tally {
+func (b breakdown) tally(q *shopQuery) tally {
 	b.prepare(q)
-	periodic := q.Interval != report.Whole
+	periodic := q.Plan.Interval != query.Whole
 	t := tally{
 		measures:  q.countingFirstLines(b.measures),
-		condition: func(*source) string { return q.SQL("$range AND $filters", nil) },
-		keys: func(s *source) (keys []string) {
+		condition: func(*plan.Source) string { return q.Plan.SQL("$range AND $filters", nil) },
+		keys: func(s *plan.Source) (keys []string) {
 			if periodic {
-				keys = append(keys, q.PeriodSQL("day"))
+				keys = append(keys, q.Plan.PeriodSQL("day"))
 			}
-			for _, field := range q.By {
-				keys = append(keys, keyOf(field, s))
+			for _, field := range q.Plan.By {
+				keys = append(keys, q.keyOf(field, s))
 			}
 			return keys
 		},
@@ -40,23 +41,28 @@ func (b breakdown) tally(q *query) tally {
 	if periodic {
 		t.keyColumns = []string{report.PeriodColumn.Name}
 	}
-	for _, field := range q.By {
+	for _, field := range q.Plan.By {
 		t.keyColumns = append(t.keyColumns, field.Name)
 	}
 	return t
 }
 
-func (b breakdown) people(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+func (b breakdown) people(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, error) {
 	return b.tally(q).people(ctx, q, c, c.Column)
 }
 
-func (b breakdown) run(ctx context.Context, q *query) (*report.Table, error) {
-	periodic := q.Interval != report.Whole
-	sql, columns := b.tally(q).sql(q, periodic), columnsOf(b.measures)
+func (b breakdown) run(ctx context.Context, q *shopQuery) (*report.Table, error) {
+	t, p, columns := b.tally(q), q.Plan, columnsOf(b.measures)
+	periodic := p.Interval != query.Whole
+	parts := plan.Parts{"tally": t.sql(q, periodic), "running": p.Running().SQL()}
+	for i, key := range keyNames(len(t.keyColumns))[report.OneIf(periodic):] {
+		parts["groups"] += ", " + key + " AS " + plan.Alias(i)
+	}
+	parts["groups"] += " "
+	order := "m_" + b.lead + " DESC $by_order"
 	if !periodic {
-		return q.SelectPage(ctx, q.Columns(nil, columns...), sql, strings.Join(append([]string{"m_" + b.lead + " DESC"}, keyNames(len(q.By))...), ", "))
+		return q.SelectPage(ctx, q.Columns(nil, columns...), p.SQL("SELECT * $groups FROM ($tally)", parts), order)
 	}
 	return q.SelectPage(ctx, q.Columns([]report.Column{report.PeriodColumn}, append(columns, report.CompleteColumn)...),
-		q.SQL("SELECT *, toBool(k0 < $running) FROM ($tally)", report.Parts{"tally": sql, "running": q.Shift(q.Today, 0).SQL()}),
-		"k0, m_"+b.lead+" DESC, "+strings.Join(keyNames(len(q.By)+1), ", "))
+		p.SQL("SELECT *, toBool(k0 < $running) $groups FROM ($tally)", parts), "k0, "+order)
 }

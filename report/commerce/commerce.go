@@ -5,10 +5,11 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"net/url"
 	"slices"
 	"strings"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store"
 )
@@ -29,35 +30,24 @@ var eventNotes = map[string]string{
 	"refund_payment": "There are no refund events, so what was refunded is unknown.",
 }
 
-// query is a report's query, with what its project's shop holds and the notes that its answer gathers.
-type query struct {
+// shopQuery is a report's query, with what its project's shop holds and the notes that its answer gathers.
+type shopQuery struct {
 	*report.Query
-	shop    store.Shop
-	missing []string
+	shop     store.Shop
+	segments query.Filters
+	missing  []string
 	// orphansOf names the tables whose orphans bear on the answer.
 	orphansOf []string
 }
 
-type runner func(context.Context, *query) (*report.Table, error)
+type runner func(context.Context, *shopQuery) (*report.Table, error)
 
-func register(r report.Report, fields report.FieldSet, run runner) {
-	r.Group, r.Run = report.Commerce, run.answer
-	if r.Fields == nil {
-		r.Fields = func(url.Values) report.FieldSet { return fields }
-	}
-	report.Register(r)
-}
-
-func newQuery(ctx context.Context, asked *report.Query) (*query, error) {
-	shop, err := asked.Project.Shop(ctx)
+func newQuery(ctx context.Context, asked *report.Query) (*shopQuery, error) {
+	shop, err := asked.Plan.Project.Shop(ctx)
 	if err != nil {
 		return nil, err
 	}
-	q := &query{Query: asked.With(func(*report.Query) {}), shop: shop}
-	if q.HasSegments() && !slices.ContainsFunc(q.Filters, isSegment) { // a report about users has them already
-		q.Filters = append(slices.Clone(q.Filters), report.Filter{Field: report.SegmentField, SQL: q.BuyersInSegments(shop.BuyerIDs())})
-	}
-	return q, nil
+	return &shopQuery{Query: asked.Using(asked.Plan.WithBuyers(shop.BuyerIDs())), shop: shop}, nil
 }
 
 func (run runner) answer(ctx context.Context, asked *report.Query) (*report.Table, error) {
@@ -74,7 +64,7 @@ func (run runner) answer(ctx context.Context, asked *report.Query) (*report.Tabl
 }
 
 // has reports whether any one of some tables or table.columns is there. If none is, the answer says so.
-func (q *query) has(needs ...string) bool {
+func (q *shopQuery) has(needs ...string) bool {
 	if len(needs) == 0 || slices.ContainsFunc(needs, q.holds) {
 		return true
 	}
@@ -88,7 +78,7 @@ func (q *query) has(needs ...string) bool {
 	return false
 }
 
-func (q *query) holds(need string) bool {
+func (q *shopQuery) holds(need string) bool {
 	if q.shop.FromEvents() {
 		switch table, column, _ := strings.Cut(need, "."); table {
 		case "order_info", "order_detail":
@@ -103,14 +93,14 @@ func (q *query) holds(need string) bool {
 }
 
 // amountSQL is an order's amount, which is null where no order has one.
-func (q *query) amountSQL() string {
+func (q *shopQuery) amountSQL() string {
 	if q.has(orderAmount.needs...) {
 		return "amount"
 	}
 	return "nullIf(amount, 0)"
 }
 
-func (q *query) explain(meta *report.Meta) {
+func (q *shopQuery) explain(meta *report.Meta) {
 	if meta.Extra == nil {
 		meta.Extra = map[string]any{}
 	}
@@ -130,36 +120,33 @@ func (q *query) explain(meta *report.Meta) {
 	}
 }
 
-func (q *query) hasCurrencies() bool { return len(q.shop.Currencies) > 1 }
+func (q *shopQuery) hasCurrencies() bool { return len(q.shop.Currencies) > 1 }
 
 // splitCurrencies adds the currency to the breakdown where there are several, so that they are never added together.
-func (q *query) splitCurrencies() {
-	if q.hasCurrencies() && !slices.Contains(q.By, currencyField) {
-		q.By = append(slices.Clone(q.By), currencyField)
+func (q *shopQuery) splitCurrencies() {
+	if q.hasCurrencies() && !slices.Contains(q.Plan.By, currencyField) {
+		q.Plan.By = append(slices.Clone(q.Plan.By), currencyField)
 	}
 }
 
-func isSegment(filter report.Filter) bool { return filter.Field == report.SegmentField }
-
-// inSegments applies the query's segments to a source, for a report whose filters do not reach its rows.
-func (q *query) inSegments(s *source) string {
-	if s.anonymous {
-		return q.InSegments(report.AmongUsers)
+// takeSegments removes the filters on segments from the plan, for a report whose other filters do not reach its facts.
+func (q *shopQuery) takeSegments() error {
+	q.segments, q.Plan.Filters = q.Plan.Filters.Segments()
+	if q.Plan.Filters.Fields().Has(query.SegmentField.Name) {
+		return query.Invalid("any", "this report cannot mix segments with other fields")
 	}
-	return q.BuyersInSegments(q.shop.BuyerIDs())
+	return nil
 }
 
-// endSQL is the first moment after the range.
-func (q *query) endSQL() string {
-	return fmt.Sprintf("fromUnixTimestamp64Milli(%d, 'UTC')", q.End().UnixMilli())
-}
+// inSegments applies the segments that were taken to a source.
+func (q *shopQuery) inSegments(s *plan.Source) string { return q.Plan.On(s).Where(q.segments) }
 
 // knownSQL is a time as it is known at the end of the range.
-func (q *query) knownSQL(moment string) string {
-	return fmt.Sprintf("if(%s < %s, %[1]s, NULL)", moment, q.endSQL())
+func (q *shopQuery) knownSQL(moment string) string {
+	return fmt.Sprintf("if(%s < %s, %[1]s, NULL)", moment, plan.TimeSQL(q.Plan.End()))
 }
 
 // daySQL is the local day of a time that may be null.
-func (q *query) daySQL(moment string) string {
-	return fmt.Sprintf("if(%s IS NULL, NULL, %s)", moment, q.Project.LocalDaySQL("assumeNotNull("+moment+")"))
+func (q *shopQuery) daySQL(moment string) string {
+	return fmt.Sprintf("if(%s IS NULL, NULL, %s)", moment, q.Plan.Project.LocalDaySQL("assumeNotNull("+moment+")"))
 }

@@ -9,6 +9,7 @@ import (
 	"footfall/etl/shop/shoptest"
 	"footfall/report"
 	"footfall/report/commerce"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/schema"
@@ -140,13 +141,13 @@ func TestAnItemMayBeTheNameOfASKU(t *testing.T) {
 
 // askEverything runs every commerce report, subject and kind of row.
 func askEverything(t *testing.T, p *store.Project) {
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		if r.Group == report.Commerce {
 			reporttest.Run(t, p, r.Name)
 		}
 	}
 	for name, param := range map[string]string{"summary": "subject", "rows": "of"} {
-		declared, _ := report.Find(name).Param(param)
+		declared, _ := reports.Find(name).Param(param)
 		for _, choice := range declared.Choices {
 			reporttest.Run(t, p, name, param+"="+choice)
 		}

@@ -1,60 +1,59 @@
 package commerce
 
-import "footfall/report"
-
-// placeSQL orders events, and the sessions that begin with them.
-const placeSQL = "bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq"
-
-var (
-	orders        = &source{sql: "order_facts", priced: true}
-	payments      = &source{sql: "(SELECT * FROM payment_facts WHERE kind = 'payment' AND closed)", priced: true}
-	refunds       = &source{sql: "(SELECT * FROM payment_facts WHERE kind = 'refund' AND closed)", priced: true}
-	lines         = &source{sql: "line_facts", priced: true}
-	paidLines     = &source{sql: "(SELECT * REPLACE (paid_day AS day, paid_time AS time) FROM line_facts WHERE paid_day > toDate(0))", priced: true}
-	couponLines   = &source{sql: "(SELECT * FROM line_facts WHERE coupon_id != '')", priced: true}
-	activityLines = &source{sql: "(SELECT * FROM line_facts WHERE activity != '')", priced: true}
-	claims        = &source{sql: "coupon_facts", moment: "claimed_at"}
-	couponOrders  = &source{sql: "coupon_facts", moment: "ordered_at"}
-	couponUses    = &source{sql: "coupon_facts", moment: "used_at"}
-	expiries      = &source{sql: "(SELECT * FROM coupon_facts WHERE used_at IS NULL AND status != '1403' AND expires_at <= now())", moment: "expires_at"}
-	reviews       = &source{sql: "(SELECT * FROM action_facts WHERE kind = 'review')"}
-	sessions      = &source{sql: "sessions", behaviour: true, anonymous: true}
-	activeDays    = &source{sql: "user_days", behaviour: true, anonymous: true}
-	intents       = &source{behaviour: true, sql: `(
-		SELECT day, time, event, $account AS buyer_id, item AS sku_id FROM events WHERE event IN ('cart_add', 'favor_add'))`}
-	// A session belongs to each account that one of its events names.
-	accountSessions = &source{behaviour: true, sql: `(
-		SELECT DISTINCT s.day AS day, s.time AS time, s.user AS user, s.seq AS seq, e.buyer_id AS buyer_id
-		FROM (SELECT user, session, (` + placeSQL + `) AS place, $account AS buyer_id FROM events WHERE user != 0 AND buyer_id != '') AS e
-		ASOF JOIN (SELECT day, time, seq, user, session, (` + placeSQL + `) AS place FROM sessions) AS s
-			ON s.user = e.user AND s.session = e.session AND e.place >= s.place)`}
+import (
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/report"
 )
 
-func count(s *source, needs ...string) measure {
-	return measure{Column: report.Column{Type: report.Integer}, source: s, function: "count", needs: needs}
+var (
+	orders        = plan.Orders
+	payments      = plan.Payments.Where("kind = 'payment' AND closed")
+	refunds       = plan.Payments.Where("kind = 'refund' AND closed")
+	lines         = plan.OrderLines
+	paidLines     = plan.PaidLines
+	couponLines   = lines.Where("coupon_id != ''")
+	activityLines = lines.Where("activity != ''")
+	claims        = plan.Coupons.At("claimed_at")
+	couponOrders  = plan.Coupons.At("ordered_at")
+	couponUses    = plan.Coupons.At("used_at")
+	expiries      = plan.Coupons.Where("used_at IS NULL AND status != '1403' AND expires_at <= now()").At("expires_at")
+	reviews       = plan.Actions.Where("kind = 'review'")
+	sessions      = plan.AllSessions
+	intents       = plan.BuyerEvents.Where("event IN ('cart_add', 'favor_add')")
+)
+
+func measureOf(kind report.Type, s *plan.Source, aggregate query.Aggregate, column string, needs ...string) measure {
+	field := query.Field{Type: query.Number, Source: column}
+	metric := query.Metric{Measure: query.Measure{Aggregate: aggregate, Unit: query.Unit(field)}, Field: field}
+	return measure{Column: report.Column{Type: kind}, source: s, metric: metric, needs: needs}
 }
 
-func distinct(s *source, column string, needs ...string) measure {
-	return measure{Column: report.Column{Type: report.Integer}, source: s, function: "uniqExact", argument: column, needs: needs}
+func count(s *plan.Source, needs ...string) measure {
+	return measureOf(report.Integer, s, query.Count, "", needs...)
 }
 
-func sum(kind report.Type, s *source, column string, needs ...string) measure {
-	return measure{Column: report.Column{Type: kind}, source: s, function: "sum", argument: column, needs: needs}
+func distinct(s *plan.Source, column string, needs ...string) measure {
+	return measureOf(report.Integer, s, query.Distinct, column, needs...)
 }
 
-func money(s *source, column string, needs ...string) measure {
+func sum(kind report.Type, s *plan.Source, column string, needs ...string) measure {
+	return measureOf(kind, s, query.Sum, column, needs...)
+}
+
+func money(s *plan.Source, column string, needs ...string) measure {
 	return sum(report.Money, s, column, needs...)
 }
 
-func buyersOf(s *source) measure {
+func buyersOf(s *plan.Source) measure {
 	return distinct(s, "buyer", "order_info.user_id").where("buyer != 0").opens("Buyers").named("buyers", "Buyers", "Distinct buyers who placed an order.")
 }
 
-func originalOf(s *source, needs ...string) measure {
+func originalOf(s *plan.Source, needs ...string) measure {
 	return money(s, "original_amount", needs...).named("original_amount", "Before discounts", "The value of what was ordered, before discounts.")
 }
 
-func discountOf(s *source, column string, needs ...string) measure {
+func discountOf(s *plan.Source, column string, needs ...string) measure {
 	return money(s, column, needs...).named("discount", "Discount", "What was taken off the price.")
 }
 

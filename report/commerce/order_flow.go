@@ -6,19 +6,21 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
-func init() {
-	register(report.Report{
-		Name: "order-flow", Title: "Order flow", Position: 20,
-		Summary: "When each order reached its milestones and closed, as known at the end of the range.",
-		People:  finder(flowPeople).behind(map[string]string{"orders": whoOrdered}),
-		Params: withRange(report.FilterBy, report.Param{
-			Name: "flow", Label: "Flow", Kind: report.BooleanParam, Default: "false",
-			Help: "Adds to meta how many orders went from each milestone to the next, and how long that took.",
-		}),
-	}, orderFields, orderFlow)
+// OrderFlow lists each order's milestones.
+var OrderFlow = report.Report{
+	Name: "order-flow", Title: "Order flow",
+	Summary: "When each order reached its milestones and closed, as known at the end of the range.",
+	People:  finder(flowPeople).behind(map[string]string{"orders": whoOrdered}),
+	Params: withRange(report.FilterBy, report.Param{
+		Name: "flow", Label: "Flow", Kind: report.BooleanParam, Default: "false",
+		Help: "Adds to meta how many orders went from each milestone to the next, and how long that took.",
+	}),
+	Fields: report.Always(orderFields), Run: runner(orderFlow).answer,
 }
 
 // Milestones lists what can happen to an order, in order.
@@ -35,7 +37,7 @@ const daysToReturn = 7
 
 // milestonesSQL names each milestone as it is known at the end of the range, and expired for an order that ran out unpaid.
 // An order whose status or later milestones show that it was paid has not expired, even if the time of payment is unknown.
-func (q *query) milestonesSQL() string {
+func (q *shopQuery) milestonesSQL() string {
 	named := []string{"time AS placed"}
 	for _, milestone := range Milestones[1:] {
 		named = append(named, q.knownSQL(milestone.Name+"_at")+" AS "+milestone.Name)
@@ -44,23 +46,24 @@ func (q *query) milestonesSQL() string {
 		paid IS NOT NULL OR ifNull(%s IS NOT NULL, 0)
 			OR paid_at IS NULL AND (status IN ('1002', '1004', '1005', '1006') OR coalesce(finished, refund_requested, refunded) IS NOT NULL) AS was_paid,
 		if(was_paid OR cancelled IS NOT NULL OR expires_at > fromUnixTimestamp64Milli(%d, 'UTC'), NULL, %s) AS expired`,
-		q.knownSQL("callback_at"), q.Now.UnixMilli(), q.knownSQL("expires_at"))
+		q.knownSQL("callback_at"), q.Plan.Now.UnixMilli(), q.knownSQL("expires_at"))
 }
 
-func orderFlow(ctx context.Context, q *query) (*report.Table, error) {
+func orderFlow(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	q.orphansOf = []string{"order_info", "order_status_log"}
-	columns := slices.Concat([]report.Column{orderField.Column()}, Milestones, []report.Column{closedOnColumn, orderAmount.Column})
-	parts := report.Parts{
-		"milestones": q.milestonesSQL(), "page": q.pageDays("order_facts", "placed"), "last": min(q.To, q.Today).SQL(), "currency": "", "amount": q.amountSQL(),
+	columns := slices.Concat([]report.Column{report.KeyOf(orderField)}, Milestones, []report.Column{closedOnColumn, orderAmount.Column})
+	parts := plan.Parts{
+		"milestones": q.milestonesSQL(), "page": q.pageDays(orders, "placed"), "orders": q.Plan.Rows(orders),
+		"last": min(q.Plan.To, q.Plan.Today()).SQL(), "currency": "", "amount": q.amountSQL(),
 		"ended": q.daySQL("coalesce(cancelled, refunded, expired)"), "kept": fmt.Sprintf("%s + %d", q.daySQL("finished"), daysToReturn),
 	}
 	if q.hasCurrencies() {
-		columns, parts["currency"] = append(columns, currencyField.Column()), ", currency"
+		columns, parts["currency"] = append(columns, report.KeyOf(currencyField)), ", currency"
 	}
-	table, err := q.SelectPage(ctx, columns, q.SQL(`
+	table, err := q.SelectPage(ctx, columns, q.Plan.SQL(`
 		$milestones, coalesce($ended, if(refund_requested IS NULL, $kept, NULL)) AS closing
 		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL), $amount $currency
-		FROM order_facts WHERE $range AND $filters AND $page`, parts), "placed, length(order_id), order_id"+parts["currency"])
+		FROM $orders WHERE $range AND $filters AND $page`, parts), "placed, length(order_id), order_id"+parts["currency"])
 	if err != nil || !q.Bool("flow") {
 		return table, err
 	}
@@ -99,7 +102,7 @@ var precursors = [][]string{
 	{"refund_requested", "finished", "paid", "placed"}, {"refunded", "refund_requested", "finished", "paid", "placed"},
 }
 
-func (q *query) flow(ctx context.Context) (flow Flow, err error) {
+func (q *shopQuery) flow(ctx context.Context) (flow Flow, err error) {
 	var moves []Move
 	aggregates := "toInt64(count())"
 	for _, chain := range precursors {
@@ -113,8 +116,9 @@ func (q *query) flow(ctx context.Context) (flow Flow, err error) {
 	for i := range moves {
 		targets = append(targets, &moves[i].Orders, &moves[i].MedianSeconds)
 	}
-	sql := q.SQL("$milestones SELECT $aggregates FROM order_facts WHERE $range AND $filters", report.Parts{"milestones": q.milestonesSQL(), "aggregates": aggregates})
-	err = q.Project.DB.Scan(ctx, sql, q.Args(), targets...)
+	sql := q.Plan.SQL("$milestones SELECT $aggregates FROM $orders WHERE $range AND $filters",
+		plan.Parts{"orders": q.Plan.Rows(orders), "milestones": q.milestonesSQL(), "aggregates": aggregates})
+	err = q.Plan.Scan(ctx, sql, targets...)
 	flow.Moves = slices.DeleteFunc(moves, func(m Move) bool { return m.Orders == 0 })
 	return flow, err
 }
@@ -129,22 +133,22 @@ func movedSQL(chain []string) string {
 }
 
 // flowPeople finds the buyers of all orders, of those that reached the key milestone, or of those that did so straight from after.
-func flowPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
-	milestone, narrowed := c.Key("milestone")
-	after, moved := c.Key("after")
+func flowPeople(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, error) {
+	milestone, narrowed := c.Text("milestone")
+	after, moved := c.Text("after")
 	chain := slices.IndexFunc(precursors, func(chain []string) bool { return chain[0] == milestone })
 	condition := "1"
 	switch {
 	case !narrowed && !moved:
 	case chain < 0 || moved && slices.Index(precursors[chain], after) < 1:
-		return nil, report.Invalid("at", "names no milestone, or no step between two")
+		return nil, query.Invalid("at", "names no milestone, or no step between two")
 	case moved:
 		condition = movedSQL(precursors[chain][:slices.Index(precursors[chain], after)+1])
 	default:
 		condition = precursors[chain][0] + " IS NOT NULL"
 	}
-	return q.buyersIn(ctx, c, q.SQL("($milestones SELECT buyer_id FROM order_facts WHERE $range AND $filters AND $condition)",
-		report.Parts{"milestones": q.milestonesSQL(), "condition": condition}), "1")
+	return q.buyersIn(ctx, c, q.Plan.SQL("($milestones SELECT buyer_id FROM $orders WHERE $range AND $filters AND $condition)",
+		plan.Parts{"orders": q.Plan.Rows(orders), "milestones": q.milestonesSQL(), "condition": condition}), "1")
 }
 
 func millisSQL(moment string) string { return "toUnixTimestamp64Milli(assumeNotNull(" + moment + "))" }

@@ -4,11 +4,12 @@ import (
 	"context"
 	"slices"
 
+	"footfall/query"
 	"footfall/report"
 )
 
 // finder finds the people behind one of a report's numbers.
-type finder func(context.Context, *query, *report.Count) ([]uint64, error)
+type finder func(context.Context, *shopQuery, *report.Count) ([]uint64, error)
 
 func (find finder) behind(counts map[string]string) report.People {
 	return report.People{Counts: counts, Find: func(ctx context.Context, asked *report.Query, c *report.Count) ([]uint64, error) {
@@ -32,24 +33,24 @@ func peopleOf(measures []measure) map[string]string {
 }
 
 // buyersIn reads the buyers of the rows that meet a condition.
-func (q *query) buyersIn(ctx context.Context, c *report.Count, rows, condition string) ([]uint64, error) {
+func (q *shopQuery) buyersIn(ctx context.Context, c *report.Count, rows, condition string) ([]uint64, error) {
 	c.Buyers = q.shop.BuyerIDs()
-	return q.SelectKeys(ctx, "SELECT DISTINCT xxh3(buyer_id) FROM "+rows+" WHERE buyer_id != '' AND "+condition)
+	return q.Plan.Keys(ctx, "SELECT DISTINCT xxh3(buyer_id) FROM "+rows+" WHERE buyer_id != '' AND "+condition)
 }
 
 // people reads the users or buyers of the very rows that a measure aggregates for the count's keys.
-func (t tally) people(ctx context.Context, q *query, c *report.Count, name string) ([]uint64, error) {
+func (t tally) people(ctx context.Context, q *shopQuery, c *report.Count, name string) ([]uint64, error) {
 	i := slices.IndexFunc(t.measures, func(m measure) bool { return m.Name == name && m.people != "" })
 	if i < 0 {
-		return nil, report.Invalid("count", "%q is no column under these parameters", name)
+		return nil, query.Invalid("count", "%q is no column under these parameters", name)
 	}
 	m := t.measures[i]
-	condition := m.where(t.condition(m.source)).condition
+	condition := q.Plan.Where(m.metric.Events.Conditions()) + " AND " + t.condition(m.source)
 	for i, key := range t.keys(m.source) {
-		condition += " AND " + c.Is(q.Query, t.keyColumns[i], key)
+		condition += " AND " + c.Is(q.Plan, t.keyColumns[i], key)
 	}
-	if m.source.anonymous {
-		return q.SelectKeys(ctx, "SELECT DISTINCT user FROM "+q.rowsOf(m.source)+" WHERE user != 0 AND "+condition)
+	if m.source.Anonymous {
+		return q.Plan.Keys(ctx, "SELECT DISTINCT user FROM "+q.Plan.Rows(m.source)+" WHERE user != 0 AND "+condition)
 	}
-	return q.buyersIn(ctx, c, q.rowsOf(m.source), condition)
+	return q.buyersIn(ctx, c, q.Plan.Rows(m.source), condition)
 }

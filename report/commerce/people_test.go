@@ -15,6 +15,8 @@ import (
 
 	"footfall/etl/shop/shoptest"
 	"footfall/report"
+	"footfall/report/people"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/privacy"
@@ -47,7 +49,7 @@ func shopVisitors(names ...string) (events []schema.Event) {
 
 func find(t *testing.T, p *store.Project, values url.Values) store.Members {
 	t.Helper()
-	found, err := report.FindPeople(t.Context(), report.Request{Project: p, Values: values, Now: reporttest.Now})
+	found, err := people.Finder(reports.Find).Members(t.Context(), report.Request{Project: p, Values: values, Now: reporttest.Now})
 	require.NoError(t, err, values)
 	return found
 }
@@ -91,7 +93,7 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		"revenue?interval=none&days=20&to=2025-06-15", "summary?subject=area", "summary?subject=area&interval=week&filter=segment:eq:Carts",
 		"summary?subject=sku&interval=month", "summary?subject=coupon&interval=month", "summary?subject=activity",
 	}
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		if r.Group == report.Commerce {
 			questions = append(questions, r.Name+"?days=15&to=2025-06-15")
 		}
@@ -164,7 +166,7 @@ func TestASegmentKeepsExactlyTheBuyers(t *testing.T) {
 	p := smallShop(t)
 	segment, err := segments.Of(p).CreateOf(t.Context(), "Claimers", nil, find(t, p, url.Values{"of": {"coupons"}, "count": {"claimed"}}))
 	require.NoError(t, err)
-	count, err := report.CountSegment(t.Context(), report.Request{Project: p}, segment)
+	count, err := people.CountSegment(t.Context(), report.Request{Project: p}, segment)
 	require.NoError(t, err)
 	assert.EqualValues(t, 2, count)
 	expect(t, p, "people filter=segment:eq:Claimers sort=buyer", "buyer", "ann", "bob")
@@ -189,7 +191,7 @@ func TestAnErasedBuyerLeavesListsAndSegments(t *testing.T) {
 	}
 	expect(t, p, "people of=orders count=buyers", "buyer", "bob")
 	expect(t, p, "people filter=segment:eq:Buyers", "buyer", "bob")
-	count, err := report.CountSegment(t.Context(), report.Request{Project: p}, segment)
+	count, err := people.CountSegment(t.Context(), report.Request{Project: p}, segment)
 	require.NoError(t, err)
 	assert.EqualValues(t, 1, count)
 }
@@ -207,6 +209,6 @@ func TestTheEarlierPeriodIsKnownAsOfTheSameHour(t *testing.T) {
 	}
 	for of, want := range map[string][]int64{"events": {2, 1}, "sessions": {2, 1}, "upgrades": {0, 0}, "order_lines": {2, 1}} {
 		table := reporttest.Run(t, p, "rows", "of="+of, "days=1", "compare=previous", "limit=1")
-		assert.Equal(t, []any{want[0], want[1]}, []any{table.Meta.Extra[report.RowsTotal], table.Previous.Meta.Extra[report.RowsTotal]}, of)
+		assert.Equal(t, []any{want[0], want[1]}, []any{table.Meta.Extra[report.Total], table.Previous.Meta.Extra[report.Total]}, of)
 	}
 }

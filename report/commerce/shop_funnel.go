@@ -5,30 +5,37 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
+	"footfall/store/schema"
 )
 
-func init() {
-	register(report.Report{
-		Name: "shop-funnel", Title: "Shop funnel", Position: 50,
-		Summary: "How many saw the home page, saw a product, added to a cart, ordered and paid, each counted by itself.",
-		People:  finder(stepPeople).behind(map[string]string{"users": "Users"}),
-		Params: withRange(report.FilterBy,
-			report.Param{Name: "home", Label: "Home page", Kind: report.PageParam, Default: "home", Help: "The page of the first step."},
-			report.Param{Name: "product", Label: "Product page", Kind: report.PageParam, Default: "good_detail", Help: "The page of the second step."}),
-	}, report.FieldSet{Listed: []report.Field{textField("page", "Page")}, Source: "events", Segments: report.SegmentsByReport}, shopFunnel)
+// ShopFunnel counts five steps, each by itself.
+var ShopFunnel = report.Report{
+	Name: "shop-funnel", Title: "Shop funnel",
+	Summary: "How many saw the home page, saw a product, added to a cart, ordered and paid, each counted by itself.",
+	People:  finder(stepPeople).behind(map[string]string{"users": "Users"}),
+	Params: withRange(report.FilterBy,
+		report.Param{Name: "home", Label: "Home page", Kind: report.PageParam, Default: "home", Help: "The page of the first step."},
+		report.Param{Name: "product", Label: "Product page", Kind: report.PageParam, Default: "good_detail", Help: "The page of the second step."}),
+	Fields: report.Always(plan.FieldSet{Listed: query.Fields{pageField}, Source: plan.Events, Segments: true}),
+	Run:    runner(shopFunnel).answer,
 }
 
+var pageField = textField("page", "Page")
+
 // shopSteps has a measure for each step, with the step's number as its name and the step's name as its label.
-func shopSteps(q *query) (tally, error) {
-	if slices.ContainsFunc(q.Filters, func(f report.Filter) bool { return !isSegment(f) }) {
-		return tally{}, report.Invalid("filter", "the shop funnel is filtered by segments only")
+func shopSteps(q *shopQuery) (tally, error) {
+	if err := q.takeSegments(); err != nil || len(q.Plan.Filters) > 0 {
+		return tally{}, query.Invalid("filter", "the shop funnel is filtered by segments only")
 	}
 	names := []string{q.Text("home"), q.Text("product"), "cart_add", "order", "payment"}
-	views := &source{anonymous: true, sql: "(SELECT * FROM events WHERE event = 'page_view' AND user != 0 AND " + q.OneOf("page", names[:2]) + ")"}
+	viewed := query.Events(schema.PageView).Where(query.Is(pageField, names[:2]...), query.Holds("user != 0"))
+	views := plan.Events.Where(q.Plan.Where(viewed.Conditions()))
 	steps := []measure{
-		distinct(views, "user").where("page = " + q.Bind(names[0])),
-		distinct(views, "user").where("page = " + q.Bind(names[1])),
+		distinct(views, "user").where("page = " + q.Plan.Bind(names[0])),
+		distinct(views, "user").where("page = " + q.Plan.Bind(names[1])),
 		distinct(intents, "buyer_id").where("event = 'cart_add' AND buyer_id != ''"),
 		buyersOf(orders),
 		distinct(payments, "buyer", "payment_info").where("buyer != 0"),
@@ -37,24 +44,25 @@ func shopSteps(q *query) (tally, error) {
 		steps[i] = step.named(strconv.Itoa(i+1), names[i], "").opens("Users")
 	}
 	return tally{
-		measures: steps, keys: func(*source) []string { return nil }, condition: func(s *source) string { return q.SQL("$range AND ", nil) + q.inSegments(s) },
+		measures: steps, keys: func(*plan.Source) []string { return nil },
+		condition: func(s *plan.Source) string { return q.Plan.SQL("$range AND ", nil) + q.inSegments(s) },
 	}, nil
 }
 
-func stepPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
+func stepPeople(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, error) {
 	steps, err := shopSteps(q)
 	if err != nil {
 		return nil, err
 	}
 	c.Key("name") // it follows from the step
-	step, _ := c.Key("step")
+	step, _ := c.Text("step")
 	if !slices.ContainsFunc(steps.measures, func(m measure) bool { return m.Name == step }) {
-		return nil, report.Invalid("at", "needs a step from 1 to %d", len(steps.measures))
+		return nil, query.Invalid("at", "needs a step from 1 to %d", len(steps.measures))
 	}
 	return steps.people(ctx, q, c, step)
 }
 
-func shopFunnel(ctx context.Context, q *query) (*report.Table, error) {
+func shopFunnel(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	steps, err := shopSteps(q)
 	if err != nil {
 		return nil, err

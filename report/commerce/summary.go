@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store/clickhouse"
 )
@@ -23,103 +25,100 @@ type Window struct {
 // Windows lists them.
 var Windows = []Window{{"_1d", "1 day", 1}, {"_7d", "7 days", 7}, {"_30d", "30 days", 30}, {"_all", "all time", 0}}
 
-func init() {
-	interval := report.IntervalParam(report.Whole)
-	interval.Help = "none gives totals over 1, 7 and 30 days and since the start, all ending on the range's last day. Any other gives each period of the range."
-	register(report.Report{
-		Name: "summary", Title: "Subjects", Position: 100,
-		Summary: "Everything about each user, visitor, SKU, coupon, activity or area: by day, or over 1, 7 and 30 days and all time.",
-		Params: withRange(report.FilterBy, interval, report.Param{
-			Name: "subject", Label: "Subject", Kind: report.ChoiceParam, Default: subjectNames[0], Choices: subjectNames, Help: "What each row is about.",
-		}),
-		People: summaryCounts(),
-		Fields: func(values url.Values) report.FieldSet {
-			return subjects[cmp.Or(values.Get("subject"), subjectNames[0])].fields()
-		},
-	}, report.FieldSet{}, summary)
+// Summary has a row for each user, visitor, SKU, coupon, activity or area.
+var Summary = report.Report{
+	Name: "summary", Title: "Entity summaries",
+	Summary: "Everything about each user, visitor, SKU, coupon, activity or area: by day, or over 1, 7 and 30 days and all time.",
+	Params: withRange(report.FilterBy, summaryInterval(), report.Param{
+		Name: "subject", Label: "Subject", Kind: report.ChoiceParam, Default: subjectNames[0], Choices: subjectNames,
+		Help: "What each row is about.",
+	}),
+	Fields: func(values url.Values) plan.FieldSet {
+		return plan.FieldSet{Listed: subjects[cmp.Or(values.Get("subject"), subjectNames[0])].shown(), Segments: true}
+	},
+	Run: runner(summary).answer, People: summaryCounts(),
+}
+
+func summaryInterval() report.Param {
+	interval := whole
+	interval.Help = "none gives totals over 1, 7 and 30 days and since the start, all ending on the range's last day. " +
+		"Any other gives each period of the range."
+	return interval
 }
 
 // shown pairs the columns that say what a row is about with their SQL in the summary's outer query.
-func (s subject) shown() (fields []report.Field) {
+func (s subject) shown() (fields query.Fields) {
 	for i, key := range s.keys {
-		key.SQL = fmt.Sprint("k", i)
+		key.Source = fmt.Sprint("k", i)
 		fields = append(fields, key)
 	}
 	if s.label.Name != "" {
-		return append(fields, field(s.label.Name, s.label.Label, report.Text, "name"))
+		return append(fields, field(s.label.Name, s.label.Label, query.Text, "name"))
 	}
 	if s.names != nil {
-		fields[0].SQL = "name"
+		fields[0].Source = "name"
 	}
 	return fields
 }
 
-func (s subject) fields() report.FieldSet {
-	return report.FieldSet{Listed: s.shown(), Segments: report.SegmentsByReport}
-}
-
 // measuresFor settles the range, and returns the measures with their windows if they have any.
-func (s subject) measuresFor(q *query) []measure {
-	q.By = s.keys
+func (s subject) measuresFor(q *shopQuery) []measure {
+	q.Plan.By = s.keys
 	measures := q.countingFirstLines(s.measures)
-	if q.Interval == report.Whole {
-		q.From, measures = 0, overWindows(measures, q.To)
+	if q.Plan.Interval == query.Whole {
+		q.Plan.From, measures = 0, overWindows(measures, q.Plan.To)
 	}
 	return measures
 }
 
 // subject adds the currency to the keys where money must be kept apart.
-func (q *query) subject() (s subject, shown []report.Field) {
+func (q *shopQuery) subject() (s subject, shown query.Fields, err error) {
 	// Filters pick among the finished rows, but segments among the facts that go into them.
-	q.Filters = slices.DeleteFunc(q.Filters, isSegment)
+	err = q.takeSegments()
 	s = subjects[q.Text("subject")]
 	shown = s.shown()
-	if q.hasCurrencies() && slices.ContainsFunc(s.measures, func(m measure) bool { return m.source != nil && m.source.priced }) {
-		shown = append(shown, field("currency", "Currency", report.Text, fmt.Sprint("k", len(s.keys))))
+	if q.hasCurrencies() && slices.ContainsFunc(s.measures, func(m measure) bool { return m.source != nil && m.source.Priced }) {
+		shown = append(shown, field("currency", "Currency", query.Text, fmt.Sprint("k", len(s.keys))))
 		s.keys = append(slices.Clone(s.keys), currencyField)
 	}
-	return s, shown
+	return s, shown, err
 }
 
-func summary(ctx context.Context, q *query) (*report.Table, error) {
-	s, shown := q.subject()
+func summary(ctx context.Context, q *shopQuery) (*report.Table, error) {
+	s, shown, err := q.subject()
+	if err != nil {
+		return nil, err
+	}
 	measures, lead := s.measuresFor(q), s.lead
-	if q.Interval == report.Whole {
+	if q.Plan.Interval == query.Whole {
 		lead += "_all"
 	}
 	order := fmt.Sprintf("m_%s DESC, rank, %s", lead, strings.Join(keyNames(len(s.keys)), ", "))
-	if q.Interval != report.Whole {
+	if q.Plan.Interval != query.Whole {
 		period := fmt.Sprint("k", len(s.keys))
-		shown, order = slices.Concat([]report.Field{field("period", "Period", report.Date, period)}, shown), period+", "+order
+		shown, order = slices.Concat(query.Fields{field("period", "Period", query.Type(report.Date), period)}, shown), period+", "+order
 	}
-	var fresh report.Sessions
 	if slices.ContainsFunc(measures, func(m measure) bool { return m.Name == "sessions" || m.Name == "sessions_all" }) {
-		caughtUp, err := q.Sessions(ctx)
-		if err != nil {
+		if _, err := q.Plan.Sessions(ctx); err != nil {
 			return nil, err
 		}
-		fresh = *caughtUp
 	}
 	among, err := q.leaders(ctx, s)
 	if err != nil {
 		return nil, err
 	}
-	table, err := q.summarise(ctx, s, shown, measures, among, order)
-	if err == nil {
-		table.Meta.AsOf = fresh.AsOf
-	}
-	return table, err
+	return q.summarise(ctx, s, shown, measures, among, order)
 }
 
-func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, measures []measure, among func(string) string, order string) (*report.Table, error) {
-	parts := report.Parts{"names": "", "tally": s.tally(q, measures, among).sql(q, false)}
+func (q *shopQuery) summarise(ctx context.Context, s subject, shown query.Fields, measures []measure, among func(string) string, order string) (*report.Table, error) {
+	parts := plan.Parts{"names": "", "tally": s.tally(q, measures, among).sql(q, false)}
 	if s.names != nil {
 		parts["names"] = "LEFT JOIN (" + s.names(q, among) + ") AS names ON names.id = k0"
 	}
 	var columns []report.Column
 	var selected []string
 	for _, f := range shown {
-		columns, selected = append(columns, f.Column()), append(selected, f.SQL+" AS shown_"+f.Name)
+		columns, selected = append(columns, report.KeyOf(f)), append(selected, f.Source+" AS shown_"+f.Name)
 	}
 	for _, m := range measures {
 		value := "m_" + m.Name
@@ -129,7 +128,7 @@ func (q *query) summarise(ctx context.Context, s subject, shown []report.Field, 
 		columns, selected = append(columns, m.Column), append(selected, value)
 	}
 	parts["columns"] = strings.Join(selected, ", ")
-	return q.SelectPage(ctx, columns, q.SQL("SELECT $columns, xxh3(k0) AS rank, COLUMNS('^k[0-9]') FROM ($tally) AS measured $names WHERE $filters", parts), order)
+	return q.SelectPage(ctx, columns, q.Plan.SQL("SELECT $columns, xxh3(k0) AS rank, COLUMNS('^k[0-9]') FROM ($tally) AS measured $names WHERE $filters", parts), order)
 }
 
 // overWindows gives each measure once for each window, and then the first and last days.
@@ -153,10 +152,10 @@ func overWindows(measures []measure, to calendar.Day) (all []measure) {
 }
 
 // dayMeasures are the first and last day of one source, or with nil of all.
-func dayMeasures(name, first, last string, s *source) []measure {
+func dayMeasures(name, first, last string, s *plan.Source) []measure {
 	return []measure{
-		{Column: report.Column{Name: "first_" + name, Label: first, Type: report.Date}, source: s, function: "min", argument: "day"},
-		{Column: report.Column{Name: "last_" + name, Label: last, Type: report.Date}, source: s, function: "max", argument: "day"},
+		measureOf(report.Date, s, query.Min, "day").named("first_"+name, first, ""),
+		measureOf(report.Date, s, query.Max, "day").named("last_"+name, last, ""),
 	}
 }
 
@@ -165,21 +164,24 @@ const mostLeaders = 20_000
 
 // leaders returns the condition that a key is on the requested page or before it. The lead measure alone decides
 // that in the usual order, as long as enough subjects have any of it. Otherwise the condition keeps all.
-func (q *query) leaders(ctx context.Context, s subject) (func(key string) string, error) {
-	wanted := q.Int("offset") + q.Int("limit") + 1
-	if !s.many || len(s.keys) > 1 || wanted > mostLeaders || q.Given("sort") || q.Given("filter") || q.HasSegments() {
+func (q *shopQuery) leaders(ctx context.Context, s subject) (func(key string) string, error) {
+	wanted := q.PageEnd()
+	if !s.many || len(s.keys) > 1 || wanted > mostLeaders || q.Given("sort") || len(q.Plan.Filters)+len(q.segments) > 0 {
 		return anyKey, nil
 	}
 	lead := s.measures[slices.IndexFunc(s.measures, func(m measure) bool { return m.Name == s.lead })]
-	parts := report.Parts{"key": s.keyOn(q, lead.source), "lead": lead.aggregate(), "rows": q.rowsOf(lead.source), "wanted": fmt.Sprint(wanted), "first": "1"}
-	if q.Interval != report.Whole { // pages then run period by period, so only the first period's rows are certain
-		parts["first"] = "day < " + q.Shift(q.From, 1).SQL()
+	parts := plan.Parts{
+		"key": s.keyOn(q, lead.source), "lead": q.Plan.Aggregate(lead.metric),
+		"rows": q.Plan.Rows(lead.source), "wanted": fmt.Sprint(wanted), "first": "1",
+	}
+	if q.Plan.Interval != query.Whole { // pages then run period by period, so only the first period's rows are certain
+		parts["first"] = "day < " + q.Plan.Shift(q.Plan.From, 1).SQL()
 	}
 	var ranks []uint64
-	err := q.Project.DB.Scan(ctx, q.SQL(`
+	err := q.Plan.Scan(ctx, q.Plan.SQL(`
 		SELECT groupArray(rank) FROM (
 			SELECT xxh3($key) AS rank, $lead AS lead FROM $rows WHERE $range AND $first GROUP BY rank
-			HAVING lead > 0 AND rank != xxh3('') ORDER BY lead DESC, rank LIMIT $wanted)`, parts), q.Args(), &ranks)
+			HAVING lead > 0 AND rank != xxh3('') ORDER BY lead DESC, rank LIMIT $wanted)`, parts), &ranks)
 	if len(ranks) < wanted {
 		return anyKey, err
 	}

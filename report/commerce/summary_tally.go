@@ -6,29 +6,31 @@ import (
 	"maps"
 	"net/url"
 
+	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
 func anyKey(string) string { return "1" }
 
 // tally measures the subjects whose key meets the condition that among gives.
-func (s subject) tally(q *query, measures []measure, among func(key string) string) tally {
+func (s subject) tally(q *shopQuery, measures []measure, among func(key string) string) tally {
 	t := tally{
 		measures: measures,
-		keys: func(rows *source) []string {
+		keys: func(rows *plan.Source) []string {
 			keys := []string{s.keyOn(q, rows)}
 			for _, key := range s.keys[1:] {
-				keys = append(keys, keyOf(key, rows))
+				keys = append(keys, q.keyOf(key, rows))
 			}
-			if q.Interval != report.Whole {
-				keys = append(keys, q.PeriodSQL("day"))
+			if q.Plan.Interval != query.Whole {
+				keys = append(keys, q.Plan.PeriodSQL("day"))
 			}
 			return keys
 		},
-		condition: func(rows *source) string {
-			condition := q.SQL("$range AND ", nil) + among(s.keyOn(q, rows)) + " AND " + q.inSegments(rows)
-			if key := s.keys[0]; key == skuIDField || key.SQL == buyerField.SQL {
-				condition += " AND " + key.SQL + " != ''"
+		condition: func(rows *plan.Source) string {
+			condition := q.Plan.SQL("$range AND ", nil) + among(s.keyOn(q, rows)) + " AND " + q.inSegments(rows)
+			if key := s.keys[0]; key == skuIDField || key.Source == buyerField.Source {
+				condition += " AND " + key.Source + " != ''"
 			}
 			return condition
 		},
@@ -58,8 +60,11 @@ func summaryCounts() report.People {
 	return people
 }
 
-func summaryPeople(ctx context.Context, q *query, c *report.Count) ([]uint64, error) {
-	s, _ := q.subject()
+func summaryPeople(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, error) {
+	s, _, err := q.subject()
+	if err != nil {
+		return nil, err
+	}
 	c.Key(s.label.Name) // it follows from the key
 	return s.tally(q, s.measuresFor(q), anyKey).people(ctx, q, c, c.Column)
 }

@@ -9,6 +9,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/output"
+	"footfall/report/reports"
 	"footfall/report/reporttest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -30,7 +31,7 @@ func TestAComparisonDownloadsAsFurtherRows(t *testing.T) {
 	} {
 		var file strings.Builder
 		request := report.Request{Project: project, Values: url.Values{"days": {"1"}, "compare": {compare}}, Now: reporttest.Now}
-		require.NoError(t, output.Formats["csv"].Write(&file, output.All(t.Context(), report.Find("active"), request)))
+		require.NoError(t, output.Formats["csv"].Write(&file, output.All(t.Context(), reports.Find("active"), request)))
 		require.Equal(t, want, file.String())
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store"
 )
 
@@ -24,7 +25,7 @@ func Try(t testing.TB, project *store.Project, name string, args ...string) (*re
 		key, value, _ := strings.Cut(arg, "=")
 		values.Add(key, value)
 	}
-	return report.Find(name).Answer(t.Context(), report.Request{Project: project, Values: values, Now: Now})
+	return reports.Find(name).Answer(t.Context(), report.Request{Project: project, Values: values, Now: Now})
 }
 
 // Run is Try for a report that must succeed.

@@ -10,6 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 )
 
@@ -117,11 +118,11 @@ func (l *Locale) ShortDay(day calendar.Day) string { return day.Time().Format(l.
 // Period names the period of a table that begins on a day.
 func (l *Locale) Period(meta report.Meta, day calendar.Day) string {
 	switch meta.Interval {
-	case report.Monthly:
+	case query.Monthly:
 		return day.Time().Format(l.T("Jan 2006"))
-	case report.Weekly:
+	case query.Weekly:
 		return l.Days(day, day+6)
-	case report.Whole:
+	case query.Whole:
 		return l.Days(meta.From, meta.To)
 	}
 	return l.T("%[1]s, %[2]s", l.Weekday(day), l.Day(day))
@@ -130,7 +131,7 @@ func (l *Locale) Period(meta report.Meta, day calendar.Day) string {
 // Tick names a period briefly, for an axis.
 func (l *Locale) Tick(meta report.Meta, day calendar.Day) string {
 	switch {
-	case meta.Interval == report.Monthly || meta.Interval == report.Whole:
+	case meta.Interval == query.Monthly || meta.Interval == query.Whole:
 		return l.Period(meta, day)
 	case meta.To-meta.From > 365:
 		return l.Day(day)

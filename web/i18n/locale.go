@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/language"
+	"footfall/query"
 
-	"footfall/report"
+	"golang.org/x/text/language"
 )
 
 //go:embed locales
@@ -58,9 +58,9 @@ func (l *Locale) T(message string, args ...any) string {
 	filled := slices.Clone(args)
 	for i, arg := range args {
 		switch fault := arg.(type) {
-		case report.Problem:
+		case query.Problem:
 			filled[i] = l.T(fault.Format, fault.Args...)
-		case *report.ParamError:
+		case *query.ParamError:
 			filled[i] = l.T("%s: %v", fault.Param, fault.Problem)
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"net/url"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/web"
 )
 
@@ -13,7 +13,7 @@ func activeView() web.View {
 		Everyday: true, FitsShortData: true,
 		Defaults: url.Values{"compare": {"previous"}},
 		Prepare: func(s *web.State, values url.Values) {
-			if s.Get("interval") != string(report.Daily) { // the window is one of days
+			if s.Get("interval") != string(query.Daily) { // the window is one of days
 				values.Del("window")
 				s.View.Hidden = []string{"window"}
 			}
@@ -44,8 +44,8 @@ func activeFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 	return figures, nil
 }
 
-var activeLabels = map[report.Interval]string{
-	report.Daily: "Active per day", report.Weekly: "Active per week", report.Monthly: "Active per month",
+var activeLabels = map[query.Interval]string{
+	query.Daily: "Active per day", query.Weekly: "Active per week", query.Monthly: "Active per month",
 }
 
 func everyoneIsNew(r *web.Result) []string {

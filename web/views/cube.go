@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 )
@@ -140,7 +141,7 @@ func cubeNotes(r *web.Result) (notes []string) {
 }
 
 func cubeFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
-	if r.Table.Meta.Interval != report.Whole { // a sum over periods would count a user in each
+	if r.Table.Meta.Interval != query.Whole { // a sum over periods would count a user in each
 		return nil, nil
 	}
 	total, err := r.Ask(ctx, "mask", maskOf(&r.State, nil), "by", "")
@@ -165,7 +166,7 @@ func cubeFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 }
 
 func cubeChart(ctx context.Context, r *web.Result) (*web.Block, error) {
-	if r.Table.Meta.Interval != report.Whole {
+	if r.Table.Meta.Interval != query.Whole {
 		return r.Charts().Lines(ctx, true, "users")
 	}
 	if pivot := newPivot(r); pivot != nil {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"footfall/report"
+	"footfall/query"
 	"footfall/web"
 	"footfall/web/chart"
 )
@@ -38,7 +38,7 @@ type pivotLine struct {
 func newPivot(r *web.Result) *pivot {
 	p := &pivot{Result: r, down: splitDims(&r.State)}
 	missing := slices.ContainsFunc(p.down, func(dim string) bool { return r.Table.Index(dim) < 0 })
-	if r.Table.Meta.Interval != report.Whole || len(p.down) == 0 || missing || r.Get("by") != "" {
+	if r.Table.Meta.Interval != query.Whole || len(p.down) == 0 || missing || r.Get("by") != "" {
 		return nil
 	}
 	if len(p.down) > 1 {

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strconv"
 
-	"footfall/report"
+	"footfall/report/funnel"
+	"footfall/report/why"
 	"footfall/web"
 )
 
 func funnelView() web.View {
 	return web.View{
 		Everyday: true, ChartsWholeRange: true,
-		Hidden:  report.WhyMetrics["funnel"].Params,
+		Hidden:  why.FindMetric("funnel").Params,
 		Labels:  map[string]string{"order=ordered": "In order", "order=any": "Any order"},
 		Prepare: prepareFunnel, Controls: funnelBuilder, Intro: funnelIntro,
 		Figures: funnelFigures, Chart: funnelChart, Table: funnelTable, More: funnelTimes,
@@ -101,7 +102,7 @@ func addDropOffs(r *web.Result, grid *web.Grid, rows []funnelRow) {
 func dropOff(r *web.Result, row, next funnelRow) (count int64, address string) {
 	count = row.Users.Int() - row.Open.Int() - next.Users.Int()
 	if count > 0 {
-		address = r.People().Link(r.Table, report.Dropped, row.Users.Keys()...)
+		address = r.People().Link(r.Table, funnel.Dropped, row.Users.Keys()...)
 	}
 	return count, address
 }

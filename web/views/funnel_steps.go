@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footfall/report"
+	"footfall/report/funnel"
 	"footfall/web"
 )
 
@@ -17,8 +18,8 @@ type funnelStep struct {
 
 func stepsOf(s *web.State) (steps []funnelStep) {
 	events := s.List("step")
-	for i, event := range events[:min(len(events), report.MaxSteps)] {
-		steps = append(steps, funnelStep{event: event, filters: s.List(report.StepFilter(i + 1))})
+	for i, event := range events[:min(len(events), funnel.MaxSteps)] {
+		steps = append(steps, funnelStep{event: event, filters: s.List(funnel.StepFilter(i + 1))})
 	}
 	return steps
 }
@@ -50,12 +51,12 @@ func (step funnelStep) name(s *web.State) string {
 // linkSteps returns this page with other steps, whose filters move with them.
 func linkSteps(s *web.State, steps []funnelStep) string {
 	params := web.Changed(s.Params, "step", "", "offset", "")
-	for step := range report.MaxSteps {
-		params.Del(report.StepFilter(step + 1))
+	for step := range funnel.MaxSteps {
+		params.Del(funnel.StepFilter(step + 1))
 	}
 	for i, step := range steps {
 		params.Add("step", step.event)
-		params[report.StepFilter(i+1)] = step.filters
+		params[funnel.StepFilter(i+1)] = step.filters
 	}
 	return web.WithQuery(s.Here, params)
 }
@@ -84,10 +85,10 @@ func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
 		return linkSteps(s, slices.Concat(steps[:i], []funnelStep{steps[i+1], steps[i]}, steps[i+2:]))
 	}
 	builder := stepBuilder{
-		Values: s.Export().URL("/values"), HasRoom: len(steps) < report.MaxSteps, Rules: funnelRules(s),
+		Values: s.Export().URL("/values"), HasRoom: len(steps) < funnel.MaxSteps, Rules: funnelRules(s),
 	}
 	for i, step := range steps {
-		where := report.Param{Name: report.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true}
+		where := report.Param{Name: funnel.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true}
 		builder.Steps = append(builder.Steps, stepControls{
 			Number: i + 1, Events: step.events(s), Filters: s.Controls().ForParam(where),
 			Up: swapped(i - 1), Down: swapped(i), Remove: linkSteps(s, slices.Concat(steps[:i], steps[i+1:])),

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"footfall/report"
+	"footfall/report/funnel"
 	"footfall/web"
 	"footfall/web/chart"
 )
@@ -11,14 +12,14 @@ import (
 // conversionTimes is what a funnel says beside its rows.
 type conversionTimes struct {
 	median  any
-	bins    []report.ConversionBin
-	periods []report.ConversionPeriod
+	bins    []funnel.ConversionBin
+	periods []funnel.ConversionPeriod
 }
 
 func timesOf(table *report.Table) conversionTimes {
 	times := conversionTimes{median: table.Meta.Extra["median_seconds"]}
-	times.bins, _ = table.Meta.Extra["time_to_convert"].([]report.ConversionBin)
-	times.periods, _ = table.Meta.Extra["over_time"].([]report.ConversionPeriod)
+	times.bins, _ = table.Meta.Extra["time_to_convert"].([]funnel.ConversionBin)
+	times.periods, _ = table.Meta.Extra["over_time"].([]funnel.ConversionPeriod)
 	return times
 }
 
@@ -40,7 +41,7 @@ func funnelTimes(ctx context.Context, r *web.Result) (*web.Block, error) {
 	}), err
 }
 
-func conversionHistogram(r *web.Result, bins []report.ConversionBin) *web.Block {
+func conversionHistogram(r *web.Result, bins []funnel.ConversionBin) *web.Block {
 	users := &chart.Series{Name: r.T("Users"), Colour: chart.Colour(0)}
 	var ticks, titles []string
 	for _, bin := range bins {
@@ -53,7 +54,7 @@ func conversionHistogram(r *web.Result, bins []report.ConversionBin) *web.Block 
 	return web.ChartBlock(bars)
 }
 
-func conversionOverTime(ctx context.Context, r *web.Result, periods []report.ConversionPeriod) (*web.Block, error) {
+func conversionOverTime(ctx context.Context, r *web.Result, periods []funnel.ConversionPeriod) (*web.Block, error) {
 	finished := chart.NewSeries(r.T("Conversion"), len(periods), report.Rate)
 	running := chart.NewSeries(r.T("Conversion"), len(periods), report.Rate)
 	finished.Colour, running.Colour = chart.Colour(0), chart.Colour(0)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"footfall/calendar"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/web"
 	"footfall/web/chart"
@@ -56,7 +57,7 @@ func hourlyChart(ctx context.Context, r *web.Result) (*web.Block, error) {
 	if meta := r.Table.Meta; err != nil || day < meta.From || day > meta.To {
 		day = max(min(meta.To, meta.Horizon), meta.From)
 	}
-	kpi, kind := cmp.Or(r.Get("kpi"), report.KPIs[0]), report.Integer
+	kpi, kind := cmp.Or(r.Get("kpi"), plan.KPIs[0]), report.Integer
 	if kpi == durationKPI {
 		kind = report.Seconds
 	}

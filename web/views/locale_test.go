@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/web/i18n"
 )
 
@@ -67,7 +68,7 @@ func allMessages(t *testing.T) map[string][]string {
 			return err
 		}))
 	}
-	for _, r := range report.All() {
+	for _, r := range reports.All() {
 		sources["report "+r.Name] = messagesOf(r)
 	}
 	for _, panel := range overviewPanels {

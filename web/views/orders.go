@@ -5,6 +5,7 @@ import (
 	"net/url"
 	"slices"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/store"
 	"footfall/web"
@@ -62,7 +63,7 @@ func revenueView() web.View {
 }
 
 func pageUnlessPeriodic(r *web.State, _ url.Values) {
-	r.View.Paged = r.Get("interval") == string(report.Whole)
+	r.View.Paged = r.Get("interval") == string(query.Whole)
 }
 
 func orderFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {

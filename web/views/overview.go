@@ -6,7 +6,9 @@ import (
 	"net/url"
 	"slices"
 
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/web"
 )
 
@@ -70,10 +72,10 @@ func (declared overviewPanel) on(r *web.Result) (web.Panel, url.Values) {
 	values, _ := url.ParseQuery(declared.query)
 	asked := r.Values
 	// The range may have widened to whole periods.
-	if interval := r.Table.Meta.Interval; interval != report.Daily && interval != report.Whole {
+	if interval := r.Table.Meta.Interval; interval != query.Daily && interval != query.Whole {
 		asked = web.Changed(asked, r.WholeRange()...)
 	}
-	for param, more := range web.Carried(asked, report.Find(declared.report)) {
+	for param, more := range web.Carried(asked, reports.Find(declared.report)) {
 		values[param] = append(values[param], more...)
 	}
 	panel := r.NewPanel(r.T(declared.title), declared.report, declared.show, values)

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"footfall/report"
+	"footfall/report/behaviour"
 	"footfall/web"
 )
 
@@ -45,7 +45,7 @@ func pagesTable(ctx context.Context, r *web.Result) (*web.Block, error) {
 		if i := slices.Index(patterns, cells[0].Text); i >= 0 {
 			params := web.Changed(r.Params, "offset", "")
 			params["group"] = web.Without(patterns, i)
-			params["filter"] = append(r.List("filter"), "page:matches:"+report.PatternRegexp(patterns[i]))
+			params["filter"] = append(r.List("filter"), "page:matches:"+behaviour.PatternRegexp(patterns[i]))
 			cells[0].URL = web.WithQuery(r.Here, params)
 		}
 	}

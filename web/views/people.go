@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/segments"
 	"footfall/web"
 )
@@ -44,8 +45,8 @@ func peopleControls(_ context.Context, r *web.Result) (*web.Block, error) {
 }
 
 func newPeopleHead(r *web.Result) peopleHead {
-	head := peopleHead{Result: r, Total: r.Table.Meta.Extra[report.PeopleTotal].(int64)}
-	if of := report.Find(r.Get("of")); of != nil {
+	head := peopleHead{Result: r, Total: r.Table.Meta.Extra[report.Total].(int64)}
+	if of := reports.Find(r.Get("of")); of != nil {
 		values, _ := url.ParseQuery(r.Get("query"))
 		count := web.PeopleCount{State: r.StateOf(of, values, r.EventNames), Meta: r.Table.Meta, Column: r.Get("count")}
 		head.Source = web.Option{Label: r.T(of.Title), URL: web.WithQuery(r.ProjectURL("/"+of.Name), values)}

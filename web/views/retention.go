@@ -4,6 +4,7 @@ import (
 	"context"
 	"net/url"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 	"footfall/web/chart"
@@ -13,8 +14,8 @@ var retentionCells = report.Param{
 	Name: "cells", Label: "Show", Kind: report.ChoiceParam, Default: "rate", Choices: []string{"rate", "users"},
 }
 
-var periodNames = map[report.Interval]string{
-	report.Daily: "Day %d", report.Weekly: "Week %d", report.Monthly: "Month %d", report.Whole: "Period %d",
+var periodNames = map[query.Interval]string{
+	query.Daily: "Day %d", query.Weekly: "Week %d", query.Monthly: "Month %d", query.Whole: "Period %d",
 }
 
 func retentionView() web.View {
@@ -69,7 +70,7 @@ func retentionFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 		figures[0] = r.People().Opening(figures[0], r.Table, "size")
 	}
 	milestones := []int{1, 3, 6, 12}
-	if r.Table.Meta.Interval == report.Daily {
+	if r.Table.Meta.Interval == query.Daily {
 		milestones = []int{1, 7, 14, 30}
 	}
 	for _, period := range milestones {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 )
@@ -93,7 +94,7 @@ func cohortCurves(r *web.Result) (curves []*curve) {
 
 // cohortName is brief, to leave the width to the periods.
 func cohortName(r *web.Result, day calendar.Day) string {
-	if meta := r.Table.Meta; meta.Interval != report.Daily {
+	if meta := r.Table.Meta; meta.Interval != query.Daily {
 		return r.Period(meta, day)
 	}
 	return r.T("%[1]s, %[2]s", r.Weekday(day), r.Tick(r.Table.Meta, day))

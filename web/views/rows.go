@@ -31,7 +31,7 @@ func rowTotal(_ context.Context, r *web.Result) ([]web.Figure, error) {
 	if r.Table.Previous == nil {
 		return nil, nil
 	}
-	total := func(table *report.Table) any { return table.Meta.Extra[report.RowsTotal] }
+	total := func(table *report.Table) any { return table.Meta.Extra[report.Total] }
 	return []web.Figure{
 		r.Headlines().Compared(report.Column{
 			Label: "Rows", Type: report.Integer, Help: "The rows on all pages.",

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/commerce"
 	"footfall/web"
@@ -34,7 +35,7 @@ func summaryView() web.View {
 
 func summaryControls(_ context.Context, r *web.Result) (*web.Block, error) {
 	controls := []*web.Block{r.Controls().Exclusive("subject", "sort", "filter")}
-	if r.Get("interval") == string(report.Whole) {
+	if r.Get("interval") == string(query.Whole) {
 		controls = append(controls, r.Controls().ForParam(windowParam))
 	}
 	return controlRow(controls...), nil
@@ -59,7 +60,7 @@ func windowDays(count web.PeopleCount) report.Meta {
 func fitWindow(r *web.State, values url.Values) {
 	for _, window := range commerce.Windows {
 		if window.Days > 0 && window.Suffix == "_"+r.Get(windowParam.Name) &&
-			r.Get("interval") == string(report.Whole) {
+			r.Get("interval") == string(query.Whole) {
 			values.Del("from")
 			values.Set("days", fmt.Sprint(int(window.Days)))
 		}

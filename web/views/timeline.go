@@ -10,6 +10,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/report"
+	"footfall/report/people"
 	"footfall/store/schema"
 	"footfall/web"
 )
@@ -42,7 +43,7 @@ func personHead(_ context.Context, r *web.Result) (*web.Block, error) {
 	if r.Table == nil {
 		return nil, nil
 	}
-	found := r.Table.Meta.Extra["person"].(*report.Person)
+	found := r.Table.Meta.Extra["person"].(*people.Person)
 	r.Title = found.ID
 	if found.Events == 0 {
 		r.Notes = append(r.Notes, r.T("No event names this buyer's account, so only their orders are known."))

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 	"footfall/web/chart"
@@ -18,7 +19,7 @@ func upgradesView() web.View {
 		Defaults: url.Values{"interval": {"none"}},
 		Empty:    "No user moved to a higher app version on these days.",
 		Prepare: func(s *web.State, _ url.Values) {
-			if s.Get("interval") == string(report.Whole) { // its first day would pass for the day of every upgrade
+			if s.Get("interval") == string(query.Whole) { // its first day would pass for the day of every upgrade
 				s.View.Omitted = []string{"day"}
 			}
 		},
@@ -36,8 +37,8 @@ type upgradeRow struct {
 // versionAdoption draws the versions' shares over time, by day if the table is of the whole range.
 func versionAdoption(ctx context.Context, r *web.Result) (*web.Block, []*chart.Series, error) {
 	interval := r.Table.Meta.Interval
-	if interval == report.Whole {
-		interval = report.Daily
+	if interval == query.Whole {
+		interval = query.Daily
 	}
 	active, err := r.AskOther(ctx, "active", "by", "version", "interval", string(interval), "compare", "", "limit",
 		strconv.Itoa(report.MaxLimit))
@@ -54,7 +55,7 @@ func versionAdoption(ctx context.Context, r *web.Result) (*web.Block, []*chart.S
 // commonUpgrades spares the costly query if the table's page already begins with them.
 func commonUpgrades(ctx context.Context, r *web.Result) (_ []upgradeRow, err error) {
 	moves := r.Table
-	if moves.Meta.Interval != report.Whole || r.Get("by")+r.Get("sort")+r.Params.Get("offset") != "" ||
+	if moves.Meta.Interval != query.Whole || r.Get("by")+r.Get("sort")+r.Params.Get("offset") != "" ||
 		moves.Meta.Truncated && len(moves.Rows) < mostUpgradesDrawn {
 		if moves, err = r.AskTotal(ctx, "compare", "", "limit", strconv.Itoa(mostUpgradesDrawn)); err != nil {
 			return nil, err

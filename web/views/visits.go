@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 )
@@ -40,7 +41,7 @@ func (row visitRow) measures() []web.Datum {
 
 func visitsChart(ctx context.Context, r *web.Result) (*web.Block, error) {
 	switch {
-	case r.Table.Meta.Interval != report.Whole:
+	case r.Table.Meta.Interval != query.Whole:
 		return r.Charts().Lines(ctx, true, "sessions", "visitors")
 	case r.IsBrokenDown():
 		return r.Charts().Leaders(r.Table, report.Integer, "sessions", "visitors"), nil
@@ -117,7 +118,7 @@ func askWindows(ctx context.Context, r *web.Result) (totals, splits []*report.Ta
 				return err
 			}
 			splits[i] = r.Table
-			if meta := r.Table.Meta; meta.Interval != report.Whole || meta.Truncated ||
+			if meta := r.Table.Meta; meta.Interval != query.Whole || meta.Truncated ||
 				int(meta.To-meta.From)+1 != days {
 				splits[i], err = r.Ask(ctx, window...)
 			}

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
+	"footfall/report/why"
 	"footfall/web"
 )
 
@@ -35,9 +37,9 @@ func prepareWhy(r *web.State, values url.Values) {
 	if r.Get("metric") == "funnel" {
 		prepareFunnel(r, values)
 	}
-	r.View.Hidden = append([]string{"baseline"}, report.WhyMetrics["funnel"].Params...)
-	for name, metric := range report.WhyMetrics {
-		if name == r.Get("metric") {
+	r.View.Hidden = append([]string{"baseline"}, why.FindMetric("funnel").Params...)
+	for _, metric := range why.Metrics {
+		if metric.Name == r.Get("metric") {
 			continue
 		}
 		r.View.Hidden = slices.Concat(r.View.Hidden, metric.Params)
@@ -56,10 +58,10 @@ func ofFunnel(part web.Part) web.Part {
 	}
 }
 
-func whyMetric(r *web.Result) report.WhyMetric { return report.WhyMetrics[r.Get("metric")] }
+func whyMetric(r *web.Result) why.Metric { return why.FindMetric(r.Get("metric")) }
 
-func whyTotals(r *web.Result) report.WhyTotals {
-	return r.Table.Meta.Extra["totals"].(report.WhyTotals)
+func whyTotals(r *web.Result) why.Totals {
+	return r.Table.Meta.Extra["totals"].(why.Totals)
 }
 
 // baselineMenu offers the earlier dates to compare with.
@@ -91,7 +93,7 @@ func baselineMenu(_ context.Context, r *web.Result) (*web.Block, error) {
 }
 
 func describeWhyKey(count web.PeopleCount, key web.Key, fact *web.Option) {
-	if key == (web.Key{Column: "cause", Value: string(report.WhyRest)}) {
+	if key == (web.Key{Column: "cause", Value: string(why.Rest)}) {
 		*fact = web.Option{Label: count.T("Everyone else")}
 	} else if key.Column == "cause" {
 		*fact = web.Option{}
@@ -148,7 +150,7 @@ func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 }
 
 // whyQuestion is the dates and filters of this page, with those of its parameters that define a metric.
-func whyQuestion(r *web.Result, metric report.WhyMetric) url.Values {
+func whyQuestion(r *web.Result, metric why.Metric) url.Values {
 	values := url.Values{}
 	for _, name := range slices.Concat([]string{"from", "to", "days", "filter", "everyone"}, metric.Params) {
 		if r.Values.Has(name) {
@@ -161,8 +163,8 @@ func whyQuestion(r *web.Result, metric report.WhyMetric) url.Values {
 // askWhy is the View.WhyURL of a report whose figure is one of the why report's metrics.
 func askWhy(metric string) func(*web.Result) string {
 	return func(r *web.Result) string {
-		values := web.Changed(whyQuestion(r, report.WhyMetrics[metric]), "metric", metric)
-		if r.Get("interval") != string(report.Daily) { // the range has widened to whole periods
+		values := web.Changed(whyQuestion(r, why.FindMetric(metric)), "metric", metric)
+		if r.Get("interval") != string(query.Daily) { // the range has widened to whole periods
 			values = web.Changed(values, append(r.WholeRange(), "interval", "")...)
 		} else if values.Get("from") == "" {
 			values.Set("days", r.Get("days"))

@@ -7,7 +7,8 @@ import (
 	"slices"
 
 	"footfall/report"
-	"footfall/report/cause"
+	"footfall/report/why"
+	"footfall/report/why/cause"
 	"footfall/web"
 )
 
@@ -64,11 +65,11 @@ func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 			People: row.people(), Effect: signed(r, effect), Length: 100 * (math.Abs(effect) / largest),
 		}
 		switch {
-		case row.kind() == report.WhyOpen:
+		case row.kind() == why.Open:
 			finding.Title = r.T("Attempts still open")
-		case row.kind() == report.WhyRest && row.isEveryone():
+		case row.kind() == why.Rest && row.isEveryone():
 			finding.Title = r.T("No group stands out")
-		case row.kind() == report.WhyRest:
+		case row.kind() == why.Rest:
 			finding.Title = r.T("Everyone else")
 		default:
 			finding.Rank, finding.Tone = i+1, map[bool]string{true: "good", false: "bad"}[effect > 0]
@@ -80,7 +81,7 @@ func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 }
 
 func (w whyRow) people() (links []web.Option) {
-	if w.kind() == report.WhyOpen {
+	if w.kind() == why.Open {
 		return nil
 	}
 	return slices.DeleteFunc([]web.Option{
@@ -109,7 +110,7 @@ func (w whyRow) group() (terms []web.Option, address string) {
 			values["filter"] = append(slices.Clip(values["filter"]), web.FilterFor(column.Name, value))
 		}
 	}
-	return terms, web.WithQuery(w.ProjectURL("/"+metric.Report), values)
+	return terms, web.WithQuery(w.ProjectURL("/"+metric.Report.Name), values)
 }
 
 func (w whyRow) sentence() string {
@@ -128,7 +129,7 @@ func (w whyRow) sentence() string {
 			w.text(w.cells.UsersNow), w.text(w.cells.Peers))
 	case cause.Mix:
 		return w.mixSentence(metric)
-	case report.WhyOpen:
+	case why.Open:
 		return w.T("The latest attempts have not had their full time. In the earlier period, this much conversion came after the same point.")
 	}
 	switch {

@@ -1,0 +1,131 @@
+package plan
+
+import (
+	"fmt"
+	"time"
+
+	"footfall/calendar"
+	"footfall/query"
+)
+
+// Reports about users look at one event per user and period, so that the parts of a breakdown add up
+// to the whole. This file picks that event.
+
+// userAnd is one key for a user and a day, which a set finds several times faster than a pair.
+func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }
+
+// Earliest is SQL for each user's earliest selected event in each period, where the filters hold. Its
+// columns are period, user, the event's first_day and first_precedence, and the breakdown's aliases.
+func (p *Plan) Earliest(selector query.EventSelector) string {
+	onUsers := p.Filters.OnUsers()
+	parts := Parts{"matches": p.Where(onUsers), "has_event": p.HasEvent(), "is_first": "1", "having": ""}
+	fromViews := selector.All() && p.By.AllDimensions()
+	if fromViews && (p.Interval == query.Daily || len(p.By)+len(onUsers) > 0) {
+		// Picking each user's first day, and then reading it, is much quicker than carrying text through a grouping.
+		if p.Interval != query.Daily && p.From < p.To {
+			parts["is_first"] = p.SQL("$key IN (SELECT $first FROM user_days WHERE $range GROUP BY $period, user)",
+				Parts{"key": userAnd("day"), "first": userAnd("min(day)")})
+		}
+		return p.SQL(`
+			SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
+			FROM user_days FINAL WHERE $range AND $matches AND $has_event AND $is_first`, parts)
+	}
+	parts["rows"] = p.SQL("SELECT day, user, precedence FROM user_days WHERE $range", nil)
+	if !fromViews {
+		keys := p.EachBy(func(f query.Field, alias string) string { return p.key(f) + " AS any_" + alias })
+		parts["rows"] = p.Filtered(nil).GroupedBy().Events(EachEvent, selector,
+			"day, user, precedence, "+parts["matches"]+" AS matches"+keys, append(onUsers.Fields(), p.By...)...)
+	}
+	parts["firsts"] = p.EachBy(func(f query.Field, alias string) string {
+		return p.elements(f, "argMax(tuple(any_"+alias+"), precedence).1") + " AS " + alias
+	})
+	if len(onUsers) > 0 {
+		parts["having"] = "HAVING argMax(matches, precedence)"
+	}
+	return p.SQL(`
+		SELECT $period AS period, user, min(day) AS first_day, max(precedence) AS first_precedence $firsts
+		FROM ($rows) WHERE user != 0 AND $has_event GROUP BY period, user $having`, parts)
+}
+
+// Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
+func (p *Plan) Newcomers(selector query.EventSelector) string {
+	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew()}
+	if !selector.All() {
+		// The earliest of a single period that has no beginning is the first ever.
+		parts["ever"] = p.Days(0, p.To).Per(query.Whole).Filtered(p.Filters.OnUsers()).Earliest(selector)
+		return p.SQL(`
+			SELECT $period AS period, user, day AS first_day, first_precedence $by
+			FROM (SELECT first_day AS day, user, first_precedence $by FROM ($ever))
+			WHERE day >= $from AND $has_event AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`, parts)
+	}
+	parts["firsts"] = p.Filtered(p.Filters.OnUsers()).firstEvents(p.rangeSQL() + " AND " + p.canBeNew())
+	return p.SQL(`
+		SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
+		FROM $firsts AND $has_event`, parts)
+}
+
+// firstEvents is a FROM clause with its WHERE, for the users' first events ever that meet a condition on
+// first_events and pass the filters.
+func (p *Plan) firstEvents(condition string) string {
+	parts := Parts{"condition": condition}
+	if p.Fields().AllDimensions() {
+		return p.SQL("first_events FINAL WHERE $condition AND $filters", parts)
+	}
+	return p.SQL(`events WHERE $range AND $filters
+		AND (user, time, seq) IN (SELECT user, time, seq FROM first_events FINAL WHERE $condition)`, parts)
+}
+
+// ByFirstEvent is SQL for the users, up to the end of the range, whose first event ever passes the filters on
+// dimensions. Its columns are user, the day that they were new on or else null, and the breakdown's aliases.
+func (p *Plan) ByFirstEvent() string {
+	ever := p.With(func(ever *Plan) { ever.From, ever.Until, ever.Filters = 0, time.Time{}, p.Filters.OnUsers() })
+	return p.SQL("SELECT user, if($is_new, day, NULL) AS new_on $by_values FROM $firsts",
+		Parts{"is_new": p.canBeNew(), "firsts": ever.firstEvents(ever.rangeSQL())})
+}
+
+// FirstDays is SQL for the day and user of everyone who is new in the range, whatever the filters.
+func (p *Plan) FirstDays() string {
+	return p.SQL("SELECT day, user FROM first_events FINAL WHERE $range AND $is_new", Parts{"is_new": p.canBeNew()})
+}
+
+// canBeNew is the condition on a first event that leaves out users who were there before the data begins.
+func (p *Plan) canBeNew() string {
+	if p.Extent.HasKnownUsers {
+		return "NOT not_new AND user NOT IN (SELECT user FROM known_users)"
+	}
+	return "NOT not_new"
+}
+
+// HasEvent is the condition that a row's user has, in the row's period, an event that passes all the
+// filters on anything but dimensions.
+func (p *Plan) HasEvent() string {
+	if len(p.Filters.OnEvents()) == 0 {
+		return "1"
+	}
+	return p.SQL("$key IN (SELECT $key FROM ($days))", Parts{"key": userAnd(p.SQL("$period", nil)), "days": p.DaysWithEvent()})
+}
+
+// DaysWithEvent is SQL for the day and user of the events that pass all the filters on anything but dimensions.
+func (p *Plan) DaysWithEvent() string {
+	return p.Filtered(p.Filters.OnEvents()).ActiveDays(query.Events())
+}
+
+// ActiveDays is SQL for the day and user, once or more, of the selected events that pass the filters.
+func (p *Plan) ActiveDays(selector query.EventSelector) string {
+	return p.GroupedBy().Events(UserDays, selector, "day, user")
+}
+
+// PeriodMasks is SQL for user, word and bits, where bit n of a word says that the user has a selected event
+// in period number 64 * word + n. It covers at least the days from the range's first to last, whatever the
+// filters. A user's word may come in several rows.
+func (p *Plan) PeriodMasks(selector query.EventSelector, last calendar.Day) string {
+	if selector.All() && p.Interval == query.Daily {
+		return fmt.Sprintf(`
+			SELECT user, word, bits FROM day_masks WHERE word BETWEEN %d AND %d AND (word > %[1]d OR bits >= %[3]d)
+			SETTINGS optimize_move_to_prewhere = 0`, p.From/64, last/64, uint64(1)<<(p.From&63))
+	}
+	later := p.With(func(later *Plan) { later.To, later.Until, later.Filters = last, time.Time{}, nil })
+	return p.SQL(`
+		SELECT user, intDiv($number, 64) AS word, bitShiftLeft(toUInt64(1), toUInt8($number % 64)) AS bits FROM ($days)`,
+		Parts{"number": p.NumberSQL("day"), "days": later.ActiveDays(selector)})
+}

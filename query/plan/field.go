@@ -1,0 +1,92 @@
+package plan
+
+import (
+	"context"
+	"strings"
+
+	"footfall/query"
+	"footfall/store/property"
+	"footfall/store/property/datatype"
+)
+
+// FieldSet is what one report can filter and break down by.
+type FieldSet struct {
+	Listed query.Fields
+	// Source has the rows that the fields describe. It is nil where a report makes the rows itself.
+	Source                               *Source
+	Properties, UserProperties, Segments bool
+}
+
+// EventFields are the fields of an event, and SessionFields those of reports about sessions.
+var (
+	EventFields   = FieldSet{Listed: query.EventFields, Source: Events, Properties: true, UserProperties: true, Segments: true}
+	SessionFields = EventFields.With(query.IsNewField)
+)
+
+// With returns the set with more fields.
+func (s FieldSet) With(more ...query.Field) FieldSet {
+	s.Listed = append(s.Listed[:len(s.Listed):len(s.Listed)], more...)
+	return s
+}
+
+// Has reports whether the set knows a name, which for a property is any.
+func (s FieldSet) Has(name string) bool {
+	return s.Listed.Has(name) || s.Segments && name == query.SegmentField.Name ||
+		s.Properties && strings.HasPrefix(name, query.PropertyPrefix) ||
+		s.UserProperties && strings.HasPrefix(name, query.UserPropertyPrefix)
+}
+
+// Field finds a field of a set by its name, with the type that the catalogue gives it. An unknown name is a query.Problem.
+func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.Field, error) {
+	if field, listed := set.Listed.Find(name); listed {
+		return field, nil
+	}
+	if key, ok := strings.CutPrefix(name, query.PropertyPrefix); ok && key != "" && set.Properties {
+		found, err := r.catalog.Lookup(ctx, key)
+		r.columns[key] = found.Column
+		return propertyField(key, found.Type), err
+	}
+	if key, ok := strings.CutPrefix(name, query.UserPropertyPrefix); ok && key != "" && set.UserProperties {
+		kind, err := property.TraitType(ctx, r.Project, key)
+		return query.Field{Name: name, Label: key, Type: query.Type(kind), Origin: query.UserProperty, Source: key, Dimension: true}, err
+	}
+	return query.Field{}, query.Problemf("unknown field %q; use one of %s", name, set.names())
+}
+
+func propertyField(name string, kind datatype.Type) query.Field {
+	return query.Field{Name: query.PropertyPrefix + name, Label: name, Type: query.Type(kind), Origin: query.Property, Source: name}
+}
+
+func (s FieldSet) names() string {
+	var names []string
+	for _, field := range s.Listed {
+		names = append(names, field.Name)
+	}
+	if s.Properties {
+		names = append(names, query.PropertyPrefix+"NAME")
+	}
+	if s.UserProperties {
+		names = append(names, query.UserPropertyPrefix+"NAME")
+	}
+	return strings.Join(names, ", ")
+}
+
+// ParseFilters reads filters on the fields of a set, and looks up the segments that they name.
+func (p *Plan) ParseFilters(ctx context.Context, set FieldSet, texts []string) (filters query.Filters, err error) {
+	for _, text := range texts {
+		filter, err := query.ParseFilter(text, func(name string) (query.Field, error) {
+			if name == query.SegmentField.Name && set.Segments {
+				return query.SegmentField, nil
+			}
+			return p.Field(ctx, set, name)
+		})
+		if err == nil && filter.Field.Type == query.Segment {
+			err = p.readMembers(ctx, filter.Comparisons[0].Operands)
+		}
+		if err != nil {
+			return nil, err
+		}
+		filters = append(filters, filter)
+	}
+	return filters, nil
+}

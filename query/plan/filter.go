@@ -1,0 +1,116 @@
+package plan
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"footfall/query"
+	"footfall/store/property/datatype"
+)
+
+// Where is the condition that the row at hand passes all of some filters. It is never null.
+func (p *Plan) Where(filters query.Filters) string { return joined(filters, " AND ", p.filter) }
+
+func joined[T any](items []T, joint string, write func(T) string) string {
+	if len(items) == 0 {
+		return "1"
+	}
+	parts := make([]string, len(items))
+	for i, item := range items {
+		parts[i] = write(item)
+	}
+	return "(" + strings.Join(parts, joint) + ")"
+}
+
+func (p *Plan) filter(f query.Filter) (sql string) {
+	switch {
+	case f.AnyOf != nil:
+		sql = joined(f.AnyOf, " OR ", p.filter)
+	case f.Comparisons == nil:
+		sql = "(" + p.Value(f.Field) + ")"
+	case f.Field.Type == query.Segment:
+		sql = p.inSegments(f.Comparisons[0].Operands)
+	case f.Field.Type == query.List:
+		passes := joined(f.Comparisons, " AND ", func(c query.Comparison) string { return p.compareText("element", c) })
+		sql = "arrayExists(element -> " + passes + ", " + datatype.ListSQL(p.Value(f.Field)) + ")"
+	default:
+		sql = joined(f.Comparisons, " AND ", func(c query.Comparison) string { return p.compare(f.Field, c) })
+	}
+	if f.Negated {
+		return "NOT " + sql
+	}
+	return sql
+}
+
+func (p *Plan) compare(f query.Field, c query.Comparison) string {
+	text := p.Value(f)
+	if !f.IsProperty() && f.Type != query.Text && f.Type != query.Version {
+		text = "ifNull(toString(" + text + "), '')"
+	}
+	numbers, rest := p.decimals(f)
+	switch {
+	case c.Relation == query.IsSet && numbers != "" && rest == "":
+		return "isNotNull(" + numbers + ")"
+	case c.Relation == query.IsSet || c.Relation == query.Contains || c.Relation == query.Matches:
+		return p.compareText(text, c)
+	case f.Type.Numeric():
+		return p.compareNumber(f, c)
+	case f.Type == query.Boolean && c.Relation == query.Equals:
+		return joined(c.Operands, " OR ", func(operand string) string {
+			return canonicalBoolean(text) + " = " + canonicalBoolean(p.Bind(operand))
+		})
+	case f.Type == query.Time:
+		return joined(c.Operands, " OR ", func(operand string) string { return p.compareTime(text, c.Relation, operand) })
+	case f.Type == query.Version && c.Relation != query.Equals:
+		return fmt.Sprintf("(%s != '' AND %s %s %s)", text, VersionSQL(text), c.Relation, VersionSQL(p.Bind(c.Operands[0])))
+	}
+	return p.compareText(text, c)
+}
+
+// compareText orders by number if the operand is one, and else by bytes.
+func (p *Plan) compareText(text string, c query.Comparison) string {
+	switch {
+	case c.Relation == query.IsSet:
+		return "notEmpty(" + text + ")"
+	case c.Relation == query.Equals:
+		return p.oneOf(text, c.Operands)
+	case c.Relation == query.Contains:
+		return "positionCaseInsensitiveUTF8(" + text + ", " + p.Bind(c.Operands[0]) + ") > 0"
+	case c.Relation == query.Matches:
+		return "match(" + text + ", " + p.Bind(c.Operands[0]) + ")"
+	case query.IsNumber(c.Operands[0]):
+		return fmt.Sprintf("ifNull(toFloat64OrNull(%s) %s toFloat64(%s), 0)", text, c.Relation, p.Bind(c.Operands[0]))
+	}
+	return fmt.Sprintf("(%s != '' AND %[1]s %s %s)", text, c.Relation, p.Bind(c.Operands[0]))
+}
+
+// plainDecimal matches the operands that a Decimal(18, 6) holds exactly.
+var plainDecimal = regexp.MustCompile(`^-?(0|[1-9]\d{0,11})(\.\d{1,6})?$`)
+
+func (p *Plan) compareNumber(f query.Field, c query.Comparison) string {
+	against := func(number, format string) string {
+		return joined(c.Operands, " OR ", func(operand string) string {
+			return fmt.Sprintf("%s %s "+format, number, c.Relation, p.Bind(operand))
+		})
+	}
+	numbers, rest := p.decimals(f)
+	exact := numbers != "" && !slices.ContainsFunc(c.Operands, func(o string) bool { return !plainDecimal.MatchString(o) })
+	switch {
+	case exact && rest != "":
+		return "ifNull(" + against(numbers, "toDecimal64(%s, 6)") + ", " + p.compareWrittenNumber(rest, c) + ")"
+	case exact:
+		return "ifNull(" + against(numbers, "toDecimal64(%s, 6)") + ", 0)"
+	case f.IsProperty():
+		return p.compareWrittenNumber(p.Value(f), c)
+	}
+	return "ifNull(" + against("toFloat64("+f.Source+")", "toFloat64(%s)") + ", 0)"
+}
+
+func (p *Plan) compareWrittenNumber(text string, c query.Comparison) string {
+	if c.Relation != query.Equals {
+		return p.compareText(text, c)
+	}
+	return canonicalNumber(text) + " IN " + joined(c.Operands, ", ", func(o string) string { return canonicalNumber(p.Bind(o)) })
+}

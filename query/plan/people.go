@@ -1,0 +1,95 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"footfall/query"
+	"footfall/store/segments"
+)
+
+// everyone selects the users whose first event meets the condition that follows.
+const everyone = "SELECT user FROM first_events FINAL WHERE "
+
+// AllTime returns the plan for every day with data.
+func (p *Plan) AllTime() *Plan {
+	return p.With(func(p *Plan) { p.From, p.To, p.Until = 0, max(p.Extent.Last, p.Today()+1), time.Time{} })
+}
+
+// Users is SQL for all users, whatever the range, whose first event passes the filters on dimensions and of
+// whose events one passes the others. With some text, their id, account or a property must contain it too.
+func (p *Plan) Users(text string) string {
+	p = p.On(Events)
+	sql := everyone + p.Where(p.Filters.OnUsers())
+	if len(p.Filters.OnEvents()) > 0 {
+		sql += " AND user IN (SELECT user FROM (" + p.AllTime().DaysWithEvent() + "))"
+	}
+	if text != "" {
+		sql += " AND user IN (" + p.usersNamed(text) + ")"
+	}
+	return sql
+}
+
+func (p *Plan) usersNamed(text string) string {
+	return "SELECT user FROM events WHERE " + p.contains("user_id", text) + " OR " + p.contains("account", text) +
+		" UNION ALL " + segments.WithOwnersSQL("SELECT user FROM traits WHERE "+p.contains("value", text))
+}
+
+func (p *Plan) contains(column, text string) string {
+	return p.compareText(column, query.Comparison{Relation: query.Contains, Operands: []string{strings.TrimSpace(text)}})
+}
+
+// ChosenUsers describes the users in the table chosen: the day, time and precedence of their first event,
+// their last_day and their active_days.
+const ChosenUsers = `
+	SELECT user, day, time, precedence, last_day, active_days FROM first_events AS firsts FINAL JOIN (
+		SELECT user, toDate(max(word * 64 + arrayMax(bitPositionsToArray(bits)))) AS last_day, sum(bitCount(bits)) AS active_days
+		FROM day_masks FINAL WHERE user IN chosen GROUP BY user
+	) AS activity USING user WHERE user IN chosen`
+
+// IsFirstOfChosen is the condition that an event is the first of a user in the table chosen.
+const IsFirstOfChosen = `user IN chosen
+	AND (day, user, precedence) IN (SELECT day, user, precedence FROM first_events FINAL WHERE user IN chosen)`
+
+// DaysOf lists, in order, the days on which a user has events.
+func (p *Plan) DaysOf(ctx context.Context, user uint64) (days []uint16, err error) {
+	err = p.Scan(ctx, fmt.Sprint(`SELECT arraySort(groupUniqArray(toUInt16(word * 64 + bit)))
+		FROM day_masks ARRAY JOIN bitPositionsToArray(bits) AS bit WHERE user = `, user), &days)
+	return days, err
+}
+
+// BuyerFacts has a row for everything that the shop knows a buyer to have done.
+const BuyerFacts = `
+	SELECT buyer, buyer_id, toNullable(day) AS ordered_on, amount AS ordered FROM order_facts
+	UNION ALL SELECT buyer, buyer_id, NULL, 0 FROM line_facts
+	UNION ALL SELECT buyer, buyer_id, NULL, 0 FROM payment_facts
+	UNION ALL SELECT buyer, buyer_id, NULL, 0 FROM coupon_facts
+	UNION ALL SELECT buyer, buyer_id, NULL, 0 FROM action_facts`
+
+// ChosenBuyers describes the buyers in the table chosen. Some have no events, and some nothing else.
+func (p *Plan) ChosenBuyers() string {
+	return p.SQL(`
+		SELECT buyer, any(buyer_id) AS name, min(ordered_on) AS first_order, max(ordered_on) AS last_order,
+			count(ordered_on) AS orders, sum(ordered) AS spent, max(seen_on) AS last_day
+		FROM (
+			SELECT *, CAST(NULL AS Nullable(Date)) AS seen_on FROM ($facts) WHERE buyer IN chosen
+			UNION ALL
+			SELECT xxh3($account) AS buyer, any($account), NULL, 0, max(day) FROM events WHERE buyer IN chosen GROUP BY buyer
+		) GROUP BY buyer`, Parts{"facts": BuyerFacts, "account": p.buyers.SQL()})
+}
+
+// Buyers is Users for the buyers in the table chosen. Filters other than segments look at the users whose
+// events name them.
+func (p *Plan) Buyers(text string) string {
+	segments, others := p.Filters.Segments()
+	condition := p.On(Orders).Where(segments)
+	if len(others) > 0 {
+		condition += " AND buyer IN (" + p.buyers.BuyersSQL(p.Filtered(others).Users("")) + ")"
+	}
+	if text != "" {
+		condition += " AND (" + p.contains("buyer_id", text) + " OR buyer IN (" + p.buyers.BuyersSQL(p.usersNamed(text)) + "))"
+	}
+	return "SELECT buyer FROM (SELECT buyer, name AS buyer_id FROM (" + p.ChosenBuyers() + ")) WHERE " + condition
+}

@@ -1,0 +1,113 @@
+// Package plan is the planner. It takes what a report needs, alone knows the tables that can give it, and
+// returns SQL with its arguments, or each user's timeline.
+package plan
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"footfall/calendar"
+	"footfall/query"
+	"footfall/store"
+	"footfall/store/derive"
+	"footfall/store/property"
+	"footfall/store/property/layout"
+	"footfall/store/segments"
+)
+
+// Plan writes SQL for one query. Its methods return changed copies, for the parts of an answer.
+type Plan struct {
+	query.Query
+	*request
+	// source is what fields and filters are read from.
+	source *Source
+	buyers store.BuyerIDs
+	// wholeLists keeps a row in one group, named by all of its list's elements, where it would stand in several.
+	wholeLists bool
+	// aliases holds the properties that a subquery has already read.
+	aliases map[string]layout.Column
+}
+
+// request is what the plans of one request share: one state of the project, and the bound values.
+type request struct {
+	Project *store.Project
+	Extent  Extent
+	// AsOf is set once a plan has used sessions that lag behind the events.
+	AsOf time.Time
+
+	sessions *derive.SessionManifest
+	index    property.Manifest
+	catalog  *property.Catalog
+	// columns and members hold the properties and the segments that the request has named.
+	columns  map[string]layout.Column
+	members  map[string]members
+	segments segments.List
+	bound    map[string]string
+}
+
+// New returns a plan for a project's latest day with data.
+func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, error) {
+	r := &request{
+		Project: project, columns: map[string]layout.Column{}, members: map[string]members{}, bound: map[string]string{},
+	}
+	var reading errgroup.Group
+	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })
+	reading.Go(func() (err error) { r.sessions, err = derive.PublishedSessions(ctx, project); return err })
+	reading.Go(func() (err error) {
+		if r.catalog, err = property.Read(ctx, project); err == nil {
+			r.index, err = r.catalog.Published(ctx)
+		}
+		return err
+	})
+	if err := reading.Wait(); err != nil {
+		return nil, err
+	}
+	span := query.Span{Interval: query.Whole, WeekStart: project.WeekStart, Now: now.In(project.Location)}
+	span.Horizon = min(cmp.Or(r.Extent.Last, span.Today()), span.Today())
+	span.From, span.To = span.Horizon, span.Horizon
+	return &Plan{Query: query.Query{Span: span}, request: r, source: Events}, nil
+}
+
+// Stale reports whether a property that the request names may have moved to another column meanwhile.
+// Its answer must then be worked out again.
+func (r *request) Stale() bool { return len(r.columns) > 0 && r.catalog.Stale() }
+
+// With returns a changed copy.
+func (p *Plan) With(change func(*Plan)) *Plan {
+	changed := *p
+	change(&changed)
+	return &changed
+}
+
+// Over returns the plan for another span.
+func (p *Plan) Over(span query.Span) *Plan { return p.With(func(p *Plan) { p.Span = span }) }
+
+// Days returns the plan for other days.
+func (p *Plan) Days(from, to calendar.Day) *Plan {
+	return p.With(func(p *Plan) { p.From, p.To = from, to })
+}
+
+// Per returns the plan with another interval.
+func (p *Plan) Per(interval query.Interval) *Plan {
+	return p.With(func(p *Plan) { p.Interval = interval })
+}
+
+// Filtered returns the plan with other filters.
+func (p *Plan) Filtered(filters query.Filters) *Plan {
+	return p.With(func(p *Plan) { p.Filters = filters })
+}
+
+// GroupedBy returns the plan with another breakdown.
+func (p *Plan) GroupedBy(fields ...query.Field) *Plan { return p.With(func(p *Plan) { p.By = fields }) }
+
+// On returns the plan for the rows of another source.
+func (p *Plan) On(source *Source) *Plan { return p.With(func(p *Plan) { p.source = source }) }
+
+// WithBuyers tells the plan how events name buyers, which it needs for the sources that have them.
+func (p *Plan) WithBuyers(ids store.BuyerIDs) *Plan { return p.With(func(p *Plan) { p.buyers = ids }) }
+
+// WithWholeLists is for readers that must see each row once. Groups.Elements takes their groups apart.
+func (p *Plan) WithWholeLists() *Plan { return p.With(func(p *Plan) { p.wholeLists = true }) }

@@ -1,0 +1,192 @@
+package plan_test
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/calendar"
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/store/schema"
+	"footfall/store/stream"
+)
+
+func TestEverySourceGivesWhatTheEventsWould(t *testing.T) {
+	h, tables := newHistory(t, 1), map[string]bool{}
+	for range 120 {
+		q := h.randomQuestion(t)
+		for _, sql := range []string{h.checkEvents(t, q), h.checkSeries(t, q), h.checkEarliest(t, q)} {
+			for _, match := range regexp.MustCompile(`FROM (\w+)`).FindAllStringSubmatch(sql, -1) {
+				tables[match[1]] = true
+			}
+		}
+		h.checkTimelines(t, q)
+	}
+	assert.ElementsMatch(t,
+		[]string{"events", "events_by_name", "event_sums", "property_sums", "user_days", "user_hours", "first_events"},
+		slices.Collect(maps.Keys(tables)))
+}
+
+func TestSessionsAreChosenByTheirEvents(t *testing.T) {
+	h := newHistory(t, 2)
+	for range 25 {
+		q := h.randomQuestion(t)
+		sessions, err := q.Sessions(t.Context())
+		require.NoError(t, err)
+		firsts, chosen := map[string]schema.Event{}, map[string]bool{}
+		for _, e := range h.events {
+			key := fmt.Sprint(e.User, calendar.DayOf(e.Time), e.Time.Hour()) // the hours lie far enough apart
+			if _, begun := firsts[key]; !begun {
+				firsts[key] = e
+			}
+			chosen[key] = chosen[key] || passes(e, q.onEvents)
+		}
+		var want []string
+		for key, first := range firsts {
+			if chosen[key] && q.inRange(first) && passes(first, q.onUsers) {
+				want = append(want, q.lines(first, first.Seq)...)
+			}
+		}
+		slices.Sort(want)
+		require.Equal(t, want, q.read(t, "seq $by", sessions.Rows("seq")), q)
+	}
+}
+
+func (h *history) matching(q question) []schema.Event {
+	return slices.DeleteFunc(slices.Clone(h.events), func(e schema.Event) bool {
+		return !q.inRange(e) || !q.selects(e) || !passes(e, q.onUsers, q.onEvents)
+	})
+}
+
+func (h *history) checkEvents(t *testing.T, q question) string {
+	detail := plan.Detail(h.random.IntN(3))
+	columns := []string{"day, user", "day, user, hour", "day, user, hour, seq"}[detail]
+	var want []string
+	for _, e := range h.matching(q) {
+		want = append(want, q.lines(e, []any{calendar.DayOf(e.Time), schema.Key(e.User), e.Time.Hour(), e.Seq}[:detail+2]...)...)
+	}
+	slices.Sort(want)
+	sql := q.Events(detail, q.selector, columns)
+	got := q.read(t, columns+" $by", sql)
+	if detail < plan.EachEvent {
+		want, got = slices.Compact(want), slices.Compact(got)
+	}
+	require.Equal(t, want, got, q)
+	return sql
+}
+
+func (h *history) checkSeries(t *testing.T, q question) string {
+	measure, _ := query.FindMeasure(h.pick("events", "events", "users", "sum", "p50"))
+	metric := query.Metric{Events: q.selector, Measure: measure}
+	if measure.NeedsField() {
+		metric.Field = h.field(t, q.Plan, h.pick("prop.price", "prop.mixed", "prop.units", "prop.rare"))
+	}
+	groups := map[string][]schema.Event{}
+	for _, e := range h.matching(q) {
+		for _, line := range q.lines(e, q.period(e)) {
+			groups[line] = append(groups[line], e)
+		}
+	}
+	var want []string
+	for line, events := range groups {
+		want = append(want, line+","+measured(metric, events))
+	}
+	slices.Sort(want)
+	series, err := q.Series(t.Context(), metric)
+	require.NoError(t, err)
+	require.Equal(t, want, q.read(t, "period $by, ifNull(toString(amount), 'none')", q.SQL(
+		"SELECT $period AS period $by, $amount AS amount FROM ($rows) GROUP BY period $by",
+		plan.Parts{"rows": series.Rows, "amount": series.Amount})), "%s of %s %s", measure.Name, metric.Field.Name, q)
+	return series.Rows
+}
+
+// measured counts in hundredths, which are exact.
+func measured(metric query.Metric, events []schema.Event) string {
+	users, sum, numbers := map[string]bool{}, 0, []int{}
+	for _, e := range events {
+		users[e.User] = true
+		if number, err := strconv.ParseFloat(groupsOf(e, metric.Field.Name)[0], 64); err == nil {
+			numbers = append(numbers, int(number*100+0.5))
+			sum += numbers[len(numbers)-1]
+		}
+	}
+	switch slices.Sort(numbers); {
+	case metric.Measure.Aggregate == query.Count:
+		return strconv.Itoa(len(events))
+	case metric.Measure.Aggregate == query.Distinct:
+		return strconv.Itoa(len(users))
+	case metric.Measure.Aggregate == query.Sum:
+		return strconv.FormatFloat(float64(sum)/100, 'f', -1, 64)
+	case len(numbers) == 0:
+		return "none"
+	}
+	return strconv.FormatFloat(float64(numbers[(len(numbers)-1)/2]+numbers[len(numbers)/2])/200, 'f', -1, 64)
+}
+
+func (h *history) checkEarliest(t *testing.T, q question) string {
+	onlyNew := h.random.IntN(2) == 0
+	hasEvent, seen := map[string]bool{}, map[string]bool{}
+	for _, e := range h.events {
+		key := fmt.Sprint(e.User, q.period(e))
+		hasEvent[key] = hasEvent[key] || q.inRange(e) && passes(e, q.onEvents)
+	}
+	var want []string
+	for _, e := range h.events {
+		key := fmt.Sprint(e.User, q.period(e))
+		if q.selects(e) && q.inRange(e) && !seen[key] && !seen[e.User] && hasEvent[key] && passes(e, q.onUsers) {
+			want = append(want, q.lines(e, q.period(e), schema.Key(e.User))...)
+		}
+		if q.selects(e) {
+			seen[key], seen[e.User] = true, onlyNew
+		}
+	}
+	slices.Sort(want)
+	sql := q.Earliest(q.selector)
+	if onlyNew {
+		sql = q.Newcomers(q.selector)
+	}
+	require.Equal(t, want, q.read(t, "period, user $by", sql), "only new: %v %s", onlyNew, q)
+	return sql
+}
+
+func (h *history) checkTimelines(t *testing.T, q question) {
+	want, got := map[uint64][]string{}, map[uint64][]string{}
+	for _, e := range h.events {
+		var marks uint32
+		if q.selects(e) && passes(e, q.onUsers, q.onEvents) {
+			marks |= 1
+		}
+		if e.Name == "c" {
+			marks |= 2
+		}
+		if marks != 0 && q.inRange(e) {
+			want[schema.Key(e.User)] = append(want[schema.Key(e.User)], q.lines(e, e.Time.UnixMilli(), marks)...)
+		}
+	}
+	var visiting sync.Mutex
+	asked := plan.Timelines{
+		Marks: []*query.EventSelector{new(q.selector.Where(q.Filters...)), new(query.Events("c"))}, Needed: 3, Groups: q.NewGroups(),
+	}
+	require.NoError(t, q.Walk(t.Context(), asked, func(_ int, events []stream.Event[plan.Marked]) {
+		visiting.Lock()
+		defer visiting.Unlock()
+		for _, e := range events {
+			for _, group := range asked.Groups.Elements(e.Data.Group) {
+				line := fmt.Sprint(e.Time, ",", e.Data.Marks&3)
+				for _, text := range asked.Groups.Texts(group) {
+					line += "," + text
+				}
+				got[e.User] = append(got[e.User], line)
+			}
+		}
+	}), q)
+	require.Equal(t, want, got, q)
+}

@@ -1,0 +1,141 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+
+	"footfall/calendar"
+	"footfall/query"
+	"footfall/store/derive"
+	"footfall/store/schema"
+)
+
+// Sessions writes SQL about one published state of the sessions.
+type Sessions struct {
+	p        *Plan
+	manifest *derive.SessionManifest
+}
+
+// Sessions makes the sessions of the range as fresh as it can, and notes in AsOf if they lag.
+func (p *Plan) Sessions(ctx context.Context) (*Sessions, error) {
+	manifest, asOf, err := derive.Sessions(ctx, p.Project, p.From, p.To)
+	if !asOf.IsZero() {
+		p.AsOf = asOf
+	}
+	return &Sessions{p, manifest}, err
+}
+
+// A session's key is computed alike from its row and, through events, from each of its events.
+const (
+	rowSessionKey   = "if(session != 0, cityHash64(user, session), cityHash64(user, precedence))"
+	eventSessionKey = "if(session != 0, cityHash64(user, session), cityHash64(user, began))"
+)
+
+// All is SQL for every column of the sessions that start on the range's days, whatever the filters.
+func (s *Sessions) All() string {
+	return "SELECT *, precedence FROM session_rows WHERE " + s.current()
+}
+
+func (s *Sessions) current() string { return s.manifest.Current(s.p.From, s.p.To) }
+
+// Rows is SQL for some columns of the sessions that start in the range and pass the filters, followed
+// by the breakdown's aliases, which look at each session's first event.
+func (s *Sessions) Rows(columns string) string {
+	p := s.p
+	parts := Parts{
+		"columns": columns, "current": s.current(), "matches": p.Where(p.Filters.OnUsers()),
+		"has_event": s.hasEvent(p.Filters.OnEvents()), "join": "",
+	}
+	parts["groups"] = p.EachBy(func(f query.Field, alias string) string {
+		if f.Dimension {
+			return p.Group(f) + " AS " + alias
+		}
+		parts["keys"] += ", " + p.key(f) + " AS first_" + alias
+		return p.elements(f, "first_"+alias) + " AS " + alias
+	})
+	if parts["keys"] != "" {
+		parts["join"] = p.SQL(`LEFT ANY JOIN (
+			SELECT cityHash64(user, time, seq) AS first_key $keys FROM events
+			WHERE $range AND first_key IN (SELECT cityHash64(user, time, seq) FROM session_rows WHERE $current)
+		) AS firsts ON cityHash64(user, time, seq) = first_key`, parts)
+	}
+	return p.SQL("SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event", parts)
+}
+
+func onlyOnName(filters query.Filters) bool {
+	return len(filters.Fields().Without(query.EventField.Name)) == 0
+}
+
+// hasEvent is the condition that a session's row has an event that passes all of some filters.
+func (s *Sessions) hasEvent(filters query.Filters) string {
+	switch {
+	case len(filters) == 0:
+		return "1"
+	case onlyOnName(filters):
+		return "arrayExists(event -> " + s.p.Where(filters) + ", events)"
+	}
+	_, last := s.manifest.Reach(s.p.From, s.p.To)
+	return fmt.Sprintf("%s IN (SELECT %s FROM %s AND %s)",
+		rowSessionKey, eventSessionKey, s.events(s.p.From, last, "1"), s.p.Where(filters))
+}
+
+// events is a FROM clause with its WHERE, for the events of some days and users, in which
+// eventSessionKey is valid. An event without a session id belongs to the latest start before it.
+func (s *Sessions) events(from, to calendar.Day, users string) string {
+	first, _ := s.manifest.Reach(from, to)
+	return fmt.Sprintf(`events ASOF LEFT JOIN (
+			SELECT user AS starter, precedence AS began FROM session_rows WHERE %s AND session = 0 AND %s
+		) AS starts ON user = starter AND precedence <= began
+		WHERE day BETWEEN %s AND %s AND batch <= %d AND %[2]s`,
+		s.manifest.Current(first, to), users, from.SQL(), to.SQL(), s.manifest.Through)
+}
+
+// ofEvents is SQL for day, user, visit and the breakdown of the selected events that pass the filters, where
+// visit is the key of their session. A session within one day stands for its events, if only their names matter.
+func (s *Sessions) ofEvents(selector query.EventSelector) string {
+	p, filters := s.p, selector.Where(s.p.Filters...).Conditions()
+	parts := Parts{"events": s.events(p.From, p.To, "1"), "matches": p.Where(filters), "key": eventSessionKey}
+	const fromEvents = "SELECT day, user, $key AS visit $by_values FROM $events AND $range AND $matches"
+	if len(p.By) > 0 || !p.Until.IsZero() || !onlyOnName(filters) {
+		return p.SQL(fromEvents, parts)
+	}
+	first, _ := s.manifest.Reach(p.From, p.To)
+	parts["events"] = s.events(p.From, p.To,
+		"user IN (SELECT user FROM session_rows WHERE "+s.manifest.Current(first, p.To)+" AND last_day > day)")
+	parts["row_key"], parts["current"], parts["has_event"] = rowSessionKey, s.current(), s.hasEvent(filters)
+	return p.SQL(`
+		SELECT day, user, $row_key AS visit FROM session_rows WHERE $current AND last_day = day AND $has_event
+		UNION ALL `+fromEvents, parts)
+}
+
+// PageViews is SQL for the range's page views: user, page, place among the session's views, the number of
+// those views, stay as one more than the milliseconds or 0, and the breakdown. Most sessions' rows can answer
+// for their views. The others, and any question about more than pages and dimensions, need the events.
+func (s *Sessions) PageViews() (sql string) {
+	p := s.p
+	first, last := s.manifest.Reach(p.From, p.To)
+	parts := Parts{
+		"key": eventSessionKey, "row_key": rowSessionKey, "page_view": schema.PageView, "chosen": "1",
+		"events": s.events(first, last, "1"), "current": s.current(),
+		"mixed":  "session_rows WHERE " + s.manifest.Current(first, p.To) + " AND NOT uniform",
+		"keys":   p.EachBy(func(f query.Field, alias string) string { return p.key(f) + " AS own_" + alias }),
+		"groups": p.EachBy(func(f query.Field, alias string) string { return p.elements(f, "own_"+alias) + " AS " + alias }),
+	}
+	if p.Until.IsZero() && p.Fields().Without("page").AllDimensions() {
+		sql = p.SQL(`
+			SELECT user, page, place, page_views AS views, stay $by_values
+			FROM session_rows ARRAY JOIN pages AS page, stays AS stay, arrayEnumerate(stays) AS place
+			WHERE $current AND uniform AND $filters UNION ALL`, parts)
+		parts["events"] = s.events(first, last, p.SQL("user IN (SELECT user FROM $mixed)", parts))
+		parts["chosen"] = p.SQL("visit IN (SELECT $row_key FROM $mixed)", parts)
+	}
+	return sql + p.SQL(`
+		SELECT user, page, toUInt32(number) AS place, toUInt32(numbers) AS views,
+			toUInt32(least(1 + ifNull(toInt64(duration_ms), if(place = views, -1, next - ms)), 4294967295)) AS stay $groups
+		FROM (
+			SELECT user, page, duration_ms, $key AS visit, toUnixTimestamp64Milli(time) AS ms, $range AND $filters AS counted,
+				row_number() OVER visits AS number, count() OVER visits AS numbers, leadInFrame(ms) OVER visits AS next $keys
+			FROM $events AND event = '$page_view' AND user != 0 AND $chosen
+			WINDOW visits AS (PARTITION BY visit ORDER BY time, seq ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)
+		) WHERE counted`, parts)
+}

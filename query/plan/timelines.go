@@ -1,0 +1,160 @@
+package plan
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/query"
+	"footfall/store/stream"
+)
+
+// EventsPerRange bounds the memory in which a report follows users, at up to 32 bytes an event.
+const EventsPerRange = 5_000_000
+
+// Timelines asks for each user's events in order, whatever the plan's filters.
+type Timelines struct {
+	// Marks lists up to 31 selectors. Bit k of an event's marks says that selector k chooses it.
+	// A nil selector chooses none.
+	Marks []*query.EventSelector
+	// Needed has the bits of the marks of which an event must have one to be of interest.
+	Needed uint32
+	// Hold has a field whose values are to be told apart, or none.
+	Hold query.Fields
+	// Groups numbers the events' groups, with whole lists.
+	Groups *Groups
+}
+
+// Marked is what a timeline knows of an event.
+type Marked struct {
+	Marks, Group uint32
+	Held         uint64
+}
+
+// inOrder marks an event that is known to come after the one before, which has the same time.
+const inOrder = 1 << 31
+
+var timelineScanner = stream.NewUserScanner[Marked](EventsPerRange)
+
+// Walk calls visit with the timeline of each user who has events of interest in the range. Calls with one
+// worker never overlap.
+//
+// Reading seq would cost a quarter of the time. Events of one millisecond nearly always come in their
+// stored order, one right after the other, so only the users for whom they do not are read again, sorted.
+func (p *Plan) Walk(ctx context.Context, t Timelines, visit func(worker int, events []stream.Event[Marked])) error {
+	unsure, source := make([]proto.ColUInt64, stream.Workers), t.source(p)
+	err := timelineScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[Marked]) {
+		switch {
+		case events[0].User == 0:
+		case inKnownOrder(events):
+			visit(worker, events)
+		default:
+			unsure[worker] = append(unsure[worker], events[0].User)
+		}
+	}, source)
+	if source.Only = slices.Concat(unsure...); err != nil || len(source.Only) == 0 {
+		return err
+	}
+	source.Order = "user, time, seq"
+	return timelineScanner.Follow(ctx, p.Columnar, visit, source)
+}
+
+func inKnownOrder(events []stream.Event[Marked]) bool {
+	for i := 1; i < len(events); i++ {
+		if events[i].Time == events[i-1].Time && events[i].Data.Marks&inOrder == 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// needed selects the events of interest.
+func (t Timelines) needed() (needed query.EventSelector) {
+	var choices query.Filters
+	anyName, narrowed := false, false
+	for bit, mark := range t.Marks {
+		if mark != nil && t.Needed>>bit&1 != 0 {
+			needed.Names, choices = append(needed.Names, mark.Names...), append(choices, query.AllOf(mark.Conditions()))
+			anyName, narrowed = anyName || len(mark.Names) == 0, narrowed || len(mark.Filters) > 0
+		}
+	}
+	if anyName {
+		needed.Names = nil
+	}
+	if narrowed {
+		needed.Filters = needed.Filters.WithAnyOf(choices)
+	}
+	return needed
+}
+
+// marksOf gives the marks of an event that passes every filter.
+func (t Timelines) marksOf(name string) (marks uint32) {
+	for bit, mark := range t.Marks {
+		if mark != nil && (len(mark.Names) == 0 || slices.Contains(mark.Names, name)) {
+			marks |= 1 << bit
+		}
+	}
+	return marks
+}
+
+// denied is SQL for the marks that their filters take from an event, and the fields that it reads.
+func (t Timelines) denied(p *Plan) (sql string, fields query.Fields) {
+	var terms []string
+	for bit, mark := range t.Marks {
+		if mark != nil && len(mark.Filters) > 0 {
+			terms = append(terms, fmt.Sprintf("if(%s, toUInt32(0), toUInt32(%d))", p.Where(mark.Filters), 1<<bit))
+			fields = append(fields, mark.Filters.Fields()...)
+		}
+	}
+	return strings.Join(terms, " + "), fields
+}
+
+func (t Timelines) source(p *Plan) stream.Source[Marked] {
+	var (
+		users, held proto.ColUInt64
+		times       proto.ColInt64
+		denied      proto.ColUInt32
+		marksByName []uint32
+	)
+	names := stream.NewText(&stream.Dictionary{})
+	results, selected := t.Groups.Results(proto.Results{{Data: &users}, {Data: &times}, {Data: names}})
+	columns, needed := "user, time, seq, event", t.needed()
+	deniedSQL, uses := t.denied(p)
+	if deniedSQL != "" {
+		results, selected = append(results, proto.ResultColumn{Data: &denied}), selected+", denied"
+		columns += ", CAST(" + deniedSQL + " AS UInt32) AS denied"
+	}
+	for _, field := range t.Hold {
+		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
+		columns += ", xxh3(CAST(ifNull(toString(" + p.key(field) + "), '') AS String)) AS held"
+	}
+	rows := p.Filtered(nil).WithWholeLists().Events(EachEvent, needed, columns, append(uses, t.Hold...)...)
+	return stream.Source[Marked]{
+		SQL: "SELECT user, reinterpretAsInt64(time), event" + selected + " FROM (" + rows + ")", Results: results,
+		Add: func(into *stream.Timelines[Marked]) error {
+			for _, name := range names.Dictionary.Values[len(marksByName):] {
+				marksByName = append(marksByName, t.marksOf(name))
+			}
+			t.Groups.Next()
+			events := into.Add(users)
+			for row := range events {
+				name, marks := names.Codes[row], marksByName[names.Codes[row]]
+				if len(denied) > 0 {
+					marks &^= denied[row]
+				}
+				// Events that are read by their names may be stored by name, and then in order only within each.
+				if row > 0 && times[row] == times[row-1] && users[row] == users[row-1] && (needed.Names == nil || name == names.Codes[row-1]) {
+					marks |= inOrder
+				}
+				events[row].Time, events[row].Data = times[row], Marked{Marks: marks, Group: t.Groups.Of(row)}
+			}
+			for row, hash := range held {
+				events[row].Data.Held = hash
+			}
+			return nil
+		},
+	}
+}

@@ -1,0 +1,158 @@
+// Package behaviour holds the reports about sessions, pages, hours, versions and items.
+package behaviour
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+
+	"footfall/query/plan"
+	"footfall/report"
+	"footfall/store/stream"
+)
+
+var pagePatterns = report.Param{
+	Name: "group", Label: "Group pages", Kind: report.TextParam, Repeated: true,
+	Help: "A pattern such as /item/*, whose pages count as one. * stands for any text, and the first pattern that fits wins.",
+}
+
+// Paths counts which page follows which.
+var Paths = report.Report{
+	Name: "paths", Title: "Paths",
+	Summary: "Which page follows which in a session, step by step, and where sessions end.",
+	Params: report.Shared(
+		report.Param{
+			Name: "over", Label: "Follow", Kind: report.ChoiceParam, Default: "pages", Choices: []string{"pages", "events"},
+			Help: "Follow page views, or the names of all events.",
+		},
+		report.Param{
+			Name: "start", Label: "Start at", Kind: report.PageParam,
+			Help: "Keep sessions that reach this page, from its first view.",
+		},
+		report.Param{
+			Name: "end", Label: "End at", Kind: report.PageParam,
+			Help: "Keep sessions that reach this page, up to its first view.",
+		},
+		report.Param{
+			Name: "depth", Label: "Steps", Kind: report.IntegerParam, Default: "5", Min: 1, Max: 50,
+			Help: "How many steps to follow.",
+		},
+		report.Param{
+			Name: "top", Label: "Pages per step", Kind: report.IntegerParam, Default: "10", Max: 100_000,
+			Help: "The most visited pages stay at each step and the rest become (other). 0 keeps all.",
+		},
+		report.Param{
+			Name: "collapse", Label: "Fold repeats", Kind: report.BooleanParam, Default: "false",
+			Help: "Count immediate repeats of a page once.",
+		},
+		pagePatterns),
+	Fields: report.Always(plan.SessionFields),
+	Run:    paths,
+	People: report.People{Counts: map[string]string{"sessions": "Had such a session"}, Find: pathPeople},
+}
+
+// PatternRegexp is the expression, for Go and ClickHouse alike, of a pattern in which * is any text.
+func PatternRegexp(pattern string) string {
+	return "(?s)^" + strings.ReplaceAll(regexp.QuoteMeta(pattern), `\*`, ".*") + "$"
+}
+
+// pathWalk is a parsed query to the paths report, which can tell each session's path.
+type pathWalk struct {
+	// Names gives meaning to the numbers in a path.
+	Names  stream.Dictionary
+	Groups *plan.Groups
+
+	q        *report.Query
+	sessions *plan.Sessions
+	patterns []string
+	matchers []*regexp.Regexp
+	// nameOf maps a page as it is stored to its name after grouping.
+	nameOf     []uint32
+	start, end uint32
+}
+
+// nowhere is the start or end of paths that have none, and the target of an exit. No page has this number.
+const nowhere = 0
+
+// parsePaths reads a query to the paths report.
+func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
+	p = &pathWalk{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: q.Plan.NewGroups(), patterns: slices.Clone(q.List("group"))}
+	anchor := func(param string) uint32 {
+		if !q.Given(param) {
+			return nowhere
+		}
+		// After the given patterns, so that a node that was clicked means what it meant in the chart.
+		p.patterns = append(p.patterns, q.Text(param))
+		return p.Names.Code(q.Text(param))
+	}
+	p.start, p.end = anchor("start"), anchor("end")
+	for _, pattern := range p.patterns {
+		p.matchers = append(p.matchers, regexp.MustCompile(PatternRegexp(pattern)))
+	}
+	p.sessions, err = q.Plan.Sessions(ctx)
+	return p, err
+}
+
+// Walk calls visit with each session's path, up to the page after the last step. The user is 0 unless asked for.
+func (p *pathWalk) Walk(ctx context.Context, withUsers bool, visit func(user uint64, group uint32, path []uint32)) error {
+	var users proto.ColUInt64
+	stored := stream.Texts{Text: stream.NewText(&stream.Dictionary{})}
+	results, columns := proto.Results{{Data: &stored}}, p.q.Text("over")
+	if withUsers {
+		results, columns = append(results, proto.ResultColumn{Data: &users}), columns+", user"
+	}
+	results, groups := p.Groups.Results(results)
+	length, collapse := p.q.Int("depth")+1, p.q.Bool("collapse")
+	p.nameOf = nil
+	return p.q.Plan.Columnar(ctx, ch.Query{
+		Body: "SELECT " + columns + groups + " FROM (" + p.sessions.Rows(columns) + ")", Result: results,
+		OnResult: func(context.Context, proto.Block) error {
+			p.Groups.Next()
+			p.rename(&stored)
+			for row := range stored.Rows() {
+				path, user := p.trim(stored.Row(row), collapse), uint64(0)
+				if withUsers {
+					user = users[row]
+				}
+				if len(path) > 0 {
+					visit(user, p.Groups.Of(row), path[:min(len(path), length)])
+				}
+			}
+			return nil
+		},
+	})
+}
+
+// rename applies the patterns, to each distinct page once.
+func (p *pathWalk) rename(stored *stream.Texts) {
+	for _, name := range stored.Dictionary.Values[len(p.nameOf):] {
+		if i := slices.IndexFunc(p.matchers, func(m *regexp.Regexp) bool { return m.MatchString(name) }); i >= 0 {
+			name = p.patterns[i]
+		}
+		p.nameOf = append(p.nameOf, p.Names.Code(name))
+	}
+	for i, code := range stored.Codes {
+		stored.Codes[i] = p.nameOf[code]
+	}
+}
+
+func (p *pathWalk) trim(path []uint32, collapse bool) []uint32 {
+	if p.start != nowhere {
+		at := slices.Index(path, p.start)
+		if at < 0 {
+			return nil
+		}
+		path = path[at:]
+	}
+	if p.end != nowhere {
+		path = path[:slices.Index(path, p.end)+1]
+	}
+	if collapse {
+		return slices.Compact(path)
+	}
+	return path
+}

@@ -1,0 +1,163 @@
+// Package funnel holds the report that follows users through some steps.
+package funnel
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/url"
+	"slices"
+	"strings"
+
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/report"
+)
+
+// MaxSteps is the length of the longest funnel.
+const MaxSteps = 20
+
+// Report counts the users at each step.
+var Report = report.Report{
+	Name: "funnel", Title: "Funnel",
+	Summary: "Of the users who take a first step, how many go on to each of the next ones in time.",
+	Params:  report.Shared(slices.Concat(params, stepFilters())...),
+	Run:     run,
+	People: report.People{
+		Counts: map[string]string{"users": "Reached", "open": "Still open", Dropped: "Dropped off"},
+		Applies: func(values url.Values, c *report.Count) bool {
+			return c.Column == "users" || values.Get("order") != "independent"
+		},
+		Find: people,
+	},
+}
+
+var params = []report.Param{
+	{Name: "step", Label: "Steps", Kind: report.EventParam, Repeated: true, Help: "An event, 2 to 20 times. a|b takes either event."},
+	{
+		Name: "window", Label: "Conversion window", Kind: report.DurationParam, Default: "1d",
+		Help: "How long an attempt may take, from its first event.",
+	},
+	{
+		Name: "order", Label: "Order", Kind: report.ChoiceParam, Default: "ordered",
+		Choices: []string{"ordered", "strict", "any", "independent"},
+		Help: "ordered allows other events between steps, strict does not, any takes the steps in any order, " +
+			"independent counts each by itself.",
+	},
+	{Name: "exclude", Label: "Exclude", Kind: report.EventParam, Repeated: true, Help: "An event that ends an attempt."},
+	{Name: "hold", Label: "Hold constant", Kind: report.FieldParam, Help: "A field that must keep one value throughout an attempt."},
+	report.IntervalParam(query.Daily),
+}
+
+// StepFilter names the parameter that narrows a step, counted from 1.
+func StepFilter(step int) string { return fmt.Sprint("filter", step) }
+
+func stepFilters() (filters []report.Param) {
+	for step := 1; step <= MaxSteps; step++ {
+		filters = append(filters, report.Param{
+			Name: StepFilter(step), Label: "Step filter", Kind: report.FilterParam, Repeated: true,
+			Help: "field:op:value, which only this step's event must match.",
+		})
+	}
+	return filters
+}
+
+// Funnel is a parsed funnel, which can tell each user's outcome.
+type Funnel struct {
+	// Names has each step as the request wrote it.
+	Names []string
+	// Groups gives meaning to Outcome.Group.
+	Groups *plan.Groups
+
+	p        *plan.Plan
+	steps    []query.EventSelector
+	excluded []string
+	hold     query.Fields
+	rules    rules
+}
+
+// Parse reads the funnel of a query to the funnel report.
+func Parse(q *report.Query) (*Funnel, error) {
+	p := q.Plan
+	f := &Funnel{p: p, Names: q.List("step"), Groups: p.NewGroups(), excluded: eitherOf(q.List("exclude")...), hold: q.Fields("hold")}
+	if len(f.Names) < 2 || len(f.Names) > MaxSteps {
+		return nil, query.Invalid("step", "a funnel needs 2 to %d steps, such as step=view step=pay", MaxSteps)
+	}
+	for step := range MaxSteps {
+		filters := q.Filters(StepFilter(step + 1))
+		if step < len(f.Names) {
+			f.steps = append(f.steps, query.Events(eitherOf(f.Names[step])...).Where(filters...))
+		} else if len(filters) > 0 {
+			return nil, query.Invalid(StepFilter(step+1), "the funnel has only %d steps", len(f.Names))
+		}
+	}
+	f.rules = rules{
+		steps: len(f.steps), order: q.Text("order"), window: q.Duration("window").Milliseconds(), holds: f.hold != nil,
+		until: (p.To + 1).Start(p.Project.Location).UnixMilli(), now: cmp.Or(p.Until, p.Now).UnixMilli(),
+	}
+	if f.rules.order == "independent" && (f.hold != nil || f.excluded != nil) {
+		return nil, query.Invalid("order", "independent steps make no attempts, so exclude and hold do not apply")
+	}
+	return f, nil
+}
+
+func eitherOf(choices ...string) (events []string) {
+	for _, choice := range choices {
+		for _, event := range query.SplitEvents(choice) {
+			events = append(events, strings.TrimSpace(event))
+		}
+	}
+	return events
+}
+
+// Outcome is how far one user got.
+type Outcome struct {
+	User  uint64
+	Group uint32
+	// Reached has bit k set if the user counts at step k+1. With independent steps, a user has one
+	// outcome for each step that they took.
+	Reached uint32
+	// Open says that the user may still get further.
+	Open bool
+	// Began is when the user's first attempt began, in Unix milliseconds.
+	Began int64
+	// Times are those of the steps in the earliest deepest attempt. Independent steps have none.
+	Times []int64
+}
+
+func run(ctx context.Context, q *report.Query) (*report.Table, error) {
+	f, err := Parse(q)
+	if err != nil {
+		return nil, err
+	}
+	tally := newTally(f)
+	if err := f.Walk(ctx, tally.add); err != nil {
+		return nil, err
+	}
+	return tally.table(q)
+}
+
+// Dropped names the count of those who stopped at a step and have no time left: its users, less the open ones and the next step's.
+const Dropped = "dropped"
+
+func people(ctx context.Context, q *report.Query, c *report.Count) (users []uint64, err error) {
+	f, err := Parse(q)
+	if err != nil {
+		return nil, err
+	}
+	inGroup, step := c.GroupTest(f.Groups), 0
+	if _, given := c.Key("step"); given || c.Column != "open" {
+		step = c.Number("step", 1, len(f.steps))
+	}
+	counted := map[string]func(*Outcome) bool{
+		"users": func(o *Outcome) bool { return o.Reached&(1<<(step-1)) != 0 },
+		"open":  func(o *Outcome) bool { return o.Open && (step == 0 || len(o.Times) == step) },
+		Dropped: func(o *Outcome) bool { return !o.Open && len(o.Times) == step && step < len(f.steps) },
+	}[c.Column]
+	err = f.Walk(ctx, func(outcome *Outcome) {
+		if counted(outcome) && inGroup(outcome.Group) {
+			users = append(users, outcome.User)
+		}
+	})
+	return users, err
+}

@@ -1,0 +1,97 @@
+package trends
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/report"
+	"footfall/store/clickhouse"
+)
+
+// series is one metric of a trend.
+type series struct {
+	plan.Series
+	p          *plan.Plan
+	measure    query.Measure
+	cumulative bool
+}
+
+func planSeries(ctx context.Context, q *report.Query) ([]series, error) {
+	metrics, err := readMetrics(q)
+	if err != nil {
+		return nil, err
+	}
+	var all []series
+	for _, metric := range metrics {
+		planned, err := q.Plan.Series(ctx, metric)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, series{planned, q.Plan, metric.Measure, q.Bool("cumulative")})
+	}
+	if q.Int("top") == 0 || len(q.Plan.By) == 0 {
+		return all, nil
+	}
+	if slices.ContainsFunc(q.Plan.By, func(f query.Field) bool { return report.ColumnOf(f).Type != report.Text }) {
+		return nil, query.Invalid("top", "needs a breakdown by text, not by a number")
+	}
+	kept := all[0].largest(q.Int("top"))
+	for i := range all {
+		all[i].Rows = all[i].folded(kept)
+	}
+	return all, nil
+}
+
+// largest is SQL for the top rows of the breakdown over the whole range.
+func (s series) largest(top int) string {
+	return s.p.SQL("SELECT $list FROM ($rows) GROUP BY $list ORDER BY $amount DESC $by_order LIMIT $top",
+		plan.Parts{"list": s.p.SQL("$by", nil)[1:], "rows": s.Rows, "amount": s.Amount, "top": fmt.Sprint(top)})
+}
+
+// folded turns all groups but some into Other before they are measured, so that users are still counted once.
+func (s series) folded(kept string) string {
+	groups := s.p.EachBy(func(_ query.Field, alias string) string {
+		return fmt.Sprintf("if(is_kept, %s, '%s') AS %[1]s", alias, report.Other)
+	})
+	return s.p.SQL("SELECT * REPLACE ($groups) FROM (SELECT *, ($list) IN ($kept) AS is_kept FROM ($rows))",
+		plan.Parts{"groups": groups[1:], "list": s.p.SQL("$by", nil)[1:], "kept": kept, "rows": s.Rows})
+}
+
+// sql gives period, breakdown and amount.
+func (s series) sql() string {
+	parts := plan.Parts{"rows": s.Rows, "amount": s.Amount, "unit": s.measure.Unit.Source}
+	values := s.p.SQL("SELECT $period AS period $by, $amount AS amount FROM ($rows) GROUP BY period $by", parts)
+	if s.cumulative && s.measure.Aggregate == query.Distinct { // a user or session adds to its first period only
+		values = s.p.SQL(`
+			SELECT period $by, count() AS amount
+			FROM (SELECT min($period) AS period $by FROM ($rows) WHERE user != 0 GROUP BY $unit $by)
+			GROUP BY period $by`, parts)
+	}
+	if s.cumulative {
+		values = cumulated(s.p, values)
+	}
+	if len(s.p.By) > 0 {
+		return values
+	}
+	total, empty := "max(part)", "NULL"
+	if s.measure.Additive() {
+		total, empty = "sum(part)", "0"
+	}
+	return s.p.SQL("SELECT period, $total AS amount FROM (SELECT period, amount AS part FROM ($values) $empty) GROUP BY period",
+		plan.Parts{"total": total, "values": values, "empty": s.p.EmptyPeriods(empty)})
+}
+
+// cumulated adds each period's amount to every later period.
+func cumulated(p *plan.Plan, values string) string {
+	return p.SQL(`
+		SELECT toDate(later) AS period $by, running AS amount
+		FROM (
+			SELECT groupArray(toUInt16(period)) AS periods, groupArray(amount) AS amounts $by FROM ($values) GROUP BY tuple() $by
+		)
+		ARRAY JOIN $all AS later, arrayCumSum(arrayMap(p -> amounts[indexOf(periods, p)], $all)) AS running
+		WHERE later >= arrayMin(periods)`,
+		plan.Parts{"values": values, "all": clickhouse.NumberList(p.Periods())})
+}

@@ -1,0 +1,112 @@
+package users
+
+import (
+	"context"
+	"slices"
+	"strconv"
+
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/report"
+)
+
+// Retention follows cohorts.
+var Retention = report.Report{
+	Name: "retention", Title: "Retention",
+	Summary: "Of the users who started in a period, how many came back in each period after it.",
+	Params: report.Shared(report.IntervalParam(query.Daily),
+		report.Param{
+			Name: "kind", Label: "Cohort", Kind: report.ChoiceParam, Default: "new", Choices: []string{"new", "active"},
+			Help: "With new, only a first start event ever makes a member. With active, any start event in the period does.",
+		},
+		report.Param{
+			Name: "periods", Label: "Periods", Kind: report.IntegerParam, Default: "7", Max: 255,
+			Help: "How many periods to follow each cohort.",
+		},
+		report.Param{
+			Name: "mode", Label: "Returned", Kind: report.ChoiceParam, Default: "on", Choices: []string{"on", "on_or_after"},
+			Help: "Whether a user must return in exactly that period, or in it or any later one.",
+		},
+		report.Param{
+			Name: "start", Label: "Start event", Kind: report.EventParam,
+			Help: "The event that puts a user in a cohort. Any by default.",
+		},
+		report.Param{
+			Name: "return", Label: "Return event", Kind: report.EventParam,
+			Help: "The event that counts as coming back. Any by default.",
+		}),
+	Run:    retention,
+	People: report.People{Counts: map[string]string{"size": "In the cohort", "retained": "Retained"}, Find: retentionPeople},
+}
+
+var retentionColumns = []report.Column{
+	{Name: "size", Label: "Users", Type: report.Integer, Help: "Users in the cohort."},
+	{Name: "period", Label: "Period", Type: report.Integer, Key: true, Help: "Calendar periods since the cohort's own."},
+	{Name: "retained", Label: "Retained", Type: report.Integer, Help: "Users of the cohort who came back."},
+	{Name: "rate", Label: "Rate", Type: report.Rate, Help: "Retained users as a share of the cohort."},
+	report.CompleteColumn,
+}
+
+// Cohorts is a parsed question about retention.
+type Cohorts struct {
+	Plan               *plan.Plan
+	Start, Return      query.EventSelector
+	Periods            int
+	OnlyNew, OnOrAfter bool
+}
+
+// ParseCohorts reads the parameters of the retention report.
+func ParseCohorts(q *report.Query) Cohorts {
+	return Cohorts{
+		Plan: q.Plan, Start: q.Events("start"), Return: q.Events("return"), Periods: q.Int("periods"),
+		OnlyNew: q.Text("kind") == "new", OnOrAfter: q.Text("mode") == "on_or_after",
+	}
+}
+
+// Members is SQL for the cohorts' members, in the shape of Plan.Earliest.
+func (c Cohorts) Members() string {
+	if c.OnlyNew {
+		return c.Plan.Newcomers(c.Start)
+	}
+	return c.Plan.Earliest(c.Start)
+}
+
+func (c Cohorts) returns() string {
+	last := c.Plan.Today() + 1
+	if !c.OnOrAfter {
+		last = min(last, c.Plan.Shift(c.Plan.To, c.Periods+1)-1)
+	}
+	return c.Plan.PeriodMasks(c.Return, last)
+}
+
+func retention(ctx context.Context, q *report.Query) (*report.Table, error) {
+	cohorts, err := ParseCohorts(q).Count(ctx)
+	p, table := q.Plan, &report.Table{Columns: q.Columns([]report.Column{report.CohortColumn}, retentionColumns...)}
+	for _, cohort := range cohorts {
+		for n, count := range cohort.Retained {
+			table.Rows = append(table.Rows, slices.Concat([]any{cohort.Start}, cohort.Group,
+				[]any{cohort.Size, int64(n), count, report.Ratio(count, cohort.Size), p.Shift(cohort.Start, n) < p.Running()}))
+		}
+	}
+	return table, err
+}
+
+func retentionPeople(ctx context.Context, q *report.Query, c *report.Count) ([]uint64, error) {
+	p := c.Within(q.Plan, "cohort")
+	cohorts := ParseCohorts(q.Using(p))
+	if c.Column == "size" {
+		c.Key("period")
+		return c.UsersOf(ctx, p, cohorts.Members(), "1")
+	}
+	if len(p.Periods()) > 1 {
+		return nil, query.Invalid("at", "needs cohort")
+	}
+	parts := plan.Parts{
+		"returns": cohorts.returns(), "sign": "=", "number": strconv.Itoa(p.Number(p.From) + c.Number("period", 0, cohorts.Periods)),
+	}
+	if cohorts.OnOrAfter {
+		parts["sign"] = ">="
+	}
+	return c.UsersOf(ctx, p, cohorts.Members(), p.SQL(`user IN (
+		SELECT user FROM ($returns) WHERE arrayExists(bit -> word * 64 + bit $sign $number, bitPositionsToArray(bits)))`, parts))
+}
