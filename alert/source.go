@@ -60,7 +60,9 @@ func lastRead(ctx context.Context, p *store.Project, path string, since time.Tim
 	if path, err = filepath.Abs(path); err != nil {
 		return last, err
 	}
-	sql := fmt.Sprintf("SELECT name, max(stored) FROM spans WHERE events > 0 AND toUnixTimestamp(stored) > %d GROUP BY name", since.Unix())
+	sql := fmt.Sprintf(`
+		SELECT name, max(stored) FROM spans WHERE events > 0 AND toUnixTimestamp(stored) > %d GROUP BY name`,
+		since.Unix())
 	err = p.DB.Each(ctx, sql, nil, func(row clickhouse.Row) error {
 		var name string
 		var stored time.Time

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 
@@ -53,4 +54,11 @@ func rejectForm(c *Call, form *web.AccessForm, err error) bool {
 func showAccessForm(c *Call, form *web.AccessForm, title, name string) error {
 	c.Header("Cache-Control", "no-store")
 	return c.Show(max(form.Status, http.StatusOK), title, name, form)
+}
+
+// readJSON reads a small body. It refuses unknown members, so that a misspelt dry_run, for one, erases nothing.
+func readJSON(c *Call, request any) error {
+	body := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxAccessForm))
+	body.DisallowUnknownFields()
+	return body.Decode(request)
 }

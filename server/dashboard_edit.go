@@ -57,7 +57,7 @@ func keepScope(c *Call, b board) error {
 	}
 	scope := web.Scope(values)
 	b.Query = scope.Encode()
-	scope.Del("filter") // each panel judges the filters for itself
+	scope = web.Changed(scope, "filter", "", "any", "") // each panel judges the filters for itself
 	_, err = reports.Find("active").NewQuery(c.Ctx(), c.Ask(scope))
 	return err
 }

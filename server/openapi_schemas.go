@@ -2,6 +2,7 @@ package server
 
 import (
 	"footfall/report"
+	"footfall/store/property/datatype"
 )
 
 var schemas = object{
@@ -27,6 +28,11 @@ var schemas = object{
 		"until": formatted("date-time"), "as_of": formatted("date-time"),
 		"truncated": typed("boolean"), "next_offset": typed("integer"), "notes": list(typed("string")),
 		"extra": typed("object"),
+	}),
+	"Property": record([]string{"name", "type", "overridden", "count", "coverage", "events", "examples"}, object{
+		"name": typed("string"), "type": object{"enum": datatype.All}, "overridden": typed("boolean"),
+		"count": typed("integer"), "coverage": typed("number"),
+		"events": list(typed("string")), "examples": list(typed("string")),
 	}),
 	"Problem": record([]string{"type", "title", "status", "detail"}, object{
 		"type": typed("string"), "title": typed("string"), "status": typed("integer"), "detail": typed("string"),

@@ -2,7 +2,6 @@ package server
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"strconv"
@@ -64,9 +63,7 @@ func eraseByAPI(c *Call) error {
 		User   string `json:"user"`
 		DryRun bool   `json:"dry_run"`
 	}
-	body := json.NewDecoder(http.MaxBytesReader(c.Writer, c.Request.Body, maxAccessForm))
-	body.DisallowUnknownFields() // a misspelt dry_run must not erase
-	if err := body.Decode(&request); err != nil {
+	if err := readJSON(c, &request); err != nil {
 		return Refuse(http.StatusBadRequest, "Send a JSON object with user, and optionally dry_run: %v.", err)
 	}
 	act := privacy.Erase

@@ -10,6 +10,7 @@ import (
 	"footfall/query/plan"
 	"footfall/report"
 	"footfall/report/output"
+	"footfall/web"
 )
 
 const reportsPath = projectAPI + "/reports/"
@@ -59,6 +60,25 @@ var listFieldsOperation = Operation{
 	Description: "What a report can filter and break down by.",
 }
 
+type fieldEntry struct {
+	Value     string     `json:"value"`
+	Label     string     `json:"label"`
+	Type      query.Type `json:"type"`
+	Dimension bool       `json:"dimension"`
+	// The rest describes a property.
+	TypeLabel string   `json:"type_label,omitempty"`
+	Example   string   `json:"example,omitempty"`
+	Events    []string `json:"events,omitempty"`
+}
+
+func newFieldEntry(page *web.Page, field plan.Offer) fieldEntry {
+	return fieldEntry{
+		Value: field.Name, Label: page.FieldLabel(field.Name, field.Label), Type: field.Type,
+		Dimension: field.Dimension,
+		TypeLabel: page.PropertyKind(field.Field), Example: field.Example, Events: field.Events,
+	}
+}
+
 func sendFields(c *Call) error {
 	r, values, err := reportAndValues(c, c.Param("report"))
 	if err != nil {
@@ -68,15 +88,9 @@ func sendFields(c *Call) error {
 	if err != nil {
 		return err
 	}
-	type entry struct {
-		Value     string     `json:"value"`
-		Label     string     `json:"label"`
-		Type      query.Type `json:"type"`
-		Dimension bool       `json:"dimension"`
-	}
-	entries := make([]entry, len(fields))
+	entries := make([]fieldEntry, len(fields))
 	for i, field := range fields {
-		entries[i] = entry{field.Name, c.Page().FieldLabel(field.Name, field.Label), field.Type, field.Dimension}
+		entries[i] = newFieldEntry(c.Page(), field)
 	}
 	c.JSON(http.StatusOK, entries)
 	return nil

@@ -123,6 +123,8 @@ func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 
 		get(inProject+"/event-names", Viewer, listEventNames),
 		formRoute("/event-names", Editor, nameEvent),
+		get(inProject+"/properties", Viewer, showProperties),
+		formRoute("/properties", Editor, savePropertyType),
 	}
 }
 
@@ -184,6 +186,8 @@ func apiRoutes() []Route {
 		get(reportsPath+":report/values", Viewer, sendValues).described(listValuesOperation),
 		get("/api/v1/projects", Viewer, sendProjects).described(listProjectsOperation),
 		get(projectAPI+"/segments", Viewer, sendSegments).described(listSegmentsOperation),
+		get(projectAPI+"/properties", Viewer, sendProperties).described(listPropertiesOperation),
+		post(projectAPI+"/properties", Editor, setPropertyTypeByAPI).described(setPropertyTypeOperation),
 		post(projectAPI+"/erasures", ProjectAdmin, eraseByAPI).described(eraseOperation),
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"footfall/query"
 	"footfall/report/people"
 	"footfall/store/segments"
 )
@@ -43,10 +44,10 @@ func readRule(form url.Values) (*segments.Rule, error) {
 			})
 			continue
 		}
-		if field("value") == "" && field("operator") != "set" && field("operator") != "unset" {
-			return nil, Refuse(http.StatusBadRequest, "A condition still needs its value.")
+		filter, err := writeFilter(field("name"), field("operator"), field("value"), field("upper"))
+		if err != nil {
+			return nil, err
 		}
-		filter := field("name") + ":" + field("operator") + ":" + field("value")
 		if last := len(rule.Actions) - 1; kind == "where" && last >= 0 {
 			rule.Actions[last].Filters = append(rule.Actions[last].Filters, filter)
 		} else {
@@ -54,4 +55,18 @@ func readRule(form url.Values) (*segments.Rule, error) {
 		}
 	}
 	return rule, nil
+}
+
+// writeFilter takes a list of values as it was typed, with commas between.
+func writeFilter(field, operatorName, value, upper string) (string, error) {
+	operator, known := query.FindOperator(operatorName)
+	switch {
+	case !known:
+		return field + ":" + operatorName + ":" + value, nil // trying the rule out names the operators
+	case operator.Arity != query.NoValue && value == "", operator.Arity == query.TwoValues && upper == "":
+		return "", Refuse(http.StatusBadRequest, "A condition still needs its value.")
+	case operator.Arity == query.ManyValues:
+		return operator.Write(field, query.SplitValues(value)...), nil
+	}
+	return operator.Write(field, value, upper), nil
 }

@@ -28,7 +28,8 @@ import (
 
 const (
 	shutdownGrace = 10 * time.Second
-	contentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+	contentPolicy = "default-src 'self'; img-src 'self' data:; object-src 'none'; " +
+		"base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 )
 
 // Server is the HTTP side of one installation.

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"footfall/query"
-	"footfall/query/plan"
 	"footfall/report"
 )
 
@@ -28,7 +27,7 @@ func FilterFor(field, value string) string {
 	if value == "" {
 		return field + ":unset"
 	}
-	return field + ":eq:" + value
+	return field + ":eq:" + query.Escape(value)
 }
 
 // Pair is one name and value of a query string.
@@ -44,33 +43,29 @@ func WithQuery(path string, values url.Values) string {
 
 var readable = strings.NewReplacer("%3A", ":", "%2C", ",", "%2F", "/")
 
-// Carried returns the dates and filters that another report understands.
+// Carried returns the dates and filters that another report understands. An any-of group goes whole or
+// not at all, since a part of it would ask for less than the whole.
 func Carried(from url.Values, to *report.Report) url.Values {
 	values := url.Values{}
 	if to == nil {
 		return values
 	}
 	fields := to.FieldsFor(url.Values{})
-	for _, name := range []string{"from", "to", "days", "filter", "everyone"} {
-		if _, takes := to.Param(name); !takes {
-			continue
-		}
-		for _, value := range from[name] {
-			field, _, _, isFilter := query.SplitFilter(value)
-			if !isFilter || fields.Has(field) {
-				values.Add(name, value)
-			}
+	isForeign := func(value string) bool {
+		field, _, _, isFilter := query.SplitFilter(value)
+		return isFilter && !fields.Has(field)
+	}
+	for _, name := range ScopeParams {
+		kept := slices.DeleteFunc(slices.Clone(from[name]), isForeign)
+		if param, takes := to.Param(name); takes && len(kept) > 0 && (!param.AnyOf || len(kept) == len(from[name])) {
+			values[name] = kept
 		}
 	}
 	return values
 }
 
-func findField(fields plan.FieldSet, name string) (query.Field, bool) {
-	if i := slices.IndexFunc(fields.Listed, func(f query.Field) bool { return f.Name == name }); i >= 0 {
-		return fields.Listed[i], true
-	}
-	return query.Field{}, false
-}
+// ScopeParams are the dates and filters, which go along from one report to another.
+var ScopeParams = []string{"from", "to", "days", "filter", "any", "everyone"}
 
 // Without returns a list without one of its values.
 func Without(values []string, i int) []string { return slices.Concat(values[:i], values[i+1:]) }

@@ -91,10 +91,12 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 			return value == "" || value == param.Default
 		})
 		if param.Kind == report.EventParam {
-			values = s.Names().Events(values)
+			values = s.Names().Selected(values)
 		}
 		switch {
-		case len(values) == 0 || param.Kind == report.FilterParam && (param.Name == "filter" || s.Params.Has("step")):
+		case len(values) == 0 || param.Kind == report.FilterParam: // the names of steps, or the last words, have them
+		case param.Kind == report.DurationParam:
+			words = append(words, w.T("%s: %v", w.T(param.Label), w.Length(values[0])))
 		case param.Name == "step" && s.View.StepNames != nil:
 			words = append(words, strings.Join(s.View.StepNames(s), " → "))
 		case param.Name == "event":
@@ -105,7 +107,7 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 			words = append(words, w.T("%s: %v", w.T(param.Label), strings.Join(values, ", ")))
 		}
 	}
-	return strings.Join(append(words, s.Names().Filters(s.Params["filter"])...), " · ")
+	return strings.Join(append(words, s.Names().Conditions(s.Conditions("filter"))...), " · ")
 }
 
 func (w AlertWords) reading(rule alert.Rule, reading alert.Reading, firing bool, zone *time.Location) string {

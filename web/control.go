@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"footfall/report"
 )
@@ -41,7 +40,7 @@ func (s *State) Controls() Controls { return Controls{s} }
 // Own makes a control for each of the report's own parameters.
 func (c Controls) Own() (controls []*Block) {
 	for _, param := range c.Report.Params {
-		if !slices.Contains(inBar, param.Name) && c.Shows(param.Name) {
+		if !slices.Contains(inBar, param.Name) && !param.AnyOf && c.Shows(param.Name) {
 			controls = append(controls, c.For(param.Name))
 		}
 	}
@@ -66,7 +65,9 @@ func (c Controls) ForParam(param report.Param) *Block {
 	case report.BooleanParam:
 		return &Block{"control-switch", control}
 	case report.FilterParam:
-		return control.filters()
+		return c.Filters(param, control.ChosenEvents())
+	case report.DurationParam:
+		return control.duration()
 	case report.EventParam, report.PageParam, report.FieldParam, report.FieldsParam:
 		return control.picker()
 	}
@@ -124,49 +125,11 @@ func (c *Control) choices() *Block {
 	return &Block{"control-menu", c}
 }
 
-// Chosen lists the values of a picker.
-func (c *Control) Chosen() []string {
-	values := c.List(c.Param.Name)
-	if len(values) == 0 && c.Param.Default != "" {
-		values = []string{c.Param.Default}
+func (c *Control) duration() *Block {
+	for _, length := range []string{"5m", "30m", "1h", "1d", "7d", "14d", "30d"} {
+		c.Options = append(c.Options, Option{
+			Label: c.Length(length), URL: c.Link(c.Param.Name, length), Current: length == c.Value(),
+		})
 	}
-	if c.Param.Kind == report.FieldsParam {
-		values = strings.FieldsFunc(strings.Join(values, ","), func(r rune) bool { return r == ',' })
-		values = slices.DeleteFunc(values, func(name string) bool { return name == "none" })
-	}
-	return append([]string{}, values...)
-}
-
-func (c *Control) picker() *Block {
-	name, isField := c.Param.Name, c.Param.Kind == report.FieldParam || c.Param.Kind == report.FieldsParam
-	c.Mode, c.Source = "set", c.Export().URL("/fields")
-	if !isField {
-		c.Source = WithQuery(c.Site.URL(c.Export().path("/values")),
-			Changed(c.Export().asked(), "for", string(c.Param.Kind)))
-	}
-	if c.Param.Repeated {
-		c.Mode = "add"
-	} else if c.Param.Kind == report.FieldsParam && c.Param.Max > 1 {
-		c.Mode = "join"
-	}
-	chosen := c.Chosen()
-	for i, value := range chosen {
-		option := Option{Label: value, URL: c.LinkList(name, Without(chosen, i))}
-		if isField {
-			option.Label = c.Names().Field(value)
-		} else if c.Param.Kind == report.EventParam {
-			option.Label = c.EventNames.Of(value)
-		}
-		if c.Param.Kind == report.FieldsParam {
-			rest := strings.Join(Without(chosen, i), ",")
-			if rest == "" && c.Param.Default != "" {
-				rest = "none"
-			}
-			option.URL = c.Link(name, rest, "sort", "")
-		} else if value == c.Param.Default {
-			option.URL = ""
-		}
-		c.Options = append(c.Options, option)
-	}
-	return &Block{"control-picker", c}
+	return NewBlock("control-duration", c)
 }

@@ -29,7 +29,7 @@ var (
 // Scope keeps the parameters that a dashboard sets for all its panels.
 func Scope(values url.Values) url.Values {
 	scope := url.Values{}
-	for _, name := range slices.Concat([]string{"filter"}, switchParams, dateParams) {
+	for _, name := range slices.Concat([]string{"filter", "any"}, switchParams, dateParams) {
 		for _, value := range values[name] {
 			if value != "" {
 				scope.Add(name, value)
@@ -71,7 +71,7 @@ func (p *Page) NewDashboard(
 	}
 	// With a default, a link that removes the last setting says so, and does not lead back to the stored ones.
 	r.Here, r.View, r.Values = p.ProjectURL("/dashboards/"+board.ID), View{
-		Defaults: url.Values{"filter": nil, "everyone": nil, "compare": nil},
+		Defaults: url.Values{"filter": nil, "any": nil, "everyone": nil, "compare": nil},
 	}, scope
 	r.Title = p.NameOf(board.Named)
 	d := &Dashboard{ReportPage: r, Board: board, Scope: scope.Encode()}
@@ -141,7 +141,7 @@ func (d *Dashboard) ReadDates(ctx context.Context) error {
 		return nil
 	}
 	q, err := d.Report.NewQuery(ctx, report.Request{
-		Project: d.Project, Values: Changed(d.Values, "filter", ""), Now: d.Now,
+		Project: d.Project, Values: Changed(d.Values, "filter", "", "any", ""), Now: d.Now,
 	})
 	if err == nil {
 		d.Table = &report.Table{Meta: report.Meta{From: q.Plan.From, To: q.Plan.To, Interval: q.Plan.Interval}}
@@ -174,9 +174,9 @@ func (d *Dashboard) Comparison() Option {
 	return Option{URL: d.Link("compare", "previous")}
 }
 
-// Pills lists the filters for a page that cannot change them.
-func (d *Dashboard) Pills() (pills []Option) {
-	for _, filter := range d.List("filter") {
+// Pills lists the filters in a parameter, for a page that cannot change them.
+func (d *Dashboard) Pills(param string) (pills []Option) {
+	for _, filter := range d.List(param) {
 		pills = append(pills, d.Names().Filter(filter))
 	}
 	return pills

@@ -1,8 +1,10 @@
 package web
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"slices"
 	"strings"
@@ -27,53 +29,80 @@ type ScopedPanel struct {
 // NewScopedPanel replaces a saved report's dates by the dashboard's, and adds the filters that the report can take.
 func (p *Page) NewScopedPanel(
 	ctx context.Context, r *report.Report, saved *workspace.Saved, place *workspace.Panel, scope url.Values,
-) (*ScopedPanel, error) {
-	panel, state := &ScopedPanel{show: p.Site.views.showOf(place, saved)}, saved.Values()
+) (_ *ScopedPanel, err error) {
+	panel, params := &ScopedPanel{show: p.Site.views.showOf(place, saved)}, saved.Values()
 	if hasDates(scope) {
-		for _, name := range dateParams {
-			state.Del(name)
-			if _, takes := r.Param(name); takes && scope.Has(name) {
-				state[name] = scope[name]
-			}
-		}
-		if _, takes := r.Param("from"); !takes {
+		maps.DeleteFunc(params, func(name string, _ []string) bool { return slices.Contains(dateParams, name) })
+		if !r.Takes("from") {
 			panel.Warnings = append(panel.Warnings, p.T("This report does not follow the dashboard's range."))
 		}
 	}
-	for _, name := range switchParams {
-		if _, takes := r.Param(name); takes && scope.Has(name) {
-			state[name] = scope[name]
+	for _, name := range slices.Concat(dateParams, switchParams) {
+		if r.Takes(name) && scope.Has(name) {
+			params[name] = scope[name]
 		}
 	}
-	var err error
-	if panel.ReportPage, err = p.NewReportPage(ctx, r, state); err != nil {
+	if panel.ReportPage, err = p.NewReportPage(ctx, r, params); err != nil {
 		return nil, err
 	}
-	filters := panel.List("filter")
-	for _, filter := range scope["filter"] {
-		applies, err := panel.takes(ctx, filter)
-		if err != nil {
-			return nil, err
-		}
-		if field, _, _, _ := query.SplitFilter(filter); !applies {
-			label := p.StateOf(reports.Find("active"), nil, nil).Names().Field(field)
-			panel.Warnings = append(panel.Warnings,
-				p.T("Not filtered by %s, which does not apply to this report.", label))
-			panel.Withheld = p.IsShared
-		} else if !slices.Contains(filters, filter) {
-			filters = append(filters, filter)
-			state["filter"] = filters
-		}
+	if err := cmp.Or(panel.addFilters(ctx, scope["filter"]), panel.addGroup(ctx, scope["any"])); err != nil {
+		return nil, err
 	}
-	if panel.ReportPage, err = p.NewReportPage(ctx, r, state); err == nil {
+	if panel.ReportPage, err = p.NewReportPage(ctx, r, panel.Params); err == nil {
 		panel.Here = p.Site.URL(p.SavedPath(saved, nil))
 	}
 	return panel, err
 }
 
+func (s *ScopedPanel) addFilters(ctx context.Context, filters []string) error {
+	for _, filter := range filters {
+		if applies, err := s.takesAll(ctx, filter); err != nil {
+			return err
+		} else if applies && !slices.Contains(s.List("filter"), filter) {
+			s.Params["filter"] = append(s.List("filter"), filter)
+		}
+	}
+	return nil
+}
+
+// addGroup adds an any-of group whole or not at all. A report has room for only one.
+func (s *ScopedPanel) addGroup(ctx context.Context, group []string) error {
+	if own := s.List("any"); len(group) == 0 || slices.Equal(own, group) {
+		return nil
+	} else if len(own) > 0 {
+		s.warnOfScope(s.T("Not filtered by the dashboard's any-of group, since this report has one of its own."))
+		return nil
+	}
+	applies, err := s.takesAll(ctx, group...)
+	if applies {
+		s.Params["any"] = group
+	}
+	return err
+}
+
+// takesAll warns of the first filter that the report cannot take.
+func (s *ScopedPanel) takesAll(ctx context.Context, filters ...string) (bool, error) {
+	for _, filter := range filters {
+		applies, err := s.takes(ctx, filter)
+		if err != nil {
+			return false, err
+		}
+		if !applies {
+			field := s.StateOf(reports.Find("active"), nil, nil).Names().Filter(filter).Field
+			s.warnOfScope(s.T("Not filtered by %s, which does not apply to this report.", field))
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+func (s *ScopedPanel) warnOfScope(warning string) {
+	s.Warnings, s.Withheld = append(s.Warnings, warning), s.IsShared
+}
+
 // takes lets the report itself judge a filter.
 func (s *ScopedPanel) takes(ctx context.Context, filter string) (bool, error) {
-	if _, filters := s.Report.Param("filter"); filters && strings.HasPrefix(filter, query.SegmentField.Name+":") {
+	if s.Report.Takes("filter") && strings.HasPrefix(filter, query.SegmentField.Name+":") {
 		return true, nil // a deleted segment must fail the panel
 	}
 	_, err := s.Report.NewQuery(ctx, report.Request{
@@ -115,5 +144,5 @@ func (s *ScopedPanel) Caption() string {
 	if s.Table.Meta.LeftOut != "" {
 		parts = append(parts, s.T("%s left out", s.Table.Meta.LeftOut))
 	}
-	return strings.Join(append(parts, s.Names().Filters(s.List("filter"))...), " · ")
+	return strings.Join(append(parts, s.Names().Conditions(s.Conditions("filter"))...), " · ")
 }

@@ -45,7 +45,7 @@ type MenuSection struct {
 
 // pageEntries are the pages that are no report. They follow the reports of their section.
 var pageEntries = []MenuEntry{
-	{section: topSection, Title: "Overview", Icon: "overview", report: &report.Report{Params: report.Shared()}},
+	{section: topSection, Title: "Overview", Icon: "overview", report: reports.Find("active")},
 	{section: topSection, Title: "Dashboards", Path: "/dashboards", Icon: "dashboard"},
 	{section: topSection, Title: "Saved reports", Path: "/saved", Icon: "bookmark"},
 	{section: usersSection, Title: "Segments", Path: "/segments", Icon: "segments"},
@@ -54,6 +54,7 @@ var pageEntries = []MenuEntry{
 	{section: projectSection, Title: "Settings", Path: "/settings", Icon: "settings"},
 	{section: projectSection, Title: "Live events", Path: "/setup", Icon: "live", Folded: true},
 	{section: projectSection, Title: "Event names", Path: "/event-names", Icon: "event-names", Folded: true},
+	{section: projectSection, Title: "Properties", Path: "/properties", Icon: "properties", Folded: true},
 	{section: projectSection, Title: "Notes", Path: "/notes", Icon: "flag", Folded: true},
 	{section: projectSection, Title: "API reference", Path: "/api", Icon: "code", Folded: true},
 }

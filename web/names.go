@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/query"
 	"footfall/report"
 )
@@ -17,19 +18,27 @@ func (s *State) Names() Names { return Names{s} }
 
 // Field names one of the report's fields.
 func (n Names) Field(name string) string {
-	if field, listed := findField(n.Report.FieldsFor(n.Values), name); listed {
+	if field, listed := n.Report.FieldsFor(n.Values).Listed.Find(name); listed {
 		return n.T(field.Label)
 	}
 	if name == query.SegmentField.Name {
 		return n.T(query.SegmentField.Label)
 	}
-	return strings.TrimPrefix(name, "prop.")
+	return strings.TrimPrefix(name, query.PropertyPrefix)
 }
 
 // Events gives the readable names of events.
 func (n Names) Events(events []string) (names []string) {
 	for _, event := range events {
 		names = append(names, n.EventNames.Of(event))
+	}
+	return names
+}
+
+// Selected gives the readable names of the events in some values of a parameter, which have escapes.
+func (n Names) Selected(texts []string) (names []string) {
+	for _, text := range texts {
+		names = append(names, n.EventNames.Of(query.Unescape(text)))
 	}
 	return names
 }
@@ -67,14 +76,44 @@ func (n Names) Before(first Datum) string {
 
 // Filter puts a filter into the three parts of a pill.
 func (n Names) Filter(filter string) Option {
-	field, operator, value, ok := query.SplitFilter(filter)
+	field, name, text, ok := query.SplitFilter(filter)
 	if !ok {
 		return Option{Label: filter}
 	}
-	if field == "event" {
-		value = cmp.Or(n.EventNames[value].Label, strings.Join(n.Events(strings.Split(value, ",")), ","))
+	operator, _ := query.FindOperator(name)
+	values := operator.Values(text)
+	if field == query.EventField.Name && operator.Arity != query.Pattern {
+		values = n.Events(values)
 	}
-	return Option{Field: n.Field(field), Operator: n.T(operatorLabels[operator]), Label: value}
+	if days, areDays := n.days(values); areDays && (timeLabels[name] != "" || operator.Arity == query.TwoValues) {
+		values, operator.Label = days, cmp.Or(timeLabels[name], operator.Label)
+	}
+	return Option{Field: n.Field(field), Operator: n.T(operator.Label), Label: n.list(values, operator.Arity)}
+}
+
+// days writes values as dates, if they all are.
+func (n Names) days(values []string) (days []string, ok bool) {
+	for _, value := range values {
+		day, err := calendar.ParseDay(value)
+		if err != nil {
+			return nil, false
+		}
+		days = append(days, n.Day(day))
+	}
+	return days, true
+}
+
+// list puts quotes around a value whose own comma would read as the end of it.
+func (n Names) list(values []string, arity query.Arity) string {
+	if arity == query.TwoValues && len(values) == 2 {
+		return n.T("%[1]s and %[2]s", values[0], values[1])
+	}
+	for i, value := range values {
+		if arity == query.ManyValues && strings.Contains(value, ",") {
+			values[i] = "“" + value + "”"
+		}
+	}
+	return strings.Join(values, n.T(", "))
 }
 
 // Filters puts each filter into a phrase.
@@ -84,4 +123,13 @@ func (n Names) Filters(filters []string) (phrases []string) {
 		phrases = append(phrases, strings.TrimSpace(pill.Field+" "+pill.Operator+" "+pill.Label))
 	}
 	return phrases
+}
+
+// Conditions puts each filter into a phrase, and the any-of group into one more.
+func (n Names) Conditions(conditions Conditions) []string {
+	phrases := n.Filters(conditions.All)
+	if len(conditions.Any) == 0 {
+		return phrases
+	}
+	return append(phrases, strings.Join(n.Filters(conditions.Any), " "+n.T("or")+" "))
 }

@@ -48,7 +48,7 @@ func (c PeopleCount) Facts(keys []string) []Option {
 		dated = dated || isDate
 	}
 	facts = append(facts, c.describeDays(dated)...)
-	for _, phrase := range c.Names().Filters(c.List("filter")) {
+	for _, phrase := range c.Names().Conditions(c.Conditions("filter")) {
 		facts = append(facts, Option{Label: phrase})
 	}
 	return facts

@@ -62,8 +62,8 @@ func (r *ReportPage) SaveForm() *SaveForm {
 
 func (r *ReportPage) suggestedName() string {
 	name := r.T(r.Report.Title)
-	if events := cmp.Or(strings.Join(r.Names().Events(r.List("step")), " → "),
-		strings.Join(r.Names().Events(r.List("event")), ", ")); events != "" && len(events) <= 80 {
+	if events := cmp.Or(strings.Join(r.Names().Selected(r.List("step")), " → "),
+		strings.Join(r.Names().Selected(r.List("event")), ", ")); events != "" && len(events) <= 80 {
 		name = events
 	}
 	if by := r.Get("by"); by != "" && by != "none" && !strings.Contains(by, ",") {

@@ -72,8 +72,8 @@ func (s SegmentPage) actionWords(action segments.Action) string {
 
 // RuleRow is one line of the rule editor. Its Kind is did, not, where (for the action above it) or user.
 type RuleRow struct {
-	Page                                     SegmentPage
-	Kind, Name, Operator, Value, Times, Days string
+	Page                                            SegmentPage
+	Kind, Name, Operator, Value, Upper, Times, Days string
 }
 
 // Row is a new line of a kind.
@@ -85,9 +85,7 @@ func (s SegmentPage) Row(kind string) RuleRow {
 func (s SegmentPage) Rows() (rows []RuleRow) {
 	filters := func(kind string, texts []string) {
 		for _, text := range texts {
-			row := s.Row(kind)
-			row.Name, row.Operator, row.Value, _ = query.SplitFilter(text)
-			rows = append(rows, row)
+			rows = append(rows, s.filterRow(kind, text))
 		}
 	}
 	for _, action := range s.Segment.Rule.Actions {
@@ -105,17 +103,32 @@ func (s SegmentPage) Rows() (rows []RuleRow) {
 	return rows
 }
 
+// filterRow shows a list of values as it is written, and other values without their escapes.
+func (s SegmentPage) filterRow(kind, filter string) RuleRow {
+	row := s.Row(kind)
+	row.Name, row.Operator, row.Value, _ = query.SplitFilter(filter)
+	if operator, _ := query.FindOperator(row.Operator); operator.Arity != query.ManyValues {
+		values := append(operator.Values(row.Value), "", "")
+		row.Value, row.Upper = values[0], values[1]
+	}
+	return row
+}
+
 // Choices lists the fields that the line may test, with its own even if no recent event has it.
-func (row RuleRow) Choices() (choices []Pair) {
+func (row RuleRow) Choices() (choices query.Fields) {
 	listed := row.Name == ""
 	for _, field := range row.Page.Fields {
 		if field.Type != query.Segment && field.Name != "event" && (field.Dimension || row.Kind == "where") {
-			choices = append(choices, Pair{field.Name, row.Page.FieldLabel(field.Name, field.Label)})
+			choices = append(choices, query.Field{
+				Name: field.Name, Label: row.Page.FieldLabel(field.Name, field.Label), Type: field.Type,
+			})
 			listed = listed || field.Name == row.Name
 		}
 	}
 	if !listed {
-		choices = append(choices, Pair{row.Name, row.Page.Names().Field(row.Name)})
+		choices = append(choices, query.Field{
+			Name: row.Name, Label: row.Page.Names().Field(row.Name), Type: query.Text,
+		})
 	}
 	return choices
 }

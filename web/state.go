@@ -119,12 +119,23 @@ func (s *State) Link(changes ...string) string {
 
 // LinkList returns this page with all values of a repeated parameter replaced.
 func (s *State) LinkList(name string, values []string) string {
-	if len(values) == 0 {
-		return s.Link(name, "")
+	return s.LinkLists(url.Values{name: values})
+}
+
+// LinkLists is LinkList for several parameters at once.
+func (s *State) LinkLists(lists url.Values) string {
+	params := Changed(s.Params, "offset", "")
+	for name, values := range lists {
+		params[name] = values
+		if len(values) > 0 {
+			continue
+		}
+		params.Del(name)
+		if s.View.Defaults.Has(name) {
+			params.Set(name, "")
+		}
 	}
-	state := Changed(s.Params, "offset", "")
-	state[name] = values
-	return WithQuery(s.Here, state)
+	return WithQuery(s.Here, params)
 }
 
 // LinkWithout returns this page as if its address had never named some parameters.

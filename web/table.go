@@ -129,7 +129,7 @@ func (g Grids) cell(table *report.Table, row []any, i int) Cell {
 // filterOf returns the filter that keeps a cell's value, or "" if its column is no field.
 func (g Grids) filterOf(column report.Column, value any) string {
 	name := strings.TrimPrefix(column.Name, "by_")
-	_, listed := findField(g.Report.FieldsFor(g.Values), name)
+	listed := g.Report.FieldsFor(g.Values).Listed.Has(name)
 	isField := listed && (column.Key || column.Type == report.Text) || column.Key && strings.Contains(name, ".")
 	if _, filters := g.Report.Param("filter"); !filters || !isField || value == nil || value == chart.FoldedName ||
 		column.Type == report.Date {

@@ -19,8 +19,9 @@ func exportCommand() *cobra.Command {
 		Use: "export NAME [key=value...] --to TARGET", Short: "Write a report into MySQL, or a CSV or Parquet file",
 		Long: "Write a report into MySQL, or a CSV or Parquet file. Rows are stamped with dt, the last day, and recent_days.\n" +
 			"In MySQL, the rows that have the same stamp are replaced in one transaction.",
-		Example: "  footfall export hourly days=1 --to mysql://writer@localhost/reports --table stats_hourly\n  footfall export orders by=province --to orders.parquet",
-		Args:    cobra.MinimumNArgs(1),
+		Example: "  footfall export hourly days=1 --to mysql://writer@localhost/reports --table stats_hourly\n" +
+			"  footfall export orders by=province --to orders.parquet",
+		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			r, values, err := parseReportArguments(args)
 			if err != nil {

@@ -35,8 +35,10 @@ func loadCommand() *cobra.Command {
 		Use: "load PATH...", Short: "Load log files, folders, or - for standard input", Args: cobra.MinimumNArgs(1),
 		Long: "Load log files, folders, or - for standard input. The format is recognised from the content,\n" +
 			"and lines that were loaded before, under any name, are not loaded again.",
-		Example: "  footfall load /var/log/nginx\n  footfall load orders.csv --set event=purchase --map value=total\n  footfall load --follow app.log",
-		RunE:    f.run,
+		Example: "  footfall load /var/log/nginx\n" +
+			"  footfall load orders.csv --set event=purchase --map value=total\n" +
+			"  footfall load --follow app.log",
+		RunE: f.run,
 	}
 	addProjectFlag(cmd)
 	flags := cmd.Flags()

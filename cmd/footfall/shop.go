@@ -30,7 +30,8 @@ func shopLoadCommand() *cobra.Command {
 	var day string
 	cmd := &cobra.Command{
 		Use: "load SOURCE", Short: "Load business tables from a folder or a mysql:// address", Args: cobra.ExactArgs(1),
-		Example: "  footfall shop load exports/ --day 2025-03-01\n  FOOTFALL_MYSQL_PASSWORD=... footfall shop load mysql://reader@localhost/shop",
+		Example: "  footfall shop load exports/ --day 2025-03-01\n" +
+			"  FOOTFALL_MYSQL_PASSWORD=... footfall shop load mysql://reader@localhost/shop",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if day != "" {
 				if err := options.Day.UnmarshalText([]byte(day)); err != nil {

@@ -3,6 +3,7 @@ package i18n
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 	"time"
 
@@ -150,4 +151,23 @@ func (l *Locale) RoundDuration(seconds int64) string {
 		return l.T("%sh", l.Count(seconds/3600))
 	}
 	return l.T("%sd", l.Count(seconds/86400))
+}
+
+var lengthWords = map[string][2]string{
+	"s": {"1 second", "%d seconds"}, "m": {"1 minute", "%d minutes"}, "h": {"1 hour", "%d hours"},
+	"d": {"1 day", "%d days"}, "w": {"1 week", "%d weeks"},
+}
+
+// Length puts a parameter such as 1d or 90m into words, and leaves any other text as it is.
+func (l *Locale) Length(text string) string {
+	digits := strings.TrimRight(text, "smhdw")
+	words, known := lengthWords[text[len(digits):]]
+	switch count, err := strconv.Atoi(digits); {
+	case err != nil || !known:
+		return text
+	case count == 1:
+		return l.T(words[0])
+	default:
+		return l.T(words[1], count)
+	}
 }

@@ -21,6 +21,9 @@ func TestFormat(t *testing.T) {
 		"14.7%":                     English.Format(report.Rate, 1157.0/7846),
 		"1m 00s":                    English.Format(report.Seconds, 59.7),
 		"1小时01分":                    Chinese.Format(report.Seconds, int64(3660)),
+		"1 day":                     English.Length("1d"),
+		"90 分钟":                     Chinese.Length("90m"),
+		"1dd":                       English.Length("1dd"),
 		"(not set)":                 English.Format(report.Text, ""),
 		"–":                         English.Format(report.Rate, nil),
 	} {

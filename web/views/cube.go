@@ -111,7 +111,7 @@ func cubeControls(_ context.Context, r *web.Result) (*web.Block, error) {
 
 // cubeRankings ranks each dimension by itself, so that one pass over the users can fill several panels.
 func cubeRankings(_ context.Context, r *web.Result) (*web.Block, error) {
-	rankings := map[string]*web.Block{}
+	users, rankings := web.RowsOf[cubeRow](r.Table)[0].Users.Index, map[string]*web.Block{}
 	for _, dim := range cubeDims(&r.State) {
 		name := r.Table.Index(dim)
 		rows := slices.DeleteFunc(slices.Clone(r.Table.Rows), func(row []any) bool {
@@ -119,7 +119,7 @@ func cubeRankings(_ context.Context, r *web.Result) (*web.Block, error) {
 		})
 		alone, table := *r, *r.Table // so that the people of a row lead back to this dimension's cube
 		alone.Table, table.Asked = &table, web.Changed(table.Asked, "mask", maskOf(&r.State, []string{dim}))
-		rankings[dim] = alone.Grids().RankingOf(rows[:min(len(rows), web.RowsPerPanel)], name, r.Table.Index("users"))
+		rankings[dim] = alone.Grids().RankingOf(rows[:min(len(rows), web.RowsPerPanel)], name, users)
 	}
 	return web.NewBlock("panel-parts", rankings), nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/web"
 )
 
@@ -49,7 +50,7 @@ func popularEvents(ctx context.Context, r *web.Result) (steps []funnelStep, err 
 	}
 	for _, row := range web.RowsOf[row](popular) {
 		if len(steps) < exampleSteps && !slices.Contains(passiveEvents, row.Event) {
-			steps = append(steps, funnelStep{event: row.Event})
+			steps = append(steps, funnelStep{event: query.JoinEvents([]string{row.Event})})
 		}
 	}
 	return steps, nil
@@ -71,5 +72,5 @@ func commonestMove(ctx context.Context, r *web.Result) ([]funnelStep, error) {
 }
 
 func pageStep(page string) funnelStep {
-	return funnelStep{event: "page_view", filters: []string{web.FilterFor("page", page)}}
+	return funnelStep{event: "page_view", where: web.Conditions{All: []string{web.FilterFor("page", page)}}}
 }

@@ -2,9 +2,11 @@ package views
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/funnel"
 	"footfall/web"
@@ -12,14 +14,14 @@ import (
 
 // funnelStep is one step as the address holds it.
 type funnelStep struct {
-	event   string
-	filters []string
+	event string
+	where web.Conditions
 }
 
 func stepsOf(s *web.State) (steps []funnelStep) {
 	events := s.List("step")
 	for i, event := range events[:min(len(events), funnel.MaxSteps)] {
-		steps = append(steps, funnelStep{event: event, filters: s.List(funnel.StepFilter(i + 1))})
+		steps = append(steps, funnelStep{event: event, where: s.Conditions(funnel.StepFilter(i + 1))})
 	}
 	return steps
 }
@@ -32,20 +34,20 @@ func stepNames(s *web.State) (names []string) {
 }
 
 func (step funnelStep) events(s *web.State) []string {
-	return s.Names().Events(strings.Split(step.event, "|"))
+	return s.Names().Events(query.SplitEvents(step.event))
 }
 
 // name is the step's event with the values of its filters, or just the page that it views.
 func (step funnelStep) name(s *web.State) string {
-	parts := []string{strings.Join(step.events(s), " "+s.T("or")+" ")}
-	for _, filter := range step.filters {
+	event, where := strings.Join(step.events(s), " "+s.T("or")+" "), web.Conditions{Any: step.where.Any}
+	for _, filter := range step.where.All {
 		if page, isPage := strings.CutPrefix(filter, "page:eq:"); isPage && step.event == "page_view" {
-			parts[0] = page
+			event = query.Unescape(page)
 		} else {
-			parts = append(parts, s.Names().Filters([]string{filter})...)
+			where.All = append(where.All, filter)
 		}
 	}
-	return strings.Join(parts, " · ")
+	return strings.Join(append([]string{event}, s.Names().Conditions(where)...), " · ")
 }
 
 // linkSteps returns this page with other steps, whose filters move with them.
@@ -53,10 +55,11 @@ func linkSteps(s *web.State, steps []funnelStep) string {
 	params := web.Changed(s.Params, "step", "", "offset", "")
 	for step := range funnel.MaxSteps {
 		params.Del(funnel.StepFilter(step + 1))
+		params.Del(report.AnyParam(funnel.StepFilter(step + 1)))
 	}
 	for i, step := range steps {
 		params.Add("step", step.event)
-		params[funnel.StepFilter(i+1)] = step.filters
+		maps.Copy(params, step.where.Values(funnel.StepFilter(i+1)))
 	}
 	return web.WithQuery(s.Here, params)
 }
@@ -90,7 +93,7 @@ func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
 	for i, step := range steps {
 		where := report.Param{Name: funnel.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true}
 		builder.Steps = append(builder.Steps, stepControls{
-			Number: i + 1, Events: step.events(s), Filters: s.Controls().ForParam(where),
+			Number: i + 1, Events: step.events(s), Filters: s.Controls().Filters(where, query.SplitEvents(step.event)),
 			Up: swapped(i - 1), Down: swapped(i), Remove: linkSteps(s, slices.Concat(steps[:i], steps[i+1:])),
 		})
 	}

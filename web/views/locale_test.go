@@ -13,6 +13,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/web/i18n"
@@ -70,6 +71,9 @@ func allMessages(t *testing.T) map[string][]string {
 	}
 	for _, r := range reports.All() {
 		sources["report "+r.Name] = messagesOf(r)
+	}
+	for _, operator := range query.Operators {
+		sources["operators"] = append(sources["operators"], operator.Label)
 	}
 	for _, panel := range overviewPanels {
 		sources["overview panels"] = append(sources["overview panels"], panel.title)

@@ -34,7 +34,7 @@ func summaryView() web.View {
 }
 
 func summaryControls(_ context.Context, r *web.Result) (*web.Block, error) {
-	controls := []*web.Block{r.Controls().Exclusive("subject", "sort", "filter")}
+	controls := []*web.Block{r.Controls().Exclusive("subject", "sort", "filter", "any")}
 	if r.Get("interval") == string(query.Whole) {
 		controls = append(controls, r.Controls().ForParam(windowParam))
 	}

@@ -152,7 +152,7 @@ func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 // whyQuestion is the dates and filters of this page, with those of its parameters that define a metric.
 func whyQuestion(r *web.Result, metric why.Metric) url.Values {
 	values := url.Values{}
-	for _, name := range slices.Concat([]string{"from", "to", "days", "filter", "everyone"}, metric.Params) {
+	for _, name := range slices.Concat(web.ScopeParams, metric.Params) {
 		if r.Values.Has(name) {
 			values[name] = r.Values[name]
 		}

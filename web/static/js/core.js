@@ -75,14 +75,15 @@ export async function request(address, options = {}) {
 }
 
 /**
- * Returns this page's address with all values of one parameter replaced, back at its first row.
- * @param {string} name
- * @param {string[]} values
+ * Returns this page's address with all values of some parameters replaced, back at its first row.
+ * @param {Record<string, string[]>} changes
  */
-export function withParam(name, values) {
+export function withParams(changes) {
   const query = new URLSearchParams(location.search);
   query.delete("offset");
-  query.delete(name);
-  for (const value of values) query.append(name, value);
+  for (const [name, values] of Object.entries(changes)) {
+    query.delete(name);
+    for (const value of values) query.append(name, value);
+  }
   return `${location.pathname}?${query.toString().replace(/%3A|%2C|%2F/g, decodeURIComponent)}`;
 }

@@ -1,21 +1,9 @@
-/** The funnel's step builder. */
-import { enhance, request } from "./core.js";
-import { suggest } from "./picker.js";
+/** The funnel's step builder, and its window. */
+import { enhance, on, withParams } from "./core.js";
+import { join, split } from "./escape.js";
+import { findValues, suggest } from "./picker.js";
 
 /** @typedef {{value: string, label?: string, count?: number, isPage?: boolean}} Step */
-
-/**
- * @param {string} source
- * @param {string} field
- * @param {string} typed
- * @returns {Promise<Step[]>}
- */
-async function fetchValues(source, field, typed) {
-  const address = new URL(source, location.href);
-  address.searchParams.set("for", field);
-  address.searchParams.set("q", typed);
-  return (await request(address)).json();
-}
 
 /**
  * Opens the funnel with one step changed or added. A page is a page view with a filter.
@@ -29,13 +17,10 @@ function setStep(number, picked, either) {
   const index = (number || steps.length + 1) - 1;
   const filter = `filter${index + 1}`;
   const filters = query.getAll(filter).filter((text) => either || !text.startsWith("page:eq:"));
-  if (picked.isPage) filters.unshift(`page:eq:${picked.value}`);
+  if (picked.isPage) filters.unshift(`page:eq:${join([picked.value], "")}`);
   const event = picked.isPage ? "page_view" : picked.value;
-  steps[index] = either ? `${steps[index]}|${event}` : event;
-  for (const name of ["step", filter, "offset"]) query.delete(name);
-  for (const step of steps) query.append("step", step);
-  for (const text of filters) query.append(filter, text);
-  location.assign(`${location.pathname}?${query}`);
+  steps[index] = join(either ? [...split(steps[index], "|"), event] : [event], "|");
+  location.assign(withParams({ step: steps, [filter]: filters }));
 }
 
 enhance("[data-step-picker]", (picker) => {
@@ -44,10 +29,15 @@ enhance("[data-step-picker]", (picker) => {
   const start = suggest(
     picker,
     async (typed) => {
-      const [events, pages] = await Promise.all([fetchValues(values, "event", typed), either ? [] : fetchValues(values, "page", typed)]);
+      const [events, pages] = await Promise.all([findValues(values, typed, "event"), either ? [] : findValues(values, typed, "page")]);
       return [...events, ...pages.map((page) => ({ ...page, label: `${pageLabel} · ${page.value}`, isPage: true }))];
     },
     (picked) => setStep(Number(picker.dataset.stepPicker), picked, either),
   );
   picker.addEventListener("toggle", () => picker.open && start());
+});
+
+on("submit", "[data-duration]", (form, event) => {
+  event.preventDefault();
+  location.assign(withParams({ [form.dataset.duration]: [form.querySelector("input").valueAsNumber + form.querySelector("select").value] }));
 });

@@ -1,5 +1,5 @@
 /** Panels fetch their own content, side by side, and each fails alone. */
-import { create, enhance, fill, request, withParam } from "./core.js";
+import { create, enhance, fill, request, withParams } from "./core.js";
 
 /** @type {Map<string, Promise<string>>} */
 const underWay = new Map();
@@ -34,5 +34,5 @@ enhance("[data-panel]", load);
 // On a page of panels, a row filters all of them and not just its own report.
 enhance("[data-filters-page] [data-filter] a", (link) => {
   const filters = new URLSearchParams(location.search).getAll("filter");
-  link.href = withParam("filter", [...new Set([...filters, link.closest("[data-filter]").dataset.filter])]);
+  link.href = withParams({ filter: [...new Set([...filters, link.closest("[data-filter]").dataset.filter])] });
 });

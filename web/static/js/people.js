@@ -1,5 +1,8 @@
-/** The rule editor, the sizes of segments, and the names of events. */
+/** The rule editor, the sizes of segments, the names of events and the types of properties. */
 import { create, enhance, on, request } from "./core.js";
+import { join, split } from "./escape.js";
+import { arityOf, offerOperators } from "./filter.js";
+import { findValues } from "./picker.js";
 
 const typingPause = 250;
 
@@ -11,7 +14,7 @@ async function fetchCount(address) {
 
 enhance("[data-count]", async (element) => {
   element.textContent = await fetchCount(element.dataset.count).catch((error) => error.message);
-  if (element.dataset.one && element.textContent === "1") element.nextElementSibling.textContent = element.dataset.one;
+  if (element.dataset.singular && element.textContent === "1") element.nextElementSibling.textContent = element.dataset.singular;
   element.ariaBusy = "false";
 });
 
@@ -31,13 +34,27 @@ function withFilters(line) {
  * @param {HTMLInputElement} input
  */
 async function offerValues(form, input) {
-  const address = new URL(form.dataset.values ?? "", location.href);
-  const field = /** @type {HTMLSelectElement | null | undefined} */ (input.parentElement?.querySelector("select[name=name]"));
-  address.searchParams.set("for", field?.value ?? "event");
-  address.searchParams.set("q", input.value);
-  /** @type {{value: string, label?: string}[]} */
-  const found = await request(address).then((response) => response.json(), () => []);
-  if (document.activeElement === input) input.list?.replaceChildren(...found.map(({ value, label }) => create("option", { value }, label ?? "")));
+  const [field, operator] = /** @type {HTMLSelectElement[]} */ ([...(input.closest(".line")?.querySelectorAll("select:not([name=kind])") ?? [])]);
+  const isList = operator && arityOf(operator) === "many";
+  const earlier = isList ? split(input.value, ",") : [input.value];
+  const found = await findValues(form.dataset.values ?? "", earlier.pop() ?? "", field?.value ?? "event").catch(() => []);
+  const options = found.map(({ value, label }) => create("option", { value: isList ? join([...earlier, value], ",") : value }, label ?? ""));
+  if (document.activeElement === input) input.list?.replaceChildren(...options);
+}
+
+/**
+ * Fits a line's operators to its field, and its inputs to its operator.
+ * @param {any} line
+ * @param {boolean} keepsOperator whether the chosen one stays on offer, as that of a saved rule must
+ */
+function fitLine(line, keepsOperator) {
+  const [field, operator] = line.querySelectorAll("select:not([name=kind])");
+  if (!operator) return;
+  offerOperators(operator, field.selectedOptions[0].dataset.type, keepsOperator ? operator.value : undefined);
+  const value = line.querySelector("[name=value]");
+  value.hidden = arityOf(operator) === "none";
+  value.placeholder = arityOf(operator) === "many" ? value.dataset.listHint : "";
+  line.querySelector("[name=upper]").parentElement.hidden = arityOf(operator) !== "two";
 }
 
 enhance("[data-rule]", (form) => {
@@ -62,7 +79,11 @@ enhance("[data-rule]", (form) => {
       if (document.activeElement?.matches("[list]")) offerValues(form, /** @type {any} */ (document.activeElement));
     }, typingPause);
   };
-  form.addEventListener("input", (/** @type {any} */ { target }) => target.name !== "title" && changed());
+  for (const line of form.querySelectorAll(".line")) fitLine(line, true);
+  form.addEventListener("input", (/** @type {any} */ { target }) => {
+    if (target.matches(".line select")) fitLine(target.closest(".line"), target.name === "operator");
+    if (target.name !== "title") changed();
+  });
   form.addEventListener("focusin", (/** @type {any} */ { target }) => target.list && offerValues(form, target));
   form.addEventListener("click", (/** @type {any} */ { target }) => {
     const button = target.closest("[data-add], [data-remove]");
@@ -72,6 +93,7 @@ enhance("[data-rule]", (form) => {
       const added = form.querySelector(`template[data-kind=${button.dataset.add}]`).content.firstElementChild.cloneNode(true);
       if (line) withFilters(line).at(-1)?.after(added);
       else form.querySelector(".lines").append(added);
+      fitLine(added, false);
       added.querySelector("select").focus();
     } else {
       for (const gone of withFilters(line)) gone.remove();
@@ -82,9 +104,9 @@ enhance("[data-rule]", (form) => {
   changed();
 });
 
-on("change", "[data-name-event]", (form) => form.requestSubmit());
+on("change", "[data-save-on-change]", (form) => form.requestSubmit());
 
-on("submit", "[data-name-event]", async (form, event) => {
+on("submit", "[data-save-on-change]", async (form, event) => {
   event.preventDefault();
   const output = form.querySelector("output");
   const problem = await request(form.action, { method: "POST", body: new URLSearchParams(/** @type {any} */ (new FormData(form))) }).then(
@@ -92,4 +114,10 @@ on("submit", "[data-name-event]", async (form, event) => {
     (error) => error.message,
   );
   Object.assign(output, { textContent: problem || output.dataset.saved, className: problem ? "failed" : "" });
+});
+
+on("input", "[data-search-rows]", (input) => {
+  const list = input.ownerDocument.getElementById(input.dataset.searchRows);
+  for (const row of list.querySelectorAll("[data-terms]")) row.hidden = !row.dataset.terms.toLowerCase().includes(input.value.trim().toLowerCase());
+  list.querySelector(".empty").hidden = Boolean(list.querySelector("[data-terms]:not([hidden])"));
 });

@@ -1,24 +1,61 @@
-/** Lists that suggest fields and values, and the filter editor that is made of two. */
-import { create, enhance, request, withParam } from "./core.js";
+/** Lists that suggest fields and values. */
+import { create, enhance, request, withParams } from "./core.js";
+import { join } from "./escape.js";
 
-/** @typedef {{value: string, label?: string, count?: number, dimension?: boolean, type?: string}} Suggestion */
+/**
+ * @typedef {object} Suggestion
+ * @property {string} value
+ * @property {string} [label]
+ * @property {number} [count]
+ * @property {boolean} [dimension]
+ * @property {string} [type]
+ * @property {string} [type_label]
+ * @property {string} [example]
+ * @property {string[]} [events]
+ */
 
 const typingPause = 120;
 
 /**
- * Fetches suggestions. The server searches values; fields are few, so they are searched here.
+ * Fetches the common values of a field that contain some text.
  * @param {string} source
- * @param {Record<string, string>} query
+ * @param {string} typed
+ * @param {string} [field] unless the source names it
  * @returns {Promise<Suggestion[]>}
  */
-async function fetchSuggestions(source, query) {
+export async function findValues(source, typed, field) {
   const address = new URL(source, location.href);
-  for (const [name, value] of Object.entries(query)) address.searchParams.set(name, value);
+  if (field) address.searchParams.set("for", field);
+  address.searchParams.set("q", typed);
+  return (await request(address)).json();
+}
+
+/** @type {Map<string, Suggestion[]>} */
+const fieldsBySource = new Map();
+
+/**
+ * Searches a report's fields, which are fetched once. The properties of the control's events come first.
+ * @param {HTMLElement} control
+ * @param {string} source
+ * @param {string} typed
+ */
+export async function findFields(control, source, typed) {
   /** @type {Suggestion[]} */
-  const all = await (await request(address)).json();
-  return all
-    .filter(({ value, label }) => !label || `${value} ${label}`.toLowerCase().includes(query.q.toLowerCase()))
-    .sort((a, b) => Number(b.dimension ?? 0) - Number(a.dimension ?? 0));
+  const fields = fieldsBySource.get(source) ?? (await (await request(source)).json());
+  fieldsBySource.set(source, fields);
+  /** @type {string[]} */
+  const chosen = JSON.parse(control.dataset.events ?? "null") ?? [];
+  const rank = (/** @type {Suggestion} */ field) => (field.events?.some((event) => chosen.includes(event)) ? 0 : field.dimension ? 1 : 2);
+  return fields.filter(({ value, label }) => `${value} ${label}`.toLowerCase().includes(typed.toLowerCase())).sort((a, b) => rank(a) - rank(b));
+}
+
+/**
+ * What stands beside a suggestion: a value's count, or a property's example and type.
+ * @param {Suggestion} suggestion
+ */
+function aside({ count, example, type_label }) {
+  if (!type_label) return create("small", {}, count?.toLocaleString("en") ?? "");
+  return create("small", { className: "about-field" }, create("span", { title: example ?? "" }, example ?? ""), create("span", { className: "type" }, type_label));
 }
 
 /**
@@ -38,7 +75,7 @@ export function suggest(container, find, pick) {
       "button",
       { className: "item", type: "button", value: suggestion.value, onclick: () => pick(suggestion) },
       suggestion.label ?? suggestion.value,
-      create("small", {}, suggestion.count?.toLocaleString("en") ?? ""),
+      aside(suggestion),
     );
   const refresh = async () => {
     const turn = ++latest;
@@ -68,64 +105,18 @@ export function suggest(container, find, pick) {
 }
 
 enhance("[data-picker]", (picker) => {
-  const { picker: name, mode, source } = picker.dataset;
+  const { picker: name, mode, source, separator } = picker.dataset;
   /** @type {string[]} */
   const chosen = JSON.parse(picker.dataset.chosen);
+  /** @param {Suggestion} field */
+  const isOffered = ({ value, type }) => type !== "segment" && (mode !== "join" || !chosen.includes(value));
   const start = suggest(
     picker,
-    async (q) => (await fetchSuggestions(source, { q })).filter(({ value, type }) => type !== "segment" && (mode !== "join" || !chosen.includes(value))),
+    async (typed) => ("ofFields" in picker.dataset ? (await findFields(picker, source, typed)).filter(isOffered) : findValues(source, typed)),
     ({ value }) => {
-      const values = mode === "set" ? [value] : [...chosen, value];
-      location.assign(withParam(name, mode === "join" ? [values.join(",")] : values));
+      const text = separator ? join(mode === "join" ? [...chosen, value] : [value], separator) : value;
+      location.assign(withParams({ [name]: mode === "add" ? [...chosen, text] : [text] }));
     },
   );
   picker.addEventListener("toggle", () => picker.open && start());
-});
-
-enhance("[data-filter-editor]", (editor) => {
-  const [fieldStep, form] = editor.querySelectorAll("[data-step]");
-  const [operator, input, back] = ["select", "[type=search]", "[data-back]"].map((part) => form.querySelector(part));
-  let field = "";
-  const takesList = () => ["in", "not_in"].includes(operator.value);
-  const takesValue = () => !["set", "unset"].includes(operator.value);
-  const listed = () => (takesList() ? input.value.split(",") : [input.value]);
-
-  const startValues = suggest(
-    form,
-    () => fetchSuggestions(editor.dataset.values, { for: field, q: listed().at(-1) }),
-    ({ value }) => {
-      input.value = takesList() ? [...listed().slice(0, -1), value, ""].join(",") : value;
-      if (takesList()) input.focus();
-      else form.requestSubmit();
-    },
-  );
-  const startFields = suggest(
-    fieldStep,
-    (q) => fetchSuggestions(editor.dataset.fields, { q }),
-    ({ value, label, type }) => {
-      field = value;
-      for (const option of operator.options) option.hidden = type === "segment" && !["eq", "ne", "in", "not_in"].includes(option.value);
-      if (operator.selectedOptions[0].hidden) operator.value = "eq";
-      operator.dispatchEvent(new Event("change"));
-      back.lastElementChild.textContent = label ?? value;
-      [fieldStep.hidden, form.hidden] = [true, false];
-      startValues();
-    },
-  );
-  const restart = () => {
-    [fieldStep.hidden, form.hidden] = [false, true];
-    startFields();
-  };
-  editor.addEventListener("toggle", () => editor.open && restart());
-  back.addEventListener("click", restart);
-  operator.addEventListener("change", () => {
-    input.hidden = input.nextElementSibling.hidden = !takesValue();
-  });
-  form.addEventListener("submit", (/** @type {Event} */ event) => {
-    event.preventDefault();
-    const value = listed().filter(Boolean).join(",");
-    if (takesValue() && !value) return input.focus();
-    const filter = takesValue() ? `${field}:${operator.value}:${value}` : `${field}:${operator.value}`;
-    location.assign(withParam(editor.dataset.filterEditor, [...new Set([...JSON.parse(editor.dataset.chosen), filter])]));
-  });
 });

@@ -64,7 +64,7 @@ enhance("details.dropdown", (/** @type {HTMLDetailsElement} */ dropdown) => {
   const popover = /** @type {HTMLElement} */ (dropdown.querySelector(".popover"));
   dropdown.addEventListener("toggle", () => {
     popover.style.translate = "";
-    const overflow = popover.getBoundingClientRect().right - root.clientWidth + 12;
+    const overflow = popover.getBoundingClientRect().right + scrollX - root.clientWidth + 12;
     if (dropdown.open && overflow > 0) popover.style.translate = `${-overflow}px`;
   });
 });
