@@ -32,9 +32,7 @@ func TestAnotherTimezoneGivesWhatALoadInItGives(t *testing.T) {
 	assert.Zero(t, sample.Events(t, moved).Events)
 	for _, sql := range []string{
 		"SELECT * EXCEPT (batch, source) FROM events", "SELECT * FROM first_events FINAL", "SELECT * FROM day_masks FINAL",
-		// Which name gets which bit depends on the order in which events are read.
-		`WITH (SELECT names FROM session_manifests ORDER BY run DESC LIMIT 1) AS listed
-		SELECT * EXCEPT (build, event_bits), arraySort(arrayMap(bit -> listed[bit + 1], bitPositionsToArray(event_bits))) AS named FROM user_hours`,
+		"SELECT * EXCEPT build FROM user_hours", "SELECT * EXCEPT build FROM events_by_name",
 		"SELECT * EXCEPT build FROM sessions", "SELECT * FROM line_facts", "SELECT * FROM action_facts",
 	} {
 		assert.Equal(t, sample.Text(t, fresh, sql), sample.Text(t, moved, sql), sql)

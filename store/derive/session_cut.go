@@ -22,8 +22,6 @@ type sessionRun struct {
 	wanted   []bool
 	lastDays []calendar.Day
 	sums     map[hourSumsKey]*daySums
-	// names are the manifest's, and those that this run has given a bit.
-	names []string
 	// sessions counts the sessions seen so far, which gives each a number.
 	sessions uint64
 }

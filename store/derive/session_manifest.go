@@ -15,9 +15,6 @@ var sessionSeries = Series{Manifests: "session_manifests", Tables: schema.BuiltW
 type SessionManifest struct {
 	Manifest
 
-	// Names lists the events that have a bit in user_hours. It only ever grows, to EventBits names.
-	Names []string
-
 	// lastDays holds the latest last_day that any run has seen in a session of each day. None ever shrinks, so that
 	// a run which saw half of a removal or a link still leaves the next one enough to find the days to repair.
 	lastDays map[calendar.Day]calendar.Day
@@ -31,7 +28,7 @@ func PublishedSessions(ctx context.Context, p *store.Project) (*SessionManifest,
 func readManifest(ctx context.Context, p *store.Project) (m *SessionManifest, err error) {
 	m = &SessionManifest{lastDays: map[calendar.Day]calendar.Day{}}
 	var lastDays []int32
-	m.Manifest, err = sessionSeries.Read(ctx, p, &lastDays, &m.Names)
+	m.Manifest, err = sessionSeries.Read(ctx, p, &lastDays)
 	for i, day := range m.Days() {
 		m.lastDays[day] = calendar.Day(lastDays[i])
 	}
@@ -43,7 +40,7 @@ func publishSessions(ctx context.Context, p *store.Project, m *SessionManifest) 
 	for _, day := range m.Days() {
 		lastDays = append(lastDays, int32(m.lastDays[day]))
 	}
-	return sessionSeries.Publish(ctx, p, m.Manifest, lastDays, m.Names)
+	return sessionSeries.Publish(ctx, p, m.Manifest, lastDays)
 }
 
 // Reach widens a range of days until it holds every event of every session that touches it.

@@ -83,11 +83,10 @@ func buildSessions(ctx context.Context, p *store.Project, m *SessionManifest) er
 		return err
 	}
 	run := newSessionRun(p, m.NextRun(), plan.days)
-	run.names = m.Names
 	if err := run.build(ctx, plan); err != nil {
 		return err
 	}
-	m.Run, m.Through, m.Changed, m.Names = run.number, m.Latest, nil, run.names
+	m.Run, m.Through, m.Changed = run.number, m.Latest, nil
 	for day := range calendar.Day(buildsPerRun) {
 		if !plan.days[day] && run.lastDays[day] == 0 {
 			continue
