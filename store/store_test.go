@@ -95,18 +95,41 @@ func TestCommandsStartAndEndInAnyOrder(t *testing.T) {
 }
 
 func TestMigrationsResumeAndRefuseANewerDatabase(t *testing.T) {
-	project := storetest.Project(t, "UTC")
-	reopen := func(version int) error {
-		require.NoError(t, project.DB.Insert(t.Context(), "schema_migrations (version, dirty, sequence)",
-			[]any{int64(version), uint8(1), uint64(time.Now().UnixNano())}))
-		_, err := storetest.Open(t, project.Store.Config.Data).Project(t.Context(), project.Name)
-		return err
+	ctx, project := t.Context(), storetest.Project(t, "UTC")
+	newest, err := project.DB.Version(ctx)
+	require.NoError(t, err)
+	// interrupted gives the project a database that has had the migrations up to done, but notes another as unfinished.
+	interrupted := func(done uint, noted int) *clickhouse.Database {
+		db := storetest.DatabaseAt(t, project.Store, done)
+		require.NoError(t, db.Insert(ctx, "schema_migrations (version, dirty, sequence)",
+			[]any{int64(noted), uint8(1), uint64(time.Now().UnixNano())}))
+		require.NoError(t, project.Store.UpdateProject(ctx, project.Name, func(info *store.ProjectInfo) error {
+			info.Database = db.Name()
+			return nil
+		}))
+		return db
 	}
-	require.NoError(t, project.DB.Alter(t.Context(), "activity_view", "DROP TABLE activity_view"))
-	require.NoError(t, reopen(1))
-	storetest.Insert(t, project, schema.Event{Time: at("2025-03-01 10:00:00"), User: "a"})
-	require.Equal(t, "[('2025-03-01')]", text(t, project, "SELECT day FROM first_events"))
-	require.ErrorContains(t, reopen(9999), "upgrade Footfall")
+	reopen := func() (*store.Project, error) {
+		return storetest.Open(t, project.Store.Config.Data).Project(ctx, project.Name)
+	}
+	requireWorking := func() {
+		reopened, err := reopen()
+		require.NoError(t, err)
+		props := []schema.Prop{{Name: "k", Value: "v"}}
+		storetest.Insert(t, reopened, schema.Event{Time: at("2025-03-01 10:00:00"), User: "a", Props: props})
+		require.Equal(t, "[('2025-03-01')]", text(t, reopened, "SELECT day FROM first_events"))
+		require.Equal(t, "[({'k':'v'})]", text(t, reopened, "SELECT props FROM events"))
+	}
+	const lastOfFormat1 = 9
+	require.NoError(t, interrupted(lastOfFormat1, 1).Alter(ctx, "activity_view", "DROP TABLE activity_view"))
+	requireWorking()
+	for version := uint(lastOfFormat1 + 1); version <= newest; version++ {
+		interrupted(version, int(version))
+		requireWorking()
+	}
+	interrupted(1, 9999)
+	_, err = reopen()
+	require.ErrorContains(t, err, "upgrade Footfall")
 }
 
 func TestAQueryEndsWithItsCaller(t *testing.T) {

@@ -30,13 +30,15 @@ func (db *Database) beginUpgrade(ctx context.Context) error {
 	return os.WriteFile(db.upgradeMark(), nil, 0o600)
 }
 
-// checkRoom asks for twice the size of events: once for the rewritten files, which lie beside the old ones
+// roomFactor asks for twice the size of events: once for the rewritten files, which lie beside the old ones
 // for a while, and once for events_by_name.
+var roomFactor = 2
+
 func (db *Database) checkRoom(ctx context.Context) error {
 	var needed, free uint64
 	err := db.Scan(ctx, `
-		SELECT sum(2 * bytes_on_disk), assumeNotNull((SELECT sum(free_space) FROM system.disks)) FROM system.parts
-		WHERE database = currentDatabase() AND table = 'events' AND active`, nil, &needed, &free)
+		SELECT toUInt64(sum(bytes_on_disk) * ?), assumeNotNull((SELECT sum(free_space) FROM system.disks)) FROM system.parts
+		WHERE database = currentDatabase() AND table = 'events' AND active`, []any{roomFactor}, &needed, &free)
 	if IsDenied(err) { // a full disk only interrupts the upgrade, so this is no reason to refuse
 		return nil
 	}

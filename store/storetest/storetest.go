@@ -137,6 +137,16 @@ func Project(t testing.TB, timezone string) *store.Project {
 	return project
 }
 
+// DatabaseAt returns a project's database that has had only the migrations up to a version.
+func DatabaseAt(t testing.TB, s *store.Store, version uint) *clickhouse.Database {
+	t.Helper()
+	db, err := s.NewDatabase(t.Context(), s.Catalog.Name()+"_"+strings.ToLower(rand.Text()[:10]))
+	require.NoError(t, err)
+	stop := errors.New("no further")
+	require.ErrorIs(t, db.Restore(t.Context(), clickhouse.ProjectSchema, version, nil, func() error { return stop }), stop)
+	return db
+}
+
 var lastSeq atomic.Uint64
 
 // Insert stores events as one batch and runs the derivations. Events without a Seq stand in the order given.
