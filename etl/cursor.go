@@ -9,10 +9,10 @@ import (
 
 // cursor spares a large followed file from being compared with all its spans whenever it grows.
 type cursor struct {
-	recipe  *recipe
-	lineage *lineage
-	source  uint64
-	rest    stretch
+	parsePlan     *parsePlan
+	sourceVersion *sourceVersion
+	source        uint64
+	rest          stretch
 	// The last chunk that was read begins at start and has hash.
 	start int64
 	hash  uint64
@@ -48,6 +48,6 @@ func (l *loader) resume(r *reading) (rest stretch, resumed bool) {
 		l.cursors[r.path] = nil
 		return rest, false
 	}
-	r.recipe, r.lineage, r.source = c.recipe, c.lineage, c.source
+	r.parsePlan, r.sourceVersion, r.source = c.parsePlan, c.sourceVersion, c.source
 	return c.rest, true
 }

@@ -30,8 +30,8 @@ type job struct {
 	only []int64
 }
 
-// piece is what a job made.
-type piece struct {
+// parsedChunk is what a job made.
+type parsedChunk struct {
 	span
 	of      *reading
 	block   *store.Block
@@ -48,11 +48,11 @@ func markOf(e *format.Event) uint64 {
 	return uint64(e.Time.UnixMilli()) ^ schema.Key(e.User) ^ schema.Key(e.Anonymous)
 }
 
-func (j job) run(block *store.Block) *piece {
+func (j job) run(block *store.Block) *parsedChunk {
 	defer j.chunk.Release()
 	parser := j.parsers.Get().(*format.Parser)
 	defer j.parsers.Put(parser)
-	p := &piece{of: j.reading, block: block, skipped: map[format.Skip]int64{}}
+	p := &parsedChunk{of: j.reading, block: block, skipped: map[format.Skip]int64{}}
 	p.FirstTime = math.MaxInt64
 	if j.plan.Export {
 		p.marks = make([]uint64, 0, j.nextLine-j.line+1)
@@ -84,7 +84,7 @@ func (j job) run(block *store.Block) *piece {
 }
 
 // parse returns the reason if the record is rejected.
-func (p *piece) parse(parser *format.Parser, record string, offset int64) error {
+func (p *parsedChunk) parse(parser *format.Parser, record string, offset int64) error {
 	events, err := parser.Parse(record)
 	if err != nil {
 		skip, skipped := errors.AsType[format.Skip](err)
@@ -111,7 +111,7 @@ func (p *piece) parse(parser *format.Parser, record string, offset int64) error 
 	return nil
 }
 
-func (p *piece) reject(err error, record string, offset, line int64) {
+func (p *parsedChunk) reject(err error, record string, offset, line int64) {
 	reject := NewReject(p.of.name, line, record, err)
 	reject.source, reject.offset = p.of.source, offset
 	p.rejects = append(p.rejects, reject)

@@ -28,8 +28,8 @@ type span struct {
 	Batch     uint64 `ch:"batch"`
 }
 
-// lineage stands for the sources that begin with one record.
-type lineage struct {
+// sourceVersion stands for the sources that begin with one record.
+type sourceVersion struct {
 	// version is the sum of the batch numbers of their spans, which any load or unload changes.
 	version uint64
 }
@@ -81,12 +81,12 @@ func (l *ledger) read(ctx context.Context) error {
 	return err
 }
 
-// note adds pieces that are about to be stored.
-func (l *ledger) note(pieces []*piece) {
+// note adds chunks that are about to be stored.
+func (l *ledger) note(chunks []*parsedChunk) {
 	if l.sources == nil {
 		return
 	}
-	for _, p := range pieces {
+	for _, p := range chunks {
 		o := l.sources[p.of.source]
 		if o == nil {
 			o = &outline{Head: p.of.head, Source: p.of.source, Columns: p.of.columns, Name: p.of.name, FirstTime: p.FirstTime}
@@ -106,10 +106,10 @@ func (l *ledger) during(first, last int64, wanted func(*outline) bool) (sources 
 	return sources
 }
 
-// checkVersions makes sure, under the write lock, that the pieces' sources are as they were when they were planned.
-func checkVersions(ctx context.Context, db *clickhouse.Database, pieces []*piece) error {
+// checkVersions makes sure, under the write lock, that the chunks' sources are as they were when they were planned.
+func checkVersions(ctx context.Context, db *clickhouse.Database, chunks []*parsedChunk) error {
 	var heads []uint64
-	for _, p := range pieces {
+	for _, p := range chunks {
 		heads = append(heads, p.of.head)
 	}
 	versions := map[uint64]uint64{}
@@ -119,8 +119,8 @@ func checkVersions(ctx context.Context, db *clickhouse.Database, pieces []*piece
 		versions[head] = version
 		return err
 	})
-	for _, p := range pieces {
-		if err == nil && versions[p.of.head] != p.of.lineage.version {
+	for _, p := range chunks {
+		if err == nil && versions[p.of.head] != p.of.sourceVersion.version {
 			return errOvertaken
 		}
 	}

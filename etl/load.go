@@ -55,7 +55,7 @@ func Load(ctx context.Context, project *store.Project, paths []string, options O
 	}
 	failures, err := l.load(ctx, files)
 	if err == nil {
-		err = l.patiently(ctx, func() error { return derive.RunDerivations(ctx, project) })
+		err = l.retryWhileUnavailable(ctx, func() error { return derive.RunDerivations(ctx, project) })
 	}
 	// Rotation leaves empty files, so one is a mistake only if there is nothing else.
 	if worse := withoutEmpty(failures); len(failures) < len(files) || len(worse) > 0 {
@@ -104,7 +104,7 @@ func newLoader(project *store.Project, options Options) (*loader, error) {
 
 // load stores what is new in the files. It returns the failures of single files, and what stopped it.
 func (l *loader) load(ctx context.Context, files []file) (failures []error, err error) {
-	err = l.patiently(ctx, func() error {
+	err = l.retryWhileUnavailable(ctx, func() error {
 		if failures, err = l.attempt(ctx, files); err != nil {
 			clear(l.cursors)
 		}
@@ -147,8 +147,9 @@ func ofFile(err error) error {
 	return FileError{err}
 }
 
-// patiently repeats work until it has had the database, and no other load came between its reading and writing.
-func (l *loader) patiently(ctx context.Context, work func() error) error {
+// retryWhileUnavailable repeats work until it has had the database, and no other load came between
+// its reading and writing.
+func (l *loader) retryWhileUnavailable(ctx context.Context, work func() error) error {
 	for pause := 100 * time.Millisecond; ; {
 		err := work()
 		switch {

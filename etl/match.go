@@ -33,13 +33,13 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 			return found, err
 		}
 	}
-	r.lineage, r.source = &lineage{}, r.head
+	r.sourceVersion, r.source = &sourceVersion{}, r.head
 	if !l.ledger.heads[r.head] {
 		l.ledger.heads[r.head] = true
 		return found, nil
 	}
 	var sources map[uint64][]span
-	if sources, r.lineage.version, err = l.spansOf(ctx, r.head); err != nil {
+	if sources, r.sourceVersion.version, err = l.spansOf(ctx, r.head); err != nil {
 		return found, err
 	}
 	for source, spans := range sources {
@@ -55,7 +55,7 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 		r.source++
 	}
 	if found.outgrown != nil {
-		r.lineage.version -= found.outgrown.Batch
+		r.sourceVersion.version -= found.outgrown.Batch
 		err = l.dropSpan(ctx, r.head, *found.outgrown)
 	}
 	return found, err

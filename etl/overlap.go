@@ -45,7 +45,7 @@ func (l *loader) resolveOverlap(ctx context.Context, r *reading, known match, st
 		if len(events) == 0 || events[0].ID != "" {
 			return ofFile(err)
 		}
-		if other, err := l.bringer(ctx, &events[0], func(o *outline) bool { return o.Source != r.source }); err != nil {
+		if other, err := l.sourceContaining(ctx, &events[0], func(o *outline) bool { return o.Source != r.source }); err != nil {
 			return err
 		} else if other != nil {
 			return ofFile(Overlap{fmt.Sprintf("it %s with a row that %s already brought", edge.verb, shortName(other.Name))})
@@ -96,8 +96,8 @@ func (r *reading) lastRow() (string, error) {
 	return "", nil
 }
 
-// bringer finds a source that has an event.
-func (l *loader) bringer(ctx context.Context, e *format.Event, among func(*outline) bool) (*outline, error) {
+// sourceContaining finds a source that has an event.
+func (l *loader) sourceContaining(ctx context.Context, e *format.Event, among func(*outline) bool) (*outline, error) {
 	if l.pipeline.holds(markOf(e)) {
 		if err := l.pipeline.flush(ctx); err != nil {
 			return nil, err

@@ -36,7 +36,7 @@ func (l *loader) refuseEdited(ctx context.Context, r *reading) error {
 	}
 	rows, stored, flawed := 0, 0, false
 	for e := range r.rows() {
-		if other, err := l.bringer(ctx, e, namesake); err != nil {
+		if other, err := l.sourceContaining(ctx, e, namesake); err != nil {
 			return err
 		} else if other != nil {
 			stored, flawed = stored+1, flawed || other.Flawed
@@ -63,7 +63,7 @@ func (l *loader) refuseEnclosing(ctx context.Context, r *reading, first, last in
 		if at := e.Time.UnixMilli(); at < from || at > until || e.OnlyIdentifies {
 			continue
 		}
-		other, err := l.bringer(ctx, e, alike)
+		other, err := l.sourceContaining(ctx, e, alike)
 		if other == nil {
 			return err
 		} else if stored++; stored == enoughRows {

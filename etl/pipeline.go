@@ -19,7 +19,7 @@ const maxJobs = 4
 // errOvertaken says that another process changed a source since this one looked at it.
 var errOvertaken = errors.New("another load came between")
 
-// pipeline parses jobs in parallel and stores their pieces in order, while the next are parsed.
+// pipeline parses jobs in parallel and stores their chunks in order, while the next are parsed.
 type pipeline struct {
 	project *store.Project
 	ledger  *ledger
@@ -27,21 +27,21 @@ type pipeline struct {
 
 	heads   map[uint64]bool // of the files that were submitted
 	spare   []*store.Block
-	running []chan *piece
-	pending []*piece
+	running []chan *parsedChunk
+	pending []*parsedChunk
 	size    int
 	storing chan outcome // nil unless a batch is being stored
 }
 
 type outcome struct {
-	pieces []*piece
+	chunks []*parsedChunk
 	number uint64
 	stored store.Stored
 	err    error
 }
 
 func (p *pipeline) submit(ctx context.Context, j job) error {
-	done, block := make(chan *piece, 1), p.project.NewBlock()
+	done, block := make(chan *parsedChunk, 1), p.project.NewBlock()
 	if len(p.spare) > 0 {
 		block, p.spare = p.spare[len(p.spare)-1], p.spare[:len(p.spare)-1]
 	}
@@ -66,14 +66,14 @@ func (p *pipeline) collect(allowed int) {
 // holds reports whether an event with a mark waits to be sent.
 func (p *pipeline) holds(mark uint64) bool {
 	p.collect(0)
-	return slices.ContainsFunc(p.pending, func(piece *piece) bool { return slices.Contains(piece.marks, mark) })
+	return slices.ContainsFunc(p.pending, func(chunk *parsedChunk) bool { return slices.Contains(chunk.marks, mark) })
 }
 
 func (p *pipeline) send(ctx context.Context) error {
 	if err := p.wait(); err != nil || len(p.pending) == 0 {
 		return err
 	}
-	result, storing := outcome{pieces: p.pending, number: p.summary.Number}, make(chan outcome, 1)
+	result, storing := outcome{chunks: p.pending, number: p.summary.Number}, make(chan outcome, 1)
 	p.ledger.note(p.pending)
 	p.pending, p.size, p.storing = nil, 0, storing
 	go func() {
@@ -92,9 +92,9 @@ func (p *pipeline) wait() error {
 	if p.storing, p.summary.Number = nil, result.number; result.err != nil {
 		return result.err
 	}
-	for _, piece := range result.pieces {
-		if p.summary.add(piece); piece.block.Len() > 1000 {
-			p.spare = append(p.spare, piece.block.Reuse())
+	for _, chunk := range result.chunks {
+		if p.summary.add(chunk); chunk.block.Len() > 1000 {
+			p.spare = append(p.spare, chunk.block.Reuse())
 		}
 	}
 	p.summary.Events -= int64(result.stored.Repeats + result.stored.Withheld)
@@ -120,7 +120,7 @@ func (p *pipeline) stop() {
 }
 
 func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
-	if err := checkVersions(ctx, w.DB, o.pieces); err != nil {
+	if err := checkVersions(ctx, w.DB, o.chunks); err != nil {
 		return err
 	}
 	if o.number == 0 {
@@ -129,12 +129,12 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 		}
 	}
 	batch := store.Batch{Attach: func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) }}
-	for _, p := range o.pieces {
+	for _, p := range o.chunks {
 		batch.Blocks = append(batch.Blocks, p.block)
 	}
 	stored, err := w.Insert(ctx, batch)
-	for _, p := range o.pieces {
-		p.of.lineage.version += stored.Number
+	for _, p := range o.chunks {
+		p.of.sourceVersion.version += stored.Number
 	}
 	o.stored = stored
 	return err
@@ -145,8 +145,8 @@ func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stor
 	var known []uint64
 	var rejects []Reject
 	leftOut := int64(stored.Repeats + stored.Withheld)
-	for _, p := range o.pieces {
-		// Which piece lost them is unknown, and only a load's total is shown.
+	for _, p := range o.chunks {
+		// Which chunk lost them is unknown, and only a load's total is shown.
 		lost := min(leftOut, p.Events)
 		leftOut -= lost
 		r := p.of

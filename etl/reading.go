@@ -26,13 +26,13 @@ const sampleSize = 2 * input.MaxLine
 type reading struct {
 	file
 	text *input.File
-	*recipe
-	lineage *lineage
-	source  uint64
+	*parsePlan
+	sourceVersion *sourceVersion
+	source        uint64
 }
 
-// recipe is what a file's beginning says.
-type recipe struct {
+// parsePlan is what a file's beginning says.
+type parsePlan struct {
 	plan    *format.Plan
 	parsers sync.Pool
 	// head is the hash of the titles, the header and the first record.
@@ -52,7 +52,7 @@ type stretch struct {
 
 const endOfFile = math.MaxInt64
 
-func prepare(text *input.File, options Options, surroundings format.Surroundings) (*recipe, error) {
+func prepare(text *input.File, options Options, surroundings format.Surroundings) (*parsePlan, error) {
 	start, damage := text.Head(sampleSize)
 	sample := string(start)
 	if strings.Trim(sample, " \t\r\n") == "" {
@@ -67,7 +67,7 @@ func prepare(text *input.File, options Options, surroundings format.Surroundings
 		return nil, cmp.Or(damage, err)
 	}
 	described, _ := json.Marshal(options.Format)
-	r := &recipe{plan: plan, options: string(described), firstLine: int64(strings.Count(sample[:plan.Start], "\n")) + 1}
+	r := &parsePlan{plan: plan, options: string(described), firstLine: int64(strings.Count(sample[:plan.Start], "\n")) + 1}
 	r.parsers.New = func() any { return plan.NewParser() }
 	r.head, r.columns = headOf(sample, plan), columnsOf(plan)
 	if titles := sample[:plan.Start]; strings.ToValidUTF8(titles, "") != titles && options.Input.Encoding == "" {
@@ -127,7 +127,7 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 		return l.read(ctx, r, rest)
 	}
 	surroundings := format.Surroundings{Location: l.project.Location, Places: l.places, Referrers: l.referrersOf(f)}
-	if r.recipe, err = prepare(text, l.options, surroundings); err != nil {
+	if r.parsePlan, err = prepare(text, l.options, surroundings); err != nil {
 		return ofFile(err)
 	}
 	known, err := l.recognise(ctx, r)
@@ -182,7 +182,7 @@ func (l *loader) revisit(ctx context.Context, r *reading, known match) error {
 
 // read sends a stretch through the pipeline.
 func (l *loader) read(ctx context.Context, r *reading, s stretch) error {
-	next := cursor{recipe: r.recipe, lineage: r.lineage, source: r.source}
+	next := cursor{parsePlan: r.parsePlan, sourceVersion: r.sourceVersion, source: r.source}
 	err := r.eachJob(ctx, s, func(j job, position int64) error {
 		l.options.Progress(l.done+int64(float64(r.size)*float64(position)/float64(r.text.Size)), l.total)
 		if l.cursors != nil {

@@ -60,7 +60,7 @@ func (l *loader) hasLastRows(ctx context.Context, r *reading, source uint64, tex
 	parser := r.plan.NewParser()
 	for _, record := range records[max(0, len(records)-linesInGroup):] {
 		if events, _ := parser.Parse(record); len(events) > 0 && !events[0].OnlyIdentifies {
-			if found, err := l.bringer(ctx, &events[0], func(o *outline) bool { return o.Source == source }); found == nil {
+			if found, err := l.sourceContaining(ctx, &events[0], func(o *outline) bool { return o.Source == source }); found == nil {
 				return false, err
 			}
 		}

@@ -45,7 +45,7 @@ func (r Reasons) Ranked() []string {
 	return slices.SortedFunc(maps.Keys(r), func(a, b string) int { return cmp.Or(cmp.Compare(r[b], r[a]), cmp.Compare(a, b)) })
 }
 
-func (s *Summary) add(p *piece) {
+func (s *Summary) add(p *parsedChunk) {
 	if s.Example == nil {
 		s.Skipped, s.Rejected, s.Example = Reasons{}, Reasons{}, map[string]Reject{}
 	}
