@@ -109,9 +109,9 @@ func (u killedUpgrade) await(table, condition string) {
 
 func (u killedUpgrade) kill(opened <-chan error) {
 	storetest.KillEngine(u.T, u.data)
-	require.Error(u, <-opened)
 	u.await("system.one", "true")
-	u.setMerges("START")
+	u.setMerges("START") // on the shards that are left
+	require.Error(u, <-opened)
 }
 
 func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {

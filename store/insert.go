@@ -108,7 +108,8 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layou
 		return slices.Concat(b.input(number, used), properties.input(&b.props), shadowed)
 	}
 	input := inputOf(blocks[0])
-	return w.DB.Columnar(clickhouse.WithSettings(ctx, clickhouse.Settings{"insert_allow_materialized_columns": 1}), ch.Query{
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"insert_allow_materialized_columns": 1})
+	return w.DB.Columnar(ctx, ch.Query{
 		Body:  input.Into("events"),
 		Input: input,
 		OnInput: func(context.Context) error {

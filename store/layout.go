@@ -25,7 +25,8 @@ type storedLayout struct {
 }
 
 func readLayout(ctx context.Context, db *clickhouse.Database) (stored storedLayout, err error) {
-	rows, err := clickhouse.Select[layoutRow](ctx, db, "SELECT * EXCEPT position FROM property_columns FINAL ORDER BY position")
+	rows, err := clickhouse.Select[layoutRow](ctx, db,
+		"SELECT * EXCEPT position FROM property_columns FINAL ORDER BY position")
 	for _, row := range rows {
 		stored.columns, stored.version = append(stored.columns, row.Column), row.Version
 		if row.Ready {
@@ -80,7 +81,8 @@ func (w *Writer) saveLayout(ctx context.Context, stored *storedLayout) error {
 	var rows [][]any
 	for i, c := range stored.columns {
 		rows = append(rows, []any{
-			uint16(i), stored.version, i < stored.ready, c.Name, c.Text, c.Number, c.LowCardinality, c.Summed, c.Moving, c.AllNumbers,
+			uint16(i), stored.version, i < stored.ready,
+			c.Name, c.Text, c.Number, c.LowCardinality, c.Summed, c.Moving, c.AllNumbers,
 		})
 	}
 	return w.DB.Insert(ctx, schema.LayoutTable, rows...)

@@ -91,7 +91,7 @@ func (w *Writer) movingEvents(batch uint64, owner string) entry {
 
 // copyToOwners keeps each event's own batch, so that undoing a load still finds it.
 func (w *Writer) copyToOwners(ctx context.Context, originals entry, batch uint64) error {
-	return w.DB.Exec(ctx, fmt.Sprintf(`
+	return w.DB.Exec(clickhouse.WithSettings(ctx, clickhouse.LowMemoryInserts), fmt.Sprintf(`
 		INSERT INTO events
 		SELECT old.* REPLACE (target AS user, if(target_id = '', anonymous_id, target_id) AS user_id)
 		FROM (SELECT * FROM events WHERE day IN %s AND user IN %s AND %s) AS old

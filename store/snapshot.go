@@ -62,7 +62,8 @@ func (sc *Scratch) clone(ctx context.Context, db *clickhouse.Database, project s
 		return image, err
 	}
 	// The layout comes first, because a restore must add its columns before their rows arrive.
-	if i := slices.IndexFunc(image.Tables, func(t clickhouse.Table) bool { return t.Name == schema.LayoutTable }); i > 0 {
+	isLayout := func(t clickhouse.Table) bool { return t.Name == schema.LayoutTable }
+	if i := slices.IndexFunc(image.Tables, isLayout); i > 0 {
 		image.Tables[0], image.Tables[i] = image.Tables[i], image.Tables[0]
 	}
 	image.Schema, err = db.Version(ctx)

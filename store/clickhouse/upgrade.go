@@ -37,8 +37,9 @@ var roomFactor = 2
 func (db *Database) checkRoom(ctx context.Context) error {
 	var needed, free uint64
 	err := db.Scan(ctx, `
-		SELECT toUInt64(sum(bytes_on_disk) * ?), assumeNotNull((SELECT sum(free_space) FROM system.disks)) FROM system.parts
-		WHERE database = currentDatabase() AND table = 'events' AND active`, []any{roomFactor}, &needed, &free)
+		SELECT toUInt64(sum(bytes_on_disk) * ?), assumeNotNull((SELECT sum(free_space) FROM system.disks))
+		FROM system.parts WHERE database = currentDatabase() AND table = 'events' AND active`,
+		[]any{roomFactor}, &needed, &free)
 	if IsDenied(err) { // a full disk only interrupts the upgrade, so this is no reason to refuse
 		return nil
 	}

@@ -37,9 +37,8 @@ func (s Series) Sweep(ctx context.Context, p *store.Project) error {
 // SweepBefore deletes the builds that only manifests before a run name, and those that were never published.
 func (s Series) SweepBefore(ctx context.Context, p *store.Project, oldest RunNumber) error {
 	var kept []uint64
-	err := p.DB.Scan(ctx, fmt.Sprintf("SELECT groupUniqArrayArray(builds) FROM %s WHERE run >= %d", s.Manifests, oldest),
-		nil, &kept)
-	if err != nil {
+	sql := fmt.Sprintf("SELECT groupUniqArrayArray(builds) FROM %s WHERE run >= %d", s.Manifests, oldest)
+	if err := p.DB.Scan(ctx, sql, nil, &kept); err != nil {
 		return err
 	}
 	for _, table := range schema.TablesThatAre(s.Tables) {

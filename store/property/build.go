@@ -140,7 +140,8 @@ func (r *run) sumsSQL(rows string, hasOverflow bool) []string {
 		}
 	}
 	if sums != nil {
-		counts = append(counts, countsSQL("SELECT day, name, event, value AS text, events FROM property_sums WHERE "+rows))
+		summed := "SELECT day, name, event, value AS text, events FROM property_sums WHERE " + rows
+		counts = append(counts, countsSQL(summed))
 	}
 	if hasOverflow {
 		counts = append(counts, from.overflowCountsSQL(r.columns))

@@ -100,7 +100,9 @@ func (c *Catalog) All(ctx context.Context) (all []Property, err error) {
 	for _, s := range slices.Concat(built, live) {
 		all = append(all, c.describe(s))
 	}
-	slices.SortFunc(all, func(a, b Property) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(all, func(a, b Property) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
+	})
 	return all[:min(len(all), maxListed)], err
 }
 
@@ -110,7 +112,9 @@ func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summ
 	for _, s := range built {
 		known = append(known, layout.Column{Name: s.Name})
 	}
-	unbuilt := c.columns.Where(func(column layout.Column) bool { return !slices.Contains(known, layout.Column{Name: column.Name}) })
+	unbuilt := c.columns.Where(func(column layout.Column) bool {
+		return !slices.Contains(known, layout.Column{Name: column.Name})
+	})
 	overflow := source{"events", m.changedDays()}.overflowCountsSQL(append(known, unbuilt...))
 	return summarizeEvents(ctx, c.project.DB, m.changedDays(), unbuilt, overflow)
 }
@@ -118,7 +122,8 @@ func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summ
 func (c *Catalog) describe(s summary) Property {
 	chosen, overridden := c.overrides[s.Name]
 	return Property{
-		Column: c.columns.Column(s.Name), Type: cmp.Or(chosen, datatype.Judge(s.Name, s.Counts)), Overridden: overridden,
+		Column: c.columns.Column(s.Name),
+		Type:   cmp.Or(chosen, datatype.Judge(s.Name, s.Counts)), Overridden: overridden,
 		Count: int64(s.Values), Coverage: float64(s.Values) / float64(max(s.Among, s.Values, 1)),
 		Events: slices.Clone(s.Events), Examples: slices.Clone(s.Examples),
 	}

@@ -20,13 +20,14 @@ type source struct{ table, condition string }
 func (s source) sumsSQL(c layout.Column) string {
 	keys := strings.TrimSuffix(c.Text+", "+c.Number, ", ")
 	return fmt.Sprintf(`
-		SELECT day, %s AS name, event, toString(%s) AS text, count() AS events FROM %s WHERE %s
-		GROUP BY day, event, %s HAVING text != ''`, c.NameSQL(), c.TextSQL(""), s.table, s.condition, keys)
+		SELECT day, %s AS name, event, toString(%s) AS text, count() AS events FROM %s WHERE %s AND %s
+		GROUP BY day, event, %s`, c.NameSQL(), c.TextSQL(""), s.table, s.condition, c.FilledSQL(), keys)
 }
 
 // countsSQL selects a property's rows of property_counts.
 func (s source) countsSQL(c layout.Column) string {
-	return countsSQL(fmt.Sprintf("SELECT day, %s AS name, event, %s AS text, 1 AS events FROM %s WHERE %s AND text != ''",
+	return countsSQL(fmt.Sprintf(`
+		SELECT day, %s AS name, event, %s AS text, 1 AS events FROM %s WHERE %s AND text != ''`,
 		c.NameSQL(), c.TextSQL(c.NameSQL()), s.table, s.condition))
 }
 
@@ -42,7 +43,7 @@ func countsSQL(values string) string {
 	return fmt.Sprintf(`
 		WITH %s AS kind, cityHash64(text) AS hash
 		SELECT day, CAST(name AS String) AS name, event, %s,
-			arrayMap(example -> leftUTF8(toValidUTF8(example), 100), [argMin(text, hash), argMax(text, hash)]) AS examples
+			arrayMap(one -> leftUTF8(toValidUTF8(one), 100), [argMin(text, hash), argMax(text, hash)]) AS examples
 		FROM (%s) GROUP BY day, name, event`, datatype.KindSQL("text"), datatype.CountsSQL("kind", "events"), values)
 }
 

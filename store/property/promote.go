@@ -59,7 +59,8 @@ func (r *run) commonInOverflow(ctx context.Context) ([]layout.Sample, error) {
 	err := r.project.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT groupArray(toString(name)) FROM (
 			SELECT name FROM (%s) WHERE NOT has(%s, name) GROUP BY name
-			HAVING sum(total) >= greatest(%d, (SELECT count() FROM events) / %d) ORDER BY sum(total) DESC, name LIMIT %d)`,
+			HAVING sum(total) >= greatest(%d, (SELECT count() FROM events) / %d)
+			ORDER BY sum(total) DESC, name LIMIT %d)`,
 		counts, r.columns.NamesSQL(), layout.MinValues, layout.RarestShare, r.columns.Room()), nil, &names)
 	if err != nil || len(names) == 0 {
 		return nil, err
@@ -87,7 +88,8 @@ func (r *run) move(ctx context.Context, columns layout.Layout) error {
 	for i := 0; i < len(months) && err == nil; i++ {
 		store.NoteProgress(ctx, fmt.Sprintf("moving properties into columns, month %d of %d", i+1, len(months)))
 		err = r.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
-			return w.DB.Alter(clickhouse.WithSettings(ctx, clickhouse.Settings{"mutations_sync": 1}), "events", fmt.Sprintf(
+			ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"mutations_sync": 1})
+			return w.DB.Alter(ctx, "events", fmt.Sprintf(
 				"ALTER TABLE events %s IN PARTITION %d WHERE notEmpty(other_props)", columns.MoveSQL(), months[i]))
 		})
 	}
@@ -123,7 +125,8 @@ func allNumbers(ctx context.Context, db *clickhouse.Database, columns layout.Lay
 	var tests []string
 	for _, c := range columns {
 		if c.Number != "" {
-			tests = append(tests, fmt.Sprintf("if(countIf(%s != '' AND %s IS NULL) = 0, ['%[2]s'], [])", c.Text, c.Number))
+			const nameIfNoText = "if(countIf(%s != '' AND %s IS NULL) = 0, ['%[2]s'], [])"
+			tests = append(tests, fmt.Sprintf(nameIfNoText, c.Text, c.Number))
 		}
 	}
 	if tests != nil {

@@ -29,12 +29,14 @@ type summary struct {
 
 // summarize returns the most common properties among rows like those of property_counts.
 // among is SQL for the number of events.
-func summarize(ctx context.Context, db *clickhouse.Database, among string, counts ...string) (all []summary, err error) {
+func summarize(ctx context.Context, db *clickhouse.Database, among string, counts ...string) ([]summary, error) {
+	var all []summary
 	const sums = `sum(total) AS total, sum(numbers) AS numbers, sum(booleans) AS booleans, sum(times) AS times,
 		sum(lists) AS lists, sum(versions) AS versions`
 	for union := range unions(counts) {
 		found, err := clickhouse.Select[summary](ctx, db, fmt.Sprintf(`
-			WITH arraySlice(arraySort(groupArray((-toInt64(by_event.total), toString(event), examples))), 1, %d) AS ranked
+			WITH groupArray((-toInt64(by_event.total), toString(event), examples)) AS listed,
+				arraySlice(arraySort(listed), 1, %d) AS ranked
 			SELECT toString(name) AS name, %s, ranked.2 AS carriers, max(last_day) AS latest,
 				arraySlice(arrayDistinct(arrayFlatten(ranked.3)), 1, %d) AS some, assumeNotNull((%s)) AS among
 			FROM (
@@ -102,6 +104,8 @@ func usesIn(summaries []summary) (uses []Use) {
 		use := &uses[place[s.Name]]
 		use.Count, use.Latest = use.Count+int64(s.Values), max(use.Latest, calendar.DayOf(s.Latest))
 	}
-	slices.SortFunc(uses, func(a, b Use) int { return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(uses, func(a, b Use) int {
+		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
+	})
 	return uses
 }

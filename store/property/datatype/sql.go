@@ -43,7 +43,8 @@ func TimeSQL(text string) string {
 // KindSQL gives a number for the type that one value looks like, which CountsSQL adds up.
 // Most text is told by its first character, and never meets a pattern.
 func KindSQL(text string) string {
-	return fmt.Sprintf(`multiIf(%s >= ':' AND NOT startsWith(%[1]s, 'v'), multiIf(%s, 2, %s, 4, 0), %s, 3, %s, 1, %s, 5, 0)`,
+	return fmt.Sprintf(`multiIf(%s >= ':' AND NOT startsWith(%[1]s, 'v'), multiIf(%s, 2, %s, 4, 0),
+		%s, 3, %s, 1, %s, 5, 0)`,
 		text, IsBooleanSQL(text), isListSQL(text), matchSQL(text, timePattern), IsNumberSQL(text),
 		matchSQL(text, versionPattern))
 }

@@ -28,7 +28,7 @@ func (c Column) TextSQL(boundName string) string {
 	case c.Text == "":
 		return overflow
 	case c.Moving:
-		return fmt.Sprintf("if(%s, %s, %s)", c.filledSQL(), c.storedSQL(), overflow)
+		return fmt.Sprintf("if(%s, %s, %s)", c.FilledSQL(), c.storedSQL(), overflow)
 	}
 	return c.storedSQL()
 }
@@ -48,15 +48,15 @@ func (c Column) storedSQL() string {
 	return fmt.Sprintf("if(%s != '', %[1]s, ifNull(toString(%s), ''))", c.Text, c.Number)
 }
 
-func (c Column) filledSQL() string {
+// FilledSQL is the condition that the columns hold a value. It does not look in the overflow.
+func (c Column) FilledSQL() string {
 	if c.Number == "" {
 		return "(" + c.Text + " != '')"
 	}
 	return fmt.Sprintf("(%s != '' OR %s IS NOT NULL)", c.Text, c.Number)
 }
 
-// TextType is the ClickHouse type of the column Text.
-func (c Column) TextType() string {
+func (c Column) textType() string {
 	if c.LowCardinality {
 		return "LowCardinality(String)"
 	}

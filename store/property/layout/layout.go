@@ -85,23 +85,23 @@ func (l Layout) NamesSQL() string {
 
 // AlterEventsSQL gives events every column, and the alias that reads them. It can run twice.
 func (l Layout) AlterEventsSQL() string {
-	return "ALTER TABLE events " + l.additionsSQL("ZSTD(1)") +
+	return "ALTER TABLE events " + l.join(Column.additionSQL) +
 		", MODIFY COLUMN props Map(LowCardinality(String), String) ALIAS " + l.mapSQL()
 }
 
 // AlterCopySQL gives events_by_name every column. It can run twice.
-func (l Layout) AlterCopySQL() string { return "ALTER TABLE events_by_name " + l.additionsSQL("LZ4") }
+func (l Layout) AlterCopySQL() string {
+	return "ALTER TABLE events_by_name " + l.join(Column.additionSQL)
+}
 
-// additionsSQL takes the codec for numbers.
-func (l Layout) additionsSQL(codec string) string {
-	return l.join(func(c Column) string {
-		const add = "ADD COLUMN IF NOT EXISTS %s %s CODEC(%s)"
-		sql := fmt.Sprintf(add, c.Text, c.TextType(), "ZSTD(1)")
-		if c.Number != "" {
-			sql += ", " + fmt.Sprintf(add, c.Number, NumberType, codec)
-		}
-		return sql
-	})
+// additionSQL divides numbers by what they have in common, mostly a power of ten, which halves their size.
+func (c Column) additionSQL() string {
+	const add = "ADD COLUMN IF NOT EXISTS "
+	sql := add + c.Text + " " + c.textType() + " CODEC(ZSTD(1))"
+	if c.Number != "" {
+		sql += ", " + add + c.Number + " " + NumberType + " CODEC(GCD, T64, ZSTD(1))"
+	}
+	return sql
 }
 
 func (l Layout) mapSQL() string {

@@ -15,7 +15,7 @@ func (l Layout) MisplacedSQL() string {
 }
 
 func (c Column) misplacedSQL() string {
-	return fmt.Sprintf("(NOT %s AND %s != '')", c.filledSQL(), overflowSQL(c.NameSQL()))
+	return fmt.Sprintf("(NOT %s AND %s != '')", c.FilledSQL(), overflowSQL(c.NameSQL()))
 }
 
 // MoveSQL is the UPDATE of a mutation that moves those values into the columns. Repeating it changes nothing.
@@ -39,9 +39,9 @@ func (l Layout) MoveSQL() string {
 func (c Column) assignmentsSQL() string {
 	text := overflowSQL(c.NameSQL())
 	if c.Number == "" {
-		return fmt.Sprintf("%s = if(%s, %[1]s, %[3]s)", c.Text, c.filledSQL(), text)
+		return fmt.Sprintf("%s = if(%s, %[1]s, %[3]s)", c.Text, c.FilledSQL(), text)
 	}
 	number := fmt.Sprintf("toDecimal64OrNull(if(%s, %s, 'x'), 6)", IsDecimalSQL(text), text)
-	return fmt.Sprintf("%[1]s = multiIf(%[3]s, %[1]s, ifNull(toString(%[5]s), '') = %[4]s, '', %[4]s), %[2]s = if(%[3]s, %[2]s, %[5]s)",
-		c.Text, c.Number, c.filledSQL(), text, number)
+	return fmt.Sprintf(`%[1]s = multiIf(%[3]s, %[1]s, ifNull(toString(%[5]s), '') = %[4]s, '', %[4]s),
+		%[2]s = if(%[3]s, %[2]s, %[5]s)`, c.Text, c.Number, c.FilledSQL(), text, number)
 }
