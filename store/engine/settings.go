@@ -37,6 +37,9 @@ const userSettings = `<clickhouse>
   <profiles>
     <default>
       <poll_interval>1</poll_interval>
+      <!-- The usual gigabytes for each thread would leave a small engine with one. -->
+      <max_threads_min_free_memory_per_thread>268435456</max_threads_min_free_memory_per_thread>
+      <max_insert_threads_min_free_memory_per_thread>536870912</max_insert_threads_min_free_memory_per_thread>
       <use_statistics>0</use_statistics>
       <local_filesystem_read_method>pread</local_filesystem_read_method>
       <implicit_select>0</implicit_select>

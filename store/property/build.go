@@ -120,7 +120,7 @@ func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
 	columns := "day, event, user, hour, time, seq, page, item, value, duration_ms, " +
 		strings.Join(slices.Concat(schema.Dimensions, r.columns.Names()), ", ")
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
-		"min_insert_block_size_bytes": 128 << 20, "max_threads": 2, "max_insert_threads": 2,
+		"min_insert_block_size_bytes": 96 << 20, "max_threads": 2, "max_insert_threads": 2,
 	})
 	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(
 		"INSERT INTO events_by_name (build, %s) SELECT %s, %[1]s FROM events WHERE day IN %[3]s AND batch <= %d",
