@@ -51,7 +51,7 @@ func nextText(wire *[]byte) []byte {
 }
 
 func (c *textColumn) without(drop []bool) textColumn {
-	kept := textColumn{wire: make([]byte, 0, len(c.wire))}
+	kept := textColumn{wire: make([]byte, 0, len(c.wire)*countKept(drop)/len(drop))}
 	for row, text := range c.all {
 		if !drop[row] {
 			kept.appendBytes(text)
@@ -109,11 +109,20 @@ func (c compoundColumn) WriteColumn(w *proto.Writer) {
 }
 
 func dropRows[S ~[]T, T any](column S, drop []bool) S {
-	kept := make(S, 0, len(column))
+	kept := make(S, 0, countKept(drop))
 	for row, value := range column {
 		if !drop[row] {
 			kept = append(kept, value)
 		}
 	}
 	return kept
+}
+
+func countKept(drop []bool) (count int) {
+	for _, dropped := range drop {
+		if !dropped {
+			count++
+		}
+	}
+	return count
 }

@@ -112,7 +112,8 @@ func uvarintAt(bytes []byte, at int) (number uint32, next int) {
 
 // without shares the dictionaries, whose counts therefore still include the dropped rows.
 func (p *blockProperties) without(drop []bool) blockProperties {
-	kept := blockProperties{names: p.names, byName: p.byName, refs: make([]byte, 0, len(p.refs))}
+	kept := blockProperties{names: p.names, byName: p.byName}
+	kept.refs = make([]byte, 0, len(p.refs)*countKept(drop)/len(drop))
 	var start uint32
 	for row, end := range p.ends {
 		if !drop[row] {

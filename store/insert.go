@@ -98,6 +98,7 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layou
 	if len(blocks) == 0 {
 		return nil
 	}
+	blocks = splitBlocks(blocks, columns.RowsPerPart()/blocksPerPart)
 	used := make([]bool, len(textFields))
 	for i := range used {
 		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
@@ -108,7 +109,9 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layou
 		return slices.Concat(b.input(number, used), properties.input(&b.props), shadowed)
 	}
 	input := inputOf(blocks[0])
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"insert_allow_materialized_columns": 1})
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
+		"insert_allow_materialized_columns": 1, "min_insert_block_size_rows": columns.RowsPerPart(),
+	})
 	return w.DB.Columnar(ctx, ch.Query{
 		Body:  input.Into("events"),
 		Input: input,
@@ -121,6 +124,24 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layou
 			return nil
 		},
 	})
+}
+
+// blocksPerPart keeps a block small beside the part that the server gathers from it.
+const blocksPerPart = 6
+
+func splitBlocks(blocks []*Block, maxRows int) (split []*Block) {
+	for _, block := range blocks {
+		if block.Len() <= maxRows {
+			split = append(split, block)
+			continue
+		}
+		for start := 0; start < block.Len(); start += maxRows {
+			drop := slices.Repeat([]bool{true}, block.Len())
+			clear(drop[start:min(start+maxRows, len(drop))])
+			split = append(split, block.without(drop))
+		}
+	}
+	return split
 }
 
 func daysIn(blocks []*Block) (days []time.Time) {

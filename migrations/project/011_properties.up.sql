@@ -2,7 +2,7 @@
 ALTER TABLE events ADD COLUMN IF NOT EXISTS props Map(LowCardinality(String), String) ALIAS other_props;
 
 -- Writing a part takes two buffers of this size for each file, and properties bring hundreds of files.
-ALTER TABLE events MODIFY SETTING max_compress_block_size = 131072;
+ALTER TABLE events MODIFY SETTING max_compress_block_size = 65536;
 
 -- The properties that have columns of their own in events and events_by_name. Each change writes all rows again.
 CREATE TABLE IF NOT EXISTS property_columns (
@@ -50,7 +50,7 @@ CREATE TABLE IF NOT EXISTS events_by_name (
 ) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day))
 PRIMARY KEY (day, event, user) ORDER BY (day, event, user, time, seq)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048, merge_selector_base = 50,
-    max_compress_block_size = 131072;
+    max_compress_block_size = 65536;
 
 -- How often each value of a summed property came with each event. The value is the original text.
 CREATE TABLE IF NOT EXISTS property_sums (

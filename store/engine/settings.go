@@ -21,6 +21,8 @@ const serverSettings = `<clickhouse>
     <!-- Replaced parts go soon, so what replaces them must be on disk by then. -->
     <old_parts_lifetime>60</old_parts_lifetime>
     <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+    <!-- Most files of a table with many properties are nearly empty, and need no full buffer. -->
+    <min_columns_to_activate_adaptive_write_buffer>100</min_columns_to_activate_adaptive_write_buffer>
     <!-- Column statistics slow every merge, and no report's plan gains from them. -->
     <auto_statistics_types></auto_statistics_types>
     <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->

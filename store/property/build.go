@@ -21,6 +21,8 @@ const (
 	eventsPerPass = 5_000_000
 	// maxDailyValues is the number of values on one day at which a property is no longer worth summing.
 	maxDailyValues = 2000
+	// With more than manyColumns properties, the buffers of two writers would take too much memory.
+	manyColumns = 80
 )
 
 // run is one run of the derivation.
@@ -119,8 +121,13 @@ func (r *run) buildPass(ctx context.Context, pass pass) error {
 func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
 	columns := "day, event, user, hour, time, seq, page, item, value, duration_ms, " +
 		strings.Join(slices.Concat(schema.Dimensions, r.columns.Names()), ", ")
+	threads := 2
+	if len(r.columns) > manyColumns {
+		threads = 1
+	}
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
-		"min_insert_block_size_bytes": 96 << 20, "max_threads": 2, "max_insert_threads": 2,
+		"min_insert_block_size_bytes": 96 << 20, "min_insert_block_size_rows": r.columns.RowsPerPart(),
+		"max_block_size": min(1<<16, r.columns.RowsPerPart()/4), "max_threads": threads, "max_insert_threads": threads,
 	})
 	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(
 		"INSERT INTO events_by_name (build, %s) SELECT %s, %[1]s FROM events WHERE day IN %[3]s AND batch <= %d",

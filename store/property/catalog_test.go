@@ -140,7 +140,7 @@ func TestTextIsReadAsEachType(t *testing.T) {
 	for text, want := range map[string]string{
 		"0": "0", "-1.50": "-1.5", "1e3": "1000", "2.5E-2": "0.025", "+5": "5", ".5": "0.5", "999999999999999": "999999999999999",
 		"0.30000000000000004": "0.30000000000000004", "1000000000000000": "", "01": "", "+4915112345678": "", "1e999": "", "1.": "",
-		"": "", "nan": "", "1\n": "", " 1": "", "0x10": "",
+		"": "", "nan": "", "1\n": "", "1 000": "", "0x10": "",
 	} {
 		assert.Equal(t, want, read("if("+datatype.IsNumberSQL("text")+", toString(toFloat64OrNull(text)), '')", text), text)
 		assert.Equal(t, want != "", datatype.IsNumber(text), text)

@@ -197,11 +197,12 @@ func TestOnlySomeOfThousandsOfNamesGetColumns(t *testing.T) {
 			events[i].Props = append(events[i].Props, schema.Prop{Name: fmt.Sprint("rare", i, "-", n), Value: "1"})
 		}
 	}
-	storetest.Insert(t, project, events...)
+	// With these the batch is too large to be sent in one block.
+	storetest.Insert(t, project, append(eventsWith(7000, 0, "first", "y"), events...)...)
 	columns, err := project.Layout(t.Context())
 	require.NoError(t, err)
 	assert.Len(t, columns, layout.MaxColumns)
-	assert.Equal(t, "(331,'v0','v309',200)", sample.Text(t, project,
+	assert.Equal(t, "(1,'','',7000) (331,'v0','v309',200)", sample.Text(t, project,
 		"SELECT length(props) AS n, props['common0'] AS a, props['common309'] AS b, count() FROM events GROUP BY n, a, b"))
 	assert.Equal(t, int64(1), lookup(t, project, "rare199-19").Count)
 	catalog, err := property.Read(t.Context(), project)

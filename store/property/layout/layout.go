@@ -12,8 +12,10 @@ const (
 	MaxColumns = 300
 	// MaxDistinct is as far as a Sample needs to count distinct values.
 	MaxDistinct = 10_000
-	// A property gets columns with MinValues values, if at least one in RarestShare events has it.
-	MinValues, RarestShare = 200, 1000
+	// MinValues is how many values a property needs to get columns.
+	MinValues = 200
+	// RarestShare says that it must also be on one in so many events.
+	RarestShare = 1000
 
 	maxSummedValues = 500
 )
@@ -77,6 +79,9 @@ func (l Layout) Names() []string {
 	}
 	return names
 }
+
+// RowsPerPart bounds the memory of an insert, in which each column takes some for every row, even an empty one.
+func (l Layout) RowsPerPart() int { return min(1<<20, 12_000_000/len(l.Names())) }
 
 // NamesSQL is an array of the properties' names.
 func (l Layout) NamesSQL() string {
