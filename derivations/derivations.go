@@ -15,6 +15,7 @@ func All() store.Derivations {
 	return store.Derivations{
 		privacy.Derivation,
 		identity.Derivation,
+		identity.TraitsDerivation,
 		derive.SessionsDerivation,
 		property.Derivation,
 		shop.Derivation,

@@ -27,6 +27,14 @@ type Comparison struct {
 	Operands []string
 }
 
+// MatchesEmpty reports whether the comparison may hold where a field has no value.
+func (c Comparison) MatchesEmpty() bool {
+	if c.Relation == Matches {
+		return regexp.MustCompile(c.Operands[0]).MatchString("")
+	}
+	return slices.Contains(c.Operands, "")
+}
+
 // Arity is how many values an operator takes.
 type Arity string
 

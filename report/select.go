@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -73,7 +74,9 @@ func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order str
 	if err != nil {
 		return nil, err
 	}
-	if order = q.Plan.SQL(order, nil); column >= 0 {
+	order = q.Plan.SQL(order, nil)
+	selection := "* REPLACE (" + materialized(order) + ")"
+	if column >= 0 {
 		key, direction := cmp.Or(columns[column].numberOrder, fmt.Sprint(column+1)), " NULLS FIRST, "
 		if descending {
 			direction = " DESC NULLS LAST, "
@@ -81,9 +84,22 @@ func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order str
 		order = key + direction + order
 	}
 	table, err := q.Select(ctx, columns,
-		fmt.Sprintf("SELECT * FROM (%s) ORDER BY %s LIMIT %d OFFSET %d", sql, order, q.Int("limit")+1, q.Int("offset")))
+		fmt.Sprintf("SELECT %s FROM (%s) ORDER BY %s LIMIT %d OFFSET %d",
+			selection, sql, order, q.Int("limit")+1, q.Int("offset")))
 	table.paged = true
 	return table, err
+}
+
+var identifier = regexp.MustCompile(`\b[a-z]\w*`)
+
+// materialized makes no constants of the columns that an order names. ClickHouse loses rows from a sort with a
+// limit of 1,500 or more if a key after the first is a constant, as the period of a whole range is.
+func materialized(order string) string {
+	names := slices.Compact(slices.Sorted(slices.Values(identifier.FindAllString(order, -1))))
+	for i, name := range names {
+		names[i] = "materialize(" + name + ") AS " + name
+	}
+	return strings.Join(names, ", ")
 }
 
 // Direction is ASC or DESC if the request sorts by a column or leaves the order alone, and else empty.

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
-	"footfall/store"
 	"footfall/store/storetest"
+	"footfall/store/storetest/sample"
 )
 
 // visitShop opens a page of another site. Its policy turns a request to any third host into a console error.
@@ -32,7 +32,7 @@ func visitShop(t *testing.T, s *servertest.Server, b *servertest.Browser, head s
 	require.NoError(t, err)
 }
 
-var visitColumns = "event, page, channel, os, platform, user_id = 'ann', " + store.TraitSQL("'plan'")
+var visitColumns = "event, page, channel, os, platform, user_id = 'ann', " + sample.Trait("plan")
 
 func TestBrowserPostHog(t *testing.T) {
 	s, key := startWithWriteKey(t)

@@ -16,10 +16,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
-	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/store/derive"
 	"footfall/store/storetest"
+	"footfall/store/storetest/sample"
 )
 
 func startWithWriteKey(t *testing.T) (*servertest.Server, string) {
@@ -50,7 +50,7 @@ func TestRealSDKsSendOneUsersVisitAndPurchase(t *testing.T) {
 			node.Dir, node.Env = filepath.Join("testdata", "sdk"), []string{}
 			output, err := node.CombinedOutput()
 			require.NoError(t, err, "%s", output)
-			awaitEvents(t, s, "event, user_id, "+store.TraitSQL("'plan'")+", page, channel, ip, ifNull(value, 0), lengthUTF8(props['note']), event_id != ''",
+			awaitEvents(t, s, "event, user_id, "+sample.Trait("plan")+", page, channel, ip, ifNull(value, 0), lengthUTF8(props['note']), event_id != ''",
 				"page_view ann pro /shoes mail  0 0 1", "buy ann pro    19.9 2500 1")
 		})
 	}

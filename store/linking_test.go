@@ -16,6 +16,7 @@ import (
 	"footfall/store/derive"
 	"footfall/store/schema"
 	"footfall/store/storetest"
+	"footfall/store/storetest/sample"
 )
 
 // call is an event, or without a name an identify call.
@@ -97,7 +98,7 @@ func requireResolved(t *testing.T, project, reference *store.Project, calls []ca
 	t.Helper()
 	batch := send(t, reference, resolved(calls)...)
 	for _, sql := range []string{
-		"SELECT time, seq, user, user_id, os, " + store.TraitSQL("'plan'") + " FROM events",
+		"SELECT time, seq, user, user_id, os, " + sample.Trait("plan") + " FROM events",
 		"SELECT * FROM user_days FINAL", "SELECT * FROM first_events FINAL", "SELECT * FROM day_masks FINAL",
 	} {
 		require.Equal(t, text(t, reference, sql), text(t, project, sql), sql)

@@ -15,16 +15,6 @@ func OwnersSQL(condition string) string {
 		condition + " GROUP BY visitor"
 }
 
-// TraitSQL is an expression over the column user that gives a user property, empty without one.
-// name is SQL too. The values are one array, because ClickHouse would copy a tuple into the query's text.
-func TraitSQL(name string) string {
-	values := `(SELECT groupArray((holder, latest)) FROM (
-		SELECT if(owner = 0, sent.user, owner) AS holder, argMax(sent.value, (sent.rank, sent.seq, sent.value)) AS latest
-		FROM traits AS sent LEFT JOIN (` + OwnersSQL("1") + `) AS linked ON linked.visitor = sent.user
-		WHERE sent.name = ` + name + ` GROUP BY holder))`
-	return "transform(user, " + values + ".1, " + values + ".2, '')"
-}
-
 type owner struct {
 	key uint64
 	id  string

@@ -15,9 +15,10 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/store"
+	"footfall/store/storetest/sample"
 )
 
-var plan = store.TraitSQL("'plan'")
+var plan = sample.Trait("plan")
 
 func TestPostHogBodies(t *testing.T) {
 	f := setUp(t)

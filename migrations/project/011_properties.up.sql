@@ -4,6 +4,9 @@ ALTER TABLE events ADD COLUMN IF NOT EXISTS props Map(LowCardinality(String), St
 -- Writing a part takes two buffers of this size for each file, and properties bring hundreds of files.
 ALTER TABLE events MODIFY SETTING max_compress_block_size = 65536;
 
+-- Here any event may begin a session, so that one query reads this table and events_by_name.
+ALTER TABLE events ADD COLUMN IF NOT EXISTS is_opening Bool ALIAS true;
+
 -- The properties that have columns of their own in events and events_by_name. Each change writes all rows again.
 CREATE TABLE IF NOT EXISTS property_columns (
     position UInt16,
@@ -25,8 +28,11 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 CREATE TABLE IF NOT EXISTS events_by_name (
     day Date CODEC(ZSTD(1)),
     build UInt64 CODEC(ZSTD(1)),
+    -- True for every event that begins a user's day or a session, and for few others.
+    is_opening Bool CODEC(ZSTD(1)),
     event LowCardinality(String),
     user UInt64,
+    not_new Bool CODEC(ZSTD(1)),
     hour UInt8 CODEC(ZSTD(1)),
     time DateTime64(3, 'UTC') CODEC(T64),
     seq UInt64 CODEC(T64, LZ4),
@@ -48,11 +54,12 @@ CREATE TABLE IF NOT EXISTS events_by_name (
     other_props Map(LowCardinality(String), String) CODEC(ZSTD(1)),
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
 ) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day))
-PRIMARY KEY (day, event, user) ORDER BY (day, event, user, time, seq)
+PRIMARY KEY (day, is_opening, event, user) ORDER BY (day, is_opening, event, user, time, seq)
 SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048, merge_selector_base = 50,
-    max_compress_block_size = 65536;
+    min_compress_block_size = 16384, max_compress_block_size = 65536;
 
--- How often each value of a summed property came with each event. The value is the original text.
+-- How often each value of a summed property came with each event. The value is the original text,
+-- and empty for the events that have none.
 CREATE TABLE IF NOT EXISTS property_sums (
     day Date CODEC(ZSTD(1)),
     build UInt64 CODEC(ZSTD(1)),

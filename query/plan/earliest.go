@@ -11,6 +11,9 @@ import (
 // Reports about users look at one event per user and period, so that the parts of a breakdown add up
 // to the whole. This file picks that event.
 
+// eventKey is one key for an event, and the same for the rows that stand for it.
+const eventKey = "cityHash64(user, time, seq)"
+
 // userAnd is one key for a user and a day, which a set finds several times faster than a pair.
 func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }
 
@@ -30,14 +33,20 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 			SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
 			FROM user_days FINAL WHERE $range AND $matches AND $has_event AND $is_first`, parts)
 	}
-	parts["rows"] = p.SQL("SELECT day, user, precedence FROM user_days WHERE $range", nil)
-	if !fromViews {
-		keys := p.EachBy(func(f query.Field, alias string) string { return p.key(f) + " AS any_" + alias })
-		parts["rows"] = p.Filtered(nil).GroupedBy().Events(EachEvent, selector,
-			"day, user, precedence, "+parts["matches"]+" AS matches"+keys, append(onUsers.Fields(), p.By...)...)
+	columns := "day, user, precedence, " + parts["matches"] + " AS matches"
+	switch {
+	case fromViews:
+		parts["rows"] = p.SQL("SELECT day, user, precedence FROM user_days WHERE $range", nil)
+	case selector.All():
+		parts["rows"] = p.Filtered(onUsers).openings(columns, "1", "1")
+	default:
+		parts["rows"] = p.Filtered(nil).GroupedBy().Events(EachEvent, selector, columns+p.keys(), append(onUsers.Fields(), p.By...)...)
 	}
 	parts["firsts"] = p.EachBy(func(f query.Field, alias string) string {
-		return p.elements(f, "argMax(tuple(any_"+alias+"), precedence).1") + " AS " + alias
+		if f.Type.Numeric() && !f.IsProperty() { // a tuple keeps argMax from passing over a null
+			return "argMax(tuple(key_" + alias + "), precedence).1 AS " + alias
+		}
+		return p.elements(f, "argMax(key_"+alias+", precedence)") + " AS " + alias
 	})
 	if len(onUsers) > 0 {
 		parts["having"] = "HAVING argMax(matches, precedence)"
@@ -58,29 +67,33 @@ func (p *Plan) Newcomers(selector query.EventSelector) string {
 			FROM (SELECT first_day AS day, user, first_precedence $by FROM ($ever))
 			WHERE day >= $from AND $has_event AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`, parts)
 	}
-	parts["firsts"] = p.Filtered(p.Filters.OnUsers()).firstEvents(p.rangeSQL() + " AND " + p.canBeNew())
-	return p.SQL(`
-		SELECT $period AS period, user, day AS first_day, precedence AS first_precedence $by_values
-		FROM $firsts AND $has_event`, parts)
+	return p.Filtered(p.Filters.OnUsers()).firstEvents(
+		p.SQL("$period AS period, user, day AS first_day, precedence AS first_precedence", nil), p.SQL("$is_new AND $has_event", parts))
 }
 
-// firstEvents is a FROM clause with its WHERE, for the users' first events ever that meet a condition on
-// first_events and pass the filters.
-func (p *Plan) firstEvents(condition string) string {
-	parts := Parts{"condition": condition}
+// firstEvents is SQL for some columns, and then the breakdown's aliases, of the users' first events ever that
+// lie in the range, meet a condition on first_events and pass the filters.
+func (p *Plan) firstEvents(columns, condition string) string {
+	parts := Parts{"columns": columns, "firsts": "first_events FINAL WHERE " + p.rangeSQL() + " AND " + condition}
 	if p.Fields().AllDimensions() {
-		return p.SQL("first_events FINAL WHERE $condition AND $filters", parts)
+		return p.SQL("SELECT $columns $by_values FROM $firsts AND $filters", parts)
 	}
-	return p.SQL(`events WHERE $range AND $filters
-		AND (user, time, seq) IN (SELECT user, time, seq FROM first_events FINAL WHERE $condition)`, parts)
+	parts["key"], parts["groups"] = eventKey, p.groups()
+	parts["openings"] = p.openings("user, day, hour, precedence, not_new",
+		p.SQL("$filters AND $key IN (SELECT $key FROM $firsts)", parts), "1")
+	return p.SQL("SELECT $columns $groups FROM (SELECT * FROM ($openings) LIMIT 1 BY user)", parts)
 }
 
 // ByFirstEvent is SQL for the users, up to the end of the range, whose first event ever passes the filters on
 // dimensions. Its columns are user, the day that they were new on or else null, and the breakdown's aliases.
 func (p *Plan) ByFirstEvent() string {
 	ever := p.With(func(ever *Plan) { ever.From, ever.Until, ever.Filters = 0, time.Time{}, p.Filters.OnUsers() })
-	return p.SQL("SELECT user, if($is_new, day, NULL) AS new_on $by_values FROM $firsts",
-		Parts{"is_new": p.canBeNew(), "firsts": ever.firstEvents(ever.rangeSQL())})
+	return ever.firstEvents("user, if("+p.canBeNew()+", day, NULL) AS new_on", "1")
+}
+
+// IsNew is the condition that a row of Earliest, for any event, is a row of Newcomers too.
+func (p *Plan) IsNew() string {
+	return userAnd("first_day") + " IN (SELECT " + userAnd("day") + " FROM (" + p.FirstDays() + "))"
 }
 
 // FirstDays is SQL for the day and user of everyone who is new in the range, whatever the filters.

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"slices"
-	"strings"
 
 	"footfall/calendar"
 	"footfall/query"
@@ -17,9 +16,9 @@ const (
 	UserDays Detail = iota
 	// UserHours adds hour.
 	UserHours
-	// EachEvent has one row for each event, and adds time, seq, precedence and event.
+	// EachEvent has one row for each event, and adds time, seq, precedence, event and is_opening.
 	EachEvent
-	// WholeEvents has every column.
+	// WholeEvents has every column, and keeps a user's events of one day together and in order.
 	WholeEvents
 )
 
@@ -33,18 +32,35 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	case detail == UserDays && !slices.ContainsFunc(fields, variesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
-		return p.divided(p.sessions, selection+" FROM user_hours", selection+" FROM events", condition)
-	case detail <= EachEvent && slices.ContainsFunc(filters, narrowsNames) && !slices.ContainsFunc(fields, onlyInEvents):
-		return p.divided(p.index, selection+" FROM events_by_name", selection+" FROM events", p.rangeSQL()+" AND "+condition)
+		return p.divided(p.sessions, selection+" FROM user_hours WHERE "+condition, selection+" FROM events WHERE "+condition)
+	case detail <= EachEvent:
+		return p.byName(selection, condition, "1", fields)
 	}
 	return selection + " FROM events WHERE " + p.rangeSQL() + " AND " + condition
+}
+
+// byName reads the range's events from events_by_name, as far as that is built and has some fields.
+// unbuilt is one more condition for those that come from events.
+func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields) string {
+	if !p.Until.IsZero() {
+		condition += " AND time < " + TimeSQL(p.Until)
+	}
+	fromEvents := selection + " FROM events WHERE " + condition + " AND " + unbuilt
+	if slices.ContainsFunc(fields, onlyInEvents) {
+		return fromEvents + " AND " + p.rangeSQL()
+	}
+	return p.divided(p.index, selection+" FROM events_by_name WHERE "+condition, fromEvents)
+}
+
+// openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
+// condition. Among them are all that begin a user's day or a session.
+func (p *Plan) openings(columns, condition, unbuilt string) string {
+	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition, unbuilt, p.Fields())
 }
 
 func variesByEvent(f query.Field) bool {
 	return f.Origin == query.Property || f.Origin == query.Column && f.Type != query.Segment
 }
-
-func narrowsNames(f query.Filter) bool { return f.Field == query.EventField && !f.Negated }
 
 // onlyInEvents is true for the fields that events_by_name lacks.
 func onlyInEvents(f query.Field) bool {
@@ -57,20 +73,16 @@ type builds interface {
 }
 
 // divided joins a select from a table that is built by day with one that gives the same from the events
-// of the days that have changed since.
-func (p *Plan) divided(tables builds, fromBuilt, fromEvents, condition string) string {
-	built, changed := tables.Divide(p.From, p.To)
-	var selects []string
-	if built != "" {
-		selects = append(selects, fromBuilt+" WHERE "+built+" AND "+condition)
+// of the days that have changed since. Both end in their WHERE clause.
+func (p *Plan) divided(tables builds, fromBuilt, fromEvents string) string {
+	switch built, changed := tables.Divide(p.From, p.To); {
+	case changed == "":
+		return fromBuilt + " AND " + built
+	case built == "":
+		return fromEvents + " AND " + changed
+	default:
+		return fromBuilt + " AND " + built + " UNION ALL " + fromEvents + " AND " + changed
 	}
-	if changed != "" {
-		selects = append(selects, fromEvents+" WHERE "+changed+" AND "+condition)
-	}
-	if selects == nil {
-		return fromEvents + " WHERE 0"
-	}
-	return strings.Join(selects, " UNION ALL ")
 }
 
 // PropertiesSQL is an event's properties as a JSON object, or empty. Sorting hides where each is stored.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"footfall/query"
+	"footfall/store/identity"
 	"footfall/store/property"
 	"footfall/store/property/datatype"
 )
@@ -47,10 +48,20 @@ func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.F
 		return propertyField(key, found.Type), err
 	}
 	if key, ok := strings.CutPrefix(name, query.UserPropertyPrefix); ok && key != "" && set.UserProperties {
-		kind, err := property.TraitType(ctx, r.Project, key)
-		return query.Field{Name: name, Label: key, Type: query.Type(kind), Origin: query.UserProperty, Source: key, Dimension: true}, err
+		return r.userProperty(ctx, key)
 	}
 	return query.Field{}, query.Problemf("unknown field %q; use one of %s", name, set.names())
+}
+
+func (r *request) userProperty(ctx context.Context, name string) (query.Field, error) {
+	kind, err := property.TraitType(ctx, r.Project, name)
+	if err == nil {
+		r.traits, err = identity.TraitsTable(ctx, r.Project)
+	}
+	return query.Field{
+		Name: query.UserPropertyPrefix + name, Label: name, Type: query.Type(kind),
+		Origin: query.UserProperty, Source: name, Dimension: true,
+	}, err
 }
 
 func propertyField(name string, kind datatype.Type) query.Field {

@@ -32,9 +32,12 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 		sql = "(" + p.Value(f.Field) + ")"
 	case f.Field.Type == query.Segment:
 		sql = p.inSegments(f.Comparisons[0].Operands)
+	case f.Field.Origin == query.UserProperty && !slices.ContainsFunc(f.Comparisons, query.Comparison.MatchesEmpty):
+		holders, value := p.asValue(f.Field)
+		passes := holders.filter(query.Filter{Field: value, Comparisons: f.Comparisons})
+		sql = "(user IN (" + p.holders(f.Field, "user") + " AND " + passes + "))"
 	case f.Field.Type == query.List:
-		passes := joined(f.Comparisons, " AND ", func(c query.Comparison) string { return p.compareText("element", c) })
-		sql = "arrayExists(element -> " + passes + ", " + datatype.ListSQL(p.Value(f.Field)) + ")"
+		sql = p.anyElement(p.Value(f.Field), f.Comparisons)
 	default:
 		sql = joined(f.Comparisons, " AND ", func(c query.Comparison) string { return p.compare(f.Field, c) })
 	}
@@ -43,6 +46,22 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 	}
 	return sql
 }
+
+// anyElement spares most lists the parsing: without an escape, an element that is text stands in them as it is.
+func (p *Plan) anyElement(list string, comparisons []query.Comparison) string {
+	passes := joined(comparisons, " AND ", func(c query.Comparison) string { return p.compareText("element", c) })
+	sql, first := "arrayExists(element -> "+passes+", "+datatype.ListSQL(list)+")", comparisons[0]
+	if first.Relation != query.Equals || slices.ContainsFunc(first.Operands, mayBeRewritten.MatchString) {
+		return sql
+	}
+	found := joined(append(first.Operands[:len(first.Operands):len(first.Operands)], `\`), " OR ", func(part string) string {
+		return "position(" + list + ", " + p.Bind(part) + ") > 0"
+	})
+	return "(" + found + " AND " + sql + ")"
+}
+
+// mayBeRewritten matches the elements that parsing may have spelled anew: nulls, numbers and nested values.
+var mayBeRewritten = regexp.MustCompile(`^($|[-\d[{])`)
 
 func (p *Plan) compare(f query.Field, c query.Comparison) string {
 	text := p.Value(f)

@@ -1,7 +1,6 @@
 package plan
 
 import (
-	"fmt"
 	"strings"
 	"time"
 
@@ -31,14 +30,10 @@ func (p *Plan) compareTime(text string, relation query.Relation, operand string)
 	if !ok {
 		return p.compareText(text, query.Comparison{Relation: relation, Operands: []string{operand}})
 	}
-	before := func(moment time.Time) string {
-		_, offset := moment.Zone()
-		return fmt.Sprintf(`(toUnixTimestamp64Milli(%s) < if(match(%s, ':.*[Zz+-]'), %d, %d))`,
-			datatype.TimeSQL(text), text, moment.UnixMilli(), moment.UnixMilli()+1000*int64(offset))
-	}
-	return "ifNull(" + map[query.Relation]string{
-		query.Below: before(first), query.AtLeast: "NOT " + before(first),
-		query.AtMost: before(after), query.Above: "NOT " + before(after),
-		query.Equals: before(after) + " AND NOT " + before(first),
-	}[relation] + ", 0)"
+	beforeFirst, beforeNext := datatype.IsBeforeSQL(text, first), datatype.IsBeforeSQL(text, after)
+	return "(" + datatype.IsTimeSQL(text) + " AND " + map[query.Relation]string{
+		query.Below: beforeFirst, query.AtLeast: "NOT " + beforeFirst,
+		query.AtMost: beforeNext, query.Above: "NOT " + beforeNext,
+		query.Equals: beforeNext + " AND NOT " + beforeFirst,
+	}[relation] + ")"
 }

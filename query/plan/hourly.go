@@ -30,7 +30,7 @@ type hourly struct {
 
 // Hourly plans some KPIs. split is how many of platform and version begin the breakdown.
 func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Hourly, err error) {
-	h := hourly{p, kpis, &Sessions{p, p.sessions}}
+	h := hourly{p, kpis, &Sessions{p: p, manifest: p.sessions}}
 	presummed := p.Until.IsZero() && len(p.Fields().Without([]string{"platform", "version"}[:split]...)) == 0
 	if h.wants("sessions", "session_seconds") || presummed && h.wants("installs", "events", "page_views") {
 		if h.sessions, err = p.Sessions(ctx); err != nil {
@@ -50,7 +50,7 @@ func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Ho
 		if changed != "" {
 			planned.ActiveHours = p.SQL("SELECT user, day, hour $by_values FROM events WHERE $changed AND $filters", Parts{"changed": changed})
 		}
-		selects = append(selects, h.fromSums([]string{"none", "platform", "version"}[split], cmp.Or(built, "0"))...)
+		selects = append(selects, h.fromSums([]string{"none", "platform", "version"}[split], built)...)
 	}
 	planned.Sums = strings.Join(selects, " UNION ALL ")
 	return planned, nil
@@ -58,9 +58,7 @@ func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Ho
 
 // NewUserHours is SQL for user, day, hour and the breakdown of the first events ever that lie in the range
 // and pass the filters.
-func (p *Plan) NewUserHours() string {
-	return p.SQL("SELECT user, day, hour $by_values FROM $firsts", Parts{"firsts": p.firstEvents(p.rangeSQL() + " AND " + p.canBeNew())})
-}
+func (p *Plan) NewUserHours() string { return p.firstEvents("user, day, hour", p.canBeNew()) }
 
 func (h hourly) wants(kpis ...string) bool {
 	return slices.ContainsFunc(kpis, func(kpi string) bool { return slices.Contains(h.kpis, kpi) })

@@ -41,6 +41,8 @@ type request struct {
 	sessions *derive.SessionManifest
 	index    property.Manifest
 	catalog  *property.Catalog
+	// traits names the table of user properties, once the request has named one.
+	traits string
 	// columns and members hold the properties and the segments that the request has named.
 	columns  map[string]layout.Column
 	members  map[string]members

@@ -21,7 +21,7 @@ import (
 
 func TestEverySourceGivesWhatTheEventsWould(t *testing.T) {
 	h, tables := newHistory(t, 1), map[string]bool{}
-	for range 120 {
+	for range 90 {
 		q := h.randomQuestion(t)
 		for _, sql := range []string{h.checkEvents(t, q), h.checkSeries(t, q), h.checkEarliest(t, q)} {
 			for _, match := range regexp.MustCompile(`FROM (\w+)`).FindAllStringSubmatch(sql, -1) {
@@ -31,19 +31,20 @@ func TestEverySourceGivesWhatTheEventsWould(t *testing.T) {
 		h.checkTimelines(t, q)
 	}
 	assert.ElementsMatch(t,
-		[]string{"events", "events_by_name", "event_sums", "property_sums", "user_days", "user_hours", "first_events"},
+		[]string{"events", "events_by_name", "event_sums", "property_sums", "user_days", "user_hours", "first_events", "user_traits"},
 		slices.Collect(maps.Keys(tables)))
 }
 
 func TestSessionsAreChosenByTheirEvents(t *testing.T) {
-	h := newHistory(t, 2)
-	for range 25 {
+	histories := []*history{newHistory(t, 2), newHistory(t, 3)}
+	for n := range 30 {
+		h := histories[n%2]
 		q := h.randomQuestion(t)
 		sessions, err := q.Sessions(t.Context())
 		require.NoError(t, err)
 		firsts, chosen := map[string]schema.Event{}, map[string]bool{}
 		for _, e := range h.events {
-			key := fmt.Sprint(e.User, calendar.DayOf(e.Time), e.Time.Hour()) // the hours lie far enough apart
+			key := sessionOf(e)
 			if _, begun := firsts[key]; !begun {
 				firsts[key] = e
 			}

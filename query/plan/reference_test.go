@@ -1,6 +1,7 @@
 package plan_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -33,12 +34,17 @@ type history struct {
 }
 
 // newHistory has properties in columns of every kind and in the overflow, equal times, and one day that has
-// changed since it was built.
+// changed since it was built. With an even seed its sessions have ids.
 func newHistory(t *testing.T, seed uint64) *history {
 	h := &history{project: storetest.Project(t, "UTC"), random: rand.New(rand.NewPCG(seed, 0))}
 	for seq := range 2500 {
-		h.events = append(h.events, h.randomEvent(seq+1))
+		e := h.randomEvent(seq + 1)
+		if seed%2 == 0 {
+			e.Session = sessionOf(e)
+		}
+		h.events = append(h.events, e)
 	}
+	h.identify(t)
 	isLate := func(e schema.Event) bool { return calendar.DayOf(e.Time) == firstDay+2 && e.Seq%2 == 0 }
 	storetest.Insert(t, h.project, slices.DeleteFunc(slices.Clone(h.events), isLate)...)
 	storetest.Write(t, h.project, slices.DeleteFunc(slices.Clone(h.events), func(e schema.Event) bool { return !isLate(e) })...)
@@ -46,10 +52,31 @@ func newHistory(t *testing.T, seed uint64) *history {
 	return h
 }
 
+// sessionOf counts on the events' hours lying far apart.
+func sessionOf(e schema.Event) string {
+	return fmt.Sprint(e.User, calendar.DayOf(e.Time), e.Time.Hour())
+}
+
+const users = 120
+
+func seatsOf(user string) string { return []string{"", "5", "5.0", "20"}[user[len(user)-1]%4] }
+
+func (h *history) identify(t *testing.T) {
+	block := h.project.NewBlock()
+	for n := range users {
+		user := fmt.Sprint("u", n)
+		block.Identify(&schema.Event{Time: firstDay.Time(), User: user}, []schema.Prop{{Name: "seats", Value: seatsOf(user)}})
+	}
+	require.NoError(t, h.project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
+		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
+		return err
+	}))
+}
+
 func (h *history) pick(values ...string) string { return values[h.random.IntN(len(values))] }
 
 func (h *history) randomEvent(seq int) schema.Event {
-	user := h.random.IntN(120)
+	user := h.random.IntN(users)
 	day := firstDay + calendar.Day(user/40+h.random.IntN(4))
 	e := schema.Event{
 		Time: day.Time().Add(time.Duration(9+2*h.random.IntN(3)) * time.Hour).Add(time.Duration(h.random.IntN(3)) * time.Minute),
@@ -74,7 +101,7 @@ func (h *history) randomEvent(seq int) schema.Event {
 
 // groupsOf gives an event's groups in a breakdown by a field.
 func groupsOf(e schema.Event, field string) []string {
-	text := map[string]string{"os": e.OS, "event": e.Name, "page": e.Page, "referrer": e.Referrer}[field]
+	text := map[string]string{"os": e.OS, "event": e.Name, "page": e.Page, "referrer": e.Referrer, "user.seats": seatsOf(e.User)}[field]
 	for _, prop := range e.Props {
 		if "prop."+prop.Name == field {
 			text = prop.Value
@@ -110,8 +137,11 @@ func within(least, most float64) func(string) bool {
 	}
 }
 
+// conditions begins with three on dimensions.
 var conditions = []condition{
-	where("os:eq:ios", false, among("ios")), where("event:in:a,c", false, among("a", "c")),
+	where("os:eq:ios", false, among("ios")), where("user.seats:eq:5", false, among("5")),
+	where("user.seats:not_in:,20", true, among("", "20")),
+	where("event:in:a,c", false, among("a", "c")),
 	where("page:ne:/", true, among("/")), where("referrer:set", false, among("ad")),
 	where("prop.plan:eq:pro", false, among("pro")), where("prop.plan:unset", false, among("")),
 	where("prop.mixed:in:1.00,n/a", false, among("1", "n/a")), where("prop.mixed:gte:2.5", false, within(2.5, 99)),
@@ -147,7 +177,7 @@ func (h *history) randomQuestion(t *testing.T) (q question) {
 		q.selector = query.Events(name)
 	}
 	for range h.random.IntN(3) {
-		first, second := conditions[h.random.IntN(len(conditions))], conditions[1+h.random.IntN(len(conditions)-1)]
+		first, second := conditions[h.random.IntN(len(conditions))], conditions[3+h.random.IntN(len(conditions)-3)]
 		filters, err := p.ParseFilters(t.Context(), plan.EventFields, []string{first.text, second.text})
 		require.NoError(t, err)
 		switch {
@@ -162,7 +192,7 @@ func (h *history) randomQuestion(t *testing.T) (q question) {
 		}
 	}
 	for range h.random.IntN(3) {
-		name := h.pick("os", "event", "page", "referrer", "prop.plan", "prop.mixed", "prop.units", "prop.tags", "prop.rare")
+		name := h.pick("os", "user.seats", "event", "page", "referrer", "prop.plan", "prop.mixed", "prop.units", "prop.tags", "prop.rare")
 		if !slices.Contains(q.by, name) {
 			q.by, p.By = append(q.by, name), append(p.By, h.field(t, p, name))
 		}
@@ -183,7 +213,9 @@ func passes(e schema.Event, all ...[]condition) bool {
 	return !slices.ContainsFunc(slices.Concat(all...), func(c condition) bool { return !c.passes(e) })
 }
 
-func (q question) inRange(e schema.Event) bool { return !e.Time.Before(q.Begin()) && e.Time.Before(q.End()) }
+func (q question) inRange(e schema.Event) bool {
+	return !e.Time.Before(q.Begin()) && e.Time.Before(q.End())
+}
 
 func (q question) selects(e schema.Event) bool {
 	return len(q.selector.Names) == 0 || q.selector.Names[0] == e.Name

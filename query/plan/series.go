@@ -1,10 +1,9 @@
 package plan
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"strings"
+	"slices"
 
 	"footfall/query"
 	"footfall/store/property/layout"
@@ -27,30 +26,63 @@ func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) 
 			return Series{}, err
 		}
 		return Series{sessions.ofEvents(metric.Events), p.Aggregate(query.Metric{Measure: measure})}, nil
-	case measure.Unit == query.Users:
-		return Series{p.Events(UserDays, metric.Events, "day, user"), p.Aggregate(query.Metric{Measure: measure})}, nil
 	case measure.Aggregate == query.Count:
 		if rows := p.summed(metric.Events); rows != "" {
 			return Series{rows, "sum(events)"}, nil
 		}
 	}
-	return p.partial(metric), nil
+	function, argument := p.function(metric)
+	detail, columns, amount := EachEvent, "day", function("", "")
+	if metric.Measure.Unit == query.Users {
+		detail, columns, amount = UserDays, "day, user", p.Aggregate(query.Metric{Measure: metric.Measure})
+	} else if argument != "" {
+		columns, amount = "day, "+argument+" AS measured", finish(metric.Measure, function("", "measured"))
+	}
+	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
+		return Series{p.Events(detail, metric.Events, columns, metric.Field), amount}, nil
+	}
+	stored := p.storedKeys()
+	parts := Parts{
+		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, append(query.Fields{metric.Field}, p.By...)...),
+		"groups": stored.groups, "names": stored.names, "part": function("State", "measured"), "parts": "part",
+	}
+	switch {
+	case metric.Measure.Unit == query.Users:
+		parts["part"], parts["parts"] = "groupUniqArray(user)", "arrayJoin(part) AS user"
+	case argument == "":
+		parts["part"], amount = "count()", "sum(part)"
+	default:
+		amount = finish(metric.Measure, function("Merge", "part"))
+	}
+	return Series{p.SQL(`
+		SELECT day, $parts $by FROM (
+			SELECT start AS day, part $groups FROM (SELECT $period AS start, $part AS part $names FROM ($rows) GROUP BY start $names)
+		)`, parts), amount}, nil
 }
 
-// partial aggregates by the properties as they are stored. Taking lists apart and writing numbers alike is
-// then done once for each distinct value, and not for each event.
-func (p *Plan) partial(metric query.Metric) Series {
-	function, argument := p.function(metric)
-	outer := p.With(func(outer *Plan) { outer.aliases = map[string]layout.Column{} })
-	var values, names []string
+// isCostlyToGroup is true where a key takes work for each row. The rows are then first aggregated by their values
+// as they are stored, so that lists are taken apart, and numbers written alike, once for each distinct value.
+func (p *Plan) isCostlyToGroup(f query.Field) bool {
+	return f.Origin == query.Property && (f.Type == query.List || f.Type == query.Number)
+}
+
+// storedKeys reads the breakdown in two steps. All three lists have a comma in front.
+type storedKeys struct {
+	// values selects what is stored under the names, and groups makes the breakdown's aliases of those.
+	values, names, groups string
+}
+
+func (p *Plan) storedKeys() (keys storedKeys) {
+	outer, count := p.With(func(outer *Plan) { outer.aliases = map[string]layout.Column{} }), 0
 	read := func(sql string) string {
-		names = append(names, fmt.Sprint("stored", len(names)))
-		values = append(values, sql+" AS "+names[len(names)-1])
-		return names[len(names)-1]
+		count++
+		name := fmt.Sprint("stored", count)
+		keys.values, keys.names = keys.values+", "+sql+" AS "+name, keys.names+", "+name
+		return name
 	}
 	groups := p.EachBy(func(f query.Field, alias string) string {
 		switch numbers, rest := p.decimals(f); {
-		case f.Origin != query.Property:
+		case !p.isCostlyToGroup(f):
 			return p.elements(f, read(p.key(f))) + " AS " + alias
 		case numbers == "" || f.Type != query.Number:
 			outer.aliases[f.Source] = layout.Column{Text: read(p.Value(f))}
@@ -61,55 +93,26 @@ func (p *Plan) partial(metric query.Metric) Series {
 		}
 		return outer.Group(f) + " AS " + alias
 	})
-	columns := strings.Join(append([]string{"day, " + cmp.Or(argument, "1") + " AS measured"}, values...), ", ")
-	rows := p.GroupedBy().Events(EachEvent, metric.Events, columns, append(query.Fields{metric.Field}, p.By...)...)
-	if argument != "" {
-		argument = "measured"
-	}
-	return Series{
-		Rows: p.SQL(`
-			SELECT start AS day, part $groups
-			FROM (SELECT $period AS start, $part AS part $names FROM ($rows) GROUP BY start $names)`,
-			Parts{"groups": groups, "rows": rows, "part": function("State", argument), "names": strings.Join(append([]string{""}, names...), ", ")}),
-		Amount: finish(metric.Measure, function("Merge", "part")),
-	}
+	keys.groups = groups
+	return keys
 }
 
 // summed is SQL for day, events and the breakdown from the daily sums, or empty if they cannot answer.
 func (p *Plan) summed(selector query.EventSelector) string {
 	filtered := p.Filtered(selector.Where(p.Filters...).Conditions())
-	fields := filtered.Fields().Without(query.EventField.Name)
-	if !p.Until.IsZero() {
+	fields, counts := filtered.Fields().Without(query.EventField.Name), "SELECT day, $count AS events $by_values FROM $table AND $filters"
+	fromEvents := filtered.SQL(counts, Parts{"count": "toUInt64(1)", "table": "events WHERE 1"})
+	switch {
+	case !p.Until.IsZero():
 		return ""
-	}
-	if len(fields.Without("page")) == 0 {
-		return filtered.SQL("SELECT day, events $by_values FROM ($sums) WHERE $filters", Parts{"sums": p.eventSums("page", "page")})
+	case len(fields.Without("page")) == 0:
+		return p.divided(p.index, filtered.SQL(counts, Parts{"count": "events", "table": "event_sums WHERE 1"}), fromEvents)
 	}
 	field := fields[0]
 	if column := p.column(field); field.Origin != query.Property || !column.Summed || column.Moving || len(fields.Without(field.Name)) > 0 {
 		return ""
 	}
-	filtered.aliases = map[string]layout.Column{field.Source: {Text: "written"}}
-	return filtered.SQL("SELECT day, events $by_values FROM ($sums) WHERE $filters", Parts{"sums": p.propertySums(field)})
-}
-
-// eventSums is SQL for day, event, one more column and the number of events.
-func (p *Plan) eventSums(built, fromEvents string) string {
-	return p.divided(p.index, "SELECT day, event, "+built+", toInt64(events) AS events FROM event_sums",
-		"SELECT day, event, "+fromEvents+", toInt64(1) AS events FROM events", "1")
-}
-
-// propertySums is SQL for day, event, a property as written and the number of events. The sums have no row for
-// events without the property, so those are all events less the others.
-func (p *Plan) propertySums(f query.Field) string {
-	built, _ := p.index.Divide(p.From, p.To)
-	return p.SQL(`
-		SELECT day, event, written, sum(some) AS events FROM (
-			SELECT day, event, written, events AS some FROM ($all)
-			UNION ALL
-			SELECT day, event, if(sign > 0, value, ''), sign * toInt64(events) FROM property_sums ARRAY JOIN [1, -1] AS sign
-			WHERE name = $name AND $built
-		) GROUP BY day, event, written HAVING events > 0`, Parts{
-		"all": p.eventSums("'' AS written", p.Value(f)+" AS written"), "name": p.Bind(f.Source), "built": cmp.Or(built, "0"),
-	})
+	filtered, _ = filtered.asValue(field)
+	fromSums := filtered.SQL(counts, Parts{"count": "events", "table": "property_sums WHERE name = " + p.Bind(field.Source)})
+	return p.divided(p.index, fromSums, fromEvents)
 }

@@ -14,6 +14,8 @@ import (
 type Sessions struct {
 	p        *Plan
 	manifest *derive.SessionManifest
+	// allNamed says that the source gave every session of the range its id, if the filters make that matter.
+	allNamed bool
 }
 
 // Sessions makes the sessions of the range as fresh as it can, and notes in AsOf if they lag.
@@ -22,7 +24,12 @@ func (p *Plan) Sessions(ctx context.Context) (*Sessions, error) {
 	if !asOf.IsZero() {
 		p.AsOf = asOf
 	}
-	return &Sessions{p, manifest}, err
+	s := &Sessions{p: p, manifest: manifest}
+	if err == nil && !onlyOnName(p.Filters.OnEvents()) {
+		s.allNamed = true
+		err = p.Scan(ctx, "SELECT false FROM session_rows WHERE "+s.current()+" AND session = 0 LIMIT 1", &s.allNamed)
+	}
+	return s, err
 }
 
 // A session's key is computed alike from its row and, through events, from each of its events.
@@ -46,18 +53,12 @@ func (s *Sessions) Rows(columns string) string {
 		"columns": columns, "current": s.current(), "matches": p.Where(p.Filters.OnUsers()),
 		"has_event": s.hasEvent(p.Filters.OnEvents()), "join": "",
 	}
-	parts["groups"] = p.EachBy(func(f query.Field, alias string) string {
-		if f.Dimension {
-			return p.Group(f) + " AS " + alias
-		}
-		parts["keys"] += ", " + p.key(f) + " AS first_" + alias
-		return p.elements(f, "first_"+alias) + " AS " + alias
-	})
-	if parts["keys"] != "" {
-		parts["join"] = p.SQL(`LEFT ANY JOIN (
-			SELECT cityHash64(user, time, seq) AS first_key $keys FROM events
-			WHERE $range AND first_key IN (SELECT cityHash64(user, time, seq) FROM session_rows WHERE $current)
-		) AS firsts ON cityHash64(user, time, seq) = first_key`, parts)
+	parts["groups"], parts["key"] = p.SQL("$by_values", nil), eventKey
+	if !p.By.AllDimensions() {
+		parts["groups"] = p.groups()
+		parts["firsts"] = p.Filtered(nil).openings(eventKey+" AS first_key", "1",
+			p.SQL("first_key IN (SELECT $key FROM session_rows WHERE $current)", parts))
+		parts["join"] = p.SQL("LEFT ANY JOIN ($firsts) AS firsts ON $key = first_key", parts)
 	}
 	return p.SQL("SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event", parts)
 }
@@ -75,6 +76,11 @@ func (s *Sessions) hasEvent(filters query.Filters) string {
 		return "arrayExists(event -> " + s.p.Where(filters) + ", events)"
 	}
 	_, last := s.manifest.Reach(s.p.From, s.p.To)
+	if s.allNamed {
+		const key = "bitXor(user, bitRotateLeft(session, 1))"
+		return fmt.Sprintf("%s IN (SELECT %[1]s FROM events WHERE day BETWEEN %s AND %s AND %s)",
+			key, s.p.From.SQL(), last.SQL(), s.p.Where(filters))
+	}
 	return fmt.Sprintf("%s IN (SELECT %s FROM %s AND %s)",
 		rowSessionKey, eventSessionKey, s.events(s.p.From, last, "1"), s.p.Where(filters))
 }
@@ -117,9 +123,8 @@ func (s *Sessions) PageViews() (sql string) {
 	parts := Parts{
 		"key": eventSessionKey, "row_key": rowSessionKey, "page_view": schema.PageView, "chosen": "1",
 		"events": s.events(first, last, "1"), "current": s.current(),
-		"mixed":  "session_rows WHERE " + s.manifest.Current(first, p.To) + " AND NOT uniform",
-		"keys":   p.EachBy(func(f query.Field, alias string) string { return p.key(f) + " AS own_" + alias }),
-		"groups": p.EachBy(func(f query.Field, alias string) string { return p.elements(f, "own_"+alias) + " AS " + alias }),
+		"mixed": "session_rows WHERE " + s.manifest.Current(first, p.To) + " AND NOT uniform",
+		"keys":  p.keys(), "groups": p.groups(),
 	}
 	if p.Until.IsZero() && p.Fields().Without("page").AllDimensions() {
 		sql = p.SQL(`

@@ -117,11 +117,15 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 		users, held proto.ColUInt64
 		times       proto.ColInt64
 		denied      proto.ColUInt32
+		opens       proto.ColBool
 		marksByName []uint32
 	)
 	names := stream.NewText(&stream.Dictionary{})
-	results, selected := t.Groups.Results(proto.Results{{Data: &users}, {Data: &times}, {Data: names}})
-	columns, needed := "user, time, seq, event", t.needed()
+	results, selected := t.Groups.Results(proto.Results{{Data: &users}, {Data: &times}, {Data: names}, {Data: &opens}})
+	columns, needed, detail := "user, time, seq, event, is_opening", t.needed(), EachEvent
+	if needed.Names == nil {
+		detail = WholeEvents
+	}
 	deniedSQL, uses := t.denied(p)
 	if deniedSQL != "" {
 		results, selected = append(results, proto.ResultColumn{Data: &denied}), selected+", denied"
@@ -131,9 +135,9 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
 		columns += ", xxh3(CAST(ifNull(toString(" + p.key(field) + "), '') AS String)) AS held"
 	}
-	rows := p.Filtered(nil).WithWholeLists().Events(EachEvent, needed, columns, append(uses, t.Hold...)...)
+	rows := p.Filtered(nil).WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{
-		SQL: "SELECT user, reinterpretAsInt64(time), event" + selected + " FROM (" + rows + ")", Results: results,
+		SQL: "SELECT user, reinterpretAsInt64(time), event, is_opening" + selected + " FROM (" + rows + ")", Results: results,
 		Add: func(into *stream.Timelines[Marked]) error {
 			for _, name := range names.Dictionary.Values[len(marksByName):] {
 				marksByName = append(marksByName, t.marksOf(name))
@@ -145,8 +149,9 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 				if len(denied) > 0 {
 					marks &^= denied[row]
 				}
-				// Events that are read by their names may be stored by name, and then in order only within each.
-				if row > 0 && times[row] == times[row-1] && users[row] == users[row-1] && (needed.Names == nil || name == names.Codes[row-1]) {
+				// Where events are stored by name, only those that are stored alike are in order.
+				if row > 0 && times[row] == times[row-1] && users[row] == users[row-1] &&
+					(detail == WholeEvents || name == names.Codes[row-1] && opens[row] == opens[row-1]) {
 					marks |= inOrder
 				}
 				events[row].Time, events[row].Data = times[row], Marked{Marks: marks, Group: t.Groups.Of(row)}

@@ -2,7 +2,6 @@ package plan
 
 import (
 	"footfall/query"
-	"footfall/store"
 	"footfall/store/property/datatype"
 	"footfall/store/property/layout"
 )
@@ -21,11 +20,29 @@ func (p *Plan) Value(f query.Field) string {
 	case f.Origin == query.Property:
 		return p.column(f).TextSQL(p.Bind(f.Source))
 	case f.Origin == query.UserProperty:
-		return store.TraitSQL(p.Bind(f.Source))
+		return p.ofUser(f, "value")
 	case f.Origin == query.FirstEvent:
 		return "toBool(user IN (SELECT user FROM (" + p.FirstDays() + ")))"
 	}
 	return f.Source
+}
+
+// holders selects something of the users who have a user property.
+func (p *Plan) holders(f query.Field, selection string) string {
+	return "SELECT " + selection + " FROM " + p.traits + " WHERE name = " + p.Bind(f.Source)
+}
+
+// ofUser looks up an expression over the value of a row's user. It is empty if they have none. The pairs are one
+// array, because ClickHouse would copy a tuple of two into the query's text.
+func (p *Plan) ofUser(f query.Field, expression string) string {
+	pairs := "(" + p.holders(f, "groupArray((user, CAST("+expression+" AS String)))") + ")"
+	return "transform(user, " + pairs + ".1, " + pairs + ".2, '')"
+}
+
+// asValue returns a plan and a field that read a property from a column called value.
+func (p *Plan) asValue(f query.Field) (*Plan, query.Field) {
+	f.Origin = query.Property
+	return p.With(func(p *Plan) { p.source, p.aliases = Events, map[string]layout.Column{f.Source: {Text: "value"}} }), f
 }
 
 func (p *Plan) column(f query.Field) layout.Column {
@@ -75,6 +92,9 @@ func (p *Plan) key(f query.Field) string {
 		return p.Value(f)
 	}
 	switch numbers, rest := p.decimals(f); {
+	case f.Origin == query.UserProperty:
+		holders, value := p.asValue(f)
+		return p.ofUser(f, holders.key(value))
 	case f.Type == query.Number && rest != "":
 		return "ifNull(toString(" + numbers + "), " + canonicalNumber(rest) + ")"
 	case f.Type == query.Number && numbers != "":
@@ -101,6 +121,16 @@ func canonicalBoolean(text string) string {
 // Group is SQL for a row's group in a breakdown by a field.
 func (p *Plan) Group(f query.Field) string { return p.elements(f, p.key(f)) }
 
+// keys gives ", key AS key_by0" for each field of the breakdown, for rows that must not multiply yet.
+func (p *Plan) keys() string {
+	return p.EachBy(func(f query.Field, alias string) string { return p.key(f) + " AS key_" + alias })
+}
+
+// groups is $by_values for rows that have the keys.
+func (p *Plan) groups() string {
+	return p.EachBy(func(f query.Field, alias string) string { return p.elements(f, "key_"+alias) + " AS " + alias })
+}
+
 // elements makes a row for each element of a list's key. An empty list is in the empty group.
 func (p *Plan) elements(f query.Field, key string) string {
 	if f.Type != query.List || p.wholeLists {
@@ -117,8 +147,10 @@ func OrderSQL(f query.Field, group string) string {
 	return "(" + group + " != '', ifNull(toFloat64OrNull(" + group + "), inf), " + group + ")"
 }
 
-// VersionSQL turns a version into an array that compares by number, so that v1.10 is above v1.9.
+// VersionSQL writes six parts of a version with twenty digits each, so that as text v1.10 is above v1.9.
+// Each function takes only the one before, which lets the engine work on a column's distinct values.
 func VersionSQL(version string) string {
-	digits := "splitByChar('.', extract(" + version + ", '[0-9][0-9.]*'))"
-	return "arrayResize(arrayMap(part -> toUInt64OrZero(part), " + digits + "), 6)"
+	parts := "concat('.', extract(" + version + ", '[0-9][0-9.]*'), '......')"
+	padded := "replaceAll(" + parts + ", '.', '.00000000000000000000')"
+	return "substring(replaceRegexpAll(" + padded + `, '[.][0-9]*([0-9]{20})', '\\1'), 1, 120)`
 }

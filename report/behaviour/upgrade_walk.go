@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"math"
-	"slices"
 	"sync"
 	"time"
 
@@ -44,7 +43,7 @@ type upgradeWalk struct {
 	rows      *plan.PeriodRows
 	versions  stream.Dictionary
 	// numbers holds what each version compares by.
-	numbers [][]uint64
+	numbers []string
 }
 
 func newUpgradeWalk(p *plan.Plan) *upgradeWalk {
@@ -62,7 +61,7 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 		locked := false
 		for i := 1; i < len(events); i++ {
 			previous, now := events[i-1].Data.version, events[i].Data
-			if now.version == previous || now.group == uncounted || slices.Compare(w.numbers[now.version], w.numbers[previous]) <= 0 {
+			if now.version == previous || now.group == uncounted || w.numbers[now.version] <= w.numbers[previous] {
 				continue
 			}
 			if !locked {
@@ -123,7 +122,7 @@ func (w *upgradeWalk) readNumbers(ctx context.Context) error {
 	if len(w.numbers) == len(w.versions.Values) {
 		return nil
 	}
-	var numbers [][]uint64
+	var numbers []string
 	list, _ := json.Marshal(w.versions.Values[len(w.numbers):])
 	err := w.p.Project.DB.Scan(ctx, "SELECT arrayMap(version -> "+plan.VersionSQL("version")+", JSONExtract({list:String}, 'Array(String)'))",
 		[]any{clickhouse.Named("list", string(list))}, &numbers)

@@ -116,10 +116,17 @@ func (r *run) buildPass(ctx context.Context, pass pass) error {
 	return err
 }
 
+// isOpeningSQL is false only where the row before proves that an event begins neither its user's day nor a
+// session. So it is right in any order of rows, and in their stored order it is seldom true without need.
+var isOpeningSQL = fmt.Sprintf(`NOT (
+	lagInFrame(cityHash64(day, user, session)) OVER previous = cityHash64(day, user, session)
+	AND (lagInFrame(precedence) OVER previous AS earlier) > precedence
+	AND (session != 0 OR NOT entry AND bitShiftRight(earlier - precedence, 64) < %d))`, derive.SessionGap.Milliseconds())
+
 // copyEvents leaves out later batches, which may use columns that this run does not know.
 // On a cluster each shard copies its own events, since both tables are sharded alike.
 func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
-	columns := "day, event, user, hour, time, seq, page, item, value, duration_ms, " +
+	columns := "day, event, user, not_new, hour, time, seq, page, item, value, duration_ms, " +
 		strings.Join(slices.Concat(schema.Dimensions, r.columns.Names()), ", ")
 	threads := 2
 	if len(r.columns) > manyColumns {
@@ -129,9 +136,10 @@ func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
 		"min_insert_block_size_bytes": 96 << 20, "min_insert_block_size_rows": r.columns.RowsPerPart(),
 		"max_block_size": min(1<<16, r.columns.RowsPerPart()/4), "max_threads": threads, "max_insert_threads": threads,
 	})
-	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(
-		"INSERT INTO events_by_name (build, %s) SELECT %s, %[1]s FROM events WHERE day IN %[3]s AND batch <= %d",
-		columns, r.number.BuildSQL(), clickhouse.NumberList(days), r.manifest.Latest))
+	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(`
+		INSERT INTO events_by_name (build, is_opening, %s) SELECT %s, %s, %[1]s FROM events
+		WHERE day IN %[4]s AND batch <= %d WINDOW previous AS (ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)`,
+		columns, r.number.BuildSQL(), isOpeningSQL, clickhouse.NumberList(days), r.manifest.Latest))
 }
 
 // sumsSQL returns the statements that fill the other tables from some rows of the copy.
@@ -147,7 +155,7 @@ func (r *run) sumsSQL(rows string, hasOverflow bool) []string {
 		}
 	}
 	if sums != nil {
-		summed := "SELECT day, name, event, value AS text, events FROM property_sums WHERE " + rows
+		summed := "SELECT day, name, event, value AS text, events FROM property_sums WHERE value != '' AND " + rows
 		counts = append(counts, countsSQL(summed))
 	}
 	if hasOverflow {

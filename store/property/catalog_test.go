@@ -3,6 +3,7 @@ package property_test
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -150,11 +151,19 @@ func TestTextIsReadAsEachType(t *testing.T) {
 	} {
 		assert.Equal(t, want, read(datatype.ListSQL("text"), text), text)
 	}
-	for text, want := range map[string]string{
-		"2025-03-01": "2025-03-01 00:00:00.000", "2025-03-01 10:30": "2025-03-01 10:30:00.000",
-		"1950-03-01T10:00:00.123456+02:00": "1950-03-01 08:00:00.123", "2025-02-31": "NULL", "2025": "NULL", "": "NULL",
+	shanghai := time.FixedZone("", 8*3600)
+	for text, moment := range map[string]time.Time{
+		"2025-03-01":                       time.Date(2025, 3, 1, 0, 0, 0, 0, shanghai),
+		"2025-03-01 10:30":                 time.Date(2025, 3, 1, 10, 30, 0, 0, shanghai),
+		"2025-03-10T00:00:00.000Z":         time.Date(2025, 3, 10, 8, 0, 0, 0, shanghai),
+		"1950-03-01T10:00:00.123456+02:00": time.Date(1950, 3, 1, 16, 0, 0, 123e6, shanghai),
 	} {
-		assert.Equal(t, want, read(datatype.TimeSQL("text"), text), text)
+		assert.Equal(t, "1", read(datatype.IsTimeSQL("text"), text), text)
+		assert.Equal(t, "0", read(datatype.IsBeforeSQL("text", moment), text), text)
+		assert.Equal(t, "1", read(datatype.IsBeforeSQL("text", moment.Add(time.Millisecond)), text), text)
+	}
+	for _, text := range []string{"2025-02-32", "2025", ""} {
+		assert.Equal(t, "0", read(datatype.IsTimeSQL("text"), text), text)
 	}
 }
 

@@ -20,8 +20,8 @@ type source struct{ table, condition string }
 func (s source) sumsSQL(c layout.Column) string {
 	keys := strings.TrimSuffix(c.Text+", "+c.Number, ", ")
 	return fmt.Sprintf(`
-		SELECT day, %s AS name, event, toString(%s) AS text, count() AS events FROM %s WHERE %s AND %s
-		GROUP BY day, event, %s`, c.NameSQL(), c.TextSQL(""), s.table, s.condition, c.FilledSQL(), keys)
+		SELECT day, %s AS name, event, toString(%s) AS text, count() AS events FROM %s WHERE %s
+		GROUP BY day, event, %s`, c.NameSQL(), c.TextSQL(""), s.table, s.condition, keys)
 }
 
 // countsSQL selects a property's rows of property_counts.

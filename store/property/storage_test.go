@@ -126,7 +126,7 @@ func requireColumn(t *testing.T, project *store.Project, c layout.Column, sent [
 	if c.Summed && !c.Moving && changed == "false" {
 		slices.Sort(values)
 		require.Equal(t, values, lines(t, project, "SELECT concat(event, ' ', value) FROM property_sums ARRAY JOIN range(events) AS n "+
-			"WHERE name = @name AND "+built, clickhouse.Named("name", c.Name)), c.Name)
+			"WHERE name = @name AND value != '' AND "+built, clickhouse.Named("name", c.Name)), c.Name)
 	}
 }
 

@@ -57,6 +57,7 @@ var Tables = []Table{
 	{Name: "owners", Flags: Batched, Personal: []Personal{visitor, user, userID}},
 	{Name: "links_applied"},
 	{Name: "traits", Flags: Batched, Personal: []Personal{user}},
+	{Name: "user_traits", Personal: []Personal{user}},
 	{Name: "segment_members", Personal: []Personal{user}},
 	{Name: "erased"},
 

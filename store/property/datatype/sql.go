@@ -3,6 +3,8 @@ package datatype
 import (
 	"fmt"
 	"regexp"
+	"strings"
+	"time"
 )
 
 const (
@@ -33,11 +35,20 @@ func ListSQL(text string) string {
 	return fmt.Sprintf("multiIf(%s = '', [], %s, JSONExtract(%[1]s, 'Array(String)'), [%[1]s])", text, isListSQL(text))
 }
 
-// TimeSQL gives an ISO date or time as Nullable(DateTime64(3, 'UTC')), and NULL for other text.
-// A time without an offset is taken as UTC.
-func TimeSQL(text string) string {
-	text = "CAST(" + text + " AS String)"
-	return fmt.Sprintf("parseDateTime64BestEffortOrNull(if(%s, %s, ''), 3, 'UTC')", matchSQL(text, timePattern), text)
+// IsTimeSQL is the condition that a text is an ISO date or time.
+func IsTimeSQL(text string) string { return matchSQL(text, timePattern) }
+
+// IsBeforeSQL is the condition that an ISO date or time lies before a moment. One that names no zone is on the
+// moment's own clock. Only those with an offset are parsed, since comparing text is many times quicker.
+func IsBeforeSQL(text string, moment time.Time) string {
+	before := func(moment time.Time) string {
+		// The shortest way to write a time is also the first in the order of text.
+		shortest := moment.Format(time.DateOnly) + strings.TrimRight(moment.Format("T15:04:05.000"), "T0:.")
+		return fmt.Sprintf("replaceOne(replaceOne(%s, ' ', 'T'), 'Z', '') < '%s'", text, shortest)
+	}
+	return fmt.Sprintf(`multiIf(endsWith(%s, 'Z'), %s, %s,
+		toUnixTimestamp64Milli(parseDateTime64BestEffortOrZero(%[1]s, 3, 'UTC')) < %[4]d, %s)`,
+		text, before(moment.UTC()), matchSQL(text, ":.*[+-]"), moment.UnixMilli(), before(moment))
 }
 
 // KindSQL gives a number for the type that one value looks like, which CountsSQL adds up.

@@ -55,3 +55,9 @@ func Text(t testing.TB, project *store.Project, sql string) (text string) {
 		"SELECT arrayStringConcat(arraySort(groupArray(toString(tuple(*)))), ' ') FROM ("+sql+")", nil, &text))
 	return text
 }
+
+// Trait is an expression over the column user that gives a user property, empty without one.
+func Trait(name string) string {
+	values := "(SELECT groupArray((user, value)) FROM user_properties WHERE name = '" + name + "')"
+	return "transform(user, " + values + ".1, " + values + ".2, '')"
+}
