@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/storetest/sample"
 )
 
@@ -121,7 +122,7 @@ func FuzzNoBodyBreaksAProtocol(f *testing.F) {
 	f.Add(`{"event":"$identify","distinct_id":"a","offset":1e99,"properties":{"$set":{"a":{"":1}},"$unset":[null],"$anon_distinct_id":[]}}`)
 	f.Add(`{"batch":[{"type":"page","userId":1,"timestamp":"2025-03-01","context":{"page":{"url":"/%"}},"properties":{"value":"1e9"}}],"sentAt":0}`)
 	f.Add(`[{"type":"profile_unset","distinct_id":"a","time":1740823200000,"properties":null}]`)
-	project := &store.Project{Location: time.UTC, Store: &store.Store{}}
+	project := &store.Project{Location: time.UTC, Store: &store.Store{Server: &clickhouse.Server{}}}
 	f.Fuzz(func(t *testing.T, body string) {
 		in, err := newIntake(project)
 		require.NoError(t, err)
