@@ -65,6 +65,11 @@ type Field struct {
 // IsProperty reports whether users named the field, whose values may then be of any kind.
 func (f Field) IsProperty() bool { return f.Origin == Property || f.Origin == UserProperty }
 
+// VariesByEvent is false for the fields that are the same in all of a user's events.
+func (f Field) VariesByEvent() bool {
+	return f.Origin == Property || f.Origin == Column && f.Type != Segment
+}
+
 // CompareNumbers orders the groups of a field of numbers: the empty one, the numbers by value, then any text.
 func CompareNumbers(a, b string) int {
 	rank := func(text string) float64 {

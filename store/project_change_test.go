@@ -32,7 +32,7 @@ func TestAnotherTimezoneGivesWhatALoadInItGives(t *testing.T) {
 	assert.Zero(t, sample.Events(t, moved).Events)
 	for _, sql := range []string{
 		"SELECT * EXCEPT (batch, source) FROM events", "SELECT * FROM first_events FINAL", "SELECT * FROM day_masks FINAL",
-		"SELECT * EXCEPT build FROM user_hours", "SELECT * EXCEPT build FROM events_by_name",
+		"SELECT * EXCEPT build FROM user_hours", "SELECT * EXCEPT (build, is_opening) FROM events_by_name",
 		"SELECT * EXCEPT build FROM sessions", "SELECT * FROM line_facts", "SELECT * FROM action_facts",
 	} {
 		assert.Equal(t, sample.Text(t, fresh, sql), sample.Text(t, moved, sql), sql)

@@ -56,6 +56,22 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 		FROM ($rows) WHERE user != 0 AND $has_event GROUP BY period, user $having`, parts)
 }
 
+// DailyFirsts is SQL for user, day, whether the filters on dimensions hold as matches, and the breakdown, of some of
+// each user's events. Of a day's rows, the first by ms and seq stands for the earliest event. Picking that in Go
+// is several times quicker than grouping. The rows also meet a condition on day and user.
+func (p *Plan) DailyFirsts(condition string) string {
+	onUsers := p.Filtered(p.Filters.OnUsers())
+	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil), "condition": condition}
+	if p.By.AllDimensions() {
+		return p.SQL(`
+			SELECT user, day, toInt64(0) AS ms, toUInt64(0) AS seq, $matches $by_values
+			FROM user_days FINAL WHERE $range AND $condition`, parts)
+	}
+	parts["groups"] = p.groups()
+	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0 AND "+condition, "1")
+	return p.SQL("SELECT user, day, reinterpretAsInt64(time) AS ms, seq, matches $groups FROM ($openings)", parts)
+}
+
 // Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
 func (p *Plan) Newcomers(selector query.EventSelector) string {
 	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew()}

@@ -29,7 +29,7 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	fields := slices.Concat(filters.Fields(), p.By, uses)
 	selection, condition := p.SQL("SELECT $columns $by_values", Parts{"columns": columns}), p.Where(filters)
 	switch {
-	case detail == UserDays && !slices.ContainsFunc(fields, variesByEvent):
+	case detail == UserDays && !slices.ContainsFunc(fields, query.Field.VariesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
 		return p.divided(p.sessions, selection+" FROM user_hours WHERE "+condition, selection+" FROM events WHERE "+condition)
@@ -56,10 +56,6 @@ func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields)
 // condition. Among them are all that begin a user's day or a session.
 func (p *Plan) openings(columns, condition, unbuilt string) string {
 	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition, unbuilt, p.Fields())
-}
-
-func variesByEvent(f query.Field) bool {
-	return f.Origin == query.Property || f.Origin == query.Column && f.Type != query.Segment
 }
 
 // onlyInEvents is true for the fields that events_by_name lacks.

@@ -176,7 +176,7 @@ func (h *history) checkTimelines(t *testing.T, q question) {
 	asked := plan.Timelines{
 		Marks: []*query.EventSelector{new(q.selector.Where(q.Filters...)), new(query.Events("c"))}, Needed: 3, Groups: q.NewGroups(),
 	}
-	require.NoError(t, q.Walk(t.Context(), asked, func(_ int, events []stream.Event[plan.Marked]) {
+	require.NoError(t, q.Filtered(nil).Walk(t.Context(), asked, func(_ int, events []stream.Event[plan.Marked]) {
 		visiting.Lock()
 		defer visiting.Unlock()
 		for _, e := range events {

@@ -14,7 +14,11 @@ import (
 )
 
 // planSettings are those that the planner's SQL relies on.
-var planSettings = clickhouse.Settings{"precise_float_parsing": 1, "output_format_json_escape_forward_slashes": 0}
+var planSettings = clickhouse.Settings{
+	"precise_float_parsing": 1, "output_format_json_escape_forward_slashes": 0,
+	// Larger blocks than the engine's usual ones take a tenth less work to read and to send.
+	"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20,
+}
 
 // Each runs SQL with the bound values, and calls visit for every row.
 func (r *request) Each(ctx context.Context, sql string, visit func(clickhouse.Row) error) error {
@@ -40,8 +44,6 @@ func (r *request) Columnar(ctx context.Context, query ch.Query) error {
 		}
 		query.Parameters = append(query.Parameters, proto.Parameter{Key: name, Value: "'" + escaped.String() + "'"})
 	}
-	// Larger blocks than the engine's usual ones take a tenth less work to read and to send.
-	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20})
 	return r.Project.DB.Columnar(clickhouse.WithSettings(ctx, planSettings), query)
 }
 

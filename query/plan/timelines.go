@@ -15,7 +15,7 @@ import (
 // EventsPerRange bounds the memory in which a report follows users, at up to 32 bytes an event.
 const EventsPerRange = 5_000_000
 
-// Timelines asks for each user's events in order, whatever the plan's filters.
+// Timelines asks for each user's events in order, of those that pass the plan's filters.
 type Timelines struct {
 	// Marks lists up to 31 selectors. Bit k of an event's marks says that selector k chooses it.
 	// A nil selector chooses none.
@@ -135,7 +135,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
 		columns += ", xxh3(CAST(ifNull(toString(" + p.key(field) + "), '') AS String)) AS held"
 	}
-	rows := p.Filtered(nil).WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
+	rows := p.WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{
 		SQL: "SELECT user, reinterpretAsInt64(time), event, is_opening" + selected + " FROM (" + rows + ")", Results: results,
 		Add: func(into *stream.Timelines[Marked]) error {

@@ -49,7 +49,7 @@ func (t *hourlyTally) addSums(ctx context.Context, sql string) error {
 	})
 }
 
-var hourFollower = stream.NewUserScanner[struct{}](plan.EventsPerRange)
+var hourScanner = stream.NewUserScanner[struct{}](plan.EventsPerRange)
 
 func (t *hourlyTally) addActiveUsers(ctx context.Context, sql string) error {
 	if sql == "" {
@@ -60,7 +60,7 @@ func (t *hourlyTally) addActiveUsers(ctx context.Context, sql string) error {
 	results, keys := t.rows.Results(proto.Results{{Data: &users}, {Data: &hours}}, "day")
 	counts := make([][][24]uint32, stream.Workers)
 	// With the row and the hour as the time, a user's repeats stand side by side.
-	err := hourFollower.Follow(ctx, t.p.Columnar, func(worker int, events []stream.Event[struct{}]) {
+	err := hourScanner.Follow(ctx, t.p.Columnar, func(worker int, events []stream.Event[struct{}]) {
 		rows := plan.Grown(&counts[worker], t.rows.Count())
 		for i, event := range events {
 			if event.User != 0 && (i == 0 || event.Time != events[i-1].Time) {

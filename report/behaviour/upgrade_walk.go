@@ -33,7 +33,7 @@ type sighting struct {
 
 const uncounted = math.MaxUint32
 
-var versionFollower = stream.NewUserScanner[sighting](plan.EventsPerRange)
+var versionScanner = stream.NewUserScanner[sighting](plan.EventsPerRange)
 
 // upgradeWalk follows each user's versions.
 type upgradeWalk struct {
@@ -56,7 +56,7 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 	before := w.p.With(func(before *plan.Plan) {
 		before.From, before.To, before.Until, before.Filters, before.By = 0, w.p.From-1, time.Time{}, nil, nil
 	})
-	return versionFollower.Follow(ctx, w.p.Columnar, func(_ int, events []stream.Event[sighting]) {
+	return versionScanner.Follow(ctx, w.p.Columnar, func(_ int, events []stream.Event[sighting]) {
 		stream.OrderTies(events, func(s *sighting) uint64 { return s.seq })
 		locked := false
 		for i := 1; i < len(events); i++ {

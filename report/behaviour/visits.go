@@ -39,7 +39,7 @@ type visit struct {
 	ms             uint64
 }
 
-var visitFollower = stream.NewUserScanner[visit](plan.EventsPerRange)
+var visitScanner = stream.NewUserScanner[visit](plan.EventsPerRange)
 
 type visitSums struct {
 	visitors, sessions, pageViews, ms, bounces int64
@@ -79,7 +79,7 @@ func sumVisits(ctx context.Context, p *plan.Plan, sessions *plan.Sessions, rows 
 	results, keys := rows.Results(proto.Results{{Data: &users}, {Data: &durations}, {Data: &pageViews}}, "$period")
 	sql := "SELECT user, duration_ms, page_views" + keys + " FROM (" + sessions.Rows("day, user, page_views, duration_ms") + ") WHERE page_views > 0"
 	parts := make([][]visitSums, stream.Workers)
-	err := visitFollower.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[visit]) {
+	err := visitScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[visit]) {
 		sums := plan.Grown(&parts[worker], rows.Count())
 		for _, event := range events {
 			s := &sums[event.Data.row]

@@ -30,7 +30,8 @@ func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
 		}
 		e.outcomes, e.times = e.outcomes[:0], e.times[:0]
 	}
-	err := f.days().Walk(ctx, f.timelines(), func(worker int, events []event) {
+	wholeUsers, others := f.p.Filters.Partition(func(field query.Field) bool { return !field.VariesByEvent() })
+	err := f.days().Filtered(wholeUsers).Walk(ctx, f.timelines(others), func(worker int, events []event) {
 		e := evaluators[worker]
 		if e.user(events); len(e.outcomes) >= 512 {
 			handOver(e)
@@ -52,12 +53,12 @@ func (f *Funnel) days() *plan.Plan {
 }
 
 // timelines asks for the events that can fill a step or end an attempt.
-func (f *Funnel) timelines() plan.Timelines {
+func (f *Funnel) timelines(filters query.Filters) plan.Timelines {
 	marks := make([]*query.EventSelector, markCount)
 	for i, step := range f.steps {
-		marks[i] = new(step.Where(f.p.Filters.OnEvents()...))
+		marks[i] = new(step.Where(filters.OnEvents()...))
 	}
-	marks[passesBit] = new(query.Events().Where(f.p.Filters.OnUsers()...))
+	marks[passesBit] = new(query.Events().Where(filters.OnUsers()...))
 	if f.excluded != nil {
 		marks[excludedBit] = new(query.Events(f.excluded...))
 	}

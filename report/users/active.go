@@ -46,7 +46,7 @@ func active(ctx context.Context, q *report.Query) (*report.Table, error) {
 	switch window := q.Int("window"); {
 	case window > 1 && p.Interval != query.Daily:
 		return nil, query.Invalid("window", "needs interval=day")
-	case window > 1 || p.Interval != query.Daily && p.From < p.To && p.By.AllDimensions():
+	case window > 1 || p.Interval != query.Daily && p.From < p.To || len(p.By.Keep(isCostly)) > 0:
 		rows, counts, err = countWindows(ctx, p, window)
 	case len(p.By) == 0 && len(p.Filters.OnEvents()) == 0:
 		rows, counts, err = countDays(ctx, p)
@@ -60,6 +60,9 @@ func active(ctx context.Context, q *report.Query) (*report.Table, error) {
 		return append(rows.Key(row), counts[row].active, counts[row].newcomers, rows.Complete(row))
 	})
 }
+
+// isCostly is true for the fields that take the engine long to group users by.
+func isCostly(f query.Field) bool { return !f.Dimension || f.IsProperty() }
 
 func activeSQL(p *plan.Plan) string {
 	parts := plan.Parts{"earliest": p.Earliest(anyEvent), "newcomers": p.Newcomers(anyEvent), "is_new": p.IsNew()}

@@ -16,7 +16,7 @@ import (
 // cohorts that they are a member of.
 const membershipTime = 1 << 62
 
-var retentionFollower = stream.NewUserScanner[uint64](plan.EventsPerRange)
+var retentionScanner = stream.NewUserScanner[uint64](plan.EventsPerRange)
 
 // retentionTally joins cohorts with returns.
 type retentionTally struct {
@@ -59,7 +59,7 @@ func (t *retentionTally) read(ctx context.Context) error {
 	var words proto.ColUInt16
 	results, keys := t.cohorts.Results(proto.Results{{Data: &members}}, "period")
 	cohorts, returns := t.Members(), t.returns()
-	return retentionFollower.Follow(ctx, t.Plan.Columnar, t.count, stream.Source[uint64]{
+	return retentionScanner.Follow(ctx, t.Plan.Columnar, t.count, stream.Source[uint64]{
 		SQL: "SELECT user" + keys + " FROM (" + cohorts + ")", Results: results,
 		Add: func(into *stream.Timelines[uint64]) error {
 			events := into.Add(members)

@@ -2,7 +2,6 @@ package users
 
 import (
 	"context"
-	"slices"
 
 	"github.com/ClickHouse/ch-go/proto"
 
@@ -13,8 +12,10 @@ import (
 	"footfall/store/stream"
 )
 
-// dayFact is something known of a user's day. Within a day the kinds come in this order.
+// dayFact is something known of a user's day. Its time is the day and then, within it, the active events by their
+// own times, followed by the other kinds in order.
 type dayFact struct {
+	seq   uint64
 	group uint32
 	// period is the number of the day's period, counted from the first one that is read.
 	period uint16
@@ -28,7 +29,7 @@ const (
 	hasMatchingEvent
 )
 
-var dayFollower = stream.NewUserScanner[dayFact](plan.EventsPerRange)
+var dayScanner = stream.NewUserScanner[dayFact](plan.EventsPerRange)
 
 // windowTally counts users in windows of several days, from their earliest event of each day. A window
 // is one period, or some number of days, and is known by the period with which it ends.
@@ -50,7 +51,7 @@ type windowRuns struct {
 
 // countWindows counts the active and new users of windows that are some number of periods long.
 func countWindows(ctx context.Context, p *plan.Plan, length int) (*plan.PeriodRows, []activeCounts, error) {
-	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length}
+	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length, needsEvent: length > 1 && len(p.Filters.OnEvents()) > 0}
 	t.days = p.Days(p.From-calendar.Day(length-1), p.To).Per(query.Daily).WithWholeLists()
 	for day := t.days.From; day <= p.To; day++ {
 		t.periodOf = append(t.periodOf, uint16(p.Number(day)-p.Number(t.days.From)))
@@ -59,38 +60,44 @@ func countWindows(ctx context.Context, p *plan.Plan, length int) (*plan.PeriodRo
 		t.workers = append(t.workers, new(windowRuns))
 	}
 	sources := []stream.Source[dayFact]{t.activeDays(), t.marked(isFirstEver, t.days.FirstDays())}
-	if len(p.Filters.OnEvents()) > 0 {
-		t.needsEvent = true
+	if t.needsEvent {
 		sources = append(sources, t.marked(hasMatchingEvent, t.days.DaysWithEvent()))
 	}
-	if err := dayFollower.Follow(ctx, p.Columnar, t.count, sources...); err != nil {
+	if err := dayScanner.Follow(ctx, p.Columnar, t.count, sources...); err != nil {
 		return nil, nil, err
 	}
 	counts, err := t.totals()
 	return t.rows, counts, err
 }
 
-func (t *windowTally) set(event *stream.Event[dayFact], day proto.Date, kind uint8, group uint32) {
-	event.Time, event.Data = int64(day)<<2|int64(kind), dayFact{group, t.periodOf[calendar.Day(day)-t.days.From], kind}
+// dayShift leaves room for a time in Unix milliseconds, and for the kinds after it.
+const dayShift = 46
+
+func (t *windowTally) set(event *stream.Event[dayFact], day proto.Date, within int64, fact dayFact) {
+	fact.period = t.periodOf[calendar.Day(day)-t.days.From]
+	event.Time, event.Data = int64(day)<<dayShift|within, fact
 }
 
 func (t *windowTally) activeDays() stream.Source[dayFact] {
 	var (
-		users   proto.ColUInt64
-		days    proto.ColDate
-		matches proto.ColUInt8
+		users, seqs proto.ColUInt64
+		days        proto.ColDate
+		times       proto.ColInt64
+		matches     proto.ColUInt8
 	)
-	passes := query.Field{Source: t.days.Where(t.days.Filters.OnUsers()), Dimension: true}
-	unfiltered := t.days.Filtered(nil).GroupedBy(append(slices.Clone(t.days.By), passes)...)
-	groups := t.rows.Groups
-	results, keys := groups.Results(proto.Results{{Data: &users}, {Data: &days}, {Data: &matches}})
+	hasEvent, groups := t.p.HasEvent(), t.rows.Groups
+	if t.needsEvent { // windows overlap, so each is judged by itself
+		hasEvent = "1"
+	}
+	results, keys := groups.Results(proto.Results{{Data: &users}, {Data: &days}, {Data: &times}, {Data: &seqs}, {Data: &matches}})
 	return stream.Source[dayFact]{
-		SQL: "SELECT user, period, CAST(" + plan.Alias(len(t.days.By)) + " != 0 AS UInt8)" + keys + " FROM (" + unfiltered.Earliest(anyEvent) + ")", Results: results,
+		SQL:     "SELECT user, day, ms, seq, CAST(matches AS UInt8)" + keys + " FROM (" + t.days.DailyFirsts(hasEvent) + ")",
+		Results: results,
 		Add: func(into *stream.Timelines[dayFact]) error {
 			groups.Next()
 			events := into.Add(users)
 			for row := range events {
-				t.set(&events[row], days[row], matches[row], groups.Of(row))
+				t.set(&events[row], days[row], times[row], dayFact{seq: seqs[row], group: groups.Of(row), kind: matches[row]})
 			}
 			return report.CheckTally(groups.Count())
 		},
@@ -106,7 +113,7 @@ func (t *windowTally) marked(kind uint8, sql string) stream.Source[dayFact] {
 		Add: func(into *stream.Timelines[dayFact]) error {
 			events := into.Add(users)
 			for row := range events {
-				t.set(&events[row], days[row], kind, 0)
+				t.set(&events[row], days[row], int64(kind)<<(dayShift-2), dayFact{kind: kind})
 			}
 			return nil
 		},
@@ -116,6 +123,7 @@ func (t *windowTally) marked(kind uint8, sql string) stream.Source[dayFact] {
 // count avoids looking at each window by itself. An active day is the user's earliest in every window
 // from the one that has lost their previous active day to the last that still holds this one.
 func (t *windowTally) count(worker int, events []stream.Event[dayFact]) {
+	stream.OrderTies(events, func(fact *dayFact) uint64 { return fact.seq })
 	runs, free, matching := t.workers[worker], t.length-1, 0
 	for i := range events {
 		day := &events[i].Data
@@ -139,8 +147,18 @@ func (t *windowTally) count(worker int, events []stream.Event[dayFact]) {
 		run := int(runs.Number(stream.PairOf(day.group, uint32(opens<<16|closes))))
 		counts := &plan.Grown(&runs.counts, run+1)[run]
 		counts.active++
-		counts.newcomers += report.OneIf(i+1 < len(events) && events[i+1].Time == events[i].Time-activeAndMatching+isFirstEver)
+		counts.newcomers += report.OneIf(isFirstDay(events[i:]))
 	}
+}
+
+// isFirstDay reports whether the day of the first of some facts is the user's first ever.
+func isFirstDay(events []stream.Event[dayFact]) bool {
+	for i := 1; i < len(events) && events[i].Time>>dayShift == events[0].Time>>dayShift; i++ {
+		if events[i].Data.kind == isFirstEver {
+			return true
+		}
+	}
+	return false
 }
 
 func (t *windowTally) totals() (totals []activeCounts, err error) {

@@ -162,7 +162,7 @@ func TestTextIsReadAsEachType(t *testing.T) {
 		assert.Equal(t, "0", read(datatype.IsBeforeSQL("text", moment), text), text)
 		assert.Equal(t, "1", read(datatype.IsBeforeSQL("text", moment.Add(time.Millisecond)), text), text)
 	}
-	for _, text := range []string{"2025-02-32", "2025", ""} {
+	for _, text := range []string{"n/a", "2025", ""} {
 		assert.Equal(t, "0", read(datatype.IsTimeSQL("text"), text), text)
 	}
 }

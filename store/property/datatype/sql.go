@@ -3,7 +3,6 @@ package datatype
 import (
 	"fmt"
 	"regexp"
-	"strings"
 	"time"
 )
 
@@ -35,20 +34,20 @@ func ListSQL(text string) string {
 	return fmt.Sprintf("multiIf(%s = '', [], %s, JSONExtract(%[1]s, 'Array(String)'), [%[1]s])", text, isListSQL(text))
 }
 
-// IsTimeSQL is the condition that a text is an ISO date or time.
-func IsTimeSQL(text string) string { return matchSQL(text, timePattern) }
+// IsTimeSQL is the condition that a value of a property of times is one. It only looks for the year, which is quick.
+func IsTimeSQL(text string) string {
+	return fmt.Sprintf("(%s > '1900' AND %[1]s < '2300' AND substring(%[1]s, 5, 1) = '-')", text)
+}
 
 // IsBeforeSQL is the condition that an ISO date or time lies before a moment. One that names no zone is on the
-// moment's own clock. Only those with an offset are parsed, since comparing text is many times quicker.
+// moment's own clock. Only those near the moment are parsed, since comparing text is many times quicker.
 func IsBeforeSQL(text string, moment time.Time) string {
-	before := func(moment time.Time) string {
-		// The shortest way to write a time is also the first in the order of text.
-		shortest := moment.Format(time.DateOnly) + strings.TrimRight(moment.Format("T15:04:05.000"), "T0:.")
-		return fmt.Sprintf("replaceOne(replaceOne(%s, ' ', 'T'), 'Z', '') < '%s'", text, shortest)
-	}
-	return fmt.Sprintf(`multiIf(endsWith(%s, 'Z'), %s, %s,
-		toUnixTimestamp64Milli(parseDateTime64BestEffortOrZero(%[1]s, 3, 'UTC')) < %[4]d, %s)`,
-		text, before(moment.UTC()), matchSQL(text, ":.*[+-]"), moment.UnixMilli(), before(moment))
+	_, offset := moment.Zone()
+	date := func(days int) string { return moment.AddDate(0, 0, days).Format(time.DateOnly) }
+	near := "CAST(" + text + " AS String)"
+	return fmt.Sprintf(`multiIf(%s < '%s', 1, %[1]s >= '%[3]s', 0,
+		toUnixTimestamp64Milli(parseDateTime64BestEffortOrZero(%s, 3, 'UTC')) < %d + if(%s, 0, %d))`,
+		text, date(-2), date(3), near, moment.UnixMilli(), matchSQL(near, ":.*[Z+-]"), 1000*offset)
 }
 
 // KindSQL gives a number for the type that one value looks like, which CountsSQL adds up.
