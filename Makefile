@@ -57,8 +57,13 @@ bin/THIRD-PARTY-LICENSES.txt: build
 demo: build
 	bin/footfall demo
 
+# Engines sync thousands of small files, so tests keep theirs in memory where 4 GB are free. Vetting is lint's job.
+TEST_TMPDIR ?= $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4194304 { print "/dev/shm" }')
+TEST := GOGC=400 $(GO) test -vet=off $(if $(TEST_TMPDIR),-exec 'env TMPDIR=$(TEST_TMPDIR)')
+
+# The longest packages start first, and one more than there are processors runs while another waits.
 test: setup
-	$(GO) test ./...
+	$(TEST) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./report ./store ./server ./etl ./report/commerce ./backup ./...
 
 test-browser: setup
 	$(GO) test -tags browser$(SAMPLES_TAG) -p 1 -run Browser ./...
@@ -67,7 +72,7 @@ test-mysql: setup
 	$(GO) test -tags mysql$(SAMPLES_TAG) -p 1 -run MySQL ./...
 
 test-shards: setup
-	FOOTFALL_TEST_SHARDS=1 $(GO) test -p 1 -timeout 30m ./store/... ./backup ./query/... ./report/...
+	FOOTFALL_TEST_SHARDS=1 $(TEST) -p 1 -timeout 30m ./store/... ./backup ./query/... ./report/...
 
 lint: setup bin/golangci-lint
 	$(GO) vet -tags browser,mysql,shared ./...

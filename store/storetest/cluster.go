@@ -68,10 +68,9 @@ func (c *Cluster) start() error {
 	for i, data := range c.Data {
 		dir := clickhouse.EngineDir(data)
 		err := errors.Join(
-			os.MkdirAll(filepath.Join(dir, "config.d"), 0o700),
-			os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o600),
-			os.WriteFile(filepath.Join(dir, "config.d", "cluster.xml"),
-				fmt.Appendf(nil, "<clickhouse><tcp_port>%d</tcp_port>%s</clickhouse>", ports[i], servers), 0o600))
+			configure(data, "idle.xml", idleSettings),
+			configure(data, "cluster.xml", setting("tcp_port", ports[i])+servers),
+			os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o600))
 		if err != nil {
 			return err
 		}

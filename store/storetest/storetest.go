@@ -32,9 +32,12 @@ var (
 	shared     *store.Store
 	openShared = sync.OnceValue(func() (err error) {
 		if sharded() {
-			if err := newCluster(sharedData).start(); err != nil {
-				return err
-			}
+			err = newCluster(sharedData).start()
+		} else {
+			err = configure(sharedData, "idle.xml", idleSettings)
+		}
+		if err != nil {
+			return err
 		}
 		shared, err = store.Open(context.Background(), settings(sharedData), derivations.All())
 		return err
