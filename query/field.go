@@ -9,7 +9,7 @@ import (
 	"footfall/store/schema"
 )
 
-// Type decides how a field's values are compared and grouped.
+// Type decides how a field's values are compared and grouped. It never changes what is stored.
 type Type string
 
 // The types that a property can have.
@@ -21,6 +21,12 @@ const (
 	List    Type = "list"
 	Version Type = "version"
 )
+
+// PropertyTypes lists them in the order in which menus offer them.
+var PropertyTypes = []Type{Text, Number, Boolean, Time, List, Version}
+
+// SuitsProperty reports whether a property can have the type.
+func (t Type) SuitsProperty() bool { return slices.Contains(PropertyTypes, t) }
 
 // The types that only Footfall's own fields have.
 const (

@@ -1,8 +1,8 @@
 package server
 
 import (
+	"footfall/query"
 	"footfall/report"
-	"footfall/store/property/datatype"
 )
 
 var schemas = object{
@@ -30,7 +30,7 @@ var schemas = object{
 		"extra": typed("object"),
 	}),
 	"Property": record([]string{"name", "type", "overridden", "count", "coverage", "events", "examples"}, object{
-		"name": typed("string"), "type": object{"enum": datatype.All}, "overridden": typed("boolean"),
+		"name": typed("string"), "type": object{"enum": query.PropertyTypes}, "overridden": typed("boolean"),
 		"count": typed("integer"), "coverage": typed("number"),
 		"events": list(typed("string")), "examples": list(typed("string")),
 	}),

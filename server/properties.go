@@ -3,8 +3,8 @@ package server
 import (
 	"net/http"
 
+	"footfall/query"
 	"footfall/store/property"
-	"footfall/store/property/datatype"
 )
 
 func readProperties(c *Call) ([]property.Property, error) {
@@ -27,8 +27,8 @@ func findProperty(c *Call, name string) (found property.Property, err error) {
 	return found, err
 }
 
-func setPropertyType(c *Call, name string, kind datatype.Type) error {
-	if kind != "" && !kind.Valid() {
+func setPropertyType(c *Call, name string, kind query.Type) error {
+	if kind != "" && !kind.SuitsProperty() {
 		return Refuse(http.StatusBadRequest, "A type is text, number, boolean, time, list or version.")
 	}
 	if _, err := findProperty(c, name); err != nil {
@@ -50,17 +50,17 @@ func showProperties(c *Call) error {
 }
 
 func savePropertyType(c *Call) (string, error) {
-	return "/properties", setPropertyType(c, c.PostForm("name"), datatype.Type(c.PostForm("type")))
+	return "/properties", setPropertyType(c, c.PostForm("name"), query.Type(c.PostForm("type")))
 }
 
 type propertyEntry struct {
-	Name       string        `json:"name"`
-	Type       datatype.Type `json:"type"`
-	Overridden bool          `json:"overridden"`
-	Count      int64         `json:"count"`
-	Coverage   float64       `json:"coverage"`
-	Events     []string      `json:"events"`
-	Examples   []string      `json:"examples"`
+	Name       string     `json:"name"`
+	Type       query.Type `json:"type"`
+	Overridden bool       `json:"overridden"`
+	Count      int64      `json:"count"`
+	Coverage   float64    `json:"coverage"`
+	Events     []string   `json:"events"`
+	Examples   []string   `json:"examples"`
 }
 
 func newPropertyEntry(found property.Property) propertyEntry {
@@ -93,15 +93,15 @@ var setPropertyTypeOperation = Operation{
 	ID: "setPropertyType", Tag: "Projects", Summary: "Set a property's type",
 	Description: "Overrides the type that the values suggest. An empty type ends that. It takes an editor's session, not a key.",
 	Body: object{"application/json": record([]string{"name", "type"}, object{
-		"name": typed("string"), "type": object{"enum": append([]datatype.Type{""}, datatype.All...)},
+		"name": typed("string"), "type": object{"enum": append([]query.Type{""}, query.PropertyTypes...)},
 	})},
 	Response: object{"application/json": reference("Property")},
 }
 
 func setPropertyTypeByAPI(c *Call) error {
 	var request struct {
-		Name string        `json:"name"`
-		Type datatype.Type `json:"type"`
+		Name string     `json:"name"`
+		Type query.Type `json:"type"`
 	}
 	if err := readJSON(c, &request); err != nil {
 		return Refuse(http.StatusBadRequest, "Send a JSON object with name and type: %v.", err)

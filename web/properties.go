@@ -8,19 +8,18 @@ import (
 	"footfall/report"
 	"footfall/store/catalog"
 	"footfall/store/property"
-	"footfall/store/property/datatype"
 )
 
 // eventsShown is how many of the events that carry a property are named in its line.
 const eventsShown = 3
 
-func (p *Page) typeLabel(kind datatype.Type) string {
+func (p *Page) typeLabel(kind query.Type) string {
 	return p.T(View{}.ChoiceLabel("type", string(kind)))
 }
 
 // PropertyKind says in a picker what a property is. It is empty for any other field.
 func (p *Page) PropertyKind(field query.Field) string {
-	switch label := p.typeLabel(datatype.Type(field.Type)); field.Origin {
+	switch label := p.typeLabel(field.Type); field.Origin {
 	case query.Property:
 		return label
 	case query.UserProperty:
@@ -43,7 +42,7 @@ type PropertyRow struct {
 
 // TypeChoice is an entry of a menu of types. The empty Value leaves the type to the property's values.
 type TypeChoice struct {
-	Value  datatype.Type
+	Value  query.Type
 	Label  string
 	Chosen bool
 }
@@ -78,7 +77,7 @@ func (p *Page) typeChoices(found property.Property) []TypeChoice {
 	if found.Overridden {
 		choices[0].Label = p.T("Detect from the values")
 	}
-	for _, kind := range datatype.All {
+	for _, kind := range query.PropertyTypes {
 		choices = append(choices, TypeChoice{kind, p.typeLabel(kind), found.Overridden && kind == found.Type})
 	}
 	return choices

@@ -7,7 +7,6 @@ import (
 	"footfall/query"
 	"footfall/store/identity"
 	"footfall/store/property"
-	"footfall/store/property/datatype"
 )
 
 // FieldSet is what one report can filter and break down by.
@@ -59,13 +58,13 @@ func (r *request) userProperty(ctx context.Context, name string) (query.Field, e
 		r.traits, err = identity.TraitsTable(ctx, r.Project)
 	}
 	return query.Field{
-		Name: query.UserPropertyPrefix + name, Label: name, Type: query.Type(kind),
+		Name: query.UserPropertyPrefix + name, Label: name, Type: kind,
 		Origin: query.UserProperty, Source: name, Dimension: true,
 	}, err
 }
 
-func propertyField(name string, kind datatype.Type) query.Field {
-	return query.Field{Name: query.PropertyPrefix + name, Label: name, Type: query.Type(kind), Origin: query.Property, Source: name}
+func propertyField(name string, kind query.Type) query.Field {
+	return query.Field{Name: query.PropertyPrefix + name, Label: name, Type: kind, Origin: query.Property, Source: name}
 }
 
 func (s FieldSet) names() string {

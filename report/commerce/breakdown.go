@@ -54,11 +54,10 @@ func (b breakdown) people(ctx context.Context, q *shopQuery, c *report.Count) ([
 func (b breakdown) run(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	t, p, columns := b.tally(q), q.Plan, columnsOf(b.measures)
 	periodic := p.Interval != query.Whole
-	parts := plan.Parts{"tally": t.sql(q, periodic), "running": p.Running().SQL()}
+	parts := plan.Parts{"tally": t.sql(q, periodic), "running": p.Running().SQL(), "groups": ""}
 	for i, key := range keyNames(len(t.keyColumns))[report.OneIf(periodic):] {
 		parts["groups"] += ", " + key + " AS " + plan.Alias(i)
 	}
-	parts["groups"] += " "
 	order := "m_" + b.lead + " DESC $by_order"
 	if !periodic {
 		return q.SelectPage(ctx, q.Columns(nil, columns...), p.SQL("SELECT * $groups FROM ($tally)", parts), order)

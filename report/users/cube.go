@@ -85,41 +85,46 @@ func readCube(q *report.Query) (dims query.Fields, masks []int, err error) {
 	return dims, masks, nil
 }
 
-// cubeSQL takes the last of the breakdown's fields as the dimensions. The period and the others are always
-// split, and make one key so that they only double the combinations.
+// cubeSQL takes the last of the breakdown's fields as the dimensions.
 func cubeSQL(p *plan.Plan, users string, dims int, masks []int) string {
 	fixed := len(p.By) - dims
-	parts := plan.Parts{"users": users, "all": strconv.Itoa(1<<dims - 1), "skipped": strconv.Itoa(9 - dims), "wanted": "1", "count": "count()"}
-	parts["dims"] = p.SQL("$by", nil)[len(p.GroupedBy(p.By[:fixed]...).SQL("$by", nil))+1:]
-	parts["key"], parts["period"], parts["is_split"] = "period, ", "period", "grouping(period) = 0"
-	switch {
-	case fixed > 0:
-		parts["fixed"] = p.GroupedBy(p.By[:fixed]...).SQL(", (period $by) AS fixed", nil)
-		parts["key"], parts["period"], parts["is_split"] = "fixed, ", "fixed.1", "grouping(fixed) = 0"
-	case len(p.Periods()) == 1:
-		parts["key"], parts["period"], parts["is_split"] = "", p.From.SQL(), "1"
-	}
+	parts := fixedKey(p.GroupedBy(p.By[:fixed]...))
+	var split []string
 	for i := range p.By {
 		cell := fmt.Sprint("fixed.", i+2)
 		if i >= fixed { // a dimension that is not split is null, which no value can be confused with
-			cell = fmt.Sprintf("if(grouping(%s) = 0, %[1]s, NULL)", plan.Alias(i))
+			cell, split = fmt.Sprintf("if(grouping(%s) = 0, %[1]s, NULL)", plan.Alias(i)), append(split, plan.Alias(i))
 		}
 		parts["cells"] += fmt.Sprintf(", %s AS cell%d", cell, i)
 		parts["named"] += fmt.Sprintf(", cell%d AS %s", i, plan.Alias(i))
 	}
+	parts["wanted"], parts["count"] = "1", "count()"
 	if masks != nil {
 		parts["wanted"] = "split IN " + clickhouse.NumberList(masks)
 	}
 	if p.By.HasList() { // a user has a row for each element
 		parts["count"] = "uniqExact(user)"
 	}
-	parts["running"], parts["fixed"] = p.Running().SQL(), parts["fixed"]+" "
+	parts["users"], parts["dims"], parts["running"] = users, strings.Join(split, ", "), p.Running().SQL()
+	parts["all"], parts["digits"] = strconv.Itoa(1<<dims-1), strconv.Itoa(dims)
 	return p.SQL(`
-		SELECT day, substring(bin(split), $skipped) AS mask $named, users, toBool(day < $running) FROM (
-			SELECT $period AS day, toUInt8($all - grouping($dims)) AS split $cells, $count AS users
-			FROM (SELECT * $fixed FROM ($users))
+		SELECT day, right(bin(split), $digits) AS mask $named, users, toBool(day < $running) FROM (
+			SELECT $day AS day, toUInt8($all - grouping($dims)) AS split $cells, $count AS users
+			FROM (SELECT *, $fixed AS fixed FROM ($users))
 			GROUP BY $key $dims WITH CUBE
-			HAVING $is_split AND $wanted AND users > 0)`, parts)
+			HAVING $is_fixed AND $wanted AND users > 0)`, parts)
+}
+
+// fixedKey makes one key of the period and a breakdown, which are always split, so that they only double
+// the combinations. A single period needs none.
+func fixedKey(p *plan.Plan) plan.Parts {
+	parts := plan.Parts{"fixed": "period", "day": "fixed", "key": "fixed,", "is_fixed": "grouping(fixed) = 0"}
+	if len(p.By) > 0 {
+		parts["fixed"], parts["day"] = p.SQL("(period $by)", nil), "fixed.1"
+	} else if len(p.Periods()) == 1 {
+		parts["day"], parts["key"], parts["is_fixed"] = p.From.SQL(), "", "1"
+	}
+	return parts
 }
 
 func cubeUsers(q *report.Query, p *plan.Plan) string {

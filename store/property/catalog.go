@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"footfall/query"
 	"footfall/store"
 	"footfall/store/clickhouse"
 	"footfall/store/property/datatype"
@@ -18,7 +19,7 @@ import (
 // Property describes a property of events. All but the Column is as of each day's last build, unless no build has it.
 type Property struct {
 	layout.Column
-	Type datatype.Type
+	Type query.Type
 	// Overridden says that an editor chose the type.
 	Overridden bool
 	// Count is the number of events that have it, and Coverage their share of all events, from 0 to 1.

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/store"
 	"footfall/store/clickhouse"
 	"footfall/store/derive"
@@ -31,20 +32,20 @@ func all(t *testing.T, project *store.Project) []property.Property {
 func TestTypesAreJudgedAlikeWhereverTheValuesLie(t *testing.T) {
 	cases := []struct {
 		name   string
-		want   datatype.Type
+		want   query.Type
 		values []string
 	}{
-		{"conversion", datatype.Number, []string{"0.25", "1e3", "n/a"}},
-		{"zip", datatype.Text, []string{"01234", "1234"}},
-		{"order", datatype.Text, []string{"1234567890123456"}},
-		{"appVersion", datatype.Version, []string{"1.10", "1.9"}},
-		{"$lib_version", datatype.Version, []string{"3"}},
-		{"sdk", datatype.Version, []string{"1.2.3", "v2.0.0-beta.1", "dev"}},
-		{"host", datatype.Text, []string{"10.0.0.1", "01.03.2025"}},
-		{"paid", datatype.Boolean, []string{"true", "FALSE", "maybe"}},
-		{"due", datatype.Time, []string{"2025-03-01", "2025-03-01T10:00:00.5+02:00", "soon"}},
-		{"tags", datatype.List, []string{`["a"]`, "b", "c", "1", "2", "3"}},
-		{"title", datatype.Text, []string{"[draft] a"}},
+		{"conversion", query.Number, []string{"0.25", "1e3", "n/a"}},
+		{"zip", query.Text, []string{"01234", "1234"}},
+		{"order", query.Text, []string{"1234567890123456"}},
+		{"appVersion", query.Version, []string{"1.10", "1.9"}},
+		{"$lib_version", query.Version, []string{"3"}},
+		{"sdk", query.Version, []string{"1.2.3", "v2.0.0-beta.1", "dev"}},
+		{"host", query.Text, []string{"10.0.0.1", "01.03.2025"}},
+		{"paid", query.Boolean, []string{"true", "FALSE", "maybe"}},
+		{"due", query.Time, []string{"2025-03-01", "2025-03-01T10:00:00.5+02:00", "soon"}},
+		{"tags", query.List, []string{`["a"]`, "b", "c", "1", "2", "3"}},
+		{"title", query.Text, []string{"[draft] a"}},
 	}
 	for _, count := range []int{6, 240} {
 		project := storetest.Project(t, "UTC")
@@ -74,18 +75,18 @@ func TestTheCatalogueFollowsTheEvents(t *testing.T) {
 	events[0].Name = "buy"
 	storetest.Insert(t, project, events...)
 	size := lookup(t, project, "size")
-	assert.Equal(t, []any{datatype.Number, int64(3), 0.75, []string{"e", "buy"}, []string{"1"}},
+	assert.Equal(t, []any{query.Number, int64(3), 0.75, []string{"e", "buy"}, []string{"1"}},
 		[]any{size.Type, size.Count, size.Coverage, size.Events, size.Examples})
 
 	mistake := storetest.Insert(t, project, eventsWith(5, 0, "size", "XL")...)
-	assert.Equal(t, datatype.Text, lookup(t, project, "size").Type)
+	assert.Equal(t, query.Text, lookup(t, project, "size").Type)
 	undo(t, project, mistake)
 	require.NoError(t, derive.RunDerivations(ctx, project))
 	assert.Equal(t, size, lookup(t, project, "size"))
 
-	assert.Equal(t, datatype.Text, lookup(t, project, "new").Type)
+	assert.Equal(t, query.Text, lookup(t, project, "new").Type)
 	storetest.Write(t, project, slices.Concat(eventsWith(2, 2, "new", "true"), eventsWith(1, 2, "plan", "pro"))...)
-	assert.Equal(t, datatype.Boolean, lookup(t, project, "new").Type)
+	assert.Equal(t, query.Boolean, lookup(t, project, "new").Type)
 	listed := all(t, project)
 	require.Len(t, listed, 3)
 	assert.Equal(t, []string{"size", "new", "plan"}, []string{listed[0].Name, listed[1].Name, listed[2].Name})
@@ -100,11 +101,11 @@ func TestAnEditorOverridesAType(t *testing.T) {
 	ctx, project := t.Context(), storetest.Project(t, "UTC")
 	storetest.Insert(t, project, eventsWith(1, 0, "zip", "1234")...)
 	require.ErrorIs(t, property.SetType(ctx, project, "zip", "colour"), property.ErrType)
-	for _, chosen := range []datatype.Type{datatype.Text, ""} {
+	for _, chosen := range []query.Type{query.Text, ""} {
 		require.NoError(t, property.SetType(ctx, project, "zip", chosen))
 		zip := lookup(t, project, "zip")
 		assert.Equal(t, chosen != "", zip.Overridden)
-		assert.Equal(t, chosen == "", zip.Type == datatype.Number)
+		assert.Equal(t, chosen == "", zip.Type == query.Number)
 	}
 }
 
@@ -125,7 +126,7 @@ func TestUserPropertiesAreJudgedLikeOthers(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	require.NoError(t, project.DB.Exec(t.Context(),
 		"INSERT INTO traits (name, value) VALUES ('seats', '2'), ('seats', '2'), ('seats', 'many'), ('seats', ''), ('tier', 'gold')"))
-	for name, want := range map[string]datatype.Type{"seats": datatype.Number, "tier": datatype.Text, "none": datatype.Text} {
+	for name, want := range map[string]query.Type{"seats": query.Number, "tier": query.Text, "none": query.Text} {
 		judged, err := property.TraitType(t.Context(), project, name)
 		require.NoError(t, err)
 		assert.Equal(t, want, judged, name)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"footfall/query"
 	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
@@ -15,7 +16,7 @@ import (
 var ErrType = errors.New("choose text, number, boolean, time, list or version")
 
 // overrides holds the types that editors have chosen, by the properties' names.
-type overrides map[string]datatype.Type
+type overrides map[string]query.Type
 
 func overrideRecords(p *store.Project) catalog.Records[overrides] {
 	return catalog.RecordsOf[overrides](p.Store.Catalog, "property-types")
@@ -30,8 +31,8 @@ func readOverrides(ctx context.Context, p *store.Project) (overrides, error) {
 }
 
 // SetType overrides the type that a property's values suggest. The empty type ends that.
-func SetType(ctx context.Context, p *store.Project, name string, t datatype.Type) error {
-	if t != "" && !t.Valid() {
+func SetType(ctx context.Context, p *store.Project, name string, t query.Type) error {
+	if t != "" && !t.SuitsProperty() {
 		return fmt.Errorf("unknown type %q: %w", t, ErrType)
 	}
 	return overrideRecords(p).Locked(ctx, func() error {
@@ -48,7 +49,7 @@ func SetType(ctx context.Context, p *store.Project, name string, t datatype.Type
 }
 
 // TraitType judges a user property by every value that it has been given.
-func TraitType(ctx context.Context, p *store.Project, name string) (datatype.Type, error) {
+func TraitType(ctx context.Context, p *store.Project, name string) (query.Type, error) {
 	m, err := Published(ctx, p)
 	if err != nil {
 		return "", err

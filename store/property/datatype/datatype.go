@@ -3,27 +3,9 @@ package datatype
 
 import (
 	"regexp"
-	"slices"
+
+	"footfall/query"
 )
-
-// Type says how a property's values compare and group. It never changes what is stored.
-type Type string
-
-// These are all types.
-const (
-	Text    Type = "text"
-	Number  Type = "number"
-	Boolean Type = "boolean"
-	Time    Type = "time"
-	List    Type = "list"
-	Version Type = "version"
-)
-
-// All lists the types in the order in which menus offer them.
-var All = []Type{Text, Number, Boolean, Time, List, Version}
-
-// Valid reports whether t is one of All.
-func (t Type) Valid() bool { return slices.Contains(All, t) }
 
 // Counts says how many of a property's values look like each type. Values counts all of them.
 type Counts struct {
@@ -39,21 +21,21 @@ type Counts struct {
 var versionName = regexp.MustCompile(`((^|[^\pL])(?i:version)|\p{Ll}VERSION|\pLVersion)$`)
 
 // Judge finds the type of a property. A few lists are enough, since many senders write a list of one as its element.
-func Judge(name string, c Counts) Type {
+func Judge(name string, c Counts) query.Type {
 	most := func(count uint64) bool { return 2*count > c.Values }
 	switch {
 	case c.Values == 0:
-		return Text
+		return query.Text
 	case 100*c.Lists >= c.Values:
-		return List
+		return query.List
 	case versionName.MatchString(name) || most(c.Versions):
-		return Version
+		return query.Version
 	case most(c.Numbers):
-		return Number
+		return query.Number
 	case most(c.Booleans):
-		return Boolean
+		return query.Boolean
 	case most(c.Times):
-		return Time
+		return query.Time
 	}
-	return Text
+	return query.Text
 }
