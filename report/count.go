@@ -190,7 +190,8 @@ func (c *Count) GroupTest(groups *plan.Groups) func(group uint32) bool {
 	}
 }
 
-// UsersOf reads the users of those rows, with the breakdown's aliases, that are in the count's group and meet a condition.
+// UsersOf reads the users of those rows, with the breakdown's aliases, that are in the count's group and meet a
+// condition.
 func (c *Count) UsersOf(ctx context.Context, p *plan.Plan, rows, condition string) ([]uint64, error) {
 	return p.Keys(ctx, "SELECT DISTINCT user FROM ("+rows+") WHERE user != 0 AND "+c.InGroup(p)+" AND "+condition)
 }

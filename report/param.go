@@ -56,16 +56,19 @@ const (
 var (
 	RangeParams = []Param{
 		{Name: "from", Label: "From", Kind: DateParam, Help: "First day, in the project's time zone."},
-		{Name: "to", Label: "To", Kind: DateParam, Help: "Last day. By default the last day with data, but no later than today."},
-		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: query.MaxDays, Help: "Length of the range that ends at to."},
+		{Name: "to", Label: "To", Kind: DateParam,
+			Help: "Last day. By default the last day with data, but no later than today."},
+		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: query.MaxDays,
+			Help: "Length of the range that ends at to."},
 	}
 	FilterBy = Param{
 		Name: "filter", Label: "Filter", Kind: FilterParam, Repeated: true,
 		Help: "field:op:value, with op one of " + strings.Join(query.OperatorNames(), ", ") +
 			". A property is prop.NAME. All filters must hold.",
 	}
-	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6, Help: "Fields to break down by, with commas between."}
-	Compare   = Param{
+	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6,
+		Help: "Fields to break down by, with commas between."}
+	Compare = Param{
 		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous", "rows"},
 		Help: "previous adds the same report for the period before, over the same elapsed time. With rows, a download has its rows below the range's own.",
 	}
@@ -76,7 +79,8 @@ var (
 	}
 	pagingParams = []Param{
 		{Name: "sort", Label: "Sort", Kind: TextParam, Help: "Column to sort by, with - in front for descending order."},
-		{Name: "limit", Label: "Rows", Kind: IntegerParam, Default: strconv.Itoa(DefaultLimit), Min: 1, Max: MaxLimit, Help: "Most rows to return."},
+		{Name: "limit", Label: "Rows", Kind: IntegerParam, Default: strconv.Itoa(DefaultLimit), Min: 1, Max: MaxLimit,
+			Help: "Most rows to return."},
 		{Name: "offset", Label: "Offset", Kind: IntegerParam, Default: "0", Max: 1 << 40, Help: "Rows to skip."},
 	}
 )
@@ -94,8 +98,9 @@ func anyOf(filter Param) Param {
 // IntervalParam declares the interval parameter with a default.
 func IntervalParam(usual query.Interval) Param {
 	return Param{
-		Name: "interval", Label: "Interval", Kind: ChoiceParam, Default: string(usual), Choices: []string{"day", "week", "month", "none"},
-		Help: "Length of a period. The range widens to whole periods; none makes it one period.",
+		Name: "interval", Label: "Interval", Kind: ChoiceParam, Default: string(usual),
+		Choices: []string{"day", "week", "month", "none"},
+		Help:    "Length of a period. The range widens to whole periods; none makes it one period.",
 	}
 }
 

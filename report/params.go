@@ -100,7 +100,8 @@ func Blame(param string, err error) error {
 }
 
 // readFields takes the name "none" for no field.
-func (p Params) readFields(ctx context.Context, planner *plan.Plan, set plan.FieldSet, param Param) (query.Fields, error) {
+func (p Params) readFields(ctx context.Context, planner *plan.Plan, set plan.FieldSet, param Param) (query.Fields,
+	error) {
 	text := cmp.Or(strings.Join(p.values[param.Name], ","), param.Default)
 	if text == "" || text == "none" {
 		return nil, nil

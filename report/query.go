@@ -45,7 +45,8 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if err != nil {
 		return nil, err
 	}
-	q.Plan = p.On(cmp.Or(set.Source, plan.Events)).Over(span).Filtered(q.Filters(FilterBy.Name)).GroupedBy(q.Fields(BreakDown.Name)...)
+	q.Plan = p.On(cmp.Or(set.Source, plan.Events)).Over(span).Filtered(q.Filters(FilterBy.Name)).
+		GroupedBy(q.Fields(BreakDown.Name)...)
 	return q, q.leaveOut(ctx, set)
 }
 
@@ -99,6 +100,7 @@ func (q *Query) leaveOut(ctx context.Context, set plan.FieldSet) error {
 func (q *Query) asksFor(segment *segments.Segment, filters query.Filters) bool {
 	return slices.ContainsFunc(filters, func(f query.Filter) bool {
 		return q.asksFor(segment, f.AnyOf) || f.Field.Type == query.Segment && !f.Negated &&
-			slices.ContainsFunc(f.Comparisons[0].Operands, func(name string) bool { return q.Plan.Segment(name).ID == segment.ID })
+			slices.ContainsFunc(f.Comparisons[0].Operands,
+				func(name string) bool { return q.Plan.Segment(name).ID == segment.ID })
 	})
 }

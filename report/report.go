@@ -111,7 +111,8 @@ func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 
 // Ask validates a request to a report, and lets answer work on it within the configured time limit.
 // It asks again if the properties that the answer read have moved meanwhile.
-func Ask[T any](ctx context.Context, r *Report, request Request, answer func(context.Context, *Query) (T, error)) (T, error) {
+func Ask[T any](ctx context.Context, r *Report, request Request, answer func(context.Context, *Query) (T, error)) (T,
+	error) {
 	timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()

@@ -27,7 +27,8 @@ func CheckTally(rows int) error { return checkRows(rows, maxRowsTallied) }
 
 func checkRows(rows, most int) error {
 	if rows > most {
-		return query.Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown", most)
+		return query.Invalid("by", "the result has more than %d rows; use a shorter range, a filter or a coarser breakdown",
+			most)
 	}
 	return nil
 }

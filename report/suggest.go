@@ -45,9 +45,10 @@ func suggest[T any](
 		dates[param.Name] = request.Values[param.Name]
 	}
 	request.Values = dates
-	return Ask(ctx, &Report{Params: RangeParams, Fields: Always(set)}, request, func(ctx context.Context, q *Query) ([]T, error) {
-		return find(ctx, q.Plan, set)
-	})
+	return Ask(ctx, &Report{Params: RangeParams, Fields: Always(set)}, request,
+		func(ctx context.Context, q *Query) ([]T, error) {
+			return find(ctx, q.Plan, set)
+		})
 }
 
 func containsFolded(text, part string) bool {

@@ -48,10 +48,12 @@ var (
 	TimeColumn       = Column{Name: "time", Label: "Time", Type: Time}
 	UserColumn       = Column{Name: "user", Label: "User", Type: Text, Key: true}
 	DayColumn        = Column{Name: "day", Label: "Day", Type: Date, Key: true}
-	PropertiesColumn = Column{Name: "properties", Label: "Properties", Type: Text, Help: "The free properties, as a JSON object."}
-	CohortColumn     = Column{Name: "cohort", Label: "Cohort", Type: Date, Key: true}
-	PeriodColumn     = Column{Name: "period", Label: "Period", Type: Date, Key: true}
-	CompleteColumn   = Column{Name: "complete", Label: "Complete", Type: Boolean, Help: "False while the period is still running."}
+	PropertiesColumn = Column{Name: "properties", Label: "Properties", Type: Text,
+		Help: "The free properties, as a JSON object."}
+	CohortColumn   = Column{Name: "cohort", Label: "Cohort", Type: Date, Key: true}
+	PeriodColumn   = Column{Name: "period", Label: "Period", Type: Date, Key: true}
+	CompleteColumn = Column{Name: "complete", Label: "Complete", Type: Boolean,
+		Help: "False while the period is still running."}
 )
 
 // Other stands for the values that a report has folded together.

@@ -35,7 +35,8 @@ type Block struct {
 	traits []trait
 }
 
-var textFields = append(slices.Clone(schema.Fields), schema.Field{Column: "anonymous_id", Of: func(e *schema.Event) *string { return &e.Anonymous }})
+var textFields = append(slices.Clone(schema.Fields),
+	schema.Field{Column: "anonymous_id", Of: func(e *schema.Event) *string { return &e.Anonymous }})
 
 var (
 	userField      = textField("user_id")

@@ -59,7 +59,8 @@ func (b *Block) addTraits(e *schema.Event, traits []schema.Prop, rank int64) {
 		return
 	}
 	for _, prop := range traits {
-		b.traits = append(b.traits, trait{schema.Prop{Name: strings.Clone(prop.Name), Value: strings.Clone(prop.Value)}, schema.Key(user), rank, e.Seq})
+		b.traits = append(b.traits, trait{schema.Prop{Name: strings.Clone(prop.Name), Value: strings.Clone(prop.Value)},
+			schema.Key(user), rank, e.Seq})
 		b.textLength += len(prop.Name) + len(prop.Value) + 56
 	}
 }

@@ -55,7 +55,8 @@ func (w *Writer) ownersOf(ctx context.Context, visitors proto.ColUInt64) (map[ui
 		Body:          OwnersSQL("visitor IN wanted") + " HAVING owner != visitor",
 		ExternalTable: "wanted",
 		ExternalData:  []proto.InputColumn{{Name: "key", Data: visitors}},
-		Result:        proto.Results{{Name: "visitor", Data: &found}, {Name: "owner", Data: &keys}, {Name: "owner_id", Data: &ids}},
+		Result: proto.Results{{Name: "visitor", Data: &found}, {Name: "owner", Data: &keys},
+			{Name: "owner_id", Data: &ids}},
 		OnResult: func(context.Context, proto.Block) error {
 			for row, visitor := range found {
 				owners[visitor] = owner{keys[row], ids.Row(row)}

@@ -27,7 +27,8 @@ func (w *Writer) PrivacyFilter(ctx context.Context) (*PrivacyFilter, error) {
 	}
 	err := w.DB.Scan(ctx, `
 		SELECT mapFromArrays(groupArray(key), groupArray(person))
-		FROM (SELECT key, toBool(max(kind = 'person')) AS person FROM erased WHERE kind != 'order' GROUP BY key)`, nil, &s.users)
+		FROM (SELECT key, toBool(max(kind = 'person')) AS person FROM erased WHERE kind != 'order' GROUP BY key)`, nil,
+		&s.users)
 	return s, err
 }
 

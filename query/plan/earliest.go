@@ -40,7 +40,8 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 	case selector.All():
 		parts["rows"] = p.Filtered(onUsers).openings(columns, "1", "1")
 	default:
-		parts["rows"] = p.Filtered(nil).GroupedBy().Events(EachEvent, selector, columns+p.keys(), append(onUsers.Fields(), p.By...)...)
+		parts["rows"] = p.Filtered(nil).GroupedBy().
+			Events(EachEvent, selector, columns+p.keys(), append(onUsers.Fields(), p.By...)...)
 	}
 	parts["firsts"] = p.EachBy(func(f query.Field, alias string) string {
 		if f.Type.Numeric() && !f.IsProperty() { // a tuple keeps argMax from passing over a null
@@ -84,7 +85,8 @@ func (p *Plan) Newcomers(selector query.EventSelector) string {
 			WHERE day >= $from AND $has_event AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`, parts)
 	}
 	return p.Filtered(p.Filters.OnUsers()).firstEvents(
-		p.SQL("$period AS period, user, day AS first_day, precedence AS first_precedence", nil), p.SQL("$is_new AND $has_event", parts))
+		p.SQL("$period AS period, user, day AS first_day, precedence AS first_precedence", nil),
+		p.SQL("$is_new AND $has_event", parts))
 }
 
 // firstEvents is SQL for some columns, and then the breakdown's aliases, of the users' first events ever that
@@ -131,7 +133,8 @@ func (p *Plan) HasEvent() string {
 	if len(p.Filters.OnEvents()) == 0 {
 		return "1"
 	}
-	return p.SQL("$key IN (SELECT $key FROM ($days))", Parts{"key": userAnd(p.SQL("$period", nil)), "days": p.DaysWithEvent()})
+	return p.SQL("$key IN (SELECT $key FROM ($days))",
+		Parts{"key": userAnd(p.SQL("$period", nil)), "days": p.DaysWithEvent()})
 }
 
 // DaysWithEvent is SQL for the day and user of the events that pass all the filters on anything but dimensions.

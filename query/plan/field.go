@@ -2,6 +2,7 @@ package plan
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"footfall/query"
@@ -19,13 +20,15 @@ type FieldSet struct {
 
 // EventFields are the fields of an event, and SessionFields those of reports about sessions.
 var (
-	EventFields   = FieldSet{Listed: query.EventFields, Source: Events, Properties: true, UserProperties: true, Segments: true}
+	EventFields = FieldSet{
+		Listed: query.EventFields, Source: Events, Properties: true, UserProperties: true, Segments: true,
+	}
 	SessionFields = EventFields.With(query.IsNewField)
 )
 
 // With returns the set with more fields.
 func (s FieldSet) With(more ...query.Field) FieldSet {
-	s.Listed = append(s.Listed[:len(s.Listed):len(s.Listed)], more...)
+	s.Listed = slices.Concat(s.Listed, more)
 	return s
 }
 
@@ -36,7 +39,8 @@ func (s FieldSet) Has(name string) bool {
 		s.UserProperties && strings.HasPrefix(name, query.UserPropertyPrefix)
 }
 
-// Field finds a field of a set by its name, with the type that the catalogue gives it. An unknown name is a query.Problem.
+// Field finds a field of a set by its name, with the type that the catalogue gives it. An unknown name is a
+// query.Problem.
 func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.Field, error) {
 	if field, listed := set.Listed.Find(name); listed {
 		return field, nil

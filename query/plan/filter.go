@@ -54,7 +54,7 @@ func (p *Plan) anyElement(list string, comparisons []query.Comparison) string {
 	if first.Relation != query.Equals || slices.ContainsFunc(first.Operands, mayBeRewritten.MatchString) {
 		return sql
 	}
-	found := joined(append(first.Operands[:len(first.Operands):len(first.Operands)], `\`), " OR ", func(part string) string {
+	found := joined(append([]string{`\`}, first.Operands...), " OR ", func(part string) string {
 		return "position(" + list + ", " + p.Bind(part) + ") > 0"
 	})
 	return "(" + found + " AND " + sql + ")"
@@ -131,5 +131,6 @@ func (p *Plan) compareWrittenNumber(text string, c query.Comparison) string {
 	if c.Relation != query.Equals {
 		return p.compareText(text, c)
 	}
-	return canonicalNumber(text) + " IN " + joined(c.Operands, ", ", func(o string) string { return canonicalNumber(p.Bind(o)) })
+	return canonicalNumber(text) + " IN " + joined(c.Operands, ", ",
+		func(o string) string { return canonicalNumber(p.Bind(o)) })
 }

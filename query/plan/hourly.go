@@ -48,7 +48,8 @@ func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Ho
 		// Active users never lag, since the events answer for the days that have changed.
 		built, changed := h.sessions.manifest.Divide(p.From, p.To)
 		if changed != "" {
-			planned.ActiveHours = p.SQL("SELECT user, day, hour $by_values FROM events WHERE $changed AND $filters", Parts{"changed": changed})
+			planned.ActiveHours = p.SQL("SELECT user, day, hour $by_values FROM events WHERE $changed AND $filters",
+				Parts{"changed": changed})
 		}
 		selects = append(selects, h.fromSums([]string{"none", "platform", "version"}[split], built)...)
 	}

@@ -45,7 +45,8 @@ func (p *Plan) contains(column, text string) string {
 // their last_day and their active_days.
 const ChosenUsers = `
 	SELECT user, day, time, precedence, last_day, active_days FROM first_events AS firsts FINAL JOIN (
-		SELECT user, toDate(max(word * 64 + arrayMax(bitPositionsToArray(bits)))) AS last_day, sum(bitCount(bits)) AS active_days
+		SELECT user, toDate(max(word * 64 + arrayMax(bitPositionsToArray(bits)))) AS last_day,
+			sum(bitCount(bits)) AS active_days
 		FROM day_masks FINAL WHERE user IN chosen GROUP BY user
 	) AS activity USING user WHERE user IN chosen`
 
@@ -89,7 +90,8 @@ func (p *Plan) Buyers(text string) string {
 		condition += " AND buyer IN (" + p.buyers.BuyersSQL(p.Filtered(others).Users("")) + ")"
 	}
 	if text != "" {
-		condition += " AND (" + p.contains("buyer_id", text) + " OR buyer IN (" + p.buyers.BuyersSQL(p.usersNamed(text)) + "))"
+		condition += " AND (" + p.contains("buyer_id", text) + " OR buyer IN (" + p.buyers.BuyersSQL(p.usersNamed(text)) +
+			"))"
 	}
 	return "SELECT buyer FROM (SELECT buyer, name AS buyer_id FROM (" + p.ChosenBuyers() + ")) WHERE " + condition
 }

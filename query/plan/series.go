@@ -31,6 +31,11 @@ func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) 
 			return Series{rows, "sum(events)"}, nil
 		}
 	}
+	return p.measured(metric), nil
+}
+
+// measured plans a metric that reads the events one by one.
+func (p *Plan) measured(metric query.Metric) Series {
 	function, argument := p.function(metric)
 	detail, columns, amount := EachEvent, "day", function("", "")
 	if metric.Measure.Unit == query.Users {
@@ -39,11 +44,11 @@ func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) 
 		columns, amount = "day, "+argument+" AS measured", finish(metric.Measure, function("", "measured"))
 	}
 	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
-		return Series{p.Events(detail, metric.Events, columns, metric.Field), amount}, nil
+		return Series{p.Events(detail, metric.Events, columns, metric.Field), amount}
 	}
-	stored := p.storedKeys()
+	stored, uses := p.storedKeys(), append(query.Fields{metric.Field}, p.By...)
 	parts := Parts{
-		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, append(query.Fields{metric.Field}, p.By...)...),
+		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, uses...),
 		"groups": stored.groups, "names": stored.names, "part": function("State", "measured"), "parts": "part",
 	}
 	switch {
@@ -56,8 +61,9 @@ func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) 
 	}
 	return Series{p.SQL(`
 		SELECT day, $parts $by FROM (
-			SELECT start AS day, part $groups FROM (SELECT $period AS start, $part AS part $names FROM ($rows) GROUP BY start $names)
-		)`, parts), amount}, nil
+			SELECT start AS day, part $groups FROM (SELECT $period AS start, $part AS part $names FROM ($rows)
+			GROUP BY start $names)
+		)`, parts), amount}
 }
 
 // isCostlyToGroup is true where a key takes work for each row. The rows are then first aggregated by their values
@@ -99,20 +105,24 @@ func (p *Plan) storedKeys() (keys storedKeys) {
 
 // summed is SQL for day, events and the breakdown from the daily sums, or empty if they cannot answer.
 func (p *Plan) summed(selector query.EventSelector) string {
-	filtered := p.Filtered(selector.Where(p.Filters...).Conditions())
-	fields, counts := filtered.Fields().Without(query.EventField.Name), "SELECT day, $count AS events $by_values FROM $table AND $filters"
-	fromEvents := filtered.SQL(counts, Parts{"count": "toUInt64(1)", "table": "events WHERE 1"})
+	p = p.Filtered(selector.Where(p.Filters...).Conditions())
+	fields := p.Fields().Without(query.EventField.Name)
+	counts := func(p *Plan, count, rows string) string {
+		return p.SQL("SELECT day, $count AS events $by_values FROM $rows AND $filters", Parts{"count": count, "rows": rows})
+	}
+	fromEvents := counts(p, "toUInt64(1)", "events WHERE 1")
 	switch {
 	case !p.Until.IsZero():
 		return ""
 	case len(fields.Without("page")) == 0:
-		return p.divided(p.index, filtered.SQL(counts, Parts{"count": "events", "table": "event_sums WHERE 1"}), fromEvents)
+		return p.divided(p.index, counts(p, "events", "event_sums WHERE 1"), fromEvents)
+	case p.isSummed(fields[0]) && len(fields.Without(fields[0].Name)) == 0:
+		sums, _ := p.asValue(fields[0])
+		return p.divided(p.index, counts(sums, "events", "property_sums WHERE name = "+p.Bind(fields[0].Source)), fromEvents)
 	}
-	field := fields[0]
-	if column := p.column(field); field.Origin != query.Property || !column.Summed || column.Moving || len(fields.Without(field.Name)) > 0 {
-		return ""
-	}
-	filtered, _ = filtered.asValue(field)
-	fromSums := filtered.SQL(counts, Parts{"count": "events", "table": "property_sums WHERE name = " + p.Bind(field.Source)})
-	return p.divided(p.index, fromSums, fromEvents)
+	return ""
+}
+
+func (p *Plan) isSummed(f query.Field) bool {
+	return f.Origin == query.Property && p.column(f).Summed && !p.column(f).Moving
 }

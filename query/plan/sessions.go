@@ -60,7 +60,8 @@ func (s *Sessions) Rows(columns string) string {
 			p.SQL("first_key IN (SELECT $key FROM session_rows WHERE $current)", parts))
 		parts["join"] = p.SQL("LEFT ANY JOIN ($firsts) AS firsts ON $key = first_key", parts)
 	}
-	return p.SQL("SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event", parts)
+	return p.SQL("SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event",
+		parts)
 }
 
 func onlyOnName(filters query.Filters) bool {

@@ -26,8 +26,9 @@ const (
 func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, others []string) ([]Suggestion, error) {
 	p = p.GroupedBy(field)
 	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows)}
-	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " + p.oneOf("suggestion", append(others, "")) + ")"
-	if parts["rows"] = p.summed(query.Events()); parts["rows"] != "" && p.source == Events {
+	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " +
+		p.oneOf("suggestion", append(others, "")) + ")"
+	if parts["rows"] = p.summed(query.Events()); p.source == Events && parts["rows"] != "" {
 		return p.mostCommon(ctx, parts)
 	}
 	parts["rows"] = p.SQL("SELECT 1 AS events $by_values FROM $source WHERE $range LIMIT $most", parts)
@@ -36,7 +37,8 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 	}
 	// What is rare may lie beyond the sample.
 	parts["rows"] = p.SQL(`
-		WITH toString(by0) AS suggestion SELECT 1 AS events $by_values FROM $source WHERE $range AND $fits LIMIT $most`, parts)
+		WITH toString(by0) AS suggestion SELECT 1 AS events $by_values FROM $source
+		WHERE $range AND $fits LIMIT $most`, parts)
 	return p.mostCommon(ctx, parts)
 }
 

@@ -22,7 +22,8 @@ func Run(ctx context.Context, project *store.Project, sql string) (*report.Table
 	table := &report.Table{Meta: report.Meta{Project: project.Name, Timezone: project.Timezone}}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	rows, err := project.DB.Query(clickhouse.WithSettings(ctx, clickhouse.Settings{"readonly": 2, "asterisk_include_alias_columns": 1}), sql)
+	rows, err := project.DB.Query(clickhouse.WithSettings(ctx,
+		clickhouse.Settings{"readonly": 2, "asterisk_include_alias_columns": 1}), sql)
 	if errors.Is(err, io.EOF) { // a statement without a result
 		return table, nil
 	} else if err != nil {
@@ -30,7 +31,8 @@ func Run(ctx context.Context, project *store.Project, sql string) (*report.Table
 	}
 	defer rows.Close()
 	for _, column := range rows.ColumnTypes() {
-		table.Columns = append(table.Columns, report.Column{Name: column.Name(), Label: column.Name(), Type: typeOf(column.DatabaseTypeName())})
+		table.Columns = append(table.Columns, report.Column{Name: column.Name(), Label: column.Name(),
+			Type: typeOf(column.DatabaseTypeName())})
 	}
 	for rows.Next() {
 		if len(table.Rows) == report.MaxRowsInMemory {

@@ -65,7 +65,8 @@ func (s eventSummary) people(ctx context.Context, q *report.Query, c *report.Cou
 	if err != nil {
 		return nil, err
 	}
-	return c.UsersOf(ctx, q.Plan, events, c.Is(q.Plan, s.keys[0].name, "key0")+" AND "+c.Is(q.Plan, s.keys[1].name, "key1"))
+	return c.UsersOf(ctx, q.Plan, events, c.Is(q.Plan, s.keys[0].name, "key0")+" AND "+c.Is(q.Plan, s.keys[1].name,
+		"key1"))
 }
 
 func (s eventSummary) run(ctx context.Context, q *report.Query) (*report.Table, error) {

@@ -30,7 +30,8 @@ var Favorites = report.Report{
 func favoriteParts(q *report.Query) plan.Parts {
 	p := q.Plan
 	rated := query.Events().Where(query.Holds("value IS NOT NULL AND item != '' AND user != 0"))
-	parts := plan.Parts{"top": q.Text("top"), "events": "(" + p.Events(plan.WholeEvents, rated, "user, user_id, item, value") + ")"}
+	parts := plan.Parts{"top": q.Text("top"), "events": "(" +
+		p.Events(plan.WholeEvents, rated, "user, user_id, item, value") + ")"}
 	if q.Text("list") == "users" && !q.Given("sort") {
 		// Every user has a row, so a page needs the scores of no more users than it has rows.
 		parts["most"] = strconv.Itoa(q.PageEnd())
@@ -58,14 +59,17 @@ func favorites(ctx context.Context, q *report.Query) (*report.Table, error) {
 	item, parts := report.Column{Name: "item", Label: "Item", Type: report.Text, Key: true}, favoriteParts(q)
 	if q.Text("list") == "items" {
 		return q.SelectPage(ctx, q.Columns([]report.Column{item},
-			report.Column{Name: "fans", Label: "Favourite of", Type: report.Integer, Help: "Users who have the item among their best."},
+			report.Column{Name: "fans", Label: "Favourite of", Type: report.Integer,
+				Help: "Users who have the item among their best."},
 			report.Column{Name: "users", Label: "Users", Type: report.Integer, Help: "Users who gave the item any value."},
-			report.Column{Name: "score", Label: "Score", Type: report.Number, Help: "Sum of the values of all events with the item."}),
+			report.Column{Name: "score", Label: "Score", Type: report.Number,
+				Help: "Sum of the values of all events with the item."}),
 			q.Plan.SQL("SELECT item $by, countIf(is_best) AS fans, count(), sum(score) AS total FROM ($scores) GROUP BY item $by", parts),
 			"fans DESC, total DESC, item $by_order")
 	}
 	return q.SelectPage(ctx, q.Columns([]report.Column{report.UserColumn, item},
-		report.Column{Name: "score", Label: "Score", Type: report.Number, Help: "Sum of the values of the user's events with the item."}),
+		report.Column{Name: "score", Label: "Score", Type: report.Number,
+			Help: "Sum of the values of the user's events with the item."}),
 		q.Plan.SQL(`
 			SELECT name, item $by, score FROM (SELECT * FROM ($scores) WHERE is_best) AS best
 			JOIN (SELECT user, any(user_id) AS name FROM $events GROUP BY user) AS names USING user`, parts),

@@ -21,8 +21,9 @@ var Hourly = report.Report{
 			Help: "What to count. All by default.",
 		},
 		report.Param{
-			Name: "split", Label: "Rows for", Kind: report.ChoiceParam, Default: "version", Choices: []string{"version", "platform", "none"},
-			Help: "A row for each platform and version, for each platform, or one for all. What is not split is null.",
+			Name: "split", Label: "Rows for", Kind: report.ChoiceParam, Default: "version",
+			Choices: []string{"version", "platform", "none"},
+			Help:    "A row for each platform and version, for each platform, or one for all. What is not split is null.",
 		}),
 	Run:    hourly,
 	People: report.People{Counts: hourCounts(), Applies: hourCountsUsers, Find: hourlyPeople},
@@ -37,7 +38,8 @@ var (
 func hourlyColumns(q *report.Query) []report.Column {
 	columns := []report.Column{{Name: "kpi", Label: "Figure", Type: report.Text, Key: true}}
 	for hour := range 24 {
-		columns = append(columns, report.Column{Name: fmt.Sprintf("hour%02d", hour), Label: fmt.Sprintf("%02d", hour), Type: report.Number})
+		columns = append(columns, report.Column{Name: fmt.Sprintf("hour%02d", hour), Label: fmt.Sprintf("%02d", hour),
+			Type: report.Number})
 	}
 	return q.Columns([]report.Column{
 		report.DayColumn,

@@ -80,7 +80,8 @@ const nowhere = 0
 
 // parsePaths reads a query to the paths report.
 func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
-	p = &pathWalk{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: q.Plan.NewGroups(), patterns: slices.Clone(q.List("group"))}
+	p = &pathWalk{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: q.Plan.NewGroups(),
+		patterns: slices.Clone(q.List("group"))}
 	anchor := func(param string) uint32 {
 		if !q.Given(param) {
 			return nowhere
@@ -98,7 +99,8 @@ func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 }
 
 // Walk calls visit with each session's path, up to the page after the last step. The user is 0 unless asked for.
-func (p *pathWalk) Walk(ctx context.Context, withUsers bool, visit func(user uint64, group uint32, path []uint32)) error {
+func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
+	visit func(user uint64, group uint32, path []uint32)) error {
 	var users proto.ColUInt64
 	stored := stream.Texts{Text: stream.NewText(&stream.Dictionary{})}
 	results, columns := proto.Results{{Data: &stored}}, p.q.Text("over")

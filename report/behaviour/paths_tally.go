@@ -117,8 +117,10 @@ func paths(ctx context.Context, q *report.Query) (*report.Table, error) {
 	table := &report.Table{Columns: q.Columns(nil,
 		report.Column{Name: "step", Label: "Step", Type: report.Integer, Key: true},
 		report.Column{Name: "source", Label: "From", Type: report.Text, Key: true},
-		report.Column{Name: "target", Label: "To", Type: report.Text, Key: true, Help: "The next page, or null where the session ended."},
-		report.Column{Name: "sessions", Label: "Sessions", Type: report.Integer, Help: "Sessions that went this way at this step."})}
+		report.Column{Name: "target", Label: "To", Type: report.Text, Key: true,
+			Help: "The next page, or null where the session ended."},
+		report.Column{Name: "sessions", Label: "Sessions", Type: report.Integer,
+			Help: "Sessions that went this way at this step."})}
 	p.Groups.Sort(t.groups, func(group uint32) int64 { return t.flows[group].sessions })
 	for _, group := range t.groups {
 		table.Rows = append(table.Rows, t.rows(p.Groups.Cells(group), t.flows[group])...)
@@ -146,7 +148,8 @@ func (t *pathTally) rows(group []any, f flow) (rows [][]any) {
 		order := plan.UpTo(len(totals))
 		slices.SortFunc(order, func(i, j uint32) int {
 			a, b := folded.Pairs[i], folded.Pairs[j]
-			return cmp.Or(cmp.Compare(totals[j], totals[i]), t.compareNames(a.First(), b.First()), t.compareNames(a.Second(), b.Second()))
+			return cmp.Or(cmp.Compare(totals[j], totals[i]), t.compareNames(a.First(), b.First()),
+				t.compareNames(a.Second(), b.Second()))
 		})
 		for _, i := range order {
 			l := folded.Pairs[i]
@@ -166,7 +169,8 @@ type folding struct {
 }
 
 func newFolding(p *pathWalk, other uint32) folding {
-	return folding{pathWalk: p, other: other, visits: make([]int64, len(p.Names.Values)), shownAs: make([]uint32, len(p.Names.Values))}
+	return folding{pathWalk: p, other: other, visits: make([]int64, len(p.Names.Values)),
+		shownAs: make([]uint32, len(p.Names.Values))}
 }
 
 func (f *folding) visit(page uint32, sessions int64) {

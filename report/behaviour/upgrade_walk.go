@@ -72,7 +72,8 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 			period := w.p.Shift(calendar.Day(events[i].Time>>48), 0)
 			for _, group := range w.rows.Groups.Elements(now.group) {
 				row := w.rows.Number(period, group)
-				visit(upgrade{events[i].User, now.seq, events[i].Time, row, w.versions.Values[previous], w.versions.Values[now.version]})
+				visit(upgrade{events[i].User, now.seq, events[i].Time, row, w.versions.Values[previous],
+					w.versions.Values[now.version]})
 			}
 		}
 	}, w.source(ctx, before, false), w.source(ctx, w.p, true))

@@ -49,7 +49,8 @@ func upgrades(ctx context.Context, q *report.Query) (*report.Table, error) {
 	}
 	found := walk.rows
 	table := &report.Table{Columns: q.Columns(append([]report.Column{report.DayColumn}, versionColumns...),
-		report.Column{Name: "users", Label: "Users", Type: report.Integer, Help: "Users with an event on a higher version than their previous one."})}
+		report.Column{Name: "users", Label: "Users", Type: report.Integer,
+			Help: "Users with an event on a higher version than their previous one."})}
 	for _, m := range slices.SortedFunc(maps.Keys(users), func(a, b move) int {
 		return cmp.Or(cmp.Compare(found.Period(a.row), found.Period(b.row)), cmp.Compare(users[b], users[a]),
 			cmp.Compare(a.from, b.from), cmp.Compare(a.to, b.to), found.Groups.Compare(found.Group(a.row), found.Group(b.row)))
@@ -74,7 +75,8 @@ func upgraders(ctx context.Context, q *report.Query, c *report.Count) (users []u
 
 func upgradeRows(ctx context.Context, q *report.Query) (*report.Table, error) {
 	found, _ := ext.NewTable("upgraded", // neither this nor appending can fail for these types
-		ext.Column("user", "UInt64"), ext.Column("at", "Int64"), ext.Column("seq", "UInt64"), ext.Column("previous", "String"))
+		ext.Column("user", "UInt64"), ext.Column("at", "Int64"), ext.Column("seq", "UInt64"),
+		ext.Column("previous", "String"))
 	walk := newUpgradeWalk(q.Plan)
 	walk.eachEvent = true
 	if err := walk.run(ctx, func(u upgrade) { _ = found.Append(u.user, u.at, u.seq, u.from) }); err != nil {

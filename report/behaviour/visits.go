@@ -24,7 +24,8 @@ var Visits = report.Report{
 
 var visitColumns = []report.Column{
 	{Name: "visitors", Label: "Visitors", Type: report.Integer, Help: "Distinct users with such a session."},
-	{Name: "sessions", Label: "Sessions", Type: report.Integer, Help: "Sessions with a page view, on the day on which they start."},
+	{Name: "sessions", Label: "Sessions", Type: report.Integer,
+		Help: "Sessions with a page view, on the day on which they start."},
 	{Name: "page_views", Label: "Page views", Type: report.Integer, Help: "Page views in those sessions."},
 	{Name: "duration_seconds", Label: "Total time", Type: report.Seconds, Help: "The sessions' durations added up."},
 	{Name: "avg_duration_seconds", Label: "Time per session", Type: report.Seconds, Help: "Mean duration of a session."},
@@ -57,7 +58,8 @@ func visits(ctx context.Context, q *report.Query) (*report.Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	columns, margin := q.Columns([]report.Column{report.PeriodColumn}, append(slices.Clip(visitColumns), report.CompleteColumn)...), 0
+	columns, margin := q.Columns([]report.Column{report.PeriodColumn},
+		append(slices.Clip(visitColumns), report.CompleteColumn)...), 0
 	if q.Plan.Interval == query.Whole { // the period's columns appear only when the range is cut into periods
 		margin = 1
 	}
@@ -65,7 +67,8 @@ func visits(ctx context.Context, q *report.Query) (*report.Table, error) {
 	return q.PageOf(columns[margin:len(columns)-margin], order, func(row uint32) []any {
 		s, seconds := sums[row], float64(sums[row].ms)/1000
 		return append(rows.Key(row), s.visitors, s.sessions, s.pageViews, seconds,
-			report.Ratio(seconds, float64(s.sessions)), report.Ratio(s.pageViews, s.sessions), s.bounces, report.Ratio(s.bounces, s.sessions), rows.Complete(row),
+			report.Ratio(seconds, float64(s.sessions)), report.Ratio(s.pageViews, s.sessions), s.bounces,
+			report.Ratio(s.bounces, s.sessions), rows.Complete(row),
 		)[margin : len(columns)-margin]
 	})
 }
@@ -77,7 +80,8 @@ func sumVisits(ctx context.Context, p *plan.Plan, sessions *plan.Sessions, rows 
 	)
 	rows.AddEmpty()
 	results, keys := rows.Results(proto.Results{{Data: &users}, {Data: &durations}, {Data: &pageViews}}, "$period")
-	sql := "SELECT user, duration_ms, page_views" + keys + " FROM (" + sessions.Rows("day, user, page_views, duration_ms") + ") WHERE page_views > 0"
+	sql := "SELECT user, duration_ms, page_views" + keys + " FROM (" +
+		sessions.Rows("day, user, page_views, duration_ms") + ") WHERE page_views > 0"
 	parts := make([][]visitSums, stream.Workers)
 	err := visitScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[visit]) {
 		sums := plan.Grown(&parts[worker], rows.Count())
@@ -104,7 +108,8 @@ func sumVisits(ctx context.Context, p *plan.Plan, sessions *plan.Sessions, rows 
 	for _, sums := range parts[1:] {
 		for row, s := range sums {
 			t := totals[row]
-			totals[row] = visitSums{t.visitors + s.visitors, t.sessions + s.sessions, t.pageViews + s.pageViews, t.ms + s.ms, t.bounces + s.bounces, 0}
+			totals[row] = visitSums{t.visitors + s.visitors, t.sessions + s.sessions, t.pageViews + s.pageViews, t.ms + s.ms,
+				t.bounces + s.bounces, 0}
 		}
 	}
 	return totals, nil

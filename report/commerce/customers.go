@@ -18,7 +18,8 @@ var Customers = report.Report{
 // fifthsSQL gives the greatest value of each of the four lower fifths. Each level lies a hair below its
 // fifth, so that of 10 buyers the second is picked and not the third.
 func fifthsSQL(column string) string {
-	return "quantilesExact(0.1999999999, 0.3999999999, 0.5999999999, 0.7999999999)(" + column + ") AS " + column + "_fifths"
+	return "quantilesExact(0.1999999999, 0.3999999999, 0.5999999999, 0.7999999999)(" + column + ") AS " + column +
+		"_fifths"
 }
 
 // scoreSQL is from 1 to 5, and the same for equal values.
@@ -33,8 +34,10 @@ func customers(ctx context.Context, q *shopQuery) (*report.Table, error) {
 		return report.Column{Name: name, Label: label, Type: report.Integer, Help: help}
 	}
 	columns := q.Columns([]report.Column{report.KeyOf(buyerField)},
-		report.Column{Name: "first_order", Label: "First order", Type: report.Date, Help: "The day of the first order in the range."},
-		report.Column{Name: "last_order", Label: "Last order", Type: report.Date, Help: "The day of the last order in the range."},
+		report.Column{Name: "first_order", Label: "First order", Type: report.Date,
+			Help: "The day of the first order in the range."},
+		report.Column{Name: "last_order", Label: "Last order", Type: report.Date,
+			Help: "The day of the last order in the range."},
 		orderCount.Column, orderAmount.Column,
 		score("recency", "Recency", "5 for the fifth of buyers who ordered most recently, down to 1."),
 		score("frequency", "Frequency", "5 for the fifth of buyers with the most orders, down to 1."),
@@ -52,7 +55,8 @@ func customers(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	}
 	parts["buyers"] = q.Plan.SQL(`
 		buyer, min(day) AS earliest, max(day) AS latest, count() AS placed, sum($amount) AS spent $by_values
-		FROM $orders WHERE $range AND $filters AND buyer != 0 GROUP BY buyer $by`, plan.Parts{"amount": q.amountSQL(), "orders": q.Plan.Rows(orders)})
+		FROM $orders WHERE $range AND $filters AND buyer != 0
+		GROUP BY buyer $by`, plan.Parts{"amount": q.amountSQL(), "orders": q.Plan.Rows(orders)})
 	return q.SelectPage(ctx, columns, q.Plan.SQL(`
 		SELECT name $by, earliest, latest, placed, spent, $scores, buyer
 		FROM (SELECT any(buyer_id) AS name, $buyers $page) AS each

@@ -28,13 +28,15 @@ var (
 )
 
 // orderFields describe an order, and so also its lines, payments and refunds.
-var orderFields = plan.FieldSet{Source: plan.Orders, Properties: true, Segments: true, Listed: slices.Concat(query.Fields{
-	provinceField, statusField,
-	{Name: "stage", Label: "Stage", Type: query.Text, Source: `transform(status, ['1001', '1002', '1003', '1004', '1005', '1006'],
+var orderFields = plan.FieldSet{Source: plan.Orders, Properties: true, Segments: true,
+	Listed: slices.Concat(query.Fields{
+		provinceField, statusField,
+		{Name: "stage", Label: "Stage", Type: query.Text,
+			Source: `transform(status, ['1001', '1002', '1003', '1004', '1005', '1006'],
 		['placed', 'paid', 'cancelled', 'finished', 'refund_requested', 'refunded'], status)`},
-	textField("payment_way", "Payment method"), textField("gender", "Gender"), textField("user_level", "User level"),
-	currencyField, buyerField, orderField,
-}, query.EventFields.Dimensions())}
+		textField("payment_way", "Payment method"), textField("gender", "Gender"), textField("user_level", "User level"),
+		currencyField, buyerField, orderField,
+	}, query.EventFields.Dimensions())}
 
 // productFields differ between the lines of one order.
 var productFields = query.Fields{
@@ -44,7 +46,8 @@ var productFields = query.Fields{
 }
 
 var (
-	lineFields   = plan.FieldSet{Source: plan.OrderLines, Properties: true, Segments: true, Listed: slices.Concat(productFields, orderFields.Listed)}
+	lineFields = plan.FieldSet{Source: plan.OrderLines, Properties: true, Segments: true,
+		Listed: slices.Concat(productFields, orderFields.Listed)}
 	couponFields = plan.FieldSet{Source: plan.Coupons, Segments: true, Listed: query.Fields{couponField, couponIDField}}
 )
 

@@ -27,16 +27,19 @@ var OrderFlow = report.Report{
 var Milestones = []report.Column{
 	{Name: "placed", Label: "Placed", Type: report.Time}, {Name: "paid", Label: "Paid", Type: report.Time},
 	{Name: "cancelled", Label: "Cancelled", Type: report.Time}, {Name: "finished", Label: "Finished", Type: report.Time},
-	{Name: "refund_requested", Label: "Refund requested", Type: report.Time}, {Name: "refunded", Label: "Refunded", Type: report.Time},
+	{Name: "refund_requested", Label: "Refund requested", Type: report.Time},
+	{Name: "refunded", Label: "Refunded", Type: report.Time},
 }
 
-var closedOnColumn = report.Column{Name: "closed_on", Label: "Closed on", Type: report.Date, Help: "The day after which it can no longer change. Empty while it is open."}
+var closedOnColumn = report.Column{Name: "closed_on", Label: "Closed on", Type: report.Date,
+	Help: "The day after which it can no longer change. Empty while it is open."}
 
 // daysToReturn is how long after it finished an order can still be refunded.
 const daysToReturn = 7
 
-// milestonesSQL names each milestone as it is known at the end of the range, and expired for an order that ran out unpaid.
-// An order whose status or later milestones show that it was paid has not expired, even if the time of payment is unknown.
+// milestonesSQL names each milestone as it is known at the end of the range, and expired for an order that ran out
+// unpaid. An order whose status or later milestones show that it was paid has not expired, even if the time of payment
+// is unknown.
 func (q *shopQuery) milestonesSQL() string {
 	named := []string{"time AS placed"}
 	for _, milestone := range Milestones[1:] {
@@ -44,25 +47,29 @@ func (q *shopQuery) milestonesSQL() string {
 	}
 	return "WITH " + strings.Join(named, ", ") + fmt.Sprintf(`,
 		paid IS NOT NULL OR ifNull(%s IS NOT NULL, 0)
-			OR paid_at IS NULL AND (status IN ('1002', '1004', '1005', '1006') OR coalesce(finished, refund_requested, refunded) IS NOT NULL) AS was_paid,
+			OR paid_at IS NULL AND (status IN ('1002', '1004', '1005', '1006')
+				OR coalesce(finished, refund_requested, refunded) IS NOT NULL) AS was_paid,
 		if(was_paid OR cancelled IS NOT NULL OR expires_at > fromUnixTimestamp64Milli(%d, 'UTC'), NULL, %s) AS expired`,
 		q.knownSQL("callback_at"), q.Plan.Now.UnixMilli(), q.knownSQL("expires_at"))
 }
 
 func orderFlow(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	q.orphansOf = []string{"order_info", "order_status_log"}
-	columns := slices.Concat([]report.Column{report.KeyOf(orderField)}, Milestones, []report.Column{closedOnColumn, orderAmount.Column})
+	columns := slices.Concat([]report.Column{report.KeyOf(orderField)}, Milestones,
+		[]report.Column{closedOnColumn, orderAmount.Column})
 	parts := plan.Parts{
 		"milestones": q.milestonesSQL(), "page": q.pageDays(orders, "placed"), "orders": q.Plan.Rows(orders),
 		"last": min(q.Plan.To, q.Plan.Today()).SQL(), "currency": "", "amount": q.amountSQL(),
-		"ended": q.daySQL("coalesce(cancelled, refunded, expired)"), "kept": fmt.Sprintf("%s + %d", q.daySQL("finished"), daysToReturn),
+		"ended": q.daySQL("coalesce(cancelled, refunded, expired)"),
+		"kept":  fmt.Sprintf("%s + %d", q.daySQL("finished"), daysToReturn),
 	}
 	if q.hasCurrencies() {
 		columns, parts["currency"] = append(columns, report.KeyOf(currencyField)), ", currency"
 	}
 	table, err := q.SelectPage(ctx, columns, q.Plan.SQL(`
 		$milestones, coalesce($ended, if(refund_requested IS NULL, $kept, NULL)) AS closing
-		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL), $amount $currency
+		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL),
+			$amount $currency
 		FROM $orders WHERE $range AND $filters AND $page`, parts), "placed, length(order_id), order_id"+parts["currency"])
 	if err != nil || !q.Bool("flow") {
 		return table, err
@@ -132,7 +139,8 @@ func movedSQL(chain []string) string {
 	return sql
 }
 
-// flowPeople finds the buyers of all orders, of those that reached the key milestone, or of those that did so straight from after.
+// flowPeople finds the buyers of all orders, of those that reached the key milestone, or of those that did so straight
+// from after.
 func flowPeople(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, error) {
 	milestone, narrowed := c.Text("milestone")
 	after, moved := c.Text("after")

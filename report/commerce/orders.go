@@ -13,7 +13,8 @@ var whole = report.IntervalParam(query.Whole)
 
 // Orders counts orders, payments and refunds.
 var Orders = breakdown{"amount", []measure{
-	orderCount, buyersOf(orders), orderAmount, orderOriginal, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount,
+	orderCount, buyersOf(orders), orderAmount, orderOriginal, orderDiscount, paymentCount, paidAmount, refundCount,
+	refundedAmount,
 }, prepareOrders}.declare(report.Report{
 	Name: "orders", Title: "Orders", Params: report.Shared(whole),
 	Summary: "What was paid, ordered and refunded, and by how many buyers.",
@@ -84,7 +85,8 @@ func (q *shopQuery) firstLineSQL() string {
 
 var nameTables = map[string][]string{
 	"brand": {"sku_info", "base_trademark"}, "spu": {"sku_info", "spu_info"}, "category3": {"sku_info", "base_category3"},
-	"category2": {"sku_info", "base_category3", "base_category2"}, "category1": {"sku_info", "base_category3", "base_category2", "base_category1"},
+	"category2": {"sku_info", "base_category3", "base_category2"},
+	"category1": {"sku_info", "base_category3", "base_category2", "base_category1"},
 }
 
 // noteMissingNames explains a breakdown whose values are all empty.

@@ -12,7 +12,8 @@ import (
 type finder func(context.Context, *shopQuery, *report.Count) ([]uint64, error)
 
 func (find finder) behind(counts map[string]string) report.People {
-	return report.People{Counts: counts, Find: func(ctx context.Context, asked *report.Query, c *report.Count) ([]uint64, error) {
+	return report.People{Counts: counts, Find: func(ctx context.Context, asked *report.Query, c *report.Count) ([]uint64,
+		error) {
 		q, err := newQuery(ctx, asked)
 		if err != nil {
 			return nil, err

@@ -14,8 +14,9 @@ var Repurchase = report.Report{
 	Summary: "How many buyers bought more than once in the range.",
 	People:  finder(repurchasers).behind(map[string]string{"buyers": "Buyers", "repeat_buyers": "Repeat buyers"}),
 	Params: withRange(report.FilterBy, breakDownBy("brand"), report.Param{
-		Name: "count", Label: "Two or more", Kind: report.ChoiceParam, Default: "orders", Choices: []string{"orders", "lines", "days"},
-		Help: "What a repeat buyer has two or more of: orders, order lines, or days with an order.",
+		Name: "count", Label: "Two or more", Kind: report.ChoiceParam, Default: "orders",
+		Choices: []string{"orders", "lines", "days"},
+		Help:    "What a repeat buyer has two or more of: orders, order lines, or days with an order.",
 	}),
 	Fields: report.Always(lineFields), Run: runner(repurchase).answer,
 }
@@ -35,8 +36,10 @@ func repurchase(ctx context.Context, q *shopQuery) (*report.Table, error) {
 		parts["counts"] = "nullIf(count(), count()) AS total, total AS repeated"
 	}
 	columns := q.Columns(nil, buyersOf(lines).Column,
-		report.Column{Name: "repeat_buyers", Label: "Repeat buyers", Type: report.Integer, Help: "Buyers who bought twice or more in the range."},
-		report.Column{Name: "rate", Label: "Repurchase rate", Type: report.Rate, Help: "Repeat buyers as a share of all buyers."})
+		report.Column{Name: "repeat_buyers", Label: "Repeat buyers", Type: report.Integer,
+			Help: "Buyers who bought twice or more in the range."},
+		report.Column{Name: "rate", Label: "Repurchase rate", Type: report.Rate,
+			Help: "Repeat buyers as a share of all buyers."})
 	if by := q.Plan.SQL("$by", nil); by != "" {
 		parts["keys"], parts["group"] = by[1:]+",", "GROUP BY "+by[1:]
 	}
@@ -44,7 +47,8 @@ func repurchase(ctx context.Context, q *shopQuery) (*report.Table, error) {
 		"total DESC $by_order")
 }
 
-// eachBuyer is SQL for a row for each buyer and breakdown. Where a product matters, buyersOfProducts counts them faster.
+// eachBuyer is SQL for a row for each buyer and breakdown. Where a product matters, buyersOfProducts counts them
+// faster.
 func (q *shopQuery) eachBuyer() string {
 	parts := plan.Parts{"source": q.Plan.Rows(orders), "repeats": "count() > 1"}
 	if q.productFieldsInUse() != nil {

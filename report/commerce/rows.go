@@ -30,28 +30,33 @@ func field(name, label string, kind query.Type, sql string) query.Field {
 func Listings() (all []rows.Listing) {
 	amount, units := field("amount", "Amount", query.Money, "amount"), field("units", "Units", query.Number, "units")
 	payment := query.Fields{
-		orderField, buyerField, provinceField, textField("payment_type", "Payment method"), field("status", "Status", query.Text, "payment_status"),
+		orderField, buyerField, provinceField, textField("payment_type", "Payment method"),
+		field("status", "Status", query.Text, "payment_status"),
 		amount, currencyField, field("created", "Created", query.Time, "created_at"),
 	}
 	action := query.Fields{buyerField, skuIDField, skuField, brandField}
 	ofKind := func(s *plan.Source, kind string) *plan.Source { return s.Where("kind = '" + kind + "'") }
 	for _, l := range []listing{
-		{"order_lines", lines, "order_detail", slices.Concat(query.Fields{orderField, buyerField, provinceField, statusField}, productFields, query.Fields{
-			units, amount, field("original_amount", "Before discounts", query.Money, "original_amount"),
-			field("activity_discount", "Activity discount", query.Money, "activity_discount"),
-			field("coupon_discount", "Coupon discount", query.Money, "coupon_discount"), currencyField,
-		}), ""},
+		{"order_lines", lines, "order_detail", slices.Concat(query.Fields{orderField, buyerField, provinceField, statusField},
+			productFields, query.Fields{
+				units, amount, field("original_amount", "Before discounts", query.Money, "original_amount"),
+				field("activity_discount", "Activity discount", query.Money, "activity_discount"),
+				field("coupon_discount", "Coupon discount", query.Money, "coupon_discount"), currencyField,
+			}), ""},
 		{"payments", ofKind(plan.Payments, "payment"), "payment_info", payment, "if(closed, time, NULL)"},
-		{"refunds", ofKind(plan.Payments, "refund"), "refund_payment", slices.Concat(payment, query.Fields{skuIDField, skuField}), "if(closed, time, NULL)"},
+		{"refunds", ofKind(plan.Payments, "refund"), "refund_payment",
+			slices.Concat(payment, query.Fields{skuIDField, skuField}), "if(closed, time, NULL)"},
 		{"coupon_uses", plan.Coupons, "coupon_use", query.Fields{
-			couponField, couponIDField, buyerField, orderField, statusField, field("ordered", "Ordered at", query.Time, "ordered_at"),
+			couponField, couponIDField, buyerField, orderField, statusField,
+			field("ordered", "Ordered at", query.Time, "ordered_at"),
 			field("used", "Used at", query.Time, "used_at"), field("expires", "Expires", query.Time, "expires_at"),
 		}, "coalesce(used_at, if(expires_at <= now(), expires_at, NULL))"},
 		{"carts", ofKind(plan.Actions, "cart"), "cart_info", slices.Concat(action, query.Fields{
 			units, field("price", "Price", query.Money, "amount"), field("source_type", "Source", query.Text, "code"),
 			field("ordered", "Ordered at", query.Time, "ended_at"),
 		}), ""},
-		{"favourites", ofKind(plan.Actions, "favourite"), "favor_info", slices.Concat(action, query.Fields{field("cancelled", "Cancelled", query.Time, "ended_at")}), ""},
+		{"favourites", ofKind(plan.Actions, "favourite"), "favor_info",
+			slices.Concat(action, query.Fields{field("cancelled", "Cancelled", query.Time, "ended_at")}), ""},
 		{"reviews", ofKind(plan.Actions, "review"), "comment_info", slices.Concat(action, query.Fields{
 			orderField, field("appraise", "Grade code", query.Text, "code"),
 			field("grade", "Grade", query.Text, "transform(code, ['1201', '1202', '1203', '1204'], ['good', 'middling', 'bad', 'automatic'], code)"),
@@ -84,8 +89,10 @@ func (l listing) run(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	if l.closes != "" {
 		columns, selected = append(columns, closedOnColumn), append(selected, q.daySQL(q.knownSQL(l.closes)))
 	}
-	parts := plan.Parts{"columns": strings.Join(selected, ", "), "source": q.Plan.Rows(l.source), "page": q.pageDays(l.source, "time")}
-	return rows.Page(ctx, q.Query, columns, q.Plan.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page", parts),
+	parts := plan.Parts{"columns": strings.Join(selected, ", "), "source": q.Plan.Rows(l.source),
+		"page": q.pageDays(l.source, "time")}
+	return rows.Page(ctx, q.Query, columns, q.Plan.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page",
+		parts),
 		"time, length(id), id", q.Plan.SQL("SELECT 1 FROM $source WHERE $range AND $filters", parts))
 }
 

@@ -17,8 +17,10 @@ var ShopFunnel = report.Report{
 	Summary: "How many saw the home page, saw a product, added to a cart, ordered and paid, each counted by itself.",
 	People:  finder(stepPeople).behind(map[string]string{"users": "Users"}),
 	Params: withRange(report.FilterBy,
-		report.Param{Name: "home", Label: "Home page", Kind: report.PageParam, Default: "home", Help: "The page of the first step."},
-		report.Param{Name: "product", Label: "Product page", Kind: report.PageParam, Default: "good_detail", Help: "The page of the second step."}),
+		report.Param{Name: "home", Label: "Home page", Kind: report.PageParam, Default: "home",
+			Help: "The page of the first step."},
+		report.Param{Name: "product", Label: "Product page", Kind: report.PageParam, Default: "good_detail",
+			Help: "The page of the second step."}),
 	Fields: report.Always(plan.FieldSet{Listed: query.Fields{pageField}, Source: plan.Events, Segments: true}),
 	Run:    runner(shopFunnel).answer,
 }
@@ -72,8 +74,10 @@ func shopFunnel(ctx context.Context, q *shopQuery) (*report.Table, error) {
 		return nil, err
 	}
 	table := &report.Table{Columns: []report.Column{
-		{Name: "step", Label: "Step", Type: report.Integer, Key: true}, {Name: "name", Label: "Name", Type: report.Text, Key: true},
-		{Name: "users", Label: "Users", Type: report.Integer, Help: "Visitors of the two pages, and accounts at the other steps. Nobody needs to have passed the step before."},
+		{Name: "step", Label: "Step", Type: report.Integer, Key: true},
+		{Name: "name", Label: "Name", Type: report.Text, Key: true},
+		{Name: "users", Label: "Users", Type: report.Integer,
+			Help: "Visitors of the two pages, and accounts at the other steps. Nobody needs to have passed the step before."},
 	}}
 	for i, step := range steps.measures {
 		table.Rows = append(table.Rows, []any{int64(i + 1), step.Label, counts.Rows[0][i]})

@@ -29,18 +29,21 @@ var subjectNames = []string{"user", "visitor", "sku", "coupon", "activity", "are
 
 var subjects = map[string]subject{
 	"visitor": {
-		keys: query.Fields{{Name: "visitor", Label: "Visitor", Type: query.Text, Source: "user"}}, lead: "sessions", many: true,
-		key: func(*shopQuery, *plan.Source) string { return "user" },
+		keys: query.Fields{{Name: "visitor", Label: "Visitor", Type: query.Text, Source: "user"}}, lead: "sessions",
+		many: true,
+		key:  func(*shopQuery, *plan.Source) string { return "user" },
 		measures: []measure{
 			sessionCount,
 			sum(report.Integer, sessions, "page_views").named("page_views", "Page views", "Pages seen in those sessions."),
-			sum(report.Seconds, sessions, "duration_ms").named("duration_seconds", "Time spent", "The length of those sessions together."),
+			sum(report.Seconds, sessions, "duration_ms").
+				named("duration_seconds", "Time spent", "The length of those sessions together."),
 			distinct(plan.DailyUsers, "day").named("days_active", "Days active", "Days with any event."),
 		},
 		names: func(q *shopQuery, among func(string) string) string {
 			return q.Plan.SQL(`
 				SELECT user AS id, any(user_id) AS name FROM events
-				WHERE $range AND (day, user) IN (SELECT max(day), user FROM $days WHERE $range AND $among GROUP BY user) GROUP BY user`,
+				WHERE $range AND (day, user) IN (SELECT max(day), user FROM $days WHERE $range AND $among GROUP BY user)
+				GROUP BY user`,
 				plan.Parts{"among": among("user"), "days": q.Plan.Rows(plan.DailyUsers)})
 		},
 	},
@@ -49,7 +52,8 @@ var subjects = map[string]subject{
 		measures: slices.Concat([]measure{
 			count(plan.BuyerSessions).named(sessionCount.Name, sessionCount.Label, sessionCount.Help), cartAdds, favourites,
 			orderCount, orderAmount, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount,
-			claimed.named("coupons_claimed", "Coupons claimed", claimed.Help), couponsUsed.named("coupons_used", "Coupons used", couponsUsed.Help),
+			claimed.named("coupons_claimed", "Coupons claimed", claimed.Help),
+			couponsUsed.named("coupons_used", "Coupons used", couponsUsed.Help),
 		}, reviewCounts),
 	},
 	"sku": {
@@ -57,8 +61,10 @@ var subjects = map[string]subject{
 		names: func(q *shopQuery, _ func(string) string) string { return plan.SKUNames(q.shop) },
 		measures: slices.Concat([]measure{
 			cartAdds, favourites, lineOrders, lineUnits, lineAmount,
-			discountOf(lines, "activity_discount + coupon_discount", "order_detail.split_activity_amount", "order_detail.split_coupon_amount"),
-			count(paidLines, "payment_info").where(firstOfSKU).opens(whoPaid).named("payments", "Payments", "Paid orders with such a line."),
+			discountOf(lines, "activity_discount + coupon_discount", "order_detail.split_activity_amount",
+				"order_detail.split_coupon_amount"),
+			count(paidLines, "payment_info").where(firstOfSKU).opens(whoPaid).
+				named("payments", "Payments", "Paid orders with such a line."),
 			sum(report.Number, paidLines, "units", "payment_info").named("paid_units", "Units paid", "Pieces in paid orders."),
 			linePaidAmount, refundCount, refundedAmount,
 		}, reviewCounts),
@@ -68,7 +74,8 @@ var subjects = map[string]subject{
 	"area": {
 		keys: query.Fields{provinceField}, lead: "amount", key: provinceSQL,
 		measures: []measure{
-			sessionCount, distinct(sessions, "user").opens("Visitors").named("visitors", "Visitors", "Distinct users with a session."),
+			sessionCount, distinct(sessions, "user").opens("Visitors").
+				named("visitors", "Visitors", "Distinct users with a session."),
 			orderCount, orderAmount, paymentCount, paidAmount, refundCount, refundedAmount,
 		},
 	},
@@ -82,7 +89,8 @@ func skuSQL(q *shopQuery, s *plan.Source) string {
 		return q.keyOf(skuIDField, s)
 	}
 	ids := fmt.Sprintf(`(SELECT mapFromArrays(groupArray(name), groupArray(only)) FROM (
-		SELECT name, any(id) AS only FROM (%s) WHERE name NOT IN (SELECT id FROM (%[1]s)) GROUP BY name HAVING count() = 1 ORDER BY name))`, plan.SKUNames(q.shop))
+		SELECT name, any(id) AS only FROM (%s) WHERE name NOT IN (SELECT id FROM (%[1]s)) GROUP BY name HAVING count() = 1
+		ORDER BY name))`, plan.SKUNames(q.shop))
 	return fmt.Sprintf("toString(ifNull(nullIf(assumeNotNull(%s)[sku_id], ''), sku_id))", ids)
 }
 

@@ -77,7 +77,8 @@ func (q *shopQuery) subject() (s subject, shown query.Fields, err error) {
 	err = q.takeSegments()
 	s = subjects[q.Text("subject")]
 	shown = s.shown()
-	if q.hasCurrencies() && slices.ContainsFunc(s.measures, func(m measure) bool { return m.source != nil && m.source.Priced }) {
+	if q.hasCurrencies() && slices.ContainsFunc(s.measures,
+		func(m measure) bool { return m.source != nil && m.source.Priced }) {
 		shown = append(shown, field("currency", "Currency", query.Text, fmt.Sprint("k", len(s.keys))))
 		s.keys = append(slices.Clone(s.keys), currencyField)
 	}
@@ -96,7 +97,8 @@ func summary(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	order := fmt.Sprintf("m_%s DESC, rank, %s", lead, strings.Join(keyNames(len(s.keys)), ", "))
 	if q.Plan.Interval != query.Whole {
 		period := fmt.Sprint("k", len(s.keys))
-		shown, order = slices.Concat(query.Fields{field("period", "Period", query.Type(report.Date), period)}, shown), period+", "+order
+		shown, order = slices.Concat(query.Fields{field("period", "Period", query.Type(report.Date), period)}, shown),
+			period+", "+order
 	}
 	if slices.ContainsFunc(measures, func(m measure) bool { return m.Name == "sessions" || m.Name == "sessions_all" }) {
 		if _, err := q.Plan.Sessions(ctx); err != nil {
@@ -110,7 +112,8 @@ func summary(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	return q.summarise(ctx, s, shown, measures, among, order)
 }
 
-func (q *shopQuery) summarise(ctx context.Context, s subject, shown query.Fields, measures []measure, among func(string) string, order string) (*report.Table, error) {
+func (q *shopQuery) summarise(ctx context.Context, s subject, shown query.Fields, measures []measure,
+	among func(string) string, order string) (*report.Table, error) {
 	parts := plan.Parts{"names": "", "tally": s.tally(q, measures, among).sql(q, false)}
 	if s.names != nil {
 		parts["names"] = "LEFT JOIN (" + s.names(q, among) + ") AS names ON names.id = k0"

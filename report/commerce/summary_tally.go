@@ -42,7 +42,8 @@ func (s subject) tally(q *shopQuery, measures []measure, among func(key string) 
 	return t
 }
 
-// summaryCounts opens nothing in a row that is itself a person. It needs a row's key, since filters pick among the rows.
+// summaryCounts opens nothing in a row that is itself a person. It needs a row's key, since filters pick among the
+// rows.
 func summaryCounts() report.People {
 	counts := map[string]string{}
 	for _, s := range subjects {

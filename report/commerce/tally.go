@@ -10,7 +10,8 @@ import (
 	"footfall/report"
 )
 
-// measure is one column of a tally: an aggregate over one source or, without one, over all; or the ratio of two earlier measures.
+// measure is one column of a tally: an aggregate over one source or, without one, over all; or the ratio of two
+// earlier measures.
 type measure struct {
 	report.Column
 	source *plan.Source
@@ -83,7 +84,8 @@ func (t tally) sql(q *shopQuery, emptyPeriods bool) string {
 		parts[len(parts)-1] += " " + q.Plan.EmptyPeriods(strings.Join(zeros, ", "))
 	}
 	keys := keyNames(len(t.keys(sources[0])))
-	return fmt.Sprintf("SELECT %s FROM (%s) %s", strings.Join(slices.Concat(keys, outer), ", "), strings.Join(parts, " UNION ALL "), groupBy(keys))
+	return fmt.Sprintf("SELECT %s FROM (%s) %s", strings.Join(slices.Concat(keys, outer), ", "),
+		strings.Join(parts, " UNION ALL "), groupBy(keys))
 }
 
 func (t tally) sourceSQL(q *shopQuery, s *plan.Source, available map[string]bool) string {
@@ -99,7 +101,8 @@ func (t tally) sourceSQL(q *shopQuery, s *plan.Source, available map[string]bool
 		}
 		columns = append(columns, fmt.Sprintf("%s AS v%d", value, i))
 	}
-	return fmt.Sprintf("SELECT %s FROM %s WHERE %s %s", strings.Join(columns, ", "), q.Plan.Rows(s), t.condition(s), groupBy(keyNames(len(keys))))
+	return fmt.Sprintf("SELECT %s FROM %s WHERE %s %s", strings.Join(columns, ", "), q.Plan.Rows(s), t.condition(s),
+		groupBy(keyNames(len(keys))))
 }
 
 func keyNames(count int) (names []string) {

@@ -15,8 +15,9 @@ import (
 )
 
 var mysqlTypes = map[report.Type]string{
-	report.Text: "MEDIUMTEXT", report.Date: "DATE", report.Time: "DATETIME(3)", report.Boolean: "BOOLEAN", report.Integer: "BIGINT",
-	report.Number: "DECIMAL(38, 9)", report.Rate: "DOUBLE", report.Seconds: "DOUBLE", report.Money: "DECIMAL(38, 6)",
+	report.Text: "MEDIUMTEXT", report.Date: "DATE", report.Time: "DATETIME(3)", report.Boolean: "BOOLEAN",
+	report.Integer: "BIGINT",
+	report.Number:  "DECIMAL(38, 9)", report.Rate: "DOUBLE", report.Seconds: "DOUBLE", report.Money: "DECIMAL(38, 6)",
 }
 
 // cellsPerInsert keeps a statement well below MySQL's limits on placeholders and packet size.
@@ -60,7 +61,8 @@ func begin(ctx context.Context, db *mysqldb.DB, table string, page *report.Table
 	if err != nil {
 		return nil, err
 	}
-	_, err = transaction.ExecContext(ctx, "DELETE FROM "+mysqldb.Quote(table)+" WHERE dt = ? AND recent_days = ?", page.Meta.To.String(), recentDays(page.Meta))
+	_, err = transaction.ExecContext(ctx, "DELETE FROM "+mysqldb.Quote(table)+" WHERE dt = ? AND recent_days = ?",
+		page.Meta.To.String(), recentDays(page.Meta))
 	return transaction, err
 }
 
@@ -98,7 +100,8 @@ func insert(ctx context.Context, transaction *sql.Tx, table string, page *report
 				values = append(values, mysqlValue(page.Columns[i], cell))
 			}
 		}
-		statement := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", mysqldb.Quote(table), strings.Join(names, ", "), strings.Repeat(placeholders, len(rows))[2:])
+		statement := fmt.Sprintf("INSERT INTO %s (%s) VALUES %s", mysqldb.Quote(table), strings.Join(names, ", "),
+			strings.Repeat(placeholders, len(rows))[2:])
 		if _, err := transaction.ExecContext(ctx, statement, values...); err != nil {
 			return err
 		}

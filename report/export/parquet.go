@@ -54,7 +54,8 @@ func writeParquet(out io.Writer, pages output.Pages) error {
 			return err
 		}
 		if writer == nil {
-			writer = parquet.NewGenericWriter[any](out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(report.MaxLimit))
+			writer = parquet.NewGenericWriter[any](out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy),
+				parquet.MaxRowsPerRowGroup(report.MaxLimit))
 		}
 		row := make(parquet.Row, len(page.Columns))
 		for _, cells := range page.Rows {

@@ -104,7 +104,8 @@ func (e *evaluator) independent(events []event) {
 	for i := range events {
 		event := &events[i]
 		if first := event.Data.Marks & markSteps &^ seen; first != 0 && event.Data.Marks&markPasses != 0 {
-			e.outcomes = append(e.outcomes, Outcome{User: event.User, Group: event.Data.Group, Began: event.Time, Reached: first})
+			e.outcomes = append(e.outcomes, Outcome{User: event.User, Group: event.Data.Group, Began: event.Time,
+				Reached: first})
 		}
 		seen |= event.Data.Marks
 	}

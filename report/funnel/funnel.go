@@ -33,7 +33,8 @@ var Report = report.Report{
 }
 
 var params = []report.Param{
-	{Name: "step", Label: "Steps", Kind: report.EventParam, Repeated: true, Help: "An event, 2 to 20 times. a|b takes either event."},
+	{Name: "step", Label: "Steps", Kind: report.EventParam, Repeated: true,
+		Help: "An event, 2 to 20 times. a|b takes either event."},
 	{
 		Name: "window", Label: "Conversion window", Kind: report.DurationParam, Default: "1d",
 		Help: "How long an attempt may take, from its first event.",
@@ -45,7 +46,8 @@ var params = []report.Param{
 			"independent counts each by itself.",
 	},
 	{Name: "exclude", Label: "Exclude", Kind: report.EventParam, Repeated: true, Help: "An event that ends an attempt."},
-	{Name: "hold", Label: "Hold constant", Kind: report.FieldParam, Help: "A field that must keep one value throughout an attempt."},
+	{Name: "hold", Label: "Hold constant", Kind: report.FieldParam,
+		Help: "A field that must keep one value throughout an attempt."},
 	report.IntervalParam(query.Daily),
 }
 
@@ -79,7 +81,8 @@ type Funnel struct {
 // Parse reads the funnel of a query to the funnel report.
 func Parse(q *report.Query) (*Funnel, error) {
 	p := q.Plan
-	f := &Funnel{p: p, Names: q.List("step"), Groups: p.NewGroups(), excluded: eitherOf(q.List("exclude")...), hold: q.Fields("hold")}
+	f := &Funnel{p: p, Names: q.List("step"), Groups: p.NewGroups(), excluded: eitherOf(q.List("exclude")...),
+		hold: q.Fields("hold")}
 	if len(f.Names) < 2 || len(f.Names) > MaxSteps {
 		return nil, query.Invalid("step", "a funnel needs 2 to %d steps, such as step=view step=pay", MaxSteps)
 	}
@@ -137,7 +140,8 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 	return tally.table(q)
 }
 
-// Dropped names the count of those who stopped at a step and have no time left: its users, less the open ones and the next step's.
+// Dropped names the count of those who stopped at a step and have no time left: its users, less the open ones and the
+// next step's.
 const Dropped = "dropped"
 
 func people(ctx context.Context, q *report.Query, c *report.Count) (users []uint64, err error) {

@@ -164,14 +164,16 @@ func (t *tally) table(q *report.Query) (*report.Table, error) {
 				fromPrevious = report.Ratio(step.users, steps[i-1].users)
 			}
 			table.Rows = append(table.Rows, append(t.Groups.Cells(group),
-				int64(i+1), t.Names[i], step.users, report.Ratio(step.users, steps[0].users), fromPrevious, medianSeconds(step.waits), step.open))
+				int64(i+1), t.Names[i], step.users, report.Ratio(step.users, steps[0].users), fromPrevious,
+				medianSeconds(step.waits), step.open))
 		}
 	}
 	if t.rules.order != "independent" {
 		for i, period := range t.periods {
 			t.periods[i].Rate = report.Ratio(period.Converted, period.Entered)
 		}
-		table.Meta.Extra = map[string]any{"time_to_convert": t.bins, "over_time": t.periods, "median_seconds": medianSeconds(t.totals)}
+		table.Meta.Extra = map[string]any{"time_to_convert": t.bins, "over_time": t.periods,
+			"median_seconds": medianSeconds(t.totals)}
 	}
 	return table, nil
 }

@@ -25,7 +25,8 @@ func writeJSON(w io.Writer, pages Pages) error {
 			fmt.Fprintf(out, `{"columns":%s,"rows":[`, columns)
 		}
 		for _, row := range table.Rows {
-			_, _ = out.Write(encoder.Append(append(out.AvailableBuffer(), separator...), table.Columns, row)) // Flush reports errors
+			_, _ = out.Write(encoder.Append(append(out.AvailableBuffer(), separator...), table.Columns,
+				row)) // Flush reports errors
 			separator = ","
 		}
 	}

@@ -13,7 +13,8 @@ var rangeColumns = []report.Column{
 	{Name: "range_to", Label: "To", Type: report.Date},
 }
 
-// stacked yields the range's rows and then those of the period before, as one table whose first columns tell them apart.
+// stacked yields the range's rows and then those of the period before, as one table whose first columns tell them
+// apart.
 func stacked(ctx context.Context, r *report.Report, request report.Request) Pages {
 	return func(yield func(*report.Table, error) bool) {
 		request = with(request, "compare", "none")

@@ -28,7 +28,8 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 	const order = "last_day DESC, active_days DESC, user"
 	users := chosen.Keys
 	if first, early := earlyOrders[q.Text("sort")]; early && len(users) >= q.PageEnd() {
-		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s, %s LIMIT %d)", plan.ChosenUsers, first, order, q.PageEnd())
+		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s, %s LIMIT %d)", plan.ChosenUsers, first, order,
+			q.PageEnd())
 		if err := q.Plan.Scan(plan.WithChosen(ctx, users), sql, &users); err != nil {
 			return nil, err
 		}
@@ -42,7 +43,8 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 
 var buyerColumns = []report.Column{
 	{Name: "buyer", Label: "Buyer", Type: report.Text, Key: true},
-	{Name: "last_day", Label: "Last seen", Type: report.Date, Help: "The day of the latest event. Empty for a buyer without events."},
+	{Name: "last_day", Label: "Last seen", Type: report.Date,
+		Help: "The day of the latest event. Empty for a buyer without events."},
 	{Name: "first_order", Label: "First order", Type: report.Date},
 	{Name: "last_order", Label: "Last order", Type: report.Date},
 	{Name: "orders", Label: "Orders", Type: report.Integer, Help: "Orders placed, over all time."},
@@ -59,6 +61,7 @@ func listBuyers(ctx context.Context, q *report.Query, buyers store.Members) (*re
 		columns = columns[:len(columns)-1]
 	}
 	return q.SelectPage(plan.WithChosen(ctx, buyers.Keys), columns,
-		"SELECT name, last_day, first_order, last_order, orders, spent, buyer FROM ("+q.Plan.WithBuyers(buyers.Buyers).ChosenBuyers()+")",
+		"SELECT name, last_day, first_order, last_order, orders, spent, buyer FROM ("+q.Plan.WithBuyers(buyers.Buyers).
+			ChosenBuyers()+")",
 		"last_order DESC NULLS LAST, orders DESC, buyer")
 }

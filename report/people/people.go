@@ -19,15 +19,18 @@ import (
 type Finder func(name string) *report.Report
 
 var params = []report.Param{
-	{Name: "of", Label: "Report", Kind: report.TextParam, Help: "The report that shows the number. Without it, everyone is listed."},
+	{Name: "of", Label: "Report", Kind: report.TextParam,
+		Help: "The report that shows the number. Without it, everyone is listed."},
 	{Name: "query", Label: "Its parameters", Kind: report.TextParam, Help: "That report's parameters, as a query string."},
 	{Name: "count", Label: "Column", Kind: report.TextParam, Help: "The column that holds the number."},
 	{
 		Name: "at", Label: "Row", Kind: report.TextParam, Repeated: true,
 		Help: "A key column of the number's row, as column:eq:value, or column:unset for a null.",
 	},
-	{Name: "until", Label: "Until", Kind: report.TextParam, Help: "For a number of a comparison that was cut off, its meta.until."},
-	{Name: "q", Label: "Search", Kind: report.TextParam, Help: "Text that a person's id, account or one of their properties must contain."},
+	{Name: "until", Label: "Until", Kind: report.TextParam,
+		Help: "For a number of a comparison that was cut off, its meta.until."},
+	{Name: "q", Label: "Search", Kind: report.TextParam,
+		Help: "Text that a person's id, account or one of their properties must contain."},
 	report.FilterBy,
 }
 

@@ -80,7 +80,8 @@ func readBuyer(ctx context.Context, p *plan.Plan, id string) (*Person, error) {
 	var days []uint16
 	own := fmt.Sprintf("(account = '' OR xxh3(account) = %d)", key)
 	err = p.Scan(ctx, fmt.Sprintf(`
-		SELECT arraySort(groupUniqArray(user)), arraySort(groupUniqArray(toUInt16(day))) FROM events WHERE user IN (%s) AND %s`,
+		SELECT arraySort(groupUniqArray(user)), arraySort(groupUniqArray(toUInt16(day))) FROM events
+		WHERE user IN (%s) AND %s`,
 		shop.BuyerIDs().UsersSQL(fmt.Sprintf("SELECT toUInt64(%d)", key)), own), &users, &days)
 	if err != nil {
 		return nil, err
@@ -113,7 +114,8 @@ func (who *Person) readEvents(ctx context.Context, p *plan.Plan, days []uint16) 
 	}
 	err := p.Scan(ctx, p.SQL(`
 		SELECT user, user_id, time, CAST(event AS String), mapFilter((name, text) -> text != '', map($first)),
-			assumeNotNull((SELECT count() FROM events WHERE $events)), assumeNotNull((SELECT count() FROM $all_orders WHERE $orders))
+			assumeNotNull((SELECT count() FROM events WHERE $events)),
+				assumeNotNull((SELECT count() FROM $all_orders WHERE $orders))
 		FROM events WHERE day = $day AND $events ORDER BY time, seq LIMIT 1`, plan.Parts{
 		"first": strings.Join(first, ", "), "events": who.events, "day": calendar.Day(days[0]).SQL(),
 		"all_orders": p.Rows(plan.Orders), "orders": who.orders,
@@ -129,7 +131,8 @@ func (who *Person) readEvents(ctx context.Context, p *plan.Plan, days []uint16) 
 // readOrders is all that there is to read about a buyer without events.
 func (who *Person) readOrders(ctx context.Context, p *plan.Plan) error {
 	var facts uint64
-	err := p.Scan(ctx, "SELECT count(), count(ordered_on) FROM ("+plan.BuyerFacts+") WHERE "+who.orders, &facts, &who.Orders)
+	err := p.Scan(ctx, "SELECT count(), count(ordered_on) FROM ("+plan.BuyerFacts+") WHERE "+who.orders, &facts,
+		&who.Orders)
 	if err == nil && facts == 0 {
 		return query.Invalid("buyer", "nobody has the id %q", who.ID)
 	}

@@ -14,7 +14,8 @@ var Timeline = report.Report{
 	Name: "timeline", Title: "Timeline",
 	Summary: "One person's sessions, events and orders, latest first.",
 	Params: []report.Param{
-		{Name: "user", Label: "User", Kind: report.TextParam, Help: "The user's id, or an anonymous id that was linked to it."},
+		{Name: "user", Label: "User", Kind: report.TextParam,
+			Help: "The user's id, or an anonymous id that was linked to it."},
 		{Name: "buyer", Label: "Buyer", Kind: report.TextParam, Help: "A buyer's account, in place of user."},
 		{Name: "to", Label: "Up to", Kind: report.DateParam, Help: "Leave out what came after this day."},
 	},
@@ -44,7 +45,8 @@ const timelineSQL = `
 				CAST([platform, os, browser, device_model, version, city] AS Array(String)))), ' · ') AS context
 		FROM events WHERE $events AND $page
 	) AS done ASOF LEFT JOIN (
-		SELECT user AS visitor, session AS visit, precedence AS start, time AS began, duration_ms AS ms, length(events) AS size
+		SELECT user AS visitor, session AS visit, precedence AS start, time AS began, duration_ms AS ms,
+			length(events) AS size
 		FROM ($sessions) WHERE $visits
 	) AS visits ON user = visitor AND session = visit AND place <= start
 	UNION ALL
@@ -76,10 +78,12 @@ func timeline(ctx context.Context, q *report.Query) (*report.Table, error) {
 	}
 	parts := plan.Parts{
 		"events": person.events + " AND " + until, "properties": plan.PropertiesSQL, "page": "1",
-		"sessions": sessions.All(), "visits": person.visits, "orders": p.Rows(plan.Orders), "bought": person.bought + " AND " + until,
+		"sessions": sessions.All(), "visits": person.visits, "orders": p.Rows(plan.Orders), "bought": person.bought +
+			" AND " + until,
 	}
 	if !q.Given("sort") { // whole rows are read only for the days of the page
-		parts["page"] = fmt.Sprintf("day IN (SELECT day FROM events WHERE %s ORDER BY day DESC LIMIT %d)", parts["events"], q.PageEnd())
+		parts["page"] = fmt.Sprintf("day IN (SELECT day FROM events WHERE %s ORDER BY day DESC LIMIT %d)", parts["events"],
+			q.PageEnd())
 	}
 	table, err := q.SelectPage(ctx, timelineColumns, p.SQL(timelineSQL, parts), "time DESC, seq DESC")
 	if err == nil {

@@ -23,7 +23,8 @@ type Listing struct {
 
 // Report offers some listings, the first by default.
 func Report(listings ...Listing) report.Report {
-	of := report.Param{Name: "of", Label: "Rows of", Kind: report.ChoiceParam, Default: listings[0].Name, Help: "What to list."}
+	of := report.Param{Name: "of", Label: "Rows of", Kind: report.ChoiceParam, Default: listings[0].Name,
+		Help: "What to list."}
 	for _, listing := range listings {
 		of.Choices = append(of.Choices, listing.Name)
 	}
@@ -41,7 +42,8 @@ func Report(listings ...Listing) report.Report {
 
 // Page is Query.SelectPage. A list that is compared also gets the number of all its rows, which other SQL
 // gives more cheaply, since two lists compare by nothing else.
-func Page(ctx context.Context, q *report.Query, columns []report.Column, sql, order, all string) (*report.Table, error) {
+func Page(ctx context.Context, q *report.Query, columns []report.Column, sql, order, all string) (*report.Table,
+	error) {
 	table, err := q.SelectPage(ctx, columns, sql, order)
 	if err != nil || !q.Compares() {
 		return table, err
@@ -71,11 +73,13 @@ func earliestOnly(q *report.Query, rows string) string {
 
 func events(ctx context.Context, q *report.Query) (*report.Table, error) {
 	columns, fields := report.ColumnsOf(query.EventFields.Without("user"))
-	columns = slices.Concat([]report.Column{report.TimeColumn, report.UserColumn}, columns, []report.Column{report.PropertiesColumn})
+	columns = slices.Concat([]report.Column{report.TimeColumn, report.UserColumn}, columns,
+		[]report.Column{report.PropertiesColumn})
 	all := q.Plan.Events(plan.EachEvent, query.Events(), "day, user, time")
 	return Page(ctx, q, columns, q.Plan.SQL(
 		"SELECT time, user_id $fields, $properties, seq FROM events WHERE $range AND $filters AND $page",
-		plan.Parts{"fields": fields, "properties": plan.PropertiesSQL, "page": earliestOnly(q, all)}), "time, seq, user_id", all)
+		plan.Parts{"fields": fields, "properties": plan.PropertiesSQL, "page": earliestOnly(q, all)}), "time, seq, user_id",
+		all)
 }
 
 var sessionColumns = []report.Column{

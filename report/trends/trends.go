@@ -16,7 +16,8 @@ var Report = report.Report{
 	Name: "trends", Title: "Event trends",
 	Summary: "How often events happen over time, how many users do them, or their totals and averages.",
 	Params: report.Shared(report.IntervalParam(query.Daily),
-		report.Param{Name: "event", Label: "Events", Kind: report.EventParam, Repeated: true, Help: "The events to count. All by default."},
+		report.Param{Name: "event", Label: "Events", Kind: report.EventParam, Repeated: true,
+			Help: "The events to count. All by default."},
 		report.Param{
 			Name: "measure", Label: "Measure", Kind: report.ChoiceParam, Default: "events", Choices: query.MeasureNames(),
 			Help: "What to compute for each period.",
@@ -111,7 +112,8 @@ func ratioSQL(upper, lower series) string {
 			SELECT period $by, amount AS upper, NULL AS lower FROM ($values)
 			UNION ALL SELECT period $by, NULL, amount FROM ($divisors)
 		) GROUP BY period $by`,
-		plan.Parts{"values": upper.sql(), "divisors": lower.sql(), "upper": side("upper", upper), "lower": side("lower", lower)})
+		plan.Parts{"values": upper.sql(), "divisors": lower.sql(), "upper": side("upper", upper),
+			"lower": side("lower", lower)})
 }
 
 func countsUsers(values url.Values, _ *report.Count) bool {

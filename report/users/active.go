@@ -30,7 +30,8 @@ var Active = report.Report{
 
 var activeColumns = []report.Column{
 	{Name: "active_users", Label: "Active users", Type: report.Integer, Help: "Users with any event in the period."},
-	{Name: "new_users", Label: "New users", Type: report.Integer, Help: "Users whose first event ever lies in the period."},
+	{Name: "new_users", Label: "New users", Type: report.Integer,
+		Help: "Users whose first event ever lies in the period."},
 	report.CompleteColumn,
 }
 
@@ -89,15 +90,16 @@ func countDays(ctx context.Context, p *plan.Plan) (*plan.PeriodRows, []activeCou
 	counting, ctx := errgroup.WithContext(ctx)
 	count := func(users string, target func(*activeCounts) *int64) {
 		counting.Go(func() error {
-			return p.Each(ctx, "SELECT period, toInt64(count()) FROM ("+users+") GROUP BY period", func(row clickhouse.Row) error {
-				var day time.Time
-				var users int64
-				err := row.Scan(&day, &users)
-				if err == nil {
-					*target(&counts[calendar.DayOf(day)-p.From]) = users
-				}
-				return err
-			})
+			return p.Each(ctx, "SELECT period, toInt64(count()) FROM ("+users+") GROUP BY period",
+				func(row clickhouse.Row) error {
+					var day time.Time
+					var users int64
+					err := row.Scan(&day, &users)
+					if err == nil {
+						*target(&counts[calendar.DayOf(day)-p.From]) = users
+					}
+					return err
+				})
 		})
 	}
 	earliest, newcomers := p.Earliest(anyEvent), p.Newcomers(anyEvent)

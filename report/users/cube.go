@@ -19,8 +19,9 @@ var Cube = report.Report{
 	Summary: "Users for every combination of the chosen dimensions, each user counted under their earliest event.",
 	Params: report.Shared(report.IntervalParam(query.Daily),
 		report.Param{
-			Name: "metric", Label: "Count", Kind: report.ChoiceParam, Default: "active", Choices: []string{"active", "new", "retained"},
-			Help: "Retained users were new in the period before and are active in this one.",
+			Name: "metric", Label: "Count", Kind: report.ChoiceParam, Default: "active",
+			Choices: []string{"active", "new", "retained"},
+			Help:    "Retained users were new in the period before and are active in this one.",
 		},
 		report.Param{
 			Name: "dims", Label: "Dimensions", Kind: report.FieldsParam, Default: "os,city,channel,version", Max: 6,
@@ -56,7 +57,8 @@ func cube(ctx context.Context, q *report.Query) (*report.Table, error) {
 		if q.Given("sort") {
 			some.To = p.To
 		}
-		table, err := q.SelectPage(ctx, columns, cubeSQL(some, cubeUsers(q, some), len(dims), masks), "day, mask, users DESC $by_order")
+		table, err := q.SelectPage(ctx, columns, cubeSQL(some, cubeUsers(q, some), len(dims), masks),
+			"day, mask, users DESC $by_order")
 		if err != nil || some.To == p.To || len(table.Rows) > q.Int("limit") {
 			return table, err
 		}
@@ -132,10 +134,11 @@ func cubeUsers(q *report.Query, p *plan.Plan) string {
 	case "new":
 		return p.Newcomers(anyEvent)
 	case "retained":
-		return p.SQL("SELECT * FROM ($active) WHERE ($number, user) IN (SELECT $first_number + 1, user FROM ($first_days))", plan.Parts{
-			"active": p.Earliest(anyEvent), "first_days": p.Over(p.Shifted(-1)).FirstDays(),
-			"number": p.NumberSQL("period"), "first_number": p.NumberSQL("day"),
-		})
+		return p.SQL("SELECT * FROM ($active) WHERE ($number, user) IN (SELECT $first_number + 1, user FROM ($first_days))",
+			plan.Parts{
+				"active": p.Earliest(anyEvent), "first_days": p.Over(p.Shifted(-1)).FirstDays(),
+				"number": p.NumberSQL("period"), "first_number": p.NumberSQL("day"),
+			})
 	default:
 		return p.Earliest(anyEvent)
 	}

@@ -25,7 +25,8 @@ var Lifecycle = report.Report{
 var lifecycleColumns = []report.Column{
 	{Name: "new", Label: "New", Type: report.Integer, Help: "Users whose first event ever lies in the period."},
 	{Name: "returning", Label: "Returning", Type: report.Integer, Help: "Active in this period and in the one before."},
-	{Name: "resurrected", Label: "Resurrected", Type: report.Integer, Help: "Active in this period, and neither new nor returning."},
+	{Name: "resurrected", Label: "Resurrected", Type: report.Integer,
+		Help: "Active in this period, and neither new nor returning."},
 	{Name: "dormant", Label: "Dormant", Type: report.Integer, Help: "Active in the period before, but not in this one."},
 	report.CompleteColumn,
 }

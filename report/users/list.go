@@ -14,16 +14,18 @@ import (
 var List = report.Report{
 	Name: "users", Title: "User list",
 	Summary: "Each active or new user, with what their earliest event in the range says.",
-	Params: slices.Concat(report.RangeParams, []report.Param{report.FilterBy, report.BreakDown, report.IntervalParam(query.Whole), {
-		Name: "kind", Label: "Users", Kind: report.ChoiceParam, Default: "active", Choices: []string{"active", "new"},
-		Help: "Everyone active in the range, or only those who are new in it.",
-	}}),
+	Params: slices.Concat(report.RangeParams,
+		[]report.Param{report.FilterBy, report.BreakDown, report.IntervalParam(query.Whole), {
+			Name: "kind", Label: "Users", Kind: report.ChoiceParam, Default: "active", Choices: []string{"active", "new"},
+			Help: "Everyone active in the range, or only those who are new in it.",
+		}}),
 	Run: list,
 }
 
 var listColumns = []report.Column{
 	report.UserColumn,
-	{Name: "first_time", Label: "First seen", Type: report.Time, Help: "The time of the user's earliest event in the range."},
+	{Name: "first_time", Label: "First seen", Type: report.Time,
+		Help: "The time of the user's earliest event in the range."},
 	{Name: "ip", Label: "IP address", Type: report.Text},
 	{Name: "page", Label: "Page", Type: report.Text},
 	{Name: "is_new", Label: "New", Type: report.Boolean, Help: "Whether this was the user's first event ever."},
@@ -32,13 +34,15 @@ var listColumns = []report.Column{
 // list picks the events first, and reads only the page's own whole.
 func list(ctx context.Context, q *report.Query) (*report.Table, error) {
 	p, columns := q.Plan, slices.Clone(listColumns)
-	parts := plan.Parts{"first_days": p.FirstDays(), "picked": p.GroupedBy().Earliest(anyEvent), "page_only": "", "more": ""}
+	parts := plan.Parts{"first_days": p.FirstDays(), "picked": p.GroupedBy().Earliest(anyEvent), "page_only": "",
+		"more": ""}
 	if q.Text("kind") == "new" {
 		parts["picked"] = p.GroupedBy().Newcomers(anyEvent)
 	}
 	if direction := q.Direction("first_time"); direction != "" {
 		// Sorting by first_time alone leaves ties, so a page's end takes all of its millisecond.
-		parts["page_only"] = fmt.Sprintf("ORDER BY bitShiftRight(bitNot(first_precedence), 64) %s LIMIT %d WITH TIES", direction, q.PageEnd())
+		parts["page_only"] = fmt.Sprintf("ORDER BY bitShiftRight(bitNot(first_precedence), 64) %s LIMIT %d WITH TIES",
+			direction, q.PageEnd())
 	}
 	for _, field := range slices.Concat(query.EventFields, p.By) {
 		shown := slices.ContainsFunc(columns, func(c report.Column) bool { return c.Name == field.Name })

@@ -35,8 +35,9 @@ var Retention = report.Report{
 			Name: "return", Label: "Return event", Kind: report.EventParam,
 			Help: "The event that counts as coming back. Any by default.",
 		}),
-	Run:    retention,
-	People: report.People{Counts: map[string]string{"size": "In the cohort", "retained": "Retained"}, Find: retentionPeople},
+	Run: retention,
+	People: report.People{Counts: map[string]string{"size": "In the cohort", "retained": "Retained"},
+		Find: retentionPeople},
 }
 
 var retentionColumns = []report.Column{
@@ -102,11 +103,13 @@ func retentionPeople(ctx context.Context, q *report.Query, c *report.Count) ([]u
 		return nil, query.Invalid("at", "needs cohort")
 	}
 	parts := plan.Parts{
-		"returns": cohorts.returns(), "sign": "=", "number": strconv.Itoa(p.Number(p.From) + c.Number("period", 0, cohorts.Periods)),
+		"returns": cohorts.returns(), "sign": "=",
+		"number": strconv.Itoa(p.Number(p.From) + c.Number("period", 0, cohorts.Periods)),
 	}
 	if cohorts.OnOrAfter {
 		parts["sign"] = ">="
 	}
 	return c.UsersOf(ctx, p, cohorts.Members(), p.SQL(`user IN (
-		SELECT user FROM ($returns) WHERE arrayExists(bit -> word * 64 + bit $sign $number, bitPositionsToArray(bits)))`, parts))
+		SELECT user FROM ($returns) WHERE arrayExists(bit -> word * 64 + bit $sign $number, bitPositionsToArray(bits)))`,
+		parts))
 }

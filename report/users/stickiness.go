@@ -41,9 +41,12 @@ func stickinessPeople(ctx context.Context, q *report.Query, c *report.Count) ([]
 
 func stickiness(ctx context.Context, q *report.Query) (*report.Table, error) {
 	columns := q.Columns(nil,
-		report.Column{Name: "active_days", Label: "Active days", Type: report.Integer, Key: true, Help: "Days of the range with an event."},
-		report.Column{Name: "users", Label: "Users", Type: report.Integer, Help: "Users who were active on exactly that many days."})
+		report.Column{Name: "active_days", Label: "Active days", Type: report.Integer, Key: true,
+			Help: "Days of the range with an event."},
+		report.Column{Name: "users", Label: "Users", Type: report.Integer,
+			Help: "Users who were active on exactly that many days."})
 	return q.SelectPage(ctx, columns, q.Plan.SQL(`
-		SELECT * EXCEPT place FROM (SELECT 0 AS place $by, active_days, count() AS users FROM ($users) GROUP BY active_days $by)`,
+		SELECT * EXCEPT place FROM (SELECT 0 AS place $by, active_days, count() AS users FROM ($users)
+		GROUP BY active_days $by)`,
 		plan.Parts{"users": activeDays(q)}), "active_days, users DESC $by_order")
 }

@@ -82,7 +82,8 @@ type userSQL func(*plan.Plan, query.EventSelector) string
 func countUsers(users userSQL) func(context.Context, *report.Query, *period) error {
 	return func(ctx context.Context, q *report.Query, period *period) error {
 		table, err := q.Select(ctx, q.Columns([]report.Column{{Type: report.Integer}}),
-			q.Plan.SQL("SELECT count() $by FROM ($users) GROUP BY period $by", plan.Parts{"users": users(q.Plan, query.Events())}))
+			q.Plan.SQL("SELECT count() $by FROM ($users) GROUP BY period $by",
+				plan.Parts{"users": users(q.Plan, query.Events())}))
 		if err != nil {
 			return err
 		}

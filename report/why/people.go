@@ -16,7 +16,8 @@ import (
 type visitor func(values []any, users ...uint64)
 
 var counts = report.People{
-	Counts:  map[string]string{"before": "Users before", "now": "Users now", "users_before": "Users before", "users_now": "Users now"},
+	Counts: map[string]string{"before": "Users before", "now": "Users now", "users_before": "Users before",
+		"users_now": "Users now"},
 	Applies: countsUsers, Find: people,
 }
 
@@ -66,7 +67,8 @@ func listUsers(users userSQL) func(context.Context, *report.Query, visitor) erro
 // listCohorts leaves out the cohorts whose day 1 has no data or is still running, as countRetained does.
 func listCohorts(ctx context.Context, q *report.Query, visit visitor) error {
 	cohorts := dailyCohorts(q).Members()
-	return visitGroups(ctx, q, "SELECT * FROM ("+cohorts+") WHERE period < "+min(q.Plan.Horizon, q.Plan.Today()-1).SQL(), visit)
+	return visitGroups(ctx, q, "SELECT * FROM ("+cohorts+") WHERE period < "+min(q.Plan.Horizon, q.Plan.Today()-1).SQL(),
+		visit)
 }
 
 func visitGroups(ctx context.Context, q *report.Query, users string, visit visitor) error {

@@ -43,7 +43,8 @@ func (w explanation) columns() []report.Column {
 		report.Column{Name: "users_before", Label: "Users before", Type: report.Integer},
 		report.Column{Name: "users_now", Label: "Users now", Type: report.Integer},
 		report.Column{Name: "peers", Label: "Peers", Type: kind, Help: "The rate that the group is judged against."},
-		report.Column{Name: "effect", Label: "Effect", Type: kind, Help: "What the group added to the change, beyond moving as the rest did."},
+		report.Column{Name: "effect", Label: "Effect", Type: kind,
+			Help: "What the group added to the change, beyond moving as the rest did."},
 		report.Column{Name: "share", Label: "Share of the change", Type: report.Rate})
 }
 
@@ -65,7 +66,8 @@ func (w explanation) table() *report.Table {
 			row[term.Dimension] = term.Value
 		}
 		table.Rows = append(table.Rows, append(row, string(f.Kind), w.value(group.Before), w.value(group.Now),
-			int64(group.Before.Users), int64(group.Now.Users), w.peers(f, total), effect, report.Ratio(report.Float(effect), w.change(total))))
+			int64(group.Before.Users), int64(group.Now.Users), w.peers(f, total), effect,
+			report.Ratio(report.Float(effect), w.change(total))))
 	}
 	findings := w.findings()
 	for _, f := range findings {
@@ -94,7 +96,8 @@ func (w explanation) totals(total cause.Pair) Totals {
 		evidence = cause.GapEvidence(total.Before, total.Now)
 	}
 	return Totals{
-		Before: w.value(total.Before), Now: w.value(total.Now), UsersBefore: int64(total.Before.Users), UsersNow: int64(total.Now.Users),
+		Before: w.value(total.Before), Now: w.value(total.Now), UsersBefore: int64(total.Before.Users),
+		UsersNow:     int64(total.Now.Users),
 		BaselineFrom: w.before.Plan.From, BaselineTo: w.before.Plan.To, Notable: evidence > cause.Notable,
 	}
 }

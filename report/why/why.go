@@ -41,7 +41,8 @@ var Metrics = []Metric{
 		Column: report.Column{Label: "Day-1 retention", Type: report.Rate}, count: countRetained, list: listCohorts,
 	},
 	{
-		Name: "funnel", Report: &funnel.Report, Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepFilters()...),
+		Name: "funnel", Report: &funnel.Report,
+		Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepFilters()...),
 		Column: report.Column{Label: "Conversion", Type: report.Rate}, count: countConverted, list: listEntrants,
 	},
 }
@@ -132,7 +133,8 @@ func parse(q *report.Query) (w *explanation, err error) {
 	for _, dim := range dims {
 		// A filter on any other field would not give the row's own users, and the groups of a list overlap.
 		if !dim.Dimension || dim.Type == query.List {
-			return nil, query.Invalid("dims", "%s is no dimension; use one such as os, version, channel, city or user.NAME", dim.Name)
+			return nil, query.Invalid("dims", "%s is no dimension; use one such as os, version, channel, city or user.NAME",
+				dim.Name)
 		}
 		w.isVersion = append(w.isVersion, dim.Type == query.Version)
 	}
@@ -149,7 +151,8 @@ func baseline(q *report.Query) (*report.Query, error) {
 	from, _ := calendar.ParseDay(q.Text("baseline"))
 	span := &before.Plan.Span
 	if from > span.From {
-		return nil, query.Invalid("baseline", "must be %s or earlier, so that its days end before the range begins", span.From)
+		return nil, query.Invalid("baseline", "must be %s or earlier, so that its days end before the range begins",
+			span.From)
 	}
 	shift := from - span.From
 	span.From, span.To = from, span.To+shift

@@ -68,7 +68,8 @@ func (db *Database) dial(ctx context.Context) (*ch.Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	client, err := ch.Connect(ctx, conn, ch.Options{Database: db.name, User: db.options.Auth.Username, Password: db.options.Auth.Password})
+	client, err := ch.Connect(ctx, conn, ch.Options{Database: db.name, User: db.options.Auth.Username,
+		Password: db.options.Auth.Password})
 	if err != nil {
 		_ = conn.Close()
 	}

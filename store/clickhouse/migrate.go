@@ -63,7 +63,8 @@ func (s *Server) Migrate(ctx context.Context, db *Database, kind Schema) error {
 func isCurrent(ctx context.Context, db *Database, files source.Driver) (bool, error) {
 	var version int64
 	var dirty uint8
-	err := db.Scan(ctx, "SELECT version, dirty FROM schema_migrations ORDER BY sequence DESC LIMIT 1", nil, &version, &dirty)
+	err := db.Scan(ctx, "SELECT version, dirty FROM schema_migrations ORDER BY sequence DESC LIMIT 1", nil, &version,
+		&dirty)
 	if code := errorCode(err); code == codeUnknownDatabase || code == codeUnknownTable {
 		return false, nil
 	} else if err != nil {
@@ -74,7 +75,8 @@ func isCurrent(ctx context.Context, db *Database, files source.Driver) (bool, er
 		newest = next
 	}
 	if version > int64(newest) {
-		return false, fmt.Errorf("database %s has schema %d, but this program knows only %d: upgrade Footfall", db.name, version, newest)
+		return false, fmt.Errorf("database %s has schema %d, but this program knows only %d: upgrade Footfall", db.name,
+			version, newest)
 	}
 	return version == int64(newest) && dirty == 0, nil
 }

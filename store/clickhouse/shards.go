@@ -108,7 +108,8 @@ func (db *Database) inlineSets(ctx context.Context, sql string) (string, error) 
 		return "", errors.New("a subquery has no end")
 	}
 	var values string
-	err := db.Scan(ctx, `SELECT arrayStringConcat(groupUniqArray(replaceRegexpOne(toString(tuple(*)), '^\\((\\d+),{0,1}\\)$', '\\1')), ',')
+	err := db.Scan(ctx, `SELECT arrayStringConcat(groupUniqArray(replaceRegexpOne(toString(tuple(*)),
+		'^\\((\\d+),{0,1}\\)$', '\\1')), ',')
 		FROM (SELECT `+after[:end]+")", nil, &values)
 	if err != nil {
 		return "", err

@@ -82,8 +82,10 @@ func (c *hourCounter) sumsOf(event *sessionFacts) [3]*daySums {
 	if known {
 		return splits
 	}
-	day, platform, version := calendar.Day(event.day), c.texts.dimensions[c.platform].Values[codes.platform], c.texts.dimensions[c.version].Values[codes.version]
-	for i, key := range []hourSumsKey{{day, "version", platform, version}, {day, "platform", platform, ""}, {day, "none", "", ""}} {
+	day, platform, version := calendar.Day(event.day), c.texts.dimensions[c.platform].Values[codes.platform],
+		c.texts.dimensions[c.version].Values[codes.version]
+	for i, key := range []hourSumsKey{{day, "version", platform, version}, {day, "platform", platform, ""},
+		{day, "none", "", ""}} {
 		if c.run.sums[key] == nil {
 			c.run.sums[key] = new(daySums)
 		}

@@ -52,7 +52,8 @@ func planSessions(ctx context.Context, p *store.Project, m *SessionManifest) (se
 }
 
 // addNamedSessions adds the days of the sessions whose id turns up on a changed day, however far away.
-func addNamedSessions(ctx context.Context, p *store.Project, m *SessionManifest, changed []calendar.Day, days daySet) error {
+func addNamedSessions(ctx context.Context, p *store.Project, m *SessionManifest, changed []calendar.Day,
+	days daySet) error {
 	var builds []uint64
 	for day, build := range m.Builds {
 		if _, isChanged := slices.BinarySearch(changed, day); !isChanged {

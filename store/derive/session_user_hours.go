@@ -31,7 +31,8 @@ func (h *userHours) append(events []sessionEvent) {
 	for len(events) > 0 {
 		first, count := &events[0].Data, 1
 		for ; count < len(events); count++ {
-			if next := &events[count].Data; next.hour != first.hour || next.day != first.day || !h.texts.sameProfile(next.profile, first.profile) {
+			if next := &events[count].Data; next.hour != first.hour || next.day != first.day ||
+				!h.texts.sameProfile(next.profile, first.profile) {
 				break
 			}
 		}

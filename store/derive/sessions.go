@@ -38,7 +38,8 @@ func deriveSessions(ctx context.Context, p *store.Project) error {
 
 // Sessions returns the published sessions, for a report about a range of days. It builds what is
 // missing if that is little. Otherwise asOf is the time from which changes are not reflected.
-func Sessions(ctx context.Context, p *store.Project, from, to calendar.Day) (m *SessionManifest, asOf time.Time, err error) {
+func Sessions(ctx context.Context, p *store.Project, from, to calendar.Day) (m *SessionManifest, asOf time.Time,
+	err error) {
 	if m, err = PublishedSessions(ctx, p); err != nil {
 		return nil, asOf, err
 	}

@@ -63,7 +63,8 @@ func deleteOtherBuilds(ctx context.Context, p *store.Project, table, kept string
 	for _, partition := range partitions {
 		statement := fmt.Sprintf("ALTER TABLE %s DROP PARTITION ID '%s'", table, partition.ID)
 		if partition.Kept > 0 {
-			statement = fmt.Sprintf("ALTER TABLE %s DELETE IN PARTITION ID '%s' WHERE build NOT IN %s", table, partition.ID, kept)
+			statement = fmt.Sprintf("ALTER TABLE %s DELETE IN PARTITION ID '%s' WHERE build NOT IN %s", table, partition.ID,
+				kept)
 		}
 		if err := p.DB.Alter(ctx, table, statement); err != nil {
 			return err

@@ -12,7 +12,8 @@ import (
 // quietTime is how long user properties must go unchanged to be copied while serving.
 const quietTime = time.Minute
 
-// TraitsDerivation keeps each user's latest properties in a table, since working them out takes longer than most reports.
+// TraitsDerivation keeps each user's latest properties in a table, since working them out takes longer than most
+// reports.
 var TraitsDerivation = store.Derivation{
 	Name: "traits", Every: 30 * time.Second, Upgrades: true,
 	Run:     func(ctx context.Context, p *store.Project) error { return copyTraits(ctx, p, 0) },

@@ -26,7 +26,8 @@ var ErrAddress = errors.New("a MySQL address looks like mysql://user:password@ho
 // Such text must not be shown.
 func IsAddress(text string) bool {
 	login, _, hasLogin := strings.Cut(text, "@")
-	return strings.Contains(text, "://") || strings.HasPrefix(strings.ToLower(text), "mysql:") || hasLogin && strings.Contains(login, ":")
+	return strings.Contains(text, "://") || strings.HasPrefix(strings.ToLower(text), "mysql:") || hasLogin &&
+		strings.Contains(login, ":")
 }
 
 // DB is an open database. Its sessions run in UTC.
@@ -60,7 +61,8 @@ func parse(address string) (*mysql.Config, error) {
 	scheme, rest, _ := strings.Cut(address, "://")
 	at := strings.LastIndex(rest, "@")
 	place, err := url.Parse("//" + rest[at+1:])
-	if scheme = strings.ToLower(scheme); scheme != "mysql" && scheme != "mariadb" || at < 0 || err != nil || len(place.Path) < 2 {
+	if scheme = strings.ToLower(scheme); scheme != "mysql" && scheme != "mariadb" || at < 0 || err != nil ||
+		len(place.Path) < 2 {
 		return nil, ErrAddress
 	}
 	user, password, _ := strings.Cut(rest[:at], ":")
@@ -78,7 +80,8 @@ func parse(address string) (*mysql.Config, error) {
 	}
 	config.Timeout, config.ReadTimeout, config.WriteTimeout = 10*time.Second, 30*time.Minute, 10*time.Minute
 	config.Logger = &mysql.NopLogger{}
-	config.Params = map[string]string{"time_zone": "'+00:00'", "sql_mode": "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'", "net_write_timeout": "1800"}
+	config.Params = map[string]string{"time_zone": "'+00:00'", "sql_mode": "'STRICT_ALL_TABLES,NO_ENGINE_SUBSTITUTION'",
+		"net_write_timeout": "1800"}
 	return config, nil
 }
 

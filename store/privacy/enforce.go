@@ -101,7 +101,8 @@ func purge(ctx context.Context, w *store.Writer, rules store.Privacy) error {
 		}
 	}
 	if rules.TruncateIPs {
-		if err := w.DB.Rewrite(ctx, "events", "UPDATE ip = "+store.TruncatedIPSQL, "ip != "+store.TruncatedIPSQL); err != nil {
+		if err := w.DB.Rewrite(ctx, "events", "UPDATE ip = "+store.TruncatedIPSQL,
+			"ip != "+store.TruncatedIPSQL); err != nil {
 			return err
 		}
 	}

@@ -64,7 +64,8 @@ func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
 		fmt.Sprintf("INSERT INTO events SELECT * REPLACE (%s AS day, toUInt8(intDiv(%s %% %d, 3600)) AS hour) FROM (%s)",
 			next.LocalDaySQL("time"), next.LocalSecondSQL("time"), calendar.SecondsPerDay, rowsOf("events")),
 		// These two tell the derivations that every day, and every business table, has changed.
-		fmt.Sprintf("INSERT INTO journal (number, closed, days) SELECT %d, true, groupUniqArray(day) FROM events", w.NextNumber()),
+		fmt.Sprintf("INSERT INTO journal (number, closed, days) SELECT %d, true, groupUniqArray(day) FROM events",
+			w.NextNumber()),
 		"INSERT INTO shop_due (source) SELECT '*' FROM shop_notes WHERE JSONLength(body, 'loaded') > 0 LIMIT 1")
 	if err != nil {
 		return err
