@@ -1,9 +1,7 @@
 package query
 
 import (
-	"errors"
 	"regexp"
-	"regexp/syntax"
 	"slices"
 	"strings"
 )
@@ -38,7 +36,7 @@ func ParseFilter(text string, resolve func(name string) (Field, error)) (Filter,
 	if !ok {
 		return Filter{}, Problemf("%q is not field:op:value, with op one of %s", text, strings.Join(OperatorNames(), ", "))
 	}
-	field, err := resolve(name)
+	field, err := resolve(Unescape(name))
 	if err != nil {
 		return Filter{}, err
 	}
@@ -57,41 +55,6 @@ func ParseFilter(text string, resolve func(name string) (Field, error)) (Filter,
 		}
 	}
 	return filter, nil
-}
-
-var numberPattern = regexp.MustCompile(`^[-+]?(\d{1,25}(\.\d{0,25})?|\.\d{1,25})([eE][-+]?\d{1,2})?$`)
-
-// IsNumber reports whether an operand is a number.
-func IsNumber(operand string) bool { return numberPattern.MatchString(operand) }
-
-// normalise writes the operands as the field's values are stored, and checks them.
-func (c Comparison) normalise(field Field) error {
-	if c.Relation == Matches {
-		return checkPattern(c.Operands[0])
-	}
-	if c.Relation == Contains {
-		return nil
-	}
-	for i, operand := range c.Operands {
-		c.Operands[i] = strings.TrimSpace(operand)
-		if field.Name == "os" {
-			c.Operands[i] = strings.ToLower(c.Operands[i])
-		}
-		// A property of numbers may hold some text too, which can be named but has no order.
-		mayBeText := field.IsProperty() && c.Relation == Equals
-		if field.Type.Numeric() && !mayBeText && !IsNumber(c.Operands[i]) {
-			return Problemf("%q is not a number", operand)
-		}
-	}
-	return nil
-}
-
-func checkPattern(pattern string) error {
-	_, err := regexp.Compile(pattern)
-	if fault, ok := errors.AsType[*syntax.Error](err); ok {
-		return Problemf("%q is not a regular expression: %v", pattern, Problem{Format: fault.Code.String()})
-	}
-	return err
 }
 
 // Is returns the filter that a field has one of some values.

@@ -134,7 +134,7 @@ func (o Operator) Values(text string) []string {
 
 // Write makes the text of a filter, which Values reads back.
 func (o Operator) Write(field string, values ...string) string {
-	text := field + ":" + o.Name
+	text := Escape(field) + ":" + o.Name
 	switch {
 	case o.Arity == NoValue || len(values) == 0:
 		return text

@@ -3,6 +3,7 @@ package report_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -34,15 +35,17 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 			`conversion=0.75 n=1.0 zip=1234 sdk_version=1.10 tags=bug paid=false due=2025-03-01`)},
 		schema.Event{Time: at, User: "c", Name: "y", City: "Washington", Props: props(
 			`n=2500 zip=01234 tags=["debug",7] paid=true due=2025-03-02T00:30:00`)},
-		schema.Event{Time: at, User: "d", Name: "y", Props: props(`n=n/a tags=[]`)})
+		schema.Event{Time: at, User: "d", Name: "y", Props: props(`n=007 tags=[] a,b=1`)})
 	for filters, want := range map[string]string{
-		"filter=prop.conversion:gt:0.5": "b", "filter=prop.n:eq:1": "ab", "filter=prop.n:in:1e0,n/a": "abd",
+		"filter=prop.conversion:gt:0.5": "b", "filter=prop.n:eq:1": "ab", "filter=prop.n:in:1e0,007": "abd",
 		"filter=prop.n:ne:1.00": "cd", "filter=prop.n:gt:1e3": "c", "filter=prop.n:between:1,2500": "abc",
 		"filter=prop.n:lte:1": "ab", "filter=prop.n:gte:2": "c", "filter=prop.zip:eq:1234": "b",
+		"filter=prop.due:eq:2025-03-01": "b", "filter=prop.due:gte:2025-03-01T19:00+0200": "a", "filter=prop.tags:eq:7.0": "c",
+		`filter=prop.a\,b:set`: "d", "filter=prop.a,b:set": "d",
 		"filter=prop.sdk_version:gt:1.9": "b", "filter=prop.sdk_version:eq:1.1": "",
 		"filter=prop.tags:eq:bug": "ab", "filter=prop.tags:ne:bug": "cd", "filter=prop.tags:unset": "d",
 		"filter=prop.tags:gt:5": "c", "filter=prop.tags:starts_with:UR": "a", "filter=prop.paid:eq:true": "ac",
-		"filter=prop.due:eq:2025-03-02": "ac", "filter=prop.due:lte:2025-03-01": "b", "filter=prop.due:gt:2025-03-02 00:30": "a",
+		"filter=prop.due:between:2025-03-02,2025-03-02": "ac", "filter=prop.due:lte:2025-03-01": "b", "filter=prop.due:gt:2025-03-02 00:30": "a",
 		"filter=prop.due:lt:2025-03-01T17:00:00Z": "bc", `filter=city:in:Washington\, D.C.,Rome`: "ab",
 		"filter=city:eq:Washington, D.C.": "a", "filter=city:not_contains:WASH": "bd", `filter=event:not_matches:x\|y`: "bcd",
 		"any=city:eq:Rome&any=prop.n:gt:5": "bc", "filter=event:eq:y&any=city:unset&any=prop.zip:eq:1234": "d",
@@ -53,14 +56,14 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 	rows := func(columns, name string, args ...string) []string {
 		return reporttest.Rows(t, reporttest.Run(t, project, name, append(args, "days=1")...), columns)
 	}
-	assert.Equal(t, []string{"1,2", "2500,1", "n/a,1"}, rows("prop.n,value", "trends", "by=prop.n"))
+	assert.Equal(t, []string{"1,2", "007,1", "2500,1"}, rows("prop.n,value", "trends", "by=prop.n"))
 	assert.Equal(t, []string{"true,2", ",1", "false,1"}, rows("prop.paid,value", "trends", "by=prop.paid"))
 	assert.Equal(t, []string{"2502"}, rows("value", "trends", "measure=sum", "field=prop.n"))
 	assert.Equal(t, []string{"1"}, rows("value", "trends", `event=x\|y`))
 	assert.Equal(t, []string{"3", "0"}, rows("users", "funnel", `step=x\|y|y`, "step=x"))
 	assert.Equal(t, []string{"2", "0"}, rows("users", "funnel", "step=x|y", "any1=city:eq:Rome", "any1=city:unset", "step=x"))
 
-	for _, filter := range []string{"prop.n:gt:1,5", "prop.n:between:1", "segment:gte:1"} {
+	for _, filter := range []string{"prop.n:gt:1,5", "prop.n:between:1", "prop.due:gt:03/01/2025", "segment:gte:1"} {
 		_, err := reporttest.Try(t, project, "trends", "any="+filter)
 		var invalid *query.ParamError
 		require.ErrorAs(t, err, &invalid, filter)
@@ -124,4 +127,30 @@ func TestABreakdownByAListCountsUnderEachElement(t *testing.T) {
 	}
 	assert.Equal(t, []string{"0,null,30", "1,b,16", "1,a,15", "1,c,8", "1,,7"},
 		reporttest.Rows(t, reporttest.Run(t, project, "cube", "interval=none", "dims=prop.tags"), "mask,prop.tags,users"))
+}
+
+func TestAnEventCountsOnceAmongTheOtherElements(t *testing.T) {
+	project, at := storetest.Project(t, "UTC"), storetest.At("2025-03-01 10:00:00")
+	storetest.Insert(t, project,
+		schema.Event{Time: at, User: "a", OS: "ios", Props: props(`tags=["a","b","x"] n=9e28`)},
+		schema.Event{Time: at, User: "b", OS: "ios", Props: props(`tags=["x"] n=9e28`)},
+		schema.Event{Time: at, User: "b", OS: "ios", Props: props(`tags=["x"] n=9e28`)})
+	for measure, want := range map[string][]string{
+		"events": {"x,3", "(other),1"}, "users": {"x,2", "(other),1"},
+		"sum": {"x,27" + strings.Repeat("0", 28), "(other),9" + strings.Repeat("0", 28)},
+	} {
+		for _, by := range []string{"prop.tags", "os,prop.tags"} {
+			table := reporttest.Run(t, project, "trends", "days=1", "top=1", "field=prop.n", "measure="+measure, "by="+by)
+			assert.Equal(t, want, reporttest.Rows(t, table, "prop.tags,value"), measure)
+		}
+	}
+}
+
+func TestDaysFromBeforeAPropertyCountWithoutIt(t *testing.T) {
+	project, at := storetest.Project(t, "UTC"), storetest.At("2025-03-01 10:00:00")
+	storetest.Insert(t, project, slices.Repeat([]schema.Event{{Time: at, User: "a", Name: "open"}}, 10)...)
+	later := schema.Event{Time: at.AddDate(0, 0, 1), User: "a", Name: "open", Props: props("plan=pro")}
+	storetest.Insert(t, project, slices.Repeat([]schema.Event{later}, 300)...)
+	assert.Equal(t, []string{"2025-03-01,,10", "2025-03-02,pro,300"},
+		reporttest.Rows(t, reporttest.Run(t, project, "trends", "by=prop.plan"), "period,prop.plan,value"))
 }

@@ -5,6 +5,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/query"
+	"footfall/store/property"
 )
 
 // Detail says what a reader needs of the events, so that the planner can pick the smallest table that has it.
@@ -32,7 +33,7 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	case detail == UserDays && !slices.ContainsFunc(fields, query.Field.VariesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
-		return p.divided(p.sessions, selection+" FROM user_hours WHERE "+condition, selection+" FROM events WHERE "+condition)
+		return p.builtOrChanged(p.sessions, selection+" FROM user_hours WHERE "+condition, selection+" FROM events WHERE "+condition)
 	case detail <= EachEvent:
 		return p.byName(selection, condition, "1", fields)
 	}
@@ -49,7 +50,7 @@ func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields)
 	if slices.ContainsFunc(fields, onlyInEvents) {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
-	return p.divided(p.index, selection+" FROM events_by_name WHERE "+condition, fromEvents)
+	return p.builtOrChanged(p.manifest, selection+" FROM events_by_name WHERE "+condition, fromEvents)
 }
 
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
@@ -58,9 +59,8 @@ func (p *Plan) openings(columns, condition, unbuilt string) string {
 	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition, unbuilt, p.Fields())
 }
 
-// onlyInEvents is true for the fields that events_by_name lacks.
 func onlyInEvents(f query.Field) bool {
-	return slices.Contains([]string{"user", "account", "session", "ip", "id", "referrer"}, f.Name)
+	return f.Origin == query.Column && property.IsLeftOut(f.Source)
 }
 
 // builds knows the days for which tables that are built by day are up to date.
@@ -68,9 +68,9 @@ type builds interface {
 	Divide(from, to calendar.Day) (built, changed string)
 }
 
-// divided joins a select from a table that is built by day with one that gives the same from the events
+// builtOrChanged joins a select from a table that is built by day with one that gives the same from the events
 // of the days that have changed since. Both end in their WHERE clause.
-func (p *Plan) divided(tables builds, fromBuilt, fromEvents string) string {
+func (p *Plan) builtOrChanged(tables builds, fromBuilt, fromEvents string) string {
 	switch built, changed := tables.Divide(p.From, p.To); {
 	case changed == "":
 		return fromBuilt + " AND " + built

@@ -8,6 +8,7 @@ import (
 
 	"footfall/query"
 	"footfall/store/property/datatype"
+	"footfall/store/property/layout"
 )
 
 // Where is the condition that the row at hand passes all of some filters. It is never null.
@@ -35,7 +36,7 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 	case f.Field.Origin == query.UserProperty && !slices.ContainsFunc(f.Comparisons, query.Comparison.MatchesEmpty):
 		holders, value := p.asValue(f.Field)
 		passes := holders.filter(query.Filter{Field: value, Comparisons: f.Comparisons})
-		sql = "(user IN (" + p.holders(f.Field, "user") + " AND " + passes + "))"
+		sql = "(user IN (" + p.userValues(f.Field, "user") + " AND " + passes + "))"
 	case f.Field.Type == query.List:
 		sql = p.anyElement(p.Value(f.Field), f.Comparisons)
 	default:
@@ -49,7 +50,12 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 
 // anyElement spares most lists the parsing: without an escape, an element that is text stands in them as it is.
 func (p *Plan) anyElement(list string, comparisons []query.Comparison) string {
-	passes := joined(comparisons, " AND ", func(c query.Comparison) string { return p.compareText("element", c) })
+	passes := joined(comparisons, " AND ", func(c query.Comparison) string {
+		if c.Relation == query.Equals && slices.ContainsFunc(c.Operands, query.IsNumber) {
+			return p.compareWrittenNumber("element", c)
+		}
+		return p.compareText("element", c)
+	})
 	sql, first := "arrayExists(element -> "+passes+", "+datatype.ListSQL(list)+")", comparisons[0]
 	if first.Relation != query.Equals || slices.ContainsFunc(first.Operands, mayBeRewritten.MatchString) {
 		return sql
@@ -61,7 +67,7 @@ func (p *Plan) anyElement(list string, comparisons []query.Comparison) string {
 }
 
 // mayBeRewritten matches the elements that parsing may have spelled anew: nulls, numbers and nested values.
-var mayBeRewritten = regexp.MustCompile(`^($|[-\d[{])`)
+var mayBeRewritten = regexp.MustCompile(`^($|[-+.\d[{])`)
 
 func (p *Plan) compare(f query.Field, c query.Comparison) string {
 	text := p.Value(f)
@@ -80,8 +86,8 @@ func (p *Plan) compare(f query.Field, c query.Comparison) string {
 		return joined(c.Operands, " OR ", func(operand string) string {
 			return canonicalBoolean(text) + " = " + canonicalBoolean(p.Bind(operand))
 		})
-	case f.Type == query.Time:
-		return joined(c.Operands, " OR ", func(operand string) string { return p.compareTime(text, c.Relation, operand) })
+	case f.Type == query.Time && c.Relation != query.Equals:
+		return p.compareTime(text, c)
 	case f.Type == query.Version && c.Relation != query.Equals:
 		return fmt.Sprintf("(%s != '' AND %s %s %s)", text, VersionSQL(text), c.Relation, VersionSQL(p.Bind(c.Operands[0])))
 	}
@@ -105,8 +111,19 @@ func (p *Plan) compareText(text string, c query.Comparison) string {
 	return fmt.Sprintf("(%s != '' AND %[1]s %s %s)", text, c.Relation, p.Bind(c.Operands[0]))
 }
 
-// plainDecimal matches the operands that a Decimal(18, 6) holds exactly.
-var plainDecimal = regexp.MustCompile(`^-?(0|[1-9]\d{0,11})(\.\d{1,6})?$`)
+func isNoDecimal(operand string) bool {
+	_, _, fits := layout.ParseDecimal(operand)
+	return !fits
+}
+
+// compareTime takes values and operands that name no zone to be on the project's clock.
+func (p *Plan) compareTime(text string, c query.Comparison) string {
+	first, after, _ := query.Moments(c.Operands[0], p.Project.Location)
+	return "(" + datatype.IsTimeSQL(text) + " AND " + map[query.Relation]string{
+		query.Below: datatype.IsBeforeSQL(text, first), query.AtLeast: "NOT " + datatype.IsBeforeSQL(text, first),
+		query.AtMost: datatype.IsBeforeSQL(text, after), query.Above: "NOT " + datatype.IsBeforeSQL(text, after),
+	}[c.Relation] + ")"
+}
 
 func (p *Plan) compareNumber(f query.Field, c query.Comparison) string {
 	against := func(number, format string) string {
@@ -115,7 +132,7 @@ func (p *Plan) compareNumber(f query.Field, c query.Comparison) string {
 		})
 	}
 	numbers, rest := p.decimals(f)
-	exact := numbers != "" && !slices.ContainsFunc(c.Operands, func(o string) bool { return !plainDecimal.MatchString(o) })
+	exact := numbers != "" && !slices.ContainsFunc(c.Operands, isNoDecimal)
 	switch {
 	case exact && rest != "":
 		return "ifNull(" + against(numbers, "toDecimal64(%s, 6)") + ", " + p.compareWrittenNumber(rest, c) + ")"
@@ -129,7 +146,7 @@ func (p *Plan) compareNumber(f query.Field, c query.Comparison) string {
 
 func (p *Plan) compareWrittenNumber(text string, c query.Comparison) string {
 	if c.Relation != query.Equals {
-		return p.compareText(text, c)
+		return p.compareText(datatype.NumberTextSQL(text), c)
 	}
 	return canonicalNumber(text) + " IN " + joined(c.Operands, ", ",
 		func(o string) string { return canonicalNumber(p.Bind(o)) })

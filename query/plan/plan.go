@@ -39,7 +39,7 @@ type request struct {
 	AsOf time.Time
 
 	sessions *derive.SessionManifest
-	index    property.Manifest
+	manifest property.Manifest
 	catalog  *property.Catalog
 	// traits names the table of user properties, once the request has named one.
 	traits string
@@ -60,7 +60,7 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	reading.Go(func() (err error) { r.sessions, err = derive.PublishedSessions(ctx, project); return err })
 	reading.Go(func() (err error) {
 		if r.catalog, err = property.Read(ctx, project); err == nil {
-			r.index, err = r.catalog.Published(ctx)
+			r.manifest, err = r.catalog.Published(ctx)
 		}
 		return err
 	})

@@ -27,7 +27,7 @@ func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) 
 		}
 		return Series{sessions.ofEvents(metric.Events), p.Aggregate(query.Metric{Measure: measure})}, nil
 	case measure.Aggregate == query.Count:
-		if rows := p.summed(metric.Events); rows != "" {
+		if rows := p.fromDailySums(metric.Events); rows != "" {
 			return Series{rows, "sum(events)"}, nil
 		}
 	}
@@ -103,8 +103,8 @@ func (p *Plan) storedKeys() (keys storedKeys) {
 	return keys
 }
 
-// summed is SQL for day, events and the breakdown from the daily sums, or empty if they cannot answer.
-func (p *Plan) summed(selector query.EventSelector) string {
+// fromDailySums is SQL for day, events and the breakdown from the daily sums, or empty if they cannot answer.
+func (p *Plan) fromDailySums(selector query.EventSelector) string {
 	p = p.Filtered(selector.Where(p.Filters...).Conditions())
 	fields := p.Fields().Without(query.EventField.Name)
 	counts := func(p *Plan, count, rows string) string {
@@ -115,10 +115,10 @@ func (p *Plan) summed(selector query.EventSelector) string {
 	case !p.Until.IsZero():
 		return ""
 	case len(fields.Without("page")) == 0:
-		return p.divided(p.index, counts(p, "events", "event_sums WHERE 1"), fromEvents)
+		return p.builtOrChanged(p.manifest, counts(p, "events", "event_sums WHERE 1"), fromEvents)
 	case p.isSummed(fields[0]) && len(fields.Without(fields[0].Name)) == 0:
 		sums, _ := p.asValue(fields[0])
-		return p.divided(p.index, counts(sums, "events", "property_sums WHERE name = "+p.Bind(fields[0].Source)), fromEvents)
+		return p.builtOrChanged(p.manifest, counts(sums, "events", "property_sums WHERE name = "+p.Bind(fields[0].Source)), fromEvents)
 	}
 	return ""
 }

@@ -28,7 +28,7 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows)}
 	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " +
 		p.oneOf("suggestion", append(others, "")) + ")"
-	if parts["rows"] = p.summed(query.Events()); p.source == Events && parts["rows"] != "" {
+	if parts["rows"] = p.fromDailySums(query.Events()); p.source == Events && parts["rows"] != "" {
 		return p.mostCommon(ctx, parts)
 	}
 	parts["rows"] = p.SQL("SELECT 1 AS events $by_values FROM $source WHERE $range LIMIT $most", parts)

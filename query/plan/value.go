@@ -1,6 +1,9 @@
 package plan
 
 import (
+	"fmt"
+	"strings"
+
 	"footfall/query"
 	"footfall/store/property/datatype"
 	"footfall/store/property/layout"
@@ -27,15 +30,15 @@ func (p *Plan) Value(f query.Field) string {
 	return f.Source
 }
 
-// holders selects something of the users who have a user property.
-func (p *Plan) holders(f query.Field, selection string) string {
+// userValues selects something of the users who have a user property.
+func (p *Plan) userValues(f query.Field, selection string) string {
 	return "SELECT " + selection + " FROM " + p.traits + " WHERE name = " + p.Bind(f.Source)
 }
 
 // ofUser looks up an expression over the value of a row's user. It is empty if they have none. The pairs are one
 // array, because ClickHouse would copy a tuple of two into the query's text.
 func (p *Plan) ofUser(f query.Field, expression string) string {
-	pairs := "(" + p.holders(f, "groupArray((user, CAST("+expression+" AS String)))") + ")"
+	pairs := "(" + p.userValues(f, "groupArray((user, CAST("+expression+" AS String)))") + ")"
 	return "transform(user, " + pairs + ".1, " + pairs + ".2, '')"
 }
 
@@ -77,13 +80,22 @@ func (p *Plan) exactNumber(f query.Field) string {
 	case f == query.DurationField:
 		return "(toDecimal64(duration_ms, 3) / 1000)"
 	case rest != "":
-		return "ifNull(toDecimal128(" + numbers + ", 9), toDecimal128OrNull(" + rest + ", 9))"
+		return "ifNull(toDecimal256(" + numbers + ", 9), toDecimal256OrNull(" + numberText(f, rest) + ", 9))"
 	case numbers != "":
 		return numbers
 	case f.Type.Numeric() && !f.IsProperty():
 		return f.Source
 	}
-	return "toDecimal128OrNull(" + p.Value(f) + ", 9)"
+	return "toDecimal256OrNull(" + numberText(f, p.Value(f)) + ", 9)"
+}
+
+// numberText empties the values that a property of numbers holds as text, such as 007. In a field of another
+// type, whatever reads as a number counts as one.
+func numberText(f query.Field, text string) string {
+	if f.Type == query.Number {
+		return datatype.NumberTextSQL(text)
+	}
+	return text
 }
 
 // key is SQL for what rows are grouped by: equal values that were written differently have one key.
@@ -137,6 +149,26 @@ func (p *Plan) elements(f query.Field, key string) string {
 		return key
 	}
 	return "arrayJoin(splitByString(" + listSeparatorSQL + ", CAST(" + key + " AS String)))"
+}
+
+// Folded turns all groups of some rows but those that other SQL selects into one with a name. The rows have
+// whole lists, so that each counts once in that group, however many of its elements fall into it.
+func (p *Plan) Folded(rows, kept, name string) string {
+	parts := Parts{"rows": rows, "kept": kept, "own": p.SQL("tuple(0 $by)", nil), "other": "tuple(0"}
+	for i, f := range p.By {
+		parts["other"] += ", " + p.Bind(name)
+		parts["folded"] += fmt.Sprintf(", folded.%d AS %s", i+2, Alias(i))
+		if f.Type == query.List {
+			parts["own"] = fmt.Sprintf("arrayMap(%s -> %s, splitByString(%s, CAST(%[1]s AS String)))",
+				Alias(i), parts["own"], listSeparatorSQL)
+		}
+	}
+	parts["other"], parts["folded"] = parts["other"]+")", strings.TrimPrefix(parts["folded"], ", ")
+	group := "if($own IN ($kept), $own, $other)"
+	if p.By.HasList() {
+		group = "arrayJoin(arrayDistinct(arrayMap(own -> if(own IN ($kept), own, $other), arrayFlatten($own))))"
+	}
+	return p.SQL("SELECT * REPLACE ($folded) FROM (SELECT *, "+group+" AS folded FROM ($rows))", parts)
 }
 
 // OrderSQL is what a field's groups are sorted by. It matches query.CompareNumbers.

@@ -18,5 +18,5 @@ func (p *Plan) Versions(eachEvent bool) string {
 		return fromEvents + " WHERE " + p.rangeSQL() + " AND " + hasVersion
 	}
 	fromHours := p.SQL(selection, Parts{"at": hourPlace, "seq": "toUInt64(0)", "table": "user_hours"})
-	return p.divided(p.sessions, fromHours+" WHERE "+hasVersion, fromEvents+" WHERE "+hasVersion)
+	return p.builtOrChanged(p.sessions, fromHours+" WHERE "+hasVersion, fromEvents+" WHERE "+hasVersion)
 }

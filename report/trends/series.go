@@ -24,40 +24,35 @@ func planSeries(ctx context.Context, q *report.Query) ([]series, error) {
 	if err != nil {
 		return nil, err
 	}
+	p, kept := q.Plan, ""
+	if q.Int("top") > 0 && len(p.By) > 0 {
+		if kept, err = largest(ctx, p, metrics[0], q.Int("top")); err != nil {
+			return nil, err
+		}
+		p = p.WithWholeLists()
+	}
 	var all []series
 	for _, metric := range metrics {
-		planned, err := q.Plan.Series(ctx, metric)
+		planned, err := p.Series(ctx, metric)
 		if err != nil {
 			return nil, err
 		}
+		if kept != "" { // before measuring, so that users are still counted once
+			planned.Rows = p.Folded(planned.Rows, kept, report.Other)
+		}
 		all = append(all, series{planned, q.Plan, metric.Measure, q.Bool("cumulative")})
-	}
-	if q.Int("top") == 0 || len(q.Plan.By) == 0 {
-		return all, nil
-	}
-	if slices.ContainsFunc(q.Plan.By, func(f query.Field) bool { return report.ColumnOf(f).Type != report.Text }) {
-		return nil, query.Invalid("top", "needs a breakdown by text, not by a number")
-	}
-	kept := all[0].largest(q.Int("top"))
-	for i := range all {
-		all[i].Rows = all[i].folded(kept)
 	}
 	return all, nil
 }
 
-// largest is SQL for the top rows of the breakdown over the whole range.
-func (s series) largest(top int) string {
-	return s.p.SQL("SELECT $list FROM ($rows) GROUP BY $list ORDER BY $amount DESC $by_order LIMIT $top",
-		plan.Parts{"list": s.p.SQL("$by", nil)[1:], "rows": s.Rows, "amount": s.Amount, "top": fmt.Sprint(top)})
-}
-
-// folded turns all groups but some into Other before they are measured, so that users are still counted once.
-func (s series) folded(kept string) string {
-	groups := s.p.EachBy(func(_ query.Field, alias string) string {
-		return fmt.Sprintf("if(is_kept, %s, '%s') AS %[1]s", alias, report.Other)
-	})
-	return s.p.SQL("SELECT * REPLACE ($groups) FROM (SELECT *, ($list) IN ($kept) AS is_kept FROM ($rows))",
-		plan.Parts{"groups": groups[1:], "list": s.p.SQL("$by", nil)[1:], "kept": kept, "rows": s.Rows})
+// largest is SQL for the top groups of the breakdown over the whole range, as Plan.Folded takes them.
+func largest(ctx context.Context, p *plan.Plan, metric query.Metric, top int) (string, error) {
+	if slices.ContainsFunc(p.By, func(f query.Field) bool { return report.ColumnOf(f).Type != report.Text }) {
+		return "", query.Invalid("top", "needs a breakdown by text, not by a number")
+	}
+	planned, err := p.Series(ctx, metric)
+	return p.SQL("SELECT tuple(0 $by) FROM ($rows) GROUP BY tuple() $by ORDER BY $amount DESC $by_order LIMIT $top",
+		plan.Parts{"rows": planned.Rows, "amount": planned.Amount, "top": fmt.Sprint(top)}), err
 }
 
 // sql gives period, breakdown and amount.

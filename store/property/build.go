@@ -116,6 +116,15 @@ func (r *run) buildPass(ctx context.Context, pass pass) error {
 	return err
 }
 
+// copied lists the columns of events that events_by_name has, besides the properties.
+var copied = append(strings.Fields("day event user not_new hour time seq page item value duration_ms"), schema.Dimensions...)
+
+// IsLeftOut reports whether a column holds one of schema.Fields that events_by_name lacks.
+func IsLeftOut(column string) bool {
+	isField := slices.ContainsFunc(schema.Fields, func(f schema.Field) bool { return f.Column == column })
+	return isField && !slices.Contains(copied, column)
+}
+
 // isOpeningSQL is false only where the row before proves that an event begins neither its user's day nor a
 // session. So it is right in any order of rows, and in their stored order it is seldom true without need.
 var isOpeningSQL = fmt.Sprintf(`NOT (
@@ -126,8 +135,7 @@ var isOpeningSQL = fmt.Sprintf(`NOT (
 // copyEvents leaves out later batches, which may use columns that this run does not know.
 // On a cluster each shard copies its own events, since both tables are sharded alike.
 func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
-	columns := "day, event, user, not_new, hour, time, seq, page, item, value, duration_ms, " +
-		strings.Join(slices.Concat(schema.Dimensions, r.columns.Names()), ", ")
+	columns := strings.Join(slices.Concat(copied, r.columns.Names()), ", ")
 	threads := 2
 	if len(r.columns) > manyColumns {
 		threads = 1

@@ -103,6 +103,9 @@ func (r *run) settleColumns(ctx context.Context) error {
 		return nil
 	}
 	return r.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		if err := sumEarlierBuilds(ctx, w.DB, moved); err != nil {
+			return err
+		}
 		allNumbers, err := allNumbers(ctx, w.DB, moved)
 		if err != nil {
 			return err
@@ -118,6 +121,21 @@ func (r *run) settleColumns(ctx context.Context) error {
 		})
 		return err
 	})
+}
+
+// sumEarlierBuilds completes property_sums for the builds from before some properties had columns. No event in
+// those has a value, or its day would have been built again.
+func sumEarlierBuilds(ctx context.Context, db *clickhouse.Database, columns layout.Layout) error {
+	summed := columns.Where(func(c layout.Column) bool { return c.Summed })
+	if len(summed) == 0 {
+		return nil
+	}
+	return db.Exec(ctx, fmt.Sprintf(`
+		INSERT INTO property_sums (day, build, name, event, value, events)
+		SELECT day, build, name, event, '', total
+		FROM (SELECT day, build, event, sum(events) AS total FROM event_sums GROUP BY day, build, event) ARRAY JOIN %s AS name
+		WHERE (name, build, event) NOT IN (SELECT DISTINCT name, build, event FROM property_sums WHERE name IN %[1]s)`,
+		summed.NamesSQL()))
 }
 
 // allNumbers names the number columns that hold every value of their property.

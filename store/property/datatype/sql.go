@@ -23,6 +23,9 @@ func IsNumber(text string) bool { return number.MatchString(text) }
 // IsNumberSQL is the condition that a text is a number, which toFloat64OrNull then reads.
 func IsNumberSQL(text string) string { return matchSQL(text, numberPattern) }
 
+// NumberTextSQL gives a text if it is a number, and else the empty text.
+func NumberTextSQL(text string) string { return "extract(" + text + ", '(" + numberPattern + ")')" }
+
 // IsBooleanSQL is the condition that a text is true or false, in any letter case.
 func IsBooleanSQL(text string) string {
 	return fmt.Sprintf("(length(%s) <= 5 AND lower(%[1]s) IN ('true', 'false'))", text)
