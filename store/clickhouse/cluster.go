@@ -35,6 +35,8 @@ var clusterSettings = Settings{
 	"distributed_product_mode":  "global",
 	// An event that changes its user must change its shard.
 	"parallel_distributed_insert_select": 0,
+	// A condition that is pushed into both halves of a UNION ALL loses the rows of one.
+	"allow_push_predicate_ast_for_distributed_subqueries": 0,
 	// The same plan serves whether or not the entry server is a shard too.
 	"prefer_localhost_replica": 0,
 }
