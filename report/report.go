@@ -53,7 +53,7 @@ func (r Report) Complete(group Group) *Report {
 	if r.Takes(FilterBy.Name) {
 		params = append(params, Everyone)
 	}
-	r.Group, r.Params = group, append(params, pagingParams...)
+	r.Group, r.Params = group, slices.Concat(params, pagingParams)
 	return &r
 }
 
