@@ -2,6 +2,7 @@ package backup_test
 
 import (
 	"os"
+	"os/exec"
 	"strings"
 	"testing"
 	"time"
@@ -75,21 +76,14 @@ func TestABackupOfFormat1IsUpgraded(t *testing.T) {
 	requireUpgraded(t, restored(t, empty(t), format1Backup, false))
 }
 
-// killedUpgrade opens a project in a process of its own, as it were, and kills the engine in the middle.
+// killedUpgrade opens a project in a process of its own, and kills that and the engine in the middle.
 type killedUpgrade struct {
 	*testing.T
 	data string
 	db   *clickhouse.Database
 }
 
-func (u killedUpgrade) open() <-chan error {
-	opened, s := make(chan error, 1), storetest.Open(u.T, u.data)
-	go func() {
-		_, err := s.Project(u.Context(), "shop")
-		opened <- err
-	}()
-	return opened
-}
+func (u killedUpgrade) open() *exec.Cmd { return storetest.OpenInAnotherProcess(u.T, u.data, "shop") }
 
 // setMerges holds up or releases whatever rewrites events.
 func (u killedUpgrade) setMerges(verb string) {
@@ -107,11 +101,12 @@ func (u killedUpgrade) await(table, condition string) {
 	}, time.Minute, 10*time.Millisecond, condition)
 }
 
-func (u killedUpgrade) kill(opened <-chan error) {
+func (u killedUpgrade) kill(opener *exec.Cmd) {
+	require.NoError(u, opener.Process.Kill())
+	require.EqualError(u, opener.Wait(), "signal: killed")
 	storetest.KillEngine(u.T, u.data)
 	u.await("system.one", "true")
 	u.setMerges("START") // on the shards that are left
-	require.Error(u, <-opened)
 }
 
 func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
@@ -121,12 +116,12 @@ func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
 	u := killedUpgrade{t, data, images[1].DB}
 
 	u.setMerges("STOP")
-	opened := u.open()
+	opener := u.open()
 	u.await("system.mutations", "NOT is_done AND command LIKE '%RENAME%'")
-	u.kill(opened)
+	u.kill(opener)
 
 	require.NoError(t, u.db.Locked(t.Context(), "properties", func() error {
-		opened = u.open()
+		opener = u.open()
 		u.await("schema_migrations", "version = 12 AND NOT dirty")
 		u.setMerges("STOP")
 		return nil
@@ -135,7 +130,7 @@ func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
 	meanwhile, err := storetest.Open(t, data).Project(t.Context(), "shop")
 	require.NoError(t, err)
 	requireFormat1Numbers(t, meanwhile)
-	u.kill(opened)
+	u.kill(opener)
 
 	project, err := storetest.Open(t, data).Project(t.Context(), "shop")
 	require.NoError(t, err)

@@ -47,6 +47,18 @@ var (
 // Main runs a package's tests, and stops the engine that they share. Call it from TestMain.
 func Main(m *testing.M) {
 	var err error
+	if os.Getenv(openerVariable) != "" {
+		err = runOpener(os.Args[1], os.Args[2], os.Args[3])
+	} else {
+		err = runTests(m)
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func runTests(m *testing.M) (err error) {
 	if sharedData, err = os.MkdirTemp("", "footfall-test-"); err == nil {
 		err = os.Setenv(engine.LibraryVariable, filepath.Join(Root(), "bin", "libchdb.so"))
 	}
@@ -62,10 +74,7 @@ func Main(m *testing.M) {
 		}
 		err = errors.Join(err, os.RemoveAll(sharedData))
 	}
-	if err != nil {
-		fmt.Fprintln(os.Stderr, err)
-		os.Exit(1)
-	}
+	return err
 }
 
 // Root is the folder that holds go.mod.
