@@ -19,6 +19,14 @@ func DayOf(t time.Time) Day {
 	return Day((t.Unix() + int64(offset)) / SecondsPerDay)
 }
 
+// DaysOf is DayOf for each of some times.
+func DaysOf(times []time.Time) (days []Day) {
+	for _, t := range times {
+		days = append(days, DayOf(t))
+	}
+	return days
+}
+
 // ParseDay reads a date like 2025-03-01.
 func ParseDay(text string) (Day, error) {
 	t, err := time.Parse(time.DateOnly, text)

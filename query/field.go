@@ -1,10 +1,7 @@
 package query
 
 import (
-	"cmp"
-	"math"
 	"slices"
-	"strconv"
 
 	"footfall/store/schema"
 )
@@ -71,24 +68,12 @@ type Field struct {
 // IsProperty reports whether users named the field, whose values may then be of any kind.
 func (f Field) IsProperty() bool { return f.Origin == Property || f.Origin == UserProperty }
 
+// IsStoredAsText reports whether the engine holds the field's values as text, whatever they mean.
+func (f Field) IsStoredAsText() bool { return f.IsProperty() || f.Type == Text || f.Type == Version }
+
 // VariesByEvent is false for the fields that are the same in all of a user's events.
 func (f Field) VariesByEvent() bool {
 	return f.Origin == Property || f.Origin == Column && f.Type != Segment
-}
-
-// CompareNumbers orders the groups of a field of numbers: the empty one, the numbers by value, then any text.
-func CompareNumbers(a, b string) int {
-	rank := func(text string) float64 {
-		number, err := strconv.ParseFloat(text, 64)
-		switch {
-		case text == "":
-			return math.Inf(-1)
-		case err != nil:
-			return math.Inf(1)
-		}
-		return number
-	}
-	return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a, b))
 }
 
 // Fields are the fields of a breakdown, or those that a report knows.

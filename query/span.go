@@ -103,9 +103,6 @@ func (s Span) Previous(toHorizon bool) Span {
 	return before
 }
 
-// Begin is the span's first moment.
-func (s Span) Begin() time.Time { return s.From.Start(s.Now.Location()) }
-
 // End is the first moment after the span, or that at which it is cut off.
 func (s Span) End() time.Time {
 	if end := (s.To + 1).Start(s.Now.Location()); s.Until.IsZero() || end.Before(s.Until) {

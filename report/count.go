@@ -130,7 +130,7 @@ func (c *Count) Number(name string, least, most int) (number int) {
 // Is gives the condition that an expression has the value of a key.
 func (c *Count) Is(p *plan.Plan, name, expression string) string {
 	if value, given := c.Text(name); given {
-		return "ifNull(toString(" + expression + "), '') = " + p.Bind(value)
+		return plan.TextSQL(expression) + " = " + p.Bind(value)
 	}
 	return "1"
 }

@@ -154,3 +154,24 @@ func TestDaysFromBeforeAPropertyCountWithoutIt(t *testing.T) {
 	assert.Equal(t, []string{"2025-03-01,,10", "2025-03-02,pro,300"},
 		reporttest.Rows(t, reporttest.Run(t, project, "trends", "by=prop.plan"), "period,prop.plan,value"))
 }
+
+func TestVersionsAreSortedPartByPart(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	var events []schema.Event
+	for _, version := range []string{"1.10", "dev", "1.9", "2", ""} {
+		events = append(events, schema.Event{
+			Time: storetest.At("2025-03-01 10:00:00"), User: "u" + version, Name: schema.PageView, Version: version,
+		})
+	}
+	storetest.Insert(t, project, events...)
+	versions := func(name string, args ...string) []string {
+		return reporttest.Rows(t, reporttest.Run(t, project, name, append(args, "days=1", "by=version")...), "version")
+	}
+	for _, name := range []string{"trends", "active", "visits", "retention"} {
+		assert.Equal(t, []string{"", "dev", "1.9", "1.10", "2"}, versions(name), name)
+		assert.Equal(t, []string{"2", "1.10", "1.9"}, versions(name, "sort=-version", "limit=3"), name)
+	}
+	assert.Equal(t, []string{"1.9"}, versions("trends", "filter=version:lt:1.10"))
+	assert.Equal(t, []string{"2", "1.10"}, reporttest.Rows(t,
+		reporttest.Run(t, project, "cube", "days=1", "dims=version", "sort=-version", "limit=2"), "version"))
+}

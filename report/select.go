@@ -78,7 +78,7 @@ func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order str
 	order = q.Plan.SQL(order, nil)
 	selection := "* REPLACE (" + materialized(order) + ")"
 	if column >= 0 {
-		key, direction := cmp.Or(columns[column].numberOrder, fmt.Sprint(column+1)), " NULLS FIRST, "
+		key, direction := cmp.Or(columns[column].order, fmt.Sprint(column+1)), " NULLS FIRST, "
 		if descending {
 			direction = " DESC NULLS LAST, "
 		}
@@ -134,8 +134,8 @@ func (q *Query) cellOrder(columns []Column) (column int, compare func(a, b any) 
 		if descending {
 			a, b = b, a
 		}
-		if columns[column].numberOrder != "" {
-			return query.CompareNumbers(a.(string), b.(string))
+		if columns[column].order != "" {
+			return columns[column].orderAs.Compare(a.(string), b.(string))
 		}
 		return CompareCells(a, b)
 	}, nil

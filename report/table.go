@@ -39,8 +39,9 @@ type Column struct {
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
 
-	// numberOrder is SQL to sort by, where the cells are the text of a property's numbers.
-	numberOrder string
+	// Where the cells are the text of numbers or versions, order is SQL to sort by, and orderAs is their type.
+	order   string
+	orderAs query.Type
 }
 
 // The columns that reports share.
@@ -108,7 +109,7 @@ func (m *Meta) describe(q *Query) {
 
 // ColumnOf is the column that shows a field. A property's values are text, since they may be of any kind.
 func ColumnOf(f query.Field) Column {
-	if f.IsProperty() || f.Type == query.Version {
+	if f.IsStoredAsText() {
 		return Column{Name: f.Name, Label: f.Label, Type: Text}
 	}
 	return Column{Name: f.Name, Label: f.Label, Type: Type(f.Type)}
@@ -135,7 +136,7 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 	for i, field := range q.Plan.By {
 		column := KeyOf(field)
 		if order := plan.OrderSQL(field, plan.Alias(i)); order != plan.Alias(i) {
-			column.numberOrder = order
+			column.order, column.orderAs = order, field.Type
 		}
 		// JSON rows are objects, so by=value must not collide with a measure called value.
 		if slices.ContainsFunc(slices.Concat(before, after), func(c Column) bool { return c.Name == column.Name }) {

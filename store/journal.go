@@ -23,11 +23,8 @@ type entry struct {
 	Batches []uint64 `ch:"batches"`
 }
 
-func (e entry) days() (days []calendar.Day) {
-	for _, date := range e.Days {
-		days = append(days, calendar.DayOf(date))
-	}
-	return days
+func (e entry) days() []calendar.Day {
+	return calendar.DaysOf(e.Days)
 }
 
 // Writer changes a project's data. There is one at a time across all processes.
@@ -116,8 +113,5 @@ func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []calend
 	err = p.DB.Scan(ctx,
 		"SELECT arraySort(groupUniqArrayArray(days)), max(number) FROM journal WHERE closed AND number > @since",
 		[]any{clickhouse.Named("since", since)}, &dates, &latest)
-	for _, date := range dates {
-		days = append(days, calendar.DayOf(date))
-	}
-	return days, max(latest, since), err
+	return calendar.DaysOf(dates), max(latest, since), err
 }

@@ -28,10 +28,13 @@ SETTINGS fsync_after_insert = 1, fsync_part_directory = 1;
 CREATE TABLE IF NOT EXISTS events_by_name (
     day Date CODEC(ZSTD(1)),
     build UInt64 CODEC(ZSTD(1)),
-    -- True for every event that begins a user's day or a session, and for few others.
+    -- True for every event that begins a user's day or a session, or changes a dimension or a steady property,
+    -- and for few others.
     is_opening Bool CODEC(ZSTD(1)),
     event LowCardinality(String),
     user UInt64,
+    -- Only opening events have it.
+    session UInt64,
     not_new Bool CODEC(ZSTD(1)),
     hour UInt8 CODEC(ZSTD(1)),
     time DateTime64(3, 'UTC') CODEC(T64),
@@ -54,9 +57,8 @@ CREATE TABLE IF NOT EXISTS events_by_name (
     other_props Map(LowCardinality(String), String) CODEC(ZSTD(1)),
     precedence UInt128 ALIAS bitNot(bitShiftLeft(toUInt128(toUnixTimestamp64Milli(time)), 64) + seq)
 ) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day))
-PRIMARY KEY (day, is_opening, event, user) ORDER BY (day, is_opening, event, user, time, seq)
-SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 2048, merge_selector_base = 50,
-    min_compress_block_size = 16384, max_compress_block_size = 65536;
+PRIMARY KEY (is_opening, event, day, user) ORDER BY (is_opening, event, day, user, time, seq)
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, merge_selector_base = 50, max_compress_block_size = 65536;
 
 -- How often each value of a summed property came with each event. The value is the original text,
 -- and empty for the events that have none.
@@ -91,7 +93,9 @@ CREATE TABLE IF NOT EXISTS property_manifests (
     run UInt64,
     through UInt64,
     published DateTime64(3, 'UTC'),
-    builds Array(UInt64) CODEC(ZSTD(1))
+    builds Array(UInt64) CODEC(ZSTD(1)),
+    -- For the text column of each steady property, the run since which it has been one.
+    steady_since Map(String, UInt64)
 ) ENGINE = MergeTree ORDER BY run
 SETTINGS index_granularity = 8, fsync_after_insert = 1, fsync_part_directory = 1;
 

@@ -33,7 +33,10 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	case detail == UserDays && !slices.ContainsFunc(fields, query.Field.VariesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
-		return p.builtOrChanged(p.sessions, selection+" FROM user_hours WHERE "+condition, selection+" FROM events WHERE "+condition)
+		where := " WHERE " + condition
+		return p.builtOrChanged(p.sessions, selection+" FROM user_hours"+where, selection+" FROM events"+where)
+	case detail == UserDays && p.allSteady(fields):
+		return p.byName(selection, "is_opening AND "+condition, "1", fields)
 	case detail <= EachEvent:
 		return p.byName(selection, condition, "1", fields)
 	}
@@ -50,13 +53,22 @@ func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields)
 	if slices.ContainsFunc(fields, onlyInEvents) {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
-	return p.builtOrChanged(p.manifest, selection+" FROM events_by_name WHERE "+condition, fromEvents)
+	return p.builtOrChanged(p.catalog.Manifest, selection+" FROM events_by_name WHERE "+condition, fromEvents)
 }
 
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
 // condition. Among them are all that begin a user's day or a session.
 func (p *Plan) openings(columns, condition, unbuilt string) string {
 	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition, unbuilt, p.Fields())
+}
+
+// allSteady reports whether the opening events show every combination of some fields' values that a user had
+// on a day or in a session.
+func (p *Plan) allSteady(fields query.Fields) bool {
+	return !slices.ContainsFunc(fields, func(f query.Field) bool {
+		isSteady := f.Origin == query.Property && p.catalog.Manifest.IsSteady(p.column(f), p.From, p.To)
+		return f.VariesByEvent() && !f.Dimension && !isSteady
+	})
 }
 
 func onlyInEvents(f query.Field) bool {

@@ -71,8 +71,8 @@ var mayBeRewritten = regexp.MustCompile(`^($|[-+.\d[{])`)
 
 func (p *Plan) compare(f query.Field, c query.Comparison) string {
 	text := p.Value(f)
-	if !f.IsProperty() && f.Type != query.Text && f.Type != query.Version {
-		text = "ifNull(toString(" + text + "), '')"
+	if !f.IsStoredAsText() {
+		text = TextSQL(text)
 	}
 	numbers, rest := p.decimals(f)
 	switch {
@@ -89,7 +89,8 @@ func (p *Plan) compare(f query.Field, c query.Comparison) string {
 	case f.Type == query.Time && c.Relation != query.Equals:
 		return p.compareTime(text, c)
 	case f.Type == query.Version && c.Relation != query.Equals:
-		return fmt.Sprintf("(%s != '' AND %s %s %s)", text, VersionSQL(text), c.Relation, VersionSQL(p.Bind(c.Operands[0])))
+		return fmt.Sprintf("(match(%s, '[0-9]') AND %s %s '%s')",
+			text, versionSQL(text), c.Relation, query.VersionKey(c.Operands[0]))
 	}
 	return p.compareText(text, c)
 }

@@ -37,8 +37,8 @@ func (p *Plan) NewGroups() *Groups {
 func (g *Groups) Results(results proto.Results) (_ proto.Results, sql string) {
 	for i, field := range g.Fields {
 		value := Alias(i)
-		if !field.IsProperty() && field.Type != query.Text && field.Type != query.Version {
-			value = "ifNull(toString(" + value + "), '')"
+		if !field.IsStoredAsText() {
+			value = TextSQL(value)
 		}
 		sql += fmt.Sprintf(", CAST(%s AS LowCardinality(String)) AS group%d", value, i)
 		results = append(results, proto.ResultColumn{Data: g.columns[i]})
@@ -133,7 +133,7 @@ func (g *Groups) Cells(group uint32) []any {
 
 func cellOf(field query.Field, text string) any {
 	switch {
-	case field.IsProperty() || field.Type == query.Text || field.Type == query.Version:
+	case field.IsStoredAsText():
 		return text
 	case field.Type == query.Boolean:
 		return text == "true"
@@ -153,12 +153,8 @@ func (g *Groups) Compare(a, b uint32) int {
 	var first, second [8]string
 	others := g.appendTexts(second[:0], b)
 	for i, text := range g.appendTexts(first[:0], a) {
-		switch {
-		case text == others[i]:
-		case g.Fields[i].Type.Numeric():
-			return query.CompareNumbers(text, others[i])
-		default:
-			return cmp.Compare(text, others[i])
+		if text != others[i] {
+			return g.Fields[i].Type.Compare(text, others[i])
 		}
 	}
 	return 0

@@ -39,7 +39,6 @@ type request struct {
 	AsOf time.Time
 
 	sessions *derive.SessionManifest
-	manifest property.Manifest
 	catalog  *property.Catalog
 	// traits names the table of user properties, once the request has named one.
 	traits string
@@ -58,12 +57,7 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	var reading errgroup.Group
 	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })
 	reading.Go(func() (err error) { r.sessions, err = derive.PublishedSessions(ctx, project); return err })
-	reading.Go(func() (err error) {
-		if r.catalog, err = property.Read(ctx, project); err == nil {
-			r.manifest, err = r.catalog.Published(ctx)
-		}
-		return err
-	})
+	reading.Go(func() (err error) { r.catalog, err = property.Read(ctx, project); return err })
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}

@@ -6,8 +6,10 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -16,6 +18,7 @@ import (
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/store/schema"
+	"footfall/store/storetest"
 	"footfall/store/stream"
 )
 
@@ -39,26 +42,62 @@ func TestSessionsAreChosenByTheirEvents(t *testing.T) {
 	histories := []*history{newHistory(t, 2), newHistory(t, 3)}
 	for n := range 30 {
 		h := histories[n%2]
-		q := h.randomQuestion(t)
-		sessions, err := q.Sessions(t.Context())
-		require.NoError(t, err)
-		firsts, chosen := map[string]schema.Event{}, map[string]bool{}
-		for _, e := range h.events {
-			key := sessionOf(e)
-			if _, begun := firsts[key]; !begun {
-				firsts[key] = e
-			}
-			chosen[key] = chosen[key] || passes(e, q.onEvents)
-		}
-		var want []string
-		for key, first := range firsts {
-			if chosen[key] && q.inRange(first) && passes(first, q.onUsers) {
-				want = append(want, q.lines(first, first.Seq)...)
-			}
-		}
-		slices.Sort(want)
-		require.Equal(t, want, q.read(t, "seq $by", sessions.Rows("seq")), q)
+		h.checkSessions(t, h.randomQuestion(t))
 	}
+}
+
+func (h *history) checkSessions(t *testing.T, q question) {
+	sessions, err := q.Sessions(t.Context())
+	require.NoError(t, err)
+	firsts, chosen := map[string]schema.Event{}, map[string]bool{}
+	for _, e := range h.events {
+		key := sessionOf(e)
+		if _, begun := firsts[key]; !begun {
+			firsts[key] = e
+		}
+		chosen[key] = chosen[key] || passes(e, q.onEvents)
+	}
+	var want []string
+	for key, first := range firsts {
+		if chosen[key] && q.inRange(first) && passes(first, q.onUsers) {
+			want = append(want, q.lines(first, first.Seq)...)
+		}
+	}
+	slices.Sort(want)
+	require.Equal(t, want, q.read(t, "seq $by", sessions.Rows("seq")), q)
+}
+
+func TestOpeningEventsAnswerForSteadyProperties(t *testing.T) {
+	h := newHistory(t, 4)
+	ask := func(c condition) (q question) {
+		q = h.randomQuestion(t)
+		filters, err := q.ParseFilters(t.Context(), plan.EventFields, []string{c.text})
+		require.NoError(t, err)
+		return question{Plan: q.GroupedBy().Filtered(filters), onEvents: []condition{c}}
+	}
+	for _, c := range conditions[3:] {
+		q := ask(c)
+		isSteady := strings.HasPrefix(c.text, "prop.theme") || strings.HasPrefix(c.text, "prop.width")
+		assert.Equal(t, isSteady, strings.Contains(q.ActiveDays(query.Events()), "is_opening"), c.text)
+		if isSteady {
+			h.checkEarliest(t, q)
+			h.checkSessions(t, q)
+		}
+	}
+}
+
+func TestVersionsAreOrderedAlikeInGoAndSQL(t *testing.T) {
+	versions := []string{"", "dev", "0.9", "1", "1.0", "v1.9", "1.9.1-beta", "1.10", "1..11", "01.20", "10",
+		"99999999999999999999.1"}
+	want := []string{"", "dev", "0.9", "1", "1.0", "1..11", "v1.9", "1.9.1-beta", "1.10", "01.20", "10", versions[11]}
+	assert.Equal(t, want, slices.SortedFunc(slices.Values(versions), query.Version.Compare))
+
+	p, err := plan.New(t.Context(), storetest.Project(t, "UTC"), time.Now())
+	require.NoError(t, err)
+	var got []string
+	require.NoError(t, p.Scan(t.Context(), fmt.Sprintf("SELECT arraySort(v -> %s, splitByChar(' ', %s))",
+		plan.OrderSQL(query.Field{Type: query.Version}, "v"), p.Bind(strings.Join(versions, " "))), &got))
+	assert.Equal(t, want, got)
 }
 
 func (h *history) matching(q question) []schema.Event {

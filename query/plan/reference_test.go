@@ -83,7 +83,16 @@ func (h *history) randomEvent(seq int) schema.Event {
 		Seq:  uint64(seq), User: fmt.Sprint("u", user), Name: h.pick("a", "a", "b", "c"),
 		OS: h.pick("ios", "android"), Page: h.pick("/", "/x"), Referrer: h.pick("", "ad"),
 	}
+	visit := schema.Key(sessionOf(e))
+	if h.random.IntN(600) == 0 { // steady properties change now and then
+		visit++
+	}
+	if user%2 == 0 { // where a dimension changes, every event is an opening one
+		e.OS = []string{"ios", "android"}[visit/7%2]
+	}
 	for _, prop := range []schema.Prop{
+		{Name: "theme", Value: []string{"light", "dark", ""}[visit%3]},
+		{Name: "width", Value: []string{"360", "360.0", "720", ""}[visit%4]},
 		{Name: "plan", Value: h.pick("free", "pro", "")},
 		{Name: "mixed", Value: h.pick("1", "1.0", "2.50", "1e1", "n/a", "")},
 		{Name: "units", Value: h.pick("1", "2", "10", "")},
@@ -150,6 +159,8 @@ var conditions = []condition{
 	where("prop.tags:eq:y", false, among("y")), where("prop.tags:not_contains:X", true, among("x")),
 	where("prop.note:starts_with:NOTE 1", false, func(note string) bool { return strings.HasPrefix(note, "note 1") }),
 	where("prop.rare:eq:3", false, among("3")),
+	where("prop.theme:eq:dark", false, among("dark")), where("prop.theme:ne:light", true, among("light")),
+	where("prop.width:lt:500", false, within(0, 499)), where("prop.width:unset", false, among("")),
 }
 
 // question is a plan, with what the reference needs to answer it.
@@ -192,7 +203,8 @@ func (h *history) randomQuestion(t *testing.T) (q question) {
 		}
 	}
 	for range h.random.IntN(3) {
-		name := h.pick("os", "user.seats", "event", "page", "referrer", "prop.plan", "prop.mixed", "prop.units", "prop.tags", "prop.rare")
+		name := h.pick("os", "user.seats", "event", "page", "referrer",
+			"prop.plan", "prop.mixed", "prop.units", "prop.tags", "prop.rare", "prop.theme", "prop.width")
 		if !slices.Contains(q.by, name) {
 			q.by, p.By = append(q.by, name), append(p.By, h.field(t, p, name))
 		}
@@ -214,7 +226,7 @@ func passes(e schema.Event, all ...[]condition) bool {
 }
 
 func (q question) inRange(e schema.Event) bool {
-	return !e.Time.Before(q.Begin()) && e.Time.Before(q.End())
+	return !e.Time.Before(q.From.Start(q.Now.Location())) && e.Time.Before(q.End())
 }
 
 func (q question) selects(e schema.Event) bool {

@@ -15,7 +15,7 @@ import (
 
 // planSettings are those that the planner's SQL relies on.
 var planSettings = clickhouse.Settings{
-	"precise_float_parsing": 1, "output_format_json_escape_forward_slashes": 0,
+	"precise_float_parsing": 1, "output_format_json_escape_forward_slashes": 0, "send_profile_events": 0,
 	// Larger blocks than the engine's usual ones take a tenth less work to read and to send.
 	"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20,
 }

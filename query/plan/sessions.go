@@ -3,9 +3,11 @@ package plan
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"footfall/calendar"
 	"footfall/query"
+	"footfall/store/clickhouse"
 	"footfall/store/derive"
 	"footfall/store/schema"
 )
@@ -26,8 +28,11 @@ func (p *Plan) Sessions(ctx context.Context) (*Sessions, error) {
 	}
 	s := &Sessions{p: p, manifest: manifest}
 	if err == nil && !onlyOnName(p.Filters.OnEvents()) {
-		s.allNamed = true
-		err = p.Scan(ctx, "SELECT false FROM session_rows WHERE "+s.current()+" AND session = 0 LIMIT 1", &s.allNamed)
+		sql := "SELECT toBool(count() = 0) FROM (SELECT 1 FROM session_rows WHERE " + s.current() + " AND session = 0 LIMIT 1)"
+		s.allNamed, err = clickhouse.Cached(p.Project.DB, sql, func() (all bool, err error) {
+			err = p.Scan(ctx, sql, &all)
+			return all, err
+		})
 	}
 	return s, err
 }
@@ -51,7 +56,7 @@ func (s *Sessions) Rows(columns string) string {
 	p := s.p
 	parts := Parts{
 		"columns": columns, "current": s.current(), "matches": p.Where(p.Filters.OnUsers()),
-		"has_event": s.hasEvent(p.Filters.OnEvents()), "join": "",
+		"has_event": s.hasEvent(p.Filters.OnEvents()), "join": "", "settings": "",
 	}
 	parts["groups"], parts["key"] = p.SQL("$by_values", nil), eventKey
 	if !p.By.AllDimensions() {
@@ -59,8 +64,10 @@ func (s *Sessions) Rows(columns string) string {
 		parts["firsts"] = p.Filtered(nil).openings(eventKey+" AS first_key", "1",
 			p.SQL("first_key IN (SELECT $key FROM session_rows WHERE $current)", parts))
 		parts["join"] = p.SQL("LEFT ANY JOIN ($firsts) AS firsts ON $key = first_key", parts)
+		parts["settings"] = "SETTINGS query_plan_join_swap_table = 0" // swapped, the join takes half as long again
 	}
-	return p.SQL("SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event",
+	return p.SQL(`
+		SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event $settings`,
 		parts)
 }
 
@@ -79,8 +86,11 @@ func (s *Sessions) hasEvent(filters query.Filters) string {
 	_, last := s.manifest.Reach(s.p.From, s.p.To)
 	if s.allNamed {
 		const key = "bitXor(user, bitRotateLeft(session, 1))"
-		return fmt.Sprintf("%s IN (SELECT %[1]s FROM events WHERE day BETWEEN %s AND %s AND %s)",
-			key, s.p.From.SQL(), last.SQL(), s.p.Where(filters))
+		reach := s.p.With(func(p *Plan) { p.To, p.Until, p.Filters, p.By = last, time.Time{}, filters, nil })
+		if reach.allSteady(filters.Fields()) {
+			return key + " IN (" + reach.openings(key, reach.Where(filters), "1") + ")"
+		}
+		return key + " IN (" + reach.Events(WholeEvents, query.Events(), key) + ")"
 	}
 	return fmt.Sprintf("%s IN (SELECT %s FROM %s AND %s)",
 		rowSessionKey, eventSessionKey, s.events(s.p.From, last, "1"), s.p.Where(filters))

@@ -19,7 +19,7 @@ type Suggestion struct {
 const (
 	maxSuggestions = 50
 	// sampledRows keeps typing quick in a large project. Suggestions are no figures, so a sample will do.
-	sampledRows = 500_000
+	sampledRows = 100_000
 )
 
 // Suggest returns the most common values of a field that contain some text or are among some others.
@@ -28,7 +28,10 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows)}
 	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " +
 		p.oneOf("suggestion", append(others, "")) + ")"
-	if parts["rows"] = p.fromDailySums(query.Events()); p.source == Events && parts["rows"] != "" {
+	if p.source == Events {
+		parts["rows"] = p.fromDailySums(query.Events())
+	}
+	if parts["rows"] != "" {
 		return p.mostCommon(ctx, parts)
 	}
 	parts["rows"] = p.SQL("SELECT 1 AS events $by_values FROM $source WHERE $range LIMIT $most", parts)

@@ -133,7 +133,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 	}
 	for _, field := range t.Hold {
 		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
-		columns += ", xxh3(CAST(ifNull(toString(" + p.key(field) + "), '') AS String)) AS held"
+		columns += ", xxh3(CAST(" + TextSQL(p.key(field)) + " AS String)) AS held"
 	}
 	rows := p.WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{

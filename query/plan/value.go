@@ -30,6 +30,9 @@ func (p *Plan) Value(f query.Field) string {
 	return f.Source
 }
 
+// TextSQL writes any value as text, and null as the empty text.
+func TextSQL(value string) string { return "ifNull(toString(" + value + "), '')" }
+
 // userValues selects something of the users who have a user property.
 func (p *Plan) userValues(f query.Field, selection string) string {
 	return "SELECT " + selection + " FROM " + p.traits + " WHERE name = " + p.Bind(f.Source)
@@ -110,7 +113,7 @@ func (p *Plan) key(f query.Field) string {
 	case f.Type == query.Number && rest != "":
 		return "ifNull(toString(" + numbers + "), " + canonicalNumber(rest) + ")"
 	case f.Type == query.Number && numbers != "":
-		return "ifNull(toString(" + numbers + "), '')"
+		return TextSQL(numbers)
 	case f.Type == query.Number:
 		return canonicalNumber(p.Value(f))
 	case f.Type == query.Boolean:
@@ -171,17 +174,20 @@ func (p *Plan) Folded(rows, kept, name string) string {
 	return p.SQL("SELECT * REPLACE ($folded) FROM (SELECT *, "+group+" AS folded FROM ($rows))", parts)
 }
 
-// OrderSQL is what a field's groups are sorted by. It matches query.CompareNumbers.
+// OrderSQL is what a field's groups are sorted by. It matches query.Type.Compare.
 func OrderSQL(f query.Field, group string) string {
-	if !f.IsProperty() || f.Type != query.Number {
-		return group
+	switch {
+	case f.Type == query.Version:
+		return "(" + versionSQL(group) + ", " + group + ")"
+	case f.Type == query.Number && f.IsProperty():
+		return "(" + group + " != '', ifNull(toFloat64OrNull(" + group + "), inf), " + group + ")"
 	}
-	return "(" + group + " != '', ifNull(toFloat64OrNull(" + group + "), inf), " + group + ")"
+	return group
 }
 
-// VersionSQL writes six parts of a version with twenty digits each, so that as text v1.10 is above v1.9.
+// versionSQL is query.VersionKey in SQL.
 // Each function takes only the one before, which lets the engine work on a column's distinct values.
-func VersionSQL(version string) string {
+func versionSQL(version string) string {
 	parts := "concat('.', extract(" + version + ", '[0-9][0-9.]*'), '......')"
 	padded := "replaceAll(" + parts + ", '.', '.00000000000000000000')"
 	return "substring(replaceRegexpAll(" + padded + `, '[.][0-9]*([0-9]{20})', '\\1'), 1, 120)`

@@ -80,10 +80,7 @@ type pathTally struct {
 }
 
 func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
-	for int(group) >= len(t.flows) {
-		t.flows = append(t.flows, flow{})
-	}
-	f := &t.flows[group]
+	f := &plan.Grown(&t.flows, int(group)+1)[group]
 	if f.sessions++; f.sessions == 1 {
 		t.groups = append(t.groups, group)
 	}

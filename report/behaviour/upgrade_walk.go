@@ -1,9 +1,7 @@
 package behaviour
 
 import (
-	"cmp"
 	"context"
-	"encoding/json"
 	"math"
 	"sync"
 	"time"
@@ -11,9 +9,9 @@ import (
 	"github.com/ClickHouse/ch-go/proto"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
-	"footfall/store/clickhouse"
 	"footfall/store/stream"
 )
 
@@ -76,10 +74,10 @@ func (w *upgradeWalk) run(ctx context.Context, visit func(upgrade)) error {
 					w.versions.Values[now.version]})
 			}
 		}
-	}, w.source(ctx, before, false), w.source(ctx, w.p, true))
+	}, w.source(before, false), w.source(w.p, true))
 }
 
-func (w *upgradeWalk) source(ctx context.Context, days *plan.Plan, inRange bool) stream.Source[sighting] {
+func (w *upgradeWalk) source(days *plan.Plan, inRange bool) stream.Source[sighting] {
 	var (
 		users, seqs proto.ColUInt64
 		places      proto.ColInt64
@@ -99,12 +97,15 @@ func (w *upgradeWalk) source(ctx context.Context, days *plan.Plan, inRange bool)
 			for _, version := range versions.Dictionary.Values[len(codes):] {
 				codes = append(codes, w.versions.Code(version))
 			}
+			for _, version := range w.versions.Values[len(w.numbers):] {
+				w.numbers = append(w.numbers, query.VersionKey(version))
+			}
 			events := into.Add(users)
 			for i := range events {
 				events[i].Time, events[i].Data = places[i], sighting{seqs[i], codes[versions.Codes[i]], uncounted}
 			}
 			if !inRange {
-				return w.readNumbers(ctx)
+				return nil
 			}
 			groups := w.rows.Groups
 			groups.Next()
@@ -113,20 +114,7 @@ func (w *upgradeWalk) source(ctx context.Context, days *plan.Plan, inRange bool)
 					events[i].Data.group = groups.Of(i)
 				}
 			}
-			return cmp.Or(report.CheckTally(groups.Count()), w.readNumbers(ctx))
+			return report.CheckTally(groups.Count())
 		},
 	}
-}
-
-// readNumbers leaves it to the engine to take new versions apart, as it does for filters.
-func (w *upgradeWalk) readNumbers(ctx context.Context) error {
-	if len(w.numbers) == len(w.versions.Values) {
-		return nil
-	}
-	var numbers []string
-	list, _ := json.Marshal(w.versions.Values[len(w.numbers):])
-	err := w.p.Project.DB.Scan(ctx, "SELECT arrayMap(version -> "+plan.VersionSQL("version")+", JSONExtract({list:String}, 'Array(String)'))",
-		[]any{clickhouse.Named("list", string(list))}, &numbers)
-	w.numbers = append(w.numbers, numbers...)
-	return err
 }

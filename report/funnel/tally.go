@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"footfall/calendar"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
@@ -69,10 +70,7 @@ func newTally(f *Funnel) *tally {
 }
 
 func (t *tally) stepsOf(group uint32) []stepTally {
-	for int(group) >= len(t.groups) {
-		t.groups = append(t.groups, nil)
-	}
-	if t.groups[group] == nil {
+	if plan.Grown(&t.groups, int(group)+1)[group] == nil {
 		t.groups[group] = make([]stepTally, len(t.Names))
 	}
 	return t.groups[group]

@@ -58,7 +58,7 @@ func cube(ctx context.Context, q *report.Query) (*report.Table, error) {
 			some.To = p.To
 		}
 		table, err := q.SelectPage(ctx, columns, cubeSQL(some, cubeUsers(q, some), len(dims), masks),
-			"day, mask, users DESC $by_order")
+			"day, mask, users DESC $by") // ties are too many to sort as versions or numbers
 		if err != nil || some.To == p.To || len(table.Rows) > q.Int("limit") {
 			return table, err
 		}

@@ -86,7 +86,11 @@ func (m Manifest) Current(from, to calendar.Day) string {
 		}
 	}
 	slices.Sort(builds)
-	return "day BETWEEN " + from.SQL() + " AND " + to.SQL() + " AND build IN " + clickhouse.NumberList(builds)
+	days, last := "day BETWEEN "+from.SQL()+" AND "+to.SQL(), len(builds)-1
+	if last > 0 && builds[last]-builds[1] == uint64(last-1) { // one run built them all, and a range is quicker than a set
+		return fmt.Sprintf("%s AND build BETWEEN %d AND %d", days, builds[1], builds[last])
+	}
+	return days + " AND build IN " + clickhouse.NumberList(builds)
 }
 
 // Divide returns two conditions that share out a range of days, for tables in which a day's rows depend on

@@ -33,6 +33,8 @@ type run struct {
 	number   derive.RunNumber
 	// tooVaried names the summed properties that have passed maxDailyValues.
 	tooVaried []string
+	// steadySince is for the next manifest.
+	steadySince map[string]uint64
 }
 
 // pass is a stretch of days that are built together.
@@ -55,6 +57,9 @@ func (r *run) build(ctx context.Context, quiet time.Time) error {
 	if err := r.deleteUnpublished(ctx); err != nil {
 		return err
 	}
+	if err := r.judgeSteadiness(ctx, days); err != nil {
+		return err
+	}
 	for i, pass := range passes {
 		store.NoteProgress(ctx, fmt.Sprintf("sorting and summing events, part %d of %d", i+1, len(passes)))
 		if err := r.buildPass(ctx, pass); err != nil {
@@ -65,7 +70,7 @@ func (r *run) build(ctx context.Context, quiet time.Time) error {
 	for _, day := range days {
 		next.Builds[day] = r.number.Build(day)
 	}
-	return series.Publish(ctx, r.project, next)
+	return series.Publish(ctx, r.project, next, r.steadySince)
 }
 
 func (r *run) planPasses(ctx context.Context, days []calendar.Day) (passes []pass, err error) {
@@ -125,13 +130,6 @@ func IsLeftOut(column string) bool {
 	return isField && !slices.Contains(copied, column)
 }
 
-// isOpeningSQL is false only where the row before proves that an event begins neither its user's day nor a
-// session. So it is right in any order of rows, and in their stored order it is seldom true without need.
-var isOpeningSQL = fmt.Sprintf(`NOT (
-	lagInFrame(cityHash64(day, user, session)) OVER previous = cityHash64(day, user, session)
-	AND (lagInFrame(precedence) OVER previous AS earlier) > precedence
-	AND (session != 0 OR NOT entry AND bitShiftRight(earlier - precedence, 64) < %d))`, derive.SessionGap.Milliseconds())
-
 // copyEvents leaves out later batches, which may use columns that this run does not know.
 // On a cluster each shard copies its own events, since both tables are sharded alike.
 func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
@@ -145,9 +143,10 @@ func (r *run) copyEvents(ctx context.Context, days []calendar.Day) error {
 		"max_block_size": min(1<<16, r.columns.RowsPerPart()/4), "max_threads": threads, "max_insert_threads": threads,
 	})
 	return r.project.DB.Alter(ctx, "events_by_name", fmt.Sprintf(`
-		INSERT INTO events_by_name (build, is_opening, %s) SELECT %s, %s, %[1]s FROM events
+		INSERT INTO events_by_name (build, is_opening, session, %s)
+		SELECT %s, %s AS opens, if(opens, session, 0), %[1]s FROM events
 		WHERE day IN %[4]s AND batch <= %d WINDOW previous AS (ROWS BETWEEN 1 PRECEDING AND CURRENT ROW)`,
-		columns, r.number.BuildSQL(), isOpeningSQL, clickhouse.NumberList(days), r.manifest.Latest))
+		columns, r.number.BuildSQL(), r.isOpeningSQL(), clickhouse.NumberList(days), r.manifest.Latest))
 }
 
 // sumsSQL returns the statements that fill the other tables from some rows of the copy.

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"sync"
 	"time"
 
 	"footfall/query"
@@ -35,9 +34,8 @@ type Catalog struct {
 	project *store.Project
 	stamp   time.Time
 	settings
-
-	mutex    sync.Mutex
-	manifest *Manifest
+	// Manifest is read after the layout, since an older one may name builds from before a property moved.
+	Manifest Manifest
 }
 
 // settings is the part of a catalogue that arriving events seldom change.
@@ -46,7 +44,7 @@ type settings struct {
 	overrides overrides
 }
 
-// Read returns the catalogue. It usually takes no query, even while events arrive.
+// Read returns the catalogue.
 func Read(ctx context.Context, p *store.Project) (c *Catalog, err error) {
 	c = &Catalog{project: p, stamp: p.DB.PropertyCache.Stamp()}
 	c.settings, err = clickhouse.CachedIn(&p.DB.PropertyCache, "settings", func() (s settings, err error) {
@@ -55,6 +53,9 @@ func Read(ctx context.Context, p *store.Project) (c *Catalog, err error) {
 		}
 		return s, err
 	})
+	if err == nil {
+		c.Manifest, err = Published(ctx, p)
+	}
 	return c, err
 }
 
@@ -63,11 +64,7 @@ func (c *Catalog) Stale() bool { return !c.project.DB.PropertyCache.Stamp().Equa
 
 // Lookup describes a property. One that no event has is Text.
 func (c *Catalog) Lookup(ctx context.Context, name string) (Property, error) {
-	m, err := c.Published(ctx)
-	if err != nil {
-		return Property{}, err
-	}
-	db, column := c.project.DB, c.columns.Column(name)
+	m, db, column := c.Manifest, c.project.DB, c.columns.Column(name)
 	found, err := remember(db, "built "+name, memoVersion{run: uint64(m.Run)}, func() ([]summary, error) {
 		return summarizeBuilt(ctx, db, m.Current(0, lastDay), "name = "+column.NameSQL())
 	})
@@ -84,11 +81,7 @@ func (c *Catalog) Lookup(ctx context.Context, name string) (Property, error) {
 
 // All describes the properties, the most common first, and of thousands only those.
 func (c *Catalog) All(ctx context.Context) (all []Property, err error) {
-	m, err := c.Published(ctx)
-	if err != nil {
-		return nil, err
-	}
-	db := c.project.DB
+	m, db := c.Manifest, c.project.DB
 	built, err := remember(db, "built", memoVersion{run: uint64(m.Run)}, func() ([]summary, error) {
 		return summarizeBuilt(ctx, db, m.Current(0, lastDay), "true")
 	})
@@ -128,18 +121,4 @@ func (c *Catalog) describe(s summary) Property {
 		Count: int64(s.Values), Coverage: float64(s.Values) / float64(max(s.Among, s.Values, 1)),
 		Events: slices.Clone(s.Events), Examples: slices.Clone(s.Examples),
 	}
-}
-
-// Published is the function of that name, read once for the catalogue and after its layout.
-func (c *Catalog) Published(ctx context.Context) (Manifest, error) {
-	c.mutex.Lock()
-	defer c.mutex.Unlock()
-	if c.manifest == nil {
-		m, err := Published(ctx, c.project)
-		if err != nil {
-			return m, err
-		}
-		c.manifest = &m
-	}
-	return *c.manifest, nil
 }

@@ -78,10 +78,7 @@ func (r *run) builtDaysWithMisplaced(ctx context.Context) (days []calendar.Day, 
 	var dates []time.Time
 	err = r.project.DB.Scan(ctx, "SELECT groupUniqArray(day) FROM events_by_name WHERE "+built+" AND "+
 		r.moving().MisplacedSQL(), nil, &dates)
-	for _, date := range dates {
-		days = append(days, calendar.DayOf(date))
-	}
-	return days, err
+	return calendar.DaysOf(dates), err
 }
 
 func (r *run) moving() layout.Layout {

@@ -18,17 +18,19 @@ const lastDay calendar.Day = math.MaxUint16
 var series = derive.Series{Manifests: "property_manifests", Tables: schema.BuiltWithProperties}
 
 // Manifest says which rows of events_by_name, event_sums and property_sums are current.
-type Manifest struct{ derive.Manifest }
+type Manifest struct {
+	derive.Manifest
+	steadySince map[string]uint64
+}
 
-// Published returns the newest manifest. A report that uses properties calls Read first, since an
-// older manifest may name builds from before a property moved.
+// Published returns the newest manifest.
 func Published(ctx context.Context, p *store.Project) (Manifest, error) {
 	return clickhouse.Cached(p.DB, derivation, func() (Manifest, error) { return readManifest(ctx, p) })
 }
 
-func readManifest(ctx context.Context, p *store.Project) (Manifest, error) {
-	m, err := series.Read(ctx, p)
-	return Manifest{m}, err
+func readManifest(ctx context.Context, p *store.Project) (m Manifest, err error) {
+	m.Manifest, err = series.Read(ctx, p, &m.steadySince)
+	return m, err
 }
 
 // Divide shares out a range of days: built is the condition for the built rows that are up to date, and changed

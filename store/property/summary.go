@@ -81,11 +81,7 @@ func UsedSince(ctx context.Context, p *store.Project, from calendar.Day) ([]Use,
 	if err != nil {
 		return nil, err
 	}
-	m, err := catalog.Published(ctx)
-	if err != nil {
-		return nil, err
-	}
-	built, changed := m.Divide(from, lastDay)
+	built, changed := catalog.Manifest.Divide(from, lastDay)
 	found, err := summarizeBuilt(ctx, p.DB, cmp.Or(built, "false"), "true")
 	if err != nil || changed == "" {
 		return usesIn(found), err

@@ -56,6 +56,14 @@ func (c Column) FilledSQL() string {
 	return fmt.Sprintf("(%s != '' OR %s IS NOT NULL)", c.Text, c.Number)
 }
 
+// HashSQL tells apart the values in the columns. It does not look in the overflow.
+func (c Column) HashSQL() string {
+	if c.Number == "" {
+		return "cityHash64(" + c.Text + ")"
+	}
+	return fmt.Sprintf("(cityHash64(%s) + ifNull(cityHash64(%s) + 1, 0))", c.Text, c.Number)
+}
+
 func (c Column) textType() string {
 	if c.LowCardinality {
 		return "LowCardinality(String)"
