@@ -43,12 +43,16 @@ func (p *Plan) measured(metric query.Metric) Series {
 	} else if argument != "" {
 		columns, amount = "day, "+argument+" AS measured", finish(metric.Measure, function("", "measured"))
 	}
-	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
-		return Series{p.Events(detail, metric.Events, columns, metric.Field), amount}
+	var uses query.Fields
+	if metric.Measure.NeedsField() {
+		uses = query.Fields{metric.Field}
 	}
-	stored, uses := p.storedKeys(), append(query.Fields{metric.Field}, p.By...)
+	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
+		return Series{p.Events(detail, metric.Events, columns, uses...), amount}
+	}
+	stored := p.storedKeys()
 	parts := Parts{
-		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, uses...),
+		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, append(uses, p.By...)...),
 		"groups": stored.groups, "names": stored.names, "part": function("State", "measured"), "parts": "part",
 	}
 	switch {
