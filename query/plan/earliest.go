@@ -59,17 +59,17 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 
 // DailyFirsts is SQL for user, day, whether the filters on dimensions hold as matches, and the breakdown, of some of
 // each user's events. Of a day's rows, the first by ms and seq stands for the earliest event. Picking that in Go
-// is several times quicker than grouping.
-func (p *Plan) DailyFirsts() string {
+// is several times quicker than grouping. The rows also meet a condition on day and user.
+func (p *Plan) DailyFirsts(condition string) string {
 	onUsers := p.Filtered(p.Filters.OnUsers())
-	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil)}
+	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil), "condition": condition}
 	if p.By.AllDimensions() {
 		return p.SQL(`
 			SELECT user, day, toInt64(0) AS ms, toUInt64(0) AS seq, $matches $by_values
-			FROM user_days FINAL WHERE $range`, parts)
+			FROM user_days FINAL WHERE $range AND $condition`, parts)
 	}
 	parts["groups"] = p.groups()
-	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0", "1")
+	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0 AND "+condition, "1")
 	return p.SQL("SELECT user, day, reinterpretAsInt64(time) AS ms, seq, matches $groups FROM ($openings)", parts)
 }
 
@@ -109,6 +109,11 @@ func (p *Plan) ByFirstEvent() string {
 	return ever.firstEvents("user, if("+p.canBeNew()+", day, NULL) AS new_on", "1")
 }
 
+// IsNew is the condition that a row of Earliest, for any event, is a row of Newcomers too.
+func (p *Plan) IsNew() string {
+	return userAnd("first_day") + " IN (SELECT " + userAnd("day") + " FROM (" + p.FirstDays() + "))"
+}
+
 // FirstDays is SQL for the day and user of everyone who is new in the range, whatever the filters.
 func (p *Plan) FirstDays() string {
 	return p.SQL("SELECT day, user FROM first_events FINAL WHERE $range AND $is_new", Parts{"is_new": p.canBeNew()})
@@ -129,16 +134,11 @@ func (p *Plan) HasEvent() string {
 		return "1"
 	}
 	return p.SQL("$key IN (SELECT $key FROM ($days))",
-		Parts{"key": userAnd(p.SQL("$period", nil)), "days": p.daysWithEvent()})
+		Parts{"key": userAnd(p.SQL("$period", nil)), "days": p.DaysWithEvent()})
 }
 
 // DaysWithEvent is SQL for the day and user of the events that pass all the filters on anything but dimensions.
-// Each pair comes once. A set for each day stays in the processor's cache, and one for all days would not.
 func (p *Plan) DaysWithEvent() string {
-	return "SELECT day, arrayJoin(groupUniqArray(user)) AS user FROM (" + p.daysWithEvent() + ") GROUP BY day"
-}
-
-func (p *Plan) daysWithEvent() string {
 	return p.Filtered(p.Filters.OnEvents()).ActiveDays(query.Events())
 }
 

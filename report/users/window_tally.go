@@ -51,7 +51,8 @@ type windowRuns struct {
 
 // countWindows counts the active and new users of windows that are some number of periods long.
 func countWindows(ctx context.Context, p *plan.Plan, length int) (*plan.PeriodRows, []activeCounts, error) {
-	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length, needsEvent: len(p.Filters.OnEvents()) > 0}
+	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length, needsEvent: length > 1 &&
+		len(p.Filters.OnEvents()) > 0}
 	t.days = p.Days(p.From-calendar.Day(length-1), p.To).Per(query.Daily).WithWholeLists()
 	for day := t.days.From; day <= p.To; day++ {
 		t.periodOf = append(t.periodOf, uint16(p.Number(day)-p.Number(t.days.From)))
@@ -85,11 +86,14 @@ func (t *windowTally) activeDays() stream.Source[dayFact] {
 		times       proto.ColInt64
 		matches     proto.ColUInt8
 	)
-	groups := t.rows.Groups
+	hasEvent, groups := t.p.HasEvent(), t.rows.Groups
+	if t.needsEvent { // windows overlap, so each is judged by itself
+		hasEvent = "1"
+	}
 	results, keys := groups.Results(proto.Results{{Data: &users}, {Data: &days}, {Data: &times}, {Data: &seqs},
 		{Data: &matches}})
 	return stream.Source[dayFact]{
-		SQL:     "SELECT user, day, ms, seq, CAST(matches AS UInt8)" + keys + " FROM (" + t.days.DailyFirsts() + ")",
+		SQL:     "SELECT user, day, ms, seq, CAST(matches AS UInt8)" + keys + " FROM (" + t.days.DailyFirsts(hasEvent) + ")",
 		Results: results,
 		Add: func(into *stream.Timelines[dayFact]) error {
 			groups.Next()
