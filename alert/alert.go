@@ -3,6 +3,7 @@ package alert
 
 import (
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"time"
@@ -90,8 +91,10 @@ type State struct {
 	Checked bool    `json:"checked,omitempty"`
 	Firing  bool    `json:"firing,omitempty"`
 	Reading Reading `json:"reading"`
-	// Problem is why the latest check failed.
-	Problem string `json:"problem,omitempty"`
+	// Problem is why the latest check failed. Checks have failed since Failing, and Told says that a message says so.
+	Problem string    `json:"problem,omitempty"`
+	Failing time.Time `json:"failing,omitzero"`
+	Told    bool      `json:"told,omitempty"`
 }
 
 // Reading is what a rule was judged on.
@@ -109,10 +112,25 @@ type Reading struct {
 type Board struct {
 	Alerts []*Alert `json:"alerts"`
 	// Messages are in the order in which they arose.
-	Messages []*Message `json:"messages"`
+	Messages []*Message           `json:"messages"`
+	Segments workspace.SegmentIDs `json:"segments,omitempty"`
 }
 
-var boards = workspace.Document[Board]{Kind: "alerts"}
+func (b *Board) queries() (queries []*string, _ *workspace.SegmentIDs) {
+	for _, a := range b.Alerts {
+		queries = append(queries, &a.Rule.Query)
+	}
+	return queries, &b.Segments
+}
+
+var boards = workspace.Document[Board]{Kind: "alerts", Queries: (*Board).queries}
+
+// NoteSegments makes the alerts and the workspace hold the ids of their segments. Call it before a name changes
+// hands, since what the first release saved has only names.
+func NoteSegments(ctx context.Context, p *store.Project) error {
+	return errors.Join(boards.Change(ctx, p, func(*Board) error { return nil }),
+		workspace.Change(ctx, p, func(*workspace.Workspace) error { return nil }))
+}
 
 // Read returns a project's alerts and messages.
 func Read(ctx context.Context, p *store.Project) (*Board, error) { return boards.Read(ctx, p) }
@@ -152,10 +170,11 @@ func Pause(ctx context.Context, p *store.Project, id string, paused bool) error 
 	})
 }
 
-// Delete removes an alert. Its messages stay in the history.
+// Delete removes an alert. Its messages stay in the history, and are not sent any more.
 func Delete(ctx context.Context, p *store.Project, id string) error {
 	return boards.Change(ctx, p, func(b *Board) error {
 		b.Alerts = workspace.Without(b.Alerts, id)
+		b.cancelOrphans()
 		return nil
 	})
 }

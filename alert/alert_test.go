@@ -40,6 +40,7 @@ var (
 type fixture struct {
 	*testing.T
 	project *store.Project
+	address string
 
 	mutex  sync.Mutex
 	bodies []map[string]any
@@ -60,7 +61,8 @@ func start(t *testing.T, zone string, events ...schema.Event) *fixture {
 		}
 	}))
 	t.Cleanup(receiver.Close)
-	require.NoError(t, alert.SetWebhook(t.Context(), f.project, receiver.URL))
+	f.address = receiver.URL
+	require.NoError(t, alert.SetWebhook(t.Context(), f.project, receiver.URL, time.Now()))
 	if events != nil {
 		storetest.Insert(t, f.project, events...)
 	}
@@ -208,8 +210,39 @@ func TestABrokenAlertHoldsUpNoOther(t *testing.T) {
 	f := start(t, "UTC", users(1, at("2025-06-10 10:00:00"), "open")...)
 	f.put("", "Broken", alert.Rule{Kind: alert.Above, Report: "active", Query: "filter=gone:set", Column: "active_users"})
 	f.watch("active", "", "new_users", alert.Rule{Kind: alert.Above})
-	assert.Equal(t, []string{"A: New users on Tue, Jun 10, 2025: 1, above 0."}, f.check(at("2025-06-11 12:00:00")))
+	texts := f.check(at("2025-06-11 12:00:00"))
+	require.Len(t, texts, 2)
+	assert.Contains(t, texts[0], `Broken: This alert cannot be checked: filter: unknown field "gone"`)
+	assert.Equal(t, "A: New users on Tue, Jun 10, 2025: 1, above 0.", texts[1])
 	assert.Contains(t, f.board().Alerts[0].State.Problem, `unknown field "gone"`)
+	assert.Empty(t, f.check(at("2025-06-11 13:00:00")), "it says so once")
+}
+
+func TestWhatFiredBeforeTheWebhookWasSetIsDelivered(t *testing.T) {
+	t.Parallel()
+	f := start(t, "UTC", append(users(1, at("2025-06-01 10:00:00"), "open"), users(2, at("2025-06-10 10:00:00"), "open")...)...)
+	require.NoError(t, alert.SetWebhook(t.Context(), f.project, "", time.Now()))
+	f.watch("active", "", "active_users", alert.Rule{Kind: alert.Above})
+	f.put("", "Quiet", alert.Rule{Kind: alert.Quiet, Hours: 1, Source: "live: api"})
+	for _, day := range []string{"02", "11", "12"} {
+		assert.Empty(t, f.check(at("2025-06-"+day+" 12:00:00")))
+	}
+	require.NoError(t, alert.SetWebhook(t.Context(), f.project, f.address, at("2025-06-12 12:30:00")))
+	assert.Equal(t, []string{"Quiet: HTTP API: no events yet.", "A: Active users on Tue, Jun 10, 2025: 2, above 0."},
+		f.check(at("2025-06-12 12:31:00")), "what still holds or is recent, and not 1 June")
+	require.NoError(t, alert.SetWebhook(t.Context(), f.project, f.address, at("2025-06-12 12:32:00")))
+	assert.Empty(t, f.check(at("2025-06-12 12:33:00")))
+}
+
+func TestADeletedAlertIsNotTriedAgain(t *testing.T) {
+	t.Parallel()
+	f := start(t, "UTC")
+	f.answerWith(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusBadGateway) })
+	f.put("", "A", alert.Rule{Kind: alert.Quiet, Hours: 1})
+	require.Len(t, f.check(at("2025-06-10 00:00:00")), 1)
+	require.NoError(t, alert.Delete(t.Context(), f.project, f.board().Alerts[0].ID))
+	assert.Empty(t, f.check(at("2025-06-10 01:00:00")))
+	assert.Zero(t, f.board().Messages[0].Due)
 }
 
 func TestSilenceFiresOnceUntilItEnds(t *testing.T) {

@@ -21,6 +21,7 @@ type Event string
 const (
 	Fired     Event = "fired"
 	Recovered Event = "recovered"
+	Failed    Event = "failed"
 	Tested    Event = "test"
 )
 
@@ -34,6 +35,8 @@ type Message struct {
 	Name    string  `json:"name,omitempty"`
 	Rule    Rule    `json:"rule"`
 	Reading Reading `json:"reading"`
+	// Problem is why the alert cannot be checked.
+	Problem string `json:"problem,omitempty"`
 
 	Attempts int `json:"attempts,omitempty"`
 	// Due is the time of the next attempt, and zero if there will be none.
@@ -63,6 +66,28 @@ func (b *Board) add(messages ...*Message) {
 	cut := max(len(b.Messages)-keptMessages, 0)
 	b.Messages = slices.Concat(slices.DeleteFunc(b.Messages[:cut], func(m *Message) bool { return m.Due.IsZero() }),
 		b.Messages[cut:])
+}
+
+func (b *Board) cancelOrphans() {
+	for _, m := range b.Messages {
+		if _, err := workspace.Find(b.Alerts, m.Alert); err != nil {
+			m.Due = time.Time{}
+		}
+	}
+}
+
+// sendMissed makes due what found no webhook, if it is recent or is what an alert still says.
+func (b *Board) sendMissed(now time.Time) {
+	later := map[string]bool{}
+	for _, m := range slices.Backward(b.Messages) {
+		if a, err := workspace.Find(b.Alerts, m.Alert); err == nil && m.Outcome.Result == NoWebhook && !a.Paused {
+			stillHolds := !later[a.ID] && (a.State.Firing || a.State.Told)
+			if stillHolds || m.Time.After(now.AddDate(0, 0, -catchUpDays)) {
+				m.Due, m.Attempts, m.Outcome = now, 0, Outcome{}
+			}
+		}
+		later[m.Alert] = true
+	}
 }
 
 // deliver stops at the first failure that may pass, so that a receiver which is down costs one time-out a round.
@@ -107,6 +132,7 @@ func (m *Message) store(ctx context.Context, p *store.Project) error {
 		if stored, err := workspace.Find(b.Messages, m.ID); err == nil {
 			*stored = *m
 		}
+		b.cancelOrphans() // the alert may have gone during the call
 		return nil
 	})
 }

@@ -49,12 +49,13 @@ func (a *Alert) check(ctx context.Context, p *store.Project, now time.Time) erro
 	_, invalid := errors.AsType[*query.ParamError](failure)
 	switch {
 	case failure == nil || errors.Is(failure, errBehind):
-		v.state.Problem, failure = "", nil
+		v.state.Problem, v.state.Failing, v.state.Told, failure = "", time.Time{}, false, nil
 	case invalid || errors.Is(failure, errNoFigure): // for the alert's editor to mend, not the operator
-		v.state.Problem, failure = failure.Error(), nil
+		a.noteProblem(&v, failure.Error(), 0, now)
+		failure = nil
 	default:
-		v.state.Problem, failure = "Something went wrong. The server's log has the details.",
-			fmt.Errorf("alert %q: %w", a.Name, failure)
+		a.noteProblem(&v, "Something went wrong. The server's log has the details.", faultGrace, now)
+		failure = fmt.Errorf("alert %q: %w", a.Name, failure)
 	}
 	if v.state == a.State {
 		return failure
@@ -67,4 +68,19 @@ func (a *Alert) check(ctx context.Context, p *store.Project, now time.Time) erro
 		}
 		return nil
 	}))
+}
+
+// faultGrace keeps a fault that passes, such as a query that timed out once, from troubling the receiver.
+const faultGrace = 30 * time.Minute
+
+// noteProblem tells the receiver once that checks fail, since silence would be taken for good news.
+func (a *Alert) noteProblem(v *verdict, problem string, grace time.Duration, now time.Time) {
+	v.state.Problem, v.state.Failing, v.state.Told = problem, a.State.Failing, a.State.Told
+	if v.state.Failing.IsZero() {
+		v.state.Failing = now
+	}
+	if !v.state.Told && now.Sub(v.state.Failing) >= grace {
+		m := a.message(Failed, Reading{}, now)
+		m.Problem, v.state.Told, v.messages = problem, true, append(v.messages, m)
+	}
 }

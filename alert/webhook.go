@@ -22,15 +22,23 @@ const maxAddress = 2000
 // The address is a secret, so it has a record of its own that no page reads whole.
 var webhooks = workspace.Document[string]{Kind: "webhook"}
 
-// SetWebhook sets where a project's messages go. An empty address stops them.
-func SetWebhook(ctx context.Context, p *store.Project, address string) error {
+// SetWebhook sets where a project's messages go, also those that have lately found no webhook. An empty address
+// stops them.
+func SetWebhook(ctx context.Context, p *store.Project, address string, now time.Time) error {
 	if address = strings.TrimSpace(address); address != "" {
 		if err := checkAddress(address); err != nil {
 			return err
 		}
 	}
-	return webhooks.Change(ctx, p, func(stored *string) error {
+	err := webhooks.Change(ctx, p, func(stored *string) error {
 		*stored = address
+		return nil
+	})
+	if err != nil || address == "" {
+		return err
+	}
+	return boards.Change(ctx, p, func(b *Board) error {
+		b.sendMissed(now)
 		return nil
 	})
 }

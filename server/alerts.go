@@ -44,5 +44,5 @@ func deleteAlert(c *Call) (string, error) {
 }
 
 func setWebhook(c *Call) (string, error) {
-	return "/alerts", alert.SetWebhook(c.Ctx(), c.Project, c.PostForm("address"))
+	return "/alerts", alert.SetWebhook(c.Ctx(), c.Project, c.PostForm("address"), c.Now())
 }

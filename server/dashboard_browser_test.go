@@ -148,6 +148,9 @@ func TestBrowserSetsUpAnAlert(t *testing.T) {
 	setField(b, "#rule [name=threshold]", "4")
 	checkEveryLook(b, "alert-form")
 	setField(b, "#rule [name=name]", "Busy")
+	for _, filter := range []string{"os:set", "os:eq:ios"} {
+		b.Navigating(func() { servertest.Eval[bool](b, `location.assign(location.pathname + "?filter=`+filter+`"), true`) })
+	}
 	b.Follow("#rule .primary")
 	b.Click("#new-alert summary")
 	b.Follow("#new-alert [href$=quiet]")

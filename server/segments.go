@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strconv"
 
+	"footfall/alert"
 	"footfall/report/people"
 	"footfall/report/reports"
 	"footfall/store"
@@ -30,7 +31,12 @@ func onSegment(handle func(*Call, segments.Segment) error) func(*Call) error {
 
 // changingSegment changes the segment in the path.
 func changingSegment(change func(*Call, segments.Segment) error) func(*Call) (string, error) {
-	return func(c *Call) (string, error) { return "/segments", onSegment(change)(c) }
+	return func(c *Call) (string, error) {
+		if err := alert.NoteSegments(c.Ctx(), c.Project); err != nil {
+			return "", err
+		}
+		return "/segments", onSegment(change)(c)
+	}
 }
 
 func deleteSegment(c *Call, segment segments.Segment) error {
@@ -83,10 +89,14 @@ func showSegment(c *Call, segment segments.Segment) error {
 	if err == nil && segment.Rule != nil && c.Caller.CanEdit {
 		page.Fields, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
 	}
+	page.Segment = segment
+	if err == nil && segment.ID != 0 && c.Caller.CanEdit {
+		err = page.FindUses(c.Ctx())
+	}
 	if err != nil {
 		return err
 	}
-	page.Segment, c.Page().Title = segment, segment.Name
+	c.Page().Title = segment.Name
 	return c.Show(http.StatusOK, "New segment", "segment", page)
 }
 
@@ -122,6 +132,9 @@ func createSegment(c *Call) (_ string, err error) {
 		members, err = people.Finder(reports.Find).Members(c.Ctx(), c.Ask(values))
 	} else {
 		rule, err = postedRule(c)
+	}
+	if err == nil {
+		err = alert.NoteSegments(c.Ctx(), c.Project)
 	}
 	if err != nil {
 		return "", err

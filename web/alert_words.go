@@ -68,6 +68,8 @@ func (w AlertWords) Message(m *alert.Message, names catalog.EventNames, zone *ti
 	switch m.Event {
 	case alert.Tested:
 		return w.T("This is a test of the webhook.")
+	case alert.Failed:
+		return w.T("This alert cannot be checked: %s", w.T(m.Problem))
 	case alert.Recovered:
 		return w.T("%s: events are arriving again.", w.Source(m.Rule.Source))
 	}

@@ -1,14 +1,18 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"net/url"
 	"strconv"
 	"strings"
 
+	"footfall/alert"
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/store/segments"
+	"footfall/workspace"
 )
 
 // SegmentPage is the data of the list of segments, and of the page of one.
@@ -18,6 +22,46 @@ type SegmentPage struct {
 	All     segments.List
 	Segment segments.Segment
 	Fields  []plan.Offer
+	// Uses are the saved reports, dashboards and alerts that filter by the segment.
+	Uses []Option
+}
+
+// FindUses fills in Uses.
+func (s *SegmentPage) FindUses(ctx context.Context) error {
+	all, failure := segments.Of(s.Project).All(ctx)
+	w, unread := workspace.Read(ctx, s.Project)
+	board, err := alert.Read(ctx, s.Project)
+	if err := cmp.Or(failure, unread, err); err != nil {
+		return err
+	}
+	note := func(kind string, named workspace.Named, path, encoded string) {
+		if workspace.FiltersBy(encoded, s.Segment, all) {
+			s.Uses = append(s.Uses, Option{Label: s.T("%[1]s (%[2]s)", s.NameOf(named), kind), URL: s.ProjectURL(path)})
+		}
+	}
+	for _, saved := range w.Reports {
+		note(s.T("saved report"), saved.Named, "/saved/"+saved.ID, saved.Query)
+	}
+	for _, dashboard := range w.Dashboards {
+		note(s.T("dashboard"), dashboard.Named, "/dashboards/"+dashboard.ID, dashboard.Query)
+	}
+	for _, a := range board.Alerts {
+		note(s.T("alert"), a.Named, "/alerts", a.Rule.Query)
+	}
+	return nil
+}
+
+// DeleteQuestion says what deleting the segment would break.
+func (s SegmentPage) DeleteQuestion() string {
+	if len(s.Uses) == 0 {
+		return s.T("Delete %s? No saved report, dashboard or alert uses it.", s.Segment.Name)
+	}
+	var names []string
+	for _, use := range s.Uses {
+		names = append(names, use.Label)
+	}
+	return s.T("Delete %[1]s? These will show an error until their filter is changed: %[2]s.",
+		s.Segment.Name, strings.Join(names, s.T(", ")))
 }
 
 // Link opens a report, or the overview, with a segment as its filter.

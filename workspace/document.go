@@ -10,6 +10,7 @@ import (
 
 	"footfall/store"
 	"footfall/store/catalog"
+	"footfall/store/segments"
 )
 
 // Document is a record of which each project has one, so that related changes are stored together or not at all.
@@ -17,18 +18,47 @@ type Document[T any] struct {
 	Kind string
 	// Initial stands in until the project's first change. Without it, the zero value does.
 	Initial func() T
+	// Queries, if set, lists the query strings in a document, and where the ids of their segments are kept.
+	Queries func(*T) ([]*string, *SegmentIDs)
 }
 
 // Read returns the project's document.
 func (d Document[T]) Read(ctx context.Context, p *store.Project) (*T, error) {
 	value, err := catalog.RecordsOf[T](p.Store.Catalog, d.Kind).Get(ctx, p.Name+"/"+d.Kind)
-	if !errors.Is(err, catalog.ErrNotFound) {
+	switch {
+	case err == nil:
+		return &value, d.followSegments(ctx, p, &value)
+	case !errors.Is(err, catalog.ErrNotFound):
 		return &value, err
-	}
-	if d.Initial != nil {
+	case d.Initial != nil:
 		value = d.Initial()
 	}
 	return &value, nil
+}
+
+func (d Document[T]) followSegments(ctx context.Context, p *store.Project, value *T) error {
+	if d.Queries == nil {
+		return nil
+	}
+	queries, ids := d.Queries(value)
+	if len(*ids) == 0 {
+		return nil
+	}
+	all, err := segments.Of(p).All(ctx)
+	for _, encoded := range queries {
+		*encoded = ids.follow(*encoded, all)
+	}
+	return err
+}
+
+func (d Document[T]) noteSegments(ctx context.Context, p *store.Project, value *T) error {
+	if d.Queries == nil {
+		return nil
+	}
+	queries, ids := d.Queries(value)
+	all, err := segments.Of(p).All(ctx)
+	*ids = idsIn(queries, all)
+	return err
 }
 
 // Change stores what change makes of the project's document, unless it fails.
@@ -40,6 +70,9 @@ func (d Document[T]) Change(ctx context.Context, p *store.Project, change func(*
 			return err
 		}
 		if err := change(value); err != nil {
+			return err
+		}
+		if err := d.noteSegments(ctx, p, value); err != nil {
 			return err
 		}
 		return records.Put(ctx, p.Name+"/"+d.Kind, *value)

@@ -17,10 +17,21 @@ const maxReports = 1000
 type Workspace struct {
 	Reports    []*Saved     `json:"reports"`
 	Dashboards []*Dashboard `json:"dashboards"`
+	Segments   SegmentIDs   `json:"segments,omitempty"`
+}
+
+func (w *Workspace) queries() (queries []*string, _ *SegmentIDs) {
+	for _, saved := range w.Reports {
+		queries = append(queries, &saved.Query)
+	}
+	for _, dashboard := range w.Dashboards {
+		queries = append(queries, &dashboard.Query)
+	}
+	return queries, &w.Segments
 }
 
 // The starter is never stored by itself: every project has it until the first change, and none gets it twice.
-var workspaces = Document[Workspace]{Kind: "workspace", Initial: starter}
+var workspaces = Document[Workspace]{Kind: "workspace", Initial: starter, Queries: (*Workspace).queries}
 
 // Read returns a project's workspace.
 func Read(ctx context.Context, p *store.Project) (*Workspace, error) { return workspaces.Read(ctx, p) }
