@@ -101,12 +101,11 @@ func showDashboardPanel(c *Call) error {
 	return c.Fragment("dashboard-panel", panel)
 }
 
-// openDashboardPanel leads to the whole report with the numbers that the panel shows.
 func openDashboardPanel(c *Call) error {
 	panel, err := requestedPanel(c)
 	if err != nil {
 		return err
 	}
-	c.Redirect(http.StatusSeeOther, panel.Link())
+	c.Redirect(http.StatusSeeOther, panel.OpenURL())
 	return nil
 }

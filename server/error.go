@@ -36,7 +36,7 @@ func Refuse(status int, message string, args ...any) *Error {
 var (
 	errNoPage       = Refuse(http.StatusNotFound, "There is nothing at this address.")
 	errDatabaseDown = Refuse(http.StatusServiceUnavailable,
-		"The database is down. The server's log says why, and so does footfall doctor.")
+		"The database is down. Try again in a moment. The server's log says why.")
 )
 
 // explain turns any error into one that is fit to show. What it does not know stays in the log.

@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"footfall/report"
+	"footfall/web"
 	"footfall/workspace"
 )
 
@@ -106,6 +107,15 @@ func viewToSave(c *Call) (*report.Report, string, error) {
 		return nil, "", err
 	}
 	state.Del("offset")
+	kept := state // a new report is saved as it is shown
+	if c.Param("saved") != "" {
+		saved, err := readSaved(c)
+		if err != nil {
+			return nil, "", err
+		}
+		kept = saved.Values()
+	}
+	state, keepsDates := web.OwnParams(state, kept)
 	result, err := c.Page().NewState(c.Ctx(), r, state)
 	if err != nil {
 		return nil, "", err
@@ -113,6 +123,9 @@ func viewToSave(c *Call) (*report.Report, string, error) {
 	q, err := r.NewQuery(c.Ctx(), c.Ask(result.Values))
 	if err != nil {
 		return nil, "", err
+	}
+	if keepsDates && c.Param("saved") != "" {
+		return r, state.Encode(), nil
 	}
 	if c.PostForm("dates") != "fixed" {
 		return r, workspace.Rolling(state).Encode(), nil

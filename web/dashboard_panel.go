@@ -24,13 +24,15 @@ type ScopedPanel struct {
 	Withheld bool
 
 	show string
+	// own are the saved report's parameters.
+	own url.Values
 }
 
 // NewScopedPanel replaces a saved report's dates by the dashboard's, and adds the filters that the report can take.
 func (p *Page) NewScopedPanel(
 	ctx context.Context, r *report.Report, saved *workspace.Saved, place *workspace.Panel, scope url.Values,
 ) (_ *ScopedPanel, err error) {
-	panel, params := &ScopedPanel{show: p.Site.views.showOf(place, saved)}, saved.Values()
+	panel, params := &ScopedPanel{show: p.Site.views.showOf(place, saved), own: saved.Values()}, saved.Values()
 	if hasDates(scope) {
 		maps.DeleteFunc(params, func(name string, _ []string) bool { return slices.Contains(dateParams, name) })
 		if !r.Takes("from") {

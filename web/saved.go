@@ -40,6 +40,8 @@ type SaveForm struct {
 	// Rolling names the range as it will be kept, and is empty for a report without dates.
 	Rolling          string
 	IsFixed, Changed bool
+	// FromDashboard says that saving the open report leaves out a dashboard's dates or filters.
+	FromDashboard bool
 }
 
 // SaveForm returns nil where the caller cannot save, or there is nothing to.
@@ -54,8 +56,12 @@ func (r *ReportPage) SaveForm() *SaveForm {
 	form.Rolling = r.rangeOf(r.Report, workspace.Rolling(r.Values))
 	if form.Saved != nil {
 		kept := form.Saved.Values()
-		form.Name, form.IsFixed, form.Changed = r.Title, kept.Get("to") != "" &&
-			r.Get("to") != "", kept.Encode() != form.Query
+		own, keepsDates := OwnParams(Changed(r.Params, "offset", ""), kept)
+		form.Name, form.IsFixed = r.Title, kept.Get("to") != "" && r.Get("to") != ""
+		form.Changed, form.FromDashboard = kept.Encode() != own.Encode(), r.Params.Has(openedParam)
+		if keepsDates {
+			form.Rolling = ""
+		}
 	}
 	return form
 }

@@ -44,7 +44,7 @@ func (p *Page) NewState(ctx context.Context, r *report.Report, params url.Values
 		s.Values.Del("days")
 	}
 	maps.Copy(s.Values, params)
-	for _, name := range slices.Concat(s.View.PageParams, []string{"sort", "limit", "offset", "show"}) {
+	for _, name := range slices.Concat(s.View.PageParams, []string{"sort", "limit", "offset", "show", openedParam}) {
 		s.Values.Del(name)
 	}
 	if s.View.Prepare != nil {
