@@ -139,10 +139,11 @@ func (j *journeys) checkPaths(t *testing.T) {
 	for _, test := range []struct {
 		over, start, end, group string
 		depth, top              int
-		collapse                bool
+		collapse, back          bool
 	}{
 		{depth: 5}, {depth: 3, top: 2}, {depth: 4, top: 1, collapse: true}, {depth: 3, start: "/cart"}, {depth: 9, end: "/", top: 2},
 		{depth: 4, start: "/", end: "/cart"}, {depth: 4, group: "/item/*", start: "/item/*", collapse: true}, {depth: 4, over: "events", top: 3, start: "a"},
+		{depth: 3, end: "/cart", back: true}, {depth: 9, end: "/cart", top: 1, collapse: true, back: true}, {depth: 4, start: "/", end: "/cart", top: 1, back: true},
 	} {
 		var all [][]string
 		for _, s := range j.sessions() {
@@ -166,14 +167,21 @@ func (j *journeys) checkPaths(t *testing.T) {
 			if test.collapse {
 				path = slices.Compact(path)
 			}
+			if test.back {
+				slices.Reverse(path)
+			}
 			if j.inRange(s[0]) {
 				all = append(all, path)
 			}
 		}
-		want := naiveLinks(all, test.depth, cmp.Or(test.top, 99))
+		anchor, terminal := "start", test.end
+		if test.back {
+			anchor, terminal = "end", test.start
+		}
+		want := naiveLinks(all, test.depth, cmp.Or(test.top, 99), terminal, test.back)
 		require.NotEmpty(t, want)
 		require.ElementsMatch(t, want, j.rows(t, "paths", "step,source,target,sessions", "over="+test.over, "start="+test.start, "end="+test.end,
-			"group="+test.group, fmt.Sprint("depth=", test.depth), fmt.Sprint("top=", test.top), fmt.Sprint("collapse=", test.collapse)), "%+v", test)
+			"anchor="+anchor, "group="+test.group, fmt.Sprint("depth=", test.depth), fmt.Sprint("top=", test.top), fmt.Sprint("collapse=", test.collapse)), "%+v", test)
 	}
 	var filtered []string
 	for _, os := range []string{"ios", "web"} {
@@ -184,14 +192,14 @@ func (j *journeys) checkPaths(t *testing.T) {
 	require.Equal(t, filtered, j.rows(t, "paths", "os,step,source,target,sessions", "top=2", "by=os"))
 }
 
-func naiveLinks(paths [][]string, depth, top int) []string {
+func naiveLinks(paths [][]string, depth, top int, terminal string, back bool) []string {
 	shown := func(path []string, step int) string {
 		if step >= len(path) {
 			return "null"
 		}
 		visits := map[string]int{}
 		for _, other := range paths {
-			if step < len(other) {
+			if step < len(other) && other[step] != terminal {
 				visits[other[step]]++
 			}
 		}
@@ -204,7 +212,13 @@ func naiveLinks(paths [][]string, depth, top int) []string {
 	links := distinct{}
 	for session, path := range paths {
 		for step := range min(depth, len(path)) {
-			links.add(fmt.Sprintf("%d,%s,%s", step+1, shown(path, step), shown(path, step+1)), session)
+			switch near, far := shown(path, step), shown(path, step+1); {
+			case terminal != "" && far == "null":
+			case back:
+				links.add(fmt.Sprintf("%d,%s,%s", -step-1, far, near), session)
+			default:
+				links.add(fmt.Sprintf("%d,%s,%s", step+1, near, far), session)
+			}
 		}
 	}
 	return links.rows()

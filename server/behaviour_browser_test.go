@@ -114,8 +114,18 @@ func TestSankeyInBrowser(t *testing.T) {
 	assert.Equal(t, "over=events", b.Query())
 	clickNode("2/0/impression")
 	b.Follow(`.node-menu a[href*="end="]`)
-	assert.Equal(t, "1 page_view page_view 400", b.Texts("tbody tr")[0])
+	assert.Equal(t, []string{"-1 page_view impression 400", "-2 page_view page_view 400", "-3 Entry page_view 300", "-3 page_view page_view 100",
+		"-4 Entry page_view 100"}, b.Texts("tbody tr"))
+	assert.ElementsMatch(t, []string{"4 impression 1", "3 page_view 1", "2 page_view 1", "1 Entry 0.75", "1 page_view 0.25", "0 Entry 0.25"},
+		servertest.Eval[[]string](b, `JSON.parse(document.querySelector(".chart").dataset.chart).options.series[0].data.map(n => [n.depth, n.text, n.share].join(" "))`))
 	b.Screenshot("paths-events")
+	b.Follow(`[data-param=anchor] a[href*="anchor=start"]`)
+	assert.Equal(t, []string{"1 page_view page_view 400", "2 page_view impression 300", "2 page_view page_view 100", "3 page_view impression 100"},
+		b.Texts("tbody tr"), "nothing follows the end")
+	b.Follow(`[data-param=anchor] a[href*="anchor=end"]`)
+	clickNode("1/2/Entry")
+	b.Follow(`.node-menu a`)
+	assert.Equal(t, []string{"300"}, b.Texts(".people-head h2 b"))
 }
 
 func TestBehaviourPagesInBrowser(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
+	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store/stream"
@@ -17,7 +18,8 @@ import (
 
 var pagePatterns = report.Param{
 	Name: "group", Label: "Group pages", Kind: report.TextParam, Repeated: true,
-	Help: "A pattern such as /item/*, whose pages count as one. * stands for any text, and the first pattern that fits wins.",
+	Help: "A pattern such as /item/*, whose pages count as one. * stands for any text, " +
+		"and the first pattern that fits wins.",
 }
 
 // Paths counts which page follows which.
@@ -36,6 +38,10 @@ var Paths = report.Report{
 		report.Param{
 			Name: "end", Label: "End at", Kind: report.PageParam,
 			Help: "Keep sessions that reach this page, up to its first view.",
+		},
+		report.Param{
+			Name: "anchor", Label: "Count from", Kind: report.ChoiceParam, Default: "start", Choices: []string{"start", "end"},
+			Help: "Count steps on from the start, or back from the end page. Step -1 is then the link into it.",
 		},
 		report.Param{
 			Name: "depth", Label: "Steps", Kind: report.IntegerParam, Default: "5", Min: 1, Max: 50,
@@ -73,9 +79,13 @@ type pathWalk struct {
 	// nameOf maps a page as it is stored to its name after grouping.
 	nameOf     []uint32
 	start, end uint32
+	// backward walks from the end page. terminal is the page, if any, at which every walk stops.
+	backward bool
+	terminal uint32
 }
 
-// nowhere is the start or end of paths that have none, and the target of an exit. No page has this number.
+// nowhere is the start or end of paths that have none, the target of an exit and the source of an entry.
+// No page has this number.
 const nowhere = 0
 
 // parsePaths reads a query to the paths report.
@@ -91,6 +101,12 @@ func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 		return p.Names.Code(q.Text(param))
 	}
 	p.start, p.end = anchor("start"), anchor("end")
+	p.backward, p.terminal = q.Text("anchor") == "end", p.end
+	if p.backward && p.end == nowhere {
+		return nil, query.Invalid("anchor", "needs an end to count back from")
+	} else if p.backward {
+		p.terminal = p.start
+	}
 	for _, pattern := range p.patterns {
 		p.matchers = append(p.matchers, regexp.MustCompile(PatternRegexp(pattern)))
 	}
@@ -98,7 +114,8 @@ func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 	return p, err
 }
 
-// Walk calls visit with each session's path, up to the page after the last step. The user is 0 unless asked for.
+// Walk calls visit with each session's path, from the anchor to the page beyond the last step.
+// The user is 0 unless asked for.
 func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
 	visit func(user uint64, group uint32, path []uint32)) error {
 	var users proto.ColUInt64
@@ -120,7 +137,7 @@ func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
 				if withUsers {
 					user = users[row]
 				}
-				if len(path) > 0 {
+				if p.steps(path) > 0 {
 					visit(user, p.Groups.Of(row), path[:min(len(path), length)])
 				}
 			}
@@ -154,7 +171,18 @@ func (p *pathWalk) trim(path []uint32, collapse bool) []uint32 {
 		path = path[:slices.Index(path, p.end)+1]
 	}
 	if collapse {
-		return slices.Compact(path)
+		path = slices.Compact(path)
+	}
+	if p.backward {
+		slices.Reverse(path)
 	}
 	return path
+}
+
+// steps counts a path's links. A path that was cut at the terminal has none beyond it, since its session may go on.
+func (p *pathWalk) steps(path []uint32) int {
+	if p.terminal != nowhere {
+		return len(path) - 1
+	}
+	return len(path)
 }

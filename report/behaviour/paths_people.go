@@ -12,20 +12,25 @@ func pathPeople(ctx context.Context, q *report.Query, c *report.Count) (users []
 	if err != nil {
 		return nil, err
 	}
-	inGroup, step := c.GroupTest(p.Groups), c.Number("step", 1, q.Int("depth"))-1
+	inGroup, near, far, step := c.GroupTest(p.Groups), "source", "target", 0
+	if p.backward {
+		near, far, step = far, near, -c.Number("step", -q.Int("depth"), -1)-1
+	} else {
+		step = c.Number("step", 1, q.Int("depth")) - 1
+	}
 	var links []link
 	var walkers []uint64
 	err = p.Walk(ctx, true, func(user uint64, group uint32, path []uint32) {
-		if step < len(path) && inGroup(group) {
+		if step < p.steps(path) && inGroup(group) {
 			links, walkers = append(links, linkAt(path, step)), append(walkers, user)
 		}
 	})
 	if err != nil {
 		return nil, err
 	}
-	isSource, isTarget := p.sideTest(c, "source", links, link.First), p.sideTest(c, "target", links, link.Second)
+	isNear, isFar := p.sideTest(c, near, links, link.First), p.sideTest(c, far, links, link.Second)
 	for i, l := range links {
-		if isSource(l) && isTarget(l) {
+		if isNear(l) && isFar(l) {
 			users = append(users, walkers[i])
 		}
 	}

@@ -10,7 +10,7 @@ import (
 	"footfall/store/stream"
 )
 
-// link is a source and a target.
+// link is a page and the next one in the direction of the walk.
 type link = stream.Pair
 
 // linkAt is the link that leaves a path's page at a step, counted from 0.
@@ -84,7 +84,7 @@ func (t *pathTally) add(_ uint64, group uint32, path []uint32) {
 	if f.sessions++; f.sessions == 1 {
 		t.groups = append(t.groups, group)
 	}
-	for step := range min(len(path), t.depth) {
+	for step := range min(t.steps(path), t.depth) {
 		if step == len(f.steps) {
 			f.steps = append(f.steps, stepLinks{counted: map[link]int64{}})
 		}
@@ -113,7 +113,8 @@ func paths(ctx context.Context, q *report.Query) (*report.Table, error) {
 	t.sources, t.targets = newFolding(p, other), newFolding(p, other)
 	table := &report.Table{Columns: q.Columns(nil,
 		report.Column{Name: "step", Label: "Step", Type: report.Integer, Key: true},
-		report.Column{Name: "source", Label: "From", Type: report.Text, Key: true},
+		report.Column{Name: "source", Label: "From", Type: report.Text, Key: true,
+			Help: "The page before, or null where the session began."},
 		report.Column{Name: "target", Label: "To", Type: report.Text, Key: true,
 			Help: "The next page, or null where the session ended."},
 		report.Column{Name: "sessions", Label: "Sessions", Type: report.Integer,
@@ -149,50 +150,18 @@ func (t *pathTally) rows(group []any, f flow) (rows [][]any) {
 				t.compareNames(a.Second(), b.Second()))
 		})
 		for _, i := range order {
-			l := folded.Pairs[i]
-			rows = append(rows, slices.Concat(group, []any{int64(step + 1), t.cell(l.First()), t.cell(l.Second()), totals[i]}))
+			rows = append(rows, slices.Concat(group, t.keys(step, folded.Pairs[i]), []any{totals[i]}))
 		}
 	}
 	return rows
 }
 
-// folding finds the most visited pages of one step after another. Its slices are indexed by page.
-type folding struct {
-	*pathWalk
-	other   uint32
-	visits  []int64
-	shownAs []uint32
-	visited []uint32
-}
-
-func newFolding(p *pathWalk, other uint32) folding {
-	return folding{pathWalk: p, other: other, visits: make([]int64, len(p.Names.Values)),
-		shownAs: make([]uint32, len(p.Names.Values))}
-}
-
-func (f *folding) visit(page uint32, sessions int64) {
-	if f.visits[page] == 0 && page != nowhere {
-		f.visited = append(f.visited, page)
+// keys gives a link's step, source and target.
+func (p *pathWalk) keys(step int, l link) []any {
+	if p.backward {
+		return []any{int64(-step - 1), p.cell(l.Second()), p.cell(l.First())}
 	}
-	f.visits[page] += sessions
-}
-
-// fold returns what each visited page is shown as, and forgets the visits.
-func (f *folding) fold() []uint32 {
-	slices.SortFunc(f.visited, func(a, b uint32) int {
-		if f.visits[a] != f.visits[b] {
-			return cmp.Compare(f.visits[b], f.visits[a])
-		}
-		return f.compareNames(a, b)
-	})
-	top := cmp.Or(f.q.Int("top"), len(f.visited))
-	for rank, page := range f.visited {
-		if f.visits[page], f.shownAs[page] = 0, page; rank >= top {
-			f.shownAs[page] = f.other
-		}
-	}
-	f.visited = f.visited[:0]
-	return f.shownAs
+	return []any{int64(step + 1), p.cell(l.First()), p.cell(l.Second())}
 }
 
 func (p *pathWalk) cell(name uint32) any {

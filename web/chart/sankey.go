@@ -20,6 +20,8 @@ type Node struct {
 	} `json:"itemStyle"`
 	Text    string   `json:"text"`
 	Actions []Action `json:"actions,omitempty"`
+	// Share is the node's part of the Sankey's Total.
+	Share float64 `json:"share,omitempty"`
 
 	// rank puts folded tails and exits below the rest, whatever their size.
 	rank    int
@@ -40,7 +42,9 @@ type sankeyLink struct {
 
 // Sankey gathers a flow between nodes.
 type Sankey struct {
-	Nodes     []*Node
+	Nodes []*Node
+	// Total, if set, is what each node shows its share of.
+	Total     int64
 	links     []sankeyLink
 	addresses map[string]string
 }
@@ -67,6 +71,9 @@ func (s *Sankey) Link(source, target *Node, value int64, address string) {
 	s.links = append(s.links, sankeyLink{source.Name, target.Name, value})
 }
 
+// sankeyPalette spends the brown and the pink last, since they come closest to the red of an exit.
+var sankeyPalette = [PaletteSize]int{0, 1, 2, 4, 5, 6, 7, 3}
+
 // Chart colours the nodes that have no colour yet, alike in every column. Once the palette is spent the
 // smaller ones stay neutral, so that a colour never stands for two pages.
 func (s *Sankey) Chart(label, measure string) *Chart {
@@ -76,9 +83,10 @@ func (s *Sankey) Chart(label, measure string) *Chart {
 	colours := map[string]string{}
 	for _, node := range s.Nodes {
 		if node.Style.Color == "" && colours[node.Text] == "" && len(colours) < PaletteSize {
-			colours[node.Text] = Colour(len(colours))
+			colours[node.Text] = Colour(sankeyPalette[len(colours)])
 		}
 		node.Style.Color = cmp.Or(node.Style.Color, colours[node.Text], "var(--sankey-minor)")
+		node.Share = report.Float(report.Ratio(max(node.in, node.out), s.Total))
 	}
 	drawn := charts.NewSankey().AddSeries(measure, nil, nil)
 	drawn.MultiSeries[0].Data, drawn.MultiSeries[0].Links = s.Nodes, s.links

@@ -16,7 +16,7 @@ func TestASankeysColourStandsForOnePage(t *testing.T) {
 	for _, node := range flow.Nodes {
 		expected := "var(--sankey-minor)"
 		if page, _ := strconv.Atoi(node.Text); page < PaletteSize {
-			expected = Colour(page)
+			expected = Colour(sankeyPalette[page])
 		}
 		assert.Equal(t, expected, node.Style.Color, node.Name)
 	}

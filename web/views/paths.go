@@ -18,10 +18,12 @@ const mostPagesDrawn = 15
 func pathsView() web.View {
 	return web.View{
 		Everyday: true,
-		Defaults: url.Values{"depth": {"4"}, "top": {"7"}},
-		Hidden:   []string{"over", "start", "end", "depth", "top", "collapse", "group"},
+		Defaults: url.Values{"depth": {"4"}, "top": {"7"}, "anchor": {"end"}},
+		Hidden:   []string{"over", "start", "end", "anchor", "depth", "top", "collapse", "group"},
 		Empty:    "No session took such a path. Without page views, follow events instead.",
 		Null:     "Exit",
+		Labels:   map[string]string{"anchor=start": "The start", "anchor=end": "The end"},
+		Prepare:  preparePaths,
 		Controls: pathControls,
 		Chart:    pathsChart,
 		EventColumns: func(s *web.State) []string {
@@ -31,10 +33,23 @@ func pathsView() web.View {
 			return nil
 		},
 		DescribeKey: func(count web.PeopleCount, key web.Key, fact *web.Option) {
-			if key == (web.Key{Column: "target"}) {
+			switch key {
+			case web.Key{Column: "target"}:
 				fact.Label = count.T("Exit")
+			case web.Key{Column: "source"}:
+				fact.Label = count.T("Entry")
 			}
 		},
+	}
+}
+
+func countsBack(s *web.State) bool { return s.Get("end") != "" && s.Get("anchor") == "end" }
+
+func preparePaths(s *web.State, values url.Values) {
+	if s.Get("end") == "" {
+		values.Del("anchor")
+	} else if countsBack(s) {
+		s.View.Null = "Entry"
 	}
 }
 
@@ -53,6 +68,9 @@ func pathControls(_ context.Context, r *web.Result) (*web.Block, error) {
 			param.Kind = report.EventParam
 		}
 		controls = append(controls, r.Controls().ForParam(param))
+	}
+	if r.Get("end") != "" {
+		controls = append(controls, r.Controls().For("anchor"))
 	}
 	for _, name := range []string{"depth", "top", "collapse"} {
 		controls = append(controls, r.Controls().For(name))
@@ -73,23 +91,35 @@ func pathsChart(ctx context.Context, r *web.Result) (_ *web.Block, err error) {
 			return nil, err
 		}
 	}
-	var flow chart.Sankey
-	for _, row := range web.RowsOf[pathRow](table) {
+	flow, rows := chart.Sankey{}, web.RowsOf[pathRow](table)
+	for _, row := range rows {
 		step, keys := int(row.Step), row.Sessions.Keys()
+		if step == 1 || step == -1 {
+			flow.Total += row.Sessions.Int()
+		}
+		if step < 0 { // the last row has the earliest step
+			step += 1 - int(rows[len(rows)-1].Step)
+		}
 		source := pathNode(r, &flow, step-1, row.Source, r.People().Link(table, "sessions", keys[0], keys[1]))
 		target := pathNode(r, &flow, step, row.Target, r.People().Link(table, "sessions", keys[0], keys[2]))
 		flow.Link(source, target, row.Sessions.Int(), r.People().Of(row.Sessions))
 	}
 	drawn := flow.Chart(r.T("Paths"), r.T("Sessions"))
 	drawn.Class = "tall"
-	return web.NewBlock("paths-chart", drawn), nil
+	if countsBack(&r.State) {
+		drawn.Class += " backward"
+	}
+	return web.NewBlock("paths-chart", struct {
+		Chart    *chart.Chart
+		Sessions int64
+	}{drawn, flow.Total}), nil
 }
 
 func pathNode(r *web.Result, flow *chart.Sankey, column int, cell any, peopleURL string) (node *chart.Node) {
 	switch name, _ := cell.(string); {
 	case cell == nil:
-		node = flow.Node(column, 2, r.T("Exit"))
-		node.Style.Color = "var(--sankey-exit)"
+		node = flow.Node(column, 2, r.T(r.View.Null))
+		node.Style.Color = "var(--sankey-" + strings.ToLower(r.View.Null) + ")"
 	case name == report.Other:
 		node = flow.Node(column, 1, r.T("Other"))
 		node.Style.Color = chart.OtherColour

@@ -4,10 +4,10 @@
  */
 import { create, on } from "./core.js";
 
-/** @typedef {{name: string, depth: number, text: string, actions?: {label: string, url: string}[]}} SankeyNode */
+/** @typedef {{name: string, depth: number, text: string, share?: number, actions?: {label: string, url: string}[]}} SankeyNode */
 
 const language = document.documentElement.lang;
-const leastColumnWidth = 170;
+const leastColumnWidth = 180;
 
 /** @param {number} share */
 const percent = (share) => share.toLocaleString(language, { style: "percent", maximumFractionDigits: 1 });
@@ -55,25 +55,29 @@ function completeSankey(element, options, drawn) {
   const [series] = options.series;
   /** @type {Map<string, SankeyNode>} */
   const nodes = new Map(series.data.map((/** @type {SankeyNode} */ node) => [node.name, node]));
+  // A link is a share of its end that lies nearer the anchor, and has the colour of the other.
+  const [near, far] = element.matches(".backward") ? ["target", "source"] : ["source", "target"];
   /** @type {Record<string, number>} */
-  const leaving = {};
-  for (const { source, value } of series.links) leaving[source] = (leaving[source] ?? 0) + value;
+  const totals = {};
+  for (const link of series.links) totals[link[near]] = (totals[link[near]] ?? 0) + link.value;
   const columns = 1 + Math.max(...[...nodes.values()].map((node) => node.depth));
   if (element.parentElement?.matches(".scroller")) element.style.minWidth = `${columns * leastColumnWidth}px`;
   Object.assign(series, {
     left: 0, top: 8, bottom: 12, right: columns > 2 ? leastColumnWidth : 110,
     nodeWidth: 12, nodeGap: 14, nodeAlign: "left", layoutIterations: 0, draggable: false,
     emphasis: { focus: "adjacency" },
-    lineStyle: { color: "target", opacity: 0.2, curveness: 0.5 },
+    lineStyle: { color: far, opacity: 0.2, curveness: 0.5 },
     label: {
       fontSize: 11.5, color: "var(--text)", textBorderColor: "var(--surface)", textBorderWidth: 2,
-      formatter: (/** @type {any} */ { data, value }) => `${shorten(data.text, 18)} (${value.toLocaleString(language)})`,
+      formatter: (/** @type {any} */ { data, value }) =>
+        `${shorten(data.text, 18)}  ${data.share ? percent(data.share) : `(${value.toLocaleString(language)})`}`,
     },
   });
   options.tooltip.formatter = (/** @type {any} */ { dataType, data, value }) => {
     const isLink = dataType === "edge";
     const title = isLink ? `${nodes.get(data.source)?.text} → ${nodes.get(data.target)?.text}` : data.text;
-    const amount = value.toLocaleString(language) + (isLink ? ` · ${percent(value / leaving[data.source])}` : "");
+    const share = isLink ? value / totals[data[near]] : data.share;
+    const amount = value.toLocaleString(language) + (share ? ` · ${percent(share)}` : "");
     return create("div", { className: "chart-tip" }, create("strong", {}, title), create("p", {}, create("span", {}, series.name), create("b", {}, amount)));
   };
   drawn.on("click", (/** @type {any} */ point) => point.dataType === "node" && openMenu(point.data, point.event.event));
