@@ -85,6 +85,51 @@ func campaign(c *crowd) {
 	}
 }
 
+// steady leaves everyone on the version that they had.
+func steady(c *crowd) {
+	c.now = false
+	usual(c)
+}
+
+func TestAVersionIsNamedOnlyForALossThatOthersDoNotMakeUp(t *testing.T) {
+	// Each case has the users before and now of the versions 4.8, 4.9 and 4.10, on iOS and then on Android.
+	for name, test := range map[string]struct {
+		users []float64
+		want  string
+	}{
+		"the oldest loses":           {[]float64{1000, 400, 1000, 1000, 1000, 1000}, "4.8 -600"},
+		"the middle one loses":       {[]float64{1000, 1000, 1000, 400, 1000, 1000}, "4.9 -600"},
+		"the newest loses":           {[]float64{1000, 1000, 1000, 1000, 1000, 400}, "4.10 -600"},
+		"a loss beside an upgrade":   {[]float64{1000, 400, 1000, 1600, 1000, 400}, "4.10 -600"},
+		"a loss on one system":       {[]float64{900, 900, 900, 300, 900, 900, 900, 900, 900, 900, 900, 900}, "ios 4.9 -600"},
+		"a system with one version":  {[]float64{0, 0, 900, 300, 0, 0, 900, 900, 0, 0, 900, 900}, "ios -600"},
+		"an upgrade":                 {[]float64{1000, 1000, 1000, 400, 1000, 1600}, ""},
+		"a rollback":                 {[]float64{1000, 1000, 1000, 1600, 1000, 400}, ""},
+		"a gain":                     {[]float64{1000, 1000, 1000, 1000, 1000, 1600}, ""},
+		"an upgrade in a decline":    {[]float64{1000, 800, 9000, 6000, 20000, 17200}, ""},
+		"a small version dies out":   {[]float64{200, 20, 0, 0, 30000, 29900}, ""},
+		"it dies out in a decline":   {[]float64{200, 20, 0, 0, 30000, 28700}, ""},
+		"most of a loss is made up":  {[]float64{1000, 1000, 1000, 100, 0, 600}, ""},
+		"everyone loses as one does": {[]float64{1000, 400, 1000, 400, 1000, 400}, ""},
+	} {
+		q := cause.Question{IsVersion: []bool{false, true}}
+		for i := range len(test.users) / 2 {
+			cell := cause.Cell{Values: []string{[]string{"ios", "android"}[i/3], fmt.Sprint("4.", 8+i%3)}}
+			if cell.Before.Users, cell.Now.Users = test.users[2*i], test.users[2*i+1]; cell.Before.Users+cell.Now.Users > 0 {
+				q.Cells = append(q.Cells, cell)
+			}
+		}
+		var found []string
+		for _, finding := range cause.Explain(q) {
+			for _, term := range finding.Terms {
+				found = append(found, term.Value)
+			}
+			found = append(found, fmt.Sprint(finding.Effect))
+		}
+		assert.Equal(t, test.want, strings.Join(found, " "), name)
+	}
+}
+
 func TestPlantedCausesAreFoundAndNoOthers(t *testing.T) {
 	broken := func(c *crowd) { when(c.os == "android" && c.version == "3", &c.rate, 0.1) }
 	for _, test := range []struct {
@@ -104,6 +149,9 @@ func TestPlantedCausesAreFoundAndNoOthers(t *testing.T) {
 		{"a campaign brings users", "count video", false, campaign},
 		{"one system loses users in one city", "count ios Lima", false, func(c *crowd) { when(c.os == "ios" && c.city == "Lima", &c.users, 0.2) }},
 		{"one city outgrows the rest", "count Pune", false, func(c *crowd) { c.users *= 1.3; when(c.city == "Pune", &c.users, 2) }},
+		{"everyone shrinks during an upgrade", "", false, func(c *crowd) { c.users *= 0.7 }},
+		{"a system loses users during an upgrade", "count ios", false, func(c *crowd) { when(c.os == "ios", &c.users, 0.4) }},
+		{"the newest version loses users", "count 2", false, func(c *crowd) { steady(c); when(c.version == "2", &c.users, 0.5) }},
 		{"two causes pull apart", "count video; count mail", false, func(c *crowd) { campaign(c); when(c.channel == "mail", &c.users, 0.4) }},
 	} {
 		// The search is statistical, so one draw in twenty may tell another story.

@@ -43,7 +43,12 @@ func (s *search) best() (best Finding, found bool) {
 		for _, g := range level {
 			rest := all.plus(-1, g.Pair)
 			evidence, kind := s.evidence(g, rest)
-			score := evidence*math.Pow(brevity, float64(depth)) - 2*math.Log(float64(tried)) - doubt
+			weight, luck := math.Pow(brevity, float64(depth)), 2*math.Log(float64(tried))+doubt
+			if kind == Count && evidence*weight-luck > bestScore && s.hasVersion(g.terms) {
+				// A version costs as much as a further term, so that a system which fails on all of its own is named.
+				evidence = brevity * min(evidence, s.lossEvidence(g, all.Pair))
+			}
+			score := evidence*weight - luck
 			if score <= bestScore {
 				continue
 			}
@@ -63,10 +68,7 @@ func (s *search) narrow(groups []group) (narrower []group) {
 			first = parent.terms[len(parent.terms)-1].Dimension + 1
 		}
 		for dimension := first; dimension < len(s.IsVersion); dimension++ {
-			// Users who move to another version are still counted, so a version explains no count.
-			if s.IsRate || !s.IsVersion[dimension] {
-				narrower = append(narrower, parent.split(dimension)...)
-			}
+			narrower = append(narrower, parent.split(dimension)...)
 		}
 	}
 	return narrower
