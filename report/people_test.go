@@ -132,6 +132,49 @@ func TestPathsOpenThePeopleOfTheirSessions(t *testing.T) {
 		args := append(strings.Fields("at="+strings.ReplaceAll(keys, " ", " at=")), "of=paths", "query=top=1", "count=sessions", "sort=user")
 		assert.Equal(t, want, reporttest.Rows(t, reporttest.Run(t, project, "people", args...), "user"), keys)
 	}
+	for keys, want := range map[string][]string{
+		"step:eq:-1 target:eq:/b": {"ann", "cy"}, "step:eq:-1 source:eq:/a": {"ann"}, "step:eq:-2 source:unset target:eq:/": {"cy"},
+		"step:eq:-3 source:unset": {"ann"},
+	} {
+		args := append(strings.Fields("at="+strings.ReplaceAll(keys, " ", " at=")), "of=paths", "query=end=/b&anchor=end", "count=sessions", "sort=user")
+		assert.Equal(t, want, reporttest.Rows(t, reporttest.Run(t, project, "people", args...), "user"), keys)
+	}
+	assert.Empty(t, peopleBehind(t, project, "paths", "end=/a", "sessions", "step:eq:2", "target:unset"), "nothing follows the end")
+	_, err := reporttest.Try(t, project, "paths", "anchor=end")
+	assert.ErrorContains(t, err, "anchor: needs an end")
+}
+
+func TestRetentionOverAllCohortsOpensThoseOfCompletePeriods(t *testing.T) {
+	project := busyProject(t)
+	for _, query := range []string{"days=20&to=2025-06-15&by=os", "interval=week&to=2025-06-15&mode=on_or_after&by=os"} {
+		table, retained := reporttest.Run(t, project, "retention", strings.Split(query, "&")...), map[[2]string]int64{}
+		for _, row := range table.Rows {
+			if keys := table.KeysOf(row); row[table.Index("complete")] == true && row[table.Index("period")].(int64) < 3 {
+				retained[[2]string(keys[1:])] += row[table.Index("retained")].(int64)
+			}
+		}
+		require.Greater(t, len(retained), 3)
+		for keys, want := range retained {
+			assert.Len(t, peopleBehind(t, project, "retention", query, "retained", keys[:]...), int(want), "%s %s", query, keys)
+		}
+	}
+}
+
+func TestSearchPutsTheUserWithThatIDFirst(t *testing.T) {
+	project, at := storetest.Project(t, "UTC"), storetest.At("2025-06-01 10:00:00")
+	storetest.Insert(t, project,
+		schema.Event{Time: at, User: "12", Name: "open"},
+		schema.Event{Time: at.AddDate(0, 0, 1), User: "112", Name: "open"},
+		schema.Event{Time: at.AddDate(0, 0, 2), User: "120", Name: "open"},
+		schema.Event{Time: at.AddDate(0, 0, 3), User: "device-7", Anonymous: "device-7", Name: "open"},
+		schema.Event{Time: at.AddDate(0, 0, 4), User: "ann", Anonymous: "device-7", Name: "sign_in"})
+	found := func(args ...string) []string {
+		return reporttest.Rows(t, reporttest.Run(t, project, "people", args...), "user")
+	}
+	assert.Equal(t, []string{"12", "120", "112"}, found("q= 12"))
+	assert.Equal(t, []string{"12"}, found("q=12", "limit=1"))
+	assert.Equal(t, []string{"120", "112", "12"}, found("q=12", "sort=-last_day"))
+	assert.Equal(t, []string{"ann"}, found("q=device-7"))
 }
 
 func TestPeopleArePagedAndSearched(t *testing.T) {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"footfall/query"
+	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/segments"
 )
 
@@ -19,7 +21,8 @@ func (p *Plan) AllTime() *Plan {
 }
 
 // Users is SQL for all users, whatever the range, whose first event passes the filters on dimensions and of
-// whose events one passes the others. With some text, their id, account or a property must contain it too.
+// whose events one passes the others. With some text, their id, account or a property must contain it too,
+// or it must be an anonymous id of theirs, of which only the key is kept.
 func (p *Plan) Users(text string) string {
 	p = p.On(Events)
 	sql := everyone + p.Where(p.Filters.OnUsers())
@@ -34,7 +37,8 @@ func (p *Plan) Users(text string) string {
 
 func (p *Plan) usersNamed(text string) string {
 	return "SELECT user FROM events WHERE " + p.contains("user_id", text) + " OR " + p.contains("account", text) +
-		" UNION ALL " + segments.WithOwnersSQL("SELECT user FROM traits WHERE "+p.contains("value", text))
+		" UNION ALL " + segments.WithOwnersSQL("SELECT user FROM traits WHERE "+p.contains("value", text)) +
+		" UNION ALL SELECT owner FROM (" + store.OwnersSQL(fmt.Sprint("visitor = ", schema.Key(strings.TrimSpace(text)))) + ")"
 }
 
 func (p *Plan) contains(column, text string) string {

@@ -4,11 +4,14 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store"
+	"footfall/store/identity"
+	"footfall/store/schema"
 )
 
 var userColumns = []report.Column{
@@ -20,15 +23,30 @@ var userColumns = []report.Column{
 
 // earlyOrders are the sorts that need no events, so that only one page of people is read from those.
 var earlyOrders = map[string]string{
-	"": "last_day DESC", "last_day": "last_day", "-last_day": "last_day DESC",
-	"active_days": "active_days", "-active_days": "active_days DESC", "first_time": "time", "-first_time": "time DESC",
+	"": "", "last_day": "last_day,", "-last_day": "last_day DESC,", "active_days": "active_days,",
+	"-active_days": "active_days DESC,", "first_time": "time,", "-first_time": "time DESC,",
+}
+
+func searchText(q *report.Query) string { return strings.TrimSpace(q.Text("q")) }
+
+// userOrder puts the user whose very id was searched for first, and then those who were seen last.
+func userOrder(ctx context.Context, q *report.Query) (string, error) {
+	const order = "last_day DESC, active_days DESC, user"
+	if !q.Given("q") {
+		return order, nil
+	}
+	sought, err := identity.UserOf(ctx, q.Plan.Project, searchText(q))
+	return fmt.Sprintf("user = %d DESC, %s", sought, order), err
 }
 
 func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*report.Table, error) {
-	const order = "last_day DESC, active_days DESC, user"
+	order, err := userOrder(ctx, q)
+	if err != nil {
+		return nil, err
+	}
 	users := chosen.Keys
 	if first, early := earlyOrders[q.Text("sort")]; early && len(users) >= q.PageEnd() {
-		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s, %s LIMIT %d)", plan.ChosenUsers, first, order,
+		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s %s LIMIT %d)", plan.ChosenUsers, first, order,
 			q.PageEnd())
 		if err := q.Plan.Scan(plan.WithChosen(ctx, users), sql, &users); err != nil {
 			return nil, err
@@ -60,8 +78,11 @@ func listBuyers(ctx context.Context, q *report.Query, buyers store.Members) (*re
 	if len(shop.Currencies) > 1 || shop.Unpriced {
 		columns = columns[:len(columns)-1]
 	}
+	order := "last_order DESC NULLS LAST, orders DESC, buyer"
+	if q.Given("q") {
+		order = fmt.Sprintf("buyer = %d DESC, %s", schema.Key(searchText(q)), order)
+	}
 	return q.SelectPage(plan.WithChosen(ctx, buyers.Keys), columns,
 		"SELECT name, last_day, first_order, last_order, orders, spent, buyer FROM ("+q.Plan.WithBuyers(buyers.Buyers).
-			ChosenBuyers()+")",
-		"last_order DESC NULLS LAST, orders DESC, buyer")
+			ChosenBuyers()+")", order)
 }

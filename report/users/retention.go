@@ -3,7 +3,6 @@ package users
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"footfall/query"
 	"footfall/query/plan"
@@ -90,26 +89,4 @@ func retention(ctx context.Context, q *report.Query) (*report.Table, error) {
 		}
 	}
 	return table, err
-}
-
-func retentionPeople(ctx context.Context, q *report.Query, c *report.Count) ([]uint64, error) {
-	p := c.Within(q.Plan, "cohort")
-	cohorts := ParseCohorts(q.Using(p))
-	if c.Column == "size" {
-		c.Key("period")
-		return c.UsersOf(ctx, p, cohorts.Members(), "1")
-	}
-	if len(p.Periods()) > 1 {
-		return nil, query.Invalid("at", "needs cohort")
-	}
-	parts := plan.Parts{
-		"returns": cohorts.returns(), "sign": "=",
-		"number": strconv.Itoa(p.Number(p.From) + c.Number("period", 0, cohorts.Periods)),
-	}
-	if cohorts.OnOrAfter {
-		parts["sign"] = ">="
-	}
-	return c.UsersOf(ctx, p, cohorts.Members(), p.SQL(`user IN (
-		SELECT user FROM ($returns) WHERE arrayExists(bit -> word * 64 + bit $sign $number, bitPositionsToArray(bits)))`,
-		parts))
 }

@@ -19,7 +19,7 @@ func cubeView() web.View {
 		Everyday:   true,
 		Defaults:   url.Values{"interval": {"none"}, "compare": {"previous"}},
 		PageParams: []string{"across"},
-		Hidden:     []string{"mask", "by"},
+		Hidden:     []string{"metric", "dims", "mask", "by"},
 		Labels: map[string]string{
 			"metric=active": "Active users", "metric=new": "New users", "metric=retained": "Retained users",
 		},
@@ -63,9 +63,10 @@ func prepareCube(r *web.State, values url.Values) {
 		r.View.Figures, r.View.Chart, r.View.Table, r.View.RanksOnly = nil, nil, cubeRankings, true
 		return
 	}
-	if len(mask) != len(dims) { // the dimensions changed under it
-		mask = ("11" + strings.Repeat("0", len(dims)))[:len(dims)]
+	if mask == "" || len(mask) > len(dims) {
+		mask = "11"
 	}
+	mask = (mask + strings.Repeat("0", len(dims)))[:len(dims)] // the picker adds a dimension at the end
 	values.Set("mask", mask)
 	for i, dim := range dims {
 		if mask[i] != '1' {
@@ -79,8 +80,10 @@ func splitDims(r *web.State) []string {
 	return slices.DeleteFunc(cubeDims(r), func(dim string) bool { return slices.Contains(r.View.Omitted, dim) })
 }
 
-func maskOf(r *web.State, split []string) (mask string) {
-	for _, dim := range cubeDims(r) {
+func maskOf(r *web.State, split []string) string { return maskAmong(cubeDims(r), split) }
+
+func maskAmong(dims, split []string) (mask string) {
+	for _, dim := range dims {
 		if slices.Contains(split, dim) {
 			mask += "1"
 		} else {
@@ -88,25 +91,6 @@ func maskOf(r *web.State, split []string) (mask string) {
 		}
 	}
 	return mask
-}
-
-func cubeControls(_ context.Context, r *web.Result) (*web.Block, error) {
-	var options []web.Option
-	var split []string
-	showsAll := !r.Values.Has("mask")
-	if !showsAll {
-		split = splitDims(&r.State)
-	}
-	for _, dim := range cubeDims(&r.State) {
-		options = append(options, web.Option{
-			Label: r.Names().Field(dim), URL: r.Link("mask", maskOf(&r.State, toggled(split, dim)), "sort", ""),
-			Current: slices.Contains(split, dim),
-		})
-	}
-	options = append(options, web.Option{
-		Label: r.T("Every combination"), URL: r.Link("mask", everyMask), Current: showsAll,
-	})
-	return web.NewBlock("cube-controls", options), nil
 }
 
 // cubeRankings ranks each dimension by itself, so that one pass over the users can fill several panels.

@@ -71,7 +71,7 @@ func funnelChart(_ context.Context, r *web.Result) (*web.Block, error) {
 	if rows[0].Step.Index == 0 {
 		bars = chart.Bars(label, report.Integer, names, funnelParts(r, rows)...).Stacked()
 	} else {
-		bars = chart.Bars(label, report.Rate, names, chart.Fold(r.Locale, funnelGroups(r, rows), false)...)
+		bars = chart.Bars(label, report.Rate, names, funnelGroups(r, rows)...)
 	}
 	bars.Class = "funnel"
 	return web.ChartBlock(bars), nil
@@ -99,8 +99,10 @@ func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
 	return []*chart.Series{reached, waiting, lost}
 }
 
+// funnelGroups gives each group's rates, and those of the long tail together.
 func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
-	for group := range slices.Chunk(rows, len(r.List("step"))) {
+	steps := len(r.List("step"))
+	for group := range slices.Chunk(rows, steps) {
 		series := &chart.Series{Name: r.Names().Before(group[0].Step)}
 		for _, row := range group {
 			series.Values, series.Links = append(series.Values, row.Rate),
@@ -108,5 +110,17 @@ func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
 		}
 		all = append(all, series)
 	}
-	return all
+	all = chart.Fold(r.Locale, all, false)
+	tail, users := rows[len(all)*steps:], make([]int64, steps)
+	if len(tail) == 0 {
+		return all
+	}
+	for i, row := range tail {
+		users[i%steps] += row.Users.Int()
+	}
+	other := &chart.Series{Name: r.T("Other (%s)", r.Count(len(tail)/steps)), Colour: chart.OtherColour}
+	for _, reached := range users {
+		other.Values = append(other.Values, report.Ratio(reached, users[0]))
+	}
+	return append(all, other)
 }

@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -25,6 +24,9 @@ func hourlyView() web.View {
 		Prepare: func(s *web.State, _ url.Values) {
 			s.View.Omitted = map[string][]string{"none": {"platform", "version"},
 				"platform": {"version"}}[s.Get("split")]
+			if len(s.List("kpi")) == 1 { // the hours need the width
+				s.View.Omitted = append(s.View.Omitted, "kpi")
+			}
 		},
 		Paged: true, Chart: hourlyChart, Table: hourlyHeatMap, DescribeKey: describeHourlyKey,
 	}
@@ -51,13 +53,33 @@ func describeHourlyKey(count web.PeopleCount, key web.Key, fact *web.Option) {
 	}
 }
 
-// hourlyChart draws the first figure on the chosen day, or else the latest, against a week before.
+// drawnKPI is the figure that was picked last.
+func drawnKPI(s *web.State) string {
+	if picked := s.List("kpi"); len(picked) > 0 {
+		return picked[len(picked)-1]
+	}
+	return plan.KPIs[0]
+}
+
+// linkDrawing returns this page with a row's day and figure in the chart.
+func linkDrawing(s *web.State, row hourlyRow) string {
+	params, picked := web.Changed(s.Params, "day", row.Day.String()), s.List("kpi")
+	if len(picked) == 0 {
+		picked = slices.Clone(plan.KPIs)
+	}
+	if row.KPI != drawnKPI(s) {
+		params["kpi"] = append(slices.DeleteFunc(picked, func(kpi string) bool { return kpi == row.KPI }), row.KPI)
+	}
+	return web.WithQuery(s.Here, params)
+}
+
+// hourlyChart draws one figure on the chosen day, or else the latest, against a week before.
 func hourlyChart(ctx context.Context, r *web.Result) (*web.Block, error) {
 	day, err := calendar.ParseDay(r.Get("day"))
 	if meta := r.Table.Meta; err != nil || day < meta.From || day > meta.To {
 		day = max(min(meta.To, meta.Horizon), meta.From)
 	}
-	kpi, kind := cmp.Or(r.Get("kpi"), plan.KPIs[0]), report.Integer
+	kpi, kind := drawnKPI(&r.State), report.Integer
 	if kpi == durationKPI {
 		kind = report.Seconds
 	}
@@ -84,7 +106,7 @@ func hourlyChart(ctx context.Context, r *web.Result) (*web.Block, error) {
 		title = kpiLabel(&r.State, kpi) + " · " + r.Period(report.Meta{}, day)
 	}
 	drawn := web.ChartBlock(lines.Chart(title, kind))
-	return titledBlocks(titled{title, r.T("Click a day in the table to draw it."), drawn}), nil
+	return titledBlocks(titled{title, r.T("Click a row's day to draw it."), drawn}), nil
 }
 
 // hoursOf gives a figure for the hours of a day that have begun.
@@ -116,10 +138,11 @@ func hourlyHeatMap(ctx context.Context, r *web.Result) (*web.Block, error) {
 	for n, row := range rows {
 		cells := grid.Rows[n]
 		cells[0] = web.Cell{
-			Text: r.Weekday(row.Day) + " " + r.ShortDay(row.Day), Header: true,
-			URL: r.Link("day", row.Day.String(), "offset", r.Params.Get("offset")),
+			Text: r.Weekday(row.Day) + " " + r.ShortDay(row.Day), Header: true, URL: linkDrawing(&r.State, row),
 		}
-		cells[len(cells)-25].Text = kpiLabel(&r.State, row.KPI)
+		if !slices.Contains(r.View.Omitted, "kpi") {
+			cells[len(cells)-25].Text = kpiLabel(&r.State, row.KPI)
+		}
 		shadeHours(r, row, cells[len(cells)-24:], largest[row.KPI])
 	}
 	return grid.Block(), nil
@@ -134,8 +157,22 @@ func shadeHours(r *web.Result, row hourlyRow, cells []web.Cell, largest float64)
 			cell.Text = "" // an hour that has not begun is no zero
 		case amount == 0:
 			cell.Class += " muted"
+		case amount >= 999.5:
+			cell.Text, cell.Title = abbreviated(amount), r.Count(int64(amount+0.5))
 		case row.KPI == durationKPI:
 			cell.Text = r.Count(int64(amount + 0.5))
 		}
 	}
+}
+
+// abbreviated writes a thousand or more in four characters at most, so that all 24 hours fit side by side.
+func abbreviated(amount float64) string {
+	units := "kMG"
+	for amount /= 1000; amount >= 999.5 && len(units) > 1; units = units[1:] {
+		amount /= 1000
+	}
+	if amount < 9.95 {
+		return fmt.Sprintf("%.1f%c", amount, units[0])
+	}
+	return fmt.Sprintf("%.0f%c", amount, units[0])
 }

@@ -107,11 +107,16 @@ func retentionChart(_ context.Context, r *web.Result) (*web.Block, error) {
 		return series
 	}
 	lines := chart.NewLines(ticks)
+	curves := retentionGroups(r)
 	var groups []*chart.Series
-	for _, group := range retentionGroups(r) {
+	for _, group := range curves {
 		groups = append(groups, seriesOf(group, group.name, ""))
 	}
-	for _, series := range chart.Fold(r.Locale, groups, false) {
+	groups = chart.Fold(r.Locale, groups, false)
+	if tail := curves[len(groups):]; len(tail) > 0 {
+		groups = append(groups, seriesOf(mergeCurves(tail), r.T("Other (%s)", r.Count(len(tail))), chart.OtherColour))
+	}
+	for _, series := range groups {
 		lines.Add(series, chart.Style{})
 	}
 	if groups == nil {

@@ -6,6 +6,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/web"
 )
@@ -30,8 +31,6 @@ type curve struct {
 type curveCell struct {
 	retained, size int64
 	running        bool
-	// people is set where the cell stands for a single row.
-	people web.Datum
 }
 
 func (c curveCell) rate() any { return report.Ratio(c.retained, c.size) }
@@ -69,6 +68,18 @@ func averageCurves(table *report.Table, nameOf func(row []any) string) (curves [
 	return curves
 }
 
+// mergeCurves averages some averages, weighted by size.
+func mergeCurves(curves []*curve) *curve {
+	merged := &curve{}
+	for _, c := range curves {
+		for n, cell := range c.cells {
+			sum := &plan.Grown(&merged.cells, n+1)[n]
+			sum.retained, sum.size = sum.retained+cell.retained, sum.size+cell.size
+		}
+	}
+	return merged
+}
+
 // overallCurve is nil for a table that is nil or empty.
 func overallCurve(table *report.Table) *curve {
 	if table == nil || len(table.Rows) == 0 {
@@ -85,9 +96,7 @@ func cohortCurves(r *web.Result) (curves []*curve) {
 			curves = append(curves, &curve{name: cohortName(r, row.Cohort), size: row.Size.Int(), first: row})
 		}
 		c := curves[len(curves)-1]
-		c.cells = append(c.cells, curveCell{
-			retained: row.Retained.Int(), size: c.size, running: !row.Complete, people: row.Retained,
-		})
+		c.cells = append(c.cells, curveCell{retained: row.Retained.Int(), size: c.size, running: !row.Complete})
 	}
 	return curves
 }

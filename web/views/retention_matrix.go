@@ -39,17 +39,21 @@ func retentionMatrix(_ context.Context, r *web.Result) (*web.Block, error) {
 		}
 	}
 	for _, c := range slices.Concat([]*curve{all}, curves) {
-		row := []web.Cell{{Text: c.name, Header: true}, {Text: r.Count(c.size), Class: "number"}}
+		row, keys := []web.Cell{{Text: c.name, Header: true}, {Text: r.Count(c.size), Class: "number"}}, c.first.Size.Keys()
+		keys = slices.Clip(keys[:len(keys)-1]) // the cohort and the breakdown, without the period
 		switch {
 		case c == all:
-			row[0].Class, row[1].Class = "total", "number total"
-		case byCohort:
-			row[1].URL = r.People().Of(c.first.Size)
-		default:
-			row[0].URL = r.LinkFiltered(r.Grids().FiltersOf(r.Table, c.first.Size.Row)...)
+			row[0].Class, row[1].Class, keys = "total", "number total", nil
+		case !byCohort:
+			row[0].URL, keys = r.LinkFiltered(r.Grids().FiltersOf(r.Table, c.first.Size.Row)...), keys[1:]
 		}
-		for _, cell := range c.cells {
-			row = append(row, retentionCell(r, cell, darkest, row[0].Class))
+		row[1].URL = r.People().Link(r.Table, "size", keys...)
+		for period, counts := range c.cells {
+			cell := retentionCell(r, counts, darkest, row[0].Class)
+			if counts.retained > 0 {
+				cell.URL = r.People().Link(r.Table, "retained", append(keys, web.KeyIs("period", period))...)
+			}
+			row = append(row, cell)
 		}
 		grid.Rows = append(grid.Rows, row)
 	}
@@ -69,9 +73,6 @@ func retentionCell(r *web.Result, c curveCell, darkest float64, class string) we
 	}
 	if c.running {
 		cell.Class, cell.Title = "number running", cell.Title+" · "+r.T("so far")
-	}
-	if c.people.Table != nil {
-		cell.URL = r.People().Of(c.people)
 	}
 	return cell
 }
