@@ -62,6 +62,7 @@ type Source struct {
 	Append      bool              `toml:"append"`
 	Replace     bool              `toml:"replace"`
 	Sites       []string          `toml:"sites"`
+	LogFormat   string            `toml:"log_format"`
 	KeepBots    bool              `toml:"keep_bots"`
 	UploadsOnly bool              `toml:"uploads_only"`
 }

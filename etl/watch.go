@@ -38,7 +38,8 @@ func ProjectOf(source config.Source) string { return cmp.Or(source.Project, stor
 func watch(ctx context.Context, s *store.Store, source config.Source) error {
 	options := Options{
 		Format: format.Options{
-			Format: source.Format, Columns: source.Columns, Map: source.Map, Set: source.Set, DateOrder: value.DateOrder(source.DateOrder),
+			Format: source.Format, LogFormat: source.LogFormat, Columns: source.Columns, Map: source.Map,
+			Set: source.Set, DateOrder: value.DateOrder(source.DateOrder),
 			Decimal: value.DecimalMark(source.Decimal), Sites: source.Sites, KeepBots: source.KeepBots, UploadsOnly: source.UploadsOnly,
 		},
 		Input:  input.Options{Encoding: source.Encoding},

@@ -54,6 +54,7 @@ func loadCommand() *cobra.Command {
 	flags.StringVar((*string)(&f.Format.DateOrder), "date-order", "", "`order` of dates like 03/04/2025: dmy or mdy")
 	flags.StringVar((*string)(&f.Format.Decimal), "decimal", "", "decimal `mark` of numbers like 1,234: point or comma")
 	flags.StringSliceVar(&f.Format.Sites, "site", nil, "the site's own `hosts`, which are no channel (access logs)")
+	flags.StringVar(&f.Format.LogFormat, "log-format", "", "`layout` of an access log, in nginx's or Apache's syntax")
 	flags.BoolVar(&f.Format.KeepBots, "keep-bots", false, "count the requests of bots (access logs)")
 	flags.BoolVar(&f.Format.UploadsOnly, "uploads-only", false, "leave out the events inside each upload (app logs)")
 	flags.BoolVar(&f.Format.KnownUsers, "known-users", false, "the files list users who are never new")

@@ -1,141 +1,131 @@
 package format
 
 import (
-	"cmp"
-	"encoding/binary"
-	"encoding/hex"
 	"errors"
-	"path"
 	"strings"
-
-	"github.com/zeebo/xxh3"
-
-	"footfall/etl/enrich"
-	"footfall/store/schema"
 )
 
-// access is the combined or common log of nginx and Apache.
-var access = &Format{Name: "access", recognises: isAccess, parse: parseAccess}
+// access is the combined or common log of nginx and Apache, or any that Options.LogFormat describes.
+var access = &Format{
+	Name: "access", recognises: isAccess, prepare: prepareAccess, parse: parseRequest, readRequest: readAccess,
+}
 
 var (
-	errAccess    = errors.New("the line is not in the combined or common log format")
+	errAccess    = errors.New("the line is not in the combined or common log format: describe it with --log-format")
 	errCutQuotes = errors.New("the line is cut off inside quotes")
 )
 
-type request struct {
-	ip, user, time, method, target, status, referrer, agent string
-}
+func isAccess(line string) bool { return readCombined(line, new(request)) == nil }
 
-func isAccess(line string) bool {
-	var r request
-	return r.read(line) == nil
-}
-
-func (r *request) read(line string) (err error) {
-	client, rest, _ := strings.Cut(line, "[")
-	r.ip, client, _ = strings.Cut(strings.TrimSpace(client), " ")
-	if strings.Count(r.ip, ":") == 1 && strings.Count(client, " ") > 1 { // Apache's vhost_combined begins with host:port
-		r.ip, client, _ = strings.Cut(client, " ")
+func prepareAccess(plan *Plan, _ string) (err error) {
+	if plan.Options.LogFormat != "" {
+		plan.pattern, err = parseLogFormat(plan.Options.LogFormat)
 	}
-	_, r.user, _ = strings.Cut(client, " ")
-	if r.time, rest, _ = strings.Cut(rest, "]"); r.user == "" || !strings.HasPrefix(rest, ` "`) {
+	return err
+}
+
+func readAccess(p *Parser, line string, r *request) error {
+	if p.pattern != nil {
+		return p.pattern.read(line, r)
+	}
+	return readCombined(line, r)
+}
+
+func readCombined(line string, r *request) (err error) {
+	end := strings.Index(line, `] "`)
+	start := strings.LastIndexByte(line[:max(end, 0)], '[')
+	if start < 0 || !readClient(strings.TrimSpace(line[:start]), r) {
 		return errAccess
 	}
-	if r.target, rest, err = quoted(rest); err != nil {
+	r[timePart] = line[start+1 : end]
+	var rest, referrer string
+	if r[linePart], rest, err = quoted(line[end:]); err != nil {
 		return err
-	}
-	r.method, r.target, _ = strings.Cut(r.target, " ")
-	if protocol := strings.LastIndexByte(r.target, ' '); protocol >= 0 {
-		r.target = r.target[:protocol]
 	}
 	if len(rest) < len(" 200 0") || rest[4] != ' ' || rest[1]-'0' > 9 {
 		return errAccess
 	}
-	r.status = rest[1:4]
-	if r.referrer, rest, err = quoted(rest); err != nil {
+	r[statusPart] = rest[1:4]
+	if referrer, rest, err = quoted(rest); err != nil {
 		return err
 	}
-	r.agent, _, err = quoted(rest)
-	return err
+	r.set(referrerPart, referrer)
+	if r[agentPart], rest, err = quoted(rest); err != nil || !strings.HasPrefix(rest, ` "`) {
+		return err
+	}
+	// nginx's own configuration logs the forwarded list here. An address with a port is that of a server behind it.
+	if forwarded, _, _ := quoted(rest); strings.Count(forwarded, ":") != 1 {
+		r[forwardedPart] = forwarded
+	}
+	return nil
+}
+
+// readClient reads the words before the time from the right, since a host's name or the prefix of syslog or Compose may
+// stand on the left. They end with one or more addresses, the ident, and the user.
+func readClient(text string, r *request) bool {
+	start, end := 0, 0
+	for rest, words := text, 0; rest != ""; words++ {
+		space := strings.LastIndexByte(rest, ' ')
+		word := strings.TrimSuffix(rest[strings.LastIndexAny(strings.TrimSuffix(rest, ","), " ,")+1:], ",")
+		_, bare, isAddress := parseAddress(word)
+		if end > 0 && (!isAddress || bare != word) {
+			break
+		}
+		if isAddress && words >= 2 {
+			start, end = space+1, max(end, len(rest))
+		}
+		rest = rest[:max(space, 0)]
+	}
+	if words := strings.Count(text, " ") + 1; end == 0 && words >= 3 { // a name, a socket, or nothing
+		end = strings.LastIndexByte(text[:strings.LastIndexByte(text, ' ')], ' ')
+		start = strings.LastIndexByte(text[:end], ' ') + 1
+	}
+	if end == 0 {
+		return false
+	}
+	r[addressPart] = text[start:end]
+	return readUser(text[end:], r)
+}
+
+// readUser reads what follows the address. A name may hold spaces only behind the dash of a missing ident.
+func readUser(text string, r *request) bool {
+	last := text[strings.LastIndexByte(text, ' ')+1:]
+	_, named, hasDash := strings.Cut(text, " - ")
+	switch {
+	case last == "-" || last == `""`:
+	case hasDash && !strings.Contains(" "+named, " - "):
+		r[userPart] = named
+	case strings.Count(text, " ") == 2:
+		r[userPart] = last
+	default:
+		return false
+	}
+	return true
 }
 
 // quoted returns the next quoted field, if there is one, still escaped.
 func quoted(text string) (field, rest string, err error) {
 	_, text, found := strings.Cut(text, `"`)
-	for end := 0; found; end++ {
+	if !found {
+		return "", "", nil
+	}
+	end := closingQuote(text)
+	if end < 0 {
+		return "", "", errCutQuotes
+	}
+	return text[:end], text[end+1:], nil
+}
+
+// closingQuote finds the first quote that no backslash escapes.
+func closingQuote(text string) int {
+	for end := 0; ; end++ {
 		quote := strings.IndexByte(text[end:], '"')
 		if quote < 0 {
-			return "", "", errCutQuotes
+			return -1
 		}
 		end += quote
 		if end == 0 || text[end-1] != '\\' || (end-len(strings.TrimRight(text[:end], `\`)))%2 == 0 {
-			return text[:end], text[end+1:], nil
+			return end
 		}
 	}
-	return "", "", nil
-}
-
-type fileKind int
-
-const (
-	document fileKind = iota
-	style
-	image
-	otherAsset
-)
-
-func kindOf(page string) fileKind {
-	switch strings.ToLower(path.Ext(page)) {
-	case ".css":
-		return style
-	case ".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".avif":
-		return image
-	case ".js", ".map", ".woff", ".woff2", ".ttf", ".eot", ".otf":
-		return otherAsset
-	}
-	return document
-}
-
-func parseAccess(p *Parser, record string) error {
-	var r request
-	if err := r.read(record); err != nil {
-		return err
-	}
-	_, page, query := splitURL(r.target)
-	switch {
-	case r.method != "GET" || page == "":
-		return Skip("not a GET")
-	case r.status[0] != '2' && r.status != "304":
-		return Skip("not answered 2xx or 304")
-	case kindOf(page) != document:
-		return Skip("styles, scripts, images and fonts")
-	}
-	agent := enrich.AgentOf(r.agent)
-	if agent.Bot && !p.Options.KeepBots {
-		return Skip("bots")
-	}
-	e := p.add(&nothingShared)
-	e.Name, e.IP, e.Page, e.User = schema.PageView, r.ip, p.unescape(page), p.visitor(&r)
-	if e.User == r.user {
-		e.Account = r.user
-	}
-	if len(r.agent) > 1 {
-		agent.Describe(&e.Event)
-	}
-	if r.referrer != "-" {
-		e.Referrer = p.unescape(r.referrer)
-	}
-	e.Channel = cmp.Or(p.parameter(query, "utm_source"), p.outsideHost(e.Referrer))
-	var err error
-	e.Time, err = p.time("the time", r.time)
-	return err
-}
-
-func (p *Parser) visitor(r *request) string {
-	if r.user != "-" && r.user != `""` {
-		return r.user
-	}
-	var sum [8]byte
-	binary.BigEndian.PutUint64(sum[:], xxh3.HashStringSeed(r.ip, xxh3.HashString(r.agent)))
-	return p.keep(hex.AppendEncode(p.scratch, sum[:]), len(p.scratch), "")
 }

@@ -26,10 +26,12 @@ type Format struct {
 	prepare func(plan *Plan, sample string) error
 	// parse gets a record with its line end, if it has one.
 	parse func(p *Parser, record string) error
+	// readRequest is set for the logs of web servers, whose parse is parseRequest. It gets a line without its end.
+	readRequest func(p *Parser, line string, r *request) error
 }
 
 // formats lists the more particular before the more general.
-var formats = []*Format{app, mall, jsonl, bundle, beacon, appClean, access, weblog, table}
+var formats = []*Format{app, mall, accessJSON, jsonl, bundle, beacon, appClean, w3c, elb, access, weblog, table}
 
 // Names lists the formats.
 func Names() (names []string) {
@@ -52,6 +54,8 @@ type Options struct {
 	Sites       []string          `json:",omitempty"`
 	KeepBots    bool              `json:",omitempty"`
 	UploadsOnly bool              `json:",omitempty"`
+	// LogFormat describes an access log in nginx's or Apache's syntax.
+	LogFormat string `json:",omitempty"`
 	// KnownUsers says that the file lists users who were there before the data begins.
 	KnownUsers bool `json:",omitempty"`
 }
@@ -66,6 +70,14 @@ func (o Options) Check() error {
 	}
 	if !slices.Contains([]value.DecimalMark{"", value.Point, value.Comma}, o.Decimal) {
 		return fmt.Errorf("--decimal %q is unknown: use point or comma", o.Decimal)
+	}
+	if o.LogFormat != "" {
+		if o.Format != "" && o.Format != access.Name {
+			return errors.New("--log-format describes an access log: leave out --format")
+		}
+		if _, err := parseLogFormat(o.LogFormat); err != nil {
+			return err
+		}
 	}
 	_, _, err := o.choices()
 	return err
@@ -96,6 +108,8 @@ type Plan struct {
 	mapped       map[string]field // by sheet.Key of the column
 	table        tablePlan
 	sites        map[string]bool
+	pattern      *logPattern
+	w3cParts     []part
 }
 
 var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)
@@ -105,14 +119,21 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
+	if options.LogFormat != "" {
+		options.Format = access.Name
+	}
 	if options.Format == "" && (len(options.Columns) > 0 || !surroundings.Epoch.IsZero()) {
 		options.Format = table.Name
 	}
 	if options.Format == "" && jsonDocument.MatchString(sample[:min(len(sample), 100)]) {
 		return nil, errors.New("the JSON is an array or spread over several lines: write one object a line, as jq -c '.[]' does for an array")
 	}
-	plan = &Plan{Format: recognise(sample, options.Format), Options: options, Cutter: input.Lines{}, surroundings: surroundings}
+	plan = &Plan{Format: recognise(sample, options.Format), Options: options, Cutter: input.Lines{}}
+	plan.surroundings = surroundings
 	plan.mapped, plan.constants, _ = options.choices()
+	if plan.Format == accessJSON && options.Format == "" && len(plan.mapped) > 0 {
+		plan.Format = jsonl
+	}
 	if plan.Format != table {
 		plan.Options.Decimal = cmp.Or(options.Decimal, value.Point)
 	}
@@ -136,6 +157,9 @@ func recognise(sample, name string) *Format {
 		return formats[slices.IndexFunc(formats, func(f *Format) bool { return f.Name == name })]
 	}
 	lines := firstLines(sample, 100)
+	if slices.ContainsFunc(lines[:min(len(lines), 10)], isW3C) {
+		return w3c
+	}
 	if startsWithHeader(lines) {
 		return table
 	}

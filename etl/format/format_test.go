@@ -132,20 +132,8 @@ func describe(e format.Event) string {
 func TestFormats(t *testing.T) {
 	for _, example := range examples {
 		t.Run(example.name, func(t *testing.T) {
-			plan, err := prepare(example.text, example.options)
-			require.NoError(t, err)
-			assert.Equal(t, example.format, plan.Name)
-			var got []string
-			parser := plan.NewParser()
-			for record := range records(plan, example.text) {
-				events, err := parser.Parse(record)
-				if err != nil {
-					got = append(got, err.Error())
-				}
-				for _, e := range events {
-					got = append(got, describe(e))
-				}
-			}
+			name, got := readAll(t, example.text, example.options)
+			assert.Equal(t, example.format, name)
 			assert.Equal(t, example.want, got)
 		})
 	}

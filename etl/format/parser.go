@@ -68,6 +68,7 @@ type Parser struct {
 	sdkJSON jsontree.Parser
 	sdkKeys map[*Vocabulary]*keyCache
 	row     row
+	request request
 	scratch []byte
 }
 

@@ -17,15 +17,14 @@ type referrals struct{ styles, images int }
 // maxReferrers bounds the memory that forged referrers take.
 const maxReferrers = 10_000
 
-func (c *Referrers) count(line string) {
-	var r request
-	_ = r.read(line) // a broken line has no referrer
-	_, page, _ := splitURL(r.target)
+func (c *Referrers) count(r *request) {
+	_, target := r.methodAndTarget()
+	_, page, _ := splitURL(target)
 	kind := kindOf(page)
 	if kind != style && kind != image {
 		return
 	}
-	host, _, _ := splitURL(r.referrer)
+	host, _, _ := splitURL(r[referrerPart])
 	if host = siteName(host); host != "" && c.hosts[host] == nil && len(c.hosts) < maxReferrers {
 		c.hosts[strings.Clone(host)] = &referrals{}
 	}
@@ -45,7 +44,7 @@ func siteName(host string) string { return strings.TrimPrefix(strings.ToLower(ho
 // A smaller share is that of an image search or of another site that shows one of them.
 // None of the plan's parsers may be at work.
 func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
-	if plan.Format != access {
+	if plan.readRequest == nil {
 		return
 	}
 	plan.sites = map[string]bool{}
@@ -60,19 +59,23 @@ func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
 	if c.hosts == nil {
 		c.hosts = map[string]*referrals{}
 	}
+	p := plan.NewParser()
 	for record, err := range records {
 		if err != nil {
 			break // loading reports it
 		}
-		c.count(record)
+		p.scratch = p.scratch[:0]
+		r, _ := p.nextRequest(record) // a broken line has no referrer
+		c.count(r)
 	}
 	for host, counts := range c.hosts {
 		plan.sites[host] = counts.styles > 0 || counts.images*10 >= c.images
 	}
 }
 
-func (p *Parser) outsideHost(referrer string) string {
-	if host, _, _ := splitURL(referrer); !p.sites[siteName(host)] {
+// outsideHost is a referrer's host, unless that is one of the site's or the one that was asked.
+func (p *Parser) outsideHost(referrer, asked string) string {
+	if host, _, _ := splitURL(referrer); !p.sites[siteName(host)] && siteName(host) != siteName(asked) {
 		return host
 	}
 	return ""

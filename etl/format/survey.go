@@ -60,7 +60,8 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 
 func (f *findings) verdict(p *Parser, trustEncoding bool) error {
 	switch {
-	case !trustEncoding && f.undecodable > f.foreign && p.Format != access && (p.Format == table || f.significant(f.undecodable)):
+	case !trustEncoding && f.undecodable > f.foreign && p.readRequest == nil &&
+		(p.Format == table || f.significant(f.undecodable)):
 		return sheet.ErrEncoding
 	case f.significant(f.swappable), f.significant(f.unmarked):
 		return f.doubt

@@ -47,6 +47,22 @@ func (p *Parser) unquery(text string) string {
 	return strings.TrimSpace(p.keep(out, start, text))
 }
 
+// decodePath decodes a path's percent escapes, except those of signs that would change its meaning or not show.
+func (p *Parser) decodePath(path string) string {
+	if strings.IndexByte(path, '%') < 0 {
+		return path
+	}
+	out, start := p.scratch, len(p.scratch)
+	for i := 0; i < len(path); i++ {
+		c := path[i]
+		if code, ok := hexByte(path[i+1:]); ok && c == '%' && code >= ' ' && strings.IndexByte("/?#%\x7f", code) < 0 {
+			c, i = code, i+2
+		}
+		out = append(out, c)
+	}
+	return p.keep(out, start, path)
+}
+
 // keep returns what was appended to the scratch memory, or the escaped text if that is not UTF-8.
 func (p *Parser) keep(out []byte, start int, escaped string) string {
 	if !utf8.Valid(out[start:]) {
