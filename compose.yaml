@@ -45,6 +45,7 @@ services:
       - clickhouse:/var/lib/clickhouse
       - secrets:/secrets:ro
       - ./configs/clickhouse.xml:/etc/clickhouse-server/config.d/footfall.xml:ro
+      - ./configs/clickhouse-profile.xml:/etc/clickhouse-server/users.d/footfall.xml:ro
     ulimits:
       nofile: 262144
     stop_grace_period: 1m

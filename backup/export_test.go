@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"footfall/store"
 )
@@ -20,7 +21,7 @@ func RestoreUnmigrated(ctx context.Context, s *store.Store, name string) (images
 					return err
 				}
 			}
-			return scratch.Install(ctx, images, false)
+			return scratch.Install(ctx, images, time.Now(), false)
 		})
 	})
 	return images, err

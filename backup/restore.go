@@ -13,6 +13,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"footfall/store"
+	"footfall/store/privacy"
 	"footfall/store/schema"
 )
 
@@ -117,10 +118,19 @@ func Restore(ctx context.Context, s *store.Store, name string, replace bool) (Ma
 	})
 	for _, project := range manifest.Projects() {
 		if err == nil {
-			_, err = s.Project(ctx, project) // upgrades what an earlier version wrote
+			err = finish(ctx, s, project)
 		}
 	}
 	return manifest, err
+}
+
+// finish upgrades what an earlier version wrote, and erases whom the installation had erased.
+func finish(ctx context.Context, s *store.Store, name string) error {
+	project, err := s.Project(ctx, name)
+	if err != nil || !project.Privacy.Pending {
+		return err
+	}
+	return privacy.Derivation.RunLocked(ctx, project)
 }
 
 func (a *archive) restore(ctx context.Context, scratch *store.Scratch, replace bool) error {
@@ -133,7 +143,7 @@ func (a *archive) restore(ctx context.Context, scratch *store.Scratch, replace b
 	if a.waiting != "" {
 		return fmt.Errorf("%w: %s is out of place", ErrDamaged, a.waiting)
 	}
-	return scratch.Install(ctx, a.Databases, replace)
+	return scratch.Install(ctx, a.Databases, a.Created, replace)
 }
 
 func (a *archive) fill(ctx context.Context, image store.Image) error {

@@ -1,14 +1,23 @@
-<!-- For the ClickHouse server of compose.yaml. Left alone, its logs about itself outgrow a small site's events. -->
+<!-- Server settings for config.d. The embedded engine and compose.yaml both use this file. -->
 <clickhouse>
+  <mark_cache_size>268435456</mark_cache_size>
+  <merge_tree>
+    <!-- Replaced parts go soon, so what replaces them must be on disk by then. -->
+    <old_parts_lifetime>60</old_parts_lifetime>
+    <min_rows_to_fsync_after_merge>1</min_rows_to_fsync_after_merge>
+    <!-- Most files of a table with many properties are nearly empty, and need no full buffer. -->
+    <min_columns_to_activate_adaptive_write_buffer>100</min_columns_to_activate_adaptive_write_buffer>
+    <!-- Column statistics slow every merge, and no report's plan gains from them. -->
+    <auto_statistics_types></auto_statistics_types>
+    <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->
+    <max_postpone_time_for_failed_mutations_ms>2000</max_postpone_time_for_failed_mutations_ms>
+  </merge_tree>
+  <!-- Left alone, a server's logs about itself outgrow a small site's events. -->
   <logger>
     <level>warning</level>
     <size>10M</size>
     <count>3</count>
   </logger>
-  <mark_cache_size>268435456</mark_cache_size>
-  <merge_tree>
-    <old_parts_lifetime>60</old_parts_lifetime>
-  </merge_tree>
   <asynchronous_insert_log remove="remove"/>
   <asynchronous_metric_log remove="remove"/>
   <background_schedule_pool_log remove="remove"/>

@@ -13,7 +13,8 @@ const maxAccessForm = 32 << 10
 
 type formHandler func(*Call, *web.AccessForm) error
 
-// submitted reads a small form for act. If act refuses it, show brings it back filled in, with the reason.
+// submitted reads a small form for act, which redirects. If act refuses it, show brings it back filled in, with
+// the reason.
 func submitted(act, show formHandler) func(*Call) error {
 	return func(c *Call) error {
 		c.Request.Body = http.MaxBytesReader(c.Writer, c.Request.Body, maxAccessForm)
@@ -33,7 +34,11 @@ func submitted(act, show formHandler) func(*Call) error {
 
 // blank shows a form for the first time.
 func blank(show formHandler) func(*Call) error {
-	return func(c *Call) error { return show(c, &web.AccessForm{Values: c.Request.URL.Query()}) }
+	return func(c *Call) error {
+		form := &web.AccessForm{Values: c.Request.URL.Query()}
+		form.Advice, form.Secret = takeRevealed(c)
+		return show(c, form)
+	}
 }
 
 // rejectForm puts an error on the form, if it is one that the person can mend.

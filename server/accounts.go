@@ -38,10 +38,10 @@ func (h accountHandlers) resetAccount(c *Call, form *web.AccessForm) error {
 		return errOwnAccess
 	}
 	token, err := h.directory.Reset(c.Ctx(), c.Param("id"), c.who.account.ID)
-	if err == nil {
-		revealLink(c, form, token)
+	if err != nil {
+		return err
 	}
-	return err
+	return revealLink(c, form, token)
 }
 
 func (h accountHandlers) removeAccount(c *Call, _ *web.AccessForm) error {

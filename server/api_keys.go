@@ -43,10 +43,10 @@ func createAPIKey(c *Call, form *web.AccessForm) error {
 		return Refuse(http.StatusBadRequest, "A name is one line of at most 100 characters.")
 	}
 	secret, err := c.Project.Keys().Create(c.Ctx(), scope, label)
-	if err == nil {
-		form.Reveal(c.Page().T("Copy the key now. It is not shown again."), secret)
+	if err != nil {
+		return err
 	}
-	return err
+	return reveal(c, "/p/"+c.Project.Name+"/settings/keys", c.Page().T("Copy the key now. It is not shown again."), secret)
 }
 
 func (k *readKeys) revoke(c *Call, _ *web.AccessForm) error {

@@ -44,13 +44,12 @@ func (h accountHandlers) invite(c *Call, form *web.AccessForm) error {
 	if token == "" {
 		return c.SeeOther(peoplePath(c))
 	}
-	revealLink(c, form, token)
-	return nil
+	return revealLink(c, form, token)
 }
 
-func revealLink(c *Call, form *web.AccessForm, token string) {
-	form.Reveal(c.Page().T("Send this link to %s. It works once, for 7 days, and is not shown again.",
-		form.Get("email")), c.Page().Address+JoinPath+token)
+func revealLink(c *Call, form *web.AccessForm, token string) error {
+	advice := c.Page().T("Send this link to %s. It works once, for 7 days, and is not shown again.", form.Get("email"))
+	return reveal(c, peoplePath(c), advice, c.Page().Address+JoinPath+token)
 }
 
 func (h accountHandlers) withdrawInvitation(c *Call, _ *web.AccessForm) error {

@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -144,23 +145,44 @@ func (o oidcClient) identify(ctx context.Context, code string, flow url.Values) 
 	if token.Nonce != flow.Get("nonce") {
 		return who, errors.New("the ID token belongs to another sign-in")
 	}
-	var claims struct {
-		Subject  string `json:"sub"`
-		Email    string `json:"email"`
-		Verified any    `json:"email_verified"` // some providers send the text "true"
-		Name     string `json:"name"`
+	var claims profileClaims
+	if err := token.Claims(&claims); err != nil {
+		return who, err
 	}
-	// a provider may keep it for its user-info endpoint
-	if err = token.Claims(&claims); err == nil && claims.Email == "" {
-		var info *oidc.UserInfo
-		if info, err = o.UserInfo(ctx, oauth2.StaticTokenSource(tokens)); err == nil {
-			err = info.Claims(&claims)
-		}
-	}
-	if err == nil && claims.Subject != token.Subject {
-		err = errors.New("the user info belongs to another subject")
+	if claims.Email == "" || claims.Verified == nil && o.UserInfoEndpoint() != "" {
+		claims, err = o.completeClaims(ctx, tokens, claims)
 	}
 	return account.Identity{
 		Subject: token.Subject, Email: claims.Email, Name: claims.Name, Verified: fmt.Sprint(claims.Verified) == "true",
 	}, err
+}
+
+type profileClaims struct {
+	Subject  string `json:"sub"`
+	Email    string `json:"email"`
+	Verified any    `json:"email_verified"` // some providers send the text "true"
+	Name     string `json:"name"`
+}
+
+// completeClaims asks the userinfo endpoint for what a provider such as Okta leaves out of its ID token.
+// The address and its verification are taken together, so that one never vouches for another address.
+func (o oidcClient) completeClaims(ctx context.Context, tokens *oauth2.Token, own profileClaims) (profileClaims, error) {
+	var claims profileClaims
+	info, err := o.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
+	if err == nil {
+		err = info.Claims(&claims)
+	}
+	switch {
+	case err != nil && own.Email != "": // whoever has signed in before needs no verified address
+		slog.Warn("the identity provider's userinfo endpoint failed", "error", err)
+		return own, nil
+	case err != nil:
+		return own, err
+	case claims.Subject != own.Subject:
+		return own, errors.New("the user info belongs to another subject")
+	case claims.Email == "":
+		return own, nil
+	}
+	claims.Name = cmp.Or(claims.Name, own.Name)
+	return claims, nil
 }

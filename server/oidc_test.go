@@ -26,8 +26,10 @@ type claims = map[string]any
 
 // mockProvider signs in whoever its claims describe, if the client proves its secret and its PKCE verifier.
 type mockProvider struct {
-	claims  claims
-	request url.Values
+	claims claims
+	// userInfo is what the userinfo endpoint answers.
+	userInfo claims
+	request  url.Values
 }
 
 func startWithProvider(t *testing.T) (*servertest.Server, *mockProvider) {
@@ -39,6 +41,19 @@ func startWithProvider(t *testing.T) (*servertest.Server, *mockProvider) {
 	discovery := &oidctest.Server{PublicKeys: []oidctest.PublicKey{{PublicKey: key.Public(), KeyID: "key", Algorithm: oidc.RS256}}}
 	discovery.SetIssuer(running.URL)
 	routes.Handle("/", discovery)
+	routes.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, r *http.Request) {
+		usual, document := httptest.NewRecorder(), claims{"userinfo_endpoint": running.URL + "/userinfo"}
+		discovery.ServeHTTP(usual, r)
+		assert.NoError(t, json.Unmarshal(usual.Body.Bytes(), &document))
+		assert.NoError(t, json.NewEncoder(w).Encode(document))
+	})
+	routes.HandleFunc("/userinfo", func(w http.ResponseWriter, r *http.Request) {
+		if provider.userInfo == nil || r.Header.Get("Authorization") != "Bearer token" {
+			http.Error(w, "invalid_token", http.StatusUnauthorized)
+			return
+		}
+		assert.NoError(t, json.NewEncoder(w).Encode(provider.userInfo))
+	})
 	routes.HandleFunc("/auth", func(w http.ResponseWriter, r *http.Request) {
 		provider.request = r.URL.Query()
 		http.Redirect(w, r, provider.request.Get("redirect_uri")+"?code=code&state="+provider.request.Get("state"), http.StatusFound)
@@ -82,6 +97,22 @@ func TestSingleSignOnLetsInOnlyTheInvited(t *testing.T) {
 	member, err := s.Accounts.Find(t.Context(), email)
 	require.NoError(t, err)
 	assert.EqualValues(t, "editor", member.RoleIn(s.Project.Name))
+}
+
+func TestSingleSignOnAsksTheUserInfoEndpointWhetherTheAddressIsVerified(t *testing.T) {
+	s, provider := startWithProvider(t)
+	_, email := invited(t, s, "editor")
+	provider.claims = claims{"sub": "thin", "email": email, "name": "Eddie"}
+	signIn := func(userInfo claims) string {
+		provider.userInfo = userInfo
+		return s.Visitor().Do(http.MethodGet, "/sign-in/oidc?next=/account", "").Body
+	}
+	assert.Contains(t, signIn(claims{"sub": "thin", "email": email, "email_verified": false}), "has not verified")
+	assert.Contains(t, signIn(claims{"sub": "thin", "email_verified": true}), "has not verified")
+	assert.Contains(t, signIn(claims{"sub": "thin", "email": "own@example.com", "email_verified": true}), "Nobody has invited")
+	assert.Contains(t, signIn(claims{"sub": "other", "email": email, "email_verified": true}), "did not confirm")
+	assert.Contains(t, signIn(claims{"sub": "thin", "email": email, "email_verified": true}), `value="Eddie"`)
+	assert.Contains(t, signIn(nil), `value="Eddie"`, "a known subject needs no verified address")
 }
 
 func TestSingleSignOnEndsInTheBrowserWhereItBegan(t *testing.T) {

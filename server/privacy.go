@@ -14,10 +14,14 @@ import (
 
 var errNobody = Refuse(http.StatusBadRequest, "Give the id of one user, visitor or account.")
 
+func subjectOf(form *web.AccessForm) privacy.Subject {
+	return privacy.Subject{ID: form.Get("user"), IsAccount: form.Get("account") == "true"}
+}
+
 func showPrivacy(c *Call, form *web.AccessForm) error {
 	data := web.PrivacyForm{AccessForm: form}
-	if id := form.Get("user"); id != "" {
-		if found, err := privacy.FindFootprint(c.Ctx(), c.Project, id); err == nil {
+	if form.Get("user") != "" {
+		if found, err := subjectOf(form).Footprint(c.Ctx(), c.Project); err == nil {
 			data.Found = &found
 		} else if errors.Is(err, privacy.ErrNobody) {
 			rejectForm(c, form, errNobody)
@@ -42,7 +46,7 @@ func savePrivacy(c *Call, form *web.AccessForm) error {
 }
 
 func erasePerson(c *Call, form *web.AccessForm) error {
-	if _, err := privacy.Erase(detachedContext(c), c.Project, form.Get("user")); errors.Is(err, privacy.ErrNobody) {
+	if _, err := subjectOf(form).Erase(detachedContext(c), c.Project); errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err != nil {
 		return err
@@ -54,23 +58,25 @@ var eraseOperation = Operation{
 	ID: "erase-person", Tag: "Privacy", Summary: "Erase a person",
 	Description: "Removes a person from every table, and refuses their data from then on. It takes an administrator's session, not a key.",
 	Body: object{"application/json": record([]string{"user"}, object{
-		"user": typed("string"), "dry_run": typed("boolean"),
+		"user": typed("string"), "account": typed("boolean"), "dry_run": typed("boolean"),
 	})},
 }
 
 func eraseByAPI(c *Call) error {
 	var request struct {
-		User   string `json:"user"`
-		DryRun bool   `json:"dry_run"`
+		User    string `json:"user"`
+		Account bool   `json:"account"`
+		DryRun  bool   `json:"dry_run"`
 	}
 	if err := readJSON(c, &request); err != nil {
-		return Refuse(http.StatusBadRequest, "Send a JSON object with user, and optionally dry_run: %v.", err)
+		return Refuse(http.StatusBadRequest, "Send a JSON object with user, and optionally account and dry_run: %v.", err)
 	}
-	act := privacy.Erase
+	subject := privacy.Subject{ID: request.User, IsAccount: request.Account}
+	act := subject.Erase
 	if request.DryRun {
-		act = privacy.FindFootprint
+		act = subject.Footprint
 	}
-	found, err := act(detachedContext(c), c.Project, request.User)
+	found, err := act(detachedContext(c), c.Project)
 	if errors.Is(err, privacy.ErrNobody) {
 		return errNobody
 	} else if err == nil {

@@ -22,19 +22,22 @@ func TestPrivacyAndProjectSettings(t *testing.T) {
 	name := s.Project.Name
 	settings, erasures := "/p/"+name+"/settings/", "/api/v1/projects/"+name+"/erasures"
 
-	assert.Contains(t, s.Get(settings+"privacy?user=%3Cann%3E"), "Events: 1. Orders: 0.")
+	assert.Contains(t, s.Get(settings+"privacy?user=%3Cann%3E"), "Users: 1. Events: 1. Orders: 0.")
 	assert.Contains(t, s.Post(settings+"privacy/erase", url.Values{"user": {"<ann>"}}).Body, "The person is erased")
 	assert.Contains(t, s.Get(settings+"privacy?user=%3Cann%3E"), "No event or order has this id")
 
 	assert.Equal(t, http.StatusBadRequest, s.Do(http.MethodPost, erasures, `{"user":"bob","dryrun":true}`).Status)
 	for _, body := range []string{`{"user":"bob","dry_run":true}`, `{"user":"bob"}`} {
-		assert.JSONEq(t, `{"ids":["bob"],"events":1,"orders":0}`, s.Do(http.MethodPost, erasures, body).Body)
+		assert.JSONEq(t, `{"ids":["bob"],"users":1,"events":1,"orders":0}`, s.Do(http.MethodPost, erasures, body).Body)
 	}
 	assert.Contains(t, s.Do(http.MethodPost, erasures, `{"user":"bob"}`).Body, `"events":0`)
 
 	assert.Equal(t, http.StatusBadRequest, s.Post(settings+"privacy", url.Values{"keep_days": {"-1"}}).Status)
 	assert.Equal(t, http.StatusOK, s.Post(settings+"privacy", url.Values{"keep_days": {"90"}, "truncate_ips": {"on"}}).Status)
-	assert.Contains(t, s.Post(settings+"project", url.Values{"timezone": {"Mars"}, "week_start": {"monday"}}).Body, "Mars is not a time zone")
+	assert.Contains(t, s.Post(settings+"project", url.Values{"timezone": {"Mars"}, "week_start": {"sunday"}}).Body, "Mars is not a time zone")
+	unchanged, err := s.Store.Project(t.Context(), name)
+	require.NoError(t, err)
+	assert.Equal(t, time.Monday, unchanged.WeekStart)
 	assert.Equal(t, http.StatusOK, s.Post(settings+"project", url.Values{"timezone": {"Asia/Tokyo"}, "week_start": {"sunday"}}).Status)
 	changed, err := s.Store.Project(t.Context(), name)
 	require.NoError(t, err)

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"errors"
 	"net/http"
 	"strings"
 	"time"
@@ -24,13 +23,14 @@ func saveCalendar(c *Call, form *web.AccessForm) error {
 	if !known {
 		return Refuse(http.StatusBadRequest, "Weeks begin on Monday or on Sunday.")
 	}
+	zone := strings.TrimSpace(form.Get("timezone"))
+	if store.CheckTimezone(zone) != nil {
+		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.", zone)
+	}
 	if err := c.Project.SetWeekStart(c.Ctx(), weekStart); err != nil {
 		return err
 	}
-	zone := strings.TrimSpace(form.Get("timezone"))
-	if err := rebuild.InTimezone(detachedContext(c), c.Project, zone); errors.Is(err, store.ErrTimezone) {
-		return Refuse(http.StatusBadRequest, "%s is not a time zone. Use a name such as UTC or Asia/Shanghai.", zone)
-	} else if err != nil {
+	if err := rebuild.InTimezone(detachedContext(c), c.Project, zone); err != nil {
 		return err
 	}
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/project?done=saved")

@@ -7,9 +7,8 @@ import (
 	"footfall/web"
 )
 
-func showSetup(c *Call) error { return showSetupWithKey(c, "") }
-
-func showSetupWithKey(c *Call, key string) error {
+func showSetup(c *Call) error {
+	_, key := takeRevealed(c)
 	return c.Show(http.StatusOK, "Live events", "setup", web.NewSetup(c.Page(), key))
 }
 
@@ -18,13 +17,13 @@ func createWriteKey(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return showSetupWithKey(c, key)
+	return reveal(c, "/p/"+c.Project.Name+"/setup", "", key)
 }
 
 func (h *collectHandlers) showArrivals(c *Call) error {
-	arrivals := h.collector.Arrivals(c.Project.Name)
-	for i := range arrivals {
-		arrivals[i].Received = arrivals[i].Received.In(c.Project.Location)
+	arrivals, err := h.collector.Arrivals(c.Ctx(), c.Project)
+	if err != nil {
+		return err
 	}
-	return c.Fragment("arrivals", arrivals)
+	return c.Fragment("arrivals", web.Arrivals{Page: c.Page(), List: arrivals})
 }

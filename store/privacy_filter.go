@@ -14,27 +14,49 @@ import (
 type PrivacyFilter struct {
 	firstKept   calendar.Day
 	truncateIPs bool
-	// users holds every erased key, and says whether it is a person's, which also counts as an account.
-	users map[uint64]bool
+	// erasures holds the roles in which each key is erased.
+	erasures map[uint64]roles
+}
+
+type roles uint8
+
+const (
+	userRole roles = 1 << iota
+	accountRole
+	buyerRole
+)
+
+var rolesOf = map[ErasureKind]roles{
+	ErasedPerson: userRole | accountRole, ErasedUser: userRole, ErasedAccount: accountRole, ErasedBuyer: buyerRole,
 }
 
 // PrivacyFilter reads the rules that hold now.
 func (w *Writer) PrivacyFilter(ctx context.Context) (*PrivacyFilter, error) {
-	rules := w.current.Privacy
-	s := &PrivacyFilter{firstKept: rules.FirstKept(w.Location), truncateIPs: rules.TruncateIPs}
+	return w.FilterFor(ctx, w.current.Privacy)
+}
+
+// FilterFor is Writer.PrivacyFilter for readers, which give the rules themselves.
+func (p *Project) FilterFor(ctx context.Context, rules Privacy) (*PrivacyFilter, error) {
+	s := &PrivacyFilter{firstKept: rules.FirstKept(p.Location), truncateIPs: rules.TruncateIPs}
 	if !rules.HasErasures {
 		return s, nil
 	}
-	err := w.DB.Scan(ctx, `
-		SELECT mapFromArrays(groupArray(key), groupArray(person))
-		FROM (SELECT key, toBool(max(kind = 'person')) AS person FROM erased WHERE kind != 'order' GROUP BY key)`, nil,
-		&s.users)
+	erasures, err := readErasures(ctx, p.DB, "erased", "kind != 'order'")
+	s.erasures = map[uint64]roles{}
+	for kind, keys := range erasures {
+		for _, key := range keys {
+			s.erasures[key] |= rolesOf[kind]
+		}
+	}
 	return s, err
 }
 
-func (s *PrivacyFilter) erased(user uint64) bool {
-	_, found := s.users[user]
-	return found
+func (s *PrivacyFilter) erased(user uint64) bool { return s.erasures[user]&userRole != 0 }
+
+// Forbids reports whether an event with these keys, of which either may be 0, is of somebody erased.
+func (s *PrivacyFilter) Forbids(user, account uint64) bool {
+	role := s.erasures[account]
+	return s.erased(user) || role&accountRole != 0 || role&buyerRole != 0 && user == 0
 }
 
 // Apply returns the blocks that still hold events, without changing those it is given. It counts the
@@ -58,12 +80,12 @@ func (s *PrivacyFilter) Apply(blocks []*Block) (kept []*Block, withheld int, ear
 }
 
 func (s *PrivacyFilter) forbidden(b *Block, expired map[uint64]bool) []bool {
-	if s.firstKept == 0 && len(s.users) == 0 {
+	if s.firstKept == 0 && len(s.erasures) == 0 {
 		return nil
 	}
 	drop := make([]bool, b.Len())
 	for row, account := range b.texts[accountField].all {
-		drop[row] = len(account) > 0 && s.users[xxh3.Hash(account)]
+		drop[row] = len(account) > 0 && s.Forbids(b.users[row], xxh3.Hash(account))
 	}
 	for row, user := range b.users {
 		drop[row] = drop[row] || s.erased(user)

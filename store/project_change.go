@@ -26,7 +26,10 @@ func (p *Project) Update(ctx context.Context, change func(*ProjectInfo)) error {
 func (p *Project) Delete(ctx context.Context) error {
 	s := p.Store
 	return s.WithScratch(ctx, func(scratch *Scratch) error {
-		return p.Freeze(ctx, func(ctx context.Context, _ *Writer) error {
+		return p.Freeze(ctx, func(ctx context.Context, w *Writer) error {
+			if err := s.keepErasures(ctx, w.current, s.Catalog); err != nil {
+				return err
+			}
 			if err := scratch.add(ctx, p.Database); err != nil {
 				return err
 			}

@@ -8,10 +8,11 @@ import (
 	"time"
 
 	"footfall/store/catalog"
+	"footfall/store/stream"
 )
 
-// ForEachProject does a job for every project, again after each pause, until ctx ends. Failures are logged.
-// A slow job pauses for longer, so that it takes a quarter of the time at most.
+// ForEachProject does a job for every project, again after each pause, until ctx ends. Failures, and panics,
+// are logged. A slow job pauses for longer, so that it takes a quarter of the time at most.
 func (s *Store) ForEachProject(
 	ctx context.Context, job string, pause time.Duration, work func(context.Context, *Project) error,
 ) {
@@ -25,7 +26,7 @@ func (s *Store) ForEachProject(
 		start := time.Now()
 		projects, failures := s.Projects(ctx)
 		for _, info := range projects {
-			if err := s.onProject(ctx, info.Name, work); err != nil {
+			if err := stream.Safely(func() error { return s.onProject(ctx, info.Name, work) }); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("project %s: %w", info.Name, err))
 			}
 		}

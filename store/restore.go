@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"time"
 
 	"footfall/migrations"
 	"footfall/store/clickhouse"
@@ -49,7 +50,8 @@ func (sc *Scratch) Restore(ctx context.Context, image *Image, fill func() error)
 }
 
 // Install makes restored images, the catalogue first, the installation. Unless replace is set, that must be empty.
-func (sc *Scratch) Install(ctx context.Context, images []Image, replace bool) error {
+// Whom it has erased since the images were made is due to be erased from them too.
+func (sc *Scratch) Install(ctx context.Context, images []Image, made time.Time, replace bool) error {
 	s, restored := sc.store, images[0].DB
 	for _, image := range images[1:] {
 		err := projectsIn(restored).Update(ctx, image.Project, func(info *ProjectInfo) error {
@@ -69,6 +71,9 @@ func (sc *Scratch) Install(ctx context.Context, images []Image, replace bool) er
 			err = errors.Join(err, sc.add(ctx, info.Database))
 		}
 		if err != nil {
+			return err
+		}
+		if err := s.carryErasures(ctx, replaced, images, made); err != nil {
 			return err
 		}
 		return s.exchangeCatalog(ctx, restored)

@@ -27,11 +27,6 @@ type AccessForm struct {
 	Keys        []catalog.APIKey
 }
 
-// Reveal shows a secret, and empties the form.
-func (f *AccessForm) Reveal(advice, secret string) {
-	f.Advice, f.Secret, f.Values = advice, secret, nil
-}
-
 // SettingsTab is a page of a project's settings. It starts with the template settings-head.
 type SettingsTab struct {
 	// Title is in English, and Path lies within the project, such as "/settings/keys".

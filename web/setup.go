@@ -3,6 +3,8 @@ package web
 import (
 	"cmp"
 	"strings"
+
+	"footfall/etl/collect"
 )
 
 // Setup is the data of the page that explains how to send events.
@@ -10,6 +12,12 @@ type Setup struct {
 	// Key is empty unless it was made just now.
 	Key  string
 	Ways []Way
+}
+
+// Arrivals is the data of the list of the latest live events.
+type Arrivals struct {
+	*Page
+	List []collect.Arrival
 }
 
 // Way is one way of sending events.

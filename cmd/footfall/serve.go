@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,6 +17,7 @@ import (
 	"footfall/server"
 	"footfall/store"
 	"footfall/store/derive"
+	"footfall/store/stream"
 	"footfall/web"
 	"footfall/web/i18n"
 	"footfall/web/views"
@@ -32,6 +35,24 @@ func keepDerived(ctx context.Context, s *store.Store) error {
 func watchAlerts(ctx context.Context, s *store.Store) error {
 	alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.Run(ctx, s)
 	return nil
+}
+
+const restartPause = 10 * time.Second
+
+// restartOnPanic keeps a fault in one job from ending the server.
+func restartOnPanic(ctx context.Context, pause time.Duration, job func() error) error {
+	for {
+		err := stream.Safely(job)
+		if !errors.Is(err, stream.ErrPanic) {
+			return err
+		}
+		slog.Error("a background job failed, and will start again", "error", err)
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(pause):
+		}
+	}
 }
 
 var listenFlag string
@@ -73,7 +94,7 @@ func serve(ctx context.Context, s *store.Store) error {
 	var jobs sync.WaitGroup
 	for _, job := range backgroundJobs {
 		jobs.Go(func() {
-			if err := job(serving, s); err != nil {
+			if err := restartOnPanic(serving, restartPause, func() error { return job(serving, s) }); err != nil {
 				stop(err)
 			}
 		})

@@ -19,6 +19,7 @@ import (
 	"footfall/etl/jsontree"
 	"footfall/store"
 	"footfall/store/catalog"
+	"footfall/store/engine"
 )
 
 // maxBacklog is how many bytes of one project may wait in the spool.
@@ -41,7 +42,9 @@ func New(s *store.Store) *Collector {
 func (c *Collector) feed(project string) *feed {
 	found, ok := c.feeds.Load(project)
 	if !ok {
-		found, _ = c.feeds.LoadOrStore(project, &feed{store: c.store, project: project, spool: spool{dir: filepath.Join(c.dir, project)}})
+		found, _ = c.feeds.LoadOrStore(project, &feed{
+			store: c.store, project: project, spool: spool{dir: filepath.Join(c.dir, project), reserve: engine.Reserve},
+		})
 	}
 	return found.(*feed)
 }
@@ -50,6 +53,7 @@ func (c *Collector) feed(project string) *feed {
 func (c *Collector) Run(ctx context.Context) {
 	var running sync.WaitGroup
 	defer running.Wait()
+	running.Go(func() { c.keys.KeepFresh(ctx) })
 	started := map[string]bool{}
 	for {
 		// The folder is missing until the first request, which reports whatever else is wrong with it.
@@ -112,7 +116,8 @@ func (c *Collector) projectOf(secret, named string) (string, error) {
 	key, err := c.keys.Find(secret)
 	switch {
 	case errors.Is(err, catalog.ErrUnknownKey):
-		return "", refuse(http.StatusUnauthorized, "the write key is missing, unknown or revoked; footfall key create --scope write makes one")
+		return "", refuse(http.StatusUnauthorized,
+			"the write key is missing, unknown or revoked; footfall key create --scope write makes one")
 	case err != nil:
 		return "", fmt.Errorf("checking the key: %w", err)
 	case key.Scope != catalog.WriteScope:
@@ -131,7 +136,8 @@ func (call Call) read(memory *allowance) (*request, error) {
 		return nil, err
 	}
 	r.received = time.Now()
-	if r.body, err = memory.inflate(body, strings.ToLower(call.Header.Get("Content-Encoding"))); err != nil || call.Protocol.unwrap == nil {
+	r.body, err = memory.inflate(body, strings.ToLower(call.Header.Get("Content-Encoding")))
+	if err != nil || call.Protocol.unwrap == nil {
 		return r, err
 	}
 	return r, call.Protocol.unwrap(call.Request, r, memory)
@@ -166,7 +172,8 @@ func (call Call) inspect(r *request, memory *allowance) (secret string, answer [
 		return "", nil, errManyItems
 	}
 	if envelopeSize(document)*len(items) > maxBody {
-		return "", nil, refuse(http.StatusRequestEntityTooLarge, "what the batch's events share, counted for each, is larger than %d MiB", maxBody>>20)
+		return "", nil, refuse(http.StatusRequestEntityTooLarge,
+			"what the batch's events share, counted for each, is larger than %d MiB", maxBody>>20)
 	}
 	return strings.Clone(call.Protocol.key(call.Request, document, items)), call.Protocol.answer(items), nil
 }

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -176,29 +177,57 @@ func TestRefusals(t *testing.T) {
 	require.Empty(t, f.spooled())
 }
 
-func TestEventsAreRefusedWhileTheyCannotBeStored(t *testing.T) {
-	f := setUp(t)
+func TestEventsWaitInTheSpoolWhileTheDatabaseIsAway(t *testing.T) {
+	t.Parallel()
+	s := storetest.Open(t, storetest.Data(t))
+	project, err := s.CreateProject(t.Context(), store.ProjectInfo{Name: "shop", Timezone: "UTC"})
+	require.NoError(t, err)
+	f := fixture{T: t, project: project, collector: New(s)}
+	f.key, err = project.Keys().Create(t.Context(), catalog.WriteScope, "")
+	require.NoError(t, err)
+	f.send(PostHog, plainEvent("before"))
+
 	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	require.NoError(t, s.Catalog.Exec(ctx, "RENAME TABLE records TO away")) // neither keys nor projects can be read
 	var running sync.WaitGroup
-	running.Go(func() { f.collector.feed(f.project.Name).keepDraining(ctx) })
-	require.NoError(t, f.project.DB.Exec(ctx, "RENAME TABLE drained TO away"))
-	accepted := 0
-	answers := func(status int) func() bool {
-		return func() bool {
-			got := f.post(PostHog, "", plainEvent("a"))
-			if got == http.StatusOK {
-				accepted++
-			}
-			return got == status
-		}
+	running.Go(func() { f.collector.Run(ctx) })
+	const during = 30
+	for range during { // for longer than keys stay fresh
+		f.send(PostHog, plainEvent("during"))
+		time.Sleep(100 * time.Millisecond)
 	}
-	require.Eventually(t, answers(http.StatusServiceUnavailable), 30*time.Second, 50*time.Millisecond)
-	require.NoError(t, f.project.DB.Exec(ctx, "RENAME TABLE away TO drained"))
-	require.Eventually(t, answers(http.StatusOK), 30*time.Second, 50*time.Millisecond)
+	require.LessOrEqual(t, len(f.spooled()), 3, "an outage does not leave a file for each second")
+	require.NoError(t, s.Catalog.Exec(ctx, "RENAME TABLE away TO records"))
 	stop()
 	running.Wait()
 	require.Empty(t, f.spooled(), "stopping stores the rest")
-	require.Equal(t, []string{fmt.Sprint(accepted)}, f.rows("count()", "events"))
+	require.Equal(t, []string{fmt.Sprint(1 + during)}, f.rows("count()", "events"))
+}
+
+func TestTheSpoolLeavesTheDisksReserveFree(t *testing.T) {
+	f := setUp(t)
+	spool := &f.collector.feed(f.project.Name).spool
+	spool.reserve = 1 << 62
+	require.ErrorIs(t, spool.append(&request{protocol: Lines.name}), syscall.ENOSPC)
+	spool.reserve = 0
+	f.send(PostHog, plainEvent("a"))
+	require.Equal(t, []string{"a"}, f.rows("event", "events"))
+}
+
+func TestAParsersPanicRejectsOnlyItsRequest(t *testing.T) {
+	f := setUp(t)
+	in, err := newIntake(f.project)
+	require.NoError(t, err)
+	call := &request{protocol: PostHog.name, received: time.Now(), body: []byte(plainEvent("a"))}
+	parser := in.parser
+	in.parser = nil
+	in.read(call)
+	in.parser = parser
+	in.read(call)
+	require.Len(t, in.rejected, 1)
+	require.Contains(t, in.rejected[0].Reason, "a fault in Footfall")
+	require.Equal(t, 1, in.block.Len())
 }
 
 func TestTheScriptIsSmall(t *testing.T) { require.Less(t, len(Script), 2000) }

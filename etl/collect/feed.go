@@ -5,15 +5,14 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"net/http"
 	"os"
-	"sync/atomic"
 	"time"
 
 	"footfall/etl"
 	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
+	"footfall/store/stream"
 )
 
 const (
@@ -31,14 +30,10 @@ type feed struct {
 	project  string
 	spool    spool
 	arrivals arrivals
-	failing  atomic.Bool
 }
 
 func (f *feed) accept(r *request) error {
-	switch {
-	case f.failing.Load():
-		return refuse(http.StatusServiceUnavailable, "the database is not taking events; send these again shortly")
-	case f.spool.backlog.Load() > maxBacklog:
+	if f.spool.backlog.Load() > maxBacklog {
 		return errBusy
 	}
 	return f.spool.append(r)
@@ -48,15 +43,21 @@ func (f *feed) keepDraining(ctx context.Context) {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	context.AfterFunc(ctx, func() { time.AfterFunc(lastDrain, cancel) })
-	for {
+	for failing := false; ; {
 		stopping := ctx.Err() != nil
-		err := f.drain(lingering)
+		drain := f.drain
+		if failing && !stopping { // one file goes on growing, where each second would otherwise leave its own
+			drain = f.drainSealed
+		}
+		attempt := func() error { return drain(lingering) }
+		err := stream.Safely(attempt)
 		if err != nil { // the engine may only have restarted, or the project moved to another database
-			err = f.drain(lingering)
+			err = stream.Safely(attempt)
 		}
-		if wasFailing := f.failing.Swap(err != nil); err != nil && !wasFailing {
-			slog.Error("live events wait in the spool, and new ones are refused", "project", f.project, "error", err)
+		if err != nil && !failing {
+			slog.Error("live events wait in the spool", "project", f.project, "error", err)
 		}
+		failing = err != nil
 		if stopping {
 			return
 		}
@@ -71,6 +72,10 @@ func (f *feed) drain(ctx context.Context) error {
 	if err := f.spool.seal(); err != nil {
 		return err
 	}
+	return f.drainSealed(ctx)
+}
+
+func (f *feed) drainSealed(ctx context.Context) error {
 	files, err := f.spool.claim()
 	for _, file := range files {
 		defer file.Close()
@@ -109,12 +114,13 @@ func (f *feed) storeBatch(ctx context.Context, project *store.Project, files []*
 		for _, file := range files {
 			rows = append(rows, []any{file.id, uint64(file.offset), stored.Number})
 		}
-		return errors.Join(etl.StoreRejects(ctx, project.DB, stored, in.rejected), project.DB.Insert(ctx, "drained (file, position, batch)", rows...))
+		return errors.Join(etl.StoreRejects(ctx, project.DB, stored, in.rejected),
+			project.DB.Insert(ctx, "drained (file, position, batch)", rows...))
 	}
 	return project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
 		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{in.block}, Attach: attach})
 		if err == nil {
-			f.arrivals.add(in.latest.list()...)
+			f.arrivals.update(project, func() { f.arrivals.add(in.latest.kept...) })
 		}
 		return err
 	})
@@ -140,7 +146,8 @@ func seekPastStored(ctx context.Context, w *store.Writer, files []*spoolFile) er
 		ids = append(ids, file.id)
 	}
 	var positions map[uint64]uint64
-	err := w.DB.Scan(ctx, "SELECT maxMap(map(file, position)) FROM drained WHERE file IN "+clickhouse.NumberList(ids), nil, &positions)
+	err := w.DB.Scan(ctx, "SELECT maxMap(map(file, position)) FROM drained WHERE file IN "+clickhouse.NumberList(ids),
+		nil, &positions)
 	for _, file := range files {
 		file.offset = min(int64(positions[file.id]), file.size)
 	}

@@ -132,7 +132,9 @@ func (in *intake) checkAndAdd() error {
 func (in *intake) add(e *format.Event) {
 	e.Source = in.source
 	e.AddTo(in.block)
-	arrival := Arrival{Received: in.request.received, User: cmp.Or(e.User, e.Anonymous), Page: e.Page}
+	arrival := Arrival{
+		Received: in.request.received, User: cmp.Or(e.User, e.Anonymous), Page: e.Page, account: schema.Key(e.Account),
+	}
 	if !e.OnlyIdentifies {
 		arrival.Event = e.Name
 	}

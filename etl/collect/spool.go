@@ -10,6 +10,8 @@ import (
 	"sync/atomic"
 	"syscall"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
 
 // spool makes one project's requests durable by appending them to a file. Requests that arrive
@@ -17,6 +19,8 @@ import (
 // complete, whether its writer sealed it or died.
 type spool struct {
 	dir string
+	// reserve is how many bytes of the disk stay free.
+	reserve uint64
 	// backlog is about the number of bytes that wait in dir.
 	backlog atomic.Int64
 
@@ -63,6 +67,9 @@ func (s *spool) write(frames []byte) (err error) {
 			return err
 		}
 	}
+	if err := s.checkRoom(len(frames)); err != nil {
+		return err
+	}
 	if _, err = s.file.Write(frames); err == nil {
 		err = s.file.Sync()
 	}
@@ -71,6 +78,18 @@ func (s *spool) write(frames []byte) (err error) {
 	}
 	s.size += int64(len(frames))
 	s.backlog.Add(int64(len(frames)))
+	return nil
+}
+
+// checkRoom leaves the reserve free, without which the engine could not come back to store what waits here.
+func (s *spool) checkRoom(size int) error {
+	var disk unix.Statfs_t
+	if err := unix.Fstatfs(int(s.file.Fd()), &disk); err != nil {
+		return err
+	}
+	if disk.Bavail*uint64(disk.Bsize) < s.reserve+uint64(size) {
+		return fmt.Errorf("writing to %s: %w", s.dir, syscall.ENOSPC)
+	}
 	return nil
 }
 
@@ -99,7 +118,8 @@ func createFile(dir string) (*os.File, error) {
 		return nil, err
 	}
 	name := filepath.Join(dir, fmt.Sprintf("%d%03d%s", time.Now().UnixMicro(), rand.IntN(1000), spoolSuffix))
-	if err := errors.Join(tryLock(file), os.Rename(file.Name(), name), syncDir(dir), syncDir(filepath.Dir(dir))); err != nil {
+	err = errors.Join(tryLock(file), os.Rename(file.Name(), name), syncDir(dir), syncDir(filepath.Dir(dir)))
+	if err != nil {
 		return nil, errors.Join(err, file.Close())
 	}
 	return file, nil

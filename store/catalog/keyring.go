@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"sync"
@@ -41,44 +42,67 @@ func NewKeyring(db *clickhouse.Database) *Keyring {
 	return ring
 }
 
-// Find describes a key, or returns ErrUnknownKey. A new key works at once.
+// Find describes a key, or returns ErrUnknownKey. A new key works at once. While the database is away, the keys
+// that were last seen go on working, since nobody can revoke one then.
 func (r *Keyring) Find(secret string) (APIKey, error) {
 	if len(secret) <= keyIDLength {
 		return APIKey{}, ErrUnknownKey
 	}
 	hash, now, list := hashKey(secret), time.Now(), r.latest.Load()
-	if key, ok := list.byHash[hash]; ok && now.Sub(list.asked) < keysFreshFor {
-		if now.Sub(list.asked) > keysFreshFor/2 && r.reading.TryLock() {
-			go func() { // ahead of time, so that a busy server never waits
-				defer r.reading.Unlock()
-				r.read(now)
-			}()
+	if key, ok := list.byHash[hash]; ok && (now.Sub(list.asked) < keysFreshFor || list.err != nil) {
+		if now.Sub(list.asked) > keysFreshFor/2 {
+			r.readAhead(now)
 		}
 		return key, nil
 	}
 	r.reading.Lock()
 	defer r.reading.Unlock()
-	list = r.read(now)
-	if key, ok := list.byHash[hash]; ok || list.err != nil {
-		return key, list.err
+	list = r.read(context.Background(), now)
+	if key, ok := list.byHash[hash]; ok {
+		return key, nil
 	}
-	return APIKey{}, ErrUnknownKey
+	return APIKey{}, cmp.Or(list.err, ErrUnknownKey)
 }
 
-// read returns a list that is no older than since.
-func (r *Keyring) read(since time.Time) *keyList {
-	list := r.latest.Load()
-	if list.asked.After(since) {
-		return list
+// readAhead reads in the background, so that a busy server never waits.
+func (r *Keyring) readAhead(since time.Time) {
+	if r.reading.TryLock() {
+		go func() {
+			defer r.reading.Unlock()
+			r.read(context.Background(), since)
+		}()
 	}
-	time.Sleep(keysPause - min(time.Since(list.asked), keysPause))
-	ctx, cancel := context.WithTimeout(context.Background(), keysTimeout)
+}
+
+// KeepFresh reads the keys until ctx ends, so that an outage finds them in memory even on a quiet server.
+func (r *Keyring) KeepFresh(ctx context.Context) {
+	for ctx.Err() == nil {
+		r.reading.Lock()
+		r.read(ctx, time.Now().Add(-keysFreshFor/2))
+		r.reading.Unlock()
+		select {
+		case <-ctx.Done():
+		case <-time.After(keysFreshFor):
+		}
+	}
+}
+
+// read returns a list that is no older than since, or after a failure the one before with the error.
+func (r *Keyring) read(ctx context.Context, since time.Time) *keyList {
+	previous := r.latest.Load()
+	if previous.asked.After(since) {
+		return previous
+	}
+	time.Sleep(keysPause - min(time.Since(previous.asked), keysPause))
+	ctx, cancel := context.WithTimeout(ctx, keysTimeout)
 	defer cancel()
-	list = &keyList{byHash: map[string]APIKey{}, asked: time.Now()}
-	var keys []APIKey
-	keys, list.err = r.records.List(ctx, "")
+	list := &keyList{byHash: map[string]APIKey{}, asked: time.Now()}
+	keys, err := r.records.List(ctx, "")
 	for _, key := range keys {
 		list.byHash[key.Hash] = key
+	}
+	if err != nil { // dated now, so that those who queued meanwhile do not each try again
+		list = &keyList{byHash: previous.byHash, err: err, asked: time.Now()}
 	}
 	r.latest.Store(list)
 	return list

@@ -129,8 +129,7 @@ func (s *Server) spread(ctx context.Context, db *Database) error {
 		return nil
 	}
 	err := onEach(s.cluster.servers, func(i int, server *Database) error {
-		return server.Exec(ctx, "CREATE DATABASE IF NOT EXISTS "+db.name+shardSuffix+" ENGINE = Atomic COMMENT ?",
-			shardLabel(i))
+		return server.Exec(ctx, createDatabaseSQL(db.name+shardSuffix)+" COMMENT ?", shardLabel(i))
 	})
 	if err != nil {
 		return err

@@ -67,6 +67,8 @@ func (s *Server) connectWith(options clickhouse.Options, name string) (*Database
 		"max_partitions_per_insert_block":    0,
 		"async_insert":                       0,
 		"insert_deduplicate":                 0,
+		// By default nothing above 50 GB can be dropped, as a backup's copy, an old build or a project must be.
+		"max_table_size_to_drop": 0, "max_partition_size_to_drop": 0,
 		// Compiling takes longer than most reports do.
 		"compile_expressions": 0, "compile_aggregate_expressions": 0, "compile_sort_description": 0,
 		// Every sorting key here fixes its row's partition.

@@ -87,8 +87,11 @@ func (s *Server) createDatabase(ctx context.Context, name string) error {
 		return err
 	}
 	defer server.conn.Close()
-	return server.Exec(ctx, "CREATE DATABASE IF NOT EXISTS "+name+" ENGINE = Atomic")
+	return server.Exec(ctx, createDatabaseSQL(name))
 }
+
+// createDatabaseSQL names no engine: Atomic is the default, and ClickHouse Cloud takes only its own.
+func createDatabaseSQL(name string) string { return "CREATE DATABASE IF NOT EXISTS " + name }
 
 func applyMigrations(db *Database, files source.Driver) error {
 	options := db.options

@@ -21,3 +21,7 @@ func TestAMigrationsStatementNamesItsTable(t *testing.T) {
 		assert.Equal(t, want, [2]string{verb, table}, statement)
 	}
 }
+
+func TestADatabaseIsMadeInTheOnlyWayThatClickHouseCloudTakes(t *testing.T) {
+	assert.Equal(t, "CREATE DATABASE IF NOT EXISTS shop", createDatabaseSQL("shop"))
+}

@@ -108,7 +108,8 @@ func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
 	}
 	work, ctx := errgroup.WithContext(ctx)
 	work.SetLimit(2)
-	work.Go(func() error {
+	spawn := func(task func() error) { work.Go(func() error { return stream.Safely(task) }) }
+	spawn(func() error {
 		var timelines stream.Timelines[sessionFacts]
 		for _, users := range stream.UserRanges(count, eventsPerPass) {
 			timelines.Reset(users)
@@ -117,7 +118,7 @@ func (r *sessionRun) build(ctx context.Context, plan sessionPlan) error {
 				return err
 			}
 			rows, hours := r.cut(&timelines, texts)
-			work.Go(func() error { return cmp.Or(rows.insert(ctx, r.project.DB), hours.insert(ctx, r.project.DB)) })
+			spawn(func() error { return cmp.Or(rows.insert(ctx, r.project.DB), hours.insert(ctx, r.project.DB)) })
 		}
 		return r.insertHourSums(ctx)
 	})

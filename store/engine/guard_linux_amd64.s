@@ -1,11 +1,31 @@
 #include "textflag.h"
 
-GLOBL ·guardedWriteAddress(SB), RODATA, $8
-DATA ·guardedWriteAddress(SB)/8, $guardedWrite<>(SB)
+GLOBL ·guardedWrite(SB), RODATA, $8
+DATA ·guardedWrite(SB)/8, $write<>(SB)
+GLOBL ·guardedPwrite(SB), RODATA, $8
+DATA ·guardedPwrite(SB)/8, $pwrite<>(SB)
+GLOBL ·guardedWritev(SB), RODATA, $8
+DATA ·guardedWritev(SB)/8, $writev<>(SB)
 
-// guardedWrite is write(2) in C's calling convention; see guardWrites.
-TEXT guardedWrite<>(SB), NOSPLIT|NOFRAME, $0-0
-	MOVL $1, AX // write
+// These are write(2), pwrite(2) and writev(2) in C's calling convention; see guardWrites.
+TEXT write<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL $1, AX
+	MOVQ ·libcWrite(SB), R8
+	JMP guard<>(SB)
+
+TEXT pwrite<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL $18, AX
+	MOVQ ·libcPwrite(SB), R8
+	JMP guard<>(SB)
+
+TEXT writev<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVL $20, AX
+	MOVQ ·libcWritev(SB), R8
+	JMP guard<>(SB)
+
+// guard makes the system call in AX. R8, which none of the three takes, holds libc's own function.
+TEXT guard<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVQ CX, R10 // the kernel takes the fourth argument here, and overwrites CX
 	SYSCALL
 	TESTQ AX, AX
 	JLT failed
@@ -28,8 +48,8 @@ failed:
 
 harmless:
 	// Nothing was written, so libc can try again and set errno.
-	MOVQ ·libcWriteAddress(SB), AX
-	JMP AX
+	MOVQ R10, CX
+	JMP R8
 
 fatal:
 	MOVQ AX, DI

@@ -1,12 +1,32 @@
 #include "textflag.h"
 
-GLOBL ·guardedWriteAddress(SB), RODATA, $8
-DATA ·guardedWriteAddress(SB)/8, $guardedWrite<>(SB)
+GLOBL ·guardedWrite(SB), RODATA, $8
+DATA ·guardedWrite(SB)/8, $write<>(SB)
+GLOBL ·guardedPwrite(SB), RODATA, $8
+DATA ·guardedPwrite(SB)/8, $pwrite<>(SB)
+GLOBL ·guardedWritev(SB), RODATA, $8
+DATA ·guardedWritev(SB)/8, $writev<>(SB)
 
-// guardedWrite is write(2) in C's calling convention; see guardWrites.
-TEXT guardedWrite<>(SB), NOSPLIT|NOFRAME, $0-0
+// These are write(2), pwrite(2) and writev(2) in C's calling convention; see guardWrites.
+TEXT write<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $64, R8
+	MOVD $·libcWrite(SB), R10
+	JMP guard<>(SB)
+
+TEXT pwrite<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $68, R8
+	MOVD $·libcPwrite(SB), R10
+	JMP guard<>(SB)
+
+TEXT writev<>(SB), NOSPLIT|NOFRAME, $0-0
+	MOVD $66, R8
+	MOVD $·libcWritev(SB), R10
+	JMP guard<>(SB)
+
+// guard makes the system call in R8. R10 points to the address of libc's own function: loading that in one step
+// would make the assembler use a register that C expects to be kept.
+TEXT guard<>(SB), NOSPLIT|NOFRAME, $0-0
 	MOVD R0, R9
-	MOVD $64, R8 // write
 	SVC
 	TBNZ $63, R0, failed
 	RET
@@ -29,9 +49,8 @@ failed:
 harmless:
 	// Nothing was written, so libc can try again and set errno.
 	MOVD R9, R0
-	MOVD $·libcWriteAddress(SB), R9 // in two steps, or the assembler would use a register that C expects to be kept
-	MOVD (R9), R9
-	JMP (R9)
+	MOVD (R10), R10
+	JMP (R10)
 
 fatal:
 	MOVD $94, R8 // exit_group

@@ -58,8 +58,15 @@ func ApplyLinks(ctx context.Context, w *store.Writer) error {
 		[]any{w.NextNumber(), changes.total, changes.newest})
 }
 
-// dueMoves holds the rules: a visitor belongs to the user of their earliest link, unless the visitor is
+// dueOwnersSQL holds the rules: a visitor belongs to the user of their earliest link, unless the visitor is
 // a known user too. The result depends only on which links exist, never on the order in which they came.
+func dueOwnersSQL(visitors, users string) string {
+	return `
+		SELECT visitor, argMin(user, (time, seq, user)) AS due, argMin(user_id, (time, seq, user)) AS due_id
+		FROM links WHERE visitor != 0 AND ` + visitors + ` AND visitor NOT IN (SELECT user FROM links WHERE ` + users + `)
+		GROUP BY visitor`
+}
+
 func dueMoves(ctx context.Context, w *store.Writer, changes linkChanges) ([]store.Move, error) {
 	touched := "1"
 	if !changes.removed {
@@ -70,10 +77,7 @@ func dueMoves(ctx context.Context, w *store.Writer, changes linkChanges) ([]stor
 		SELECT visitor, if(max(present) = 0, visitor, max(present)) AS source,
 			if(max(due) = 0, visitor, max(due)) AS target, max(due_id) AS target_id
 		FROM (
-			SELECT visitor, toUInt64(0) AS present, argMin(user, (time, seq, user)) AS due,
-				argMin(user_id, (time, seq, user)) AS due_id
-			FROM links WHERE visitor != 0 AND `+visitors+` AND visitor NOT IN (SELECT user FROM links WHERE `+users+`)
-			GROUP BY visitor
+			SELECT visitor, toUInt64(0) AS present, due, due_id FROM (`+dueOwnersSQL(visitors, users)+`)
 			UNION ALL
 			SELECT visitor, owner, 0, '' FROM (`+store.OwnersSQL(visitors)+`)
 		)

@@ -13,35 +13,44 @@ import (
 	"footfall/store/schema"
 )
 
-const (
-	erasedUsers  = "(SELECT key FROM erased WHERE kind != 'order')"
-	erasedPeople = "(SELECT key FROM erased WHERE kind = 'person')"
-	erasedOrders = "(SELECT key FROM erased WHERE kind = 'order')"
+// The kinds of erasure that apply to an id in each role.
+var (
+	asUser    = []store.ErasureKind{store.ErasedPerson, store.ErasedUser}
+	asAccount = []store.ErasureKind{store.ErasedPerson, store.ErasedAccount}
+	asBuyer   = []store.ErasureKind{store.ErasedPerson, store.ErasedAccount, store.ErasedBuyer}
 )
 
-// Erase removes a person from every table, and refuses their data from then on. An id that nothing is
-// stored under is refused too. Once it has begun, the next load or serve finishes what is interrupted.
-func Erase(ctx context.Context, p *store.Project, id string) (found Footprint, err error) {
+// keySet is SQL for the keys of some kinds.
+type keySet func(...store.ErasureKind) string
+
+// recorded is the keySet of all erasures so far.
+func recorded(kinds ...store.ErasureKind) string {
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = "'" + string(kind) + "'"
+	}
+	return "(SELECT key FROM erased WHERE kind IN (" + strings.Join(names, ", ") + "))"
+}
+
+// Erase erases whomever an id names, a user before an account.
+func Erase(ctx context.Context, p *store.Project, id string) (Footprint, error) {
+	return Subject{ID: id}.Erase(ctx, p)
+}
+
+// Erase removes a person or an account from every table, and refuses their data from then on. An id that nothing
+// is stored under is refused too. Once it has begun, the next load or serve finishes what is interrupted.
+func (subject Subject) Erase(ctx context.Context, p *store.Project) (found Footprint, err error) {
 	err = changePrivacy(ctx, p, func(ctx context.Context, w *store.Writer) error {
 		if err := identity.ApplyLinks(ctx, w); err != nil {
 			return err
 		}
-		if found, err = FindFootprint(ctx, p, id); err != nil {
+		if found, err = subject.Footprint(ctx, p); err != nil {
 			return err
 		}
-		err := p.Update(ctx, func(info *store.ProjectInfo) {
-			info.Privacy.HasErasures, info.Privacy.Pending = true, true
-		})
-		if err != nil {
+		if err := p.Update(ctx, (*store.ProjectInfo).NoteErasure); err != nil {
 			return err
 		}
-		var rows [][]any
-		for kind, keys := range map[string][]uint64{"person": found.people, "device": found.devices} {
-			for _, key := range keys {
-				rows = append(rows, []any{kind, key})
-			}
-		}
-		return w.DB.Insert(ctx, "erased (kind, key)", rows...)
+		return found.keys.InsertInto(ctx, w.DB)
 	})
 	return found, err
 }
@@ -50,29 +59,43 @@ func Erase(ctx context.Context, p *store.Project, id string) (found Footprint, e
 // table that declares no personal column.
 func ErasedRows(table string) string {
 	declared, _ := schema.Find(table)
+	namesUser := slices.Contains(declared.Personal, schema.Personal{Column: "user", Holds: schema.UserKey})
 	var tests []string
 	for _, personal := range declared.Personal {
-		tests = append(tests, fmt.Sprintf(isErased[personal.Holds], personal.Column))
+		switch column := personal.Column; {
+		case personal.Holds == schema.UserKey:
+			tests = append(tests, column+" IN "+recorded(asUser...))
+		case personal.Holds == schema.OrderID:
+			tests = append(tests, "xxh3("+column+") IN "+recorded(store.ErasedOrder))
+		case !namesUser:
+			tests = append(tests, "xxh3("+column+") IN "+recorded(asBuyer...))
+		case column != "user_id": // which is only the text of user
+			tests = append(tests, ofAccount(column, recorded))
+		}
 	}
 	return strings.Join(tests, " OR ")
 }
 
-var isErased = map[schema.Identifier]string{
-	schema.UserKey:  "%s IN " + erasedUsers,
-	schema.PersonID: "xxh3(%s) IN " + erasedPeople,
-	schema.OrderID:  "xxh3(%s) IN " + erasedOrders,
+// ofAccount is the condition on the account of a row that may also name a user.
+func ofAccount(column string, keys keySet) string {
+	return fmt.Sprintf("xxh3(%s) IN %s OR user = 0 AND xxh3(%[1]s) IN %[3]s",
+		column, keys(asAccount...), keys(store.ErasedBuyer))
+}
+
+func eventsOf(keys keySet) string {
+	return "(user IN " + keys(asUser...) + " OR " + ofAccount("account", keys) + ")"
 }
 
 // NoteErasedOrders is SQL that notes the orders of erased people in a table like OrdersTable, so that
 // their lines and payments, which name no buyer, are known too.
 func NoteErasedOrders(table string) string {
 	return "INSERT INTO erased SELECT DISTINCT 'order', xxh3(id) FROM " + table + " WHERE xxh3(user_id) IN " +
-		erasedPeople
+		recorded(asBuyer...)
 }
 
 // removeErased deletes the events through a repair, because a shared device keeps those of others.
 func removeErased(ctx context.Context, w *store.Writer) error {
-	removal := store.Removal{Condition: "user IN " + erasedUsers + " OR xxh3(account) IN " + erasedPeople}
+	removal := store.Removal{Condition: eventsOf(recorded)}
 	err := w.DB.Scan(ctx, "SELECT groupUniqArray(user) FROM events WHERE "+removal.Condition, nil, &removal.Users)
 	if err != nil || len(removal.Users) == 0 {
 		return err

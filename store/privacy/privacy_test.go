@@ -64,9 +64,9 @@ func TestErasureLeavesNoTraceAndLasts(t *testing.T) {
 		"events", "user_days", "session_rows", "known_users", "links", "owners", "traits", "rejects", "shop_order_detail", "payment_facts",
 	})
 
-	found, err := privacy.Erase(ctx, project, "phone-7f3")
+	found, err := privacy.Erase(ctx, project, "acct-41")
 	require.NoError(t, err)
-	assert.Equal(t, []any{uint64(6), uint64(1)}, []any{found.Events, found.Orders})
+	assert.Equal(t, []uint64{3, 6, 1}, []uint64{found.Users, found.Events, found.Orders})
 	assert.ElementsMatch(t, ann[:4], found.IDs)
 	check := func() {
 		t.Helper()
