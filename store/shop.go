@@ -3,7 +3,10 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"slices"
+	"time"
 
 	"footfall/store/clickhouse"
 )
@@ -15,6 +18,14 @@ var OrderedOnce = []string{"sku_id", "sku", "spu", "brand", "category1", "catego
 type Shop struct {
 	// Loaded names the business tables that have been read, and their columns as table.column.
 	Loaded []string `json:"loaded"`
+	// HasTables says that the tables of readings exist, with the number of its load in each row.
+	HasTables bool `json:"has_tables"`
+	// Reloaded names the tables of readings that more than one load has written to.
+	Reloaded []string `json:"reloaded"`
+	// Undoing is the number of a load whose removal has begun.
+	Undoing uint64 `json:"undoing"`
+	// Failures holds the scheduled sources whose latest load failed, by name.
+	Failures map[string]ShopFailure `json:"failures"`
 	// OrderEvents replaces the usual names of the events that are orders.
 	OrderEvents []string `json:"order_events"`
 	// EventKinds says which of order, payment and refund have come as events.
@@ -22,8 +33,38 @@ type Shop struct {
 	Currencies []string `json:"currencies"`
 	// Unpriced says that there are order events, and that none has a value.
 	Unpriced bool `json:"unpriced"`
+	// WithoutAmount counts the orders, lines, payments and refunds whose amount is unknown.
+	WithoutAmount uint64 `json:"without_amount"`
 	// Orphans counts, for each business table, the rows that belong to no known order.
 	Orphans map[string]uint64 `json:"orphans"`
+}
+
+// ShopFailure describes a scheduled load that keeps failing.
+type ShopFailure struct {
+	Since time.Time `json:"since"`
+	Cause string    `json:"cause"`
+	// Retry is when the next attempt is due.
+	Retry time.Time `json:"retry"`
+}
+
+// Failing leaves out the failures whose next attempt is a day overdue, as their source is no longer scheduled.
+func (s Shop) Failing(now time.Time) map[string]ShopFailure {
+	failing := maps.Clone(s.Failures)
+	maps.DeleteFunc(failing, func(_ string, f ShopFailure) bool { return now.Sub(f.Retry) > 24*time.Hour })
+	return failing
+}
+
+// Readings is SQL for the readings of a business table's rows, of the ids that meet a condition. The column replaced
+// marks those that a later load has read again for the same export day, or has overridden whatever their day.
+func (s Shop) Readings(table, condition string) string {
+	replaced := "false"
+	if slices.Contains(s.Reloaded, table) {
+		// A digest of 0 only notes that a row has left its origin.
+		condition = "digest != 0 AND (" + condition + ")"
+		replaced = `load < max(load * overrides) OVER (PARTITION BY id)
+			OR export_day != 0 AND load < max(load) OVER (PARTITION BY id, export_day)`
+	}
+	return fmt.Sprintf("(SELECT *, version, %s AS replaced FROM %s WHERE %s)", replaced, table, condition)
 }
 
 // Has reports whether a business table, or a table.column, has been read.

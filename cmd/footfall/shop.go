@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"footfall/etl"
 	"footfall/etl/shop"
 	"footfall/etl/value"
 	"footfall/report/output"
@@ -51,7 +53,7 @@ func shopLoadCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&day, "day", "",
-		"the export's `day`, where its paths name none; it decides between versions with equal times")
+		"the export's `day`, where its paths name none; loading a day again corrects it")
 	flags.BoolVar(&options.Full, "full", false, "read everything, not only what changed since the last load")
 	flags.StringVar(&options.Encoding, "encoding", "", "the files' `encoding`, such as gbk (default UTF-8)")
 	flags.StringVar((*string)(&options.DateOrder), "date-order", "", "`dmy` or mdy, for dates like 03/04/2025")
@@ -68,12 +70,14 @@ func loadShop(ctx context.Context, s *store.Store, name, source string, options 
 	if len(summary.Tables) > 0 && (err == nil || len(summary.Rejections) > 0) {
 		printShopSummary(summary)
 	}
-	for _, table := range summary.Tables {
-		if err == nil && table.Rejected > 0 && table.Rows+table.Unchanged == 0 {
-			err = fmt.Errorf("every row of %s was rejected", table.Name)
-		}
+	if summary.EventsSetAside {
+		fmt.Fprintln(os.Stderr, "Orders now come from these tables, and no longer from events.")
 	}
-	return err
+	if summary.Number != 0 {
+		fmt.Fprintf(os.Stderr, "This is load %d. To undo it: %s\n", summary.Number,
+			etl.Command("unload", project, summary.Number))
+	}
+	return cmp.Or(err, summary.Failure())
 }
 
 func printShopSummary(summary shop.Summary) {
@@ -86,9 +90,19 @@ func printShopSummary(summary shop.Summary) {
 		if table.Rejected > 0 {
 			line += fmt.Sprintf(", %d rejected", table.Rejected)
 		}
+		if table.Gone > 0 {
+			line += fmt.Sprintf(", %d stored rows are no longer in the source and still count", table.Gone)
+		}
+		if table.Older > 0 {
+			line += fmt.Sprintf(", %d are older than the stored rows (if they correct them, load again with --full)",
+				table.Older)
+		}
 		fmt.Fprintln(out, line)
 	}
 	_ = out.Flush()
+	for _, table := range summary.Tables {
+		printUnknownStatuses(table)
+	}
 	for _, rejection := range summary.Rejections {
 		fmt.Fprintf(os.Stderr, "Rejected %s: %s\n", output.Printable(rejection.Place), rejection.Reason)
 	}
@@ -103,6 +117,21 @@ func printShopSummary(summary shop.Summary) {
 		fmt.Fprintf(os.Stderr, "Not read, as no table has such a name: %s\n",
 			output.Printable(strings.Join(summary.Ignored, ", ")))
 	}
+}
+
+func printUnknownStatuses(table shop.TableSummary) {
+	var listed []string
+	for _, status := range slices.Sorted(maps.Keys(table.UnknownStatuses)) {
+		listed = append(listed, fmt.Sprintf("%.40q (%d)", status, table.UnknownStatuses[status]))
+	}
+	if listed == nil {
+		return
+	}
+	effect := "which count as money once they have a callback"
+	if strings.HasPrefix(table.Name, "order_") {
+		effect = "which reach no milestone"
+	}
+	fmt.Fprintf(os.Stderr, "Unknown statuses in %s, %s: %s\n", table.Name, effect, strings.Join(listed, ", "))
 }
 
 func shopEventsCommand() *cobra.Command {

@@ -3,42 +3,43 @@ package shop
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
-	"regexp"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 	"github.com/zeebo/xxh3"
 
+	"footfall/calendar"
 	"footfall/etl/value"
 	"footfall/store/privacy"
 	"footfall/store/schema"
 )
 
-const (
-	batchRows     = 200_000
-	maxTextLength = 2000
-)
+const batchRows = 200_000
 
-// cell is a parsed value: text, a number in millionths or a time in milliseconds.
-type cell struct {
-	text   string
-	number proto.Nullable[int64]
+// origin is a file of one export day, or a table in MySQL: something that can be read again.
+type origin struct {
+	key uint64
+	// day is 0 for MySQL, and for an export that names none.
+	day calendar.Day
+	// exported is when the rows were taken from the shop, in milliseconds.
+	exported uint64
+	// live is set for MySQL, whose rows are always current.
+	live bool
 }
 
-// batch parses the rows of one file or MySQL table, and stores them as versions.
+// batch parses the rows of one origin, and stores them as readings.
 type batch struct {
 	*loader
 	layout
+	origin
 	times   value.Times
 	numbers value.Numbers
-	// exported is when the rows were taken from the shop, in milliseconds.
-	exported uint64
-	// live rows are newer than anything stored, so one that says nothing new need not be kept.
-	live bool
+	// staged rows wait in a twin table until all are read, to be compared with those of earlier loads.
+	// The first load of a table has nothing to compare them with.
+	staged         bool
+	rows, rejected uint64
+	recorded       bool
 	// latest is the greatest time at which a row changed.
 	latest uint64
 
@@ -47,97 +48,68 @@ type batch struct {
 	texts            []proto.ColStr
 	values           []*proto.ColNullable[int64]
 	changed, digests proto.ColUInt64
+	buckets          proto.ColUInt16
 }
 
-func (l *loader) newBatch(layout layout, exported uint64) *batch {
+func (l *loader) newBatch(ctx context.Context, layout layout, from origin) (*batch, error) {
 	width := len(layout.cells)
 	b := &batch{
-		loader: l, layout: layout, exported: exported, times: value.Times{Location: l.project.Location},
+		loader: l, layout: layout, origin: from, times: value.Times{Location: l.project.Location},
 		row: make([]cell, width), texts: make([]proto.ColStr, width),
 	}
 	for range width {
 		b.values = append(b.values, new(proto.ColInt64).Nullable())
 	}
 	l.counts(layout.table)
-	return b
-}
-
-func isNull(text string) bool { return text == "" || text == `\N` || strings.EqualFold(text, "null") }
-
-// parse reads a row's cells into b.row, or says why it cannot.
-func (b *batch) parse(cells []string) error {
-	for i, c := range b.table.columns {
-		b.row[i] = cell{}
-		if at := b.cells[i]; at >= 0 && c.kind != watched && !isNull(cells[at]) {
-			// The value stays out of the message: in a shifted row it may be a name or an address.
-			if err := b.parseCell(&b.row[i], c, cells[at]); err != nil {
-				return fmt.Errorf("%s: %w", c.name, err)
-			}
-		}
+	before, err := l.storedBefore(ctx, layout.table)
+	if b.staged = before.hasRows; err != nil || !b.staged {
+		return b, err
 	}
-	if b.row[0].text == "" {
-		return errors.New("the id is empty")
-	}
-	return nil
-}
-
-func (b *batch) parseCell(into *cell, c column, content string) (err error) {
-	switch k := c.kind; {
-	case k == text && (len(content) > maxTextLength || !utf8.ValidString(content)):
-		return fmt.Errorf("the text is not UTF-8 of at most %d bytes", maxTextLength)
-	case c.code:
-		into.text, err = plainCode(content)
-		return err
-	case k == text:
-		into.text = content
-	case k == number:
-		scaled, err := b.numbers.Scaled(content, schema.ValueScale)
-		into.number = proto.NewNullable(scaled)
-		return err
-	case !strings.HasPrefix(content, "0000-00-00"): // MySQL's way to say never
-		moment, err := b.times.Parse(content)
-		if year := moment.Year(); err == nil && (year < 1980 || year > 2099) {
-			// Shops write 1970-01-01 for not yet, and 9999-12-31 for never.
-			if content == "0" || strings.HasPrefix(content, "1970-01-01") || year > 2099 && k == planned {
-				return nil
-			}
-			return errors.New("the time is not between 1980 and 2099")
-		}
-		into.number = proto.NewNullable(moment.UnixMilli())
-		return err
-	}
-	return nil
-}
-
-var (
-	dressedNumber = regexp.MustCompile(`^(\d+|\d{1,3}(?:[, \x{a0}\x{202f}]\d{3})+)(?:[.,]00?)?$`)
-	roundedNumber = regexp.MustCompile(`^\d[.,]\d+[eE]\+\d+$`)
-	undress       = strings.NewReplacer(",", "", " ", "", "\u00a0", "", "\u202f", "")
-)
-
-// plainCode undoes what spreadsheets do to ids and codes, such as 12.0 and 1,001, which would then match nothing.
-func plainCode(content string) (string, error) {
-	if !strings.ContainsFunc(content, func(r rune) bool { return r < '0' || r > 'z' }) {
-		return content, nil
-	}
-	if roundedNumber.MatchString(content) {
-		return "", errors.New("a spreadsheet has rounded the id: save the column as text")
-	}
-	if parts := dressedNumber.FindStringSubmatch(content); parts != nil {
-		return undress.Replace(parts[1]), nil
-	}
-	return content, nil
+	return b, l.project.DB.Exec(ctx, fmt.Sprintf("CREATE OR REPLACE TABLE %s_next AS %[1]s", b.table.raw()))
 }
 
 // keep adds the row that parse has read.
-func (b *batch) keep(ctx context.Context) error {
+func (b *batch) keep(ctx context.Context, bucket uint16) error {
 	var changed uint64
+	for i, c := range b.table.columns {
+		if c.kind == happened || c.kind == touched {
+			changed = max(changed, uint64(b.row[i].number.Value))
+		}
+		if status := b.row[i].text; c.statuses != nil && status != "" && !c.statuses.Knows(status) {
+			b.counts(b.table).noteUnknown(status)
+		}
+	}
+	b.appendRow()
+	b.latest = max(b.latest, changed)
+	b.rows++
+	b.counts(b.table).Rows++
+	return b.endRow(ctx, changed, xxh3.Hash(b.content), bucket)
+}
+
+// reject counts a row that cannot be read.
+func (b *batch) reject(place string, reason error) {
+	b.rejected++
+	counts := b.counts(b.table)
+	if counts.Rejected++; counts.Rejected <= rejectionsPerTable {
+		b.summary.Rejections = append(b.summary.Rejections, Rejection{place, reason.Error()})
+	}
+}
+
+// keepUnreadable notes that the origin still has the row which parse has refused, so that it is not taken for gone.
+func (b *batch) keepUnreadable(ctx context.Context, bucket uint16) error {
+	if !b.staged || b.row[0].text == "" {
+		return nil
+	}
+	clear(b.row[1:])
+	b.appendRow()
+	return b.endRow(ctx, 1, 0, bucket)
+}
+
+// appendRow adds b.row to the columns, and leaves in b.content what its digest is made from.
+func (b *batch) appendRow() {
 	b.content = b.content[:0]
 	for i, c := range b.table.columns {
 		parsed := b.row[i]
-		if c.kind == happened || c.kind == touched {
-			changed = max(changed, uint64(parsed.number.Value))
-		}
 		if c.kind == text {
 			b.texts[i].Append(parsed.text)
 			b.content = append(binary.AppendUvarint(b.content, uint64(len(parsed.text))), parsed.text...)
@@ -148,41 +120,44 @@ func (b *batch) keep(ctx context.Context) error {
 			}
 		}
 	}
-	b.changed, b.digests = append(b.changed, changed), append(b.digests, xxh3.Hash(b.content))
-	b.latest = max(b.latest, changed)
-	if b.counts(b.table).Rows++; len(b.digests) < batchRows {
+}
+
+func (b *batch) endRow(ctx context.Context, changed, digest uint64, bucket uint16) error {
+	b.changed, b.digests, b.buckets = append(b.changed, changed), append(b.digests, digest), append(b.buckets, bucket)
+	if len(b.digests) < batchRows {
 		return nil
 	}
 	return b.flush(ctx)
 }
 
-// flush marks as due the ids whose rows differ from their newest version, and only then stores the rows.
+// flush stages the rows. Those of a first load it marks as due, and only then stores.
 func (b *batch) flush(ctx context.Context) error {
 	if len(b.digests) == 0 {
 		return nil
 	}
-	input, names := b.input()
-	newest := fmt.Sprintf("SELECT id, argMax(digest, version) AS content, max(changed) AS at FROM %s WHERE id IN (SELECT id FROM incoming) GROUP BY id", b.table.raw())
-	incoming := "incoming WHERE 1"
+	target, incoming := b.table.raw()+"_next", "incoming"
 	if erased := privacy.ErasedRows(b.table.raw()); b.hasErasures && erased != "" {
-		incoming = "incoming WHERE NOT (" + erased + ")"
+		incoming += " WHERE NOT (" + erased + ")"
 	}
-	insert := fmt.Sprintf("INSERT INTO %s (%s, exported) SELECT %[2]s, %d FROM %s", b.table.raw(), names, b.exported, incoming)
-	if b.live {
-		insert += " AND (id, digest, changed) NOT IN (" + newest + ")"
+	var statements []string
+	if !b.staged {
+		if err := b.record(ctx); err != nil {
+			return err
+		}
+		if target = b.table.raw(); !b.allDue {
+			statements = []string{fmt.Sprintf("INSERT INTO shop_due SELECT '%s', id FROM %s", b.table.name, incoming)}
+		}
 	}
-	statements := []string{
-		fmt.Sprintf("INSERT INTO shop_due SELECT '%s', id FROM %s AND (id, digest) NOT IN (SELECT id, content FROM (%s))", b.table.name, incoming, newest),
-		insert,
-	}
-	if b.allDue {
-		statements = statements[1:]
-	}
+	input, names := b.input()
+	statements = append(statements, fmt.Sprintf(
+		"INSERT INTO %s (%s, exported, load, origin, export_day) SELECT %[2]s, %d, %d, %d, %d FROM %s",
+		target, names, b.exported, b.summary.Number, b.key, int(b.day), incoming))
 	if b.hasErasures && b.table.raw() == schema.OrdersTable {
 		statements = append(statements, privacy.NoteErasedOrders("incoming"))
 	}
 	for _, statement := range statements {
-		if err := b.project.DB.Columnar(ctx, ch.Query{Body: statement, ExternalTable: "incoming", ExternalData: input}); err != nil {
+		query := ch.Query{Body: statement, ExternalTable: "incoming", ExternalData: input}
+		if err := b.project.DB.Columnar(ctx, query); err != nil {
 			return fmt.Errorf("storing %s: %w", b.table.name, err)
 		}
 	}
@@ -191,8 +166,10 @@ func (b *batch) flush(ctx context.Context) error {
 }
 
 func (b *batch) input() (input []proto.InputColumn, names string) {
-	input = []proto.InputColumn{{Name: "changed", Data: &b.changed}, {Name: "digest", Data: &b.digests}}
-	names = "changed, digest"
+	input = []proto.InputColumn{
+		{Name: "changed", Data: &b.changed}, {Name: "digest", Data: &b.digests}, {Name: "bucket", Data: &b.buckets},
+	}
+	names = "changed, digest, bucket"
 	for i, c := range b.table.columns {
 		if !c.kind.stored() {
 			continue

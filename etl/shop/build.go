@@ -21,7 +21,7 @@ type family struct {
 	// stale gives, for a source, SQL for the keys that its due ids, $due, bear on.
 	stale map[string]string
 	// rows is SQL for the merged rows of a business table that the keys in a scope need.
-	rows func(*table, scope) string
+	rows func(store.Shop, *table, scope) string
 }
 
 // everything is the source in shop_due that asks for a full build.
@@ -35,6 +35,7 @@ var sliceSize = 250_000
 type builder struct {
 	*store.Project
 	*family
+	shop store.Shop
 }
 
 func (b builder) build(ctx context.Context, due []string) error {
@@ -144,7 +145,7 @@ func (b builder) replaceMonths(ctx context.Context, name, isStale string) error 
 // fill adds the facts of a scope to the twin tables.
 func (b builder) fill(ctx context.Context, within scope) error {
 	for _, f := range b.facts {
-		sql := expand(f.sql, b.Project, b.family, within)
+		sql := b.expand(f.sql, within)
 		columns, err := b.columnsOf(ctx, sql)
 		if err == nil {
 			err = b.DB.Exec(ctx, fmt.Sprintf("INSERT INTO %s_next (%s) %s", f.table, strings.Join(columns, ", "), sql))

@@ -34,9 +34,25 @@ func takeOver(ctx context.Context, project *store.Project) (context.Context, err
 	return clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": tag}), err
 }
 
+// currentShop describes the shop, after finishing an upgrade or an undo that is under way.
+func currentShop(ctx context.Context, project *store.Project) (store.Shop, error) {
+	shop, err := project.Shop(ctx)
+	unnumbered := len(shop.Loaded) > 0 && !shop.HasTables
+	if err != nil || !unnumbered && shop.Undoing == 0 {
+		return shop, err
+	}
+	if ctx, err = takeOver(ctx, project); err != nil {
+		return shop, err
+	}
+	if unnumbered {
+		return numberFormat1(ctx, project, shop)
+	}
+	return finishUndo(ctx, project, shop)
+}
+
 // derive follows the order events, and builds whatever is due, be it from them or from an interrupted load.
 func derive(ctx context.Context, project *store.Project) error {
-	shop, err := project.Shop(ctx)
+	shop, err := currentShop(ctx, project)
 	if err == nil && shop.FromEvents() {
 		err = copyOrderEvents(ctx, project, shop)
 	}
@@ -61,11 +77,11 @@ func publish(ctx context.Context, project *store.Project, shop store.Shop, due [
 	if err := prepare(ctx, project.DB); err != nil {
 		return err
 	}
-	if len(shop.Loaded) > 0 {
+	if shop.HasTables {
 		families = append(families, actions)
 	}
 	for _, f := range families {
-		if err := (builder{project, f}).build(ctx, due); err != nil {
+		if err := (builder{project, f, shop}).build(ctx, due); err != nil {
 			return err
 		}
 	}
@@ -78,7 +94,10 @@ func publish(ctx context.Context, project *store.Project, shop store.Shop, due [
 // describeFacts notes what reports must know before they write their SQL.
 func describeFacts(ctx context.Context, project *store.Project, shop store.Shop) error {
 	shop.Orphans, shop.EventKinds, shop.Currencies, shop.Unpriced = nil, nil, nil, false
-	err := project.DB.Scan(ctx, "SELECT sumMap(map(toString(source), rows)) FROM orphan_facts", nil, &shop.Orphans)
+	err := project.DB.Scan(ctx, `
+		SELECT sumMap(map(toString(source), rows)), assumeNotNull((
+			SELECT count() FROM merge('^(order|line|payment)_facts$') WHERE unpriced))
+		FROM orphan_facts`, nil, &shop.Orphans, &shop.WithoutAmount)
 	if err == nil && shop.FromEvents() {
 		err = project.DB.Scan(ctx, `
 			SELECT arraySort(groupUniqArray(toString(kind))), arraySort(groupUniqArrayIf(toString(currency), counts)),

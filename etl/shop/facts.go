@@ -18,26 +18,29 @@ type fact struct{ table, sql string }
 // expand fills in the SQL of a fact:
 //
 //	$NAME          the merged rows of a business table, all of them or as family.rows narrows them
+//	${orphans T}   the merged rows of the table T whose order is unknown
 //	${day X}       the local day of the time X
 //	${scope X}     the condition that the key X is being built
 //	${from A X,Y}  A.X AS X, A.Y AS Y
 //
 // and each of the fragments, which may use these in turn.
-func expand(sql string, project *store.Project, f *family, within scope) string {
+func (b builder) expand(sql string, within scope) string {
 	return os.Expand(sql, func(name string) string {
 		verb, argument, _ := strings.Cut(name, " ")
 		switch t := tableNamed(name); {
 		case t != nil:
-			return f.rows(t, within)
+			return b.rows(b.shop, t, within)
+		case verb == "orphans":
+			return tableNamed(argument).mergedByOrder(b.shop, b.expand("$orphaned", within))
 		case verb == "day":
-			return project.LocalDaySQL(argument)
+			return b.LocalDaySQL(argument)
 		case verb == "scope":
 			return within(argument)
 		case verb == "from":
 			alias, columns, _ := strings.Cut(argument, " ")
 			return qualified(alias, strings.Split(columns, ","))
 		}
-		return expand(fragments[name], project, f, within)
+		return b.expand(fragments[name], within)
 	})
 }
 
@@ -57,7 +60,8 @@ var fragments = map[string]string{
 	"dimensions": strings.Join(schema.Dimensions, ", "),
 	"buyer":      "if(buyer_id = '', 0, xxh3(buyer_id)) AS buyer",
 	// Orders are built first, so the other facts can read them.
-	"orders": "(SELECT * FROM order_facts_next WHERE ${scope order_id})",
+	"orders":   "(SELECT * FROM order_facts_next WHERE ${scope order_id})",
+	"orphaned": "${scope order_id} AND order_id NOT IN (SELECT order_id FROM $orders)",
 	"products": `(
 		SELECT k.id AS id, toLowCardinality(k.sku_name) AS sku, toLowCardinality(p.spu_name) AS spu, toLowCardinality(b.tm_name) AS brand,
 			toLowCardinality(c1.name) AS category1, toLowCardinality(c2.name) AS category2, toLowCardinality(c3.name) AS category3

@@ -1,6 +1,10 @@
 package shop
 
-import "slices"
+import (
+	"slices"
+
+	"footfall/store"
+)
 
 var actionTables = []string{"coupon_use", "cart_info", "favor_info", "comment_info", "order_refund_info"}
 
@@ -11,11 +15,11 @@ var actions = &family{
 	tables: []string{"coupon_facts", "action_facts"},
 	keys:   unionOver(actionTables, "SELECT id FROM shop_%s"),
 	stale:  staleActions(),
-	rows: func(t *table, within scope) string {
+	rows: func(shop store.Shop, t *table, within scope) string {
 		if slices.Contains(actionTables, t.name) {
-			return t.merged(within("id"))
+			return t.merged(shop, within("id"))
 		}
-		return t.merged("1")
+		return t.merged(shop, "1")
 	},
 	facts: []fact{
 		{"coupon_facts", `
@@ -33,7 +37,7 @@ var actions = &family{
 					sku_num AS units, cart_price AS amount, order_time AS ended_at FROM $cart_info
 				UNION ALL SELECT 'favourite', id, user_id, sku_id, create_time, '', '', NULL, NULL, cancel_time FROM $favor_info
 				UNION ALL SELECT 'review', id, user_id, sku_id, create_time, order_id, appraise, NULL, NULL, NULL FROM $comment_info
-				UNION ALL SELECT 'refund_request', id, user_id, sku_id, create_time, order_id, refund_reason_type, refund_num, refund_amount, NULL
+				UNION ALL SELECT 'refund_request', id, user_id, sku_id, create_time, order_id, refund_reason_type, refund_num, abs(refund_amount), NULL
 					FROM $order_refund_info
 			) AS a LEFT JOIN $products AS k ON k.id = a.sku_id
 			WHERE a.create_time IS NOT NULL`},

@@ -4,15 +4,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-)
 
-// milestones is SQL for the earliest time at which rows with an order_status and an operate_time show each status.
-func milestones(rows string) (columns []string) {
-	for i, name := range []string{"placed", "paid", "cancelled", "finished", "refund_requested", "refunded"} {
-		columns = append(columns, fmt.Sprintf("minIf(%s.operate_time, %[1]s.order_status = '%d') AS %s", rows, 1001+i, name))
-	}
-	return columns
-}
+	"footfall/store"
+	"footfall/store/schema"
+)
 
 var orderParts = []string{"order_detail", "order_status_log", "order_detail_activity", "order_detail_coupon", "payment_info", "refund_payment"}
 
@@ -23,31 +18,32 @@ var tableOrders = &family{
 	tables: []string{"order_facts", "line_facts", "payment_facts", "orphan_facts"},
 	keys:   "SELECT id FROM shop_order_info",
 	stale:  staleOrders(),
-	rows: func(t *table, within scope) string {
+	rows: func(shop store.Shop, t *table, within scope) string {
 		switch {
 		case t.name == "order_info":
-			return t.merged(within("id"), milestones("v")...)
+			return t.merged(shop, within("id"), ownMilestones())
 		case t.name == "user_info":
-			return t.merged("id IN (SELECT user_id FROM shop_order_info WHERE " + within("id") + ")")
+			return t.merged(shop, "id IN (SELECT user_id FROM shop_order_info WHERE "+within("id")+")")
 		case t.belongsToOrder():
-			return t.mergedByOrder(within)
+			return t.mergedByOrder(shop, within("order_id"))
 		}
-		return t.merged("1")
+		return t.merged(shop, "1")
 	},
 	facts: append([]fact{
 		{"order_facts", `
 			SELECT assumeNotNull(coalesce(i.create_time, l.placed)) AS time, ${day time} AS day, i.id AS order_id,
 				i.user_id AS buyer_id, $buyer, i.order_status AS status, i.payment_way AS payment_way,
 				if(p.name != '', p.name, i.province_id) AS province, p.area_code AS region, ${from u gender,user_level},
-				ifNull(i.total_amount, 0) AS amount,
+				ifNull(i.total_amount, 0) AS amount, i.total_amount IS NULL AS unpriced,
 				ifNull(i.activity_reduce_amount, 0) + ifNull(i.coupon_reduce_amount, 0) AS discount,
 				ifNull(i.original_total_amount, amount + discount) AS original_amount,
-				coalesce(l.paid, i.paid) AS paid_at, coalesce(l.cancelled, i.cancelled) AS cancelled_at,
+				coalesce(l.paid, c.earliest, i.paid) AS paid_at, coalesce(l.cancelled, i.cancelled) AS cancelled_at,
 				coalesce(l.finished, i.finished) AS finished_at, coalesce(l.refund_requested, i.refund_requested) AS refund_requested_at,
 				coalesce(l.refunded, i.refunded) AS refunded_at, i.expire_time AS expires_at, c.earliest AS callback_at
 			FROM $order_info AS i
-			LEFT JOIN (SELECT order_id, ` + strings.Join(milestones("s"), ", ") + ` FROM $order_status_log AS s GROUP BY order_id) AS l ON l.order_id = i.id
-			LEFT JOIN (SELECT order_id, min(callback_time) AS earliest FROM $payment_info GROUP BY order_id) AS c ON c.order_id = i.id
+			LEFT JOIN (SELECT order_id, ` + loggedMilestones() + ` FROM $order_status_log AS s GROUP BY order_id) AS l ON l.order_id = i.id
+			LEFT JOIN (SELECT order_id, min(callback_time) AS earliest FROM $payment_info
+				WHERE ` + notFailed("payment_status") + ` GROUP BY order_id) AS c ON c.order_id = i.id
 			LEFT JOIN $base_province AS p ON p.id = i.province_id
 			LEFT JOIN $user_info AS u ON u.id = i.user_id
 			WHERE coalesce(i.create_time, l.placed) IS NOT NULL`},
@@ -58,6 +54,7 @@ var tableOrders = &family{
 				ifNull(d.sku_num, 1) AS units,
 				ifNull(d.split_activity_amount, 0) AS activity_discount, ifNull(d.split_coupon_amount, 0) AS coupon_discount,
 				coalesce(d.split_total_amount, d.listed - activity_discount - coupon_discount, 0) AS amount,
+				d.split_total_amount IS NULL AND d.listed IS NULL AS unpriced,
 				ifNull(d.listed, amount + activity_discount + coupon_discount) AS original_amount,
 				ifNull(o.callback_at, toDateTime64(0, 3, 'UTC')) AS paid_time, if(o.callback_at IS NULL, toDate(0), ${day paid_time}) AS paid_day
 			FROM ` + withFirsts(`
@@ -81,12 +78,13 @@ var tableOrders = &family{
 		{"payment_facts", `
 			SELECT assumeNotNull(coalesce(p.callback_time, p.create_time)) AS time, ${day time} AS day, $context,
 				if(o.buyer_id != '', o.buyer_id, p.user_id) AS buyer_id, $buyer, ${from p kind,id,order_id,payment_type,payment_status,sku_id},
-				if(k.sku_name != '', k.sku_name, p.sku_id) AS sku, p.callback_time IS NOT NULL AS closed, p.create_time AS created_at,
-				ifNull(p.total_amount, 0) AS amount
+				if(k.sku_name != '', k.sku_name, p.sku_id) AS sku, p.create_time AS created_at,
+				p.callback_time IS NOT NULL AND ` + notFailed("p.payment_status") + ` AS closed,
+				ifNull(p.total_amount, 0) AS amount, p.total_amount IS NULL AS unpriced
 			FROM (
 				SELECT 'payment' AS kind, id, order_id, user_id, '' AS sku_id, payment_type, payment_status, total_amount, create_time, callback_time FROM $payment_info
 				UNION ALL
-				SELECT 'refund', id, order_id, '', sku_id, payment_type, refund_status, total_amount, create_time, callback_time FROM $refund_payment
+				SELECT 'refund', id, order_id, '', sku_id, payment_type, refund_status, abs(total_amount), create_time, callback_time FROM $refund_payment
 			) AS p
 			LEFT JOIN $orders AS o ON o.order_id = p.order_id
 			LEFT JOIN $sku_info AS k ON k.id = p.sku_id
@@ -94,20 +92,23 @@ var tableOrders = &family{
 	}, orphans()),
 }
 
+// notFailed is the condition that a status does not deny that money moved. An unknown one leaves it to the callback.
+func notFailed(status string) string {
+	return schema.MoneyStatuses.SQL(status, "''") + " != '" + schema.MoneyNotMoved + "'"
+}
+
 func (t *table) belongsToOrder() bool { return slices.Contains(orderParts, t.name) }
 
 // orphans counts the rows whose order is unknown, and the orders that no version gives a time.
 func orphans() fact {
-	parts := []string{"SELECT 'order_info' AS source, id, id AS order_id FROM shop_order_info WHERE ${scope id}"}
+	parts := []string{`
+		SELECT 'order_info' AS source, id, id AS order_id FROM shop_order_info WHERE ${scope id} AND digest != 0`}
 	for _, name := range orderParts {
-		// Only a row with an unknown order in some version can be an orphan, which spares merging the others.
-		parts = append(parts, fmt.Sprintf(`
-			SELECT '%s', id, argMaxIf(v.order_id, version, v.order_id != '') FROM shop_%[1]s AS v
-			WHERE id IN (SELECT id FROM shop_%[1]s WHERE ${scope order_id} AND order_id NOT IN (SELECT order_id FROM $orders)) GROUP BY id`, name))
+		parts = append(parts, fmt.Sprintf("SELECT '%s', id, order_id FROM ${orphans %[1]s}", name))
 	}
 	return fact{"orphan_facts", `
 		SELECT source, order_id, uniqExact(id) AS rows FROM (` + strings.Join(parts, " UNION ALL ") + `)
-		WHERE ${scope order_id} AND order_id NOT IN (SELECT order_id FROM $orders) GROUP BY source, order_id`}
+		WHERE $orphaned GROUP BY source, order_id`}
 }
 
 // staleOrders gives, for each business table, SQL for the orders that its due rows bear on.

@@ -24,11 +24,11 @@ type file struct {
 func openFile(e export, options Options) (*file, error) {
 	opened, err := input.Open(e.path, input.Options{Encoding: options.Encoding})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", e.path, err)
+		return nil, fmt.Errorf("%s: %w", e.name, err)
 	}
 	f := &file{File: opened, firstLine: 1}
 	if err := f.findLayout(e.table); err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", e.path, err), f.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", e.name, err), f.Close())
 	}
 	return f, nil
 }

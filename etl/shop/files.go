@@ -15,13 +15,15 @@ import (
 )
 
 func (l *loader) readFolder(ctx context.Context, source string) error {
-	exports, ignored, err := findExports(source)
+	exports, ignored, err := findExports(source, l.options.Name)
 	if l.summary.Ignored = ignored; err != nil {
 		return err
 	}
 	// Every header is checked before the first row is stored.
 	var layouts []layout
-	for _, e := range exports {
+	for i, e := range exports {
+		exports[i].day = cmp.Or(e.day, l.options.Day, dayOfPath(filepath.Base(l.source)))
+		l.undated = l.undated || exports[i].day == 0
 		f, err := openFile(e, l.options)
 		if err != nil {
 			return err
@@ -38,14 +40,14 @@ func (l *loader) readFolder(ctx context.Context, source string) error {
 	for _, e := range exports {
 		// An export that names no day is as new as its latest order.
 		exported := latestOrder
-		if day := cmp.Or(e.day, l.options.Day, dayOfPath(filepath.Base(source))); day > 0 {
-			exported = uint64((day + 1).Start(l.project.Location).UnixMilli()) - 1
+		if e.day > 0 {
+			exported = uint64((e.day + 1).Start(l.project.Location).UnixMilli()) - 1
 		} else if e.table == tables[0] {
 			exported = 0
 		}
 		latest, err := l.readChangedFile(ctx, e, exported)
 		if err != nil {
-			return fmt.Errorf("%s: %w", e.path, err)
+			return fmt.Errorf("%s: %w", e.name, err)
 		}
 		if e.table == tables[0] {
 			latestOrder = max(latestOrder, latest)
@@ -62,29 +64,53 @@ type fileRead struct {
 
 // readChangedFile passes over a file that has not changed. It returns the latest time at which a row of it did.
 func (l *loader) readChangedFile(ctx context.Context, e export, exported uint64) (uint64, error) {
-	path, err := filepath.Abs(e.path)
+	content, err := hashFile(e.path)
 	if err != nil {
 		return 0, err
 	}
-	content, err := hashFile(path)
-	if err != nil {
-		return 0, err
-	}
+	path := cmp.Or(l.options.Name, sourceName(e.path))
+	from := origin{key: xxh3.HashString(fmt.Sprint(path, " ", int(e.day))), day: e.day, exported: exported}
 	var before fileRead
-	if err := l.project.ReadShopNote(ctx, "file "+path, &before); err != nil {
+	if err := l.project.ReadShopNote(ctx, noteOf(from.key), &before); err != nil {
 		return 0, err
 	}
-	fingerprint := fmt.Sprint(content, exported, l.project.Timezone, l.options.Encoding, l.options.DateOrder, l.options.Decimal)
-	if before.Fingerprint == fingerprint && !l.options.Full {
+	o := l.options
+	fingerprint := fmt.Sprint(content, exported, l.project.Timezone, o.Encoding, o.DateOrder, o.Decimal)
+	if before.Fingerprint == fingerprint && !o.Full {
 		l.counts(e.table).Unchanged++
 		return before.Latest, nil
 	}
-	rejected := l.counts(e.table).Rejected
-	latest, err := l.readFile(ctx, e, exported)
-	if err != nil || l.counts(e.table).Rejected > rejected {
-		return latest, err
+	b, err := l.readFile(ctx, e, from)
+	if err != nil {
+		return 0, err
 	}
-	return latest, l.project.WriteShopNote(ctx, "file "+path, fileRead{fingerprint, latest})
+	corrects, err := b.correctsWithoutDay(ctx, path, fingerprint)
+	if err == nil {
+		err = b.finish(ctx, comparison{covered: fmt.Sprint("origin = ", from.key), corrects: corrects})
+	}
+	if b.rejected > 0 {
+		fingerprint = ""
+	}
+	if err != nil || fingerprint == before.Fingerprint {
+		return b.latest, err
+	}
+	return b.latest, l.project.WriteShopNote(ctx, noteOf(from.key), fileRead{fingerprint, b.latest})
+}
+
+// correctsWithoutDay reports whether a file that names no day is an earlier export over again: it lies at the same
+// path, or ends on the same day.
+func (b *batch) correctsWithoutDay(ctx context.Context, path, fingerprint string) (bool, error) {
+	if b.day != 0 || !b.staged {
+		return false, nil
+	}
+	var inFormat1 fileRead
+	if err := b.project.ReadShopNote(ctx, "file "+path, &inFormat1); err != nil {
+		return false, err
+	}
+	if b.origins[b.key] != nil || inFormat1.Fingerprint != "" && inFormat1.Fingerprint != fingerprint {
+		return true, nil
+	}
+	return b.isOfStoredDay(ctx)
 }
 
 func hashFile(path string) (uint64, error) {
@@ -98,13 +124,16 @@ func hashFile(path string) (uint64, error) {
 	return hash.Sum64(), err
 }
 
-func (l *loader) readFile(ctx context.Context, e export, exported uint64) (uint64, error) {
+func (l *loader) readFile(ctx context.Context, e export, from origin) (*batch, error) {
 	f, err := openFile(e, l.options)
 	if err != nil {
-		return 0, err
+		return nil, err
 	}
 	defer f.Close()
-	b := l.newBatch(f.layout, exported)
+	b, err := l.newBatch(ctx, f.layout, from)
+	if err != nil {
+		return nil, err
+	}
 	b.times.Epoch, b.times.Order, b.numbers.Mark = f.Epoch, l.options.DateOrder, l.options.Decimal
 	if !f.Epoch.IsZero() || f.header == nil { // workbooks and Sqoop store numbers in one way only
 		b.numbers.Mark = cmp.Or(b.numbers.Mark, value.Point)
@@ -122,15 +151,12 @@ func (l *loader) readFile(ctx context.Context, e export, exported uint64) (uint6
 		case isAmbiguous(problem):
 			return fmt.Errorf("line %d: %w", line, problem)
 		case problem != nil:
-			l.reject(e.table, fmt.Sprintf("%s:%d", e.path, line), problem)
+			b.reject(fmt.Sprintf("%s:%d", e.name, line), problem)
 			return nil
 		}
-		return b.keep(ctx)
+		return b.keep(ctx, 0)
 	})
-	if err != nil {
-		return 0, err
-	}
-	return b.latest, b.flush(ctx)
+	return b, err
 }
 
 func isAmbiguous(err error) bool {

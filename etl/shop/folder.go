@@ -17,8 +17,9 @@ import (
 
 // export is a file with rows of one table.
 type export struct {
-	path  string
-	table *table
+	// name is the path, or what the user calls a file that lies elsewhere.
+	path, name string
+	table      *table
 	// day is 0 if the path names none.
 	day calendar.Day
 }
@@ -27,7 +28,10 @@ var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D
 
 // findExports lists a folder's files, table by table, and whatever in it is named after no table.
 // The source may also be a single file, or the folder of a single table.
-func findExports(source string) (exports []export, ignored []string, err error) {
+func findExports(source, name string) (exports []export, ignored []string, err error) {
+	if t := tableOf(name); t != nil {
+		return []export{{path: source, name: name, table: t}}, nil, nil
+	}
 	info, err := os.Stat(source)
 	if err != nil {
 		return nil, nil, err
@@ -58,7 +62,8 @@ func findExports(source string) (exports []export, ignored []string, err error) 
 		return cmp.Compare(slices.Index(tables, a.table), slices.Index(tables, b.table))
 	})
 	if len(exports) == 0 {
-		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, such as order_info.csv or ods_order_detail/", source)
+		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, "+
+			"such as order_info.csv or ods_order_detail/", source)
 	}
 	return exports, ignored, err
 }
@@ -86,7 +91,8 @@ func exportsUnder(entry string) (exports []export, err error) {
 			err = errors.New(path + " is not a regular file")
 		}
 		if err == nil && info.Size() > 0 { // Sqoop leaves an empty file for a day without changes
-			exports = append(exports, export{path: path, table: t, day: dayOfPath(strings.TrimPrefix(path, filepath.Dir(filepath.Clean(entry))))})
+			day := dayOfPath(strings.TrimPrefix(path, filepath.Dir(filepath.Clean(entry))))
+			exports = append(exports, export{path: path, name: path, table: t, day: day})
 		}
 		return err
 	})

@@ -3,10 +3,8 @@
 package shop_test
 
 import (
-	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -40,26 +38,63 @@ func TestMySQLIsReadIncrementally(t *testing.T) {
 		return names
 	}
 	before := parts()
-	assert.Equal(t, 1, load(), "only the table without times is read again")
+	assert.Zero(t, load())
 	assert.Equal(t, before, parts())
 
-	ago := func(d time.Duration) string { return time.Now().Add(-d).In(p.Location).Format(time.DateTime) }
-	server.Run(fmt.Sprintf(`
-		UPDATE order_info SET final_amount = 2, operate_time = '%s' WHERE id = 1;
-		UPDATE order_info SET final_amount = 50, operate_time = '%s' WHERE id = 2;
-		UPDATE base_province SET name = 'Capital'`, ago(30*time.Minute), ago(3*time.Hour)))
-	assert.Equal(t, 2, load())
-	assert.Equal(t, []string{"Capital,7.00"}, rows(t, p, "orders by=province", "province,amount"))
-	server.Run("UPDATE base_province SET name = '北京'")
-	_, err := shop.Load(t.Context(), p, server.Address, shop.Options{Full: true})
-	require.NoError(t, err)
-	assert.Equal(t, []string{"北京,52.00"}, rows(t, p, "orders by=province", "province,amount"))
+	// A new row with an old time, a change without a new time, and a time that is moved back.
+	server.Run(`
+		INSERT INTO order_info VALUES (900, 7, '2021-01-01 10:00:00', NULL, 1, 'z');
+		UPDATE order_info SET final_amount = 50, create_time = '2025-02-01 10:00:00' WHERE id = 2;
+		UPDATE base_province SET name = 'Capital'`)
+	assert.Equal(t, 4, load())
+	const byMonth = "period,province,amount"
+	corrected := []string{"2021-01-01,Capital,7.00", "2025-02-01,Capital,50.00", "2025-03-01,Capital,1.50"}
+	assert.Equal(t, corrected, rows(t, p, "orders interval=month by=province", byMonth))
+
+	server.Run("UPDATE order_info SET province_id = NULL, consignee = 'w' WHERE id = 900")
+	assert.Equal(t, 1, load(), "only that row's bucket is read")
+	assert.Equal(t, []string{"Capital,51.50", ",7.00"}, rows(t, p, "orders by=province", "province,amount"))
+	unload(t, p, 3)
+	assert.Equal(t, corrected, rows(t, p, "orders interval=month by=province", byMonth))
+	unload(t, p, 1)
+	assert.Equal(t, []string{"58.50,1.50"}, rows(t, p, "orders", "amount,paid_amount"), "load 2 read these rows too")
+
+	server.Run("DELETE FROM order_info WHERE id = 1; UPDATE order_info SET create_time = '1900-01-01' WHERE id = 2")
+	for range 2 {
+		summary, err := shop.Load(t.Context(), p, server.Address, shop.Options{})
+		require.NoError(t, err)
+		require.NoError(t, summary.Failure())
+		assert.Equal(t, []int{1, 1}, []int{summary.Tables[0].Gone, summary.Tables[0].Rejected})
+	}
+	assert.Equal(t, []string{"58.50"}, rows(t, p, "orders", "amount"))
 
 	server.Run("ALTER TABLE payment_info DROP COLUMN order_id")
-	_, err = shop.Load(t.Context(), p, server.Address, shop.Options{})
+	_, err := shop.Load(t.Context(), p, server.Address, shop.Options{})
 	require.ErrorContains(t, err, "table payment_info has no column order_id")
 	assert.NotContains(t, err.Error(), "s3cr")
 	_, err = shop.Load(t.Context(), p, strings.Replace(server.Address, "#", "", 1), shop.Options{})
 	require.ErrorContains(t, err, "Access denied")
 	assert.NotContains(t, err.Error(), "s3cr")
+}
+
+func TestMySQLIDsMayBeBinary(t *testing.T) {
+	server, p := mysqltest.Start(t), storetest.Project(t, "UTC")
+	server.Run(`
+		CREATE TABLE order_info (id BINARY(16), user_id VARBINARY(20), total_amount INT, create_time DATE);
+		CREATE TABLE payment_info (id INT, order_id BINARY(16), total_amount INT, callback_time DATE);
+		INSERT INTO order_info VALUES (UNHEX('20ff1e2a9c3b4d5e8f60718293a4b500'), 'ann', 5, '2025-03-01');
+		INSERT INTO payment_info SELECT 1, id, 5, create_time FROM order_info`)
+	shoptest.Load(t, p, server.Address)
+	server.Run("UPDATE order_info SET total_amount = 6")
+	shoptest.Load(t, p, server.Address)
+	const columns = "order,buyer,amount,paid_amount"
+	want := []string{"20ff1e2a-9c3b-4d5e-8f60-718293a4b500,ann,6.00,5.00"}
+	assert.Equal(t, want, rows(t, p, "orders by=order,buyer", columns))
+
+	shoptest.Load(t, p, shoptest.Folder(t, shoptest.Files{
+		"order_info.csv": "id,total_amount,create_time\n20ff1e2a-9c3b-4d5e-8f60-718293a4b500,9,2025-03-01\n",
+	}))
+	_, err := shop.Load(t.Context(), p, server.Address, shop.Options{Full: true})
+	require.NoError(t, err)
+	assert.Equal(t, want, rows(t, p, "orders by=order,buyer", columns), "a full load replaces what a file said")
 }

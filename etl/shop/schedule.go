@@ -3,8 +3,10 @@ package shop
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"sync"
 	"time"
 
@@ -42,7 +44,7 @@ func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
 				case <-ctx.Done():
 					return
 				case <-time.After(time.Until(next)):
-					loadAndLog(ctx, open, name, shop.Source)
+					loadAndLog(ctx, open, name, shop.Source, schedule)
 				}
 			}
 		})
@@ -56,11 +58,15 @@ func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
 }
 
 // loadAndLog opens the project anew, since a restore may have moved it to another database.
-func loadAndLog(ctx context.Context, open Opener, name, source string) {
+func loadAndLog(ctx context.Context, open Opener, name, source string, schedule cron.Schedule) {
 	var summary Summary
 	project, err := open(ctx, name)
 	if err == nil {
 		summary, err = Load(ctx, project, source, Options{})
+		if err = cmp.Or(err, summary.Failure()); err != nil && ctx.Err() == nil {
+			retry := schedule.Next(time.Now().In(project.Location))
+			err = errors.Join(err, noteFailure(ctx, project, sourceName(source), err, retry))
+		}
 	}
 	for _, rejection := range summary.Rejections {
 		slog.Warn("shop row rejected", "project", name, "place", rejection.Place, "reason", rejection.Reason)
@@ -70,4 +76,20 @@ func loadAndLog(ctx context.Context, open Opener, name, source string) {
 	} else if rows+rejected > 0 {
 		slog.Info("shop loaded", "project", name, "rows", rows, "rejected", rejected)
 	}
+}
+
+// noteFailure lets the reports say that their figures are falling behind. The next sound load takes the note away.
+func noteFailure(ctx context.Context, project *store.Project, source string, cause error, retry time.Time) error {
+	return locked(ctx, project, func(ctx context.Context) error {
+		shop, err := project.Shop(ctx)
+		if err != nil {
+			return err
+		}
+		failing := map[string]store.ShopFailure{}
+		maps.Copy(failing, shop.Failing(time.Now()))
+		since := cmp.Or(failing[source].Since, time.Now())
+		failing[source] = store.ShopFailure{Since: since, Cause: cause.Error(), Retry: retry}
+		shop.Failures = failing
+		return project.SaveShop(ctx, shop)
+	})
 }

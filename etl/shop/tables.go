@@ -1,14 +1,16 @@
 // Package shop loads a shop's business tables from folders and from MySQL, and builds the facts that the
 // commerce reports read, from those tables or else from order events.
 //
-// Every version of a row is kept, and versions are merged when facts are built, so neither the order nor
-// the repetition of loads can change a figure.
+// Every reading of a row is kept with the number of its load. Which readings replace others, and how the rest merge,
+// is decided when facts are built, so any load can be undone.
 package shop
 
 import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"footfall/store/schema"
 )
 
 // kind says how a column is read and whether it is kept.
@@ -25,11 +27,8 @@ const (
 	planned
 	// touched dates a version like happened, but is not kept, so that a change to it alone rebuilds nothing.
 	touched
-	// watched is a time that only tells MySQL which rows to send again.
-	watched
 )
 
-func (k kind) isTime() bool { return k >= happened }
 func (k kind) stored() bool { return k >= text && k <= planned }
 
 type column struct {
@@ -38,6 +37,13 @@ type column struct {
 	required    bool
 	// code marks text that other rows or the reports refer to.
 	code bool
+	// statuses, if set, are the values whose meaning is known.
+	statuses *schema.Statuses
+}
+
+var statusColumns = map[string]*schema.Statuses{
+	"order_status": &schema.OrderStages, "payment_status": &schema.MoneyStatuses,
+	"refund_status": &schema.MoneyStatuses,
 }
 
 var codeName = regexp.MustCompile(`(^id|_id|_status|_code|appraise)$`)
@@ -50,13 +56,18 @@ type table struct {
 
 // describe reads columns written as name[/alias][:kind][!], where ! marks one that a source must have.
 func describe(name, columns string) *table {
-	kinds := map[string]kind{"": ignored, "text": text, "number": number, "happened": happened, "planned": planned, "touched": touched, "watched": watched}
+	kinds := map[string]kind{
+		"": ignored, "text": text, "number": number, "happened": happened, "planned": planned, "touched": touched,
+	}
 	t := &table{name: name}
 	for spec := range strings.FieldsSeq("id:text! " + columns) {
 		spec, required := strings.CutSuffix(spec, "!")
 		names, kindName, _ := strings.Cut(spec, ":")
 		name, alias, _ := strings.Cut(names, "/")
-		t.columns = append(t.columns, column{name: name, alias: alias, kind: kinds[kindName], required: required, code: codeName.MatchString(name)})
+		t.columns = append(t.columns, column{
+			name: name, alias: alias, kind: kinds[kindName], required: required, code: codeName.MatchString(name),
+			statuses: statusColumns[name],
+		})
 	}
 	return t
 }
@@ -89,19 +100,20 @@ var tables = []*table{
 	describe("favor_info", `user_id:text sku_id:text spu_id is_cancel create_time:happened! cancel_time:happened`),
 	describe("user_info", `login_name nick_name name phone_num email user_level:text birthday gender:text
 		create_time:touched operate_time:touched`),
-	describe("sku_info", `spu_id:text price sku_name:text sku_desc weight tm_id:text category3_id:text is_sale create_time:touched`),
+	describe("sku_info", `spu_id:text price sku_name:text sku_desc weight tm_id:text category3_id:text
+		is_sale create_time:touched`),
 	describe("spu_info", `spu_name:text category3_id:text tm_id:text`),
 	describe("base_trademark", `tm_name:text!`),
 	describe("base_category1", `name:text!`),
 	describe("base_category2", `name:text! category1_id:text`),
 	describe("base_category3", `name:text! category2_id:text`),
 	describe("base_province", `name:text! region_id area_code:text iso_code iso_3166_2`),
-	describe("activity_info", `activity_name:text activity_type start_time:watched end_time:watched create_time:touched`),
+	describe("activity_info", `activity_name:text activity_type start_time end_time create_time:touched`),
 	describe("activity_rule", `activity_id:text activity_type condition_amount condition_num benefit_amount
 		benefit_discount benefit_level`),
 	describe("coupon_info", `coupon_name:text coupon_type condition_amount condition_num activity_id benefit_amount
-		benefit_discount create_time:touched range_type limit_num taken_count start_time:watched end_time:watched
-		operate_time:touched expire_time:watched`),
+		benefit_discount create_time:touched range_type limit_num taken_count start_time end_time
+		operate_time:touched expire_time`),
 }
 
 func tableNamed(name string) *table {
@@ -111,7 +123,7 @@ func tableNamed(name string) *table {
 	return nil
 }
 
-// raw names the ClickHouse table that holds the versions of the rows.
+// raw names the ClickHouse table that holds the readings of the rows.
 func (t *table) raw() string { return "shop_" + t.name }
 
 // stored lists the columns that are kept, after the id.

@@ -30,7 +30,9 @@ func queryExtent(ctx context.Context, project *store.Project) (Extent, error) {
 	var extent Extent
 	err := project.DB.Each(ctx, `
 		SELECT 'events', min(day), max(day), assumeNotNull((SELECT count() FROM known_users)) FROM events
-		UNION ALL SELECT 'orders', min(day), max(day), toUInt64(0) FROM order_facts`, nil, func(row clickhouse.Row) error {
+		UNION ALL SELECT 'orders', min(day), max(day), toUInt64(0) FROM order_facts
+		UNION ALL SELECT 'payments', min(day), max(day), toUInt64(0) FROM payment_facts
+	`, nil, func(row clickhouse.Row) error {
 		var source string
 		var first, last time.Time
 		var knownUsers uint64

@@ -85,14 +85,18 @@ func (p *Plan) Rows(s *Source) string {
 
 // SKUNames is SQL for the id and the latest name of each SKU.
 func SKUNames(shop store.Shop) string {
-	sold := "SELECT toString(sku_id) AS id, toString(sku) AS text, toUInt128(0) AS version FROM line_facts GROUP BY sku_id, sku"
+	sold := `SELECT toString(sku_id) AS id, toString(sku) AS text, toUInt128(0) AS version
+		FROM line_facts GROUP BY sku_id, sku`
 	if shop.Has("sku_info.sku_name") {
-		sold += " UNION ALL SELECT id, sku_name, version + 1 FROM shop_sku_info WHERE sku_name != ''"
+		sold += " UNION ALL SELECT id, sku_name, version + 1 FROM " + shop.Readings("shop_sku_info", "1") +
+			" WHERE sku_name != '' AND NOT replaced"
 	}
 	return "SELECT id, argMax(text, (version, text)) AS name FROM (" + sold + ") GROUP BY id"
 }
 
 // ProvinceNames is SQL for the code and the name of each province of the business tables.
-const ProvinceNames = `
-	SELECT argMaxIf(area_code, version, area_code != '') AS code, argMaxIf(name, version, name != '') AS province
-	FROM shop_base_province GROUP BY id HAVING code != '' ORDER BY id`
+func ProvinceNames(shop store.Shop) string {
+	return `
+		SELECT argMaxIf(area_code, version, area_code != '') AS code, argMaxIf(name, version, name != '') AS province
+		FROM ` + shop.Readings("shop_base_province", "1") + " WHERE NOT replaced GROUP BY id HAVING code != '' ORDER BY id"
+}

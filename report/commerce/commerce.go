@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"footfall/query"
 	"footfall/query/plan"
@@ -20,7 +21,12 @@ const (
 	OrphanNote  = "Rows of %s that belong to no known order: %d."
 )
 
-const unpricedNote = "No order has a value, so amounts are unknown. Send a property called value, or load the file with --map value=COLUMN."
+const (
+	unpricedNote = "No order has a value, so amounts are unknown. Send a property called value, " +
+		"or choose the column with the value when you load the file."
+	withoutAmountNote = "Some orders, lines or payments have no amount. They are counted, but left out of sums and averages."
+	failingNote       = "The scheduled load of the shop is failing, so these figures may be out of date. The Data page says why."
+)
 
 // What a project that takes its orders from events is told in place of MissingNote.
 var eventNotes = map[string]string{
@@ -38,6 +44,8 @@ type shopQuery struct {
 	missing  []string
 	// orphansOf names the tables whose orphans bear on the answer.
 	orphansOf []string
+	// addsUnpriced says that the answer adds up amounts, of which some may be unknown.
+	addsUnpriced bool
 }
 
 type runner func(context.Context, *shopQuery) (*report.Table, error)
@@ -92,12 +100,15 @@ func (q *shopQuery) holds(need string) bool {
 	return q.shop.Has(need)
 }
 
-// amountSQL is an order's amount, which is null where no order has one.
+// knownAmount is a fact's amount, or null.
+const knownAmount = "if(unpriced, NULL, amount)"
+
+// amountSQL is an order's amount, which is null where it has none.
 func (q *shopQuery) amountSQL() string {
-	if q.has(orderAmount.needs...) {
+	if q.has(orderAmount.needs...) && q.shop.WithoutAmount == 0 {
 		return "amount"
 	}
-	return "nullIf(amount, 0)"
+	return knownAmount
 }
 
 func (q *shopQuery) explain(meta *report.Meta) {
@@ -112,6 +123,14 @@ func (q *shopQuery) explain(meta *report.Meta) {
 		if meta.Extra["missing"] = q.missing; !slices.Contains(meta.Notes, note) {
 			meta.Notes = append(meta.Notes, note)
 		}
+	}
+	if q.shop.WithoutAmount > 0 && !q.shop.Unpriced {
+		if meta.Extra["without_amount"] = q.shop.WithoutAmount; q.addsUnpriced {
+			meta.Notes = append(meta.Notes, withoutAmountNote)
+		}
+	}
+	if len(q.shop.Failing(time.Now())) > 0 {
+		meta.Notes = append(meta.Notes, failingNote)
 	}
 	for _, name := range slices.Sorted(maps.Keys(q.shop.Orphans)) {
 		if meta.Extra["orphans"] = q.shop.Orphans; slices.Contains(q.orphansOf, name) {

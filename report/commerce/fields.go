@@ -6,6 +6,7 @@ import (
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
+	"footfall/store/schema"
 )
 
 func textField(name, label string) query.Field {
@@ -24,6 +25,10 @@ var (
 	couponIDField = textField("coupon_id", "Coupon id")
 	activityField = textField("activity", "Activity")
 	ruleField     = textField("rule", "Rule")
+	// pricedField describes the fact itself, be it an order, a line or a payment.
+	pricedField = query.Field{
+		Name: "has_amount", Label: "Has an amount", Type: query.Text, Source: "if(unpriced, 'no', 'yes')",
+	}
 	provinceField = textField("province", "Province")
 )
 
@@ -31,11 +36,9 @@ var (
 var orderFields = plan.FieldSet{Source: plan.Orders, Properties: true, Segments: true,
 	Listed: slices.Concat(query.Fields{
 		provinceField, statusField,
-		{Name: "stage", Label: "Stage", Type: query.Text,
-			Source: `transform(status, ['1001', '1002', '1003', '1004', '1005', '1006'],
-		['placed', 'paid', 'cancelled', 'finished', 'refund_requested', 'refunded'], status)`},
+		{Name: "stage", Label: "Stage", Type: query.Text, Source: schema.OrderStages.SQL("status", "status")},
 		textField("payment_way", "Payment method"), textField("gender", "Gender"), textField("user_level", "User level"),
-		currencyField, buyerField, orderField,
+		currencyField, buyerField, orderField, pricedField,
 	}, query.EventFields.Dimensions())}
 
 // productFields differ between the lines of one order.
@@ -54,7 +57,8 @@ var (
 // productFieldsInUse names the fields of the breakdown and the filters that differ within an order.
 func (q *shopQuery) productFieldsInUse() (names []string) {
 	for _, field := range q.Plan.Fields() {
-		if (field.IsProperty() || slices.Contains(productFields, field)) && !slices.Contains(names, field.Name) {
+		differs := field.IsProperty() || field == pricedField || slices.Contains(productFields, field)
+		if differs && !slices.Contains(names, field.Name) {
 			names = append(names, field.Name)
 		}
 	}

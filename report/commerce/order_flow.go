@@ -9,6 +9,7 @@ import (
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
+	"footfall/store/schema"
 )
 
 // OrderFlow lists each order's milestones.
@@ -39,18 +40,22 @@ const daysToReturn = 7
 
 // milestonesSQL names each milestone as it is known at the end of the range, and expired for an order that ran out
 // unpaid. An order whose status or later milestones show that it was paid has not expired, even if the time of payment
-// is unknown.
+// is unknown. Nor has one whose status cannot be read.
 func (q *shopQuery) milestonesSQL() string {
 	named := []string{"time AS placed"}
 	for _, milestone := range Milestones[1:] {
 		named = append(named, q.knownSQL(milestone.Name+"_at")+" AS "+milestone.Name)
 	}
 	return "WITH " + strings.Join(named, ", ") + fmt.Sprintf(`,
+		%s AS known_stage,
 		paid IS NOT NULL OR ifNull(%s IS NOT NULL, 0)
-			OR paid_at IS NULL AND (status IN ('1002', '1004', '1005', '1006')
+			OR paid_at IS NULL AND (known_stage IN ('paid', 'finished', 'refund_requested', 'refunded')
 				OR coalesce(finished, refund_requested, refunded) IS NOT NULL) AS was_paid,
-		if(was_paid OR cancelled IS NOT NULL OR expires_at > fromUnixTimestamp64Milli(%d, 'UTC'), NULL, %s) AS expired`,
-		q.knownSQL("callback_at"), q.Plan.Now.UnixMilli(), q.knownSQL("expires_at"))
+		if(was_paid OR cancelled IS NOT NULL OR known_stage = '' AND status != ''
+			OR cancelled_at IS NULL AND known_stage = 'cancelled'
+			OR expires_at > fromUnixTimestamp64Milli(%d, 'UTC'), NULL, %s) AS expired`,
+		schema.OrderStages.SQL("status", "''"), q.knownSQL("callback_at"), q.Plan.Now.UnixMilli(),
+		q.knownSQL("expires_at"))
 }
 
 func orderFlow(ctx context.Context, q *shopQuery) (*report.Table, error) {

@@ -28,7 +28,7 @@ func field(name, label string, kind query.Type, sql string) query.Field {
 
 // Listings gives the kinds of fact that the rows report offers.
 func Listings() (all []rows.Listing) {
-	amount, units := field("amount", "Amount", query.Money, "amount"), field("units", "Units", query.Number, "units")
+	amount, units := field("amount", "Amount", query.Money, knownAmount), field("units", "Units", query.Number, "units")
 	payment := query.Fields{
 		orderField, buyerField, provinceField, textField("payment_type", "Payment method"),
 		field("status", "Status", query.Text, "payment_status"),
@@ -62,7 +62,8 @@ func Listings() (all []rows.Listing) {
 			field("grade", "Grade", query.Text, "transform(code, ['1201', '1202', '1203', '1204'], ['good', 'middling', 'bad', 'automatic'], code)"),
 		}), ""},
 		{"refund_requests", ofKind(plan.Actions, "refund_request"), "order_refund_info", slices.Concat(action, query.Fields{
-			orderField, field("reason", "Reason", query.Text, "code"), units, amount,
+			orderField, field("reason", "Reason", query.Text, "code"), units,
+			field("amount", "Amount", query.Money, "amount"),
 		}), ""},
 	} {
 		l.fields = slices.Concat(query.Fields{field("time", "Time", query.Time, "time"), textField("id", "Id")}, l.fields)

@@ -102,7 +102,7 @@ func provinceSQL(q *shopQuery, s *plan.Source) string {
 	case !q.shop.Has("base_province.area_code"):
 		return "toString(region)"
 	}
-	names := "(SELECT mapFromArrays(groupArray(code), groupArray(province)) FROM (" + plan.ProvinceNames + "))"
+	names := "(SELECT mapFromArrays(groupArray(code), groupArray(province)) FROM (" + plan.ProvinceNames(q.shop) + "))"
 	return fmt.Sprintf("toString(ifNull(nullIf(assumeNotNull(%s)[region], ''), region))", names)
 }
 

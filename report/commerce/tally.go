@@ -68,6 +68,10 @@ func (t tally) sql(q *shopQuery, emptyPeriods bool) string {
 		case m.metric.Measure.Aggregate == query.Max:
 			value = fmt.Sprintf("maxOrNull(v%d)", i)
 		}
+		if available[m.Name] && q.mayBeUnknown(m) {
+			value, q.addsUnpriced = fmt.Sprintf("if(max(unknown%d) = 1, NULL, %s)", i, value), true
+			zeros = append(zeros, "NULL")
+		}
 		if available[m.Name] && m.source != nil && !slices.Contains(sources, m.source) {
 			sources = append(sources, m.source)
 		}
@@ -100,9 +104,27 @@ func (t tally) sourceSQL(q *shopQuery, s *plan.Source, available map[string]bool
 			value = q.Plan.Aggregate(m.metric)
 		}
 		columns = append(columns, fmt.Sprintf("%s AS v%d", value, i))
+		if available[m.Name] && q.mayBeUnknown(m) {
+			columns = append(columns, fmt.Sprintf("%s AS unknown%d", q.allUnpricedSQL(m, s), i))
+		}
 	}
 	return fmt.Sprintf("SELECT %s FROM %s WHERE %s %s", strings.Join(columns, ", "), q.Plan.Rows(s), t.condition(s),
 		groupBy(keyNames(len(keys))))
+}
+
+// mayBeUnknown reports whether a measure adds up amounts of which some are unknown.
+func (q *shopQuery) mayBeUnknown(m measure) bool {
+	return q.shop.WithoutAmount > 0 && m.source != nil && m.source.Priced &&
+		slices.Contains([]string{"amount", "original_amount"}, m.metric.Field.Source)
+}
+
+// allUnpricedSQL is the condition that a measure has facts in a group, and that none of them has an amount.
+func (q *shopQuery) allUnpricedSQL(m measure, s *plan.Source) string {
+	if m.source != s {
+		return "NULL"
+	}
+	m.metric.Measure = query.Measure{Aggregate: query.Count}
+	return q.Plan.Aggregate(m.metric) + " > 0 AND " + q.Plan.Aggregate(m.where("NOT unpriced").metric) + " = 0"
 }
 
 func keyNames(count int) (names []string) {

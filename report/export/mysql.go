@@ -23,6 +23,11 @@ var mysqlTypes = map[report.Type]string{
 // cellsPerInsert keeps a statement well below MySQL's limits on placeholders and packet size.
 const cellsPerInsert = 10_000
 
+const lockWait = 20 * time.Minute
+
+// rowID is the primary key that some servers require. Those that can hide a column leave it out of SELECT *.
+const rowID = "footfall_row BIGINT UNSIGNED NOT NULL AUTO_INCREMENT /*!80023 INVISIBLE */ /*M!100303 INVISIBLE */"
+
 func writeMySQL(ctx context.Context, target Target, pages output.Pages) error {
 	if target.Table == "" {
 		return errors.New("name the MySQL table with --table")
@@ -32,6 +37,11 @@ func writeMySQL(ctx context.Context, target Target, pages output.Pages) error {
 		return err
 	}
 	defer db.Close()
+	conn, err := lockTable(ctx, db, target.Table)
+	if err != nil {
+		return fmt.Errorf("%s, table %s: %w", db.Name, target.Table, err)
+	}
+	defer conn.Close()
 	ctx, rollBack := context.WithCancel(ctx)
 	defer rollBack()
 	var transaction *sql.Tx
@@ -40,7 +50,7 @@ func writeMySQL(ctx context.Context, target Target, pages output.Pages) error {
 			return err
 		}
 		if transaction == nil {
-			transaction, err = begin(ctx, db, target.Table, page)
+			transaction, err = begin(ctx, conn, target.Table, page)
 		}
 		if err == nil {
 			err = insert(ctx, transaction, target.Table, page)
@@ -52,8 +62,27 @@ func writeMySQL(ctx context.Context, target Target, pages output.Pages) error {
 	return transaction.Commit()
 }
 
+// lockTable waits for other exports to the table, since neither would see the rows that the other has yet to commit.
+// The lock lasts as long as the connection.
+func lockTable(ctx context.Context, db *mysqldb.DB, table string) (*sql.Conn, error) {
+	conn, err := db.Conn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var taken sql.NullBool
+	err = conn.QueryRowContext(ctx, "SELECT GET_LOCK(SHA2(CONCAT('footfall ', DATABASE(), '.', LOWER(?)), 224), ?)",
+		table, lockWait.Seconds()).Scan(&taken)
+	if err == nil && !taken.Bool {
+		err = fmt.Errorf("another export has been writing to it for %v", lockWait)
+	}
+	if err != nil {
+		return nil, errors.Join(err, conn.Close())
+	}
+	return conn, nil
+}
+
 // begin creates the table, which MySQL cannot do within a transaction, and then deletes the rows with the page's stamp.
-func begin(ctx context.Context, db *mysqldb.DB, table string, page *report.Table) (*sql.Tx, error) {
+func begin(ctx context.Context, db *sql.Conn, table string, page *report.Table) (*sql.Tx, error) {
 	if err := ensureTable(ctx, db, table, page.Columns); err != nil {
 		return nil, err
 	}
@@ -67,10 +96,11 @@ func begin(ctx context.Context, db *mysqldb.DB, table string, page *report.Table
 }
 
 // ensureTable leaves an existing table as it is, so a user who may not create tables can still export.
-func ensureTable(ctx context.Context, db *mysqldb.DB, table string, columns []report.Column) error {
+func ensureTable(ctx context.Context, db *sql.Conn, table string, columns []report.Column) error {
 	var transactions sql.NullString
 	err := db.QueryRowContext(ctx, `
-		SELECT e.transactions FROM information_schema.tables t LEFT JOIN information_schema.engines e ON e.engine = t.engine
+		SELECT e.transactions FROM information_schema.tables t
+		LEFT JOIN information_schema.engines e ON e.engine = t.engine
 		WHERE t.table_schema = DATABASE() AND t.table_name = ?`, table).Scan(&transactions)
 	if err == nil && transactions.String == "NO" {
 		return errors.New("its engine has no transactions, so a failed export would lose rows: convert it to InnoDB")
@@ -82,8 +112,9 @@ func ensureTable(ctx context.Context, db *mysqldb.DB, table string, columns []re
 	for _, column := range columns {
 		definitions = append(definitions, mysqldb.Quote(column.Name)+" "+mysqlTypes[column.Type])
 	}
-	_, err = db.ExecContext(ctx, fmt.Sprintf("CREATE TABLE IF NOT EXISTS %s (%s, KEY (dt, recent_days)) ENGINE = InnoDB DEFAULT CHARSET = utf8mb4",
-		mysqldb.Quote(table), strings.Join(definitions, ", ")))
+	_, err = db.ExecContext(ctx, fmt.Sprintf(`
+		CREATE TABLE IF NOT EXISTS %s (%s, %s, PRIMARY KEY (footfall_row), KEY (dt, recent_days))
+		ENGINE = InnoDB DEFAULT CHARSET = utf8mb4`, mysqldb.Quote(table), strings.Join(definitions, ", "), rowID))
 	return err
 }
 

@@ -4,9 +4,12 @@ package export_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 
+	"footfall/report"
 	"footfall/report/export"
 	"footfall/report/output"
 	"footfall/store/mysqldb/mysqltest"
@@ -31,4 +34,23 @@ func TestMySQLExportReplacesItsOwnStamp(t *testing.T) {
 	require.ErrorContains(t, write("old", pages(7, "x", nil)), "InnoDB")
 	require.ErrorContains(t, write("other", pages(7, "x", nil)), "Unknown column 'prop.a`b'")
 	require.Equal(t, []string{"1"}, server.Run("SELECT COUNT(*) FROM other"))
+}
+
+// Under READ COMMITTED no gap is locked, so nothing else keeps two exports apart.
+func TestMySQLExportsAtOnceLeaveOneCopy(t *testing.T) {
+	server := mysqltest.Start(t)
+	server.Run("SET GLOBAL innodb_force_primary_key = ON; SET GLOBAL TRANSACTION ISOLATION LEVEL READ COMMITTED")
+	var exports errgroup.Group
+	for range 4 {
+		exports.Go(func() error {
+			slow := func(yield func(*report.Table, error) bool) {
+				pages(7, "x", nil)(yield)
+				time.Sleep(200 * time.Millisecond)
+			}
+			_, err := export.Write(t.Context(), export.Target{To: server.Address, Table: "stats"}, slow)
+			return err
+		})
+	}
+	require.NoError(t, exports.Wait())
+	require.Equal(t, []string{"1"}, server.Run("SELECT COUNT(*) FROM stats"))
 }

@@ -37,6 +37,15 @@ type DB struct {
 	Name string
 }
 
+// Name says where a database is, without user or password.
+func Name(address string) string {
+	config, err := parse(address)
+	if err != nil {
+		return "mysql://"
+	}
+	return "mysql://" + config.Addr + "/" + config.DBName
+}
+
 // Open connects and logs in.
 func Open(ctx context.Context, address string) (*DB, error) {
 	config, err := parse(address)
@@ -47,7 +56,7 @@ func Open(ctx context.Context, address string) (*DB, error) {
 	if err != nil {
 		return nil, ErrAddress
 	}
-	db := &DB{DB: sql.OpenDB(connector), Name: "mysql://" + config.Addr + "/" + config.DBName}
+	db := &DB{DB: sql.OpenDB(connector), Name: Name(address)}
 	greeting, cancel := context.WithTimeout(ctx, 30*time.Second)
 	defer cancel()
 	if err := db.PingContext(greeting); err != nil {

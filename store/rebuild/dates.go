@@ -3,6 +3,8 @@ package rebuild
 import (
 	"context"
 	"fmt"
+	"slices"
+	"strings"
 	"time"
 
 	"footfall/calendar"
@@ -10,18 +12,24 @@ import (
 	"footfall/store/clickhouse"
 )
 
-// redating keeps the dates of files that give no time of day through a change of zone. Their events lie at
+// redating keeps the dates of files that give no time of day through a change of zone. Their times lie at
 // midnight, which as a moment belongs to the day before in any zone further west.
 type redating struct {
-	// sources have all their events at midnight.
-	sources []uint64
+	// file is the column that says which file a row came from, and files have all their times at midnight.
+	file  string
+	files []uint64
 	// before and after are the starts of the same days in the two zones, in Unix milliseconds.
 	before, after []int64
 }
 
-func planRedating(ctx context.Context, p *store.Project, zone *time.Location) (r redating, err error) {
+// datedRows describes a column of times. The condition candidates may leave out rows that are not at midnight.
+type datedRows struct{ rows, file, time, day, candidates string }
+
+func planRedating(ctx context.Context, p *store.Project, zone *time.Location, d datedRows) (redating, error) {
+	r := redating{file: d.file}
 	var days []time.Time
-	err = p.DB.Scan(ctx, "SELECT groupUniqArray(day) FROM events WHERE hour = 0", nil, &days)
+	err := p.DB.Scan(ctx, fmt.Sprintf("SELECT groupUniqArray(%s) FROM %s AND %s", d.day, d.rows, d.candidates),
+		nil, &days)
 	if err != nil || len(days) == 0 {
 		return r, err
 	}
@@ -29,31 +37,60 @@ func planRedating(ctx context.Context, p *store.Project, zone *time.Location) (r
 		r.before = append(r.before, calendar.DayOf(date).Start(p.Location).UnixMilli())
 		r.after = append(r.after, calendar.DayOf(date).Start(zone).UnixMilli())
 	}
-	err = p.DB.Scan(ctx, `
-		SELECT groupArray(source) FROM (
-			SELECT source FROM events WHERE source != 0 GROUP BY source
-			HAVING min(toUnixTimestamp64Milli(time) IN `+clickhouse.NumberList(r.before)+`))`, nil, &r.sources)
+	err = p.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT groupArray(%s) FROM (SELECT %[1]s FROM %s GROUP BY %[1]s HAVING min(toUnixTimestamp64Milli(%[3]s) IN %s))`,
+		d.file, d.rows, d.time, clickhouse.NumberList(r.before)), nil, &r.files)
 	return r, err
 }
 
-// millisecondsSQL is where a moment, in Unix milliseconds, of a row with a column source lies in the new zone.
+var eventTimes = datedRows{"events WHERE source != 0", "source", "time", "day", "hour = 0"}
+
+// millisecondsSQL is where a row's moment, in Unix milliseconds, lies in the new zone.
 func (r redating) millisecondsSQL(moment string) string {
-	if len(r.sources) == 0 {
+	if len(r.files) == 0 {
 		return moment
 	}
-	return fmt.Sprintf("if(source IN %s, transform(%s, CAST(%s AS Array(Int64)), CAST(%s AS Array(Int64)), %[2]s), %[2]s)",
-		clickhouse.NumberList(r.sources), moment, clickhouse.NumberList(r.before), clickhouse.NumberList(r.after))
+	return fmt.Sprintf("if(%s IN %s, transform(%s, CAST(%s AS Array(Int64)), CAST(%s AS Array(Int64)), %[3]s), %[3]s)",
+		r.file, clickhouse.NumberList(r.files), moment, clickhouse.NumberList(r.before), clickhouse.NumberList(r.after))
 }
 
-// columnsSQL selects all columns of a table, with its times moved.
+// timeSQL is the same for a column of times, under its own name.
+func (r redating) timeSQL(column string) string {
+	return fmt.Sprintf("fromUnixTimestamp64Milli(%s, 'UTC') AS %s",
+		r.millisecondsSQL("toUnixTimestamp64Milli("+column+")"), column)
+}
+
+// columnsSQL selects all columns of a table, with the times of events moved.
 func (r redating) columnsSQL(table string) string {
 	switch table {
 	case "events":
-		return "* REPLACE (fromUnixTimestamp64Milli(" + r.millisecondsSQL("toUnixTimestamp64Milli(time)") +
-			", 'UTC') AS time)"
+		return "* REPLACE (" + r.timeSQL("time") + ")"
 	case "spans":
 		return fmt.Sprintf("* REPLACE (%s AS first_time, %s AS last_time)", r.millisecondsSQL("first_time"),
 			r.millisecondsSQL("last_time"))
 	}
 	return "*"
+}
+
+// holdsShopRows knows the readings of a business table by their columns.
+func holdsShopRows(t clickhouse.Table) bool {
+	return slices.Contains(t.Columns, "origin") && slices.Contains(t.Columns, "export_day")
+}
+
+// shopColumnsSQL selects all columns of a business table, with its bare dates moved. Each column is judged by itself.
+func shopColumnsSQL(ctx context.Context, p *store.Project, zone *time.Location, t clickhouse.Table) (string, error) {
+	columns := slices.Clone(t.Columns)
+	for i, name := range t.Columns {
+		if !strings.Contains(t.Types[i], "DateTime64") {
+			continue
+		}
+		moment := "assumeNotNull(" + name + ")"
+		r, err := planRedating(ctx, p, zone,
+			datedRows{t.Name + " WHERE " + name + " IS NOT NULL", "origin", moment, p.LocalDaySQL(moment), "1"})
+		if err != nil {
+			return "", err
+		}
+		columns[i] = r.timeSQL(name)
+	}
+	return strings.Join(columns, ", "), nil
 }

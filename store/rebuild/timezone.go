@@ -42,18 +42,24 @@ func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
 	if err != nil {
 		return err
 	}
-	dates, err := planRedating(ctx, w.Project, next.Location)
+	dates, err := planRedating(ctx, w.Project, next.Location, eventTimes)
 	if err != nil {
 		return err
 	}
-	rowsOf := func(table string) string {
-		return fmt.Sprintf("SELECT %s FROM %s.%s", dates.columnsSQL(table), w.Database, table)
+	rowsOf := func(table, columns string) string {
+		return fmt.Sprintf("SELECT %s FROM %s.%s", columns, w.Database, table)
 	}
 	for _, t := range slices.DeleteFunc(tables, isRebuilt) {
 		if err := next.DB.Create(ctx, t); err != nil {
 			return err
 		}
-		if err := next.DB.Exec(ctx, "INSERT INTO "+t.Name+" "+rowsOf(t.Name)); err != nil {
+		columns := dates.columnsSQL(t.Name)
+		if holdsShopRows(t) {
+			if columns, err = shopColumnsSQL(ctx, w.Project, next.Location, t); err != nil {
+				return err
+			}
+		}
+		if err := next.DB.Exec(ctx, "INSERT INTO "+t.Name+" "+rowsOf(t.Name, columns)); err != nil {
 			return err
 		}
 	}
@@ -62,7 +68,8 @@ func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
 	}
 	err = next.DB.ExecAll(clickhouse.WithSettings(ctx, clickhouse.LowMemoryInserts),
 		fmt.Sprintf("INSERT INTO events SELECT * REPLACE (%s AS day, toUInt8(intDiv(%s %% %d, 3600)) AS hour) FROM (%s)",
-			next.LocalDaySQL("time"), next.LocalSecondSQL("time"), calendar.SecondsPerDay, rowsOf("events")),
+			next.LocalDaySQL("time"), next.LocalSecondSQL("time"), calendar.SecondsPerDay,
+			rowsOf("events", dates.columnsSQL("events"))),
 		// These two tell the derivations that every day, and every business table, has changed.
 		fmt.Sprintf("INSERT INTO journal (number, closed, days) SELECT %d, true, groupUniqArray(day) FROM events",
 			w.NextNumber()),

@@ -70,6 +70,7 @@ var Tables = []Table{
 	{Name: "orphan_facts", Flags: Rebuilt, Personal: []Personal{orderID}},
 	{Name: "shop_due"},
 	{Name: "shop_notes"},
+	{Name: "shop_loads"},
 
 	// What package etl/shop makes when it first needs it.
 	{Name: "order_events", Flags: Rebuilt, Personal: []Personal{orderID, buyerID, user}},

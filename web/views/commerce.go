@@ -42,7 +42,11 @@ func noOrders(ctx context.Context, r *web.Result) (*web.Block, error) {
 
 // known keeps the measures that the project has the data for.
 func known(table *report.Table, measures ...string) []string {
-	return slices.DeleteFunc(measures, func(name string) bool { return web.FirstValue(table, name) == nil })
+	return slices.DeleteFunc(measures, func(name string) bool { return isUnknown(table, name) })
+}
+
+func isUnknown(table *report.Table, column string) bool {
+	return !slices.ContainsFunc(table.Rows, func(row []any) bool { return row[table.Index(column)] != nil })
 }
 
 // bestSellers is a View.Chart of the measures over time if there is an interval, and else of the first rows as bars.
@@ -92,7 +96,7 @@ func paidFirst(ctx context.Context, r *web.Result) (*web.Block, error) {
 // unknownMeasures names the counts and amounts that are null for want of a table. A note says so above the result.
 func unknownMeasures(table *report.Table) (names []string) {
 	for _, column := range table.Columns {
-		if column.Type.Numeric() && column.Type != report.Rate && web.FirstValue(table, column.Name) == nil {
+		if column.Type.Numeric() && column.Type != report.Rate && isUnknown(table, column.Name) {
 			names = append(names, column.Name)
 		}
 	}

@@ -2,6 +2,7 @@ package views
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 
@@ -75,23 +76,31 @@ func orderFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 		return figuresByCurrency(r, total, known(total, "paid_amount", "amount")...), nil
 	}
 	figures := r.Headlines().Of(total, known(total, "paid_amount", "amount", "orders", "buyers")...)
-	figures = append(figures,
-		averageAmount(r, total, "orders", "Average order", "The value ordered, divided by the orders.")...)
-	return append(figures, r.Headlines().Of(total, known(total, "refunded_amount")...)...), nil
+	average, err := averageAmount(ctx, r, total, "orders",
+		report.Column{Label: "Average order", Help: "The value ordered, divided by the orders."})
+	return slices.Concat(figures, average, r.Headlines().Of(total, known(total, "refunded_amount")...)), err
 }
 
-// averageAmount gives one figure, or none where amounts are unknown.
-func averageAmount(r *web.Result, total *report.Table, per, label, help string) []web.Figure {
+// averageAmount gives one figure, over the orders that have an amount, or none where amounts are unknown.
+func averageAmount(
+	ctx context.Context, r *web.Result, total *report.Table, per string, column report.Column,
+) (_ []web.Figure, err error) {
 	if web.FirstValue(total, "amount") == nil {
-		return nil
+		return nil, nil
+	}
+	if total.Meta.Extra["without_amount"] != nil {
+		priced := *r
+		priced.Values = maps.Clone(r.Values)
+		priced.Values["filter"] = append(slices.Clone(r.Values["filter"]), "has_amount:eq:yes")
+		if total, err = priced.AskTotalOf(ctx, "orders"); err != nil {
+			return nil, err
+		}
 	}
 	average := func(table *report.Table) any {
 		return ratioOf(web.FirstValue(table, "amount"), web.FirstValue(table, per))
 	}
-	return []web.Figure{
-		r.NewFigure(report.Column{Label: label, Help: help, Type: report.Money}, average(total),
-			average(total.Previous)),
-	}
+	column.Type = report.Money
+	return []web.Figure{r.NewFigure(column, average(total), average(total.Previous))}, nil
 }
 
 // inCurrency keeps one currency's rows of a table and of its comparison.
@@ -127,8 +136,9 @@ func customerFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 	if inCurrencies(total) {
 		return figuresByCurrency(r, total, "buyers"), nil
 	}
-	return append(r.Headlines().Of(total, "buyers", "orders"),
-		averageAmount(r, total, "buyers", "Ordered per buyer", "The value ordered, divided by the buyers.")...), nil
+	average, err := averageAmount(ctx, r, total, "buyers",
+		report.Column{Label: "Ordered per buyer", Help: "The value ordered, divided by the buyers."})
+	return append(r.Headlines().Of(total, "buyers", "orders"), average...), err
 }
 
 func repurchaseFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {

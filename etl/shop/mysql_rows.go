@@ -1,0 +1,134 @@
+package shop
+
+import (
+	"context"
+	"database/sql"
+	"encoding/hex"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/zeebo/xxh3"
+
+	"footfall/etl/value"
+	"footfall/store/clickhouse"
+	"footfall/store/mysqldb"
+)
+
+// readLiveTable reads the buckets that have changed since the last load.
+func (l *loader) readLiveTable(ctx context.Context, snapshot *sql.Tx, t liveTable, started time.Time) (*batch, error) {
+	key := xxh3.HashString(fmt.Sprint(l.source, " ", t.table.name, " ", t.hasWholeIDs()))
+	from := origin{key: key, exported: uint64(started.UnixMilli()), live: true}
+	var before tableRead
+	err := l.project.ReadShopNote(ctx, noteOf(key), &before)
+	if err != nil {
+		return nil, err
+	}
+	now := tableRead{Shape: fmt.Sprint(t.name, t.selected, l.project.Timezone, l.options.DateOrder)}
+	if now.Checksums, err = t.readChecksums(ctx, snapshot); err != nil {
+		return nil, err
+	}
+	wanted, covered := "1", fmt.Sprintf("origin IN (%d, %d)", key, format1Origin)
+	if before.Shape == now.Shape && !l.options.Full {
+		changed := now.Checksums.changedSince(before.Checksums)
+		for bucket, sum := range now.Checksums {
+			if before.Checksums[bucket] == sum {
+				l.counts(t.table).Unchanged++
+			}
+		}
+		if len(changed) == 0 {
+			b := &batch{loader: l, layout: t.layout, origin: from}
+			return b, b.countGone(ctx)
+		}
+		list := "(" + strings.Trim(clickhouse.NumberList(changed), "[]") + ")"
+		wanted, covered = t.bucketSQL()+" IN "+list, fmt.Sprintf("origin = %d AND bucket IN %s", key, list)
+	}
+	b, err := l.newBatch(ctx, t.layout, from)
+	if err != nil {
+		return nil, err
+	}
+	b.numbers.Mark, b.times.Order = value.Point, l.options.DateOrder
+	if err := b.readRows(ctx, snapshot, t, wanted, now.Checksums); err != nil {
+		return nil, err
+	}
+	if err := b.finish(ctx, comparison{covered: covered, corrects: true}); err != nil {
+		return nil, err
+	}
+	if err := l.project.WriteShopNote(ctx, noteOf(key), now); err != nil {
+		return nil, err
+	}
+	return b, b.countGone(ctx)
+}
+
+// readRows spoils the checksum of a bucket with a bad row, so that the next load reports that row again.
+func (b *batch) readRows(ctx context.Context, snapshot *sql.Tx, t liveTable, wanted string, sums checksums) error {
+	var bucket uint16
+	columns, targets := []string{t.bucketSQL()}, []any{&bucket}
+	scanned, cells := make([]sql.NullString, len(t.selected)), make([]string, len(t.selected))
+	for i, c := range t.selected {
+		columns, targets = append(columns, c.selectSQL()), append(targets, &scanned[i])
+	}
+	rows, err := snapshot.QueryContext(ctx,
+		"SELECT "+strings.Join(columns, ", ")+" FROM "+mysqldb.Quote(t.name)+" WHERE "+wanted)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := rows.Scan(targets...); err != nil {
+			return err
+		}
+		for i, c := range t.selected {
+			cells[i] = c.text(scanned[i].String)
+		}
+		keep := b.keep
+		if problem := b.parse(cells); problem != nil {
+			b.reject(fmt.Sprintf("%s, id %.40q", t.name, cells[0]), problem)
+			keep, sums[bucket] = b.keepUnreadable, "rejected"
+		}
+		if err := keep(ctx, bucket); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+func (c liveColumn) selectSQL() string {
+	if c.dataType == "timestamp" { // an instant, shown in the session's zone
+		return "CONCAT(" + mysqldb.Quote(c.name) + ", 'Z')"
+	}
+	return mysqldb.Quote(c.name)
+}
+
+// text writes bytes that are no text as applications do: sixteen of them as a UUID, and any others in hexadecimal.
+func (c liveColumn) text(cell string) string {
+	if !strings.HasSuffix(c.dataType, "binary") || isPaddedText(cell) {
+		return strings.TrimSpace(cell)
+	}
+	if len(cell) == 16 {
+		return fmt.Sprintf("%x-%x-%x-%x-%x", cell[:4], cell[4:6], cell[6:8], cell[8:10], cell[10:])
+	}
+	return hex.EncodeToString([]byte(cell))
+}
+
+func isPaddedText(cell string) bool {
+	return utf8.ValidString(cell) && !strings.ContainsFunc(strings.TrimRight(cell, "\x00"), unicode.IsControl)
+}
+
+// countGone counts the stored rows whose latest reading says that the origin has lost them.
+func (b *batch) countGone(ctx context.Context) error {
+	if !slices.Contains(b.shop.Reloaded, b.table.raw()) {
+		return nil
+	}
+	var gone uint64
+	err := b.project.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT count() FROM (
+			SELECT id FROM %s WHERE id IN (SELECT id FROM %[1]s WHERE origin = %d AND digest = 0) GROUP BY id
+			HAVING argMaxIf(digest = 0 AND changed = 0, load, origin = %[2]d) AND max(digest) > 0)`,
+		b.table.raw(), b.key), nil, &gone)
+	b.counts(b.table).Gone = int(gone)
+	return err
+}
