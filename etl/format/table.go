@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"footfall/etl/sheet"
+	"footfall/etl/value"
 )
 
 // table is CSV, TSV, aligned text or a sheet of a workbook.
@@ -84,6 +85,9 @@ func parseTable(p *Parser, record string) (err error) {
 	}
 	p.startRow()
 	for i, cell := range p.cells {
+		if p.table.bindings[i].field == property {
+			cell = value.Plain(cell, p.markIn(cell))
+		}
 		if cell != `\N` && cell != "NULL" { // as databases export a missing value
 			p.row.put(&p.table.bindings[i], cell)
 		}
@@ -96,6 +100,14 @@ func parseTable(p *Parser, record string) (err error) {
 	default:
 		return err
 	}
+}
+
+// markIn takes a comma between semicolons for a decimal mark, if nothing else has shown the file's.
+func (p *Parser) markIn(cell string) value.DecimalMark {
+	if p.Options.Decimal == "" && p.table.layout.Separator == ';' && strings.Contains(cell, ",") {
+		return value.Comma
+	}
+	return p.Options.Decimal
 }
 
 // emptyCells words what a row lacks, since the table is known to have the column.

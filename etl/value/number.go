@@ -70,6 +70,26 @@ func (p *Numbers) Scaled(text string, scale int) (scaled int64, err error) {
 	return number.IntPart(), nil
 }
 
+// Plain writes a number that has a comma, or with the mark Comma points for thousands, as programs do. Any other text
+// stays as it is, and so does what may be a list, such as 101,205 beside decimal points.
+func Plain(text string, mark DecimalMark) string {
+	digits := strings.TrimPrefix(text, "-")
+	if digits == "" || digits[0]-'0' > 9 || !strings.Contains(digits, ",") && (mark != Comma || !strings.Contains(digits, ".")) {
+		return text
+	}
+	decimals, thousands := byte('.'), ","
+	if mark == Comma {
+		decimals, thousands = ',', "."
+	}
+	n, ok := split(digits, decimals, thousands[0])
+	isWhole := mark == Comma && digits == n.whole && strings.Count(digits, ".") < 3 // three points make an address
+	if !ok || n.exponent != "" || n.decimals == "" && !isWhole {
+		return text
+	}
+	plain := text[:len(text)-len(digits)] + strings.ReplaceAll(strings.ReplaceAll(n.whole, thousands, ""), " ", "")
+	return strings.TrimSuffix(plain+"."+n.decimals, ".")
+}
+
 func (p *Numbers) read(text string) (numeral, error) {
 	if len(text) > maxNumberLength {
 		return numeral{}, ErrNumber
