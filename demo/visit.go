@@ -28,6 +28,12 @@ type event struct {
 	Position    int       `json:"pos_id,omitempty"`
 	Message     string    `json:"msg,omitempty"`
 	OrderID     string    `json:"order_id,omitempty"`
+	// The rest show the types that properties can have.
+	SignedIn  bool     `json:"signed_in"`
+	Brand     string   `json:"brand,omitempty"`
+	ListPrice float64  `json:"list_price,omitempty"`
+	Tags      []string `json:"tags,omitempty"`
+	DeliverBy string   `json:"deliver_by,omitempty"`
 }
 
 // visit is one user's walk through the app.
@@ -62,6 +68,10 @@ func (v *visit) log(e event) {
 	e.Platform, e.OS, e.OSVersion, e.Version = u.device.platform, u.device.os, u.device.osVersion, u.versionOn(v.day)
 	e.DeviceBrand, e.DeviceModel, e.Browser = u.device.brand, u.device.model, u.device.browser
 	e.Channel, e.Country, e.Region, e.City = u.channel.name, u.place.country, u.place.region, u.place.city
+	e.SignedIn = u.account != ""
+	if p := v.product; e.Item == p.name && e.Item != "" {
+		e.Brand, e.ListPrice, e.Tags = p.brand, float64(p.cents)/100, []string{p.department, p.shelf}
+	}
 	if v.clock.Before(v.now) {
 		v.events = append(v.events, e)
 	}
@@ -86,7 +96,8 @@ func (v *visit) view() string {
 	switch v.page {
 	case "home":
 		for position := range 1 + v.random.IntN(3) {
-			v.log(event{Event: "impression", Item: draw(v.random, products).name, Position: position + 1})
+			v.product = draw(v.random, products)
+			v.log(event{Event: "impression", Item: v.product.name, Position: position + 1})
 		}
 	case "offers":
 		v.pause(6)
@@ -146,7 +157,8 @@ func (v *visit) checkOut() string {
 	if !paid {
 		return leave
 	}
-	v.log(event{Event: "purchase", Value: float64(cents) / 100, OrderID: strconv.Itoa(id)})
+	deliverBy := v.clock.AddDate(0, 0, 2+id%4).Format(time.DateOnly)
+	v.log(event{Event: "purchase", Value: float64(cents) / 100, OrderID: strconv.Itoa(id), DeliverBy: deliverBy})
 	v.pause(2)
 	v.cart = nil
 	return "thank_you"
