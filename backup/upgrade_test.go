@@ -81,9 +81,12 @@ type killedUpgrade struct {
 	*testing.T
 	data string
 	db   *clickhouse.Database
+	log  *os.File
 }
 
-func (u killedUpgrade) open() *exec.Cmd { return storetest.OpenInAnotherProcess(u.T, u.data, "shop") }
+func (u killedUpgrade) open() *exec.Cmd {
+	return storetest.OpenInAnotherProcess(u.T, u.data, "shop", u.log)
+}
 
 // setMerges holds up or releases whatever rewrites events.
 func (u killedUpgrade) setMerges(verb string) {
@@ -113,7 +116,10 @@ func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
 	data := storetest.Data(t)
 	images, err := backup.RestoreUnmigrated(t.Context(), storetest.Open(t, data), format1Backup)
 	require.NoError(t, err)
-	u := killedUpgrade{t, data, images[1].DB}
+	log, err := os.CreateTemp(t.TempDir(), "log")
+	require.NoError(t, err)
+	defer log.Close()
+	u := killedUpgrade{t, data, images[1].DB, log}
 
 	u.setMerges("STOP")
 	opener := u.open()
@@ -130,6 +136,10 @@ func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
 	meanwhile, err := storetest.Open(t, data).Project(t.Context(), "shop")
 	require.NoError(t, err)
 	requireFormat1Numbers(t, meanwhile)
+	require.Eventually(t, func() bool {
+		text, _ := os.ReadFile(log.Name())
+		return strings.Contains(string(text), `project=shop step="moving properties into columns, month 1 of 2"`)
+	}, time.Minute, 50*time.Millisecond, "the upgrade shows its progress")
 	u.kill(opener)
 
 	project, err := storetest.Open(t, data).Project(t.Context(), "shop")

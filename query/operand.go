@@ -51,6 +51,9 @@ func (c Comparison) normalise(field Field) error {
 		if field.Type.Numeric() && !mayBeText && !IsNumber(c.Operands[i]) {
 			return Problemf("%q is not a number", operand)
 		}
+		if field.Type == Version && c.Relation != Equals && !versionNumber.MatchString(operand) {
+			return Problemf("%q is not a version like 1.2", operand)
+		}
 		if _, _, isTime := Moments(c.Operands[i], time.UTC); field.Type == Time && !mayBeText && !isTime {
 			return Problemf("%q is not a date like 2025-03-01, or a time like 2025-03-01T12:00", operand)
 		}

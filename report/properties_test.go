@@ -40,6 +40,7 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 		"filter=prop.conversion:gt:0.5": "b", "filter=prop.n:eq:1": "ab", "filter=prop.n:in:1e0,007": "abd",
 		"filter=prop.n:ne:1.00": "cd", "filter=prop.n:gt:1e3": "c", "filter=prop.n:between:1,2500": "abc",
 		"filter=prop.n:lte:1": "ab", "filter=prop.n:gte:2": "c", "filter=prop.zip:eq:1234": "b",
+		"filter=prop.due:eq:2025-03-02": "ac", "filter=prop.due:not_in:2025-03-01,2025-03-02T00:30:00": "ad",
 		"filter=prop.due:eq:2025-03-01": "b", "filter=prop.due:gte:2025-03-01T19:00+0200": "a", "filter=prop.tags:eq:7.0": "c",
 		`filter=prop.a\,b:set`: "d", "filter=prop.a,b:set": "d",
 		"filter=prop.sdk_version:gt:1.9": "b", "filter=prop.sdk_version:eq:1.1": "",
@@ -63,7 +64,7 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 	assert.Equal(t, []string{"3", "0"}, rows("users", "funnel", `step=x\|y|y`, "step=x"))
 	assert.Equal(t, []string{"2", "0"}, rows("users", "funnel", "step=x|y", "any1=city:eq:Rome", "any1=city:unset", "step=x"))
 
-	for _, filter := range []string{"prop.n:gt:1,5", "prop.n:between:1", "prop.due:gt:03/01/2025", "segment:gte:1"} {
+	for _, filter := range []string{"prop.n:gt:1,5", "prop.n:between:1", "prop.due:gt:03/01/2025", "segment:gte:1", "version:gt:abc"} {
 		_, err := reporttest.Try(t, project, "trends", "any="+filter)
 		var invalid *query.ParamError
 		require.ErrorAs(t, err, &invalid, filter)

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"footfall/query"
 	"footfall/store/property/datatype"
@@ -86,8 +87,10 @@ func (p *Plan) compare(f query.Field, c query.Comparison) string {
 		return joined(c.Operands, " OR ", func(operand string) string {
 			return canonicalBoolean(text) + " = " + canonicalBoolean(p.Bind(operand))
 		})
-	case f.Type == query.Time && c.Relation != query.Equals:
-		return p.compareTime(text, c)
+	case f.Type == query.Time && c.Relation == query.Equals:
+		return joined(c.Operands, " OR ", func(operand string) string { return p.isAt(text, operand) })
+	case f.Type == query.Time:
+		return p.compareTime(text, c.Relation, c.Operands[0])
 	case f.Type == query.Version && c.Relation != query.Equals:
 		return fmt.Sprintf("(match(%s, '[0-9]') AND %s %s '%s')",
 			text, versionSQL(text), c.Relation, query.VersionKey(c.Operands[0]))
@@ -107,7 +110,8 @@ func (p *Plan) compareText(text string, c query.Comparison) string {
 	case c.Relation == query.Matches:
 		return "match(" + text + ", " + p.Bind(c.Operands[0]) + ")"
 	case query.IsNumber(c.Operands[0]):
-		return fmt.Sprintf("ifNull(toFloat64OrNull(%s) %s toFloat64(%s), 0)", text, c.Relation, p.Bind(c.Operands[0]))
+		return fmt.Sprintf("ifNull(isFinite(toFloat64OrNull(%s)) AND toFloat64OrNull(%[1]s) %s toFloat64(%s), 0)",
+			text, c.Relation, p.Bind(c.Operands[0]))
 	}
 	return fmt.Sprintf("(%s != '' AND %[1]s %s %s)", text, c.Relation, p.Bind(c.Operands[0]))
 }
@@ -117,13 +121,21 @@ func isNoDecimal(operand string) bool {
 	return !fits
 }
 
+// isAt takes a date for its whole day, and any other operand as it is written.
+func (p *Plan) isAt(text, operand string) string {
+	if _, err := time.Parse(time.DateOnly, operand); err != nil {
+		return p.oneOf(text, []string{operand})
+	}
+	return "(" + p.compareTime(text, query.AtLeast, operand) + " AND " + p.compareTime(text, query.AtMost, operand) + ")"
+}
+
 // compareTime takes values and operands that name no zone to be on the project's clock.
-func (p *Plan) compareTime(text string, c query.Comparison) string {
-	first, after, _ := query.Moments(c.Operands[0], p.Project.Location)
+func (p *Plan) compareTime(text string, relation query.Relation, operand string) string {
+	first, after, _ := query.Moments(operand, p.Project.Location)
 	return "(" + datatype.IsTimeSQL(text) + " AND " + map[query.Relation]string{
 		query.Below: datatype.IsBeforeSQL(text, first), query.AtLeast: "NOT " + datatype.IsBeforeSQL(text, first),
 		query.AtMost: datatype.IsBeforeSQL(text, after), query.Above: "NOT " + datatype.IsBeforeSQL(text, after),
-	}[c.Relation] + ")"
+	}[relation] + ")"
 }
 
 func (p *Plan) compareNumber(f query.Field, c query.Comparison) string {

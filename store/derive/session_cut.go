@@ -85,7 +85,8 @@ func groupBySession(events []sessionEvent) {
 	}
 }
 
-// sessionLength counts the events of the session that begins with the first.
+// sessionLength counts the events of the session that begins with the first. Wherever it cuts, package property must
+// see an opening event.
 func sessionLength(events []sessionEvent) int {
 	id, hasPageView := events[0].Data.session, events[0].Data.isPageView
 	for i := 1; i < len(events); i++ {

@@ -40,6 +40,9 @@ func TestTypesAreJudgedAlikeWhereverTheValuesLie(t *testing.T) {
 		{"order", query.Text, []string{"1234567890123456"}},
 		{"appVersion", query.Version, []string{"1.10", "1.9"}},
 		{"$lib_version", query.Version, []string{"3"}},
+		{"versionName", query.Version, []string{"1.1", "1.10"}},
+		{"versions", query.Number, []string{"2"}},
+		{"api_version", query.Time, []string{"2024-06-20"}},
 		{"sdk", query.Version, []string{"1.2.3", "v2.0.0-beta.1", "dev"}},
 		{"host", query.Text, []string{"10.0.0.1", "01.03.2025"}},
 		{"paid", query.Boolean, []string{"true", "FALSE", "maybe"}},
@@ -145,7 +148,6 @@ func TestTextIsReadAsEachType(t *testing.T) {
 		"": "", "nan": "", "1\n": "", "1 000": "", "0x10": "",
 	} {
 		assert.Equal(t, want, read("if("+datatype.IsNumberSQL("text")+", toString(toFloat64OrNull(text)), '')", text), text)
-		assert.Equal(t, want != "", datatype.IsNumber(text), text)
 	}
 	for text, want := range map[string]string{
 		"": "[]", "[]": "[]", "a": "['a']", "[a": "['[a']", `["a, b","é",1,2.5,true]`: "['a, b','é','1','2.5','true']",

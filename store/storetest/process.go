@@ -2,6 +2,7 @@ package storetest
 
 import (
 	"context"
+	"io"
 	"os"
 	"os/exec"
 	"testing"
@@ -16,10 +17,10 @@ import (
 const openerVariable = "FOOTFALL_TEST_OPENER"
 
 // OpenInAnotherProcess starts a process that opens a project, and so upgrades it, for a test to kill.
-func OpenInAnotherProcess(t testing.TB, data, project string) *exec.Cmd {
+func OpenInAnotherProcess(t testing.TB, data, project string, messages io.Writer) *exec.Cmd {
 	t.Helper()
 	opener := exec.CommandContext(t.Context(), os.Args[0], data, project, settings(data).ClickHouse.Cluster)
-	opener.Env, opener.Stderr = append(os.Environ(), openerVariable+"=1"), os.Stderr
+	opener.Env, opener.Stderr = append(os.Environ(), openerVariable+"=1"), messages
 	require.NoError(t, opener.Start())
 	return opener
 }

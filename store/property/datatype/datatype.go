@@ -17,8 +17,8 @@ type Counts struct {
 	Versions uint64 `ch:"versions"`
 }
 
-// versionName matches app_version, appVersion and $lib_version, but not conversion.
-var versionName = regexp.MustCompile(`((^|[^\pL])(?i:version)|\p{Ll}VERSION|\pLVersion)$`)
+// versionName matches app_version, versionName and $lib_version, but not conversion.
+var versionName = regexp.MustCompile(`((^|[^\pL])(?i:version)|\p{Ll}VERSION|\pLVersion)($|[^\p{Ll}])`)
 
 // Judge finds the type of a property. A few lists are enough, since many senders write a list of one as its element.
 func Judge(name string, c Counts) query.Type {
@@ -28,14 +28,14 @@ func Judge(name string, c Counts) query.Type {
 		return query.Text
 	case 100*c.Lists >= c.Values:
 		return query.List
+	case most(c.Times):
+		return query.Time
 	case versionName.MatchString(name) || most(c.Versions):
 		return query.Version
 	case most(c.Numbers):
 		return query.Number
 	case most(c.Booleans):
 		return query.Boolean
-	case most(c.Times):
-		return query.Time
 	}
 	return query.Text
 }

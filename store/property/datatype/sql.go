@@ -2,7 +2,6 @@ package datatype
 
 import (
 	"fmt"
-	"regexp"
 	"time"
 )
 
@@ -14,11 +13,6 @@ const (
 	// Four parts make an address, and four digits at the end a date.
 	versionPattern = `^v?\d{1,4}\.\d+\.(\d{1,3}|\d{5,})([-+][0-9A-Za-z.+-]+)?$`
 )
-
-var number = regexp.MustCompile(numberPattern)
-
-// IsNumber is IsNumberSQL for a text at hand.
-func IsNumber(text string) bool { return number.MatchString(text) }
 
 // IsNumberSQL is the condition that a text is a number, which toFloat64OrNull then reads.
 func IsNumberSQL(text string) string { return matchSQL(text, numberPattern) }
