@@ -2,6 +2,7 @@
 package derivations
 
 import (
+	"footfall/etl/overlap"
 	"footfall/etl/shop"
 	"footfall/store"
 	"footfall/store/derive"
@@ -14,6 +15,7 @@ import (
 func All() store.Derivations {
 	return store.Derivations{
 		privacy.Derivation,
+		overlap.Derivation,
 		identity.Derivation,
 		identity.TraitsDerivation,
 		derive.SessionsDerivation,

@@ -7,34 +7,43 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/etl"
+	"footfall/store/privacy"
 	"footfall/store/rebuild"
 )
 
-func TestLoadsCountTheEventsThatAreLeft(t *testing.T) {
+func TestTheCountsOfLoadsAddUp(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
-	counts := func(limit int) (events []int64) {
+	counts := func(limit int) (events [][5]int64) {
 		loads, err := etl.Loads(t.Context(), s.project, limit)
 		require.NoError(t, err)
-		for _, load := range loads {
-			events = append(events, load.Events)
+		for _, l := range loads {
+			events = append(events, [5]int64{l.Read, l.Events, l.Shared, l.Replaced, l.Erased()})
 		}
 		return events
 	}
 	assert.Empty(t, counts(10))
-	s.write("old.csv", "user,time,event\na,2025-03-01,buy\nb,2025-03-12,buy\nc,2025-03-13,buy\n")
-	s.write("new.csv", "user,time,event\nb,2025-03-12,buy\nd,2025-03-14,buy\n")
-	s.load("old.csv")
+	s.write("e.csv", "user,time,event\na,2025-03-01,buy\nb,2025-03-12,buy\nc,2025-03-13,buy\n")
+	s.load("e.csv")
+	s.write("e.csv", "user,time,event\nb,2025-03-12,buy\nd,2025-03-14,buy\n")
 	s.options.Replace = true
-	s.load("new.csv")
-	assert.Equal(t, []int64{2, 1}, counts(10))
-	assert.Equal(t, []int64{2}, counts(1))
+	s.load("e.csv")
+	s.write("more.csv", "user,time,event\nd,2025-03-14,buy\ne,2025-03-15,buy\nf,2025-03-16,buy\n")
+	s.options.Replace = false
+	s.load("more.csv")
+	_, err := privacy.Erase(t.Context(), s.project, "f")
+	require.NoError(t, err)
+	assert.Equal(t, [][5]int64{{3, 1, 1, 0, 1}, {2, 2, 0, 0, 0}, {3, 1, 0, 2, 0}}, counts(10))
+	assert.Equal(t, [][5]int64{{3, 1, 1, 0, 1}}, counts(1))
 }
 
 func TestAFileOfDatesKeepsThemInAnotherZone(t *testing.T) {
 	s := newSite(t)
 	s.write("dates.csv", "user,date,event\na,2025-03-01,buy\nb,2025-07-01,buy\n")
 	s.write("times.csv", "user,time,page\nc,2025-03-01 00:00:00,/\nd,2025-03-01 12:00:00,/\n")
-	s.load("dates.csv", "times.csv")
+	s.write("again.csv", "date,user,event\n2025-03-01,a,buy\n")
+	first := s.load("dates.csv", "times.csv")
+	s.load("again.csv")
 	require.NoError(t, rebuild.InTimezone(t.Context(), s.project, "America/New_York"))
 	var err error
 	s.project, err = s.project.Store.Project(t.Context(), s.project.Name)
@@ -42,10 +51,12 @@ func TestAFileOfDatesKeepsThemInAnotherZone(t *testing.T) {
 	assert.Equal(t, "['a 2025-03-01 0','b 2025-07-01 0','c 2025-02-28 19','d 2025-03-01 7']",
 		s.ask("SELECT arraySort(groupArray(concat(user_id, ' ', day, ' ', hour))) FROM events"))
 
-	s.write("later.csv", "user,date,event\ne,2025-07-01,buy\n")
+	s.write("dates.csv", "user,date,event\ne,2025-07-01,buy\n")
 	s.options.Replace = true
-	s.load("later.csv")
+	s.load("dates.csv")
 	assert.Equal(t, "a:buy c:/ d:/ e:buy", s.events())
+	s.unload(first)
+	assert.Equal(t, "['a 2025-03-01','e 2025-07-01']", s.ask("SELECT arraySort(groupArray(concat(user_id, ' ', day))) FROM events"))
 }
 
 func TestASheetForAFileWithoutSheetsIsRemarkedOn(t *testing.T) {

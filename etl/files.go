@@ -11,9 +11,11 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"footfall/etl/overlap"
 )
 
-const standardInput = "standard input"
+const standardInput = overlap.StandardInput
 
 // file is a file as it was when it was listed.
 type file struct {

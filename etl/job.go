@@ -2,6 +2,7 @@ package etl
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,15 +11,18 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/input"
+	"footfall/etl/overlap"
 	"footfall/store"
 	"footfall/store/schema"
 )
 
-// An event's Seq is its source's rank, above offsetBits for its place in the file.
-const (
-	offsetBits = 40
-	offsetMask = 1<<offsetBits - 1
-)
+// An event's Seq is its source's rank, above the bits for its place in the file.
+const offsetMask = 1<<overlap.OffsetBits - 1
+
+// parseRecord is a variable so that a test can make it panic.
+var parseRecord = (*format.Parser).Parse
+
+var errParserFailed = errors.New("a fault in Footfall kept it from reading the line")
 
 // job is a chunk to parse.
 type job struct {
@@ -39,24 +43,17 @@ type parsedChunk struct {
 	mended  []int64
 	rejects []Reject
 	skipped map[format.Skip]int64
-	// marks let the check for overlapping exports see events that are not stored yet.
-	marks []uint64
-	size  int
-}
-
-func markOf(e *format.Event) uint64 {
-	return uint64(e.Time.UnixMilli()) ^ schema.Key(e.User) ^ schema.Key(e.Anonymous)
+	size    int
+	// failure is a panic outside the parser, after which the block cannot be trusted.
+	failure error
 }
 
 func (j job) run(block *store.Block) *parsedChunk {
 	defer j.chunk.Release()
 	parser := j.parsers.Get().(*format.Parser)
-	defer j.parsers.Put(parser)
+	defer func() { j.parsers.Put(parser) }()
 	p := &parsedChunk{of: j.reading, block: block, skipped: map[format.Skip]int64{}}
 	p.FirstTime = math.MaxInt64
-	if j.plan.Export {
-		p.marks = make([]uint64, 0, j.nextLine-j.line+1)
-	}
 	text, at, line, counted := j.chunk.Text, 0, j.line, 0
 	if j.glued {
 		at = len(input.First(input.Lines{}, text))
@@ -67,7 +64,11 @@ func (j job) run(block *store.Block) *parsedChunk {
 		if _, wanted := slices.BinarySearch(j.only, offset); j.only != nil && !wanted {
 			continue
 		}
-		if err := p.parse(parser, record, offset); err != nil && j.only == nil {
+		err := p.parse(parser, record, offset)
+		if fault, ok := errors.AsType[format.Fault](err); ok && errors.Is(fault.Reason, errParserFailed) {
+			parser = j.plan.NewParser() // its state is unknown
+		}
+		if err != nil && j.only == nil {
 			line, counted = line+int64(strings.Count(text[counted:at], "\n")), at
 			p.reject(err, record, offset, line)
 		} else if err == nil && j.only != nil {
@@ -79,13 +80,23 @@ func (j job) run(block *store.Block) *parsedChunk {
 		p.Hash, p.LineHashes = xxh3.HashString(text), lineHashes(text)
 	}
 	p.Events, p.Rejected = int64(p.block.Len()), int64(len(p.rejects))
-	p.size += p.block.Size() + 8*len(p.marks) + 64*len(p.known) + len(p.LineHashes) + 4096
+	p.size += p.block.Size() + 64*len(p.known) + len(p.LineHashes) + 4096
 	return p
+}
+
+// parseSafely rejects a line on which the parser panics, so that a followed log gets past it.
+func parseSafely(parser *format.Parser, record string) (events []format.Event, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			events, err = nil, format.Fault{Reason: errParserFailed, Value: fmt.Sprint(cause)}
+		}
+	}()
+	return parseRecord(parser, record)
 }
 
 // parse returns the reason if the record is rejected.
 func (p *parsedChunk) parse(parser *format.Parser, record string, offset int64) error {
-	events, err := parser.Parse(record)
+	events, err := parseSafely(parser, record)
 	if err != nil {
 		skip, skipped := errors.AsType[format.Skip](err)
 		if !skipped {
@@ -103,9 +114,6 @@ func (p *parsedChunk) parse(parser *format.Parser, record string, offset int64) 
 		e.Source, e.Seq = p.of.source, p.of.head&^offsetMask|uint64(offset+int64(i))&offsetMask
 		millis := e.Time.UnixMilli()
 		p.FirstTime, p.LastTime = min(p.FirstTime, millis), max(p.LastTime, millis)
-		if parser.Export {
-			p.marks = append(p.marks, markOf(e))
-		}
 		e.AddTo(p.block)
 	}
 	return nil

@@ -37,21 +37,19 @@ type sourceVersion struct {
 // ledger is an outline of all sources, so that a new file needs no query.
 type ledger struct {
 	project *store.Project
-	sources map[uint64]*outline
 	heads   map[uint64]bool
-	// lone holds the sources that are a single line without a line end, by name.
-	lone map[string]*outline
+	// lone holds the heads of the sources that are a single line without a line end, by name.
+	lone map[string]uint64
+	// replaced holds the sources that have given way to a later version.
+	replaced map[uint64]bool
 }
 
 type outline struct {
-	Head      uint64 `ch:"any_head"`
-	Source    uint64 `ch:"source"`
-	Columns   uint64 `ch:"any_columns"`
-	Name      string `ch:"any_name"`
-	Lone      bool   `ch:"lone"`
-	Flawed    bool   `ch:"flawed"` // it had rejected lines
-	FirstTime int64  `ch:"first"`
-	LastTime  int64  `ch:"last"`
+	Head     uint64 `ch:"any_head"`
+	Source   uint64 `ch:"source"`
+	Name     string `ch:"any_name"`
+	Lone     bool   `ch:"lone"`
+	Replaced bool   `ch:"replaced"`
 }
 
 // settled reads under the write lock, so that no batch that may yet be undone is seen.
@@ -68,42 +66,17 @@ func (l *ledger) read(ctx context.Context) error {
 		return nil
 	}
 	outlines, err := settled[outline](ctx, l.project, `
-		SELECT source, any(head) AS any_head, any(columns) AS any_columns, argMax(name, batch) AS any_name,
-			toBool(count() = 1 AND any(open)) AS lone, toBool(sum(rejected) > 0) AS flawed,
-			min(first_time) AS first, max(last_time) AS last
+		SELECT source, any(head) AS any_head, argMax(name, batch) AS any_name, toBool(count() = 1 AND any(open)) AS lone,
+			toBool(source IN (SELECT source FROM replacements)) AS replaced
 		FROM spans GROUP BY source`)
-	l.sources, l.heads, l.lone = map[uint64]*outline{}, map[uint64]bool{}, map[string]*outline{}
+	l.heads, l.lone, l.replaced = map[uint64]bool{}, map[string]uint64{}, map[uint64]bool{}
 	for _, o := range outlines {
-		if l.sources[o.Source], l.heads[o.Head] = &o, true; o.Lone {
-			l.lone[o.Name] = &o
+		l.heads[o.Head], l.replaced[o.Source] = true, o.Replaced
+		if o.Lone {
+			l.lone[o.Name] = o.Head
 		}
 	}
 	return err
-}
-
-// note adds chunks that are about to be stored.
-func (l *ledger) note(chunks []*parsedChunk) {
-	if l.sources == nil {
-		return
-	}
-	for _, p := range chunks {
-		o := l.sources[p.of.source]
-		if o == nil {
-			o = &outline{Head: p.of.head, Source: p.of.source, Columns: p.of.columns, Name: p.of.name, FirstTime: p.FirstTime}
-			l.sources[o.Source] = o
-		}
-		o.FirstTime, o.LastTime = min(o.FirstTime, p.FirstTime), max(o.LastTime, p.LastTime)
-	}
-}
-
-// during lists the sources that have events from before the last time until after the first.
-func (l *ledger) during(first, last int64, wanted func(*outline) bool) (sources []uint64) {
-	for source, o := range l.sources {
-		if o.FirstTime <= last && o.LastTime >= first && wanted(o) {
-			sources = append(sources, source)
-		}
-	}
-	return sources
 }
 
 // checkVersions makes sure, under the write lock, that the chunks' sources are as they were when they were planned.
@@ -113,7 +86,8 @@ func checkVersions(ctx context.Context, db *clickhouse.Database, chunks []*parse
 		heads = append(heads, p.of.head)
 	}
 	versions := map[uint64]uint64{}
-	err := db.Each(ctx, "SELECT head, sum(batch) FROM spans WHERE head IN "+clickhouse.NumberList(heads)+" GROUP BY head", nil, func(row clickhouse.Row) error {
+	sql := "SELECT head, sum(batch) FROM spans WHERE head IN " + clickhouse.NumberList(heads) + " GROUP BY head"
+	err := db.Each(ctx, sql, nil, func(row clickhouse.Row) error {
 		var head, version uint64
 		err := row.Scan(&head, &version)
 		versions[head] = version

@@ -1,8 +1,8 @@
-// Package etl loads log files into a project, each line exactly once.
+// Package etl loads log files into a project, each event exactly once.
 //
 // What has been read is kept as spans: stretches of a file's text with their hashes, stored in the same
 // batch as their events. A file whose text matches the spans of a source is that source, under whatever
-// name, and only what no span covers is read.
+// name, and only what no span covers is read. Package overlap deals with files that share rows in any other way.
 package etl
 
 import (
@@ -17,13 +17,14 @@ import (
 	"footfall/store"
 	"footfall/store/clickhouse"
 	"footfall/store/derive"
+	"footfall/store/stream"
 )
 
 // Options say how to load. The zero value recognises everything from the files.
 type Options struct {
 	Format format.Options
 	Input  input.Options
-	// Replace and Append say what to do with an export that overlaps an earlier one.
+	// Replace lets a file take the place of its earlier version. Append counts all its rows, whatever others hold.
 	Replace, Append bool
 	// Name is recorded instead of the path, for a file that is only a temporary copy.
 	Name string
@@ -85,6 +86,7 @@ type loader struct {
 	referrers map[string]*format.Referrers
 	begun     map[string]bool // one of its rotated copies was loaded
 
+	round *round
 	// The rest starts afresh with each attempt.
 	ledger      *ledger
 	pipeline    *pipeline
@@ -104,6 +106,7 @@ func newLoader(project *store.Project, options Options) (*loader, error) {
 
 // load stores what is new in the files. It returns the failures of single files, and what stopped it.
 func (l *loader) load(ctx context.Context, files []file) (failures []error, err error) {
+	l.round = newRound(l.summary)
 	err = l.retryWhileUnavailable(ctx, func() error {
 		if failures, err = l.attempt(ctx, files); err != nil {
 			clear(l.cursors)
@@ -114,8 +117,11 @@ func (l *loader) load(ctx context.Context, files []file) (failures []error, err 
 }
 
 func (l *loader) attempt(ctx context.Context, files []file) (failures []error, err error) {
+	if err := l.withdraw(ctx); err != nil {
+		return nil, err
+	}
 	l.ledger = &ledger{project: l.project}
-	l.pipeline = &pipeline{project: l.project, ledger: l.ledger, summary: &l.summary, heads: map[uint64]bool{}}
+	l.pipeline = &pipeline{project: l.project, summary: &l.summary, round: l.round, heads: map[uint64]bool{}}
 	defer l.pipeline.stop()
 	l.done, l.total, l.summary.Earlier = 0, 0, 0
 	clear(l.begun)
@@ -123,7 +129,7 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 		l.total += f.size
 	}
 	for _, f := range files {
-		err := l.loadFile(ctx, f)
+		err := safely(func() error { return l.loadFile(ctx, f) })
 		if fault, ok := errors.AsType[FileError](err); ok {
 			failures = append(failures, fmt.Errorf("%s: %w", f.label(), fault))
 		} else if err != nil {
@@ -132,7 +138,22 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 		l.done += f.size
 		l.options.Progress(l.done, l.total)
 	}
-	return failures, l.pipeline.flush(ctx)
+	if err := l.pipeline.flush(ctx); err != nil {
+		return failures, err
+	}
+	return failures, l.settle(ctx)
+}
+
+// safely makes a panic the fault of the file that was being read, and of no other.
+func safely(read func() error) (err error) {
+	panicked := stream.Safely(func() error {
+		err = read()
+		return nil
+	})
+	if panicked != nil {
+		return ofFile(fmt.Errorf("a fault in Footfall kept it from reading the file\n%w", panicked))
+	}
+	return err
 }
 
 // FileError is the fault of one file, and not of the database.

@@ -117,7 +117,7 @@ func (s *site) events() string {
 }
 
 func (s *site) rejects() (lines []string) {
-	require.NoError(s, etl.EachReject(s.Context(), s.project, 0, 100, func(r etl.Reject) error {
+	require.NoError(s, etl.EachReject(s.Context(), s.project, etl.RejectFilter{}, 0, 100, func(r etl.Reject) error {
 		lines = append(lines, fmt.Sprintf("%s:%d %s", filepath.Base(r.Name), r.Line, r.Reason))
 		return nil
 	}))

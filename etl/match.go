@@ -10,6 +10,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"footfall/etl/overlap"
 	"footfall/store"
 )
 
@@ -28,8 +29,8 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 	if err := l.ledger.read(ctx); err != nil {
 		return found, err
 	}
-	if lone := l.ledger.lone[r.name]; lone != nil && lone.Head != r.head {
-		if err := l.dropHalfFirstLine(ctx, r, lone.Head); err != nil {
+	if head, lone := l.ledger.lone[r.name]; lone && head != r.head {
+		if err := l.dropHalfFirstLine(ctx, r, head); err != nil {
 			return found, err
 		}
 	}
@@ -47,7 +48,8 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 		if err != nil {
 			return found, err
 		}
-		if same && (found.spans == nil || m.reach() > found.reach() || m.reach() == found.reach() && source < r.source) {
+		better := m.reach() > found.reach() || m.reach() == found.reach() && source < r.source
+		if same && (found.spans == nil || better) {
 			found, r.source = m, source
 		}
 	}
@@ -114,7 +116,8 @@ func (l *loader) compare(ctx context.Context, r *reading, spans []span) (m match
 			return m, false, ofFile(err)
 		}
 		next, err := reader.Peek(1)
-		if m.exhausted = errors.Is(err, io.EOF); s.Open && len(next) > 0 && (s.Rejected > 0 || next[0] != '\n' && next[0] != '\r') {
+		m.exhausted = errors.Is(err, io.EOF)
+		if s.Open && len(next) > 0 && (s.Rejected > 0 || next[0] != '\n' && next[0] != '\r') {
 			m.outgrown = &s
 		} else {
 			m.spans = append(m.spans, s)
@@ -124,7 +127,8 @@ func (l *loader) compare(ctx context.Context, r *reading, spans []span) (m match
 }
 
 func (s span) condition(head uint64) string {
-	return fmt.Sprintf("head = %d AND source = %d AND start = %d AND end = %d AND batch = %d", head, s.Source, s.Start, s.End, s.Batch)
+	return fmt.Sprintf("head = %d AND source = %d AND start = %d AND end = %d AND batch = %d",
+		head, s.Source, s.Start, s.End, s.Batch)
 }
 
 // gaps lists the stretches that no span covers.
@@ -167,8 +171,11 @@ func (l *loader) dropSpan(ctx context.Context, head uint64, s span) error {
 			return errOvertaken
 		}
 		within := fmt.Sprintf("source = %d AND %%s BETWEEN %d AND %d", s.Source, s.Start, s.End-1)
-		err := w.Remove(ctx, store.Removal{Condition: fmt.Sprintf(within, fmt.Sprintf("bitAnd(seq, %d)", offsetMask))})
-		if err != nil {
+		events := fmt.Sprintf(within, fmt.Sprintf("bitAnd(seq, %d)", offsetMask))
+		if err := overlap.NoteRemoval(ctx, w, s.condition(head)); err != nil {
+			return err
+		}
+		if err := w.Remove(ctx, store.Removal{Condition: events, Held: events}); err != nil {
 			return err
 		}
 		if err := w.DB.Exec(ctx, "DELETE FROM rejects WHERE "+fmt.Sprintf(within, "offset")); err != nil {

@@ -39,9 +39,6 @@ func TestAFileMendedInPlaceDoesNotDouble(t *testing.T) {
 	s.write("log", "broken\n"+visit("b", "/2"))
 	s.load("log")
 	s.write("log", visit("a", "/1")+visit("b", "/2"))
-	_, err := s.try("log")
-	require.ErrorContains(t, err, "--replace")
-	s.options.Replace = true
 	s.load("log")
 	assert.Equal(t, "a:/1 b:/2", s.events())
 	assert.Empty(t, s.rejects())
@@ -59,13 +56,10 @@ func TestOverlappingExports(t *testing.T) {
 	export("middle.csv", 3, 4, 5)
 	export("early.csv.gz", 1, 2, 3)
 	export("late.csv", 5, 6)
-	_, err := s.try("middle.csv", "early.csv.gz", "late.csv")
-	require.ErrorContains(t, err, "early.csv.gz: it ends with a row that")
-	require.ErrorContains(t, err, "late.csv: it begins with a row that")
-	assert.Equal(t, "u3:buy u4:buy u5:buy", s.events())
+	summary := s.load("middle.csv", "early.csv.gz")
+	assert.Equal(t, []int64{5, 1}, []int64{summary.Events, summary.Shared})
+	assert.Equal(t, "u1:buy u2:buy u3:buy u4:buy u5:buy", s.events())
 
-	s.options = etl.Options{Replace: true}
-	s.load("early.csv.gz", "middle.csv")
 	s.options = etl.Options{Append: true}
 	s.load("late.csv")
 	assert.Equal(t, "u1:buy u2:buy u3:buy u4:buy u5:buy u5:buy u6:buy", s.events())
@@ -133,7 +127,7 @@ func TestFilesThatAreNoTextAreNamed(t *testing.T) {
 	assert.ErrorContains(t, err, "damaged or cut off")
 }
 
-func TestAnExportAroundAnEarlierOneIsRefused(t *testing.T) {
+func TestAnExportAroundAnEarlierOneAddsOnlyItsOwnRows(t *testing.T) {
 	s := newSite(t)
 	export := func(name, user string, first, last int) {
 		text := "user,time,event\n"
@@ -145,13 +139,7 @@ func TestAnExportAroundAnEarlierOneIsRefused(t *testing.T) {
 	export("middle.csv", "a", 10, 20)
 	export("month.csv", "a", 1, 31)
 	export("other.csv", "b", 1, 31)
-	for range 2 { // while the earlier one waits to be stored, and afterwards
-		_, err := s.try("middle.csv", "month.csv")
-		require.ErrorContains(t, err, "middle.csv already brought")
-	}
-	s.options.Replace = true
-	assert.EqualValues(t, 11, s.load("month.csv").Replaced)
-	s.options.Replace = false
+	assert.EqualValues(t, 31, s.load("middle.csv", "month.csv").Events)
 	s.load("other.csv")
 	assert.Equal(t, "62", s.ask("SELECT count() FROM events"))
 }

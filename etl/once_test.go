@@ -30,6 +30,7 @@ func TestCopiesAddOnlyTheirNewLines(t *testing.T) {
 }
 
 func TestShorterCopiesOfALongExport(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
 	const header = "ip,user,time,page\n"
 	s.write("whole.csv", header+longLog(2000, 3))
@@ -39,11 +40,14 @@ func TestShorterCopiesOfALongExport(t *testing.T) {
 		text := header + longLog(lines, 3)
 		s.write("copy.csv", text)
 		s.write("unended.csv", strings.TrimSuffix(text, "\n"))
-		assert.Zero(t, s.load("copy.csv", "unended.csv").Lines)
+		copies := s.load("copy.csv", "unended.csv")
+		assert.Zero(t, copies.Events)
+		assert.Equal(t, lines > 128, copies.Lines > 0, "rows beyond the last hash are compared by content")
 		s.write("edited.csv", text[:len(text)-2]+"x\n")
 		_, err := s.try("edited.csv")
 		assert.ErrorContains(t, err, "--replace", lines)
 	}
+	assert.Equal(t, "2000", s.ask("SELECT count() FROM events"))
 }
 
 func TestALogThatWasEditedIsNotDoubled(t *testing.T) {
@@ -122,15 +126,22 @@ func TestAnyCutsInAnyOrderEqualTheWholeFile(t *testing.T) {
 	assert.Empty(t, s.rejects())
 }
 
-func TestAnUndoneLoadOfAGrownFileCanBeLoadedAgain(t *testing.T) {
+func TestAGrownFileKeepsItsLinesUntilItsLastLoadIsUndone(t *testing.T) {
+	t.Parallel()
 	s := newSite(t)
-	s.write("log", visit("a", "/1"))
-	first := s.load("log")
+	s.write("log", visit("a", "/1")+"broken\n")
+	s.write("other", visit("z", "/9"))
+	first := s.load("log", "other")
 	s.extend("log", visit("b", "/2"))
-	s.load("log")
+	second := s.load("log")
 	s.unload(first)
-	assert.Equal(t, "b:/2", s.events())
-	assert.Equal(t, "1", s.ask("SELECT count() FROM first_events FINAL"))
+	assert.Equal(t, "a:/1 b:/2", s.events())
+	assert.Equal(t, "2", s.ask("SELECT count() FROM first_events FINAL"))
+	assert.Len(t, s.rejects(), 1)
+	assert.Zero(t, s.load("log").Lines)
+	s.unload(second)
+	assert.Empty(t, s.events())
+	assert.Empty(t, s.rejects())
 	assert.EqualValues(t, 3, s.load("log").Number)
 	assert.Equal(t, "a:/1 b:/2", s.events())
 }

@@ -1,13 +1,14 @@
 package etl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
-	"slices"
 
+	"footfall/etl/overlap"
 	"footfall/store"
-	"footfall/store/clickhouse"
+	"footfall/store/stream"
 )
 
 // batchSize bounds the memory of a batch. One is filled while another is stored.
@@ -22,14 +23,15 @@ var errOvertaken = errors.New("another load came between")
 // pipeline parses jobs in parallel and stores their chunks in order, while the next are parsed.
 type pipeline struct {
 	project *store.Project
-	ledger  *ledger
 	summary *Summary
+	round   *round
 
 	heads   map[uint64]bool // of the files that were submitted
 	spare   []*store.Block
 	running []chan *parsedChunk
 	pending []*parsedChunk
 	size    int
+	failure error
 	storing chan outcome // nil unless a batch is being stored
 }
 
@@ -37,7 +39,9 @@ type outcome struct {
 	chunks []*parsedChunk
 	number uint64
 	stored store.Stored
-	err    error
+	// met says that the batch meets another source in time.
+	met bool
+	err error
 }
 
 func (p *pipeline) submit(ctx context.Context, j job) error {
@@ -45,7 +49,15 @@ func (p *pipeline) submit(ctx context.Context, j job) error {
 	if len(p.spare) > 0 {
 		block, p.spare = p.spare[len(p.spare)-1], p.spare[:len(p.spare)-1]
 	}
-	go func() { done <- j.run(block) }()
+	go func() {
+		chunk := new(parsedChunk)
+		failure := stream.Safely(func() error {
+			chunk = j.run(block)
+			return nil
+		})
+		chunk.failure = failure
+		done <- chunk
+	}()
 	p.heads[j.head] = true
 	p.running = append(p.running, done)
 	if p.collect(min(runtime.GOMAXPROCS(0), maxJobs)); p.size < batchSize {
@@ -57,27 +69,22 @@ func (p *pipeline) submit(ctx context.Context, j job) error {
 // collect waits until no more jobs are running than are allowed.
 func (p *pipeline) collect(allowed int) {
 	for ; len(p.running) > allowed; p.running = p.running[1:] {
-		if next := <-p.running[0]; next.End > 0 || len(next.mended) > 0 {
+		if next := <-p.running[0]; next.failure != nil {
+			p.failure = next.failure
+		} else if next.End > 0 || len(next.mended) > 0 {
 			p.pending, p.size = append(p.pending, next), p.size+next.size
 		}
 	}
 }
 
-// holds reports whether an event with a mark waits to be sent.
-func (p *pipeline) holds(mark uint64) bool {
-	p.collect(0)
-	return slices.ContainsFunc(p.pending, func(chunk *parsedChunk) bool { return slices.Contains(chunk.marks, mark) })
-}
-
 func (p *pipeline) send(ctx context.Context) error {
-	if err := p.wait(); err != nil || len(p.pending) == 0 {
+	if err := cmp.Or(p.wait(), p.failure); err != nil || len(p.pending) == 0 {
 		return err
 	}
 	result, storing := outcome{chunks: p.pending, number: p.summary.Number}, make(chan outcome, 1)
-	p.ledger.note(p.pending)
 	p.pending, p.size, p.storing = nil, 0, storing
 	go func() {
-		result.err = p.project.Write(ctx, result.store)
+		result.err = stream.Safely(func() error { return p.project.Write(ctx, result.store) })
 		storing <- result
 	}()
 	return nil
@@ -92,6 +99,7 @@ func (p *pipeline) wait() error {
 	if p.storing, p.summary.Number = nil, result.number; result.err != nil {
 		return result.err
 	}
+	p.round.add(result)
 	for _, chunk := range result.chunks {
 		if p.summary.add(chunk); chunk.block.Len() > 1000 {
 			p.spare = append(p.spare, chunk.block.Reuse())
@@ -124,11 +132,14 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 		return err
 	}
 	if o.number == 0 {
-		if o.number, err = nextLoadNumber(ctx, w.DB); err != nil {
+		if o.number, err = w.NextLoadNumber(ctx); err != nil {
 			return err
 		}
 	}
-	batch := store.Batch{Attach: func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) }}
+	batch := store.Batch{
+		HoldRepeats: true,
+		Attach:      func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) },
+	}
 	for _, p := range o.chunks {
 		batch.Blocks = append(batch.Blocks, p.block)
 	}
@@ -140,20 +151,20 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 	return err
 }
 
-func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stored) error {
+func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stored) (err error) {
+	var arrivals []overlap.Arrival
 	var spans [][]any
 	var known []uint64
 	var rejects []Reject
-	leftOut := int64(stored.Repeats + stored.Withheld)
 	for _, p := range o.chunks {
-		// Which chunk lost them is unknown, and only a load's total is shown.
-		lost := min(leftOut, p.Events)
-		leftOut -= lost
 		r := p.of
 		spans = append(spans, []any{
-			r.head, r.source, p.Start, p.End, p.NextLine, p.Hash, p.LineHashes, p.Open, p.mended, p.Lines, p.Events - lost, p.Rejected,
-			p.FirstTime, p.LastTime, r.name, r.plan.Name, r.columns, r.options, o.number, stored.Number,
+			r.head, r.source, p.Start, p.End, p.NextLine, p.Hash, p.LineHashes, p.Open, p.mended, p.Lines, p.Events,
+			p.Rejected, p.FirstTime, p.LastTime, r.name, r.plan.Name, r.columns, r.options, r.appended, o.number,
+			stored.Number,
 		})
+		period := overlap.Period{First: p.FirstTime, Last: p.LastTime}
+		arrivals = append(arrivals, overlap.Arrival{Period: period, Source: r.source, New: r.isNew})
 		known = append(known, p.known...)
 		rejects = append(rejects, p.rejects...)
 	}
@@ -163,16 +174,9 @@ func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stor
 	if err := storeRejects(ctx, w.DB, o.number, stored, rejects); err != nil {
 		return err
 	}
-	return w.DB.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events, rejected,
-		first_time, last_time, name, format, columns, options, load, batch)`, spans...)
-}
-
-func nextLoadNumber(ctx context.Context, db *clickhouse.Database) (number uint64, err error) {
-	if err := db.Scan(ctx, "SELECT max(number) + 1 FROM loads", nil, &number); err != nil {
-		return 0, err
+	if o.met, err = overlap.NoteArrivals(ctx, w, stored.Number, arrivals); err != nil {
+		return err
 	}
-	if err := db.Insert(ctx, "loads (number)", []any{number}); err != nil {
-		return 0, err
-	}
-	return number, nil
+	return w.DB.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events,
+		rejected, first_time, last_time, name, format, columns, options, appended, load, batch)`, spans...)
 }

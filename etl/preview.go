@@ -46,7 +46,7 @@ func Previews(ctx context.Context, project *store.Project, paths []string, optio
 	files, err := l.list(ctx, paths)
 	for _, f := range files {
 		preview := Preview{Name: f.label(), Options: options.Format}
-		preview.Problem = preview.read(f, options, project.Location, l.places)
+		preview.Problem = safely(func() error { return preview.read(f, options, project.Location, l.places) })
 		previews = append(previews, preview)
 	}
 	return previews, err
@@ -74,7 +74,7 @@ func (p *Preview) read(f file, options Options, location *time.Location, places 
 			return err
 		}
 		// A parser of its own, since the events are kept.
-		events, err := r.plan.NewParser().Parse(strings.Clone(record))
+		events, err := parseSafely(r.plan.NewParser(), strings.Clone(record))
 		if _, skipped := errors.AsType[format.Skip](err); err != nil && !skipped && len(p.Rejects) < previewRows {
 			p.Rejects = append(p.Rejects, NewReject(p.Name, line, record, err))
 		}

@@ -29,6 +29,8 @@ type reading struct {
 	*parsePlan
 	sourceVersion *sourceVersion
 	source        uint64
+	// isNew says that nothing of the source was there before, and appended that it repeats no other.
+	isNew, appended bool
 }
 
 // parsePlan is what a file's beginning says.
@@ -88,7 +90,8 @@ func checkIsText(sample string) error {
 		return errors.New("this is a Parquet file: export it as CSV or JSON lines")
 	case strings.HasPrefix(sample, "\xfd7zXZ"):
 		return errors.New("this file is compressed with xz: unpack it, as with xzcat FILE | footfall load -")
-	case strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 && strings.Count(sample, "\n\x00")+strings.Count(sample, "\x00\n") > 1:
+	case strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 &&
+		strings.Count(sample, "\n\x00")+strings.Count(sample, "\x00\n") > 1:
 		return errors.New("the file is binary or UTF-16: for the latter, add --encoding utf-16le or --encoding utf-16be")
 	}
 	return nil
@@ -121,9 +124,10 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 		return ofFile(err)
 	}
 	defer text.Close()
-	r := &reading{file: f, text: text}
+	r := &reading{file: f, text: text, appended: l.options.Append}
 	if rest, resumed := l.resume(r); resumed {
 		r.findSites(rest.start)
+		l.round.open(r, false)
 		return l.read(ctx, r, rest)
 	}
 	surroundings := format.Surroundings{Location: l.project.Location, Places: l.places, Referrers: l.referrersOf(f)}
@@ -134,6 +138,18 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	if err != nil || l.predates(f, known) {
 		return err
 	}
+	if refusal := l.round.refusals[r.source]; refusal != nil && known.spans == nil {
+		return ofFile(refusal)
+	}
+	r.isNew = known.spans == nil
+	l.round.open(r, false)
+	if err = l.readGaps(ctx, r, known); err == nil {
+		l.round.open(r, l.options.Replace)
+	}
+	return err
+}
+
+func (l *loader) readGaps(ctx context.Context, r *reading, known match) error {
 	if err := l.revisit(ctx, r, known); err != nil {
 		return err
 	}
@@ -141,13 +157,10 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	if len(stretches) == 0 {
 		return nil
 	}
-	if l.options.Input.Sheet != "" && text.Sheets == nil {
+	if l.options.Input.Sheet != "" && r.text.Sheets == nil {
 		l.options.Notify(r.label() + " is not a workbook, so --sheet does not apply and all of it is read.")
 	}
 	r.findSites(0)
-	if err := l.resolveOverlap(ctx, r, known, stretches); err != nil {
-		return err
-	}
 	for _, s := range stretches {
 		if err := l.read(ctx, r, s); err != nil {
 			return err
@@ -174,8 +187,12 @@ func (l *loader) revisit(ctx context.Context, r *reading, known match) error {
 		return nil
 	}
 	if other != nil {
-		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. To redo it, run %s and load it again.",
-			r.label(), Command("unload", l.project, other.Load)))
+		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. "+
+			"To redo it, run %s and load it again.", r.label(), Command("unload", l.project, other.Load)))
+	}
+	if l.ledger.replaced[r.source] {
+		l.options.Notify(r.label() + " was loaded before and then replaced. " +
+			"To get its rows back, undo the load that replaced it.")
 	}
 	return l.retryRejects(ctx, r, known.spans)
 }

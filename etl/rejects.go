@@ -30,6 +30,9 @@ type Reject struct {
 	offset int64
 }
 
+// Cells lays the line out as a row of a table.
+func (r Reject) Cells() []any { return []any{r.Name, r.Line, r.Reason, r.Detail, r.Text} }
+
 // NewReject describes a line and what is wrong with it. It copies the text.
 func NewReject(name string, line int64, text string, cause error) Reject {
 	text = strings.TrimRight(text[:min(len(text), maxKeptText)], "\r\n")
@@ -63,7 +66,8 @@ func (l *loader) retryRejects(ctx context.Context, r *reading, spans []span) err
 		return nil
 	}
 	offsets := []int64{}
-	err := l.project.DB.Scan(ctx, fmt.Sprintf("SELECT arraySort(groupArray(offset)) FROM open_rejects WHERE source = %d", r.source), nil, &offsets)
+	sql := fmt.Sprint("SELECT arraySort(groupArray(offset)) FROM open_rejects WHERE source = ", r.source)
+	err := l.project.DB.Scan(ctx, sql, nil, &offsets)
 	if err != nil || len(offsets) == 0 {
 		return err
 	}
@@ -76,4 +80,37 @@ func (l *loader) retryRejects(ctx context.Context, r *reading, spans []span) err
 		return l.pipeline.submit(ctx, j)
 	})
 	return cmp.Or(l.pipeline.flush(ctx), err)
+}
+
+// RejectFilter selects lines that are still rejected. A zero field selects all.
+type RejectFilter struct {
+	Load   uint64
+	Reason string
+}
+
+const rejectFilterSQL = "FROM open_rejects WHERE (@load = 0 OR load = @load) AND (@reason = '' OR reason = @reason)"
+
+func (f RejectFilter) args() []any {
+	return []any{clickhouse.Named("load", f.Load), clickhouse.Named("reason", f.Reason)}
+}
+
+// CountRejects counts the lines that a filter selects.
+func CountRejects(ctx context.Context, project *store.Project, filter RejectFilter) (count int64, err error) {
+	err = project.DB.Scan(ctx, "SELECT toInt64(count()) "+rejectFilterSQL, filter.args(), &count)
+	return count, err
+}
+
+// EachReject visits up to limit of them after the first skip, the latest load first and in the order of their files.
+func EachReject(
+	ctx context.Context, project *store.Project, filter RejectFilter, skip, limit int, visit func(Reject) error,
+) error {
+	sql := fmt.Sprintf(`SELECT name, line, reason, detail, text %s
+		ORDER BY load DESC, name, line, batch, source, text LIMIT %d OFFSET %d`, rejectFilterSQL, limit, skip)
+	return project.DB.Each(ctx, sql, filter.args(), func(row clickhouse.Row) error {
+		var reject Reject
+		if err := row.ScanStruct(&reject); err != nil {
+			return err
+		}
+		return visit(reject)
+	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
+	"footfall/etl/format"
 	"footfall/etl/input"
 )
 
@@ -43,27 +44,13 @@ func (l *loader) beginsSpan(ctx context.Context, r *reading, s span, text string
 	if err != nil || !strings.HasPrefix(stored, lineHashes(text)) {
 		return false, err
 	}
-	// A log that agrees this far is the same log, but an export may have been edited in its last rows.
-	if !r.plan.Export || s.Options != r.options || strings.Count(text, "\n") < linesHashedSingly {
-		return true, nil
-	}
-	return l.hasLastRows(ctx, r, s.Source, text)
+	// A log that agrees this far is the same log. An export may have been edited in the rows beyond the last
+	// hash, and is then left to be compared by content.
+	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
+	return !r.plan.Export || s.Options != r.options || lines <= linesHashedSingly || lines%linesInGroup == 0, nil
 }
 
-// hasLastRows looks among a source's events for the rows that may lie beyond the last hash.
-func (l *loader) hasLastRows(ctx context.Context, r *reading, source uint64, text string) (bool, error) {
-	var records []string
-	for text != "" {
-		record := input.First(r.plan.Cutter, text)
-		records, text = append(records, record), text[len(record):]
-	}
-	parser := r.plan.NewParser()
-	for _, record := range records[max(0, len(records)-linesInGroup):] {
-		if events, _ := parser.Parse(record); len(events) > 0 && !events[0].OnlyIdentifies {
-			if found, err := l.sourceContaining(ctx, &events[0], func(o *outline) bool { return o.Source == source }); found == nil {
-				return false, err
-			}
-		}
-	}
-	return true, nil
+func isRow(parser *format.Parser, record string) bool {
+	events, _ := parseSafely(parser, record)
+	return len(events) > 0 && !events[0].OnlyIdentifies
 }

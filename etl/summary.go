@@ -18,9 +18,11 @@ type Summary struct {
 	KnownUsers    int64
 	// Earlier counts the lines that other loads had brought, and Repeats the events whose id was there already.
 	Earlier, Repeats int64
+	// Shared counts the events that other files had brought, which count once.
+	Shared int64
 	// Withheld counts the events that had expired, or whose user was erased.
 	Withheld int64
-	// Replaced counts the events of other files that were dropped.
+	// Replaced counts the events of earlier versions that gave way.
 	Replaced int64
 	// Mended counts the lines that an earlier load had rejected.
 	Mended            int64
@@ -43,6 +45,11 @@ func (r Reasons) Total() (total int64) {
 // Ranked lists the reasons, the most frequent first.
 func (r Reasons) Ranked() []string {
 	return slices.SortedFunc(maps.Keys(r), func(a, b string) int { return cmp.Or(cmp.Compare(r[b], r[a]), cmp.Compare(a, b)) })
+}
+
+func (s Summary) clone() Summary {
+	s.Skipped, s.Rejected, s.Example = maps.Clone(s.Skipped), maps.Clone(s.Rejected), maps.Clone(s.Example)
+	return s
 }
 
 func (s *Summary) add(p *parsedChunk) {
@@ -75,6 +82,7 @@ func (s Summary) String() string {
 	optional("Lines loaded before", s.Earlier-s.Mended)
 	optional("Lines mended", s.Mended)
 	row("Events stored", s.Events)
+	optional("Also in other files", s.Shared)
 	optional("Events replaced", s.Replaced)
 	optional("Repeated event ids", s.Repeats)
 	optional("Expired or erased", s.Withheld)

@@ -97,7 +97,7 @@ func (h uploadHandlers) load(c *Call) error {
 	defer cancel()
 	result.Summary, err = etl.Load(ctx, c.Project, []string{path}, options)
 	if overlap, ok := errors.AsType[etl.Overlap](err); ok {
-		result.Problem, result.Overlaps = overlap.Cause, true
+		result.Overlap = &overlap
 	} else if fault, ok := errors.AsType[etl.FileError](err); ok {
 		result.Problem = web.ExplainUpload(c.Page(), fault)
 	} else if err != nil {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 // in parallel. It copies what it is given, so an event and its text may be reused at once.
 type Block struct {
 	clock calendar.Clock
+	// batch is set for events that have been stored before, and keep their batch.
+	batch uint64
 
 	days       proto.ColDate
 	hours      proto.ColUInt8
@@ -101,8 +104,6 @@ func (b *Block) append(e *schema.Event) {
 // input lists the block's columns for an insert: none for properties, and of the texts those marked in used.
 func (b *Block) input(batch uint64, used []bool) proto.Input {
 	input := proto.Input{
-		{Name: "day", Data: &b.days},
-		{Name: "hour", Data: &b.hours},
 		{Name: "time", Data: proto.Alias(&b.times, "DateTime64(3, 'UTC')")},
 		{Name: "seq", Data: &b.seqs},
 		{Name: "source", Data: &b.sources},
@@ -113,7 +114,7 @@ func (b *Block) input(batch uint64, used []bool) proto.Input {
 		{Name: "duration_ms", Data: b.durations.encoded("Nullable(UInt32)", proto.ColUInt32(b.durations.values))},
 		{Name: "entry", Data: &b.entries},
 		{Name: "not_new", Data: &b.notNew},
-		{Name: "batch", Data: proto.ColUInt64(slices.Repeat([]uint64{batch}, b.Len()))},
+		{Name: "batch", Data: proto.ColUInt64(slices.Repeat([]uint64{cmp.Or(b.batch, batch)}, b.Len()))},
 	}
 	for i, field := range textFields {
 		if used[i] {
@@ -127,7 +128,7 @@ func (b *Block) input(batch uint64, used []bool) proto.Input {
 // without returns a copy that lacks the marked rows.
 func (b *Block) without(drop []bool) *Block {
 	kept := &Block{
-		days: dropRows(b.days, drop), hours: dropRows(b.hours, drop), times: dropRows(b.times, drop),
+		batch: b.batch, days: dropRows(b.days, drop), hours: dropRows(b.hours, drop), times: dropRows(b.times, drop),
 		seqs: dropRows(b.seqs, drop), sources: dropRows(b.sources, drop), users: dropRows(b.users, drop),
 		sessions: dropRows(b.sessions, drop), eventKeys: dropRows(b.eventKeys, drop),
 		entries: dropRows(b.entries, drop), notNew: dropRows(b.notNew, drop),

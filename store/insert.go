@@ -14,11 +14,14 @@ import (
 	"footfall/calendar"
 	"footfall/store/clickhouse"
 	"footfall/store/property/layout"
+	"footfall/store/schema"
 )
 
 // Batch is stored whole or not at all.
 type Batch struct {
 	Blocks []*Block
+	// HoldRepeats keeps the events whose id is there already in held_events, for when the first one is undone.
+	HoldRepeats bool
 	// Attach stores what belongs with the events, such as how far a file was read. Its rows go into
 	// tables with a column named batch, which holds stored.Number, and vanish if the batch does.
 	Attach func(ctx context.Context, stored Stored) error
@@ -51,13 +54,14 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		return Stored{}, err
 	}
 	blocks, withheld, earlier := filter.Apply(blocks)
+	repeats, withheldRepeats, _ := filter.Apply(repeats)
 	columns, err := w.columnsFor(ctx, blocks)
 	if err != nil {
 		return Stored{}, err
 	}
-	stored := Stored{Number: w.NextNumber(), Repeats: repeats, Withheld: withheld, Privacy: filter}
-	for _, block := range blocks {
-		stored.Events += block.Len()
+	stored := Stored{
+		Number: w.NextNumber(), Events: eventsIn(blocks), Repeats: eventsIn(repeats),
+		Withheld: withheld + withheldRepeats, Privacy: filter,
 	}
 	intent := entry{
 		Number: stored.Number, Days: daysIn(blocks),
@@ -68,6 +72,11 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	}
 	if err := w.send(ctx, blocks, columns, stored.Number); err != nil {
 		return Stored{}, err
+	}
+	if batch.HoldRepeats {
+		if err := w.sendHeld(ctx, repeats, stored.Number); err != nil {
+			return Stored{}, err
+		}
 	}
 	if err := w.sendIdentities(ctx, batch.Blocks, stored); err != nil {
 		return Stored{}, err
@@ -95,6 +104,23 @@ func (w *Writer) AddKnownUsers(ctx context.Context, stored Stored, users []uint6
 }
 
 func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layout, number uint64) error {
+	firstEvents := new(firstEventCache)
+	return w.sendTo(ctx, "events", blocks, columns, number, func(b *Block) proto.Input {
+		return proto.Input{
+			{Name: "day", Data: &b.days}, {Name: "hour", Data: &b.hours}, {Name: "shadowed", Data: firstEvents.mark(b)},
+		}
+	})
+}
+
+func (w *Writer) sendHeld(ctx context.Context, blocks []*Block, number uint64) error {
+	return w.sendTo(ctx, schema.HeldTable, blocks, nil, number, func(*Block) proto.Input { return nil })
+}
+
+// sendTo inserts blocks into a table of events, with the extra columns that only this table has.
+func (w *Writer) sendTo(
+	ctx context.Context, table string, blocks []*Block, columns layout.Layout, number uint64,
+	extra func(*Block) proto.Input,
+) error {
 	if len(blocks) == 0 {
 		return nil
 	}
@@ -103,17 +129,16 @@ func (w *Writer) send(ctx context.Context, blocks []*Block, columns layout.Layou
 	for i := range used {
 		used[i] = slices.ContainsFunc(blocks, func(b *Block) bool { return b.texts[i].rows > 0 })
 	}
-	firstEvents, properties := new(firstEventCache), newPropertyEncoder(columns)
+	properties := newPropertyEncoder(columns)
 	inputOf := func(b *Block) proto.Input {
-		shadowed := proto.Input{{Name: "shadowed", Data: firstEvents.mark(b)}}
-		return slices.Concat(b.input(number, used), properties.input(&b.props), shadowed)
+		return slices.Concat(b.input(number, used), properties.input(&b.props), extra(b))
 	}
 	input := inputOf(blocks[0])
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{
 		"insert_allow_materialized_columns": 1, "min_insert_block_size_rows": columns.RowsPerPart(),
 	})
 	return w.DB.Columnar(ctx, ch.Query{
-		Body:  input.Into("events"),
+		Body:  input.Into(table),
 		Input: input,
 		OnInput: func(context.Context) error {
 			if blocks = blocks[1:]; len(blocks) == 0 {
@@ -142,6 +167,13 @@ func splitBlocks(blocks []*Block, maxRows int) (split []*Block) {
 		}
 	}
 	return split
+}
+
+func eventsIn(blocks []*Block) (events int) {
+	for _, block := range blocks {
+		events += block.Len()
+	}
+	return events
 }
 
 func daysIn(blocks []*Block) (days []time.Time) {

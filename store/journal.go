@@ -21,6 +21,8 @@ type entry struct {
 	Condition string `ch:"condition"`
 	// Batches lose their rows in every table that is declared as Batched.
 	Batches []uint64 `ch:"batches"`
+	// Held selects the held events to delete.
+	Held string `ch:"held"`
 }
 
 func (e entry) days() []calendar.Day {
@@ -92,9 +94,9 @@ func (w *Writer) NextNumber() uint64 {
 func (w *Writer) record(ctx context.Context, entries ...entry) error {
 	var rows [][]any
 	for _, e := range entries {
-		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches})
+		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches, e.Held})
 	}
-	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches)", rows...)
+	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches, held)", rows...)
 }
 
 // proceed closes one entry and opens the next at once, for a change in several steps.

@@ -19,17 +19,20 @@ type Move struct {
 
 // MoveEvents gives visitors' events to their new owners.
 func (w *Writer) MoveEvents(ctx context.Context, moves []Move) error {
-	// This bounds the memory of the queries, and on a cluster their length, since they list the users.
-	atOnce := 1_000_000
-	if w.DB.Sharded() {
-		atOnce = 20_000
-	}
-	for some := range slices.Chunk(moves, atOnce) {
+	for some := range slices.Chunk(moves, w.movedAtOnce()) {
 		if err := w.move(ctx, some); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// movedAtOnce bounds the memory of the queries, and on a cluster their length, since they list what moves.
+func (w *Writer) movedAtOnce() int {
+	if w.DB.Sharded() {
+		return 20_000
+	}
+	return 1_000_000
 }
 
 // move takes three steps. Recovery from the first two deletes the new owners and the copies of the

@@ -18,13 +18,15 @@ type Removal struct {
 	Condition string
 	// Users, if given, promises that the condition matches nobody else, which makes the repair cheaper.
 	Users []uint64
+	// Held selects held events that go too.
+	Held string
 	// Batches lose what was attached to them.
 	Batches []uint64
 }
 
 // Remove deletes events and corrects the views. If it is interrupted, the next writer finishes it.
 func (w *Writer) Remove(ctx context.Context, removal Removal) error {
-	intent := entry{Number: w.NextNumber(), Condition: removal.Condition, Batches: removal.Batches}
+	intent := entry{Number: w.NextNumber(), Condition: removal.Condition, Held: removal.Held, Batches: removal.Batches}
 	if len(removal.Users) > 0 {
 		intent.Users = clickhouse.NumberList(removal.Users)
 	}
@@ -39,17 +41,12 @@ func (w *Writer) Remove(ctx context.Context, removal Removal) error {
 	return w.erase(ctx, intent)
 }
 
-// Undo removes whole batches, with everything attached to them.
-func (w *Writer) Undo(ctx context.Context, batches []uint64) error {
-	if len(batches) == 0 {
-		return nil
-	}
-	return w.Remove(ctx, Removal{Condition: "batch IN " + clickhouse.NumberList(batches), Batches: batches})
-}
-
 // erase carries out an open entry's deletions and closes it. It can be repeated from any point.
 func (w *Writer) erase(ctx context.Context, e entry) error {
 	err := w.deleteEvents(ctx, e)
+	if err == nil && e.Held != "" {
+		err = w.DB.Delete(ctx, schema.HeldTable, e.Held)
+	}
 	if err == nil { // attachments go last, because the entry's condition may read them
 		err = w.deleteAttachments(ctx, e.Batches)
 	}

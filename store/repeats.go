@@ -1,7 +1,9 @@
 package store
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // repeatWindow is how close in time two events with one id must be to count as one.
@@ -30,36 +33,78 @@ func (s sightings) note(key uint64, at int64) {
 	}
 }
 
+func near(at int64) func(other int64) bool {
+	return func(other int64) bool { return max(at-other, other-at) <= repeatWindow.Milliseconds() }
+}
+
 // add notes an event and reports whether it is the first of its kind.
 func (s sightings) add(key uint64, at int64) bool {
-	near := func(earlier int64) bool { return max(at-earlier, earlier-at) <= repeatWindow.Milliseconds() }
-	if first, seen := s.first[key]; seen && (near(first) || slices.ContainsFunc(s.later[key], near)) {
+	if first, seen := s.first[key]; seen && (near(at)(first) || slices.ContainsFunc(s.later[key], near(at))) {
 		return false
 	}
 	s.note(key, at)
 	return true
 }
 
-// dropRepeats leaves out the events whose id is stored already or comes earlier in the blocks.
-func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block) (kept []*Block, repeats int, err error) {
+// dropRepeats sets apart the events whose id is stored already or comes earlier in the blocks.
+func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block) (kept, repeats []*Block, err error) {
 	seen, err := w.storedSightings(ctx, blocks)
 	if err != nil {
-		return nil, 0, err
+		return nil, nil, err
 	}
 	for _, block := range blocks {
-		drop := make([]bool, block.Len())
+		repeated := make([]bool, block.Len())
 		for row, key := range block.eventKeys {
-			if key != 0 && !seen.add(key, block.times[row]) {
-				drop[row] = true
-				repeats++
-			}
+			repeated[row] = key != 0 && !seen.add(key, block.times[row])
 		}
-		if slices.Contains(drop, true) {
-			block = block.without(drop)
+		if slices.Contains(repeated, true) {
+			first := make([]bool, len(repeated))
+			for row := range first {
+				first[row] = !repeated[row]
+			}
+			block, repeats = block.without(repeated), append(repeats, block.without(first))
 		}
 		kept = append(kept, block)
 	}
 	return kept, repeats, nil
+}
+
+// ReleaseRepeats releases the held events with an id between two times, unless an event with that id counts.
+// Only those that meet a condition qualify, and of several the one that was stored first.
+func (w *Writer) ReleaseRepeats(ctx context.Context, first, last int64, condition string) error {
+	window := repeatWindow.Milliseconds()
+	held := "FROM held_events WHERE event_key != 0 AND " + condition + " AND " +
+		w.BetweenSQL(schema.HeldTable, first-window, last+window)
+	const columns = "SELECT event_key, source, seq, toUnixTimestamp64Milli(time) AS at, batch, "
+	var due []EventRef
+	var current uint64
+	var seen []int64
+	err := w.DB.Each(ctx, fmt.Sprintf(`
+		SELECT event_key, source, seq, at, held FROM (
+			%[1]s true AS held %[2]s UNION ALL
+			%[1]s false AS held FROM events WHERE %[3]s AND event_key IN (SELECT event_key %[2]s))
+		ORDER BY event_key, held, batch, seq`, columns, held, w.BetweenSQL("events", first-2*window, last+2*window)),
+		nil, func(row clickhouse.Row) error {
+			var key uint64
+			var e EventRef
+			var isHeld bool
+			err := row.Scan(&key, &e.Source, &e.Seq, &e.Time, &isHeld)
+			if key != current {
+				current, seen = key, seen[:0]
+			}
+			if isHeld && slices.ContainsFunc(seen, near(e.Time)) {
+				return err
+			}
+			if seen = append(seen, e.Time); isHeld {
+				due = append(due, e)
+			}
+			return err
+		})
+	if err != nil {
+		return err
+	}
+	slices.SortFunc(due, func(a, b EventRef) int { return cmp.Compare(a.Time, b.Time) })
+	return w.Release(ctx, due)
 }
 
 func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sightings, error) {
@@ -79,7 +124,8 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 	for _, date := range daysIn(blocks) {
 		// The window reaches past the neighbouring day only where the clocks go forward.
 		start, end := calendar.DayOf(date).Start(w.Location), (calendar.DayOf(date) + 1).Start(w.Location)
-		for day := calendar.DayOf(start.Add(-repeatWindow)); day <= calendar.DayOf(end.Add(repeatWindow-time.Millisecond)); day++ {
+		last := calendar.DayOf(end.Add(repeatWindow - time.Millisecond))
+		for day := calendar.DayOf(start.Add(-repeatWindow)); day <= last; day++ {
 			nearDays = append(nearDays, day)
 		}
 	}

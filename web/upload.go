@@ -16,9 +16,10 @@ import (
 // UploadResult is how the load of an uploaded file ended.
 type UploadResult struct {
 	etl.Summary
-	Notes    []string
-	Problem  string
-	Overlaps bool
+	Notes   []string
+	Problem string
+	// Overlap is set if the user must say how the file relates to an earlier one.
+	Overlap *etl.Overlap
 }
 
 // UploadPreview is the data of the page that checks a file before it is loaded.

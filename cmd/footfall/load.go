@@ -59,8 +59,8 @@ func loadCommand() *cobra.Command {
 	flags.BoolVar(&f.Format.UploadsOnly, "uploads-only", false, "leave out the events inside each upload (app logs)")
 	flags.BoolVar(&f.Format.KnownUsers, "known-users", false, "the files list users who are never new")
 	flags.BoolVar(&f.Replace, "replace", false,
-		"first remove look-alike files' rows between this file's first and last time")
-	flags.BoolVar(&f.Append, "append", false, "load an export even if it overlaps an earlier one")
+		"take the place of the file's earlier version; undoing the load brings that back")
+	flags.BoolVar(&f.Append, "append", false, "count every row, even if another file holds it too")
 	flags.BoolVar(&f.follow, "follow", false, "keep loading new lines and files until interrupted")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the format, the mapping and the first events, and store nothing")
 	return cmd

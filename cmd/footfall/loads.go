@@ -12,6 +12,7 @@ import (
 
 	"footfall/etl"
 	"footfall/report"
+	"footfall/report/output"
 	"footfall/store"
 	"footfall/store/catalog"
 )
@@ -49,12 +50,14 @@ func listLoads(cmd *cobra.Command, _ []string) error {
 			{Name: "files", Type: report.Integer}, {Name: "format", Type: report.Text},
 			{Name: "lines", Type: report.Integer},
 			{Name: "events", Type: report.Integer}, {Name: "rejected", Type: report.Integer},
+			{Name: "in_other_files", Type: report.Integer}, {Name: "replaced", Type: report.Integer},
+			{Name: "erased_or_expired", Type: report.Integer},
 		}
 		loads, err := etl.Loads(ctx, project, math.MaxInt32)
 		for _, l := range loads {
 			table.Rows = append(table.Rows, []any{
 				int64(l.Number), l.Stored.In(project.Location), l.Name, int64(l.Files), l.Format, l.Lines, l.Events,
-				int64(l.Rejected),
+				int64(l.Rejected), l.Shared, l.Replaced, l.Erased(),
 			})
 		}
 		return err
@@ -68,14 +71,10 @@ func listRejects(cmd *cobra.Command, args []string) error {
 	}
 	limit, _ := cmd.Flags().GetInt("limit")
 	return printListing(cmd, func(ctx context.Context, project *store.Project, table *report.Table) error {
-		table.Columns = []report.Column{
-			{Name: "file", Type: report.Text}, {Name: "line", Type: report.Integer},
-			{Name: "reason", Type: report.Text},
-			{Name: "detail", Type: report.Text}, {Name: "text", Type: report.Text},
-		}
-		return etl.EachReject(ctx, project, number, max(limit, 0)+1, func(r etl.Reject) error {
+		table.Columns = output.RejectColumns
+		return etl.EachReject(ctx, project, etl.RejectFilter{Load: number}, 0, max(limit, 0)+1, func(r etl.Reject) error {
 			if len(table.Rows) < limit {
-				table.Rows = append(table.Rows, []any{r.Name, r.Line, r.Reason, r.Detail, r.Text})
+				table.Rows = append(table.Rows, r.Cells())
 			} else {
 				fmt.Fprintf(os.Stderr, "These are the first %d. Raise --limit for more.\n", limit)
 			}
@@ -102,11 +101,14 @@ func unload(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
-		events, err := etl.Unload(ctx, project, number)
+		undone, err := etl.Unload(ctx, project, number)
 		if errors.Is(err, catalog.ErrNotFound) {
 			return fmt.Errorf("there is no load %d: footfall loads lists them", number)
 		} else if err == nil {
-			fmt.Printf("Undid load %d. Events removed: %d.\n", number, events)
+			fmt.Printf("Undid load %d. Events removed: %d.\n", number, undone.Removed)
+		}
+		if undone.Restored > 0 {
+			fmt.Printf("Events that count in their place, because other loads hold them: %d.\n", undone.Restored)
 		}
 		return err
 	})

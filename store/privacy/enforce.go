@@ -10,6 +10,7 @@ import (
 	"footfall/store"
 	"footfall/store/derive"
 	"footfall/store/property"
+	"footfall/store/schema"
 )
 
 const privacyJob = "privacy"
@@ -101,9 +102,11 @@ func purge(ctx context.Context, w *store.Writer, rules store.Privacy) error {
 		}
 	}
 	if rules.TruncateIPs {
-		if err := w.DB.Rewrite(ctx, "events", "UPDATE ip = "+store.TruncatedIPSQL,
-			"ip != "+store.TruncatedIPSQL); err != nil {
-			return err
+		for _, table := range []string{"events", schema.HeldTable} {
+			if err := w.DB.Rewrite(ctx, table, "UPDATE ip = "+store.TruncatedIPSQL,
+				"ip != "+store.TruncatedIPSQL); err != nil {
+				return err
+			}
 		}
 	}
 	if rules.HasErasures || rules.TruncateIPs {
@@ -118,8 +121,15 @@ func storedBefore(p *store.Project, day calendar.Day) string {
 	return fmt.Sprint("toUnixTimestamp(stored) < ", day.Start(p.Location).Unix())
 }
 
+func happenedBefore(p *store.Project, day calendar.Day) string {
+	return fmt.Sprint("toUnixTimestamp64Milli(time) < ", day.Start(p.Location).UnixMilli())
+}
+
 func hasExpired(ctx context.Context, p *store.Project, first calendar.Day) (bool, error) {
 	if found, err := p.DB.HasRows(ctx, "events", "day < "+first.SQL()); found || err != nil {
+		return found, err
+	}
+	if found, err := p.DB.HasRows(ctx, schema.HeldTable, happenedBefore(p, first)); found || err != nil {
 		return found, err
 	}
 	return p.DB.HasRows(ctx, "rejects", storedBefore(p, first))
@@ -138,5 +148,5 @@ func expire(ctx context.Context, w *store.Writer, first calendar.Day) error {
 	if err != nil {
 		return err
 	}
-	return w.Remove(ctx, store.Removal{Condition: expired})
+	return w.Remove(ctx, store.Removal{Condition: expired, Held: happenedBefore(w.Project, first)})
 }

@@ -10,6 +10,7 @@ import (
 	"footfall/calendar"
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // redating keeps the dates of files that give no time of day through a change of zone. Their times lie at
@@ -43,7 +44,12 @@ func planRedating(ctx context.Context, p *store.Project, zone *time.Location, d 
 	return r, err
 }
 
-var eventTimes = datedRows{"events WHERE source != 0", "source", "time", "day", "hour = 0"}
+// eventTimes includes the held events, so that they stay equal to those that count.
+func eventTimes(p *store.Project) datedRows {
+	rows := fmt.Sprintf(`(SELECT source, time, day, hour = 0 AS early FROM events
+		UNION ALL SELECT source, time, %s, 1 FROM held_events) WHERE source != 0`, p.LocalDaySQL("time"))
+	return datedRows{rows, "source", "time", "day", "early"}
+}
 
 // millisecondsSQL is where a row's moment, in Unix milliseconds, lies in the new zone.
 func (r redating) millisecondsSQL(moment string) string {
@@ -63,9 +69,9 @@ func (r redating) timeSQL(column string) string {
 // columnsSQL selects all columns of a table, with the times of events moved.
 func (r redating) columnsSQL(table string) string {
 	switch table {
-	case "events":
+	case "events", schema.HeldTable:
 		return "* REPLACE (" + r.timeSQL("time") + ")"
-	case "spans":
+	case "spans", "replacements", "overlaps_due":
 		return fmt.Sprintf("* REPLACE (%s AS first_time, %s AS last_time)", r.millisecondsSQL("first_time"),
 			r.millisecondsSQL("last_time"))
 	}

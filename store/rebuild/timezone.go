@@ -42,7 +42,7 @@ func fill(ctx context.Context, w *store.Writer, next *store.Project) error {
 	if err != nil {
 		return err
 	}
-	dates, err := planRedating(ctx, w.Project, next.Location, eventTimes)
+	dates, err := planRedating(ctx, w.Project, next.Location, eventTimes(w.Project))
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,9 @@ const OrdersTable = "shop_order_info"
 // LayoutTable lists the columns that properties have in events and events_by_name, which no migration knows.
 const LayoutTable = "property_columns"
 
+// HeldTable keeps the events that files hold but that do not count.
+const HeldTable = "held_events"
+
 // The personal columns that many tables have.
 var (
 	user    = Personal{"user", UserKey}
@@ -36,6 +39,12 @@ var Tables = []Table{
 	{Name: "rejects", Flags: Batched},
 	{Name: "open_rejects", Flags: View},
 	{Name: "drained", Flags: Batched},
+	{Name: "overlaps"},
+	{Name: "overlaps_due", Flags: Batched},
+	{Name: "replacements", Flags: Batched},
+	{Name: HeldTable, ShardKey: "user", Flags: Batched, Personal: []Personal{user, userID, account}},
+	{Name: "held_links", Flags: Batched, Personal: []Personal{visitor, user, userID}},
+	{Name: "held_traits", Flags: Batched, Personal: []Personal{user}},
 
 	// Sessions and hourly sums.
 	{Name: "session_rows", ShardKey: "user", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},

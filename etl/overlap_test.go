@@ -1,0 +1,173 @@
+package etl_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/etl"
+	"footfall/store/privacy"
+)
+
+const (
+	purchases = "user,time,event,amount\n"
+	revenue   = "SELECT (count(), sum(value)) FROM events"
+)
+
+func TestReplacingTouchesOnlyTheEarlierVersionAndCanBeUndone(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	web := func(name string, amount int) {
+		s.write(name, fmt.Sprintf(purchases+"w1,2025-03-01,buy,10\nw2,2025-03-03,buy,%d\nw3,2025-03-06,buy,30\n", amount))
+	}
+	web("web.csv", 20)
+	s.write("app.csv", purchases+"a1,2025-03-02,buy,1000\na2,2025-03-04,buy,2000\n")
+	s.load("web.csv")
+	web("web.csv", 25)
+	summary, err := s.try("web.csv", "app.csv")
+	require.ErrorContains(t, err, "web.csv brought from 2025-03-01 00:00:00 to 2025-03-06 00:00:00 (3)")
+	assert.Equal(t, []int64{2, 2, 2}, []int64{int64(summary.Number), summary.Lines, summary.Events})
+	web("fixed.csv", 27)
+	_, err = s.try("fixed.csv")
+	require.ErrorContains(t, err, "fixed.csv: it looks like a changed copy of "+s.path("web.csv"))
+	assert.Equal(t, "(5,3060)", s.ask(revenue))
+
+	var before []string
+	s.options = etl.Options{Replace: true, Notify: func(string) { before = append(before, s.ask("SELECT sum(value = 20) FROM events")) }}
+	second := s.load("web.csv")
+	assert.Equal(t, []string{"1"}, before, "it says what goes while that is still there")
+	assert.Equal(t, []int64{3, 3, 3}, []int64{int64(second.Number), second.Events, second.Replaced})
+	assert.Equal(t, "(5,3065)", s.ask(revenue))
+	third := s.load("fixed.csv")
+	s.unload(second)
+	assert.Equal(t, "(5,3067)", s.ask(revenue))
+	s.unload(third)
+	assert.Equal(t, "(5,3060)", s.ask(revenue))
+}
+
+func TestEqualRowsOfPartsAllCount(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const header = "user,date,event\n"
+	rows := func(first, last int) (text string) {
+		for user := first; user <= last; user++ {
+			text += fmt.Sprintf("u%d,2025-03-01,view\n", user)
+		}
+		return text
+	}
+	s.write("part-0.csv", header+rows(1, 20))
+	s.write("part-1.csv", header+rows(18, 40))
+	assert.EqualValues(t, 43, s.load("part-0.csv", "part-1.csv").Events)
+	s.write("whole.csv", header+rows(30, 40)+rows(1, 20)+rows(18, 29))
+	assert.Zero(t, s.load("whole.csv").Events)
+
+	s.write("half.csv", header+rows(31, 50))
+	_, err := s.try("half.csv")
+	require.ErrorContains(t, err, "half.csv: 10 of its rows are also in "+s.folder)
+	assert.Equal(t, "43", s.ask("SELECT count() FROM events"))
+	s.options.Replace = true
+	assert.EqualValues(t, 10, s.load("half.csv").Events)
+}
+
+func TestAMendedCopyDoesNotDoubleTheRejectedLines(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const good = "a,2025-03-01,buy,1\nb,2025-03-03,buy,2\n"
+	s.write("e.csv", purchases+"c,soon,buy,4\n"+good+"d,never,buy,8\n")
+	s.write("mended.csv", purchases+"c,2025-03-02,buy,4\n"+good+"d,never,buy,8\n")
+	s.load("e.csv")
+	mended := s.load("mended.csv")
+	assert.Equal(t, "(3,7)", s.ask(revenue))
+	assert.Equal(t, []string{"mended.csv:5 the time is unreadable"}, s.rejects())
+	s.write("end.csv", purchases+"b,2025-03-03,buy,2\nd,never,buy,8\n")
+	end := s.load("end.csv")
+	assert.Len(t, s.rejects(), 1)
+	s.unload(end)
+	s.unload(mended)
+	assert.Equal(t, []string{"e.csv:2 the time is unreadable", "e.csv:5 the time is unreadable"}, s.rejects())
+}
+
+func TestHeldEventsComeBackWhole(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var lines []string
+	for i := range 300 {
+		lines = append(lines, fmt.Sprintf(`{"anonymous_id":"v%d","time":%d,"event":"buy","value":"-1.25","duration":2,`+
+			`"ip":"192.0.2.9","session":"s","size":"%d.0","rare%d":"x"}`+"\n", i%7, 1740823200+i, i%3, i))
+	}
+	withID := `{"event_id":"e1","user":"ann","time":1740823200,"event":"open"}` + "\n"
+	link := `{"user":"ann","anonymous_id":"v1","time":1740823300,"event":"login","traits":{"plan":"pro"}}` + "\n"
+	const contents = `SELECT (count(), countIf(user_id = 'ann'), sum(cityHash64(user, user_id, anonymous_id, session, day,
+		hour, time, event, event_key, ifNull(value, 0), ifNull(duration_ms, 0), ip, toString(mapSort(props))))) FROM events`
+	s.write("first.jsonl", strings.Join(lines, "")+withID+link)
+	first := s.load("first.jsonl")
+	s.write("second.jsonl", link+withID+strings.Join(lines[100:], "")+strings.Join(lines[:100], ""))
+	second := s.load("second.jsonl")
+	assert.Equal(t, []int64{0, 301, 1}, []int64{second.Events, second.Shared, second.Repeats})
+	require.NoError(t, privacy.SetRules(t.Context(), s.project, 0, true))
+	assert.Equal(t, "0", s.ask("SELECT countIf(ip = '192.0.2.9') FROM held_events"))
+	want := s.ask(contents)
+	assert.Contains(t, want, "(302,45,")
+
+	undone, err := etl.Unload(t.Context(), s.project, first.Number)
+	require.NoError(t, err)
+	assert.Equal(t, etl.Undone{Removed: 302, Restored: 302}, undone)
+	assert.Equal(t, want, s.ask(contents))
+	assert.Equal(t, "('pro',0,0)", s.ask(`SELECT ((SELECT value FROM user_properties), (SELECT count() FROM held_events),
+		(SELECT countIf(mapContains(other_props, 'size')) FROM events))`))
+}
+
+func TestReplacedLinesNeitherLinkNorDescribeUsers(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	version := func(user string) {
+		s.write("e.jsonl", `{"anonymous_id":"v","time":1740823200,"event":"open"}`+"\n"+
+			`{"event_id":"e1","user":"`+user+`","anonymous_id":"v","time":1740823300,"event":"login","traits":{"name":"`+user+`"}}`+"\n")
+	}
+	const names = "SELECT groupArray(value) FROM user_traits"
+	version("ann")
+	s.load("e.jsonl")
+	version("bob")
+	s.options.Replace = true
+	second := s.load("e.jsonl")
+	assert.Equal(t, []int64{2, 0}, []int64{second.Events, second.Repeats})
+	assert.Equal(t, "bob:login bob:open ['bob']", s.events()+" "+s.ask(names))
+	s.unload(second)
+	assert.Equal(t, "ann:login ann:open ['ann']", s.events()+" "+s.ask(names))
+}
+
+func TestHeldEventsExpire(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	recent := fmt.Sprintf("b,%d,buy,2\n", time.Now().Unix())
+	s.write("a.csv", purchases+"a,2020-03-01,buy,1\n"+recent)
+	s.write("b.csv", purchases+recent+"a,2020-03-01,buy,1\n")
+	s.load("a.csv", "b.csv")
+	require.NoError(t, privacy.SetRules(t.Context(), s.project, 90, false))
+	assert.Equal(t, "['b']", s.ask("SELECT groupArray(user_id) FROM held_events"))
+}
+
+func TestAPanicCostsOnlyItsLineOrFile(t *testing.T) {
+	s := newSite(t)
+	etl.PanicOn(t, "boom")
+	s.write("log", visit("a", "/1")+visit("b", "/boom")+visit("c", "/3"))
+	s.load("log")
+	assert.Equal(t, "a:/1 c:/3", s.events())
+	assert.Equal(t, []string{"log:2 a fault in Footfall kept it from reading the line"}, s.rejects())
+
+	s.write("bad", visit("x", "/"))
+	s.write("good", visit("d", "/4"))
+	s.options.Progress = func(int64, int64) {
+		if s.options.Progress != nil {
+			s.options.Progress = nil
+			panic("index out of range")
+		}
+	}
+	_, err := s.try("bad", "good")
+	require.ErrorContains(t, err, "bad: a fault in Footfall")
+	assert.Equal(t, "a:/1 c:/3 d:/4", s.events())
+}

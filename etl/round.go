@@ -1,0 +1,142 @@
+package etl
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"footfall/etl/overlap"
+	"footfall/store"
+	"footfall/store/clickhouse"
+)
+
+// round is one pass over some files, through all its attempts. It ends with comparing them with the others.
+type round struct {
+	before Summary
+	files  map[uint64]overlap.File
+	labels map[uint64]string
+
+	batches []uint64
+	met     bool
+	repeats int64
+
+	refusals map[uint64]error
+	// withdrawing says that the round's batches are to be undone, because they hold a file that was refused.
+	withdrawing bool
+}
+
+func newRound(before Summary) *round {
+	return &round{
+		before: before.clone(), files: map[uint64]overlap.File{}, labels: map[uint64]string{}, refusals: map[uint64]error{},
+	}
+}
+
+// open notes a file. Only one that was read to its end may replace another.
+func (r *round) open(file *reading, replace bool) {
+	r.files[file.source] = overlap.File{New: file.isNew || r.files[file.source].New, Replace: replace}
+	r.labels[file.source] = file.label()
+}
+
+func (r *round) add(batch outcome) {
+	r.batches, r.met = append(r.batches, batch.stored.Number), r.met || batch.met
+	r.repeats += int64(batch.stored.Repeats)
+}
+
+// settle lets each event of the round's files count once. After a conflict it asks for another attempt.
+func (l *loader) settle(ctx context.Context) error {
+	if len(l.round.files) == 0 {
+		return l.releaseNumber(ctx)
+	}
+	result, err := overlap.Settle(ctx, l.project, overlap.Load{Files: l.round.files, Met: l.round.met, Announce: l.announce})
+	if err != nil {
+		return err
+	}
+	for _, conflict := range result.Conflicts {
+		l.round.refusals[conflict.Source], l.round.withdrawing = newOverlap(conflict, l.project.Location), true
+	}
+	if l.round.withdrawing {
+		return errOvertaken
+	}
+	for _, source := range slices.Sorted(maps.Keys(result.Overlaps)) {
+		l.options.Notify(fmt.Sprintf("%s shares events with %s. Each counts once.", l.round.labels[source],
+			nameSome(result.Overlaps[source])))
+	}
+	if l.options.Replace && l.summary.Replaced == 0 && len(l.round.batches) > 0 && l.cursors == nil {
+		l.options.Notify("Nothing was replaced: no earlier version of the file has events in its time span.")
+	}
+	if result.Changed {
+		return l.countHeld(ctx)
+	}
+	return l.releaseNumber(ctx)
+}
+
+func (l *loader) announce(r overlap.Replacement) {
+	l.summary.Replaced += r.Events
+	l.options.Notify("Replacing " + newReplacement(r, l.project.Location).String() + ".")
+}
+
+// countHeld corrects the summary for the round's events that have been held or released since they were stored.
+func (l *loader) countHeld(ctx context.Context) error {
+	var shared, repeats int64
+	err := l.project.DB.Scan(ctx, `
+		SELECT toInt64(countIf(event_key = 0)), toInt64(countIf(event_key != 0)) FROM held_events
+		WHERE batch IN `+clickhouse.NumberList(l.round.batches), nil, &shared, &repeats)
+	if err != nil {
+		return err
+	}
+	l.summary.Events -= shared + repeats - l.round.repeats
+	l.summary.Shared += shared
+	l.summary.Repeats += repeats - l.round.repeats
+	return l.releaseNumber(ctx)
+}
+
+// withdraw undoes the round, so that the next attempt can store it without the refused files. What an interrupted
+// load has left of those goes too.
+func (l *loader) withdraw(ctx context.Context) error {
+	r := l.round
+	if !r.withdrawing {
+		return nil
+	}
+	err := l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		var batches []uint64
+		err := w.DB.Scan(ctx, "SELECT groupUniqArray(batch) FROM spans WHERE source IN "+
+			clickhouse.NumberList(slices.Collect(maps.Keys(r.refusals))), nil, &batches)
+		if err != nil {
+			return err
+		}
+		return undoBatches(ctx, w, append(batches, r.batches...), nil, nil)
+	})
+	if err == nil {
+		number := l.summary.Number
+		l.summary = r.before.clone()
+		l.summary.Number, r.batches, r.met, r.repeats, r.withdrawing = number, nil, false, 0, false
+		clear(r.files)
+	}
+	return err
+}
+
+// releaseNumber gives back the number of a load that was refused whole, which nobody has been told.
+func (l *loader) releaseNumber(ctx context.Context) error {
+	number := l.summary.Number
+	if len(l.round.refusals) == 0 || len(l.round.batches) > 0 || number == l.round.before.Number {
+		return nil
+	}
+	return l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
+		l.summary.Number = 0
+		return w.DB.Delete(ctx, "loads", fmt.Sprintf("number = %d AND number NOT IN (SELECT load FROM spans)", number))
+	})
+}
+
+func nameSome(names []string) string {
+	const most = 3
+	var short []string
+	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		short = append(short, shortName(name))
+	}
+	if len(short) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(short[:most], ", "), len(short)-most)
+	}
+	return strings.Join(short, ", ")
+}
