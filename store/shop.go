@@ -28,6 +28,8 @@ type Shop struct {
 	Failures map[string]ShopFailure `json:"failures"`
 	// OrderEvents replaces the usual names of the events that are orders.
 	OrderEvents []string `json:"order_events"`
+	// Currency is that of the amounts which name none.
+	Currency string `json:"currency"`
 	// EventKinds says which of order, payment and refund have come as events.
 	EventKinds []string `json:"event_kinds"`
 	Currencies []string `json:"currencies"`

@@ -1,16 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"math"
 	"os"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
 
 	"footfall/etl"
+	"footfall/etl/shop"
 	"footfall/report"
 	"footfall/report/output"
 	"footfall/store"
@@ -60,6 +63,17 @@ func listLoads(cmd *cobra.Command, _ []string) error {
 				int64(l.Rejected), l.Shared, l.Replaced, l.Erased(),
 			})
 		}
+		if err != nil {
+			return err
+		}
+		shopLoads, err := shop.Loads(ctx, project, math.MaxUint64, math.MaxInt32)
+		for _, l := range shopLoads { // their lines are rows of tables, and give no events
+			table.Rows = append(table.Rows, []any{
+				int64(l.Number), l.Stored.In(project.Location), l.Source, int64(l.Origins), "shop",
+				int64(l.Rows + l.Rejected), int64(0), int64(l.Rejected), int64(0), int64(0), int64(0),
+			})
+		}
+		slices.SortFunc(table.Rows, func(a, b []any) int { return cmp.Compare(b[0].(int64), a[0].(int64)) })
 		return err
 	})
 }
@@ -101,6 +115,12 @@ func unload(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
+		if isShop, err := shop.Unload(ctx, project, number); err != nil {
+			return err
+		} else if isShop {
+			fmt.Printf("Undid load %d of the shop's tables.\n", number)
+			return nil
+		}
 		undone, err := etl.Unload(ctx, project, number)
 		if errors.Is(err, catalog.ErrNotFound) {
 			return fmt.Errorf("there is no load %d: footfall loads lists them", number)

@@ -157,12 +157,27 @@ func shopEventsCommand() *cobra.Command {
 						"This project has order tables, so its orders come from them and not from these events.")
 				}
 				fmt.Println(strings.Join(shop.OrderEvents(state), "\n"))
-				return nil
+				return warnOfUnseenEvents(ctx, project, state.OrderEvents)
 			})
 		},
 	}
 	cmd.Flags().BoolVar(&reset, "reset", false, "go back to purchase, order and Order Completed")
 	return cmd
+}
+
+// warnOfUnseenEvents is no error, since an event may be chosen before it is first sent.
+func warnOfUnseenEvents(ctx context.Context, project *store.Project, names []string) error {
+	if len(names) == 0 {
+		return nil
+	}
+	unseen, err := shop.UnseenEvents(ctx, project, names)
+	if err != nil {
+		return err
+	}
+	for _, name := range unseen {
+		fmt.Fprintf(os.Stderr, "No event is called %q, so it makes no orders. Check the spelling.\n", name)
+	}
+	return nil
 }
 
 func keepLoadingShops(ctx context.Context, s *store.Store) error {

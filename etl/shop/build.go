@@ -65,7 +65,8 @@ func (b builder) findStale(ctx context.Context, due []string) (int, error) {
 	var queries []string
 	for _, source := range due {
 		if sql, bears := b.stale[source]; bears {
-			queries = append(queries, strings.ReplaceAll(sql, "$due", "(SELECT id FROM shop_due WHERE source = '"+source+"')"))
+			queries = append(queries, strings.ReplaceAll(sql, "$due",
+				"(SELECT id FROM shop_due WHERE source = '"+source+"')"))
 		}
 	}
 	if queries == nil {
@@ -73,7 +74,8 @@ func (b builder) findStale(ctx context.Context, due []string) (int, error) {
 	}
 	err := b.DB.Exec(ctx, fmt.Sprintf(`
 		CREATE OR REPLACE TABLE shop_stale (id String) ENGINE = MergeTree ORDER BY id
-		AS SELECT DISTINCT id FROM (SELECT '' AS id WHERE 0 UNION ALL %s) LIMIT %d`, strings.Join(queries, " UNION ALL "), sliceSize+1))
+		AS SELECT DISTINCT id FROM (SELECT '' AS id WHERE 0 UNION ALL %s) LIMIT %d`, strings.Join(queries,
+		" UNION ALL "), sliceSize+1))
 	if err != nil {
 		return 0, err
 	}
@@ -85,7 +87,8 @@ func (b builder) findStale(ctx context.Context, due []string) (int, error) {
 func (b builder) buildAll(ctx context.Context) error {
 	var bounds []string
 	err := b.DB.Scan(ctx, fmt.Sprintf(`
-		SELECT arraySort(groupUniqArray(hex(id))) FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM (%s)) WHERE n %% %d = 0`,
+		SELECT arraySort(groupUniqArray(hex(id))) FROM (SELECT id, row_number() OVER (ORDER BY id) AS n FROM (%s))
+			WHERE n %% %d = 0`,
 		b.keys, sliceSize), nil, &bounds)
 	if err != nil {
 		return err
@@ -122,17 +125,20 @@ func (b builder) buildStale(ctx context.Context) error {
 func (b builder) replaceMonths(ctx context.Context, name, isStale string) error {
 	var months []string
 	err := b.DB.Scan(ctx, fmt.Sprintf(`
-		SELECT groupUniqArray(toString(toYYYYMM(day))) FROM (SELECT day FROM %s_next UNION ALL SELECT day FROM %[1]s WHERE %s)`, name, isStale), nil, &months)
+		SELECT groupUniqArray(toString(toYYYYMM(day))) FROM (SELECT day FROM %s_next UNION ALL SELECT day FROM %[1]s
+			WHERE %s)`, name, isStale), nil, &months)
 	if err != nil || len(months) == 0 {
 		return err
 	}
-	err = b.DB.Exec(ctx, fmt.Sprintf("INSERT INTO %s_next SELECT * FROM %[1]s WHERE toYYYYMM(day) IN (%s) AND NOT %s", name, strings.Join(months, ", "), isStale))
+	err = b.DB.Exec(ctx, fmt.Sprintf("INSERT INTO %s_next SELECT * FROM %[1]s WHERE toYYYYMM(day) IN (%s) AND NOT %s",
+		name, strings.Join(months, ", "), isStale))
 	if err != nil {
 		return err
 	}
 	var others []string
-	err = b.DB.Scan(ctx, fmt.Sprintf("SELECT groupUniqArray(toString(toYYYYMM(day))) FROM %s WHERE toYYYYMM(day) NOT IN (%s)",
-		name, strings.Join(months, ", ")), nil, &others)
+	err = b.DB.Scan(ctx,
+		fmt.Sprintf("SELECT groupUniqArray(toString(toYYYYMM(day))) FROM %s WHERE toYYYYMM(day) NOT IN (%s)",
+			name, strings.Join(months, ", ")), nil, &others)
 	if err == nil && len(others) > 0 {
 		err = b.DB.Exec(ctx, "ALTER TABLE "+name+"_next "+joinOver(others, "ATTACH PARTITION %s FROM "+name, ", "))
 	}

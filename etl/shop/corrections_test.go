@@ -19,7 +19,6 @@ import (
 	"footfall/etl/shop/shoptest"
 	"footfall/report/reporttest"
 	"footfall/store"
-	"footfall/store/clickhouse"
 	"footfall/store/derive"
 	"footfall/store/rebuild"
 	"footfall/store/schema"
@@ -168,7 +167,8 @@ func toFormat1(t *testing.T, p *store.Project) {
 	for _, table := range tables {
 		if slices.Contains(table.Columns, "export_day") {
 			require.NoError(t, p.DB.ExecAll(ctx,
-				"CREATE TABLE old AS "+table.Name+" ENGINE = ReplacingMergeTree(version) PRIMARY KEY id ORDER BY (id, digest)",
+				"CREATE TABLE old AS "+table.Name+
+					" ENGINE = ReplacingMergeTree(version) PRIMARY KEY id ORDER BY (id, digest)",
 				"ALTER TABLE old DROP COLUMN load, DROP COLUMN origin, DROP COLUMN export_day, DROP COLUMN overrides, "+
 					"DROP COLUMN bucket",
 				"INSERT INTO old SELECT * EXCEPT (load, origin, export_day, overrides, bucket) FROM "+table.Name,
@@ -207,7 +207,7 @@ func TestFormat1KeepsItsNumbersUntilTheyAreCorrected(t *testing.T) {
 	assert.Equal(t, []string{"south,7.00", "north,6.00"}, ask())
 	unload(t, p, 1)
 	assert.Empty(t, ask())
-	loads, err := clickhouse.Select[shop.LoadInfo](ctx, p.DB, shop.LoadsSQL)
+	loads, err := shop.Loads(ctx, p, 9, 9)
 	require.NoError(t, err)
 	assert.Empty(t, loads)
 }

@@ -27,7 +27,8 @@ func locked(ctx context.Context, project *store.Project, work func(context.Conte
 	})
 }
 
-// takeOver ends the queries of an interrupted load or build, and tags those that follow so that they can be ended in turn.
+// takeOver ends the queries of an interrupted load or build, and tags those that follow so that they can be ended in
+// turn.
 func takeOver(ctx context.Context, project *store.Project) (context.Context, error) {
 	tag := derivation + " " + project.DB.Name()
 	err := project.DB.KillTagged(clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": ""}), tag)
@@ -60,7 +61,8 @@ func derive(ctx context.Context, project *store.Project) error {
 		return err
 	}
 	var due []string
-	if err := project.DB.Scan(ctx, "SELECT groupUniqArray(toString(source)) FROM shop_due", nil, &due); err != nil || len(due) == 0 {
+	if err := project.DB.Scan(ctx, "SELECT groupUniqArray(toString(source)) FROM shop_due", nil,
+		&due); err != nil || len(due) == 0 {
 		return err
 	}
 	if ctx, err = takeOver(ctx, project); err != nil {

@@ -11,31 +11,6 @@ import (
 	"footfall/store/schema"
 )
 
-var usualOrderEvents = []string{"purchase", "order", "Order Completed"}
-
-// OrderEvents returns the names of the events that are orders in a project without order tables.
-func OrderEvents(shop store.Shop) []string {
-	if len(shop.OrderEvents) > 0 {
-		return shop.OrderEvents
-	}
-	return usualOrderEvents
-}
-
-// SetOrderEvents chooses the events that are orders, or without names the usual ones, and builds the facts again.
-func SetOrderEvents(ctx context.Context, project *store.Project, names []string) error {
-	return locked(ctx, project, func(ctx context.Context) error {
-		shop, err := project.Shop(ctx)
-		if err != nil {
-			return err
-		}
-		shop.OrderEvents = names
-		if err := project.SaveShop(ctx, shop); err != nil {
-			return err
-		}
-		return derive(ctx, project)
-	})
-}
-
 // eventProgress says how far order_events agrees with events.
 type eventProgress struct {
 	Change uint64   `json:"change"`
@@ -77,7 +52,8 @@ func copyDays(ctx context.Context, project *store.Project, events, changed strin
 	var days []int32
 	err = project.DB.Scan(ctx, `
 		SELECT groupArray(toInt32(day)) FROM (
-			SELECT day FROM (`+sides+`) GROUP BY day HAVING sum(sign) != 0 OR sumIf(digest, sign > 0) != sumIf(digest, sign < 0))`, nil, &days)
+			SELECT day FROM (`+sides+`) GROUP BY day HAVING sum(sign) != 0 OR sumIf(digest, sign > 0) != sumIf(digest,
+				sign < 0))`, nil, &days)
 	if err != nil || len(days) == 0 {
 		return err
 	}
@@ -90,7 +66,8 @@ func copyDays(ctx context.Context, project *store.Project, events, changed strin
 	return replaceDays(ctx, project, events, "day IN "+clickhouse.NumberList(days), copied)
 }
 
-// replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not due.
+// replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not
+// due.
 func replaceDays(ctx context.Context, project *store.Project, events, days string, hasCopy bool) error {
 	statements := []string{
 		"CREATE OR REPLACE TABLE order_events_next AS order_events",
@@ -116,8 +93,8 @@ func replaceDays(ctx context.Context, project *store.Project, events, days strin
 }
 
 func createOrderEvents(ctx context.Context, db *clickhouse.Database) error {
-	return db.Exec(ctx, "CREATE TABLE IF NOT EXISTS order_events ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+
-		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
+	return db.Exec(ctx, "CREATE TABLE IF NOT EXISTS order_events "+
+		"ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
 }
 
 func hasOrderEvents(ctx context.Context, db *clickhouse.Database) (bool, error) {
@@ -142,22 +119,29 @@ func dropOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 // orderEventsSQL selects the orders, payments and refunds among the events. Names match in any letter case.
 // The last number in the digest counts the changes to these columns, so that rows of an earlier version are replaced.
 func orderEventsSQL(names []string) string {
-	var quoted []string
-	for _, name := range names {
-		quoted = append(quoted, fmt.Sprintf("unhex('%x')", strings.ToLower(name)))
-	}
 	return fmt.Sprintf(`
-		WITH lowerUTF8(event) IN (%s) AS is_order,
+		WITH %s AS is_order,
 			arrayMap(name -> lower(replaceRegexpAll(name, '[ _$-]', '')), mapKeys(props)) AS names
-		SELECT day, time, seq, bitNot(precedence) AS place, toLowCardinality(if(is_order, 'order', lower(event))) AS kind,
+		SELECT day, time, seq, bitNot(precedence) AS place, toLowCardinality(if(is_order, 'order',
+			lower(event))) AS kind,
 			if(event_id != '', event_id, lower(hex(cityHash64(time, seq, source, item)))) AS id,
-			coalesce(nullIf(%s, ''), id) AS order_id, user, if(account != '', account, user_id) AS buyer_id, item, value,
+			coalesce(nullIf(%s, ''), id) AS order_id, user, if(account != '', account, user_id) AS buyer_id, item,
+				value,
 			ifNull(toDecimal64OrNull(%s, 6), 1) AS units, toLowCardinality(upper(%s)) AS currency,
 			toLowCardinality(%s) AS brand, toLowCardinality(%s) AS category, toLowCardinality(%s) AS payment_way, %s,
 			cityHash64(time, seq, source, user, event, batch, 2) AS digest, props
 		FROM events WHERE is_order OR lowerUTF8(event) IN ('payment', 'refund')`,
-		strings.Join(quoted, ", "), property("orderid"), property("quantity", "units"), property("currency"),
-		property("brand"), property("category"), property("paymentmethod", "paymentway"), strings.Join(schema.Dimensions, ", "))
+		isNamedSQL(names), property("orderid"), property("quantity", "units"), property("currency"),
+		property("brand"), property("category"), property("paymentmethod", "paymentway"),
+		strings.Join(schema.Dimensions, ", "))
+}
+
+func isNamedSQL(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, fmt.Sprintf("unhex('%x')", strings.ToLower(name)))
+	}
+	return "lowerUTF8(event) IN (" + strings.Join(quoted, ", ") + ")"
 }
 
 // property is SQL for the property with the first of the names that an event has, whatever its case, spaces and

@@ -19,6 +19,7 @@ type fact struct{ table, sql string }
 //
 //	$NAME          the merged rows of a business table, all of them or as family.rows narrows them
 //	${orphans T}   the merged rows of the table T whose order is unknown
+//	$currency      the currency of amounts that name none
 //	${day X}       the local day of the time X
 //	${scope X}     the condition that the key X is being built
 //	${from A X,Y}  A.X AS X, A.Y AS Y
@@ -32,6 +33,8 @@ func (b builder) expand(sql string, within scope) string {
 			return b.rows(b.shop, t, within)
 		case verb == "orphans":
 			return tableNamed(argument).mergedByOrder(b.shop, b.expand("$orphaned", within))
+		case verb == "currency":
+			return fmt.Sprintf("unhex('%x')", b.shop.Currency)
 		case verb == "day":
 			return b.LocalDaySQL(argument)
 		case verb == "scope":
@@ -53,7 +56,8 @@ func qualified(alias string, columns []string) string {
 }
 
 // orderContext lists what lines and payments take over from their order, besides its buyer.
-var orderContext = append([]string{"user", "status", "province", "payment_way", "gender", "user_level"}, schema.Dimensions...)
+var orderContext = append([]string{"user", "status", "province", "payment_way", "gender", "user_level"},
+	schema.Dimensions...)
 
 var fragments = map[string]string{
 	"context":    qualified("o", orderContext),
@@ -63,8 +67,10 @@ var fragments = map[string]string{
 	"orders":   "(SELECT * FROM order_facts_next WHERE ${scope order_id})",
 	"orphaned": "${scope order_id} AND order_id NOT IN (SELECT order_id FROM $orders)",
 	"products": `(
-		SELECT k.id AS id, toLowCardinality(k.sku_name) AS sku, toLowCardinality(p.spu_name) AS spu, toLowCardinality(b.tm_name) AS brand,
-			toLowCardinality(c1.name) AS category1, toLowCardinality(c2.name) AS category2, toLowCardinality(c3.name) AS category3
+		SELECT k.id AS id, toLowCardinality(k.sku_name) AS sku, toLowCardinality(p.spu_name) AS spu,
+			toLowCardinality(b.tm_name) AS brand,
+			toLowCardinality(c1.name) AS category1, toLowCardinality(c2.name) AS category2,
+				toLowCardinality(c3.name) AS category3
 		FROM $sku_info AS k
 		LEFT JOIN $spu_info AS p ON p.id = k.spu_id
 		LEFT JOIN $base_trademark AS b ON b.id = if(k.tm_id != '', k.tm_id, p.tm_id)

@@ -26,18 +26,23 @@ var actions = &family{
 			SELECT assumeNotNull(coalesce(u.get_time, u.using_time, u.used_time)) AS time, ${day time} AS day,
 				${from u id,order_id,coupon_id}, u.user_id AS buyer_id, $buyer, u.coupon_status AS status,
 				if(c.coupon_name != '', c.coupon_name, u.coupon_id) AS coupon,
-				u.get_time AS claimed_at, u.using_time AS ordered_at, u.used_time AS used_at, u.expire_time AS expires_at
+				u.get_time AS claimed_at, u.using_time AS ordered_at, u.used_time AS used_at,
+					u.expire_time AS expires_at
 			FROM $coupon_use AS u LEFT JOIN $coupon_info AS c ON c.id = u.coupon_id
 			WHERE coalesce(u.get_time, u.using_time, u.used_time) IS NOT NULL`},
 		{"action_facts", `
-			SELECT assumeNotNull(a.create_time) AS time, ${day time} AS day, ${from a kind,id,order_id,sku_id,code,units,amount,ended_at},
+			SELECT assumeNotNull(a.create_time) AS time, ${day time} AS day,
+				${from a kind,id,order_id,sku_id,code,units,amount,ended_at},
 				a.user_id AS buyer_id, $buyer, if(k.sku != '', k.sku, a.sku_id) AS sku, k.brand AS brand
 			FROM (
 				SELECT 'cart' AS kind, id, user_id, sku_id, create_time, '' AS order_id, source_type AS code,
 					sku_num AS units, cart_price AS amount, order_time AS ended_at FROM $cart_info
-				UNION ALL SELECT 'favourite', id, user_id, sku_id, create_time, '', '', NULL, NULL, cancel_time FROM $favor_info
-				UNION ALL SELECT 'review', id, user_id, sku_id, create_time, order_id, appraise, NULL, NULL, NULL FROM $comment_info
-				UNION ALL SELECT 'refund_request', id, user_id, sku_id, create_time, order_id, refund_reason_type, refund_num, abs(refund_amount), NULL
+				UNION ALL SELECT 'favourite', id, user_id, sku_id, create_time, '', '', NULL, NULL, cancel_time
+					FROM $favor_info
+				UNION ALL SELECT 'review', id, user_id, sku_id, create_time, order_id, appraise, NULL, NULL, NULL
+					FROM $comment_info
+				UNION ALL SELECT 'refund_request', id, user_id, sku_id, create_time, order_id, refund_reason_type,
+					refund_num, abs(refund_amount), NULL
 					FROM $order_refund_info
 			) AS a LEFT JOIN $products AS k ON k.id = a.sku_id
 			WHERE a.create_time IS NOT NULL`},

@@ -9,7 +9,8 @@ import (
 	"footfall/store/schema"
 )
 
-var orderParts = []string{"order_detail", "order_status_log", "order_detail_activity", "order_detail_coupon", "payment_info", "refund_payment"}
+var orderParts = []string{"order_detail", "order_status_log", "order_detail_activity", "order_detail_coupon",
+	"payment_info", "refund_payment"}
 
 // tableOrders builds orders, and all that belongs to them, from business tables.
 // Every join is a left join to one row per key, so money is neither dropped nor multiplied.
@@ -38,53 +39,69 @@ var tableOrders = &family{
 				ifNull(i.activity_reduce_amount, 0) + ifNull(i.coupon_reduce_amount, 0) AS discount,
 				ifNull(i.original_total_amount, amount + discount) AS original_amount,
 				coalesce(l.paid, c.earliest, i.paid) AS paid_at, coalesce(l.cancelled, i.cancelled) AS cancelled_at,
-				coalesce(l.finished, i.finished) AS finished_at, coalesce(l.refund_requested, i.refund_requested) AS refund_requested_at,
+				coalesce(l.finished, i.finished) AS finished_at, coalesce(l.refund_requested,
+					i.refund_requested) AS refund_requested_at,
 				coalesce(l.refunded, i.refunded) AS refunded_at, i.expire_time AS expires_at, c.earliest AS callback_at
 			FROM $order_info AS i
-			LEFT JOIN (SELECT order_id, ` + loggedMilestones() + ` FROM $order_status_log AS s GROUP BY order_id) AS l ON l.order_id = i.id
+			LEFT JOIN (SELECT order_id, ` + loggedMilestones() + ` FROM $order_status_log AS s GROUP BY order_id) AS l
+				ON l.order_id = i.id
 			LEFT JOIN (SELECT order_id, min(callback_time) AS earliest FROM $payment_info
 				WHERE ` + notFailed("payment_status") + ` GROUP BY order_id) AS c ON c.order_id = i.id
 			LEFT JOIN $base_province AS p ON p.id = i.province_id
 			LEFT JOIN $user_info AS u ON u.id = i.user_id
 			WHERE coalesce(i.create_time, l.placed) IS NOT NULL`},
 		{"line_facts", `
-			SELECT if(o.order_id != '', o.time, ifNull(d.create_time, o.time)) AS time, ${day time} AS day, $context, ${from o buyer,buyer_id},
+			SELECT if(o.order_id != '', o.time, ifNull(d.create_time, o.time)) AS time, ${day time} AS day, $context,
+				${from o buyer,buyer_id},
 				${from d id,order_id,sku_id,sku,spu,brand,category1,category2,category3,firsts,source_type},
 				a.activity AS activity, a.rule AS rule, c.coupon_id AS coupon_id, c.coupon AS coupon,
 				ifNull(d.sku_num, 1) AS units,
-				ifNull(d.split_activity_amount, 0) AS activity_discount, ifNull(d.split_coupon_amount, 0) AS coupon_discount,
+				ifNull(d.split_activity_amount, 0) AS activity_discount, ifNull(d.split_coupon_amount,
+					0) AS coupon_discount,
 				coalesce(d.split_total_amount, d.listed - activity_discount - coupon_discount, 0) AS amount,
 				d.split_total_amount IS NULL AND d.listed IS NULL AS unpriced,
 				ifNull(d.listed, amount + activity_discount + coupon_discount) AS original_amount,
-				ifNull(o.callback_at, toDateTime64(0, 3, 'UTC')) AS paid_time, if(o.callback_at IS NULL, toDate(0), ${day paid_time}) AS paid_day
+				ifNull(o.callback_at, toDateTime64(0, 3, 'UTC')) AS paid_time, if(o.callback_at IS NULL, toDate(0),
+					${day paid_time}) AS paid_day
 			FROM ` + withFirsts(`
-				SELECT ${from n id,order_id,sku_id,sku_num,create_time,source_type,split_total_amount,split_activity_amount,split_coupon_amount},
-					accurateCastOrNull(toDecimal128(n.order_price, 6) * ifNull(n.sku_num, 1), 'Decimal(18, 6)') AS listed,
-					'' AS currency, multiIf(k.sku != '', k.sku, n.sku_name != '', n.sku_name, n.sku_id) AS sku, ${from k spu,brand,category1,category2,category3}
+				SELECT ${from n id,order_id,sku_id,sku_num,create_time,source_type},
+					${from n split_total_amount,split_activity_amount,split_coupon_amount},
+					accurateCastOrNull(toDecimal128(n.order_price, 6) * ifNull(n.sku_num, 1),
+						'Decimal(18, 6)') AS listed,
+					'' AS currency, multiIf(k.sku != '', k.sku, n.sku_name != '', n.sku_name, n.sku_id) AS sku,
+						${from k spu,brand,category1,category2,category3}
 				FROM $order_detail AS n LEFT JOIN $products AS k ON k.id = n.sku_id`,
-			"id", "listed", "sku_num", "create_time", "source_type", "split_total_amount", "split_activity_amount", "split_coupon_amount") + ` AS d
+			"id", "listed", "sku_num", "create_time", "source_type", "split_total_amount", "split_activity_amount",
+			"split_coupon_amount") + ` AS d
 			LEFT JOIN $orders AS o ON o.order_id = d.order_id
 			LEFT JOIN (
-				SELECT ${from link order_id,order_detail_id}, if(n.activity_name != '', n.activity_name, link.activity_id) AS activity, link.activity_rule_id AS rule
+				SELECT ${from link order_id,order_detail_id}, if(n.activity_name != '', n.activity_name,
+					link.activity_id) AS activity, link.activity_rule_id AS rule
 				FROM $order_detail_activity AS link LEFT JOIN $activity_info AS n ON n.id = link.activity_id
-				WHERE link.activity_id != '' ORDER BY length(link.id) DESC, link.id DESC LIMIT 1 BY order_id, order_detail_id
+				WHERE link.activity_id != '' ORDER BY length(link.id) DESC, link.id DESC LIMIT 1 BY order_id,
+					order_detail_id
 			) AS a ON a.order_id = d.order_id AND a.order_detail_id = d.id
 			LEFT JOIN (
-				SELECT ${from link order_id,order_detail_id,coupon_id}, if(n.coupon_name != '', n.coupon_name, link.coupon_id) AS coupon
+				SELECT ${from link order_id,order_detail_id,coupon_id}, if(n.coupon_name != '', n.coupon_name,
+					link.coupon_id) AS coupon
 				FROM $order_detail_coupon AS link LEFT JOIN $coupon_info AS n ON n.id = link.coupon_id
-				WHERE link.coupon_id != '' ORDER BY length(link.id) DESC, link.id DESC LIMIT 1 BY order_id, order_detail_id
+				WHERE link.coupon_id != '' ORDER BY length(link.id) DESC, link.id DESC LIMIT 1 BY order_id,
+					order_detail_id
 			) AS c ON c.order_id = d.order_id AND c.order_detail_id = d.id
 			WHERE o.order_id != '' OR d.create_time IS NOT NULL`},
 		{"payment_facts", `
 			SELECT assumeNotNull(coalesce(p.callback_time, p.create_time)) AS time, ${day time} AS day, $context,
-				if(o.buyer_id != '', o.buyer_id, p.user_id) AS buyer_id, $buyer, ${from p kind,id,order_id,payment_type,payment_status,sku_id},
+				if(o.buyer_id != '', o.buyer_id, p.user_id) AS buyer_id, $buyer,
+					${from p kind,id,order_id,payment_type,payment_status,sku_id},
 				if(k.sku_name != '', k.sku_name, p.sku_id) AS sku, p.create_time AS created_at,
 				p.callback_time IS NOT NULL AND ` + notFailed("p.payment_status") + ` AS closed,
 				ifNull(p.total_amount, 0) AS amount, p.total_amount IS NULL AS unpriced
 			FROM (
-				SELECT 'payment' AS kind, id, order_id, user_id, '' AS sku_id, payment_type, payment_status, total_amount, create_time, callback_time FROM $payment_info
+				SELECT 'payment' AS kind, id, order_id, user_id, '' AS sku_id, payment_type, payment_status,
+					total_amount, create_time, callback_time FROM $payment_info
 				UNION ALL
-				SELECT 'refund', id, order_id, '', sku_id, payment_type, refund_status, abs(total_amount), create_time, callback_time FROM $refund_payment
+				SELECT 'refund', id, order_id, '', sku_id, payment_type, refund_status, abs(total_amount),
+					create_time, callback_time FROM $refund_payment
 			) AS p
 			LEFT JOIN $orders AS o ON o.order_id = p.order_id
 			LEFT JOIN $sku_info AS k ON k.id = p.sku_id
@@ -134,8 +151,14 @@ func staleOrders() map[string]string {
 var staleProducts = map[string]string{
 	"sku_info":       "SELECT id FROM $due",
 	"spu_info":       "SELECT id FROM shop_sku_info WHERE spu_id IN $due",
-	"base_trademark": "SELECT id FROM shop_sku_info WHERE tm_id IN $due OR spu_id IN (SELECT id FROM shop_spu_info WHERE tm_id IN $due)",
+	"base_trademark": skusWith("tm_id"),
 	"base_category1": "SELECT id FROM shop_sku_info",
 	"base_category2": "SELECT id FROM shop_sku_info",
-	"base_category3": "SELECT id FROM shop_sku_info WHERE category3_id IN $due OR spu_id IN (SELECT id FROM shop_spu_info WHERE category3_id IN $due)",
+	"base_category3": skusWith("category3_id"),
+}
+
+// skusWith selects the SKUs that refer to a due row in a column of their own or of their product.
+func skusWith(column string) string {
+	return fmt.Sprintf(`SELECT id FROM shop_sku_info
+		WHERE %s IN $due OR spu_id IN (SELECT id FROM shop_spu_info WHERE %[1]s IN $due)`, column)
 }

@@ -33,6 +33,19 @@ func openFile(e export, options Options) (*file, error) {
 	return f, nil
 }
 
+// CheckFile says why the file at a path does not hold the table that options.Name is named after.
+func CheckFile(path string, options Options) error {
+	exports, _, err := findExports(path, options.Name)
+	if err != nil {
+		return err
+	}
+	f, err := openFile(exports[0], options)
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
 func (f *file) findLayout(t *table) error {
 	head, err := f.Head(input.MaxLine)
 	if err != nil {
@@ -58,7 +71,8 @@ func (f *file) findLayout(t *table) error {
 		fits = fits || strings.Count(line, "\t")+1 == len(t.columns)
 	}
 	if !fits {
-		return fmt.Errorf("found neither a header with the columns of %s, such as id and %s, nor Sqoop's %d tab-separated columns",
+		return fmt.Errorf("found neither a header with the columns of %s, such as id and %s, "+
+			"nor Sqoop's %d tab-separated columns",
 			t.name, t.columns[1].name, len(t.columns))
 	}
 	f.layout, err = newLayout(t, func(name string) int {
@@ -112,7 +126,8 @@ func (f *file) sqoopCells(cells []string, record string) ([]string, error) {
 		cells = append(cells, strings.TrimSpace(cell))
 	}
 	if len(cells) != len(f.cells) {
-		return cells, fmt.Errorf("the row has %d columns, where a Sqoop export of %s has %d", len(cells), f.table.name, len(f.cells))
+		return cells, fmt.Errorf("the row has %d columns, where a Sqoop export of %s has %d", len(cells),
+			f.table.name, len(f.cells))
 	}
 	return cells, nil
 }

@@ -104,6 +104,14 @@ func isHidden(name string) bool {
 	return strings.ContainsRune("._~", rune(name[0])) || strings.HasSuffix(name, ".index")
 }
 
+// TableOf names the business table that a file is named after, if there is one.
+func TableOf(name string) string {
+	if t := tableOf(name); t != nil {
+		return t.name
+	}
+	return ""
+}
+
 // tableOf returns the table that a file or folder is named after, with or without ods_, a day and extensions.
 func tableOf(path string) *table {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")

@@ -2,6 +2,7 @@ package shop
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -21,11 +22,13 @@ type LoadInfo struct {
 	Rejected uint64 `ch:"all_rejected"`
 }
 
-// LoadsSQL selects a LoadInfo for each load.
-const LoadsSQL = `
-	SELECT load, max(stored) AS latest, any(source) AS name, count() AS origins, sum(rows) AS all_rows,
-		sum(rejected) AS all_rejected
-	FROM shop_loads FINAL GROUP BY load`
+// Loads lists the latest of the loads with a lower number than before, the newest first.
+func Loads(ctx context.Context, project *store.Project, before uint64, limit int) ([]LoadInfo, error) {
+	return clickhouse.Select[LoadInfo](ctx, project.DB, fmt.Sprintf(`
+		SELECT load, max(stored) AS latest, any(source) AS name, count() AS origins, sum(rows) AS all_rows,
+			sum(rejected) AS all_rejected
+		FROM shop_loads FINAL WHERE load < %d GROUP BY load ORDER BY load DESC LIMIT %d`, before, limit))
+}
 
 func knownOrigins(ctx context.Context, db *clickhouse.Database) (map[uint64][]string, error) {
 	origins := map[uint64][]string{}

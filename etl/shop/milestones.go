@@ -35,7 +35,8 @@ func ownMilestones() string {
 		if m.followers != "" {
 			passed := fmt.Sprintf("argMaxIf(v.operate_time, (load, version), stage = '%s' AND replaced)", m.stage)
 			reached = fmt.Sprintf(`ifNull(%s,
-				if(%s < minIf(v.operate_time, stage IN (%s) AND NOT replaced), %[2]s, NULL))`, reached, passed, m.followers)
+				if(%s < minIf(v.operate_time, stage IN (%s) AND NOT replaced), %[2]s, NULL))`, reached, passed,
+				m.followers)
 		}
 		columns = append(columns, reached+" AS "+m.stage)
 	}

@@ -36,7 +36,8 @@ func numberFormat1(ctx context.Context, project *store.Project, shop store.Shop)
 		})
 		if len(names) > 0 {
 			records = append(records,
-				[]any{number, uint64(format1Origin), "Tables loaded before the upgrade", t.name, names, rows, uint64(0)})
+				[]any{number, uint64(format1Origin), "Tables loaded before the upgrade", t.name, names, rows,
+					uint64(0)})
 		}
 	}
 	if err := insertRecords(ctx, db, records...); err != nil {

@@ -20,7 +20,8 @@ import (
 const PasswordVariable = "FOOTFALL_MYSQL_PASSWORD"
 
 // ErrAddress never quotes the address, as any part of a malformed one may be the password.
-var ErrAddress = errors.New("a MySQL address looks like mysql://user:password@host:3306/database, and may end in ?tls=true or ?socket=PATH")
+var ErrAddress = errors.New("a MySQL address looks like mysql://user:password@host:3306/database, " +
+	"and may end in ?tls=true or ?socket=PATH")
 
 // IsAddress reports whether text is meant as the address of a database, even one that Open refuses.
 // Such text must not be shown.
@@ -77,7 +78,8 @@ func parse(address string) (*mysql.Config, error) {
 	user, password, _ := strings.Cut(rest[:at], ":")
 	config, options := mysql.NewConfig(), place.Query()
 	config.User, config.Passwd = unescape(user), cmp.Or(unescape(password), os.Getenv(PasswordVariable))
-	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(place.Hostname(), "localhost"), cmp.Or(place.Port(), "3306"))
+	config.Net, config.Addr = "tcp", net.JoinHostPort(cmp.Or(place.Hostname(), "localhost"), cmp.Or(place.Port(),
+		"3306"))
 	config.DBName, config.TLSConfig = place.Path[1:], cmp.Or(options.Get("tls"), "preferred")
 	if options.Has("socket") {
 		config.Net, config.Addr, config.TLSConfig = "unix", options.Get("socket"), "false"
