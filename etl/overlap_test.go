@@ -1,7 +1,9 @@
 package etl_test
 
 import (
+	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -10,6 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/etl"
+	"footfall/etl/overlap"
+	"footfall/store"
 	"footfall/store/privacy"
 )
 
@@ -47,6 +51,19 @@ func TestReplacingTouchesOnlyTheEarlierVersionAndCanBeUndone(t *testing.T) {
 	assert.Equal(t, "(5,3067)", s.ask(revenue))
 	s.unload(third)
 	assert.Equal(t, "(5,3060)", s.ask(revenue))
+}
+
+func TestALogThatGrowsIntoAnotherPieceAddsOnlyWhatIsNew(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	lines := slices.Collect(strings.Lines(longLog(40, 1)))
+	s.write("start", strings.Join(lines[:10], ""))
+	s.write("middle", strings.Join(lines[20:30], ""))
+	s.write("whole", strings.Join(lines, ""))
+	s.load("start", "middle")
+	whole := s.load("whole")
+	assert.Equal(t, []int64{10, 20, 10}, []int64{whole.Earlier, whole.Events, whole.Shared})
+	assert.Equal(t, "(40,40)", s.ask("SELECT (count(), uniqExact(time)) FROM events"))
 }
 
 func TestEqualRowsOfPartsAllCount(t *testing.T) {
@@ -138,6 +155,23 @@ func TestReplacedLinesNeitherLinkNorDescribeUsers(t *testing.T) {
 	assert.Equal(t, "bob:login bob:open ['bob']", s.events()+" "+s.ask(names))
 	s.unload(second)
 	assert.Equal(t, "ann:login ann:open ['ann']", s.events()+" "+s.ask(names))
+}
+
+func TestServingFinishesAnInterruptedUndo(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.write("a.csv", purchases+"a,2025-03-01,buy,1\nb,2025-03-02,buy,2\n")
+	s.write("b.csv", purchases+"b,2025-03-02,buy,2\n")
+	s.load("a.csv")
+	s.load("b.csv")
+	require.NoError(t, s.project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
+		var batches []uint64
+		require.NoError(t, w.DB.Scan(ctx, "SELECT groupArray(batch) FROM spans WHERE load = 1", nil, &batches))
+		require.NoError(t, overlap.NoteRemoval(ctx, w, "load = 1"))
+		return w.Undo(ctx, batches)
+	}))
+	require.NoError(t, overlap.Derivation.RunLive(t.Context(), s.project))
+	assert.Equal(t, "b:buy", s.events())
 }
 
 func TestHeldEventsExpire(t *testing.T) {

@@ -37,12 +37,13 @@ type Preview struct {
 }
 
 // Previews reads the beginnings of files, and stores nothing.
-func Previews(ctx context.Context, project *store.Project, paths []string, options Options) (previews []Preview, err error) {
+func Previews(ctx context.Context, project *store.Project, paths []string, options Options) ([]Preview, error) {
 	l, err := newLoader(project, options)
 	if err != nil {
 		return nil, err
 	}
 	defer l.spools.remove()
+	var previews []Preview
 	files, err := l.list(ctx, paths)
 	for _, f := range files {
 		preview := Preview{Name: f.label(), Options: options.Format}

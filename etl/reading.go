@@ -119,6 +119,9 @@ func columnsOf(plan *format.Plan) uint64 {
 }
 
 func (l *loader) loadFile(ctx context.Context, f file) error {
+	if refusal := l.round.refusals[f.path]; refusal != nil {
+		return ofFile(refusal)
+	}
 	text, err := input.Open(f.path, l.options.Input)
 	if err != nil {
 		return ofFile(err)
@@ -137,9 +140,6 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	known, err := l.recognise(ctx, r)
 	if err != nil || l.predates(f, known) {
 		return err
-	}
-	if refusal := l.round.refusals[r.source]; refusal != nil && known.spans == nil {
-		return ofFile(refusal)
 	}
 	r.isNew = known.spans == nil
 	l.round.open(r, false)

@@ -49,7 +49,9 @@ func StoreRejects(ctx context.Context, db *clickhouse.Database, stored store.Sto
 	return storeRejects(ctx, db, 0, stored, rejects)
 }
 
-func storeRejects(ctx context.Context, db *clickhouse.Database, load uint64, stored store.Stored, rejects []Reject) error {
+func storeRejects(
+	ctx context.Context, db *clickhouse.Database, load uint64, stored store.Stored, rejects []Reject,
+) error {
 	rows := make([][]any, len(rejects))
 	for i, r := range rejects {
 		text, detail := stored.Privacy.Redact(r.Text, r.Detail)

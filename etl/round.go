@@ -16,27 +16,28 @@ import (
 type round struct {
 	before Summary
 	files  map[uint64]overlap.File
-	labels map[uint64]string
+	opened map[uint64]file
 
 	batches []uint64
 	met     bool
 	repeats int64
 
-	refusals map[uint64]error
-	// withdrawing says that the round's batches are to be undone, because they hold a file that was refused.
-	withdrawing bool
+	// refusals holds the conflicts by path. Until the round's batches are undone, withdrawing lists their sources.
+	refusals    map[string]error
+	withdrawing []uint64
 }
 
 func newRound(before Summary) *round {
 	return &round{
-		before: before.clone(), files: map[uint64]overlap.File{}, labels: map[uint64]string{}, refusals: map[uint64]error{},
+		before: before.clone(), files: map[uint64]overlap.File{}, opened: map[uint64]file{},
+		refusals: map[string]error{},
 	}
 }
 
 // open notes a file. Only one that was read to its end may replace another.
-func (r *round) open(file *reading, replace bool) {
-	r.files[file.source] = overlap.File{New: file.isNew || r.files[file.source].New, Replace: replace}
-	r.labels[file.source] = file.label()
+func (r *round) open(f *reading, replace bool) {
+	r.files[f.source] = overlap.File{New: f.isNew || r.files[f.source].New, Replace: replace}
+	r.opened[f.source] = f.file
 }
 
 func (r *round) add(batch outcome) {
@@ -49,25 +50,27 @@ func (l *loader) settle(ctx context.Context) error {
 	if len(l.round.files) == 0 {
 		return l.releaseNumber(ctx)
 	}
-	result, err := overlap.Settle(ctx, l.project, overlap.Load{Files: l.round.files, Met: l.round.met, Announce: l.announce})
+	load := overlap.Load{Files: l.round.files, Met: l.round.met, Announce: l.announce}
+	result, err := overlap.Settle(ctx, l.project, load)
 	if err != nil {
 		return err
 	}
 	for _, conflict := range result.Conflicts {
-		l.round.refusals[conflict.Source], l.round.withdrawing = newOverlap(conflict, l.project.Location), true
+		l.round.refusals[l.round.opened[conflict.Source].path] = newOverlap(conflict, l.project.Location)
+		l.round.withdrawing = append(l.round.withdrawing, conflict.Source)
 	}
-	if l.round.withdrawing {
+	if len(result.Conflicts) > 0 {
 		return errOvertaken
 	}
 	for _, source := range slices.Sorted(maps.Keys(result.Overlaps)) {
-		l.options.Notify(fmt.Sprintf("%s shares events with %s. Each counts once.", l.round.labels[source],
+		l.options.Notify(fmt.Sprintf("%s shares events with %s. Each counts once.", l.round.opened[source].label(),
 			nameSome(result.Overlaps[source])))
 	}
 	if l.options.Replace && l.summary.Replaced == 0 && len(l.round.batches) > 0 && l.cursors == nil {
 		l.options.Notify("Nothing was replaced: no earlier version of the file has events in its time span.")
 	}
 	if result.Changed {
-		return l.countHeld(ctx)
+		return l.countHeld(ctx, result.Displaced)
 	}
 	return l.releaseNumber(ctx)
 }
@@ -78,7 +81,7 @@ func (l *loader) announce(r overlap.Replacement) {
 }
 
 // countHeld corrects the summary for the round's events that have been held or released since they were stored.
-func (l *loader) countHeld(ctx context.Context) error {
+func (l *loader) countHeld(ctx context.Context, displaced int64) error {
 	var shared, repeats int64
 	err := l.project.DB.Scan(ctx, `
 		SELECT toInt64(countIf(event_key = 0)), toInt64(countIf(event_key != 0)) FROM held_events
@@ -86,6 +89,7 @@ func (l *loader) countHeld(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	shared += min(displaced, max(0, l.summary.Events-shared))
 	l.summary.Events -= shared + repeats - l.round.repeats
 	l.summary.Shared += shared
 	l.summary.Repeats += repeats - l.round.repeats
@@ -96,13 +100,13 @@ func (l *loader) countHeld(ctx context.Context) error {
 // load has left of those goes too.
 func (l *loader) withdraw(ctx context.Context) error {
 	r := l.round
-	if !r.withdrawing {
+	if len(r.withdrawing) == 0 {
 		return nil
 	}
 	err := l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
 		var batches []uint64
 		err := w.DB.Scan(ctx, "SELECT groupUniqArray(batch) FROM spans WHERE source IN "+
-			clickhouse.NumberList(slices.Collect(maps.Keys(r.refusals))), nil, &batches)
+			clickhouse.NumberList(r.withdrawing), nil, &batches)
 		if err != nil {
 			return err
 		}
@@ -111,7 +115,7 @@ func (l *loader) withdraw(ctx context.Context) error {
 	if err == nil {
 		number := l.summary.Number
 		l.summary = r.before.clone()
-		l.summary.Number, r.batches, r.met, r.repeats, r.withdrawing = number, nil, false, 0, false
+		l.summary.Number, r.batches, r.met, r.repeats, r.withdrawing = number, nil, false, 0, nil
 		clear(r.files)
 	}
 	return err

@@ -44,7 +44,9 @@ func (r Reasons) Total() (total int64) {
 
 // Ranked lists the reasons, the most frequent first.
 func (r Reasons) Ranked() []string {
-	return slices.SortedFunc(maps.Keys(r), func(a, b string) int { return cmp.Or(cmp.Compare(r[b], r[a]), cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(r), func(a, b string) int {
+		return cmp.Or(cmp.Compare(r[b], r[a]), cmp.Compare(a, b))
+	})
 }
 
 func (s Summary) clone() Summary {

@@ -71,6 +71,11 @@ func (s *settlement) applyTo(ctx context.Context, piece scope, g graph) error {
 	if err != nil {
 		return err
 	}
+	for _, e := range hold {
+		if _, changed := s.changes[e.Source]; !changed {
+			s.displaced++
+		}
+	}
 	// In order of time, each statement reads few days.
 	for _, events := range [][]store.EventRef{hold, release} {
 		slices.SortFunc(events, func(a, b store.EventRef) int { return cmp.Compare(a.Time, b.Time) })

@@ -102,6 +102,7 @@ func clearChanges(ctx context.Context, db *clickhouse.Database, sources []uint64
 }
 
 // abandonedAfter is how long a source must have rested before serve takes its loader for dead.
+// An undo holds the write lock until it has settled, so what it leaves need not wait.
 const abandonedAfter = 2 * time.Minute
 
 // Derivation finishes the comparisons that an interrupted load or undo has left.
@@ -109,7 +110,8 @@ var Derivation = store.Derivation{
 	Name: "overlaps", Every: time.Minute,
 	Run: func(ctx context.Context, p *store.Project) error { return settleDue(ctx, p, "true") },
 	RunLive: func(ctx context.Context, p *store.Project) error {
-		return settleDue(ctx, p, fmt.Sprintf("max(stored) < now() - %.0f", abandonedAfter.Seconds()))
+		left := fmt.Sprintf("max(change) = 'reduced' OR max(stored) < now() - %.0f", abandonedAfter.Seconds())
+		return settleDue(ctx, p, left)
 	},
 }
 

@@ -35,6 +35,8 @@ type Result struct {
 	Overlaps map[uint64][]string
 	// Changed says that events may have been held or released.
 	Changed bool
+	// Displaced counts the events of other files that now count through a grown file instead.
+	Displaced int64
 }
 
 // Conflict is a new file of which only the user can say how it relates to an earlier one.
@@ -74,6 +76,7 @@ type settlement struct {
 	replacements replacements
 	stored       graph
 	evidence     map[pair]*evidence
+	displaced    int64
 }
 
 // settle can be repeated from any point, because the changes stay noted until the end.
@@ -101,7 +104,7 @@ func settle(ctx context.Context, w *store.Writer, having string, load Load) (res
 	if err := next.save(ctx, w.DB, s.stored); err != nil {
 		return result, err
 	}
-	result.Overlaps = map[uint64][]string{}
+	result.Displaced, result.Overlaps = s.displaced, map[uint64][]string{}
 	for key, e := range next {
 		if _, loaded := load.Files[e.Later]; loaded && s.stored[key] == (edge{}) {
 			result.Overlaps[e.Later] = append(result.Overlaps[e.Later], s.sources[e.Earlier].Name)
