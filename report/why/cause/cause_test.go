@@ -97,20 +97,21 @@ func TestAVersionIsNamedOnlyForALossThatOthersDoNotMakeUp(t *testing.T) {
 		users []float64
 		want  string
 	}{
-		"the oldest loses":           {[]float64{1000, 400, 1000, 1000, 1000, 1000}, "4.8 -600"},
-		"the middle one loses":       {[]float64{1000, 1000, 1000, 400, 1000, 1000}, "4.9 -600"},
-		"the newest loses":           {[]float64{1000, 1000, 1000, 1000, 1000, 400}, "4.10 -600"},
-		"a loss beside an upgrade":   {[]float64{1000, 400, 1000, 1600, 1000, 400}, "4.10 -600"},
-		"a loss on one system":       {[]float64{900, 900, 900, 300, 900, 900, 900, 900, 900, 900, 900, 900}, "ios 4.9 -600"},
-		"a system with one version":  {[]float64{0, 0, 900, 300, 0, 0, 900, 900, 0, 0, 900, 900}, "ios -600"},
-		"an upgrade":                 {[]float64{1000, 1000, 1000, 400, 1000, 1600}, ""},
-		"a rollback":                 {[]float64{1000, 1000, 1000, 1600, 1000, 400}, ""},
-		"a gain":                     {[]float64{1000, 1000, 1000, 1000, 1000, 1600}, ""},
-		"an upgrade in a decline":    {[]float64{1000, 800, 9000, 6000, 20000, 17200}, ""},
-		"a small version dies out":   {[]float64{200, 20, 0, 0, 30000, 29900}, ""},
-		"it dies out in a decline":   {[]float64{200, 20, 0, 0, 30000, 28700}, ""},
-		"most of a loss is made up":  {[]float64{1000, 1000, 1000, 100, 0, 600}, ""},
-		"everyone loses as one does": {[]float64{1000, 400, 1000, 400, 1000, 400}, ""},
+		"the oldest loses":               {[]float64{1000, 400, 1000, 1000, 1000, 1000}, "4.8 -600"},
+		"the middle one loses":           {[]float64{1000, 1000, 1000, 400, 1000, 1000}, "4.9 -600"},
+		"the newest loses":               {[]float64{1000, 1000, 1000, 1000, 1000, 400}, "4.10 -600"},
+		"a loss beside an upgrade":       {[]float64{1000, 400, 1000, 1600, 1000, 400}, "4.10 -600"},
+		"a loss on one system":           {[]float64{900, 900, 900, 300, 900, 900, 900, 900, 900, 900, 900, 900}, "ios 4.9 -600"},
+		"a system with one version":      {[]float64{0, 0, 900, 300, 0, 0, 900, 900, 0, 0, 900, 900}, "ios -600"},
+		"a system mostly on one version": {[]float64{0, 0, 743, 6, 17, 23, 300, 300, 300, 300, 300, 300}, "ios -731"},
+		"an upgrade":                     {[]float64{1000, 1000, 1000, 400, 1000, 1600}, ""},
+		"a rollback":                     {[]float64{1000, 1000, 1000, 1600, 1000, 400}, ""},
+		"a gain":                         {[]float64{1000, 1000, 1000, 1000, 1000, 1600}, ""},
+		"an upgrade in a decline":        {[]float64{1000, 800, 9000, 6000, 20000, 17200}, ""},
+		"a small version dies out":       {[]float64{200, 20, 0, 0, 30000, 29900}, ""},
+		"it dies out in a decline":       {[]float64{200, 20, 0, 0, 30000, 28700}, ""},
+		"most of a loss is made up":      {[]float64{1000, 1000, 1000, 100, 0, 600}, ""},
+		"everyone loses as one does":     {[]float64{1000, 400, 1000, 400, 1000, 400}, ""},
 	} {
 		q := cause.Question{IsVersion: []bool{false, true}}
 		for i := range len(test.users) / 2 {

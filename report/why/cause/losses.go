@@ -7,6 +7,8 @@ import (
 	"footfall/query"
 )
 
+const mostOnOneVersion = 0.8
+
 // lossEvidence caps the evidence for a change in the count of a group that has versions. Users who move to another
 // version are still counted, so such a group explains only a loss that its peers on other versions do not make up.
 func (s *search) lossEvidence(g group, all Pair) float64 {
@@ -14,7 +16,11 @@ func (s *search) lossEvidence(g group, all Pair) float64 {
 	for i, term := range g.terms {
 		if s.IsVersion[term.Dimension] {
 			peers := Finding{Terms: slices.Delete(slices.Clone(g.terms), i, i+1)}
-			evidence = min(evidence, s.successorsOf(term, peers).lossEvidence(g.Pair, all))
+			// A group that was nearly all on one version says nothing about that version.
+			if len(g.terms) > 1 && g.Before.Users > mostOnOneVersion*Sum(s.left, peers.Covers).Before.Users {
+				return 0
+			}
+			evidence = min(evidence, s.successorsOf(term, peers).lossEvidence(g, all))
 		}
 	}
 	return evidence
@@ -59,11 +65,11 @@ func (s *successors) add(version Pair) {
 }
 
 // lossEvidence looks at a version together with its successors, since no upgrade takes users out of that sum.
-func (s successors) lossEvidence(version, all Pair) float64 {
+func (s successors) lossEvidence(version group, all Pair) float64 {
 	sum := version.plus(1, s.Pair)
-	rest := all.plus(-1, sum)
+	rest, needed := all.plus(-1, sum), 2*doubt*float64(len(version.terms)) // narrower groups are many more
 	switch {
-	case s.gained >= -gain(version)/2 || gain(sum) >= 0 || CountEvidence(sum) < 2*doubt:
+	case s.gained >= -gain(version.Pair)/2 || gain(sum) >= 0 || CountEvidence(sum) < needed:
 		return 0
 	case s.gained == 0 && CountEvidence(s.Pair) <= Notable: // the others stood still, so the loss is its own
 		return math.Inf(1)
