@@ -55,7 +55,8 @@ func Daily(values url.Values) url.Values {
 	daily := url.Values{}
 	maps.Copy(daily, values)
 	for _, name := range []string{
-		"from", "to", "days", "interval", "compare", "by", "top", "cumulative", "sort", "limit", "offset",
+		"from", "to", "days", "range", "interval", "compare", "against", "by", "top", "cumulative", "sort", "limit",
+		"offset",
 	} {
 		daily.Del(name)
 	}

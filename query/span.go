@@ -31,6 +31,13 @@ type Span struct {
 	Horizon calendar.Day
 	// Until, if set, ends an earlier span at the point that the running one has reached.
 	Until time.Time
+	// Seen is set instead where the later span has ended: it is the moment that matches the end of that one's data.
+	// A report that looks beyond its span stops there.
+	Seen time.Time
+	// Days and Months are the length of the calendar's week, months or quarter that the span stands for,
+	// including any days without data that it lacks. Days is set only by Named.
+	Days   calendar.Day
+	Months int
 }
 
 // Today is the clock's day.
@@ -80,27 +87,27 @@ func (s Span) Periods() (periods []calendar.Day) {
 	return periods
 }
 
-// Running is the first period that has not ended. All before it are complete.
-func (s Span) Running() calendar.Day { return s.Shift(s.Today(), 0) }
+// In returns the span with another interval.
+func (s Span) In(interval Interval) Span {
+	s.Interval = interval
+	return s
+}
+
+// DataEnd is the moment up to which there is data: the end of the horizon's day, or else now.
+func (s Span) DataEnd() time.Time {
+	if s.Horizon < s.Today() {
+		return (s.Horizon + 1).Start(s.Now.Location())
+	}
+	return s.Now
+}
+
+// Running is the first period that has not ended, or reaches past the last day with data. All before it are complete.
+func (s Span) Running() calendar.Day { return s.Shift(min(s.Today(), s.Horizon+1), 0) }
 
 // Shifted returns the span n periods later, widened to whole periods.
 func (s Span) Shifted(n int) Span {
 	s.From, s.To = s.Shift(s.From, n), s.Shift(s.To, n+1)-1
 	return s
-}
-
-// Previous returns as many periods before. If this span is still running, that one is cut off at the same
-// point, and with toHorizon also where this one's data ends.
-func (s Span) Previous(toHorizon bool) Span {
-	before, today, now := s.Shifted(s.Number(s.From)-s.Number(s.To)-1), s.Today(), s.Now
-	switch {
-	case s.From <= today && today <= s.To:
-		year, month, day := (before.From + today - s.From).Time().Date()
-		before.Until = time.Date(year, month, day, now.Hour(), now.Minute(), now.Second(), now.Nanosecond(), now.Location())
-	case s.From <= s.Horizon && s.Horizon < s.To && toHorizon:
-		before.Until = (before.From + s.Horizon - s.From + 1).Start(now.Location())
-	}
-	return before
 }
 
 // End is the first moment after the span, or that at which it is cut off.

@@ -135,6 +135,9 @@ func TestFunnelsMatchTheReference(t *testing.T) {
 			f.steps = append(f.steps, []string{"a", "a", "b", "c", "page_view", "a|b", "b|c|page_view", "impression"}[j.random.IntN(8)])
 		}
 		require.ElementsMatch(t, f.rows(j), j.rows(t, "funnel", "os,platform,step,users,median_seconds", f.args()...), "%q", f.args())
+		if f.order != "independent" {
+			f.checkPeriods(t, j)
+		}
 	}
 }
 
@@ -157,7 +160,7 @@ func TestFunnelTellsOpenAttemptsAndTimes(t *testing.T) {
 	require.Equal(t, []funnel.ConversionBin{{From: 30, To: 60, Users: 1}, {From: 3600, To: 10800, Users: 1}}, bins)
 	require.Equal(t, []funnel.ConversionPeriod{
 		{Period: mustDay("2025-06-13"), Entered: 2, Converted: 1, Rate: 0.5, Complete: true},
-		{Period: mustDay("2025-06-14"), Entered: 3, Converted: 1, Rate: 1.0 / 3},
+		{Period: mustDay("2025-06-14"), Entered: 4, Converted: 1, Rate: 0.25},
 		{Period: mustDay("2025-06-15"), Entered: 1, Rate: 0.0},
 	}, table.Meta.Extra["over_time"])
 

@@ -60,6 +60,8 @@ var (
 			Help: "Last day. By default the last day with data, but no later than today."},
 		{Name: "days", Label: "Days", Kind: IntegerParam, Default: "30", Min: 1, Max: query.MaxDays,
 			Help: "Length of the range that ends at to."},
+		{Name: "range", Label: "Range", Kind: ChoiceParam, Choices: query.RangeNames,
+			Help: "A week, month or quarter of the calendar, in place of days. from and to override it."},
 	}
 	FilterBy = Param{
 		Name: "filter", Label: "Filter", Kind: FilterParam, Repeated: true,
@@ -70,7 +72,15 @@ var (
 		Help: "Fields to break down by, with commas between."}
 	Compare = Param{
 		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous", "rows"},
-		Help: "previous adds the same report for the period before, over the same elapsed time. With rows, a download has its rows below the range's own.",
+		Help: "previous adds the same report for the period before, over the same elapsed time. " +
+			"With rows, a download has its rows below the range's own.",
+	}
+	// Against is a parameter of every report that compares.
+	Against = Param{
+		Name: "against", Label: "Compare with", Kind: ChoiceParam,
+		Choices: []string{string(query.PeriodBefore), string(query.SameWeekdays), string(query.YearBefore)},
+		Help: "The earlier days: the period before, the same weekdays before, or a year before. " +
+			"They are cut off where this range's data ends.",
 	}
 	// Everyone is a parameter of every report that takes filters.
 	Everyone = Param{

@@ -71,6 +71,13 @@ func (p Params) Filters(name string) query.Filters {
 // Compares reports whether the request asks for the period before too.
 func (p Params) Compares() bool { return p.Given(Compare.Name) && p.Text(Compare.Name) != "none" }
 
+// Against says which earlier days the request compares with.
+func (p Params) Against() query.Against { return query.Against(p.Text(Against.Name)) }
+
+// CutsAtHorizon reports whether the earlier days stop where the range's data ends. They do not for a request that
+// names its last day and leaves the choice of them alone.
+func (p Params) CutsAtHorizon() bool { return p.Given(Against.Name) || !p.Given("to") }
+
 // PageEnd is how many rows it takes to fill the requested page, and to know whether more follow.
 func (p Params) PageEnd() int { return p.Int("offset") + p.Int("limit") + 1 }
 

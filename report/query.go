@@ -20,6 +20,8 @@ type Query struct {
 	Plan *plan.Plan
 	// LeftOut names the segment that the last of the plan's filters keeps out by default.
 	LeftOut string
+	// Later is set in a comparison whose rows must be about the same things as those of that plan.
+	Later *plan.Plan
 }
 
 // NewQuery validates a request.
@@ -51,13 +53,22 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 }
 
 // Using returns the query with another plan, for one part of an answer.
-func (q *Query) Using(p *plan.Plan) *Query { return &Query{q.Params, p, q.LeftOut} }
+func (q *Query) Using(p *plan.Plan) *Query { return &Query{q.Params, p, q.LeftOut, q.Later} }
 
-// Previous returns the query for as many periods before.
-func (q *Query) Previous() *Query { return q.Using(q.Plan.Over(q.Plan.Previous(!q.Given("to")))) }
+// Previous returns the query for the days to compare with.
+func (q *Query) Previous() *Query {
+	previous := q.Using(q.Plan.Over(q.Plan.Previous(q.Against(), q.CutsAtHorizon())))
+	if q.Against() != query.Adjacent {
+		previous.Later = q.Plan
+	}
+	return previous
+}
 
 func (q *Query) readSpan(span query.Span) (query.Span, error) {
 	span.To, span.Interval = span.Horizon, query.Interval(cmp.Or(q.Text("interval"), string(query.Whole)))
+	if q.Given("range") && !q.Given("from") && !q.Given("to") {
+		return widened(span.Named(q.Text("range"))), nil
+	}
 	if q.Given("to") {
 		span.To, _ = calendar.ParseDay(q.Text("to"))
 	}
@@ -77,7 +88,16 @@ func (q *Query) readSpan(span query.Span) (query.Span, error) {
 	if span.To-span.From >= query.MaxDays {
 		return span, query.Invalid("from", "the range is longer than %d days", query.MaxDays)
 	}
-	return span.Shifted(0), nil
+	span.Months = query.WholeMonths(span.From, span.To)
+	return widened(span), nil
+}
+
+// widened grows a span to whole periods. Weeks keep to no month.
+func widened(span query.Span) query.Span {
+	if span.Interval == query.Weekly {
+		span.Days, span.Months = 0, 0
+	}
+	return span.Shifted(0)
 }
 
 // leaveOut adds the filter for the segment that the project leaves out by default.

@@ -50,6 +50,9 @@ func (r Report) Complete(group Group) *Report {
 	if r.Takes("from") && !r.Takes(Compare.Name) && !r.Takes("baseline") {
 		params = append(params, Compare)
 	}
+	if r.Takes("from") {
+		params = append(params, Against)
+	}
 	if r.Takes(FilterBy.Name) {
 		params = append(params, Everyone)
 	}
@@ -92,18 +95,24 @@ type Request struct {
 	Now time.Time
 	// Previous asks for the period before alone, as a comparison would give it.
 	Previous bool
+	// Earlier fixes the days to compare with to those of another table, so that a total agrees with its periods.
+	Earlier *Meta
 }
 
 // Answer runs the report within the configured time limit. A bad parameter gives a *query.ParamError.
 func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	defer telemetry.TimeReport(r.Name, time.Now())
 	return Ask(ctx, r, request, func(ctx context.Context, q *Query) (*Table, error) {
+		previous := q.Previous()
+		if earlier := request.Earlier; earlier != nil {
+			previous.Plan = q.Plan.Over(q.Plan.Covering(earlier.From, earlier.To, earlier.Until))
+		}
 		if request.Previous {
-			return r.run(ctx, q.Previous())
+			return r.run(ctx, previous)
 		}
 		table, err := r.run(ctx, q)
 		if err == nil && q.Compares() {
-			table.Previous, err = r.run(ctx, q.Previous())
+			table.Previous, err = r.run(ctx, previous)
 		}
 		return table, err
 	})

@@ -54,7 +54,7 @@ var (
 	CohortColumn   = Column{Name: "cohort", Label: "Cohort", Type: Date, Key: true}
 	PeriodColumn   = Column{Name: "period", Label: "Period", Type: Date, Key: true}
 	CompleteColumn = Column{Name: "complete", Label: "Complete", Type: Boolean,
-		Help: "False while the period is still running."}
+		Help: "False while the period is still running, or reaches past the last day with data."}
 )
 
 // Other stands for the values that a report has folded together.
@@ -99,6 +99,14 @@ type Meta struct {
 	Notes []string `json:"notes,omitempty"`
 	// Extra holds what only this report has to say, such as a histogram.
 	Extra map[string]any `json:"extra,omitempty"`
+}
+
+// LastDay is the last day that a table covers, at least in part.
+func (m Meta) LastDay() calendar.Day {
+	if m.Until.IsZero() {
+		return m.To
+	}
+	return max(min(m.To, calendar.DayOf(m.Until.Add(-time.Millisecond))), m.From)
 }
 
 func (m *Meta) describe(q *Query) {

@@ -30,11 +30,11 @@ func TestADashboardComparesAllItsPanels(t *testing.T) {
 	const board = "/p/{project}/dashboards/health"
 	postForm(t, s, "/saved", "name", "Plain", "report", "active", "query", "days=5&compare=none", "dashboard", "health")
 	id := lastSaved(t, s).ID
-	assert.NotContains(t, s.Get(board+"/panels/"+id), "Previous period: 5")
-	assert.Contains(t, s.Get(board+"/panels/"+id+"?compare=previous"), "Previous period: 5")
+	assert.NotContains(t, s.Get(board+"/panels/"+id), "Previous period: 3")
+	assert.Contains(t, s.Get(board+"/panels/"+id+"?compare=previous"), "Previous period: 3")
 
 	postForm(t, s, "/dashboards/health/scope", "query", "compare=previous")
-	assert.Contains(t, s.Get(shareHealth(t, s)+"/"+id), "Previous period: 5")
+	assert.Contains(t, s.Get(shareHealth(t, s)+"/"+id), "Previous period: 3")
 	assert.Contains(t, s.Get(board), `health?compare=" aria-current`)
 	assert.Contains(t, s.Get(board+"?compare="), `health?compare=previous" title`)
 }

@@ -65,7 +65,7 @@ func Carried(from url.Values, to *report.Report) url.Values {
 }
 
 // ScopeParams are the dates and filters, which go along from one report to another.
-var ScopeParams = []string{"from", "to", "days", "filter", "any", "everyone"}
+var ScopeParams = []string{"from", "to", "days", "range", "filter", "any", "everyone"}
 
 // Without returns a list without one of its values.
 func Without(values []string, i int) []string { return slices.Concat(values[:i], values[i+1:]) }

@@ -66,13 +66,31 @@ func (r *Result) WholeRange() []string {
 	if meta.From <= meta.Horizon {
 		last = min(last, meta.Horizon)
 	}
-	return []string{"days", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", ""}
+	return []string{
+		"days", "", "range", "", "from", meta.From.String(), "to", last.String(), "interval", "none", "by", "",
+	}
 }
 
-// ask drops a comparison with days before the data begins, whose zeros would read as growth.
+func (r *Result) asksWholeRange(values url.Values) bool {
+	if r.Table == nil || !r.Report.Takes("from") {
+		return false
+	}
+	whole := Changed(nil, r.WholeRange()...)
+	return values.Get("from") == whole.Get("from") && values.Get("to") == whole.Get("to")
+}
+
+// ask compares the page's own days with the page's previous period, whatever their interval. It drops a comparison
+// in which either side has no data, whose zeros would read as growth or collapse.
 func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Values) (*report.Table, error) {
-	table, err := asked.Answer(ctx, report.Request{Project: r.Project, Values: values, Now: r.Now})
-	if err == nil && table.Previous != nil && table.Previous.Meta.To < r.Extent.First {
+	request := report.Request{Project: r.Project, Values: values, Now: r.Now}
+	if r.asksWholeRange(values) {
+		if request.Earlier = r.Earlier; r.Earlier == nil {
+			request.Values = Changed(values, "compare", "")
+		}
+	}
+	table, err := asked.Answer(ctx, request)
+	if err == nil && table.Previous != nil &&
+		(table.Previous.Meta.LastDay() < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
 		table.Previous = nil
 	}
 	return table, err

@@ -39,6 +39,9 @@ func (b Bar) Dates() Dates {
 	}
 	span := b.SpanOf(b.Table)
 	dates.From, dates.To, dates.Label = span.From, span.To, b.Days(span.From, span.To)
+	if months := query.WholeMonths(span.From, span.To); months > 0 && span.Interval != query.Weekly {
+		span = span.In(query.Monthly)
+	}
 	if !b.Extent.Empty() && dates.From > b.Extent.First {
 		dates.Earlier = b.linkSpan(span.Shifted(-len(span.Periods())))
 	}
@@ -50,27 +53,38 @@ func (b Bar) Dates() Dates {
 
 func (b Bar) presets(horizon calendar.Day) (presets []Option) {
 	rolling := b.Get("from") == "" && b.Get("to") == ""
+	named := b.Get("range")
 	for _, days := range []int{1, 7, 30, 90, 365} {
 		label, count := b.T("Last %d days", days), strconv.Itoa(days)
 		if days == 1 {
 			label = b.T("Latest day")
 		}
 		presets = append(presets, Option{
-			Label: label, URL: b.Link("from", "", "to", "", "days", count), Current: rolling && b.Get("days") == count,
+			Label: label, URL: b.linkDates("days", count), Current: rolling && named == "" && b.Get("days") == count,
 		})
 	}
-	if b.Extent.Empty() {
-		return presets
+	if !b.Extent.Empty() {
+		first := max(b.Extent.First, horizon-query.MaxDays+1).String()
+		presets = append(presets, Option{
+			Label: b.T("All time"), URL: b.linkDates("from", first), Current: b.Get("from") == first && b.Get("to") == "",
+		})
 	}
-	first := max(b.Extent.First, horizon-query.MaxDays+1).String()
-	return append(presets, Option{
-		Label: b.T("All time"), URL: b.Link("days", "", "to", "", "from", first),
-		Current: b.Get("from") == first && b.Get("to") == "",
-	})
+	for _, name := range query.RangeNames {
+		presets = append(presets, Option{
+			Label: b.T(b.View.ChoiceLabel("range", name)), URL: b.linkDates("range", name),
+			Current: rolling && named == name,
+		})
+	}
+	return presets
 }
 
 func (b Bar) linkSpan(span query.Span) string {
-	return b.Link("days", "", "from", span.From.String(), "to", span.To.String())
+	return b.linkDates("from", span.From.String(), "to", span.To.String())
+}
+
+// linkDates replaces every parameter of the range.
+func (b Bar) linkDates(pairs ...string) string {
+	return b.Link(append([]string{"from", "", "to", "", "days", "", "range", ""}, pairs...)...)
 }
 
 // LeftOutSwitch includes the segment which is left out by default. It is nil where it would change nothing.

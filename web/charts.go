@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"footfall/calendar"
 	"footfall/report"
 	"footfall/web/chart"
 )
@@ -34,6 +33,7 @@ func (c Charts) Lines(ctx context.Context, addsUp bool, measures ...string) (*Bl
 	var all []*chart.Series
 	if c.IsBrokenDown() {
 		all = chart.Fold(c.Locale, c.SeriesOf(c.Table, measures[0]), addsUp)
+		all = append(all, c.previousOfGroups(all, measures[0])...)
 	} else {
 		all = c.comparedSeries(measures)
 	}
@@ -50,6 +50,7 @@ func (c Charts) comparedSeries(measures []string) (all []*chart.Series) {
 	if previous := c.Table.Previous; previous != nil {
 		for _, series := range c.SeriesOf(previous, measures[0]) {
 			series.Name, series.Colour, series.Previous = c.T("Previous period"), chart.OtherColour, true
+			c.TrimPrevious(series)
 			all = append(all, series)
 		}
 	}
@@ -58,8 +59,7 @@ func (c Charts) comparedSeries(measures []string) (all []*chart.Series) {
 
 // SeriesOf splits one measure of a table by its key columns other than the date, largest first.
 func (c Charts) SeriesOf(table *report.Table, measure string) []*chart.Series {
-	data, span, count := DataOf(table, measure), c.SpanOf(table), len(c.Periods())
-	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
+	data, place, count := DataOf(table, measure), c.placeIn(table), len(c.Periods())
 	column := table.Columns[table.Index(measure)]
 	names, totals := make([]string, len(data)), map[string]float64{}
 	for i, cell := range data {
@@ -69,10 +69,11 @@ func (c Charts) SeriesOf(table *report.Table, measure string) []*chart.Series {
 	all, byName := emptySeries(totals, count, column.Type)
 	linked := (table == c.Table || table == c.Table.Previous) && len(data) <= mostLinkedPoints
 	for i, cell := range data {
-		series, n := byName[names[i]], span.Number(cell.Row[date].(calendar.Day))-span.Number(span.From)
-		if n < 0 || n >= count || cell.Value() == nil {
+		n, shown := place(cell.Row)
+		if !shown || cell.Value() == nil {
 			continue
 		}
+		series := byName[names[i]]
 		series.Add(n, cell.Value())
 		if linked && series.Folded == 0 {
 			series.Links[n] = c.People().Of(cell)
@@ -104,29 +105,37 @@ func (c Charts) OverTime(
 ) (*chart.Chart, error) {
 	periods, meta := c.Periods(), c.Table.Meta
 	if len(periods) == 1 {
-		return chart.BarForEach(c.Period(meta, meta.From), kind, all), nil
+		return chart.BarForEach(c.Period(meta, meta.From), c.T("Previous period"), kind, all), nil
 	}
 	var ticks, titles []string
 	for _, period := range periods {
 		ticks, titles = append(ticks, c.Tick(meta, period)), append(titles, c.Period(meta, period))
 	}
-	running := c.SpanOf(c.Table).Shift(periods[len(periods)-1], 1) > c.Today()
+	running := periods[len(periods)-1] >= c.SpanOf(c.Table).Running()
 	if running {
 		titles[len(titles)-1] += " · " + c.T("so far")
 	}
 	lines := chart.NewLines(ticks)
 	for i, series := range all {
 		lines.Add(series, chart.Style{
-			Running: running, Stacked: stacked, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
+			Running: running, Stacked: stacked && !series.Previous, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
 		})
+	}
+	previous := slices.IndexFunc(all, func(s *chart.Series) bool { return s.Previous })
+	paired := previous >= 0 && all[previous].Paired
+	if paired {
+		lines.Add(c.PairedLegend(), chart.Style{})
 	}
 	marks, err := c.NoteMarks(ctx)
 	drawn := lines.Chart(c.T("%s over time", c.T(c.Report.Title)), kind, marks...)
 	drawn.Titles = titles
-	if i := slices.IndexFunc(all, func(s *chart.Series) bool { return s.Previous }); i >= 0 {
-		for _, period := range c.SpanOf(c.Table.Previous).Periods() {
-			drawn.Names[all[i].Name] = append(drawn.Names[all[i].Name], c.Period(c.Table.Previous.Meta, period))
+	if paired {
+		before := c.PreviousPeriods()
+		for i := range min(len(titles), len(before)) {
+			titles[i] = c.T("%[1]s, against %[2]s", titles[i], before[i])
 		}
+	} else if previous >= 0 {
+		drawn.Names[all[previous].Name] = c.PreviousPeriods()
 	}
 	return drawn, err
 }
@@ -149,6 +158,12 @@ func (c Charts) Leaders(table *report.Table, kind report.Type, measures ...strin
 			series.Values = append(series.Values, report.Float(row[column]))
 		}
 		all = append(all, series)
+	}
+	if previous := c.previousLeaders(table, rows, measures[0]); previous != nil {
+		if len(measures) > 1 {
+			previous.Name = c.T("%s, previous period", all[0].Name)
+		}
+		all = slices.Insert(all, 1, previous)
 	}
 	bars := chart.HorizontalBars(c.T(c.Report.Title), kind, names, all...)
 	bars.Class = "leaders"

@@ -29,7 +29,10 @@ type Option struct {
 }
 
 // inBar are the parameters that the shared bar or the table controls.
-var inBar = []string{"from", "to", "days", "compare", "filter", "by", "interval", "sort", "limit", "offset", "everyone"}
+var inBar = []string{
+	"from", "to", "days", "range", "compare", "against", "filter", "by", "interval", "sort", "limit", "offset",
+	"everyone",
+}
 
 // Controls makes the controls of a page's parameters.
 type Controls struct{ *State }

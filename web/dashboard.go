@@ -21,9 +21,9 @@ var (
 	showLabels = map[string]string{
 		"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking",
 	}
-	dateParams = []string{"from", "to", "days"}
+	dateParams = []string{"from", "to", "days", "range"}
 	// switchParams replace a saved report's own value where the dashboard sets them.
-	switchParams = []string{"everyone", "compare"}
+	switchParams = []string{"everyone", "compare", "against"}
 )
 
 // Scope keeps the parameters that a dashboard sets for all its panels.
@@ -152,7 +152,7 @@ func (d *Dashboard) ReadDates(ctx context.Context) error {
 // Dates adds to the date menu the choice of no common range.
 func (d *Dashboard) Dates() Dates {
 	dates := d.Bar().Dates()
-	own := Changed(d.Params, "from", "", "to", "")
+	own := Changed(d.Params, "from", "", "to", "", "range", "")
 	own.Set("days", "")
 	option := Option{Label: d.T("Each report's own dates"), URL: WithQuery(d.Here, own), Current: !hasDates(d.Values)}
 	if option.Current {
@@ -167,12 +167,7 @@ func (d *Dashboard) Dates() Dates {
 
 // Comparison is the switch that compares every panel with its previous period. While it is off, each does as it was
 // saved.
-func (d *Dashboard) Comparison() Option {
-	if d.Get("compare") == "previous" {
-		return Option{URL: d.Link("compare", ""), Current: true}
-	}
-	return Option{URL: d.Link("compare", "previous")}
-}
+func (d *Dashboard) Comparison() Comparison { return d.Bar().Comparison("") }
 
 // Pills lists the filters in a parameter, for a page that cannot change them.
 func (d *Dashboard) Pills(param string) (pills []Option) {

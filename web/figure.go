@@ -114,29 +114,41 @@ var averageLabels = map[query.Interval]string{
 	query.Daily: "Daily average", query.Weekly: "Weekly average", query.Monthly: "Monthly average",
 }
 
-// Average averages a measure that adds up over the finished periods with data, if there are several.
+// Average averages a measure that adds up over the complete periods, if there are several.
 func (h Headlines) Average(measure, help string) []Figure {
-	span, today := h.SpanOf(h.Table), h.Today()
-	first := max(span.Number(h.Extent.First)-span.Number(span.From), 0)
-	end := min(span.Number(span.To)+1, span.Number(h.Table.Meta.Horizon)+1, span.Number(today)) - span.Number(span.From)
-	if end-first < 2 {
+	span := h.SpanOf(h.Table)
+	complete := span.Number(min(span.Running(), span.To+1)) - span.Number(span.From)
+	if span.Running() > span.To { // a longer month before counts whole
+		complete = math.MaxInt
+	}
+	now, periods := h.average(h.Table, measure, complete)
+	if periods < 2 {
 		return nil
 	}
-	average := func(table *report.Table) any {
-		if table == nil {
-			return nil
-		}
-		sum, value := 0.0, table.Index(measure)
-		for _, row := range table.Rows {
-			if n := span.Number(row[0].(calendar.Day)) - span.Number(table.Meta.From); first <= n && n < end {
-				sum += report.Float(row[value])
-			}
-		}
-		if mean := sum / float64(end-first); mean < 100 {
-			return math.Round(10*mean) / 10
-		}
-		return math.Round(sum / float64(end-first))
+	var before any
+	if h.Table.Previous != nil {
+		before, _ = h.average(h.Table.Previous, measure, complete)
 	}
 	column := report.Column{Label: averageLabels[span.Interval], Help: help, Type: report.Number}
-	return []Figure{h.NewFigure(column, average(h.Table), average(h.Table.Previous))}
+	return []Figure{h.NewFigure(column, now, before)}
+}
+
+// average takes at most some of a table's first periods, and none from before the data begins.
+func (h Headlines) average(table *report.Table, measure string, most int) (mean any, periods int) {
+	span := h.SpanOf(table)
+	first := max(span.Number(h.Extent.First)-span.Number(span.From), 0)
+	end := min(len(span.Periods()), most)
+	if end <= first {
+		return nil, 0
+	}
+	sum, value := 0.0, table.Index(measure)
+	for _, row := range table.Rows {
+		if n := span.Number(row[0].(calendar.Day)) - span.Number(span.From); first <= n && n < end {
+			sum += report.Float(row[value])
+		}
+	}
+	if mean := sum / float64(end-first); mean < 100 {
+		return math.Round(10*mean) / 10, end - first
+	}
+	return math.Round(sum / float64(end-first)), end - first
 }

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"time"
 
+	"footfall/query"
 	"footfall/report"
 )
 
@@ -36,9 +37,16 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 		return ""
 	}
 	asked := Changed(table.Asked,
-		"from", table.Meta.From.String(), "to", table.Meta.To.String(), "days", "", "compare", "", "sort", "", "limit",
-		"", "offset", "",
+		"from", table.Meta.From.String(), "to", table.Meta.To.String(), "days", "", "range", "", "compare", "",
+		"sort", "", "limit", "", "offset", "",
 	)
+	if table.Report.Takes(report.Compare.Name) { // or else the earlier days are part of the table
+		asked.Del(report.Against.Name)
+	} else if name := table.Asked.Get("range"); name != "" && !table.Asked.Has("from") && !table.Asked.Has("to") {
+		// They follow from the whole week, month or quarter.
+		span := query.Span{Now: p.Now.In(p.Project.Location), Horizon: table.Meta.Horizon, WeekStart: p.Project.WeekStart}
+		asked.Set("to", (table.Meta.From + span.Named(name).Days - 1).String())
+	}
 	values := url.Values{
 		"of": {table.Report.Name}, "query": {readable.Replace(asked.Encode())}, "count": {column}, "at": keys,
 	}

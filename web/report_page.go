@@ -3,10 +3,12 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"net/url"
 	"slices"
 	"strconv"
 
+	"footfall/calendar"
 	"footfall/query"
 	"footfall/report"
 	"footfall/workspace"
@@ -32,6 +34,7 @@ type Failure struct{ Message, Param string }
 // NewReportPage prepares a report for the page's project. Run or RunPanel then fills it in.
 func (p *Page) NewReportPage(ctx context.Context, r *report.Report, params url.Values) (*ReportPage, error) {
 	state, err := p.NewState(ctx, r, params)
+	state.askAgainst()
 	return &ReportPage{Result: Result{State: *state}}, err
 }
 
@@ -99,26 +102,43 @@ func (p *ReportPage) WhyURL() string {
 	return p.View.WhyURL(&p.Result)
 }
 
-func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) (err error) {
+func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) error {
 	if err := p.make(ctx, &p.Intro, p.View.Intro); err != nil || p.Intro != nil {
 		return err
 	}
 	p.HoldsAllRows = all
-	if all {
-		p.Table, err = p.Ask(ctx, "limit", strconv.Itoa(MostRowsDrawn))
-	} else {
-		p.Table, err = p.askPage(ctx, pageSize)
+	table, err := p.askRows(ctx, pageSize)
+	if p.hasLateBaseline(err) {
+		p.Params, p.Values = Changed(p.Params, "baseline", ""), Changed(p.Values, "baseline", "")
+		p.Notes = []string{p.T("The chosen baseline does not lie before these dates, so the previous period is used.")}
+		table, err = p.askRows(ctx, pageSize)
 	}
 	if err != nil {
-		p.Table = nil
 		return err
 	}
-	p.Notes = p.translateNotes(p.Table.Meta)
+	if p.Table = table; table.Previous != nil {
+		p.Earlier = &table.Previous.Meta
+	}
+	p.Notes = append(p.Notes, p.translateNotes(p.Table.Meta)...)
 	p.dropWhatMisleads()
 	if p.View.Notes != nil && p.HasRows() {
 		p.Notes = append(p.Notes, p.View.Notes(&p.Result)...)
 	}
 	return nil
+}
+
+// hasLateBaseline is true where the dates have moved, as under a dashboard's, so that a baseline no longer fits.
+func (p *ReportPage) hasLateBaseline(err error) bool {
+	invalid, refused := errors.AsType[*query.ParamError](err)
+	_, malformed := calendar.ParseDay(p.Values.Get("baseline"))
+	return refused && invalid.Param == "baseline" && malformed == nil
+}
+
+func (p *ReportPage) askRows(ctx context.Context, pageSize int) (*report.Table, error) {
+	if p.HoldsAllRows {
+		return p.Ask(ctx, "limit", strconv.Itoa(MostRowsDrawn))
+	}
+	return p.askPage(ctx, pageSize)
 }
 
 // dropWhatMisleads takes out, or warns of, what rests on only some of the rows or days.

@@ -24,19 +24,22 @@ type Result struct {
 	Notes []string
 	// HoldsAllRows is false if Table is only the page of rows that is shown.
 	HoldsAllRows bool
+	// Earlier describes the one previous period that every part of the page is compared with. It may be nil.
+	Earlier *report.Meta
 }
 
 // SpanOf returns the periods that a table covers.
 func (r *Result) SpanOf(table *report.Table) query.Span {
 	return query.Span{
 		From: table.Meta.From, To: table.Meta.To, Interval: table.Meta.Interval, WeekStart: r.Project.WeekStart,
+		Now: r.Now.In(r.Project.Location), Horizon: table.Meta.Horizon,
 	}
 }
 
-// Periods lists the result's periods, leaving out those that have not begun.
+// Periods lists the result's periods, leaving out those after the last day with data.
 func (r *Result) Periods() []calendar.Day {
-	today, periods := r.Today(), r.SpanOf(r.Table).Periods()
-	return slices.DeleteFunc(periods, func(day calendar.Day) bool { return day > today && day != r.Table.Meta.From })
+	span := r.SpanOf(r.Table)
+	return slices.DeleteFunc(span.Periods(), func(day calendar.Day) bool { return day > max(span.Horizon, span.From) })
 }
 
 // IsBrokenDown reports whether the rows have a breakdown that the page shows.

@@ -30,7 +30,7 @@ func TestALongTailFoldsIntoOtherWithoutLoss(t *testing.T) {
 	day := calendar.Day(20000)
 	table := &report.Table{
 		Columns: []report.Column{report.PeriodColumn, {Name: "city", Type: report.Text, Key: true}, {Name: "users", Type: report.Integer}},
-		Meta:    report.Meta{From: day, To: day + 1, Interval: query.Daily},
+		Meta:    report.Meta{From: day, To: day + 1, Horizon: day + 1, Interval: query.Daily},
 	}
 	for n := 1; n <= 1000; n++ {
 		table.Rows = append(table.Rows, []any{day, fmt.Sprint("city", n), int64(n)})

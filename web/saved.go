@@ -93,6 +93,8 @@ func (p *Page) rangeOf(r *report.Report, values url.Values) string {
 		return p.T("Since %s", p.Day(from))
 	case noTo == nil:
 		return p.T("Up to %s", p.Day(to))
+	case values.Get("range") != "":
+		return p.T(View{}.ChoiceLabel("range", values.Get("range")))
 	case days == "1":
 		return p.T("Latest day")
 	default:

@@ -97,7 +97,11 @@ func (s *State) fitShortData() {
 	usual, _ := strconv.Atoi(s.Get("days"))
 	fewest := 2
 	if _, needsTwoRanges := s.Report.Param("baseline"); needsTwoRanges {
-		days, fewest = days/2, 1
+		if fewest = 1; days > 7 { // the baseline lies a week earlier
+			days -= 7
+		} else {
+			days /= 2
+		}
 	}
 	if !s.Extent.Empty() && days < usual && !slices.ContainsFunc([]string{"from", "to", "days"}, s.Params.Has) {
 		s.Values.Set("days", strconv.Itoa(max(days, fewest)))

@@ -56,7 +56,7 @@ func (g Grids) page(ctx context.Context, pageSize int) (_ *Grid, err error) {
 // Of formats rows of a table, with links to sort, to filter and to the people behind each number.
 func (g Grids) Of(table *report.Table, rows [][]any) *Grid {
 	grid := &Grid{Label: g.T(g.Report.Title), Rows: make([][]Cell, len(rows))}
-	complete, before := table.Index("complete"), g.previousRows()
+	complete, before := table.Index("complete"), g.rowsByKey(g.Table.Previous)
 	for i, column := range table.Columns {
 		blank := !column.Key && column.Type == report.Text &&
 			!slices.ContainsFunc(rows, func(row []any) bool { return row[i] != "" })
@@ -67,7 +67,7 @@ func (g Grids) Of(table *report.Table, rows [][]any) *Grid {
 		for n, row := range rows {
 			cell := g.cell(table, row, i)
 			if complete >= 0 && row[complete] == false && column.Key && column.Type == report.Date {
-				cell.Class, cell.Title = "running", g.T("This period is still running.")
+				cell.Class, cell.Title = "running", g.whyIncomplete(table)
 			}
 			if previous := before[g.rowKey(table, row)]; previous != nil && !column.Key && column.Type.Numeric() &&
 				g.View.compares(column.Name) {
@@ -77,6 +77,13 @@ func (g Grids) Of(table *report.Table, rows [][]any) *Grid {
 		}
 	}
 	return grid
+}
+
+func (g Grids) whyIncomplete(table *report.Table) string {
+	if horizon := table.Meta.Horizon; horizon < g.Today() {
+		return g.T("This period is not complete: the data ends on %s.", g.Day(horizon))
+	}
+	return g.T("This period is still running.")
 }
 
 func (g Grids) heading(column report.Column) Heading {
@@ -148,15 +155,14 @@ func (g Grids) FiltersOf(table *report.Table, row []any) (filters []string) {
 	return filters
 }
 
-// previousRows indexes the comparison by rowKey.
-func (g Grids) previousRows() map[string][]any {
-	previous := g.Table.Previous
-	if previous == nil {
+// rowsByKey indexes a table, which may be nil, by rowKey.
+func (g Grids) rowsByKey(table *report.Table) map[string][]any {
+	if table == nil {
 		return nil
 	}
 	rows := map[string][]any{}
-	for _, row := range previous.Rows {
-		rows[g.rowKey(previous, row)] = row
+	for _, row := range table.Rows {
+		rows[g.rowKey(table, row)] = row
 	}
 	return rows
 }

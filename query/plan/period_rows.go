@@ -77,7 +77,7 @@ func (r *PeriodRows) Period(row uint32) calendar.Day {
 // Group returns a row's group.
 func (r *PeriodRows) Group(row uint32) uint32 { return r.numbering.Pairs[row].Second() }
 
-// Complete reports whether a row's period has ended.
+// Complete reports whether a row's period has ended, and has data to its end.
 func (r *PeriodRows) Complete(row uint32) bool { return r.Period(row) < r.p.Running() }
 
 // Key returns a row's period and its value for each field of the breakdown.

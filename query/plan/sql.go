@@ -18,7 +18,7 @@ type Parts map[string]string
 //	$from, $to  the range's days
 //	$range      the condition on day, and on time where the span is cut off
 //	$period     the first day of the period of day, which lies in the range
-//	$complete   whether the period named period has ended
+//	$complete   whether the period named period has ended, and has data to its end
 //	$filters    every filter, on the row at hand
 //	$by_values  ", value AS by0" for each field of the breakdown; a list makes a row for each element
 //	$by         ", by0" for each

@@ -37,7 +37,7 @@ type candidate struct {
 	time                      int64
 	held                      uint64
 	marks                     uint32
-	position                  int32
+	position, period          int32
 	exclusions, interruptions int32
 }
 
@@ -54,6 +54,8 @@ type evaluator struct {
 	rules
 	outcomes []Outcome
 	times    []int64
+	// periods is nil unless they are counted too.
+	periods *periodTally
 
 	candidates []candidate
 	// end stands after the user's last event.
@@ -76,10 +78,14 @@ func (e *evaluator) user(events []event) {
 	for at < len(events) && events[at].Data.Marks&starts == 0 {
 		at++
 	}
-	if at == len(events) || events[at].Time >= e.until || events[at].Data.Marks&markPasses == 0 {
+	if at == len(events) || events[at].Time >= e.until {
 		return
 	}
-	e.gather(events[at:])
+	passes := events[at].Data.Marks&markPasses != 0
+	if !passes && (e.periods == nil || !anyPasses(events[at:], starts)) { // a later period has a first start of its own
+		return
+	}
+	e.gather(events[at:], starts)
 	e.best.depth, e.open = 0, false
 	for rest := e.candidates; len(rest) > 0; {
 		count := len(rest)
@@ -91,12 +97,24 @@ func (e *evaluator) user(events []event) {
 		e.try(rest[:count], starts)
 		rest = rest[count:]
 	}
+	if !passes {
+		return
+	}
 	first := len(e.times)
 	e.times = append(e.times, e.best.times[:e.best.depth]...)
 	e.outcomes = append(e.outcomes, Outcome{})
 	outcome := &e.outcomes[len(e.outcomes)-1]
 	outcome.User, outcome.Group, outcome.Began = events[at].User, events[at].Data.Group, events[at].Time
 	outcome.Reached, outcome.Open, outcome.Times = 1<<e.best.depth-1, e.open && e.best.depth < e.steps, e.times[first:]
+}
+
+func anyPasses(events []event, starts uint32) bool {
+	for i := range events {
+		if marks := events[i].Data.Marks; marks&starts != 0 && marks&markPasses != 0 {
+			return true
+		}
+	}
+	return false
 }
 
 func (e *evaluator) independent(events []event) {
@@ -112,7 +130,7 @@ func (e *evaluator) independent(events []event) {
 }
 
 // gather lists the candidates, with those of one held value together.
-func (e *evaluator) gather(events []event) {
+func (e *evaluator) gather(events []event, starts uint32) {
 	candidates := slices.Grow(e.candidates[:0], len(events))[:len(events)]
 	var count, exclusions, interruptions int32
 	for i := range events {
@@ -128,6 +146,9 @@ func (e *evaluator) gather(events []event) {
 	}
 	e.candidates = candidates[:count]
 	e.end.exclusions, e.end.interruptions = exclusions, interruptions
+	if e.periods != nil {
+		e.periods.enter(e.candidates, starts)
+	}
 	if e.holds {
 		slices.SortFunc(e.candidates, func(a, b candidate) int {
 			return cmp.Or(cmp.Compare(a.held, b.held), cmp.Compare(a.position, b.position))
@@ -144,10 +165,11 @@ func (e *evaluator) try(candidates []candidate, starts uint32) {
 	}
 	for at := range candidates {
 		start := &candidates[at]
-		if start.time >= e.until || e.best.depth == e.steps && e.best.start.position < start.position {
+		if start.time >= e.until {
 			return
 		}
-		if start.marks&starts == 0 {
+		if start.marks&starts == 0 ||
+			e.best.depth == e.steps && e.best.start.position < start.position && !e.periods.awaits(start) {
 			continue
 		}
 		e.next.depth, e.next.start = 0, start
@@ -157,7 +179,9 @@ func (e *evaluator) try(candidates []candidate, starts uint32) {
 		} else {
 			e.inOrder(candidates, at, &cursors)
 		}
-		e.keepBest()
+		if e.keepBest(); e.next.depth == e.steps {
+			e.periods.convert(start)
+		}
 	}
 }
 

@@ -2,7 +2,6 @@
 package funnel
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -80,7 +79,10 @@ type Funnel struct {
 
 // Parse reads the funnel of a query to the funnel report.
 func Parse(q *report.Query) (*Funnel, error) {
-	p := q.Plan
+	p, window := q.Plan, q.Duration("window")
+	if !p.Seen.IsZero() && p.Seen.Before(p.End().Add(window)) && q.Text("order") != "independent" {
+		p = p.With(func(p *plan.Plan) { p.Until = p.Seen }) // earlier users get no more time than later ones have had
+	}
 	f := &Funnel{p: p, Names: q.List("step"), Groups: p.NewGroups(), excluded: eitherOf(q.List("exclude")...),
 		hold: q.Fields("hold")}
 	if len(f.Names) < 2 || len(f.Names) > MaxSteps {
@@ -95,8 +97,11 @@ func Parse(q *report.Query) (*Funnel, error) {
 		}
 	}
 	f.rules = rules{
-		steps: len(f.steps), order: q.Text("order"), window: q.Duration("window").Milliseconds(), holds: f.hold != nil,
-		until: (p.To + 1).Start(p.Project.Location).UnixMilli(), now: cmp.Or(p.Until, p.Now).UnixMilli(),
+		steps: len(f.steps), order: q.Text("order"), window: window.Milliseconds(), holds: f.hold != nil,
+		until: (p.To + 1).Start(p.Project.Location).UnixMilli(), now: p.Now.UnixMilli(),
+	}
+	if !p.Until.IsZero() { // the clock is as far past the cut-off as it is past the data
+		f.rules.now = p.Until.Add(p.Now.Sub(p.DataEnd())).UnixMilli()
 	}
 	if f.rules.order == "independent" && (f.hold != nil || f.excluded != nil) {
 		return nil, query.Invalid("order", "independent steps make no attempts, so exclude and hold do not apply")
@@ -133,8 +138,9 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 	if err != nil {
 		return nil, err
 	}
+	q.Plan = f.p // so that the table tells of a cut-off
 	tally := newTally(f)
-	if err := f.Walk(ctx, tally.add); err != nil {
+	if err := f.walk(ctx, tally.periods, tally.add); err != nil {
 		return nil, err
 	}
 	return tally.table(q)

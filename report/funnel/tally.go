@@ -1,12 +1,13 @@
 package funnel
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 
-	"footfall/calendar"
 	"footfall/query/plan"
 	"footfall/report"
+	"footfall/store/stream"
 )
 
 // ConversionBin counts the users whose whole funnel took more than From seconds and at most To.
@@ -15,17 +16,6 @@ type ConversionBin struct {
 	From  int64 `json:"from_seconds"`
 	To    int64 `json:"to_seconds"`
 	Users int64 `json:"users"`
-}
-
-// ConversionPeriod counts the users whose first attempt began in a period, and how many of them finished.
-type ConversionPeriod struct {
-	Period    calendar.Day `json:"period"`
-	Entered   int64        `json:"entered"`
-	Converted int64        `json:"converted"`
-	// Rate is nil if nobody entered.
-	Rate any `json:"rate"`
-	// Complete is false while an attempt from the period may still be running.
-	Complete bool `json:"complete"`
 }
 
 // conversionEdges are round durations in seconds, each two to four times the last.
@@ -42,12 +32,11 @@ type stepTally struct {
 // tally adds up outcomes.
 type tally struct {
 	*Funnel
-	groups       [][]stepTally
-	edges        []int64 // of the bins, in milliseconds
-	bins         []ConversionBin
-	periodStarts []int64
-	periods      []ConversionPeriod
-	totals       []int64
+	groups  [][]stepTally
+	edges   []int64 // of the bins, in milliseconds
+	bins    []ConversionBin
+	periods []*periodTally // one for each worker
+	totals  []int64
 }
 
 func newTally(f *Funnel) *tally {
@@ -58,10 +47,9 @@ func newTally(f *Funnel) *tally {
 			t.edges, t.bins, from = append(t.edges, edge*1000), append(t.bins, ConversionBin{From: from, To: edge}), edge
 		}
 	}
-	for _, period := range p.Periods() {
-		end := p.Shift(period, 1).Start(p.Project.Location).UnixMilli()
-		t.periodStarts = append(t.periodStarts, period.Start(p.Project.Location).UnixMilli())
-		t.periods = append(t.periods, ConversionPeriod{Period: period, Complete: end+f.rules.window <= f.rules.now})
+	bounds := periodBounds(p.Span)
+	for range stream.Workers {
+		t.periods = append(t.periods, &periodTally{bounds, make([]periodCount, len(bounds)-1)})
 	}
 	if len(p.By) == 0 {
 		t.stepsOf(0)
@@ -80,16 +68,9 @@ func (t *tally) add(outcome *Outcome) {
 	for _, group := range t.Groups.Elements(outcome.Group) {
 		addSteps(t.stepsOf(group), outcome)
 	}
-	times := outcome.Times
-	if len(times) == 0 {
-		return
-	}
-	period := t.periodAt(outcome.Began)
-	period.Entered++
-	if len(times) == len(t.steps) {
+	if times := outcome.Times; len(times) == len(t.steps) {
 		total := times[len(times)-1] - times[0]
 		bin, _ := slices.BinarySearch(t.edges, total)
-		period.Converted++
 		t.bins[bin].Users++
 		t.totals = append(t.totals, total)
 	}
@@ -107,17 +88,18 @@ func addSteps(steps []stepTally, outcome *Outcome) {
 	}
 }
 
-// periodAt guesses from the periods' mean length, which is hardly ever off and much quicker than a search.
-func (t *tally) periodAt(ms int64) *ConversionPeriod {
-	starts, last := t.periodStarts, len(t.periods)-1
-	at := min(max(int((ms-starts[0])*int64(len(starts))/(t.rules.until-starts[0])), 0), last)
-	for at > 0 && ms < starts[at] {
-		at--
+func (t *tally) overTime() (periods []ConversionPeriod) {
+	dataEnd := cmp.Or(t.p.Until, t.p.DataEnd()).UnixMilli()
+	for i, day := range t.p.Periods() {
+		period := ConversionPeriod{Period: day, Complete: t.periods[0].bounds[i+1]+t.rules.window <= dataEnd}
+		for _, part := range t.periods {
+			period.Entered += part.counts[i].entered
+			period.Converted += part.counts[i].converted
+		}
+		period.Rate = report.Ratio(period.Converted, period.Entered)
+		periods = append(periods, period)
 	}
-	for at < last && ms >= starts[at+1] {
-		at++
-	}
-	return &t.periods[at]
+	return periods
 }
 
 var columns = []report.Column{
@@ -167,10 +149,7 @@ func (t *tally) table(q *report.Query) (*report.Table, error) {
 		}
 	}
 	if t.rules.order != "independent" {
-		for i, period := range t.periods {
-			t.periods[i].Rate = report.Ratio(period.Converted, period.Entered)
-		}
-		table.Meta.Extra = map[string]any{"time_to_convert": t.bins, "over_time": t.periods,
+		table.Meta.Extra = map[string]any{"time_to_convert": t.bins, "over_time": t.overTime(),
 			"median_seconds": medianSeconds(t.totals)}
 	}
 	return table, nil

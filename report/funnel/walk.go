@@ -17,10 +17,15 @@ const Impression = "impression"
 // Walk calls visit, never twice at once, for every user who entered the funnel and passes its filters.
 // An outcome is valid until visit returns.
 func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
+	return f.walk(ctx, make([]*periodTally, stream.Workers), visit)
+}
+
+// walk also fills each worker's tally of periods, unless that is nil.
+func (f *Funnel) walk(ctx context.Context, periods []*periodTally, visit func(*Outcome)) error {
 	var visiting sync.Mutex
 	evaluators := make([]*evaluator, stream.Workers)
 	for i := range evaluators {
-		evaluators[i] = &evaluator{rules: f.rules}
+		evaluators[i] = &evaluator{rules: f.rules, periods: periods[i]}
 	}
 	handOver := func(e *evaluator) {
 		visiting.Lock()

@@ -1,6 +1,7 @@
 package trends
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -26,7 +27,7 @@ func planSeries(ctx context.Context, q *report.Query) ([]series, error) {
 	}
 	p, kept := q.Plan, ""
 	if q.Int("top") > 0 && len(p.By) > 0 {
-		if kept, err = largest(ctx, p, metrics[0], q.Int("top")); err != nil {
+		if kept, err = largest(ctx, cmp.Or(q.Later, p), metrics[0], q.Int("top")); err != nil {
 			return nil, err
 		}
 		p = p.WithWholeLists()
@@ -75,7 +76,8 @@ func (s series) sql() string {
 	if s.measure.Additive() {
 		total, empty = "sum(part)", "0"
 	}
-	return s.p.SQL("SELECT period, $total AS amount FROM (SELECT period, amount AS part FROM ($values) $empty) GROUP BY period",
+	return s.p.SQL(`
+		SELECT period, $total AS amount FROM (SELECT period, amount AS part FROM ($values) $empty) GROUP BY period`,
 		plan.Parts{"total": total, "values": values, "empty": s.p.EmptyPeriods(empty)})
 }
 
@@ -84,7 +86,8 @@ func cumulated(p *plan.Plan, values string) string {
 	return p.SQL(`
 		SELECT toDate(later) AS period $by, running AS amount
 		FROM (
-			SELECT groupArray(toUInt16(period)) AS periods, groupArray(amount) AS amounts $by FROM ($values) GROUP BY tuple() $by
+			SELECT groupArray(toUInt16(period)) AS periods, groupArray(amount) AS amounts $by
+			FROM ($values) GROUP BY tuple() $by
 		)
 		ARRAY JOIN $all AS later, arrayCumSum(arrayMap(p -> amounts[indexOf(periods, p)], $all)) AS running
 		WHERE later >= arrayMin(periods)`,

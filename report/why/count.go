@@ -50,10 +50,7 @@ func (p *period) add(values []any, more tally) {
 }
 
 func (m Metric) compare(ctx context.Context, before, now *report.Query) (cells cells, err error) {
-	p, dataEnd := now.Plan, now.Plan.Now
-	if p.Horizon < p.Today() {
-		dataEnd = (p.Horizon + 1).Start(p.Project.Location)
-	}
+	p, dataEnd := now.Plan, now.Plan.DataEnd()
 	earlier := period{seenUntil: dataEnd.AddDate(0, 0, int(before.Plan.From-p.From)), counts: map[string]tally{}}
 	later := period{seenUntil: dataEnd, counts: map[string]tally{}}
 	if err := m.count(ctx, before, &earlier); err != nil {

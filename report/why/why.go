@@ -141,23 +141,3 @@ func parse(q *report.Query) (w *explanation, err error) {
 	w.before, err = baseline(w.q)
 	return w, err
 }
-
-// baseline is the previous period, moved to the day that the request names.
-func baseline(q *report.Query) (*report.Query, error) {
-	before := q.Previous()
-	if !q.Given("baseline") {
-		return before, nil
-	}
-	from, _ := calendar.ParseDay(q.Text("baseline"))
-	span := &before.Plan.Span
-	if from > span.From {
-		return nil, query.Invalid("baseline", "must be %s or earlier, so that its days end before the range begins",
-			span.From)
-	}
-	shift := from - span.From
-	span.From, span.To = from, span.To+shift
-	if !span.Until.IsZero() {
-		span.Until = span.Until.AddDate(0, 0, int(shift))
-	}
-	return before, nil
-}

@@ -41,16 +41,26 @@ func (c *Chart) Stacked() *Chart {
 	return c
 }
 
-// BarForEach draws the first value of each series as a bar of its own.
-func BarForEach(title string, kind report.Type, all []*Series) *Chart {
+// BarForEach draws the first value of each series as a bar of its own. Paired ones stand beside theirs, under the name
+// previous.
+func BarForEach(title, previous string, kind report.Type, all []*Series) *Chart {
 	var names []string
-	var bars []opts.BarData
+	var bars, before []opts.BarData
 	for _, series := range all {
+		if series.Paired {
+			before = append(before, opts.BarData{Value: series.Values[0]})
+			continue
+		}
 		names = append(names, series.Name)
 		bars = append(bars, opts.BarData{Value: series.Values[0], ItemStyle: &opts.ItemStyle{Color: series.Colour}})
 	}
-	chart := newChart(title, kind, charts.NewBar().SetXAxis(names).AddSeries(title, bars))
-	for i, series := range all {
+	drawn := charts.NewBar().SetXAxis(names).AddSeries(title, bars)
+	if before != nil {
+		pale := opts.ItemStyle{Color: OtherColour, Opacity: opts.Float(0.45)}
+		drawn.AddSeries(previous, before, charts.WithItemStyleOpts(pale))
+	}
+	chart := newChart(title, kind, drawn)
+	for i, series := range all[:len(bars)] {
 		chart.Link(0, i, series.Links[0])
 	}
 	return chart

@@ -57,6 +57,9 @@ func (l *Lines) draw(series *Series, from, to int, style Style) {
 	if style.Dashed {
 		stroke.Type = "dashed"
 	}
+	if series.Paired {
+		stroke.Type = "dotted"
+	}
 	if series.Previous || series.Thin {
 		stroke.Width = 1.25
 	}

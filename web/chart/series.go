@@ -17,8 +17,9 @@ type Series struct {
 	// Values has one number or nil for each category, and Links one address or "".
 	Values []any
 	Links  []string
-	// Previous marks the comparison, which is drawn thin.
-	Previous, Thin bool
+	// Previous marks the comparison, which is drawn thin. Paired says that it has the name and colour of the series
+	// that it is compared with, and is dotted.
+	Previous, Paired, Thin bool
 	// Total ranks the series, and Folded counts the further series that it holds.
 	Total  float64
 	Folded int
@@ -64,7 +65,7 @@ func Fold(l *i18n.Locale, all []*Series, addsUp bool) []*Series {
 	}
 	folded := len(all) - len(kept) + all[len(all)-1].Folded
 	other := NewSeries(l.T("Other (%s)", l.Count(folded)), len(all[0].Values), report.Integer)
-	other.Colour = OtherColour
+	other.Colour, other.Folded = OtherColour, folded
 	for _, series := range all[len(kept):] {
 		for i, value := range series.Values {
 			other.Add(i, value)

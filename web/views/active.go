@@ -35,7 +35,7 @@ func activeFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 	figures := r.Headlines().Of(total, "active_users", "new_users")
 	figures[0].Help = r.T("Users with any event in the range, each counted once.")
 	for _, average := range r.Headlines().Average("active_users",
-		"Active users in an average period, leaving out one that is still running.") {
+		"Active users in an average period, leaving out any that is not complete.") {
 		if r.Get("window") == "1" {
 			average.Label = r.T(activeLabels[r.Table.Meta.Interval])
 		}

@@ -23,6 +23,9 @@ func timesOf(table *report.Table) conversionTimes {
 	return times
 }
 
+const overTimeHelp = "Each point is the funnel of that period alone, so a user may count in several. " +
+	"It is dashed where attempts may still be running."
+
 func funnelTimes(ctx context.Context, r *web.Result) (*web.Block, error) {
 	times := timesOf(r.Table)
 	if times.periods == nil {
@@ -36,7 +39,7 @@ func funnelTimes(ctx context.Context, r *web.Result) (*web.Block, error) {
 		},
 		{
 			r.T("Conversion over time"),
-			r.T("By the period in which a user's first attempt began. It is dashed where attempts may still be running."), overTime,
+			r.T(overTimeHelp), overTime,
 		},
 	}), err
 }
@@ -73,8 +76,20 @@ func conversionOverTime(ctx context.Context, r *web.Result, periods []funnel.Con
 	lines := chart.NewLines(ticks)
 	lines.Add(finished, chart.Style{Filled: true})
 	lines.Add(running, chart.Style{Dashed: true})
+	previous := chart.NewSeries(r.T("Previous period"), len(periods), report.Rate)
+	if r.Table.Previous != nil {
+		before := timesOf(r.Table.Previous).periods
+		for i, period := range before[:min(len(before), len(periods))] {
+			previous.Values[i] = period.Rate
+		}
+		previous.Colour, previous.Previous = chart.OtherColour, true
+		lines.Add(previous, chart.Style{})
+	}
 	marks, err := r.Charts().NoteMarks(ctx)
 	drawn := lines.Chart(r.T("Conversion over time"), report.Rate, marks...)
 	drawn.Titles, drawn.Class = titles, "short dotted"
+	if previous.Previous {
+		drawn.Names[previous.Name] = r.Charts().PreviousPeriods()
+	}
 	return web.ChartBlock(drawn), err
 }

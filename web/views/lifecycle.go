@@ -2,7 +2,7 @@ package views
 
 import (
 	"context"
-	"slices"
+	"net/url"
 
 	"footfall/calendar"
 	"footfall/report"
@@ -11,57 +11,80 @@ import (
 )
 
 func lifecycleView() web.View {
-	return web.View{FitsShortData: true, Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew}
+	return web.View{
+		FitsShortData: true, Defaults: url.Values{"compare": {"previous"}},
+		Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew,
+	}
 }
 
 type lifecycleRow struct {
-	Period   calendar.Day `column:"period"`
-	Complete bool         `column:"complete"`
+	Period calendar.Day `column:"period"`
 }
 
-// usersByPeriod adds up one state over a breakdown.
-func usersByPeriod(table *report.Table, state string) (report.Column, map[calendar.Day]int64) {
-	sums, counts := map[calendar.Day]int64{}, web.DataOf(table, state)
-	for i, row := range web.RowsOf[lifecycleRow](table) {
-		sums[row.Period] += counts[i].Int()
+// usersByPeriod adds up some states over a breakdown, for each of a table's periods.
+func usersByPeriod(r *web.Result, table *report.Table, states ...string) []int64 {
+	span, rows := r.SpanOf(table), web.RowsOf[lifecycleRow](table)
+	sums := make([]int64, len(span.Periods()))
+	for _, state := range states {
+		for i, count := range web.DataOf(table, state) {
+			sums[span.Number(rows[i].Period)-span.Number(span.From)] += count.Int()
+		}
 	}
-	return counts[0].Column(), sums
+	return sums
 }
 
-// lifecycleFigures are those of the latest finished period with data, against the period before it.
+// lifecycleFigures are those of the latest complete period, or else of the first one so far.
 func lifecycleFigures(_ context.Context, r *web.Result) (figures []web.Figure, _ error) {
 	span := r.SpanOf(r.Table)
-	period := span.Shift(max(min(span.To, r.Table.Meta.Horizon), span.From), 0)
-	if period > span.From && slices.Contains(web.RowsOf[lifecycleRow](r.Table), lifecycleRow{Period: period}) {
-		period = span.Shift(period, -1)
-	}
+	n := max(min(span.Number(span.To), span.Number(span.Running())-1)-span.Number(span.From), 0)
+	period := span.Shift(span.From, n)
 	for _, state := range []string{"new", "returning", "resurrected", "dormant"} {
-		column, users := usersByPeriod(r.Table, state)
-		var before any
-		if period > span.From {
-			before = users[span.Shift(period, -1)]
-		}
-		figure := r.NewFigure(column, users[period], before)
-		figure.Detail = r.Period(r.Table.Meta, period)
+		column := r.Table.Columns[r.Table.Index(state)]
+		figure := r.Headlines().Compared(column, func(table *report.Table) any {
+			if users := usersByPeriod(r, table, state); n < len(users) {
+				return users[n]
+			}
+			return nil
+		})
 		figure.URL = r.People().Link(r.Table, state, web.KeyIs("period", period))
+		if period >= span.Running() && state == "dormant" { // whoever is missing may yet come
+			figure = r.NewFigure(column, nil, nil)
+		}
+		if figure.Detail = r.Period(r.Table.Meta, period); period >= span.Running() {
+			figure.Detail += " · " + r.T("so far")
+		}
 		figures = append(figures, figure)
 	}
 	return figures, nil
 }
 
-// lifecycleChart hangs the dormant below the axis.
+// lifecycleChart hangs the dormant below the axis, once their period is complete.
 func lifecycleChart(ctx context.Context, r *web.Result) (*web.Block, error) {
 	var all []*chart.Series
 	for n, state := range []string{"returning", "resurrected", "new", "dormant"} {
-		column, users := usersByPeriod(r.Table, state)
+		column, users := r.Table.Columns[r.Table.Index(state)], usersByPeriod(r, r.Table, state)
 		series, sign := &chart.Series{Name: r.T(column.Label), Colour: chart.Colour(n)}, int64(1)
 		if state == "dormant" {
 			series.Colour, sign = chart.OtherColour, -1
 		}
-		for _, period := range r.Periods() {
-			series.Values = append(series.Values, sign*users[period])
+		for i, period := range r.Periods() {
+			if state == "dormant" && period >= r.SpanOf(r.Table).Running() {
+				series.Values, series.Links = append(series.Values, nil), append(series.Links, "")
+				continue
+			}
+			series.Values = append(series.Values, sign*users[i])
 			series.Links = append(series.Links, r.People().Link(r.Table, state, web.KeyIs("period", period)))
 		}
+		all = append(all, series)
+	}
+	if previous := r.Table.Previous; previous != nil {
+		series := chart.NewSeries(r.T("%s, previous period", r.T("Active users")), len(r.Periods()), report.Integer)
+		series.Colour, series.Previous = "var(--text)", true
+		active := usersByPeriod(r, previous, "returning", "resurrected", "new")
+		for i, users := range active[:min(len(active), len(series.Values))] {
+			series.Values[i] = users
+		}
+		r.Charts().TrimPrevious(series)
 		all = append(all, series)
 	}
 	bars, err := r.Charts().OverTime(ctx, report.Integer, all, true)

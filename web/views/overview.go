@@ -71,8 +71,11 @@ func NewOverview(ctx context.Context, page *web.ReportPage) (*Overview, error) {
 func (declared overviewPanel) on(r *web.Result) (web.Panel, url.Values) {
 	values, _ := url.ParseQuery(declared.query)
 	asked := r.Values
-	// The range may have widened to whole periods.
-	if interval := r.Table.Meta.Interval; interval != query.Daily && interval != query.Whole {
+	switch interval := r.Table.Meta.Interval; {
+	case !values.Has("compare"): // the page's own periods give the page's own comparison
+		values = web.Changed(values, "interval", string(interval), "compare", r.Get("compare"),
+			"against", r.Params.Get("against"))
+	case interval != query.Daily && interval != query.Whole: // the range may have widened to whole periods
 		asked = web.Changed(asked, r.WholeRange()...)
 	}
 	for param, more := range web.Carried(asked, reports.Find(declared.report)) {

@@ -3,6 +3,7 @@ package views
 import (
 	"context"
 	"net/url"
+	"slices"
 
 	"footfall/query"
 	"footfall/report"
@@ -89,6 +90,22 @@ func retentionGroups(r *web.Result) []*curve {
 	return averageCurves(r.Table, func(row []any) string { return r.Names().Row(r.Table, row) })
 }
 
+// previousCurves gives the comparison for each of the lines that are drawn of some groups. If those are fewer than
+// the groups, the last stands for all others.
+func previousCurves(r *web.Result, groups []*curve, lines int) []*curve {
+	previous := r.Table.Previous
+	others := averageCurves(previous, func(row []any) string { return r.Names().Row(previous, row) })
+	curves := make([]*curve, lines)
+	for i := range curves {
+		if i == lines-1 && len(groups) > lines {
+			curves[i] = mergeCurves(others)
+		} else if at := slices.IndexFunc(others, func(c *curve) bool { return c.name == groups[i].name }); at >= 0 {
+			curves[i], others = others[at], slices.Concat(others[:at], others[at+1:])
+		}
+	}
+	return curves
+}
+
 func retentionChart(_ context.Context, r *web.Result) (*web.Block, error) {
 	all := overallCurve(r.Table)
 	if all.rate(2) == nil { // one point makes no curve
@@ -118,6 +135,14 @@ func retentionChart(_ context.Context, r *web.Result) (*web.Block, error) {
 	}
 	for _, series := range groups {
 		lines.Add(series, chart.Style{})
+	}
+	if groups != nil && r.Table.Previous != nil {
+		for i, before := range previousCurves(r, curves, len(groups)) {
+			series := seriesOf(before, groups[i].Name, groups[i].Colour)
+			series.Previous, series.Paired = true, true
+			lines.Add(series, chart.Style{})
+		}
+		lines.Add(r.Charts().PairedLegend(), chart.Style{})
 	}
 	if groups == nil {
 		lines.Add(seriesOf(all, r.T("Weighted average"), chart.Colour(0)), chart.Style{Filled: true})

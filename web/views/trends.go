@@ -59,7 +59,7 @@ func trendFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 	figures := r.Headlines().Of(total, "value")
 	if trendAddsUp(r) && r.Get("cumulative") == "false" {
 		figures = append(figures, r.Headlines().Average("value",
-			"The value in an average period, leaving out one that is still running.")...)
+			"The value in an average period, leaving out any that is not complete.")...)
 	}
 	return figures, nil
 }

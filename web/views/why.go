@@ -29,6 +29,7 @@ func whyView() web.View {
 		Prepare:  prepareWhy, Bar: baselineMenu, Controls: ofFunnel(funnelBuilder), Intro: ofFunnel(funnelIntro),
 		Notes: whyNotes, Figures: whyFigures, Table: whyFindings,
 		StepNames: stepNames, DescribeKey: describeWhyKey, CountedDays: whyDays,
+		Caption: func(r *web.Result) []string { return []string{againstDays(r)} },
 	}
 }
 
@@ -64,6 +65,11 @@ func whyTotals(r *web.Result) why.Totals {
 	return r.Table.Meta.Extra["totals"].(why.Totals)
 }
 
+func againstDays(r *web.Result) string {
+	totals := whyTotals(r)
+	return r.T("Against %s", r.Days(totals.BaselineFrom, totals.BaselineTo))
+}
+
 // baselineMenu offers the earlier dates to compare with.
 func baselineMenu(_ context.Context, r *web.Result) (*web.Block, error) {
 	if r.Table == nil {
@@ -71,21 +77,26 @@ func baselineMenu(_ context.Context, r *web.Result) (*web.Block, error) {
 	}
 	totals, meta := whyTotals(r), r.Table.Meta
 	dates := web.Dates{
-		State: &r.State, Label: r.T("Against %s", r.Days(totals.BaselineFrom, totals.BaselineTo)),
-		From: totals.BaselineFrom,
+		State: &r.State, Label: againstDays(r), From: totals.BaselineFrom,
 	}
 	dates.To = meta.From - (meta.To - meta.From + 1) // the last day on which a baseline may begin
-	dates.Presets = []web.Option{
-		{Label: r.T("The period before"), URL: r.Link("baseline", ""), Current: r.Get("baseline") == ""},
+	choice := func(label string, against query.Against) web.Option {
+		return web.Option{
+			Label: label, URL: r.Link("baseline", "", "against", string(against)),
+			Current: r.Get("baseline") == "" && r.Against() == against,
+		}
 	}
-	for _, weeks := range []calendar.Day{1, 4, 52} {
+	dates.Presets = []web.Option{
+		choice(r.T("The same weekdays before"), query.SameWeekdays), choice(r.T("The period before"), query.PeriodBefore),
+	}
+	if yearAgo := meta.From - 52*7; yearAgo <= dates.To && yearAgo >= r.Extent.First {
+		dates.Presets = append(dates.Presets, choice(r.T("A year before"), query.YearBefore))
+	}
+	for _, weeks := range []calendar.Day{2, 4} {
 		if from := meta.From - 7*weeks; from < dates.To && from >= r.Extent.First {
-			label := r.T("%d weeks earlier", int(weeks))
-			if weeks == 1 {
-				label = r.T("A week earlier")
-			}
 			dates.Presets = append(dates.Presets, web.Option{
-				Label: label, URL: r.Link("baseline", from.String()), Current: r.Get("baseline") == from.String(),
+				Label: r.T("%d weeks earlier", int(weeks)), URL: r.Link("baseline", from.String()),
+				Current: r.Get("baseline") == from.String(),
 			})
 		}
 	}
@@ -105,12 +116,12 @@ func whyDays(count web.PeopleCount) report.Meta {
 	if !strings.HasSuffix(count.Column, "before") {
 		return count.Meta
 	}
-	length := count.Meta.To - count.Meta.From + 1
-	from, err := calendar.ParseDay(count.Get("baseline"))
-	if err != nil {
-		from = count.Meta.From - length
+	span := query.Span{
+		From: count.Meta.From, To: count.Meta.To, Interval: query.Whole, Horizon: count.Meta.Horizon,
+		Now: count.Now.In(count.Project.Location), Months: query.WholeMonths(count.Meta.From, count.Meta.To),
 	}
-	return report.Meta{From: from, To: from + length - 1}
+	before := why.Baseline(span, query.Against(count.Get("against")), count.Get("baseline"), true)
+	return report.Meta{From: before.From, To: before.To, Until: before.Until}
 }
 
 func whyNotes(r *web.Result) []string {
@@ -135,7 +146,7 @@ func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 	now, before := r.NewFigure(column, totals.Now, totals.Before), r.NewFigure(column, totals.Before, nil)
 	now.Detail, before.Label, before.Detail = r.Days(meta.From, meta.To), r.T("Before"),
 		r.Days(totals.BaselineFrom, totals.BaselineTo)
-	if today := r.Today(); meta.From <= today && today <= meta.To {
+	if span := r.SpanOf(r.Table); span.Running() <= meta.To {
 		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
 	}
 	now.URL, before.URL = r.People().Link(r.Table, "now"), r.People().Link(r.Table, "before")
@@ -152,6 +163,9 @@ func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 // whyQuestion is the dates and filters of this page, with those of its parameters that define a metric.
 func whyQuestion(r *web.Result, metric why.Metric) url.Values {
 	values := url.Values{}
+	if against := r.Params.Get("against"); against != "" {
+		values.Set("against", against)
+	}
 	for _, name := range slices.Concat(web.ScopeParams, metric.Params) {
 		if r.Values.Has(name) {
 			values[name] = r.Values[name]
@@ -164,10 +178,15 @@ func whyQuestion(r *web.Result, metric why.Metric) url.Values {
 func askWhy(metric string) func(*web.Result) string {
 	return func(r *web.Result) string {
 		values := web.Changed(whyQuestion(r, why.FindMetric(metric)), "metric", metric)
-		if r.Get("interval") != string(query.Daily) { // the range has widened to whole periods
-			values = web.Changed(values, append(r.WholeRange(), "interval", "")...)
-		} else if values.Get("from") == "" {
+		meta := r.Table.Meta
+		if meta.Interval == query.Weekly || meta.Interval == query.Monthly { // the range has widened to whole periods
+			values = web.Changed(values, "days", "", "range", "", "from", meta.From.String(), "to", meta.To.String())
+		} else if values.Get("from")+values.Get("range") == "" {
 			values.Set("days", r.Get("days"))
+		}
+		// By itself, the report would set a range of months against months.
+		if earlier := r.Earlier; earlier != nil && meta.From.Time().Day() == 1 && earlier.From.Time().Day() != 1 {
+			values.Set("baseline", earlier.From.String())
 		}
 		return web.WithQuery(r.ProjectURL("/why"), values)
 	}

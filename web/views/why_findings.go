@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/report/why"
 	"footfall/report/why/cause"
@@ -101,6 +102,9 @@ func (w whyRow) group() (terms []web.Option, address string) {
 	values := web.Changed(whyQuestion(w.Result, metric), "compare", "previous")
 	if w.Get("baseline") != "" { // the report would compare with other days than these
 		values.Set("compare", "none")
+	}
+	if query.WholeMonths(w.Table.Meta.From, w.Table.Meta.To) > 0 && w.Against() == query.SameWeekdays {
+		values.Set("against", string(query.PeriodBefore)) // here, months stand against months
 	}
 	for i, column := range w.Table.Columns[:w.cells.Cause.Index] {
 		if value, named := w.cells.Cause.Row[i].(string); named {

@@ -52,16 +52,23 @@ function tooltip(chart, hovered) {
   const points = [hovered].flat();
   const title = (points[0].componentType === "series" && chart.titles?.[points[0].dataIndex]) || points[0].name;
   const tip = create("div", { className: "chart-tip" }, create("strong", {}, title));
-  const seen = new Set();
-  for (const { seriesName, dataIndex, color, value: raw } of points) {
+  /** @type {Map<string, HTMLElement>} */
+  const rows = new Map();
+  for (const { seriesName, seriesIndex, dataIndex, color, value: raw } of points) {
     const value = [raw].flat().at(-1);
-    if (typeof value !== "number" || seen.has(seriesName)) continue;
-    seen.add(seriesName);
+    if (typeof value !== "number") continue;
+    // A dotted line is the previous period of the one with its name.
+    if (chart.options.series[seriesIndex]?.lineStyle?.type === "dotted") {
+      rows.get(seriesName)?.append(create("small", {}, format(chart.type, value)));
+      continue;
+    }
+    if (rows.has(seriesName)) continue;
     const dot = create("i");
     dot.style.background = color;
     const name = chart.names?.[seriesName]?.[dataIndex] ?? (seriesName?.includes("\0") ? "" : seriesName);
-    tip.append(create("p", {}, dot, create("span", {}, name ?? ""), create("b", {}, format(chart.type, value))));
+    rows.set(seriesName, create("p", {}, dot, create("span", {}, name ?? ""), create("b", {}, format(chart.type, value))));
   }
+  tip.append(...rows.values());
   return tip;
 }
 

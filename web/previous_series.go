@@ -1,0 +1,94 @@
+package web
+
+import (
+	"slices"
+
+	"footfall/calendar"
+	"footfall/report"
+	"footfall/web/chart"
+)
+
+// previousOfGroups gives each drawn series of a breakdown its counterpart in the comparison. The groups that have no
+// series of their own go to the folded one, if that is drawn.
+func (c Charts) previousOfGroups(drawn []*chart.Series, measure string) (all []*chart.Series) {
+	previous := c.Table.Previous
+	if previous == nil {
+		return nil
+	}
+	byName, kind := map[string]*chart.Series{}, previous.Columns[previous.Index(measure)].Type
+	var folded *chart.Series
+	for _, series := range drawn {
+		before := chart.NewSeries(series.Name, len(series.Values), kind)
+		before.Colour, before.Previous, before.Paired = series.Colour, true, true
+		if all, byName[series.Name] = append(all, before), before; series.Folded > 0 {
+			folded = before
+		}
+	}
+	place := c.placeIn(previous)
+	for _, cell := range DataOf(previous, measure) {
+		series := byName[c.Names().Row(previous, cell.Row)]
+		if series == nil {
+			series = folded
+		}
+		if n, shown := place(cell.Row); shown && series != nil && cell.Value() != nil {
+			series.Add(n, cell.Value())
+		}
+	}
+	for _, series := range all {
+		c.TrimPrevious(series)
+	}
+	return all
+}
+
+// PairedLegend is a series without points, whose entry in the legend explains the paired ones.
+func (c Charts) PairedLegend() *chart.Series {
+	return &chart.Series{Name: c.T("Dotted: previous period"), Colour: chart.OtherColour}
+}
+
+// placeIn finds where on the result's axis a row of a table stands.
+func (c Charts) placeIn(table *report.Table) func(row []any) (n int, shown bool) {
+	span, count := c.SpanOf(table), len(c.Periods())
+	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
+	return func(row []any) (int, bool) {
+		n := span.Number(row[date].(calendar.Day)) - span.Number(span.From)
+		return n, n >= 0 && n < count
+	}
+}
+
+// TrimPrevious leaves gaps in a series of the comparison, where it has no period or the data has not begun.
+func (c Charts) TrimPrevious(series *chart.Series) {
+	span := c.SpanOf(c.Table.Previous)
+	for n := range series.Values {
+		if span.Shift(span.From, n) > span.To || span.Shift(span.From, n+1) <= c.Extent.First {
+			series.Values[n] = nil
+		}
+	}
+}
+
+// PreviousPeriods names the comparison's periods. The one that is cut off says how far it goes.
+func (c Charts) PreviousPeriods() (names []string) {
+	meta, span := c.Table.Previous.Meta, c.SpanOf(c.Table.Previous)
+	for _, period := range span.Periods() {
+		name := c.Period(meta, period)
+		if last := meta.LastDay(); period <= last && last < span.Shift(period, 1)-1 {
+			name = c.Days(period, last)
+		}
+		names = append(names, name)
+	}
+	return names
+}
+
+// previousLeaders gives some rows' values in the comparison. It is nil without one.
+func (c Charts) previousLeaders(table *report.Table, rows [][]any, measure string) *chart.Series {
+	if table.Previous == nil || table.Previous.Meta.Truncated || !c.View.compares(measure) {
+		return nil
+	}
+	series := &chart.Series{Name: c.T("Previous period"), Colour: chart.OtherColour, Values: make([]any, len(rows))}
+	before := c.Grids().rowsByKey(table.Previous)
+	for i, row := range rows {
+		if match := before[c.Grids().rowKey(table, row)]; match != nil {
+			series.Values[i] = report.Float(match[table.Previous.Index(measure)])
+		}
+	}
+	return series
+}
