@@ -54,9 +54,9 @@ func shellWord(text string) string {
 
 // DownloadURL is Export.URL for a spreadsheet, which holds a comparison as further rows.
 func (r *Result) DownloadURL(suffix string) string {
-	values := r.Export().asked()
-	if r.Table.Previous != nil {
-		values.Set("compare", "rows")
+	if r.Table.Previous == nil {
+		return r.Export().URL(suffix)
 	}
-	return WithQuery(r.Site.URL(r.Export().path(suffix)), values)
+	others := Changed(r.Export().asked(), "compare", "")
+	return r.Site.URL(r.Export().path(suffix)) + "?compare=rows&" + readable.Replace(others.Encode())
 }
