@@ -25,13 +25,16 @@ func (b *bench) install(ctx context.Context, name string) (f *installation, fres
 	}
 	f.Env = os.Environ()
 	err = f.inspect(ctx, func(s *store.Store) error {
-		_, err := s.CreateProject(ctx, store.ProjectInfo{Name: store.DefaultProject, Timezone: "UTC", WeekStart: time.Monday, Public: true})
-		return err
+		_, err := s.CreateProject(ctx, store.ProjectInfo{Name: store.DefaultProject, Timezone: "UTC", WeekStart: time.Monday})
+		if fresh = err == nil; !fresh && !errors.Is(err, catalog.ErrExists) {
+			return err
+		}
+		return s.UpdateProject(ctx, store.DefaultProject, func(info *store.ProjectInfo) error {
+			info.Public, info.Fictional = true, true // so that it answers without a key as it does to a member
+			return nil
+		})
 	})
-	if errors.Is(err, catalog.ErrExists) {
-		return f, false, nil
-	}
-	return f, true, err
+	return f, fresh, err
 }
 
 func (f *installation) inspect(ctx context.Context, look func(*store.Store) error) error {

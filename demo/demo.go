@@ -2,6 +2,7 @@
 package demo
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,20 +37,33 @@ func Install(ctx context.Context, s *store.Store, timezone string, now time.Time
 			state = progress{Until: now}
 			err = records.Put(ctx, key, state)
 		}
-		if err != nil || state.Done {
+		if err != nil {
 			return err
+		}
+		if state.Done {
+			return markFictional(ctx, s)
 		}
 		notify(fmt.Sprintf("Generating and loading %d days of a fictional shop.", Days))
 		if err := fill(ctx, s, timezone, state.Until); err != nil {
 			return err
 		}
 		state.Done = true
-		return records.Put(ctx, key, state)
+		return cmp.Or(markFictional(ctx, s), records.Put(ctx, key, state))
+	})
+}
+
+// markFictional lets visitors see the demo's people, also in a demo that an earlier version made.
+func markFictional(ctx context.Context, s *store.Store) error {
+	return s.UpdateProject(ctx, Project, func(info *store.ProjectInfo) error {
+		info.Fictional = true
+		return nil
 	})
 }
 
 func fill(ctx context.Context, s *store.Store, timezone string, until time.Time) error {
-	project, err := s.CreateProject(ctx, store.ProjectInfo{Name: Project, Timezone: timezone, WeekStart: time.Monday, Public: true})
+	project, err := s.CreateProject(ctx, store.ProjectInfo{
+		Name: Project, Timezone: timezone, WeekStart: time.Monday, Public: true,
+	})
 	if errors.Is(err, catalog.ErrExists) {
 		project, err = s.Project(ctx, Project)
 	}
@@ -63,7 +77,8 @@ func fill(ctx context.Context, s *store.Store, timezone string, until time.Time)
 	if _, err := shop.Load(ctx, project, paths.shop, shop.Options{}); err != nil {
 		return err
 	}
-	if _, err := etl.Load(ctx, project, []string{paths.knownUsers}, etl.Options{Format: format.Options{KnownUsers: true}}); err != nil {
+	asKnown := etl.Options{Format: format.Options{KnownUsers: true}}
+	if _, err := etl.Load(ctx, project, []string{paths.knownUsers}, asKnown); err != nil {
 		return err
 	}
 	if _, err := etl.Load(ctx, project, []string{paths.log}, etl.Options{}); err != nil {

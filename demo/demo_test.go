@@ -26,6 +26,7 @@ func installed(t *testing.T) *store.Project {
 func TestEveryEventArrivesOnce(t *testing.T) {
 	project := installed(t)
 	require.NoError(t, Install(t.Context(), project.Store, "", reporttest.Now.Add(time.Hour), func(message string) { t.Error(message) }))
+	require.False(t, project.SeenBy(store.Visitors).TotalsOnly(), "visitors see the invented people")
 	generated := len(simulate(reporttest.Now.In(project.Location)).events)
 	require.Equal(t, []string{strconv.Itoa(generated)},
 		reporttest.Rows(t, reporttest.Run(t, project, "trends", "days=90", "interval=none"), "value"))

@@ -13,33 +13,47 @@ import (
 // SuggestFields returns the report's fields, and after them the properties that its users and events have.
 func (r *Report) SuggestFields(ctx context.Context, request Request) ([]plan.Offer, error) {
 	return suggest(ctx, r, request, func(ctx context.Context, p *plan.Plan, set plan.FieldSet) ([]plan.Offer, error) {
-		return p.Offers(ctx, set)
+		offers, err := p.Offers(ctx, set)
+		return offersFor(p.Project, offers), err
 	})
 }
 
 // SuggestValues returns the most common values of one of the report's fields that contain some text.
 func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed string) ([]plan.Suggestion, error) {
-	return suggest(ctx, r, request, func(ctx context.Context, p *plan.Plan, set plan.FieldSet) ([]plan.Suggestion, error) {
-		if name == query.SegmentField.Name {
-			return suggestSegments(ctx, p, typed)
-		}
-		switch field, err := p.Field(ctx, set, name); {
-		case err != nil || set.Source == nil:
-			return nil, Blame("field", err)
-		case field == query.IsNewField:
-			return []plan.Suggestion{{Value: "true"}, {Value: "false"}}, nil
-		case field == query.EventField:
-			return suggestEvents(ctx, p, typed)
-		default:
-			return p.Suggest(ctx, field, typed, nil)
-		}
-	})
+	find := func(ctx context.Context, p *plan.Plan, set plan.FieldSet) ([]plan.Suggestion, error) {
+		return suggestValues(ctx, p, set, name, typed)
+	}
+	suggestions, err := suggest(ctx, r, request, find)
+	return suggestionsFor(request.Project, name, suggestions), err
+}
+
+func suggestValues(ctx context.Context, p *plan.Plan, set plan.FieldSet, name, typed string) ([]plan.Suggestion, error) {
+	if name == query.SegmentField.Name {
+		return suggestSegments(ctx, p, typed)
+	}
+	field, err := p.Field(ctx, set, name)
+	if err == nil {
+		err = checkSuggesting(ctx, p, field)
+	}
+	switch {
+	case err != nil || set.Source == nil:
+		return nil, Blame("field", err)
+	case field == query.IsNewField:
+		return []plan.Suggestion{{Value: "true"}, {Value: "false"}}, nil
+	case field == query.EventField:
+		return suggestEvents(ctx, p, typed)
+	default:
+		return p.Suggest(ctx, field, typed, nil)
+	}
 }
 
 // suggest looks only at the request's range, since its other parameters may be half typed.
 func suggest[T any](
 	ctx context.Context, r *Report, request Request, find func(context.Context, *plan.Plan, plan.FieldSet) ([]T, error),
 ) ([]T, error) {
+	if !r.OpenTo(request.Project, request.Values) {
+		return nil, ErrPersonal
+	}
 	set, dates := r.FieldsFor(request.Values), url.Values{}
 	for _, param := range RangeParams {
 		dates[param.Name] = request.Values[param.Name]

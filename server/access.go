@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"footfall/account"
+	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/web"
 )
@@ -52,6 +53,9 @@ func (g gate) authorize(c *Call) error {
 	}
 	if !allows(c.Caller, c.Route) {
 		return c.who.refusal(errForbidden)
+	}
+	if c.Route.ShowsPeople && c.Project.TotalsOnly() {
+		return c.who.refusal(errPersonal)
 	}
 	if c.Route.Access == Viewer && name == "" && c.who.anonymous() {
 		if projects, err := visibleProjects(c); err != nil || len(projects) == 0 {
@@ -101,7 +105,9 @@ func openProject(c *Call, name string) error {
 		err == nil && c.Route.Access != Anyone && !c.who.mayView(project.ProjectInfo) {
 		return c.who.refusal(Refuse(http.StatusNotFound, "There is no project called %s.", name))
 	}
-	c.Project = project
+	if c.Project = project; err == nil && !c.who.belongsTo(name) {
+		c.Project = project.SeenBy(store.Visitors)
+	}
 	return err
 }
 

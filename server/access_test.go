@@ -48,6 +48,9 @@ var viewerChanges = []string{"/sign-out", "/account", "/account/password"}
 // membersOnly are the paths that no visitor may read, whatever their routes declare.
 var membersOnly = regexp.MustCompile(`/(settings|data|setup|accounts?)(/|$)`)
 
+// aboutPeople are those that show rules or examples, which may name a person.
+var aboutPeople = regexp.MustCompile(`/(segments|properties)(/|$)`)
+
 // secret is in the project's data, so that no refusal may hold it.
 const secret = "confidential"
 
@@ -191,7 +194,8 @@ func TestAPublicProjectShowsItsReportsAndNothingElse(t *testing.T) {
 	visitor := caller{client: s.Visitor()}
 	for _, route := range guardedRoutes(s) {
 		if route.Access != server.WriteKey {
-			open := route.Access == server.Viewer && route.Method == http.MethodGet && !membersOnly.MatchString(route.Path)
+			open := route.Access == server.Viewer && route.Method == http.MethodGet && !membersOnly.MatchString(route.Path) &&
+				!aboutPeople.MatchString(route.Path)
 			assert.Equal(t, !open, refused(visitor.call(route, s.Project.Name)), "%s %s", route.Method, route.Path)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 )
 
 func listDashboards(c *Call) error {
-	w, err := workspace.Read(c.Ctx(), c.Project)
+	w, err := readWorkspace(c, "")
 	if err != nil {
 		return err
 	}
@@ -24,7 +24,7 @@ type board struct {
 }
 
 func readBoard(c *Call, id string) (b board, err error) {
-	if b.workspace, err = workspace.Read(c.Ctx(), c.Project); err == nil {
+	if b.workspace, err = readWorkspace(c, id); err == nil {
 		b.Dashboard, err = workspace.Find(b.workspace.Dashboards, id)
 	}
 	return b, err

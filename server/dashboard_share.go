@@ -6,6 +6,7 @@ import (
 	"net/url"
 
 	"footfall/query"
+	"footfall/store"
 	"footfall/store/catalog"
 	"footfall/web"
 	"footfall/workspace"
@@ -46,6 +47,7 @@ func sharedBoard(c *Call) (b board, err error) {
 		c.Project, err = c.Store.Project(c.Ctx(), link.Project)
 	}
 	if err == nil {
+		c.Project = c.Project.SeenBy(store.LinkReaders)
 		b, err = readBoard(c, link.Dashboard)
 	}
 	if errors.Is(err, catalog.ErrNotFound) {

@@ -18,6 +18,7 @@ import (
 	"footfall/alert"
 	"footfall/report/reports"
 	"footfall/server/servertest"
+	"footfall/store"
 	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/workspace"
@@ -191,8 +192,12 @@ func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 		query := map[string]string{"funnel": "step=page_view&step=pay"}[r.Name]
 		postForm(t, s, "/saved", "name", r.Title, "report", r.Name, "query", query, "dashboard", "health")
 		id := lastSaved(t, s).ID
-		usual := s.Get(link + "/" + id)
 		s.Get("/p/{project}/dashboards/health/open/" + id + "?days=7")
+		if !r.OpenTo(s.Project.SeenBy(store.LinkReaders), nil) {
+			assert.Equal(t, http.StatusNotFound, s.Do(http.MethodGet, link+"/"+id, "").Status, r.Name)
+			continue
+		}
+		usual := s.Get(link + "/" + id)
 		postForm(t, s, "/dashboards/health/panels/"+id, "width", "full", "show", "table")
 		assert.Empty(t, intoTheApp.FindString(usual+s.Get(link+"/"+id)), r.Name)
 	}

@@ -9,6 +9,7 @@ import (
 	"syscall"
 
 	"footfall/query"
+	"footfall/report"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
 	"footfall/web/i18n"
@@ -35,6 +36,7 @@ func Refuse(status int, message string, args ...any) *Error {
 
 var (
 	errNoPage       = Refuse(http.StatusNotFound, "There is nothing at this address.")
+	errPersonal     = Refuse(http.StatusForbidden, "Only members of this project can see people and single events.")
 	errDatabaseDown = Refuse(http.StatusServiceUnavailable,
 		"The database is down. Try again in a moment. The server's log says why.")
 )
@@ -54,6 +56,8 @@ func explain(err error) *Error {
 		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)
 	}
 	switch {
+	case errors.Is(err, report.ErrPersonal):
+		return errPersonal
 	case errors.Is(err, catalog.ErrNotFound):
 		return errNoPage
 	case errors.Is(err, catalog.ErrExists):

@@ -25,7 +25,11 @@ func (i identity) refusal(reason error) error {
 }
 
 func (i identity) mayView(project store.ProjectInfo) bool {
-	return project.Public || project.Name == i.keyProject || i.account.RoleIn(project.Name) != ""
+	return project.Public || i.belongsTo(project.Name)
+}
+
+func (i identity) belongsTo(project string) bool {
+	return project == i.keyProject || i.account.RoleIn(project) != ""
 }
 
 // callerOf gives the rights that count on a route in a project.

@@ -26,6 +26,9 @@ func newReportPage(c *Call, name string) (*web.ReportPage, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !r.OpenTo(c.Project, values) {
+		return nil, report.ErrPersonal
+	}
 	return c.Page().NewReportPage(c.Ctx(), r, values)
 }
 

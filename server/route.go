@@ -29,6 +29,8 @@ type Route struct {
 	Handle       func(*Call) error
 	// CrossOrigin lets other sites call the route. Cookies count for nothing on it.
 	CrossOrigin bool
+	// ShowsPeople keeps the visitors of a public project out. Reports decide that for themselves.
+	ShowsPeople bool
 	// Operation describes the route in the OpenAPI document.
 	Operation *Operation
 }
@@ -45,6 +47,12 @@ func get(path string, access Access, handle func(*Call) error) Route {
 
 func post(path string, access Access, handle func(*Call) error) Route {
 	return Route{Method: http.MethodPost, Path: path, Access: access, Handle: handle}
+}
+
+// showingPeople marks a route whose answer may name a person.
+func (r Route) showingPeople() Route {
+	r.ShowsPeople = true
+	return r
 }
 
 // described puts the route into the OpenAPI document.

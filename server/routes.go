@@ -96,11 +96,11 @@ func alertRoutes() []Route {
 
 func segmentRoutes() []Route {
 	return []Route{
-		get(inProject+"/segments", Viewer, listSegments),
+		get(inProject+"/segments", Viewer, listSegments).showingPeople(),
 		get(inProject+"/segments/new", Editor, showNewSegment),
 		get(inProject+"/segments/count", Editor, countDraft),
-		get(inProject+"/segments/:segment", Viewer, onSegment(showSegment)),
-		get(inProject+"/segments/:segment/count", Viewer, onSegment(sendCount)),
+		get(inProject+"/segments/:segment", Viewer, onSegment(showSegment)).showingPeople(),
+		get(inProject+"/segments/:segment/count", Viewer, onSegment(sendCount)).showingPeople(),
 		formRoute("/segments", Editor, createSegment),
 		formRoute("/segments/:segment", Editor, changingSegment(changeSegment)),
 		formRoute("/segments/:segment/delete", Editor, changingSegment(deleteSegment)),
@@ -123,7 +123,7 @@ func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 
 		get(inProject+"/event-names", Viewer, listEventNames),
 		formRoute("/event-names", Editor, nameEvent),
-		get(inProject+"/properties", Viewer, showProperties),
+		get(inProject+"/properties", Viewer, showProperties).showingPeople(),
 		formRoute("/properties", Editor, savePropertyType),
 	}
 }
@@ -185,8 +185,8 @@ func apiRoutes() []Route {
 		get(reportsPath+":report/fields", Viewer, sendFields).described(listFieldsOperation),
 		get(reportsPath+":report/values", Viewer, sendValues).described(listValuesOperation),
 		get("/api/v1/projects", Viewer, sendProjects).described(listProjectsOperation),
-		get(projectAPI+"/segments", Viewer, sendSegments).described(listSegmentsOperation),
-		get(projectAPI+"/properties", Viewer, sendProperties).described(listPropertiesOperation),
+		get(projectAPI+"/segments", Viewer, sendSegments).showingPeople().described(listSegmentsOperation),
+		get(projectAPI+"/properties", Viewer, sendProperties).showingPeople().described(listPropertiesOperation),
 		post(projectAPI+"/properties", Editor, setPropertyTypeByAPI).described(setPropertyTypeOperation),
 		post(projectAPI+"/erasures", ProjectAdmin, eraseByAPI).described(eraseOperation),
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 func listSaved(c *Call) error {
-	w, err := workspace.Read(c.Ctx(), c.Project)
+	w, err := readWorkspace(c, "")
 	if err != nil {
 		return err
 	}
@@ -18,7 +18,7 @@ func listSaved(c *Call) error {
 }
 
 func readSaved(c *Call) (*workspace.Saved, error) {
-	w, err := workspace.Read(c.Ctx(), c.Project)
+	w, err := readWorkspace(c, "")
 	if err != nil {
 		return nil, err
 	}

@@ -34,7 +34,7 @@ func (s *site) newPage(c *Call) *web.Page {
 	page := s.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
 	page.Theme, _ = c.Cookie(themeCookie)
 	page.Unfolded, page.Now, page.Address = strings.Split(unfolded, "."), s.now(), s.addressFor(c)
-	page.MayOpen = func(path string) bool { return s.mayOpen(c.Caller, path) }
+	page.MayOpen = func(path string) bool { return s.mayOpen(c, path) }
 	return page
 }
 
@@ -49,9 +49,10 @@ func (s *site) addressFor(c *Call) string {
 }
 
 // mayOpen says whether a link to a path within the project would lead anywhere but to a refusal.
-func (s *site) mayOpen(caller web.Caller, path string) bool {
+func (s *site) mayOpen(c *Call, path string) bool {
 	return !slices.ContainsFunc(s.routes, func(r Route) bool {
-		return r.Path == inProject+path && r.Method == http.MethodGet && !allows(caller, r)
+		return r.Path == inProject+path && r.Method == http.MethodGet &&
+			(!allows(c.Caller, r) || r.ShowsPeople && c.Project.TotalsOnly())
 	})
 }
 

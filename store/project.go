@@ -34,6 +34,8 @@ type ProjectInfo struct {
 	Privacy   Privacy      `json:"privacy,omitzero"`
 	// Public lets anyone read the project's reports without signing in.
 	Public bool `json:"public"`
+	// Fictional says that the project's people are invented, as the demo's are, so that strangers may see them.
+	Fictional bool `json:"fictional,omitempty"`
 	// LeftOut is the id of the segment that reports leave out by default, or 0.
 	LeftOut uint64 `json:"left_out,omitempty"`
 }
@@ -44,6 +46,7 @@ type Project struct {
 	DB       *clickhouse.Database
 	Store    *Store
 	Location *time.Location
+	Audience Audience
 
 	// staged is set while the database is being filled, before the catalogue points to it.
 	staged bool

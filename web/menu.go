@@ -90,7 +90,8 @@ func (p *Page) ReadMenu(ctx context.Context) error {
 func (p *Page) reportEntries(ctx context.Context) (entries []MenuEntry, err error) {
 	shop, err := p.Project.Shop(ctx)
 	for _, r := range reports.All() {
-		if view := p.Site.views[r.Name]; view.Under == "" && (view.HasData == nil || view.HasData(shop)) {
+		view := p.Site.views[r.Name]
+		if view.Under == "" && (view.HasData == nil || view.HasData(shop)) && r.OpenTo(p.Project, nil) {
 			entries = append(entries, MenuEntry{
 				Title: r.Title, Path: "/" + r.Name, Icon: r.Name, Folded: !view.Everyday,
 				section: usersSection + int(r.Group), report: r,

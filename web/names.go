@@ -85,6 +85,9 @@ func (n Names) Filter(filter string) Option {
 	if field == query.EventField.Name && operator.Arity != query.Pattern {
 		values = n.Events(values)
 	}
+	if n.Project != nil && n.Project.TotalsOnly() && query.IsPersonal(query.Unescape(field)) && len(values) > 0 {
+		values = []string{n.T("(hidden)")}
+	}
 	if days, areDays := n.days(values); areDays && (timeLabels[name] != "" || operator.Arity == query.TwoValues) {
 		values, operator.Label = days, cmp.Or(timeLabels[name], operator.Label)
 	}

@@ -33,6 +33,8 @@ type Dashboard struct {
 	// Query holds the dates and filters with which the dashboard opens.
 	Query  string   `json:"query"`
 	Panels []*Panel `json:"panels"`
+	// Shared says that the dashboard has a link. Read sets it.
+	Shared bool `json:"-"`
 }
 
 // Panel is a saved report's place on a dashboard.

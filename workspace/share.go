@@ -5,9 +5,11 @@ import (
 	"crypto/rand"
 	"crypto/subtle"
 	"errors"
+	"slices"
 
 	"footfall/store"
 	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 )
 
 // Link lets whoever holds its token see one dashboard.
@@ -28,6 +30,16 @@ func TokenOf(ctx context.Context, p *store.Project, dashboard string) (string, e
 		return "", nil
 	}
 	return link.Token, err
+}
+
+func (w *Workspace) markShared(ctx context.Context, p *store.Project) error {
+	all, err := clickhouse.Cached(p.Store.Catalog, "links of "+p.Name, func() ([]Link, error) {
+		return links(p.Store).List(ctx, p.Name+"/")
+	})
+	for _, dashboard := range w.Dashboards {
+		dashboard.Shared = slices.ContainsFunc(all, func(link Link) bool { return link.Dashboard == dashboard.ID })
+	}
+	return err
 }
 
 // Share gives a dashboard a link, unless it has one.

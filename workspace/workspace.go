@@ -34,7 +34,13 @@ func (w *Workspace) queries() (queries []*string, _ *SegmentIDs) {
 var workspaces = Document[Workspace]{Kind: "workspace", Initial: starter, Queries: (*Workspace).queries}
 
 // Read returns a project's workspace.
-func Read(ctx context.Context, p *store.Project) (*Workspace, error) { return workspaces.Read(ctx, p) }
+func Read(ctx context.Context, p *store.Project) (*Workspace, error) {
+	w, err := workspaces.Read(ctx, p)
+	if err != nil {
+		return w, err
+	}
+	return w, w.markShared(ctx, p)
+}
 
 // Change stores what change makes of a project's workspace, unless it fails.
 func Change(ctx context.Context, p *store.Project, change func(*Workspace) error) error {

@@ -7,6 +7,7 @@ import (
 	"context"
 	"net/http"
 	"os"
+	"strings"
 	"sync"
 	"time"
 
@@ -20,10 +21,10 @@ const (
 	pingsProject  = "pings"
 )
 
-// site is an installation with the projects, and a write key for each.
+// site is an installation with the projects, and a write key and a read key for each.
 type site struct {
 	*drive.Installation
-	keys map[string]string
+	keys, readKeys map[string]string
 }
 
 func install(ctx context.Context, data string) (*site, error) {
@@ -31,12 +32,12 @@ func install(ctx context.Context, data string) (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &site{installation, map[string]string{}}
+	s := &site{installation, map[string]string{}, map[string]string{}}
 	for _, project := range []string{eventsProject, shopProject, pingsProject} {
 		if _, err := s.Run(ctx, "project", "create", project, "--timezone", "Europe/Berlin"); err != nil {
 			return nil, err
 		}
-		if _, err := s.Run(ctx, "project", "public", project, "on"); err != nil {
+		if s.readKeys[project], err = s.Key(ctx, "read", "--project", project); err != nil {
 			return nil, err
 		}
 		if s.keys[project], err = s.Key(ctx, "write", "--project", project); err != nil {
@@ -44,6 +45,12 @@ func install(ctx context.Context, data string) (*site, error) {
 		}
 	}
 	return s, nil
+}
+
+// Get asks for a reportPath with its project's read key, since some reports list people.
+func (s *site) Get(ctx context.Context, path string) ([]byte, time.Duration, error) {
+	project, _, _ := strings.Cut(strings.TrimPrefix(path, "/api/v1/projects/"), "/")
+	return s.Call(ctx, http.MethodGet, path, s.readKeys[project], nil)
 }
 
 // track sends the items of a PostHog batch.

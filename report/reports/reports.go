@@ -27,14 +27,16 @@ func list() (all []*report.Report) {
 	everyone := people.Finder(func(name string) *report.Report { return find(all, name) })
 	add(report.Users,
 		users.Active, users.Retention, users.Cube, users.Lifecycle, why.Report, users.Stickiness,
-		everyone.Report(), people.Timeline, users.List)
+		everyone.Report().ListingPeople(), people.Timeline.ListingPeople(), users.List.ListingPeople())
 	add(report.Behaviour,
 		trends.Report, funnel.Report, behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
 		behaviour.Upgrades, behaviour.Favorites, behaviour.Errors, behaviour.Impressions,
-		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows}, commerce.Listings()...)...))
+		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows}, commerce.Listings()...)...).
+			ListingPeople())
 	add(report.Commerce,
-		commerce.Orders, commerce.OrderFlow, commerce.Products, commerce.Repurchase, commerce.ShopFunnel,
-		commerce.Customers, commerce.Revenue, commerce.Coupons, commerce.Activities, commerce.Summary)
+		commerce.Orders, commerce.OrderFlow.ListingPeople(), commerce.Products, commerce.Repurchase,
+		commerce.ShopFunnel, commerce.Customers.ListingPeople(), commerce.Revenue, commerce.Coupons,
+		commerce.Activities, commerce.Summary.ListingPeople("user", "visitor"))
 	return all
 }
 

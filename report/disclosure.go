@@ -1,0 +1,156 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"net/url"
+	"slices"
+
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/store"
+)
+
+// This file and disclosure_mask.go alone decide what strangers see. Every question passes through them,
+// whether a page, a panel, a download or a picker asks it.
+
+// ErrPersonal refuses a stranger's question whose answer would not be a total.
+var ErrPersonal = errors.New("only members may see people and single events")
+
+// fewUsers is the size below which a group is as good as a person.
+const fewUsers = 5
+
+// ListingPeople returns the report, marked as one whose rows are people or single events. With choices of a
+// parameter, only those make it so.
+func (r Report) ListingPeople(choices ...string) Report {
+	r.listsPeople = func(values url.Values) bool {
+		return len(choices) == 0 || slices.ContainsFunc(r.Params, func(p Param) bool {
+			return p.Kind == ChoiceParam && slices.Contains(choices, Params{report: &r, values: values}.Text(p.Name))
+		})
+	}
+	return r
+}
+
+// OpenTo reports whether a project's reader may ask the report at all, with some parameters.
+func (r *Report) OpenTo(project *store.Project, values url.Values) bool {
+	return !project.TotalsOnly() || r.listsPeople == nil || !r.listsPeople(values)
+}
+
+// keepToTotals refuses a stranger's question about people, and keeps its filters from probing for them.
+func (p *Params) keepToTotals(ctx context.Context, planner *plan.Plan) error {
+	if !planner.Project.TotalsOnly() {
+		return nil
+	}
+	if !p.report.OpenTo(planner.Project, p.values) {
+		return ErrPersonal
+	}
+	d := disclosure{planner, planner.Project.Audience == store.LinkReaders}
+	for _, param := range p.report.Params {
+		if err := d.checkParam(ctx, p, param); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type disclosure struct {
+	plan *plan.Plan
+	// saved says that a member wrote the question, so that it cannot be varied to probe.
+	saved bool
+}
+
+func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err error) {
+	for _, field := range p.fields[param.Name] {
+		// The values of a single field, such as the one that is summed, are not listed.
+		if err := d.checkField(ctx, field, param.Kind == FieldsParam); err != nil {
+			return err
+		}
+	}
+	for i, filter := range p.filters[param.Name] {
+		if p.filters[param.Name][i], err = d.safeFilter(ctx, filter); err != nil {
+			return err
+		}
+	}
+	isText := param.Kind == TextParam || param.Kind == PageParam || param.Kind == EventParam
+	if isText && slices.ContainsFunc(p.values[param.Name], query.PersonalText.MatchString) {
+		return ErrPersonal
+	}
+	if param.Kind == TextParam && !d.saved && slices.ContainsFunc(p.values[param.Name], isNarrowPattern) {
+		return ErrPersonal
+	}
+	return nil
+}
+
+// checkField judges a property by its values too, since it can hold anything under any name.
+func (d disclosure) checkField(ctx context.Context, field query.Field, listed bool) error {
+	switch {
+	case field.Type == query.Boolean:
+		return nil
+	case query.IsPersonal(field.Name):
+		return ErrPersonal
+	case !field.IsProperty():
+		return nil
+	}
+	spread, err := d.plan.SpreadOf(ctx, field, fewUsers)
+	if err != nil {
+		return err
+	}
+	const manyValues = 20 // among fewer, rare values say only that the project is small
+	most := func(values uint64) bool { return 2*values > spread.Values }
+	identifies := most(spread.IDs) || most(spread.Shaped) && field.Type != query.Version && field.Type != query.Time
+	singlesOut := most(spread.OfOneUser) || most(spread.OfFewUsers) && spread.Values > manyValues
+	if identifies || singlesOut && (listed || field.IsFreeText()) {
+		return ErrPersonal
+	}
+	return nil
+}
+
+func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.Filter, error) {
+	field := filter.Field
+	switch {
+	case field.Type == query.Segment:
+		return filter, d.checkSegments(ctx, filter)
+	case d.saved && query.IsPersonal(field.Name) && (filter.Negated || field.Name == "account"):
+		return filter, nil // totals without somebody, or of one customer, whom the page does not name
+	}
+	if err := d.checkField(ctx, field, false); err != nil || !field.IsFreeText() {
+		return filter, err
+	}
+	exact := true
+	for _, comparison := range filter.Comparisons {
+		if slices.ContainsFunc(comparison.Operands, query.PersonalText.MatchString) {
+			return filter, ErrPersonal
+		}
+		exact = exact && (comparison.Relation == query.Equals || comparison.Relation == query.IsSet)
+	}
+	if exact || d.saved {
+		return filter, nil
+	}
+	return blindToPersonalText(filter), nil
+}
+
+// blindToPersonalText makes a filter match no value that is masked, or it could spell one out letter by letter.
+func blindToPersonalText(filter query.Filter) query.Filter {
+	matches := query.Comparison{Relation: query.Matches, Operands: []string{query.PersonalPattern}}
+	masked := query.Filter{Field: filter.Field, Comparisons: []query.Comparison{matches}}
+	if filter.Negated {
+		return query.Filter{AnyOf: query.Filters{filter, masked}}
+	}
+	return query.AllOf(query.Filters{filter, masked.Not()})
+}
+
+func (d disclosure) checkSegments(ctx context.Context, filter query.Filter) error {
+	if d.saved && filter.Negated {
+		return nil
+	}
+	for _, name := range filter.Comparisons[0].Operands {
+		members, err := d.plan.CountSegment(ctx, *d.plan.Segment(name))
+		if err != nil {
+			return err
+		}
+		if members < fewUsers || query.PersonalText.MatchString(name) {
+			return ErrPersonal
+		}
+	}
+	return nil
+}
