@@ -14,6 +14,7 @@ import (
 
 	"footfall/config"
 	"footfall/store"
+	"footfall/store/stream"
 )
 
 const usualSchedule = "@every 10m"
@@ -62,7 +63,7 @@ func loadAndLog(ctx context.Context, open Opener, name, source string, schedule 
 	var summary Summary
 	project, err := open(ctx, name)
 	if err == nil {
-		summary, err = Load(ctx, project, source, Options{})
+		err = stream.Safely(func() (err error) { summary, err = Load(ctx, project, source, Options{}); return err })
 		if err = cmp.Or(err, summary.Failure()); err != nil && ctx.Err() == nil {
 			retry := schedule.Next(time.Now().In(project.Location))
 			err = errors.Join(err, noteFailure(ctx, project, sourceName(source), err, retry))
