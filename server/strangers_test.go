@@ -124,7 +124,7 @@ func TestAVisitorFindsNobodyInAnyReport(t *testing.T) {
 		}
 	}
 	assert.Greater(t, answered, 100)
-	for _, name := range []string{"people", "timeline", "users", "rows", "customers", "summary", "order-flow"} {
+	for _, name := range []string{"people", "timeline", "users", "rows", "customers", "summary", "order-flow", "favorites"} {
 		assert.Equal(t, http.StatusForbidden, visitor.Do(http.MethodGet, reportsAPI+name+".xlsx", "").Status, name)
 	}
 	for _, field := range append([]string{"page", "referrer", "prop.msg", "segment"}, closedFields...) {

@@ -30,7 +30,7 @@ func list() (all []*report.Report) {
 		everyone.Report().ListingPeople(), people.Timeline.ListingPeople(), users.List.ListingPeople())
 	add(report.Behaviour,
 		trends.Report, funnel.Report, behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
-		behaviour.Upgrades, behaviour.Favorites, behaviour.Errors, behaviour.Impressions,
+		behaviour.Upgrades, behaviour.Favorites.ListingPeople(), behaviour.Errors, behaviour.Impressions,
 		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows}, commerce.Listings()...)...).
 			ListingPeople())
 	add(report.Commerce,
