@@ -43,6 +43,9 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if err := q.resolve(ctx, p, set); err != nil {
 		return nil, err
 	}
+	if err := q.keepToTotals(ctx, p); err != nil {
+		return nil, err
+	}
 	span, err := q.readSpan(p.Span)
 	if err != nil {
 		return nil, err

@@ -36,6 +36,9 @@ type Report struct {
 	Fields func(url.Values) plan.FieldSet
 	Run    func(context.Context, *Query) (*Table, error)
 	People People
+
+	// listsPeople is set by ListingPeople.
+	listsPeople func(url.Values) bool
 }
 
 // Complete returns the report in a group, with the parameters that follow from its own: an any-of group beside
@@ -144,6 +147,9 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 		return nil, err
 	}
 	if err := q.page(table); err != nil {
+		return nil, err
+	}
+	if err := table.maskFor(q.Plan.Project); err != nil {
 		return nil, err
 	}
 	table.Meta.describe(q)

@@ -7,16 +7,26 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"footfall/server/servertest"
+	"footfall/workspace"
 )
 
 func TestAFailureBehindALinkNamesNothingOfTheProject(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	postForm(t, s, "/saved", "name", "Somebody", "report", "timeline", "query", "user="+secret, "dashboard", "health")
+	personal := lastSaved(t, s).ID
+	postForm(t, s, "/saved", "name", "Stale", "report", "active", "dashboard", "health")
+	require.NoError(t, workspace.Change(t.Context(), s.Project, func(w *workspace.Workspace) error {
+		w.Reports[len(w.Reports)-1].Query = "by=" + secret
+		return nil
+	}))
 	link := shareHealth(t, s)
-	for path, status := range map[string]int{"/nothing": http.StatusNotFound, "/" + lastSaved(t, s).ID: http.StatusBadRequest} {
+	for path, status := range map[string]int{
+		"/nothing": http.StatusNotFound, "/" + personal: http.StatusNotFound, "/" + lastSaved(t, s).ID: http.StatusBadRequest,
+	} {
 		answer := s.Visitor().Do(http.MethodGet, link+path, "")
 		assert.Equal(t, status, answer.Status)
 		assert.NotContains(t, answer.Body, s.Project.Name)

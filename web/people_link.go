@@ -33,7 +33,8 @@ func (p People) Of(cell Datum) string {
 // Link returns the address of the people whom a column counts in the rows that have some keys, or "".
 // It fixes the table's days, so that the link opens the same people tomorrow.
 func (p People) Link(table *report.Table, column string, keys ...string) string {
-	if table == nil || table.Report == nil || !table.Report.CountsPeople(table.Asked, column, keys) {
+	if p.Project.TotalsOnly() || table == nil || table.Report == nil ||
+		!table.Report.CountsPeople(table.Asked, column, keys) {
 		return ""
 	}
 	asked := Changed(table.Asked,
