@@ -71,7 +71,8 @@ var (
 	BreakDown = Param{Name: "by", Label: "Break down", Kind: FieldsParam, Max: 6,
 		Help: "Fields to break down by, with commas between."}
 	Compare = Param{
-		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none", Choices: []string{"none", "previous", "rows"},
+		Name: "compare", Label: "Compare", Kind: ChoiceParam, Default: "none",
+		Choices: []string{"none", "previous", "rows"},
 		Help: "previous adds the same report for the period before, over the same elapsed time. " +
 			"With rows, a download has its rows below the range's own.",
 	}
@@ -88,7 +89,8 @@ var (
 		Help: "Include the segment that the project leaves out by default.",
 	}
 	pagingParams = []Param{
-		{Name: "sort", Label: "Sort", Kind: TextParam, Help: "Column to sort by, with - in front for descending order."},
+		{Name: "sort", Label: "Sort", Kind: TextParam,
+			Help: "Column to sort by, with - in front for descending order."},
 		{Name: "limit", Label: "Rows", Kind: IntegerParam, Default: strconv.Itoa(DefaultLimit), Min: 1, Max: MaxLimit,
 			Help: "Most rows to return."},
 		{Name: "offset", Label: "Offset", Kind: IntegerParam, Default: "0", Max: 1 << 40, Help: "Rows to skip."},

@@ -38,11 +38,12 @@ func twoSprings() (events []schema.Event) {
 			for _, user := range append(random.Perm(newcomer)[:1+random.IntN(5)], newcomer) {
 				e := schema.Event{
 					User: fmt.Sprint("u", user), OS: []string{"ios", "android"}[user%2], Item: "pen",
-					Time: storetest.At(first+" 01:00:00").AddDate(0, 0, day).Add(time.Duration(random.IntN(22)) * time.Hour),
+					Time: storetest.At(first + " 01:00:00").Add(time.Duration(24*day+random.IntN(22)) * time.Hour),
 				}
 				for n, name := range names[:min(1+random.IntN(8), len(names))] {
 					e.Name, e.Page, e.Version = name, fmt.Sprint("/", n), fmt.Sprint("1.", day/9)
-					e.Time, e.Value, e.HasValue = e.Time.Add(time.Minute), int64(1+random.IntN(9))*1e6, name == "purchase"
+					e.Time = e.Time.Add(time.Minute)
+					e.Value, e.HasValue = int64(1+random.IntN(9))*1e6, name == "purchase"
 					events = append(events, e)
 				}
 			}
@@ -85,7 +86,8 @@ func agreementCases(r *report.Report, turn int) (cases []url.Values) {
 				continue
 			}
 			turn++
-			values, _ := url.ParseQuery([]string{"days=9", "range=this_month", "from=2025-06-04&to=2025-06-13"}[turn%3])
+			ranges := []string{"days=9", "range=this_month", "from=2025-06-04&to=2025-06-13"}
+			values, _ := url.ParseQuery(ranges[turn%len(ranges)])
 			for name, value := range map[string]string{"interval": interval, "against": against, "compare": "previous"} {
 				if value != "" && r.Takes(name) {
 					values.Set(name, value)
@@ -278,7 +280,8 @@ func counterpart(t *testing.T, file download, row map[string]any) []map[string]a
 	keyOf := func(row map[string]any) (key []any) {
 		for _, column := range file.Columns[1:] {
 			if column.Key && column.Type == report.Date {
-				key = append(key, span.Number(mustParseDay(t, row[column.Name]))-span.Number(mustParseDay(t, row["range_from"])))
+				day, from := mustParseDay(t, row[column.Name]), mustParseDay(t, row["range_from"])
+				key = append(key, span.Number(day)-span.Number(from))
 			} else if column.Key {
 				key = append(key, row[column.Name])
 			}

@@ -56,7 +56,8 @@ func TestALogThatEndsOnATuesdayIsNoCollapse(t *testing.T) {
 func TestASavedBaselineYieldsToEarlierDates(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, regulars()...)
-	postForm(t, s, "/saved", "name", "Why", "report", "why", "query", "days=7&baseline=2025-05-14", "dashboard", "health")
+	postForm(t, s, "/saved", "name", "Why", "report", "why", "query", "days=7&baseline=2025-05-14",
+		"dashboard", "health")
 	panel := "/p/{project}/dashboards/health/panels/" + lastSaved(t, s).ID
 	assert.Contains(t, s.Get(panel), "Against May 14 – May 20, 2025")
 	assert.Contains(t, s.Get(panel+"?range=last_week"), "May 26 – Jun 1, 2025 · Against May 14 – May 20, 2025")

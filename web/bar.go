@@ -66,7 +66,8 @@ func (b Bar) presets(horizon calendar.Day) (presets []Option) {
 	if !b.Extent.Empty() {
 		first := max(b.Extent.First, horizon-query.MaxDays+1).String()
 		presets = append(presets, Option{
-			Label: b.T("All time"), URL: b.linkDates("from", first), Current: b.Get("from") == first && b.Get("to") == "",
+			Label: b.T("All time"), URL: b.linkDates("from", first),
+			Current: b.Get("from") == first && b.Get("to") == "",
 		})
 	}
 	for _, name := range query.RangeNames {

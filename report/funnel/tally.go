@@ -44,7 +44,8 @@ func newTally(f *Funnel) *tally {
 	from := int64(0)
 	for _, edge := range append(slices.Clone(conversionEdges), f.rules.window/1000) {
 		if edge = min(edge, f.rules.window/1000); edge > from {
-			t.edges, t.bins, from = append(t.edges, edge*1000), append(t.bins, ConversionBin{From: from, To: edge}), edge
+			t.edges, t.bins = append(t.edges, edge*1000), append(t.bins, ConversionBin{From: from, To: edge})
+			from = edge
 		}
 	}
 	bounds := periodBounds(p.Span)

@@ -87,7 +87,8 @@ func baselineMenu(_ context.Context, r *web.Result) (*web.Block, error) {
 		}
 	}
 	dates.Presets = []web.Option{
-		choice(r.T("The same weekdays before"), query.SameWeekdays), choice(r.T("The period before"), query.PeriodBefore),
+		choice(r.T("The same weekdays before"), query.SameWeekdays),
+		choice(r.T("The period before"), query.PeriodBefore),
 	}
 	if yearAgo := meta.From - 52*7; yearAgo <= dates.To && yearAgo >= r.Extent.First {
 		dates.Presets = append(dates.Presets, choice(r.T("A year before"), query.YearBefore))
