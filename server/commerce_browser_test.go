@@ -44,6 +44,7 @@ func TestBrowserCommercePages(t *testing.T) {
 		"orders": "Paid revenue", "order-flow": "Orders", "products": "Paid revenue", "repurchase": "Buyers", "shop-funnel": "Step",
 		"customers": "Orders", "revenue": "Paid revenue", "coupons": "Claimed", "activities": "Orders", "summary": "Paid revenue",
 		"summary?subject=area&over=7d": "Paid revenue", "rows?of=payments": "Amount",
+		"revenue?by=none": "Paid revenue",
 	} {
 		b.Open("/p/{project}/" + page)
 		assert.Equal(t, firstMeasure, b.Texts("th.number")[0], page)
@@ -87,6 +88,8 @@ func TestBrowserOpensBuyersWithoutEventsAndSavesThem(t *testing.T) {
 	shoptest.Load(t, s.Project, shoptest.Folder(t, shoptest.Files{"order_info.csv": "id,total_amount,user_id,create_time\n" +
 		"1,5,ann,2025-06-01 12:00:00\n2,20,bob,2025-06-01 13:00:00\n3,100,cy,2025-06-02 12:00:00\n"}))
 	b := s.Browser()
+	b.Open("/p/{project}/revenue")
+	assert.Equal(t, []string{"This report needs events as well as orders"}, b.Texts("main h2"))
 	b.Open("/p/{project}/customers?days=1")
 	b.Follow("#compare")
 	assert.Contains(t, s.Get("/p/{project}/customers?days=1&compare=previous"), "customers.csv?compare=rows")

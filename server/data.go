@@ -21,7 +21,11 @@ func showData(c *Call) error {
 			watched = append(watched, source.Path)
 		}
 	}
-	return c.Show(http.StatusOK, "Data", "data", web.NewDataPage(c.Page(), status, watched))
+	page := web.NewDataPage(c.Page(), status, watched)
+	if page.Shop, err = readShopStatus(c); err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Data", "data", page)
 }
 
 func undoLoad(c *Call) error {

@@ -45,6 +45,9 @@ func (h uploadHandlers) preview(c *Call) error {
 	if err != nil {
 		return err
 	}
+	if isShopUpload(c) {
+		return previewShopUpload(c, path)
+	}
 	form := c.Request.URL.Query()
 	options := uploadOptions(form)
 	mistake := options.Format.Check()

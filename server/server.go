@@ -61,7 +61,8 @@ func New(installation *store.Store) (*Server, error) {
 	}
 	needs, err := s.start()
 	if err == nil {
-		s.site = &site{Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: allRoutes(needs)}
+		routes := append(allRoutes(needs), shopRoutes(needs.uploads)...)
+		s.site = &site{Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: routes}
 		s.handler, err = s.newRouter(gate{accounts: s.Accounts, keys: needs.keys, origins: origins})
 	}
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 // DataPage is the data of the page that says what has arrived.
 type DataPage struct {
 	etl.Status
+	Shop                    ShopStatus
 	Figures                 []Figure
 	Watched                 []string
 	EventsChart, LinesChart *chart.Chart

@@ -24,8 +24,10 @@ const (
 const (
 	unpricedNote = "No order has a value, so amounts are unknown. Send a property called value, " +
 		"or choose the column with the value when you load the file."
-	withoutAmountNote = "Some orders, lines or payments have no amount. They are counted, but left out of sums and averages."
-	failingNote       = "The scheduled load of the shop is failing, so these figures may be out of date. The Data page says why."
+	withoutAmountNote = "Some orders, lines or payments have no amount. " +
+		"They are counted, but left out of sums and averages."
+	failingNote = "The scheduled load of the shop is failing, so these figures may be out of date. " +
+		"The Data page says why."
 )
 
 // What a project that takes its orders from events is told in place of MissingNote.

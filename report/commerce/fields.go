@@ -37,7 +37,8 @@ var orderFields = plan.FieldSet{Source: plan.Orders, Properties: true, Segments:
 	Listed: slices.Concat(query.Fields{
 		provinceField, statusField,
 		{Name: "stage", Label: "Stage", Type: query.Text, Source: schema.OrderStages.SQL("status", "status")},
-		textField("payment_way", "Payment method"), textField("gender", "Gender"), textField("user_level", "User level"),
+		textField("payment_way", "Payment method"), textField("gender", "Gender"), textField("user_level",
+			"User level"),
 		currencyField, buyerField, orderField, pricedField,
 	}, query.EventFields.Dimensions())}
 

@@ -1,12 +1,16 @@
 package commerce_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"footfall/etl/shop"
 	"footfall/etl/shop/shoptest"
 	"footfall/report/commerce"
+	"footfall/store"
 	"footfall/store/storetest"
 )
 
@@ -36,7 +40,8 @@ func TestOnlyMoneyThatMovedCounts(t *testing.T) {
 	assert.Equal(t, map[string]int{"with courier": 1}, summary.Tables[0].UnknownStatuses)
 	assert.Equal(t, map[string]int{"booked": 1}, summary.Tables[1].UnknownStatuses)
 
-	all := expect(t, p, "orders", "orders,amount,payments,paid_amount,refunds,refunded_amount", "5,105.00,2,30.00,2,3.00")
+	all := expect(t, p, "orders", "orders,amount,payments,paid_amount,refunds,refunded_amount",
+		"5,105.00,2,30.00,2,3.00")
 	assert.Equal(t, "2025-03-04", all.Meta.Horizon.String())
 	assert.Contains(t, all.Meta.Notes[len(all.Meta.Notes)-1], "have no amount")
 	expect(t, p, "orders interval=day days=3", "amount,refunded_amount", "0.00,0.00", "0.00,null", "0.00,3.00")
@@ -61,4 +66,27 @@ func TestALineThatIsSentAgainCountsOnce(t *testing.T) {
 		sale("2025-03-02 12:00:00", "ann", "refund", -30, "order_id", "A"))
 	expect(t, p, "orders by=order", "order,amount,refunded_amount", "B,80.00,0.00", "A,51.00,30.00")
 	expect(t, p, "products by=sku", "units,amount", "4,131.00")
+}
+
+func TestRevenueByAgeDoesNotFallForYoungUsers(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	for _, first := range []int{1, 2, 3} { // each pays 10 on their first day and 4 on their third
+		user := fmt.Sprint("u", first)
+		storetest.Insert(t, p, sale(fmt.Sprintf("2025-03-0%d 10:00:00", first), user, "purchase", 10, "currency",
+			"EUR"))
+	}
+	storetest.Insert(t, p, sale("2025-03-03 10:00:00", "u1", "purchase", 4))
+	expect(t, p, "revenue ages=true interval=none by=none", "currency,age,ordered_per_user",
+		",0,0.00", ",1,0.00", ",2,4.00", "EUR,0,10.00", "EUR,1,10.00", "EUR,2,10.00")
+
+	require.NoError(t, shop.Change(t.Context(), p, func(s *store.Shop) { s.Currency = "EUR" }))
+	const columns = "age,old_enough,ordered_per_user,revenue_per_user"
+	expect(t, p, "revenue ages=true interval=none", columns, "0,3,10.00,null", "1,2,10.00,null", "2,1,14.00,null")
+	expect(t, p, "revenue ages=true interval=day", "cohort,age,ordered_per_user", "2025-03-01,0,10.00",
+		"2025-03-01,1,10.00", "2025-03-01,2,14.00", "2025-03-02,0,10.00", "2025-03-02,1,10.00", "2025-03-03,0,10.00")
+
+	unseen, err := shop.UnseenEvents(t.Context(), p, []string{"Purchase", "purchsae"})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"purchsae"}, unseen)
 }

@@ -27,7 +27,8 @@ var OrderFlow = report.Report{
 // Milestones lists what can happen to an order, in order.
 var Milestones = []report.Column{
 	{Name: "placed", Label: "Placed", Type: report.Time}, {Name: "paid", Label: "Paid", Type: report.Time},
-	{Name: "cancelled", Label: "Cancelled", Type: report.Time}, {Name: "finished", Label: "Finished", Type: report.Time},
+	{Name: "cancelled", Label: "Cancelled", Type: report.Time}, {Name: "finished", Label: "Finished",
+		Type: report.Time},
 	{Name: "refund_requested", Label: "Refund requested", Type: report.Time},
 	{Name: "refunded", Label: "Refunded", Type: report.Time},
 }
@@ -73,9 +74,11 @@ func orderFlow(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	}
 	table, err := q.SelectPage(ctx, columns, q.Plan.SQL(`
 		$milestones, coalesce($ended, if(refund_requested IS NULL, $kept, NULL)) AS closing
-		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing, NULL),
+		SELECT order_id, placed, paid, cancelled, finished, refund_requested, refunded, if(closing <= $last, closing,
+			NULL),
 			$amount $currency
-		FROM $orders WHERE $range AND $filters AND $page`, parts), "placed, length(order_id), order_id"+parts["currency"])
+		FROM $orders WHERE $range AND $filters AND $page`, parts),
+		"placed, length(order_id), order_id"+parts["currency"])
 	if err != nil || !q.Bool("flow") {
 		return table, err
 	}
@@ -160,7 +163,8 @@ func flowPeople(ctx context.Context, q *shopQuery, c *report.Count) ([]uint64, e
 	default:
 		condition = precursors[chain][0] + " IS NOT NULL"
 	}
-	return q.buyersIn(ctx, c, q.Plan.SQL("($milestones SELECT buyer_id FROM $orders WHERE $range AND $filters AND $condition)",
+	return q.buyersIn(ctx, c, q.Plan.SQL(
+		"($milestones SELECT buyer_id FROM $orders WHERE $range AND $filters AND $condition)",
 		plan.Parts{"orders": q.Plan.Rows(orders), "milestones": q.milestonesSQL(), "condition": condition}), "1")
 }
 

@@ -37,7 +37,8 @@ func Listings() (all []rows.Listing) {
 	action := query.Fields{buyerField, skuIDField, skuField, brandField}
 	ofKind := func(s *plan.Source, kind string) *plan.Source { return s.Where("kind = '" + kind + "'") }
 	for _, l := range []listing{
-		{"order_lines", lines, "order_detail", slices.Concat(query.Fields{orderField, buyerField, provinceField, statusField},
+		{"order_lines", lines, "order_detail", slices.Concat(query.Fields{orderField, buyerField, provinceField,
+			statusField},
 			productFields, query.Fields{
 				units, amount, field("original_amount", "Before discounts", query.Money, "original_amount"),
 				field("activity_discount", "Activity discount", query.Money, "activity_discount"),
@@ -59,14 +60,17 @@ func Listings() (all []rows.Listing) {
 			slices.Concat(action, query.Fields{field("cancelled", "Cancelled", query.Time, "ended_at")}), ""},
 		{"reviews", ofKind(plan.Actions, "review"), "comment_info", slices.Concat(action, query.Fields{
 			orderField, field("appraise", "Grade code", query.Text, "code"),
-			field("grade", "Grade", query.Text, "transform(code, ['1201', '1202', '1203', '1204'], ['good', 'middling', 'bad', 'automatic'], code)"),
+			field("grade", "Grade", query.Text,
+				"transform(code, ['1201', '1202', '1203', '1204'], ['good', 'middling', 'bad', 'automatic'], code)"),
 		}), ""},
-		{"refund_requests", ofKind(plan.Actions, "refund_request"), "order_refund_info", slices.Concat(action, query.Fields{
-			orderField, field("reason", "Reason", query.Text, "code"), units,
-			field("amount", "Amount", query.Money, "amount"),
-		}), ""},
+		{"refund_requests", ofKind(plan.Actions, "refund_request"), "order_refund_info", slices.Concat(action,
+			query.Fields{
+				orderField, field("reason", "Reason", query.Text, "code"), units,
+				field("amount", "Amount", query.Money, "amount"),
+			}), ""},
 	} {
-		l.fields = slices.Concat(query.Fields{field("time", "Time", query.Time, "time"), textField("id", "Id")}, l.fields)
+		l.fields = slices.Concat(query.Fields{field("time", "Time", query.Time, "time"), textField("id", "Id")},
+			l.fields)
 		filterable := l.fields.Keep(func(f query.Field) bool { return f.Type != query.Time })
 		// Only orders, with their lines and payments, have a currency and properties.
 		set := plan.FieldSet{Listed: filterable, Source: l.source, Segments: true, Properties: l.source.Priced}
@@ -92,8 +96,9 @@ func (l listing) run(ctx context.Context, q *shopQuery) (*report.Table, error) {
 	}
 	parts := plan.Parts{"columns": strings.Join(selected, ", "), "source": q.Plan.Rows(l.source),
 		"page": q.pageDays(l.source, "time")}
-	return rows.Page(ctx, q.Query, columns, q.Plan.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page",
-		parts),
+	return rows.Page(ctx, q.Query, columns,
+		q.Plan.SQL("SELECT $columns FROM $source WHERE $range AND $filters AND $page",
+			parts),
 		"time, length(id), id", q.Plan.SQL("SELECT 1 FROM $source WHERE $range AND $filters", parts))
 }
 

@@ -21,7 +21,8 @@ type subject struct {
 	// names, if set, is SQL for the columns id and name. The name stands in the column called label.
 	names func(q *shopQuery, among func(key string) string) string
 	label query.Field
-	// many says that each is a person. There may be millions, so that a page's rows are picked before they are measured.
+	// many says that each is a person. There may be millions, so that a page's rows are picked before they are
+	// measured.
 	many bool
 }
 
@@ -34,7 +35,8 @@ var subjects = map[string]subject{
 		key:  func(*shopQuery, *plan.Source) string { return "user" },
 		measures: []measure{
 			sessionCount,
-			sum(report.Integer, sessions, "page_views").named("page_views", "Page views", "Pages seen in those sessions."),
+			sum(report.Integer, sessions, "page_views").named("page_views", "Page views",
+				"Pages seen in those sessions."),
 			sum(report.Seconds, sessions, "duration_ms").
 				named("duration_seconds", "Time spent", "The length of those sessions together."),
 			distinct(plan.DailyUsers, "day").named("days_active", "Days active", "Days with any event."),
@@ -48,9 +50,11 @@ var subjects = map[string]subject{
 		},
 	},
 	"user": {
-		keys: query.Fields{{Name: "user", Label: "User", Type: query.Text, Source: "buyer_id"}}, lead: "amount", many: true,
+		keys: query.Fields{{Name: "user", Label: "User", Type: query.Text, Source: "buyer_id"}}, lead: "amount",
+		many: true,
 		measures: slices.Concat([]measure{
-			count(plan.BuyerSessions).named(sessionCount.Name, sessionCount.Label, sessionCount.Help), cartAdds, favourites,
+			count(plan.BuyerSessions).named(sessionCount.Name, sessionCount.Label, sessionCount.Help), cartAdds,
+			favourites,
 			orderCount, orderAmount, orderDiscount, paymentCount, paidAmount, refundCount, refundedAmount,
 			claimed.named("coupons_claimed", "Coupons claimed", claimed.Help),
 			couponsUsed.named("coupons_used", "Coupons used", couponsUsed.Help),
@@ -65,7 +69,8 @@ var subjects = map[string]subject{
 				"order_detail.split_coupon_amount"),
 			count(paidLines, "payment_info").where(firstOfSKU).opens(whoPaid).
 				named("payments", "Payments", "Paid orders with such a line."),
-			sum(report.Number, paidLines, "units", "payment_info").named("paid_units", "Units paid", "Pieces in paid orders."),
+			sum(report.Number, paidLines, "units", "payment_info").named("paid_units", "Units paid",
+				"Pieces in paid orders."),
 			linePaidAmount, refundCount, refundedAmount,
 		}, reviewCounts),
 	},
@@ -89,7 +94,8 @@ func skuSQL(q *shopQuery, s *plan.Source) string {
 		return q.keyOf(skuIDField, s)
 	}
 	ids := fmt.Sprintf(`(SELECT mapFromArrays(groupArray(name), groupArray(only)) FROM (
-		SELECT name, any(id) AS only FROM (%s) WHERE name NOT IN (SELECT id FROM (%[1]s)) GROUP BY name HAVING count() = 1
+		SELECT name, any(id) AS only FROM (%s) WHERE name NOT IN (SELECT id FROM (%[1]s)) GROUP BY name
+			HAVING count() = 1
 		ORDER BY name))`, plan.SKUNames(q.shop))
 	return fmt.Sprintf("toString(ifNull(nullIf(assumeNotNull(%s)[sku_id], ''), sku_id))", ids)
 }

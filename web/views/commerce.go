@@ -12,7 +12,7 @@ import (
 
 // ofOrders adds to a view what every page about orders has.
 func ofOrders(view web.View) web.View {
-	view.Intro = noOrders
+	view.Intro, view.Controls = noOrders, orderSource
 	if view.DescribeKey == nil {
 		view.DescribeKey = omitKeys("name", "coupon_id")
 	}
@@ -31,13 +31,25 @@ func hasAnyOf(tables ...string) func(store.Shop) bool {
 	return func(shop store.Shop) bool { return slices.ContainsFunc(tables, shop.Has) }
 }
 
-// noOrders answers someone who follows a link to a page that the menu hides.
+// noOrders lets an editor say which events are orders, in a project that has none so far.
 func noOrders(ctx context.Context, r *web.Result) (*web.Block, error) {
 	shop, err := r.Project.Shop(ctx)
-	if err != nil || len(shop.Loaded) > 0 || len(shop.EventKinds) > 0 {
+	if err != nil || hasFacts(shop) {
 		return nil, err
 	}
-	return web.NewBlock("no-orders", "footfall shop load --project "+r.Project.Name+" FOLDER"), nil
+	settings, err := r.NewOrderSettings(ctx, shop)
+	return web.NewBlock("no-orders", settings), err
+}
+
+func hasFacts(shop store.Shop) bool { return len(shop.Loaded) > 0 || len(shop.EventKinds) > 0 }
+
+// orderSource says above a report what its orders are made from, and what their currency is.
+func orderSource(ctx context.Context, r *web.Result) (*web.Block, error) {
+	shop, err := r.Project.Shop(ctx)
+	if err != nil || !hasFacts(shop) {
+		return nil, err
+	}
+	return web.NewBlock("order-source", r.NewOrderSource(shop)), nil
 }
 
 // known keeps the measures that the project has the data for.

@@ -59,10 +59,6 @@ func repurchaseView() web.View {
 	})
 }
 
-func revenueView() web.View {
-	return ofOrders(web.View{Figures: revenueFigures, Chart: revenuePerUser, Table: paidFirst})
-}
-
 func pageUnlessPeriodic(r *web.State, _ url.Values) {
 	r.View.Paged = r.Get("interval") == string(query.Whole)
 }
@@ -147,37 +143,4 @@ func repurchaseFigures(ctx context.Context, r *web.Result) ([]web.Figure, error)
 		return nil, err
 	}
 	return r.Headlines().Of(total, "rate", "repeat_buyers", "buyers"), nil
-}
-
-func revenueFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
-	total, err := r.AskTotal(ctx, "by", "none")
-	if err != nil || len(total.Rows) == 0 {
-		return nil, err
-	}
-	perUser := known(total, "revenue_per_user", "ordered_per_user")
-	if inCurrencies(total) {
-		return append(r.Headlines().Of(total, "users"), figuresByCurrency(r, total, perUser...)...), nil
-	}
-	return r.Headlines().Of(total, append(perUser, known(total, "users", "buyers")...)...), nil
-}
-
-func revenuePerUser(ctx context.Context, r *web.Result) (*web.Block, error) {
-	measures := known(r.Table, "revenue_per_user", "ordered_per_user")
-	if len(measures) == 0 {
-		return nil, nil
-	}
-	byCohort, err := r.Charts().Lines(ctx, false, measures...)
-	if err != nil || !r.IsBrokenDown() || len(r.Periods()) == 1 {
-		return byCohort, err
-	}
-	whole, err := r.AskTotal(ctx, "by", r.Get("by"))
-	if err != nil {
-		return nil, err
-	}
-	bars := r.Charts().Leaders(whole, report.Money, measures...)
-	measure := r.Table.Columns[r.Table.Index(measures[0])]
-	return titledBlocks(
-		titled{r.T("%s by cohort", r.T(measure.Label)), r.T(measure.Help), byCohort},
-		titled{r.T("All cohorts together"), r.T("The largest groups of users who were new in the range."), bars},
-	), nil
 }
