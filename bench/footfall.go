@@ -25,7 +25,9 @@ func (b *bench) install(ctx context.Context, name string) (f *installation, fres
 	}
 	f.Env = os.Environ()
 	err = f.inspect(ctx, func(s *store.Store) error {
-		_, err := s.CreateProject(ctx, store.ProjectInfo{Name: store.DefaultProject, Timezone: "UTC", WeekStart: time.Monday})
+		_, err := s.CreateProject(ctx, store.ProjectInfo{
+			Name: store.DefaultProject, Timezone: "UTC", WeekStart: time.Monday,
+		})
 		if fresh = err == nil; !fresh && !errors.Is(err, catalog.ErrExists) {
 			return err
 		}

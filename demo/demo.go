@@ -32,7 +32,8 @@ func Install(ctx context.Context, s *store.Store, timezone string, now time.Time
 		state, err := records.Get(ctx, key)
 		if errors.Is(err, catalog.ErrNotFound) {
 			if _, err := s.Project(ctx, Project); err == nil {
-				return fmt.Errorf("a project of yours is called %s already: run the demo with another --data folder", Project)
+				return fmt.Errorf("a project of yours is called %s already: run the demo with another --data folder",
+					Project)
 			}
 			state = progress{Until: now}
 			err = records.Put(ctx, key, state)

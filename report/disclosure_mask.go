@@ -91,5 +91,6 @@ func suggestionsFor(project *store.Project, field string, suggestions []plan.Sug
 	if !project.TotalsOnly() || holdsVersions(field) {
 		return suggestions
 	}
-	return slices.DeleteFunc(suggestions, func(s plan.Suggestion) bool { return query.PersonalText.MatchString(s.Value) })
+	return slices.DeleteFunc(suggestions,
+		func(s plan.Suggestion) bool { return query.PersonalText.MatchString(s.Value) })
 }

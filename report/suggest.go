@@ -27,7 +27,9 @@ func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed
 	return suggestionsFor(request.Project, name, suggestions), err
 }
 
-func suggestValues(ctx context.Context, p *plan.Plan, set plan.FieldSet, name, typed string) ([]plan.Suggestion, error) {
+func suggestValues(
+	ctx context.Context, p *plan.Plan, set plan.FieldSet, name, typed string,
+) ([]plan.Suggestion, error) {
 	if name == query.SegmentField.Name {
 		return suggestSegments(ctx, p, typed)
 	}

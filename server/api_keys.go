@@ -46,7 +46,8 @@ func createAPIKey(c *Call, form *web.AccessForm) error {
 	if err != nil {
 		return err
 	}
-	return reveal(c, "/p/"+c.Project.Name+"/settings/keys", c.Page().T("Copy the key now. It is not shown again."), secret)
+	advice := c.Page().T("Copy the key now. It is not shown again.")
+	return reveal(c, "/p/"+c.Project.Name+"/settings/keys", advice, secret)
 }
 
 func (k *readKeys) revoke(c *Call, _ *web.AccessForm) error {

@@ -166,7 +166,9 @@ type profileClaims struct {
 
 // completeClaims asks the userinfo endpoint for what a provider such as Okta leaves out of its ID token.
 // The address and its verification are taken together, so that one never vouches for another address.
-func (o oidcClient) completeClaims(ctx context.Context, tokens *oauth2.Token, own profileClaims) (profileClaims, error) {
+func (o oidcClient) completeClaims(
+	ctx context.Context, tokens *oauth2.Token, own profileClaims,
+) (profileClaims, error) {
 	var claims profileClaims
 	info, err := o.UserInfo(ctx, oauth2.StaticTokenSource(tokens))
 	if err == nil {

@@ -69,7 +69,8 @@ func eraseByAPI(c *Call) error {
 		DryRun  bool   `json:"dry_run"`
 	}
 	if err := readJSON(c, &request); err != nil {
-		return Refuse(http.StatusBadRequest, "Send a JSON object with user, and optionally account and dry_run: %v.", err)
+		return Refuse(http.StatusBadRequest,
+			"Send a JSON object with user, and optionally account and dry_run: %v.", err)
 	}
 	subject := privacy.Subject{ID: request.User, IsAccount: request.Account}
 	act := subject.Erase

@@ -90,7 +90,8 @@ func isFragment(text string, start, end int) bool {
 		return false
 	}
 	joins := func(mark, beyond int) bool {
-		return beyond >= 0 && beyond < len(text) && strings.IndexByte("-._@", text[mark]) >= 0 && isWordByte(text[beyond])
+		return beyond >= 0 && beyond < len(text) && strings.IndexByte("-._@", text[mark]) >= 0 &&
+			isWordByte(text[beyond])
 	}
 	if joins(start-1, start-2) || joins(end, end+1) {
 		return true

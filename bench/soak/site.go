@@ -55,7 +55,8 @@ func (s *site) Get(ctx context.Context, path string) ([]byte, time.Duration, err
 
 // track sends the items of a PostHog batch.
 func (s *site) track(ctx context.Context, items string) error {
-	_, _, err := s.Call(ctx, http.MethodPost, "/batch", "", []byte(`{"api_key":"`+s.keys[eventsProject]+`","batch":[`+items+`]}`))
+	_, _, err := s.Call(ctx, http.MethodPost, "/batch", "",
+		[]byte(`{"api_key":"`+s.keys[eventsProject]+`","batch":[`+items+`]}`))
 	return err
 }
 

@@ -88,7 +88,8 @@ func (f *feed) drainSealed(ctx context.Context) error {
 		return os.RemoveAll(f.spool.dir)
 	}
 	if err == nil { // in a Write, so that an interrupted batch has been undone
-		err = project.Write(ctx, func(ctx context.Context, w *store.Writer) error { return seekPastStored(ctx, w, files) })
+		err = project.Write(ctx,
+			func(ctx context.Context, w *store.Writer) error { return seekPastStored(ctx, w, files) })
 	}
 	for err == nil && len(files) > 0 {
 		err = f.storeBatch(ctx, project, files)

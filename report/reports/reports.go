@@ -31,8 +31,8 @@ func list() (all []*report.Report) {
 	add(report.Behaviour,
 		trends.Report, funnel.Report, behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
 		behaviour.Upgrades, behaviour.Favorites.ListingPeople(), behaviour.Errors, behaviour.Impressions,
-		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows}, commerce.Listings()...)...).
-			ListingPeople())
+		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows},
+			commerce.Listings()...)...).ListingPeople())
 	add(report.Commerce,
 		commerce.Orders, commerce.OrderFlow.ListingPeople(), commerce.Products, commerce.Repurchase,
 		commerce.ShopFunnel, commerce.Customers.ListingPeople(), commerce.Revenue, commerce.Coupons,

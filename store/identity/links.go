@@ -63,7 +63,8 @@ func ApplyLinks(ctx context.Context, w *store.Writer) error {
 func dueOwnersSQL(visitors, users string) string {
 	return `
 		SELECT visitor, argMin(user, (time, seq, user)) AS due, argMin(user_id, (time, seq, user)) AS due_id
-		FROM links WHERE visitor != 0 AND ` + visitors + ` AND visitor NOT IN (SELECT user FROM links WHERE ` + users + `)
+		FROM links WHERE visitor != 0 AND ` + visitors + `
+			AND visitor NOT IN (SELECT user FROM links WHERE ` + users + `)
 		GROUP BY visitor`
 }
 

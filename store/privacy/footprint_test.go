@@ -8,6 +8,7 @@ import (
 
 	"footfall/etl/shop/shoptest"
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/privacy"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -91,5 +92,21 @@ func TestOnlyAWholeIDBlanksARejectedLine(t *testing.T) {
 	} {
 		text, _ := filter.Redact(line, "")
 		assert.Equal(t, "(erased)", text, line)
+	}
+}
+
+func TestErasuresOfTheFirstFormatHold(t *testing.T) {
+	t.Parallel()
+	const lastOfFormat1 = 9
+	ctx, s := t.Context(), storetest.Shared(t)
+	db := storetest.DatabaseAt(t, s, lastOfFormat1)
+	require.NoError(t, db.Exec(ctx, "INSERT INTO erased VALUES ('person', xxh3('ann')), ('device', xxh3('phone'))"))
+	require.NoError(t, s.Migrate(ctx, db, clickhouse.ProjectSchema))
+	filter, err := (&store.Project{DB: db}).FilterFor(ctx, store.Privacy{HasErasures: true})
+	require.NoError(t, err)
+	for ids, want := range map[[2]string]bool{
+		{"ann", ""}: true, {"kiosk", "ann"}: true, {"phone", ""}: true, {"bob", "phone"}: false,
+	} {
+		assert.Equal(t, want, filter.Forbids(schema.Key(ids[0]), schema.Key(ids[1])), ids)
 	}
 }
