@@ -56,8 +56,8 @@ func unload(ctx context.Context, w *store.Writer, number uint64) (undone Undone,
 		return undone, fmt.Errorf("load %d: %w", number, catalog.ErrNotFound)
 	}
 	var others, after uint64
-	err = w.DB.Scan(ctx, "SELECT countIf(batch IN "+clickhouse.NumberList(batches)+") AS own, toUInt64(count() - own) FROM events",
-		nil, &undone.Removed, &others)
+	own := "batch IN " + clickhouse.NumberList(batches)
+	err = w.DB.Scan(ctx, "SELECT countIf("+own+"), countIf(NOT "+own+") FROM events", nil, &undone.Removed, &others)
 	if err != nil {
 		return undone, err
 	}

@@ -2,6 +2,7 @@ package server
 
 import (
 	"errors"
+	"math"
 	"net/http"
 	"strconv"
 
@@ -26,6 +27,21 @@ func showData(c *Call) error {
 		return err
 	}
 	return c.Show(http.StatusOK, "Data", "data", page)
+}
+
+// listedAtOnce is how many loads or rejected lines a page shows.
+const listedAtOnce = 100
+
+func listLoads(c *Call) error {
+	before, err := strconv.ParseUint(c.Query("before"), 10, 64)
+	if err != nil {
+		before = math.MaxUint64
+	}
+	loads, err := etl.LoadsBefore(c.Ctx(), c.Project, before, listedAtOnce+1)
+	if err != nil {
+		return err
+	}
+	return c.Show(http.StatusOK, "Loads", "data-loads", web.NewLoadsPage(c.Page(), loads, listedAtOnce))
 }
 
 func undoLoad(c *Call) error {

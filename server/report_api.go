@@ -48,11 +48,16 @@ func sendFile(c *Call, r *report.Report, values url.Values, extension string) er
 	if !known || extension == "table" {
 		return Refuse(http.StatusNotFound, "A report downloads as .csv, .xlsx or .json.")
 	}
+	offerFile(c, format, r.Name)
+	return format.Write(c.Writer, output.All(c.Ctx(), r, c.Ask(values)))
+}
+
+// offerFile makes the answer a download, which is named after the project.
+func offerFile(c *Call, format output.Format, name string) {
 	c.Header("Content-Type", format.ContentType)
 	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{
-		"filename": c.Project.Name + "-" + r.Name + "." + extension,
+		"filename": c.Project.Name + "-" + name + "." + format.Name,
 	}))
-	return format.Write(c.Writer, output.All(c.Ctx(), r, c.Ask(values)))
 }
 
 var listFieldsOperation = Operation{

@@ -112,6 +112,9 @@ func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 	return []Route{
 		// The Data page is for editors, since it shows the server's paths and raw lines.
 		get(inProject+"/data", Editor, showData),
+		get(inProject+"/data/loads", Editor, listLoads),
+		get(inProject+"/data/rejects", Editor, listRejects),
+		get(inProject+"/data/rejects.csv", Editor, downloadRejects),
 		post(inProject+"/data/loads/:number/undo", Editor, undoLoad),
 		post(inProject+"/data/uploads", Editor, uploads.receive),
 		get(inProject+"/data/uploads/:upload", Editor, uploads.preview),
