@@ -21,7 +21,7 @@ func allRoutes(d dependencies) []Route {
 	return slices.Concat(
 		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(),
 		dataRoutes(d.uploads, d.collection), settingsRoutes(d.accounts, d.keys), accountRoutes(d.accounts),
-		apiRoutes(), sdkRoutes(d.collection))
+		shopRoutes(d.uploads), apiRoutes(), sdkRoutes(d.collection))
 }
 
 func siteRoutes(metrics metricsHandler) []Route {
@@ -128,6 +128,15 @@ func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 		formRoute("/event-names", Editor, nameEvent),
 		get(inProject+"/properties", Viewer, showProperties).showingPeople(),
 		formRoute("/properties", Editor, savePropertyType),
+	}
+}
+
+func shopRoutes(uploads uploadHandlers) []Route {
+	return []Route{
+		formRoute("/data/shop-loads/:number/undo", Editor, undoShopLoad),
+		post(inProject+"/data/uploads/:upload/shop", Editor, uploads.loadShop),
+		get(inProject+"/order-settings", Editor, showOrderSettings),
+		formRoute("/order-settings", Editor, saveOrderSettings),
 	}
 }
 

@@ -61,7 +61,7 @@ func New(installation *store.Store) (*Server, error) {
 	}
 	needs, err := s.start()
 	if err == nil {
-		routes := append(allRoutes(needs), shopRoutes(needs.uploads)...)
+		routes := allRoutes(needs)
 		s.site = &site{Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: routes}
 		s.handler, err = s.newRouter(gate{accounts: s.Accounts, keys: needs.keys, origins: origins})
 	}

@@ -15,15 +15,6 @@ import (
 	"footfall/web"
 )
 
-func shopRoutes(uploads uploadHandlers) []Route {
-	return []Route{
-		formRoute("/data/shop-loads/:number/undo", Editor, undoShopLoad),
-		post(inProject+"/data/uploads/:upload/shop", Editor, uploads.loadShop),
-		get(inProject+"/order-settings", Editor, showOrderSettings),
-		formRoute("/order-settings", Editor, saveOrderSettings),
-	}
-}
-
 func readShopStatus(c *Call) (web.ShopStatus, error) {
 	before, _ := strconv.ParseUint(c.Query("shop_before"), 10, 64)
 	return c.Page().NewShopStatus(c.Ctx(), cmp.Or(before, math.MaxUint64), c.Now())
