@@ -45,7 +45,9 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 		asked.Del(report.Against.Name)
 	} else if name := table.Asked.Get("range"); name != "" && !table.Asked.Has("from") && !table.Asked.Has("to") {
 		// They follow from the whole week, month or quarter.
-		span := query.Span{Now: p.Now.In(p.Project.Location), Horizon: table.Meta.Horizon, WeekStart: p.Project.WeekStart}
+		span := query.Span{
+			Now: p.Now.In(p.Project.Location), Horizon: table.Meta.Horizon, WeekStart: p.Project.WeekStart,
+		}
 		asked.Set("to", (table.Meta.From + span.Named(name).Days - 1).String())
 	}
 	values := url.Values{
