@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode/utf8"
 
 	"footfall/calendar"
@@ -23,7 +22,7 @@ const (
 	BooleanParam  Kind = "boolean"
 	ChoiceParam   Kind = "choice"
 	DateParam     Kind = "date"
-	DurationParam Kind = "duration" // 90s, 30m, 1h, 7d or 2w
+	DurationParam Kind = "duration" // 90s, 30m, 1h, 7d, 2w or 7 days
 	EventParam    Kind = "event"    // an event's name
 	PageParam     Kind = "page"
 	FieldParam    Kind = "field"
@@ -42,6 +41,8 @@ type Param struct {
 	Repeated bool
 	// AnyOf marks the filters of which one must hold.
 	AnyOf bool
+	// Either lets one value name several events, with bars between.
+	Either bool
 }
 
 // Limits on a request.
@@ -180,16 +181,4 @@ func (p Param) check(value string) (err error) {
 		_, err = parseDuration(value)
 	}
 	return err
-}
-
-func parseDuration(text string) (time.Duration, error) {
-	const day = 24 * time.Hour
-	units := map[string]time.Duration{"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day}
-	digits := strings.TrimRight(text, "smhdw")
-	count, err := strconv.Atoi(digits)
-	unit := units[text[len(digits):]]
-	if err != nil || unit == 0 || count < 1 || time.Duration(count) > query.MaxDays*day/unit {
-		return 0, query.Problemf("%q is not a duration like 90s, 30m, 1h, 7d or 2w, of at most %d days", text, query.MaxDays)
-	}
-	return time.Duration(count) * unit, nil
 }

@@ -14,12 +14,13 @@ import (
 	"footfall/query/plan"
 )
 
-// Params are a request's valid parameters, with the fields that they name looked up.
+// Params are a request's valid parameters, with the fields and events that they name looked up.
 type Params struct {
 	report  *Report
 	values  url.Values
 	filters map[string]query.Filters
 	fields  map[string]query.Fields
+	events  map[string][][]string
 }
 
 // Given reports whether the request names a parameter.
@@ -52,14 +53,6 @@ func (p Params) Duration(name string) time.Duration {
 	return duration
 }
 
-// Events selects the events that a parameter names, and all if it names none.
-func (p Params) Events(name string) (selector query.EventSelector) {
-	for _, event := range p.values[name] {
-		selector.Names = append(selector.Names, query.Unescape(event))
-	}
-	return selector
-}
-
 // Fields returns the fields that a parameter names.
 func (p Params) Fields(name string) query.Fields { return p.fields[name] }
 
@@ -81,13 +74,16 @@ func (p Params) CutsAtHorizon() bool { return p.Given(Against.Name) || !p.Given(
 // PageEnd is how many rows it takes to fill the requested page, and to know whether more follow.
 func (p Params) PageEnd() int { return p.Int("offset") + p.Int("limit") + 1 }
 
-// resolve reads the parameters that name fields.
+// resolve reads the parameters that name fields or events.
 func (p *Params) resolve(ctx context.Context, planner *plan.Plan, set plan.FieldSet) (err error) {
 	p.filters, p.fields = map[string]query.Filters{}, map[string]query.Fields{}
+	p.events = map[string][][]string{}
 	for _, param := range p.report.Params {
 		switch param.Kind {
 		case FilterParam:
 			p.filters[param.Name], err = planner.ParseFilters(ctx, set, p.values[param.Name])
+		case EventParam:
+			p.events[param.Name], err = p.readEvents(ctx, planner, param)
 		case FieldParam, FieldsParam:
 			p.fields[param.Name], err = p.readFields(ctx, planner, set, param)
 		}

@@ -110,6 +110,7 @@ func (m Meta) LastDay() calendar.Day {
 }
 
 func (m *Meta) describe(q *Query) {
+	m.noteUnknownEvents(q.Plan.UnknownEvents)
 	p := q.Plan
 	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
 	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf

@@ -80,6 +80,15 @@ func TestFunnelBuilderInBrowser(t *testing.T) {
 	b.Follow("[data-move=out]")
 	assert.JSONEq(t, "[600,65]", string(b.Series()["Reached"]))
 
+	b.Open("/p/{project}/funnel?step=page_view&step=page_view&filter2=page:eq:/cart&window=7 days")
+	b.Click(".steps li:last-child [data-either] summary")
+	b.Follow(`.steps li:last-child [data-either] .item[value="error"]`)
+	assert.JSONEq(t, "[600,210]", string(b.Series()["Reached"]), "the page does not narrow the other event")
+	b.Click(".steps li:last-child [data-either] summary")
+	b.Follow(`.steps li:last-child [data-either] .item[value="/search"]`)
+	b.Follow("[data-move=up]")
+	assert.Equal(t, []string{"/cart or /search or error", "page_view"}, b.Texts("tbody td:nth-child(2)"))
+
 	b.Open("/p/{project}/funnel?step=page_view&step=add_to_cart&step=pay&by=channel")
 	assert.Contains(t, b.Series(), "<b>mail</b>")
 	b.Screenshot("funnel-by")

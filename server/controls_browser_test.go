@@ -34,6 +34,19 @@ func TestControlsChangeWhatIsDrawnInBrowser(t *testing.T) {
 		b.Follow("[data-param=dims] .pill a")
 		assert.Equal(t, []string{"App version"}, b.Texts(split))
 	})
+	t.Run("no axis of rates runs past everyone", func(t *testing.T) {
+		b.Open("/p/{project}/retention?start=pay&mode=on_or_after&by=version&filter=user:eq:u25")
+		assert.JSONEq(t, "[0,1]", servertest.Eval[string](b,
+			`JSON.stringify(echarts.getInstanceByDom(document.querySelector(".chart")).getModel().getComponent("yAxis").axis.scale.getExtent())`))
+	})
+	t.Run("a mistyped event is named", func(t *testing.T) {
+		const note = "The project has no event called “pai”. Check its spelling."
+		b.Open("/p/{project}/active?filter=event:eq:pai")
+		assert.Contains(t, b.Texts(".note"), note)
+		b.Open("/p/{project}/segments/new")
+		b.Type(".line [name=name]", "pai")
+		b.Until(`document.querySelector("output").textContent.endsWith("` + note + `")`)
+	})
 	t.Run("retention accounts for every group", func(t *testing.T) {
 		b.Open("/p/{project}/retention?by=item&cells=users")
 		assert.Contains(t, b.Series(), "Other (5)")
@@ -41,6 +54,8 @@ func TestControlsChangeWhatIsDrawnInBrowser(t *testing.T) {
 		retained := b.Texts(cell)
 		b.Follow(cell)
 		assert.Equal(t, retained, b.Texts(".people-head h2 b"))
+		b.Open("/p/{project}/trends?measure=users&by=item")
+		assert.Contains(t, b.Texts(".hint"), "The largest 7 of 12 groups are drawn. The table has all.")
 		b.Open("/p/{project}/funnel?step=page_view&step=pay&by=item")
 		assert.Contains(t, b.Series(), "Other (5)")
 	})

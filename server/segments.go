@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"footfall/alert"
+	"footfall/report"
 	"footfall/report/people"
 	"footfall/report/reports"
 	"footfall/store"
@@ -114,8 +115,16 @@ func countDraft(c *Call) error {
 
 func sendCount(c *Call, segment segments.Segment) error {
 	count, err := people.CountSegment(c.Ctx(), c.Ask(nil), segment)
+	if err != nil {
+		return err
+	}
+	unknown, err := people.UnknownEvents(c.Ctx(), c.Ask(nil), segment)
 	if err == nil {
-		c.JSON(http.StatusOK, object{"people": count})
+		answer := object{"people": count}
+		if len(unknown) > 0 {
+			answer["note"] = c.Page().T(report.UnknownEventNote, unknown[0])
+		}
+		c.JSON(http.StatusOK, answer)
 	}
 	return err
 }

@@ -31,13 +31,21 @@ func ChartBlock(drawn *chart.Chart) *Block { return NewBlock("chart", drawn) }
 // for each value, and addsUp says whether the long tail may be summed.
 func (c Charts) Lines(ctx context.Context, addsUp bool, measures ...string) (*Block, error) {
 	var all []*chart.Series
+	var hint string
 	if c.IsBrokenDown() {
-		all = chart.Fold(c.Locale, c.SeriesOf(c.Table, measures[0]), addsUp)
+		groups := c.SeriesOf(c.Table, measures[0])
+		all = chart.Fold(c.Locale, groups, addsUp)
+		if !addsUp && len(all) < len(groups) {
+			hint = c.T("The largest %s of %s groups are drawn. The table has all.", c.Count(len(all)), c.Count(len(groups)))
+		}
 		all = append(all, c.previousOfGroups(all, measures[0])...)
 	} else {
 		all = c.comparedSeries(measures)
 	}
 	drawn, err := c.OverTime(ctx, c.Table.Columns[c.Table.Index(measures[0])].Type, all, false)
+	if drawn != nil {
+		drawn.Hint = hint
+	}
 	return ChartBlock(drawn), err
 }
 

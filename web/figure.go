@@ -29,7 +29,7 @@ type Change struct {
 
 // lowerIsBetter names the columns whose rise is bad news.
 var lowerIsBetter = []string{
-	"bounces", "bounce_rate", "dormant", "time_to_convert", "median_wait",
+	"bounces", "bounce_rate", "dormant", "dropped", "time_to_convert", "median_wait",
 	"refunds", "refund_requested", "refunded", "refunded_amount", "expired", "cancelled", "bad_reviews",
 }
 

@@ -85,7 +85,7 @@ func (s FieldSet) names() string {
 	return strings.Join(names, ", ")
 }
 
-// ParseFilters reads filters on the fields of a set, and looks up the segments that they name.
+// ParseFilters reads filters on the fields of a set, and looks up the segments and events that they name.
 func (p *Plan) ParseFilters(ctx context.Context, set FieldSet, texts []string) (filters query.Filters, err error) {
 	for _, text := range texts {
 		filter, err := query.ParseFilter(text, func(name string) (query.Field, error) {
@@ -94,8 +94,8 @@ func (p *Plan) ParseFilters(ctx context.Context, set FieldSet, texts []string) (
 			}
 			return p.Field(ctx, set, name)
 		})
-		if err == nil && filter.Field.Type == query.Segment {
-			err = p.readMembers(ctx, filter.Comparisons[0].Operands)
+		if err == nil {
+			err = p.lookUp(ctx, filter)
 		}
 		if err != nil {
 			return nil, err

@@ -129,8 +129,9 @@ func (p *Plan) did(ctx context.Context, action segments.Action) (query.Filter, e
 	}
 	filters, err := p.ParseFilters(ctx, ruleFields, action.Filters)
 	selector, detail, days := query.Events().Where(filters...), EachEvent, p.AllTime()
-	if action.Event != "" {
+	if err == nil && action.Event != "" {
 		selector.Names = []string{action.Event}
+		err = p.StoreNames(ctx, selector.Names)
 	}
 	if action.Times == 1 {
 		detail = UserDays

@@ -92,15 +92,12 @@ const nowhere = 0
 func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 	p = &pathWalk{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: q.Plan.NewGroups(),
 		patterns: slices.Clone(q.List("group"))}
-	anchor := func(param string) uint32 {
-		if !q.Given(param) {
-			return nowhere
-		}
-		// After the given patterns, so that a node that was clicked means what it meant in the chart.
-		p.patterns = append(p.patterns, q.Text(param))
-		return p.Names.Code(q.Text(param))
+	if p.start, err = p.readAnchor(ctx, "start"); err != nil {
+		return nil, err
 	}
-	p.start, p.end = anchor("start"), anchor("end")
+	if p.end, err = p.readAnchor(ctx, "end"); err != nil {
+		return nil, err
+	}
 	p.backward, p.terminal = q.Text("anchor") == "end", p.end
 	if p.backward && p.end == nowhere {
 		return nil, query.Invalid("anchor", "needs an end to count back from")
@@ -112,6 +109,20 @@ func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 	}
 	p.sessions, err = q.Plan.Sessions(ctx)
 	return p, err
+}
+
+// readAnchor adds the start or the end after the given patterns, so that a node that was clicked means what it
+// meant in the chart.
+func (p *pathWalk) readAnchor(ctx context.Context, param string) (_ uint32, err error) {
+	name := p.q.Text(param)
+	if name == "" {
+		return nowhere, nil
+	}
+	if p.q.Text("over") == "events" && !strings.Contains(name, "*") {
+		name, err = p.q.Plan.Event(ctx, name)
+	}
+	p.patterns = append(p.patterns, name)
+	return p.Names.Code(name), err
 }
 
 // Walk calls visit with each session's path, from the anchor to the page beyond the last step.

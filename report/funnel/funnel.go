@@ -3,10 +3,8 @@ package funnel
 
 import (
 	"context"
-	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 
 	"footfall/query"
 	"footfall/query/plan"
@@ -20,7 +18,7 @@ const MaxSteps = 20
 var Report = report.Report{
 	Name: "funnel", Title: "Funnel",
 	Summary: "Of the users who take a first step, how many go on to each of the next ones in time.",
-	Params:  report.Shared(slices.Concat(params, stepFilters())...),
+	Params:  report.Shared(slices.Concat(params, stepParams())...),
 	Run:     run,
 	People: report.People{
 		Counts: map[string]string{"users": "Reached", "open": "Still open", Dropped: "Dropped off"},
@@ -32,7 +30,7 @@ var Report = report.Report{
 }
 
 var params = []report.Param{
-	{Name: "step", Label: "Steps", Kind: report.EventParam, Repeated: true,
+	{Name: "step", Label: "Steps", Kind: report.EventParam, Repeated: true, Either: true,
 		Help: "An event, 2 to 20 times. a|b takes either event."},
 	{
 		Name: "window", Label: "Conversion window", Kind: report.DurationParam, Default: "1d",
@@ -44,28 +42,16 @@ var params = []report.Param{
 		Help: "ordered allows other events between steps, strict does not, any takes the steps in any order, " +
 			"independent counts each by itself.",
 	},
-	{Name: "exclude", Label: "Exclude", Kind: report.EventParam, Repeated: true, Help: "An event that ends an attempt."},
+	{Name: "exclude", Label: "Exclude", Kind: report.EventParam, Repeated: true, Either: true,
+		Help: "An event that ends an attempt."},
 	{Name: "hold", Label: "Hold constant", Kind: report.FieldParam,
 		Help: "A field that must keep one value throughout an attempt."},
 	report.IntervalParam(query.Daily),
 }
 
-// StepFilter names the parameter that narrows a step, counted from 1.
-func StepFilter(step int) string { return fmt.Sprint("filter", step) }
-
-func stepFilters() (filters []report.Param) {
-	for step := 1; step <= MaxSteps; step++ {
-		filters = append(filters, report.Param{
-			Name: StepFilter(step), Label: "Step filter", Kind: report.FilterParam, Repeated: true,
-			Help: "field:op:value, which only this step's event must match.",
-		})
-	}
-	return filters
-}
-
 // Funnel is a parsed funnel, which can tell each user's outcome.
 type Funnel struct {
-	// Names has each step as the request wrote it.
+	// Names has each step in the words of the request.
 	Names []string
 	// Groups gives meaning to Outcome.Group.
 	Groups *plan.Groups
@@ -83,18 +69,10 @@ func Parse(q *report.Query) (*Funnel, error) {
 	if !p.Seen.IsZero() && p.Seen.Before(p.End().Add(window)) && q.Text("order") != "independent" {
 		p = p.With(func(p *plan.Plan) { p.Until = p.Seen }) // earlier users get no more time than later ones have had
 	}
-	f := &Funnel{p: p, Names: q.List("step"), Groups: p.NewGroups(), excluded: eitherOf(q.List("exclude")...),
+	f := &Funnel{p: p, Groups: p.NewGroups(), excluded: q.Events("exclude").Names,
 		hold: q.Fields("hold")}
-	if len(f.Names) < 2 || len(f.Names) > MaxSteps {
-		return nil, query.Invalid("step", "a funnel needs 2 to %d steps, such as step=view step=pay", MaxSteps)
-	}
-	for step := range MaxSteps {
-		filters := q.Filters(StepFilter(step + 1))
-		if step < len(f.Names) {
-			f.steps = append(f.steps, query.Events(eitherOf(f.Names[step])...).Where(filters...))
-		} else if len(filters) > 0 {
-			return nil, query.Invalid(StepFilter(step+1), "the funnel has only %d steps", len(f.Names))
-		}
+	if err := f.readSteps(q); err != nil {
+		return nil, err
 	}
 	f.rules = rules{
 		steps: len(f.steps), order: q.Text("order"), window: window.Milliseconds(), holds: f.hold != nil,
@@ -107,15 +85,6 @@ func Parse(q *report.Query) (*Funnel, error) {
 		return nil, query.Invalid("order", "independent steps make no attempts, so exclude and hold do not apply")
 	}
 	return f, nil
-}
-
-func eitherOf(choices ...string) (events []string) {
-	for _, choice := range choices {
-		for _, event := range query.SplitEvents(choice) {
-			events = append(events, strings.TrimSpace(event))
-		}
-	}
-	return events
 }
 
 // Outcome is how far one user got.

@@ -123,6 +123,10 @@ var columns = []report.Column{
 		Name: "open", Label: "Still open", Type: report.Integer,
 		Help: "Users who stopped at this step and still have time to go on.",
 	},
+	{
+		Name: Dropped, Label: "Dropped off", Type: report.Integer,
+		Help: "Users who stopped at this step and have no time left to go on.",
+	},
 }
 
 func (t *tally) table(q *report.Query) (*report.Table, error) {
@@ -140,13 +144,16 @@ func (t *tally) table(q *report.Query) (*report.Table, error) {
 	for _, group := range groups {
 		steps := t.groups[group]
 		for i, step := range steps {
-			var fromPrevious any
+			var fromPrevious, dropped any
 			if i > 0 {
 				fromPrevious = report.Ratio(step.users, steps[i-1].users)
 			}
+			if i+1 < len(steps) && t.rules.order != "independent" {
+				dropped = step.users - step.open - steps[i+1].users
+			}
 			table.Rows = append(table.Rows, append(t.Groups.Cells(group),
 				int64(i+1), t.Names[i], step.users, report.Ratio(step.users, steps[0].users), fromPrevious,
-				medianSeconds(step.waits), step.open))
+				medianSeconds(step.waits), step.open, dropped))
 		}
 	}
 	if t.rules.order != "independent" {

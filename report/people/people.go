@@ -56,6 +56,13 @@ func CountSegment(ctx context.Context, request report.Request, segment segments.
 	})
 }
 
+// UnknownEvents lists the names in a segment's rule that no event has.
+func UnknownEvents(ctx context.Context, request report.Request, segment segments.Segment) ([]string, error) {
+	return report.Ask(ctx, &report.Report{}, request, func(ctx context.Context, q *report.Query) ([]string, error) {
+		return q.Plan.UnknownEventsOf(ctx, segment)
+	})
+}
+
 func (find Finder) run(ctx context.Context, q *report.Query) (*report.Table, error) {
 	chosen, err := find.choose(ctx, q)
 	if err != nil {

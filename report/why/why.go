@@ -42,7 +42,7 @@ var Metrics = []Metric{
 	},
 	{
 		Name: "funnel", Report: &funnel.Report,
-		Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepFilters()...),
+		Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepParams()...),
 		Column: report.Column{Label: "Conversion", Type: report.Rate}, count: countConverted, list: listEntrants,
 	},
 }
@@ -52,9 +52,9 @@ func FindMetric(name string) Metric {
 	return Metrics[max(slices.IndexFunc(Metrics, func(m Metric) bool { return m.Name == name }), 0)]
 }
 
-func stepFilters() (names []string) {
+func stepParams() (names []string) {
 	for step := 1; step <= funnel.MaxSteps; step++ {
-		names = append(names, funnel.StepFilter(step), report.AnyParam(funnel.StepFilter(step)))
+		names = append(names, funnel.StepParams(step)...)
 	}
 	return names
 }

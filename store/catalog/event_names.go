@@ -22,6 +22,19 @@ type EventNames map[string]EventName
 // Of returns an event's readable name, or else its own.
 func (n EventNames) Of(event string) string { return cmp.Or(n[event].Label, event) }
 
+// Labelled finds the event with a readable name, in any case unless that leaves a choice.
+func (n EventNames) Labelled(label string) (event string, found bool) {
+	alike := 0
+	for candidate, name := range n {
+		if name.Label == label {
+			return candidate, true
+		} else if strings.EqualFold(name.Label, label) {
+			event, alike = candidate, alike+1
+		}
+	}
+	return event, alike == 1
+}
+
 // EventNameStore keeps the EventNames of one project.
 type EventNameStore struct {
 	records Records[EventNames]

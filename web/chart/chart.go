@@ -23,6 +23,8 @@ type drawing interface {
 type Chart struct {
 	// Label describes the chart to those who cannot see it.
 	Label string `json:"-"`
+	// Hint stands under the chart, and says what it leaves out.
+	Hint string `json:"-"`
 	// Class is "tall", "short" or empty.
 	Class string `json:"-"`
 	// Options may name colours as "var(--accent)".

@@ -94,7 +94,7 @@ func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
 	waiting, lost := part(r.T("Still open"), chart.Colour(2)), part(r.T("Dropped off"), "var(--funnel-lost)")
 	for i, before := range rows[:len(rows)-1] {
 		waiting.Values[i+1], waiting.Links[i+1] = before.Open.Value(), r.People().Of(before.Open)
-		lost.Values[i+1], lost.Links[i+1] = dropOff(r, before, rows[i+1])
+		lost.Values[i+1], lost.Links[i+1] = before.Dropped.Value(), r.People().Of(before.Dropped)
 	}
 	return []*chart.Series{reached, waiting, lost}
 }

@@ -15,13 +15,17 @@ import (
 // funnelStep is one step as the address holds it.
 type funnelStep struct {
 	event string
+	// pages narrow its page views alone.
+	pages []string
 	where web.Conditions
 }
 
 func stepsOf(s *web.State) (steps []funnelStep) {
 	events := s.List("step")
 	for i, event := range events[:min(len(events), funnel.MaxSteps)] {
-		steps = append(steps, funnelStep{event: event, where: s.Conditions(funnel.StepFilter(i + 1))})
+		steps = append(steps, funnelStep{
+			event: event, pages: s.List(funnel.StepPages(i + 1)), where: s.Conditions(funnel.StepFilter(i + 1)),
+		})
 	}
 	return steps
 }
@@ -34,7 +38,7 @@ func stepNames(s *web.State) (names []string) {
 }
 
 func (step funnelStep) events(s *web.State) []string {
-	return s.Names().Events(query.SplitEvents(step.event))
+	return s.Names().Events(funnel.Alternatives(query.SplitEvents(step.event), step.pages))
 }
 
 // name is the step's event with the values of its filters, or just the page that it views.
@@ -54,11 +58,13 @@ func (step funnelStep) name(s *web.State) string {
 func linkSteps(s *web.State, steps []funnelStep) string {
 	params := web.Changed(s.Params, "step", "", "offset", "")
 	for step := range funnel.MaxSteps {
-		params.Del(funnel.StepFilter(step + 1))
-		params.Del(report.AnyParam(funnel.StepFilter(step + 1)))
+		for _, name := range funnel.StepParams(step + 1) {
+			params.Del(name)
+		}
 	}
 	for i, step := range steps {
 		params.Add("step", step.event)
+		params[funnel.StepPages(i+1)] = step.pages
 		maps.Copy(params, step.where.Values(funnel.StepFilter(i+1)))
 	}
 	return web.WithQuery(s.Here, params)

@@ -117,12 +117,25 @@ func (w whyRow) group() (terms []web.Option, address string) {
 	return terms, web.WithQuery(w.ProjectURL("/"+metric.Report.Name), values)
 }
 
+func (w whyRow) namesVersion() bool {
+	for i, column := range w.Table.Columns[:w.cells.Cause.Index] {
+		field, _ := query.EventFields.Find(column.Name)
+		if field.Type == query.Version && w.cells.Cause.Row[i] != nil {
+			return true
+		}
+	}
+	return false
+}
+
 func (w whyRow) sentence() string {
 	metric, before, now := w.T(whyMetric(w.Result).Column.Label), w.text(w.cells.Before), w.text(w.cells.Now)
 	switch w.kind() {
 	case cause.Count:
 		if w.cells.Before.Float() == 0 {
 			return w.T("This group had nobody before, and has %s users now.", now)
+		}
+		if w.namesVersion() {
+			return w.T("This group went from %s to %s users, and other versions did not make up the loss.", before, now)
 		}
 		return w.T("This group went from %s to %s users.", before, now)
 	case cause.Rate:

@@ -110,7 +110,6 @@ function completeFunnel(element, options, type) {
 on("chartoptions", ".chart", (element, { detail: { options, chart, drawn } }) => {
   if (options.series?.[0]?.type === "sankey") completeSankey(element, options, drawn);
   if (element.matches(".funnel")) completeFunnel(element, options, chart.type);
-  if (element.matches(".dotted")) options.yAxis[0].max = (/** @type {{max: number}} */ { max }) => (max > 0.8 ? 1 : null);
   if (element.matches(".whole")) Object.assign(options.yAxis[0], { max: 1, interval: 0.25 });
   if (element.matches(".dotted")) for (const series of options.series) Object.assign(series, { showSymbol: true, symbolSize: 4 });
   if (element.matches(".leaders")) {

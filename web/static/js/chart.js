@@ -95,6 +95,8 @@ function completeOptions(chart) {
   const allLines = options.series?.every((/** @type {any} */ series) => series.type === "line");
   // The first line matters most, so it lies on top.
   if (allLines) for (const [i, series] of options.series.entries()) series.z ??= 2 + options.series.length - i;
+  const points = options.series?.flatMap((/** @type {any} */ series) => series.data ?? []) ?? [];
+  const peak = points.reduce((/** @type {number} */ most, /** @type {any} */ point) => Math.max(most, Number(point?.value) || 0), 0);
   for (const axis of axes) {
     if (axis.data || axis.type === "category") {
       axis.type = "category";
@@ -104,6 +106,7 @@ function completeOptions(chart) {
       axis.splitNumber ??= 4;
       axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(chart.type, value, true) };
       if (chart.type === "integer") axis.minInterval = 1;
+      if (chart.type === "rate" && (peak > 0.8 || peak === 0) && peak <= 1) axis.max ??= 1; // or the axis would run past 100%
       if (axis.max === 1) axis.interval = 0.25; // or the last step would be a short one
     }
   }

@@ -82,11 +82,17 @@ enhance("[data-filter-editor]", (editor) => {
     const isOffered = [...form.querySelectorAll(".item")].some((item) => item.value === input.value);
     for (const value of isOffered ? [input.value] : split(input.value, ",")) chips.add(value.trim());
   };
+  // A filter keeps an event's own name, which outlasts its readable one.
+  const typedValue = () => {
+    const offered = [...form.querySelectorAll(".item")];
+    const meant = offered.find((item) => item.value === input.value) ?? offered.find((item) => item.firstChild.textContent === input.value);
+    return meant?.value ?? input.value;
+  };
   const written = () => {
     const arity = arityOf(menu);
     if (arity === "many") addTyped();
     if (arity === "many" || arity === "two") return join(arity === "many" ? chips.values() : [lower.value, upper.value], ",");
-    return arity === "pattern" ? input.value : join([bounds.hidden ? input.value : lower.value], "");
+    return arity === "pattern" ? input.value : join([bounds.hidden ? typedValue() : lower.value], "");
   };
 
   const startValues = suggest(

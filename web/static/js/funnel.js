@@ -5,34 +5,54 @@ import { findValues, suggest } from "./picker.js";
 
 /** @typedef {{value: string, label?: string, count?: number, isPage?: boolean}} Step */
 
+const pageView = "page_view";
+const isPage = "page:eq:";
+
 /**
  * Opens the funnel with one step changed or added. A page is a page view with a filter.
  * @param {number} number 0 for a new step
  * @param {Step} picked
- * @param {boolean} either whether the step keeps its events
  */
-function setStep(number, picked, either) {
+function setStep(number, picked) {
   const query = new URLSearchParams(location.search);
   const steps = query.getAll("step").filter(Boolean);
-  const index = (number || steps.length + 1) - 1;
-  const filter = `filter${index + 1}`;
-  const filters = query.getAll(filter).filter((text) => either || !text.startsWith("page:eq:"));
-  if (picked.isPage) filters.unshift(`page:eq:${join([picked.value], "")}`);
-  const event = picked.isPage ? "page_view" : picked.value;
-  steps[index] = join(either ? [...split(steps[index], "|"), event] : [event], "|");
-  location.assign(withParams({ step: steps, [filter]: filters }));
+  const at = number || steps.length + 1;
+  const filters = query.getAll(`filter${at}`).filter((text) => !text.startsWith(isPage));
+  if (picked.isPage) filters.unshift(isPage + join([picked.value], ""));
+  steps[at - 1] = join([picked.isPage ? pageView : picked.value], "|");
+  location.assign(withParams({ step: steps, [`filter${at}`]: filters, [`page${at}`]: [] }));
+}
+
+/**
+ * Lets another event or page fill a step too. A filter on the page would hold for every event of the step,
+ * so the page moves to the parameter that narrows page views alone.
+ * @param {number} number
+ * @param {Step} picked
+ */
+function widenStep(number, picked) {
+  const query = new URLSearchParams(location.search);
+  const steps = query.getAll("step").filter(Boolean);
+  const events = split(steps[number - 1], "|");
+  const filters = query.getAll(`filter${number}`);
+  const pages = new Set(query.getAll(`page${number}`));
+  const own = filters.findIndex((text) => text.startsWith(isPage));
+  if (steps[number - 1] === pageView && own >= 0 && !pages.size) pages.add(split(filters.splice(own, 1)[0].slice(isPage.length), "")[0]);
+  if (picked.isPage && (pages.size || !events.includes(pageView))) pages.add(picked.value);
+  if (!picked.isPage && picked.value === pageView) pages.clear();
+  steps[number - 1] = join([...new Set([...events, picked.isPage ? pageView : picked.value])], "|");
+  location.assign(withParams({ step: steps, [`filter${number}`]: filters, [`page${number}`]: [...pages] }));
 }
 
 enhance("[data-step-picker]", (picker) => {
   const { values, pageLabel } = picker.closest("[data-values]").dataset;
-  const either = "either" in picker.dataset;
+  const change = "either" in picker.dataset ? widenStep : setStep;
   const start = suggest(
     picker,
     async (typed) => {
-      const [events, pages] = await Promise.all([findValues(values, typed, "event"), either ? [] : findValues(values, typed, "page")]);
+      const [events, pages] = await Promise.all([findValues(values, typed, "event"), findValues(values, typed, "page")]);
       return [...events, ...pages.map((page) => ({ ...page, label: `${pageLabel} · ${page.value}`, isPage: true }))];
     },
-    (picked) => setStep(Number(picker.dataset.stepPicker), picked, either),
+    (picked) => change(Number(picker.dataset.stepPicker), picked),
   );
   picker.addEventListener("toggle", () => picker.open && start());
 });

@@ -8,12 +8,15 @@ const typingPause = 250;
 
 /** @param {string} address */
 async function fetchCount(address) {
-  const { people } = await (await request(address)).json();
-  return people.toLocaleString("en");
+  const { people, note } = await (await request(address)).json();
+  return { count: people.toLocaleString("en"), note };
 }
 
 enhance("[data-count]", async (element) => {
-  element.textContent = await fetchCount(element.dataset.count).catch((error) => error.message);
+  element.textContent = await fetchCount(element.dataset.count).then(
+    ({ count }) => count,
+    (error) => error.message,
+  );
   if (element.dataset.singular && element.textContent === "1") element.nextElementSibling.textContent = element.dataset.singular;
   element.ariaBusy = "false";
 });
@@ -65,7 +68,7 @@ enhance("[data-rule]", (form) => {
     const turn = latest;
     const query = new URLSearchParams(/** @type {any} */ (new FormData(form)));
     const text = await fetchCount(`${form.dataset.rule}?${query}`).then(
-      (count) => output.dataset.format.replace("{count}", count),
+      ({ count, note }) => output.dataset.format.replace("{count}", count) + (note ? ` · ${note}` : ""),
       (error) => error.message,
     );
     if (turn === latest) Object.assign(output, { textContent: text, ariaBusy: "false" });
@@ -83,6 +86,12 @@ enhance("[data-rule]", (form) => {
   form.addEventListener("input", (/** @type {any} */ { target }) => {
     if (target.matches(".line select")) fitLine(target.closest(".line"), target.name === "operator");
     if (target.name !== "title") changed();
+  });
+  // A rule keeps an event's own name, which outlasts its readable one.
+  form.addEventListener("change", (/** @type {any} */ { target }) => {
+    const offered = [...(target.list?.options ?? [])];
+    const meant = offered.find(({ value }) => value === target.value) ?? offered.find(({ text }) => text && text === target.value);
+    if (meant) target.value = meant.value;
   });
   form.addEventListener("focusin", (/** @type {any} */ { target }) => target.list && offerValues(form, target));
   form.addEventListener("click", (/** @type {any} */ { target }) => {
