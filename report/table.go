@@ -39,6 +39,8 @@ type Column struct {
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
 
+	// isList says that a row of the input stands under each of its elements.
+	isList bool
 	// Where the cells are the text of numbers or versions, order is SQL to sort by, and orderAs is their type.
 	order   string
 	orderAs query.Type
@@ -144,6 +146,7 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 	columns := slices.Clone(before)
 	for i, field := range q.Plan.By {
 		column := KeyOf(field)
+		column.isList = field.Type == query.List
 		if order := plan.OrderSQL(field, plan.Alias(i)); order != plan.Alias(i) {
 			column.order, column.orderAs = order, field.Type
 		}
@@ -154,6 +157,11 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 		columns = append(columns, column)
 	}
 	return append(columns, after...)
+}
+
+// RowsOverlap reports whether the breakdown has a list, so that the rows add up to more than the total.
+func (t *Table) RowsOverlap() bool {
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.isList })
 }
 
 // Index returns the position of a column, or -1.

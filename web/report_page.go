@@ -124,7 +124,7 @@ func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) error {
 	if p.View.Notes != nil && p.HasRows() {
 		p.Notes = append(p.Notes, p.View.Notes(&p.Result)...)
 	}
-	return nil
+	return p.askUnsplit(ctx)
 }
 
 // hasLateBaseline is true where the dates have moved, as under a dashboard's, so that a baseline no longer fits.
@@ -165,7 +165,7 @@ func (p *ReportPage) make(ctx context.Context, block **Block, part Part) (err er
 
 func (p *ReportPage) makeFigures(ctx context.Context) (err error) {
 	if p.View.Figures != nil {
-		p.Figures, err = p.View.Figures(ctx, &p.Result)
+		p.Figures, err = p.View.Figures(ctx, p.ForTotals())
 	}
 	return err
 }

@@ -1,7 +1,10 @@
 package web
 
 import (
+	"cmp"
+	"context"
 	"slices"
+	"strconv"
 
 	"footfall/calendar"
 	"footfall/query"
@@ -26,6 +29,26 @@ type Result struct {
 	HoldsAllRows bool
 	// Earlier describes the one previous period that every part of the page is compared with. It may be nil.
 	Earlier *report.Meta
+
+	unsplit *Result
+}
+
+// ForTotals is the result whose rows may be added up: this one, or where they overlap the same without a breakdown.
+func (r *Result) ForTotals() *Result { return cmp.Or(r.unsplit, r) }
+
+func (r *Result) askUnsplit(ctx context.Context) (err error) {
+	if !r.HasRows() || !r.Table.RowsOverlap() {
+		return nil
+	}
+	r.Notes = append(r.Notes, r.T("A list counts under each of its elements, so the rows add up to more than the total."))
+	if r.Values.Get("by") == "" {
+		return nil
+	}
+	unsplit := *r
+	unsplit.Params, unsplit.Values = Changed(r.Params, "by", "", "sort", ""), Changed(r.Values, "by", "")
+	unsplit.Table, err = unsplit.Ask(ctx, "limit", strconv.Itoa(MostRowsDrawn))
+	r.unsplit = &unsplit
+	return err
 }
 
 // SpanOf returns the periods that a table covers.

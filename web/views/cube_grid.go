@@ -5,13 +5,21 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/query"
 	"footfall/report"
 	"footfall/web"
 	"footfall/web/chart"
 )
 
-// drill keeps the users of a line, and splits them by the next dimension in place of the line's own.
+// drill keeps the users of a line, and splits them by the next dimension in place of the line's own. A filter on
+// anything but a dimension would look at all of their events and so keep more, so such a line opens its people.
 func (p *pivot) drill(line *pivotLine, own []string) string {
+	dimensions := query.EventFields.Dimensions()
+	if slices.ContainsFunc(own, func(dim string) bool {
+		return !dimensions.Has(dim) && !strings.HasPrefix(dim, query.UserPropertyPrefix)
+	}) {
+		return p.People().Link(p.Table, "users", line.keys...)
+	}
 	filters := slices.Concat(p.List("filter"), line.filters)
 	split := slices.DeleteFunc(splitDims(&p.State), func(dim string) bool { return slices.Contains(own, dim) })
 	for _, dim := range cubeDims(&p.State) {

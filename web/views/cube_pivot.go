@@ -34,11 +34,13 @@ type pivotLine struct {
 	users map[string]web.Datum
 }
 
-// newPivot returns nil unless the result is one period split by some dimension and nothing else.
+// newPivot returns nil unless the result is one period split by some dimension and nothing else, with sums
+// that hold.
 func newPivot(r *web.Result) *pivot {
 	p := &pivot{Result: r, down: splitDims(&r.State)}
 	missing := slices.ContainsFunc(p.down, func(dim string) bool { return r.Table.Index(dim) < 0 })
-	if r.Table.Meta.Interval != query.Whole || len(p.down) == 0 || missing || r.Get("by") != "" {
+	if r.Table.Meta.Interval != query.Whole || len(p.down) == 0 || missing || r.Get("by") != "" ||
+		r.Table.RowsOverlap() {
 		return nil
 	}
 	if len(p.down) > 1 {

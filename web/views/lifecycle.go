@@ -60,6 +60,7 @@ func lifecycleFigures(_ context.Context, r *web.Result) (figures []web.Figure, _
 
 // lifecycleChart hangs the dormant below the axis, once their period is complete.
 func lifecycleChart(ctx context.Context, r *web.Result) (*web.Block, error) {
+	r = r.ForTotals()
 	var all []*chart.Series
 	for n, state := range []string{"returning", "resurrected", "new", "dormant"} {
 		column, users := r.Table.Columns[r.Table.Index(state)], usersByPeriod(r, r.Table, state)

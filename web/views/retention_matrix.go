@@ -11,7 +11,7 @@ import (
 const mostRetentionGroups = 50
 
 func retentionMatrix(_ context.Context, r *web.Result) (*web.Block, error) {
-	all, curves := overallCurve(r.Table), retentionGroups(r)
+	all, curves := overallCurve(r.ForTotals().Table), retentionGroups(r)
 	all.name = r.T("Weighted average")
 	grid := &web.Grid{
 		Label: r.T("Cohorts"), Class: "heat", Head: []web.Heading{
