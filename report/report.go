@@ -122,7 +122,7 @@ func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 }
 
 // Ask validates a request to a report, and lets answer work on it within the configured time limit.
-// It asks again if the properties that the answer read have moved meanwhile.
+// It asks again if what the answer read has moved meanwhile.
 func Ask[T any](ctx context.Context, r *Report, request Request, answer func(context.Context, *Query) (T, error)) (T,
 	error) {
 	timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration

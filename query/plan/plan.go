@@ -69,9 +69,9 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	return &Plan{Query: query.Query{Span: span}, request: r, source: Events}, nil
 }
 
-// Stale reports whether a property that the request names may have moved to another column meanwhile.
-// Its answer must then be worked out again.
-func (r *request) Stale() bool { return len(r.columns) > 0 && r.catalog.Stale() }
+// Stale reports whether a property may have moved to another column meanwhile, or an erasure has deleted builds
+// that the request reads. Its answer must then be worked out again.
+func (r *request) Stale() bool { return r.catalog.Stale() }
 
 // With returns a changed copy.
 func (p *Plan) With(change func(*Plan)) *Plan {

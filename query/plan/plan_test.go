@@ -17,6 +17,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/query/plan"
+	"footfall/store/property"
 	"footfall/store/schema"
 	"footfall/store/storetest"
 	"footfall/store/stream"
@@ -229,4 +230,14 @@ func (h *history) checkTimelines(t *testing.T, q question) {
 		}
 	}), q)
 	require.Equal(t, want, got, q)
+}
+
+func TestAPlanIsStaleOnceReplacedBuildsAreDeleted(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	storetest.Insert(t, project, schema.Event{Time: firstDay.Time(), User: "u", Name: "a"})
+	p, err := plan.New(t.Context(), project, time.Now())
+	require.NoError(t, err)
+	assert.False(t, p.Stale())
+	require.NoError(t, property.DeleteReplacedBuilds(t.Context(), project))
+	assert.True(t, p.Stale(), "though it names no property")
 }

@@ -132,7 +132,9 @@ func parse(q *report.Query) (w *explanation, err error) {
 	w.metric = FindMetric(q.Text("metric"))
 	for _, dim := range dims {
 		// A filter on any other field would not give the row's own users, and the groups of a list overlap.
-		if !dim.Dimension || dim.Type == query.List {
+		if dim.Type == query.List {
+			return nil, query.Invalid("dims", "%s is a list, whose groups overlap; use another field", dim.Name)
+		} else if !dim.Dimension {
 			return nil, query.Invalid("dims", "%s is no dimension; use one such as os, version, channel, city or user.NAME",
 				dim.Name)
 		}
