@@ -30,11 +30,14 @@ func TestOnlyMoneyThatMovedCounts(t *testing.T) {
 2,2,20,booked,2025-03-02 00:01:00
 3,3,70,Failed,2025-03-01 10:02:00
 4,3,70,pending,2025-03-01 10:03:00
+5,3,70,payment_failed,2025-03-01 10:04:00
+6,3,70,TRADE_CLOSED,2025-03-01 10:05:00
 `,
 		"refund_payment.csv": `id,order_id,total_amount,refund_status,callback_time
 1,1,-3,succeeded,2025-03-04 10:00:00
 2,1,4,0707,2025-03-03 10:00:00
 3,2,,0705,2025-03-03 10:00:00
+4,2,9,refund_pending,2025-03-03 10:00:00
 `,
 	}))
 	assert.Equal(t, map[string]int{"with courier": 1}, summary.Tables[0].UnknownStatuses)

@@ -19,6 +19,8 @@ const (
 )
 
 // OrderStages reads the status of an order.
+//
+//nolint:misspell // shops write statuses so
 var OrderStages = newStatuses(
 	"placed: 1001 new created open pending unpaid pending_payment payment_pending awaiting_payment on_hold "+
 		"authorized expired wait_buyer_pay 未支付 待支付 未付款 待付款",
@@ -31,6 +33,8 @@ var OrderStages = newStatuses(
 )
 
 // MoneyStatuses reads the status of a payment or a refund. A payment that was refunded later had been received.
+//
+//nolint:misspell // shops write statuses so
 var MoneyStatuses = newStatuses(
 	MoneyMoved+": 1602 0702 0705 702 705 success successful succeeded ok paid payed complete completed done finished "+
 		"captured settled confirmed approved processed refunded partially_refunded trade_success trade_finished "+
@@ -38,6 +42,8 @@ var MoneyStatuses = newStatuses(
 	MoneyNotMoved+": 1601 0701 0703 0706 0707 701 703 706 707 fail failed failure error declined denied rejected "+
 		"refused cancelled canceled void voided expired timeout abandoned pending processing in_progress new "+
 		"created initiated requested waiting unpaid authorized authorised requires_action requires_capture "+
+		"payment_failed refund_failed unsuccessful not_paid reversed closed trade_closed awaiting_payment "+
+		"payment_pending pending_payment refund_pending pending_refund refund_requested refunding "+
 		"requires_payment_method wait_buyer_pay notpay payerror 失败 支付失败 退款失败 未支付 待支付 支付中 退款中 已取消",
 )
 
