@@ -205,3 +205,51 @@ func TestAPanicCostsOnlyItsLineOrFile(t *testing.T) {
 	require.ErrorContains(t, err, "bad: a fault in Footfall")
 	assert.Equal(t, "a:/1 c:/3 d:/4", s.events())
 }
+
+func TestLinesThatAreEqualByChanceAllCount(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	lines := func(user string, day, from, to int) (text string) {
+		for second := from; second < to; second++ {
+			text += fmt.Sprintf("192.0.2.1,%s,2025-03-%02d 10:%02d:%02d,/\n", user, day, second/60, second%60)
+		}
+		return text
+	}
+	twice := lines("x", 1, 80, 81) + lines("y", 1, 80, 81)
+	s.write("access.log.1", lines("a", 1, 0, 80)+twice)
+	s.write("access.log", twice+lines("a", 1, 81, 160))
+	assert.EqualValues(t, 163, s.load("access.log.1", "access.log").Events, "rotation has parted equal lines")
+
+	for _, server := range []string{"b", "c"} {
+		s.write(server, lines(server, 2, 0, 40)+lines("x", 2, 40, 42)+lines(server, 2, 42, 80))
+	}
+	assert.EqualValues(t, 160, s.load("b", "c").Events, "a double click has reached two servers")
+}
+
+func TestPiecesThatShareAFewRowsAtTheirJointCountThemOnce(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	var rows []string
+	for user := range 1000 {
+		rows = append(rows, fmt.Sprintf("u%03d,2025-03-01 10:%02d:%02d,buy,1\n", user, user*7%60, user%59))
+	}
+	s.write("a.csv", purchases+strings.Join(rows[:504], ""))
+	s.write("b.csv", purchases+strings.Join(rows[496:], ""))
+	assert.EqualValues(t, 1000, s.load("a.csv", "b.csv").Events)
+}
+
+func TestReplacingSparesAnotherFileThatHadTheSameName(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	export := func(user string, amount int) {
+		s.write("export.csv", fmt.Sprintf(purchases+"%[1]s1,2025-03-01,buy,1\n%[1]s2,2025-03-03,buy,%d\n%[1]s3,2025-03-06,buy,1\n", user, amount))
+	}
+	export("web", 100)
+	s.load("export.csv")
+	export("app", 10)
+	s.load("export.csv")
+	export("app", 20)
+	s.options.Replace = true
+	s.load("export.csv")
+	assert.Equal(t, "(6,124)", s.ask(revenue))
+}

@@ -17,6 +17,8 @@ type evidence struct {
 	rows, innerRows [2]int64
 	// equal counts the rows that both have, and alike those of which both have at least the action.
 	equal, innerEqual, alike int64
+	// offsets are where the first and the last equal row lie in each file.
+	offsets [2]Period
 	// withID counts the alike rows that have an event id.
 	withID int64
 	// These say that some alike row has seconds, and that some equal row has a fraction of a second.
@@ -79,11 +81,24 @@ func (c *comparison) add(action []row) {
 	})
 	for _, equal := range runs(action, byContent) {
 		c.eachPair(equal, func(e *evidence, shared int64) {
+			e.noteOffsets(equal)
 			e.equal, e.hasFraction = e.equal+shared, e.hasFraction || at%1000 != 0
 			if e.common.inner().has(at) {
 				e.innerEqual += shared
 			}
 		})
+	}
+}
+
+func (e *evidence) noteOffsets(equal []row) {
+	if e.equal == 0 {
+		e.offsets = [2]Period{{First: 1 << OffsetBits}, {First: 1 << OffsetBits}}
+	}
+	for _, r := range equal {
+		if side := slices.Index([]uint64{e.earlier.ID, e.later.ID}, r.Source); side >= 0 {
+			offset := int64(r.Seq & (1<<OffsetBits - 1))
+			e.offsets[side] = e.offsets[side].joined(Period{offset, offset})
+		}
 	}
 }
 

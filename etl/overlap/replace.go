@@ -75,11 +75,31 @@ func (s *settlement) earlierVersions(ctx context.Context, later *source) (found 
 			copies = append(copies, earlier)
 		}
 	}
-	if found, err = s.planAll(ctx, namesakes, later); err != nil || found.Events() > 0 || s.hasReplaced(later) {
+	if found, err = s.planAll(ctx, s.ownVersions(namesakes, later), later); err != nil || found.Events() > 0 || s.hasReplaced(later) {
 		return found, err
 	}
 	others, err := s.planAll(ctx, copies, later)
 	return append(found, others...), err
+}
+
+// ownVersions leaves out the files that merely had the same name, such as export.csv. If none has rows in common
+// with the later one, as when all times were mended, the latest is its version.
+func (s *settlement) ownVersions(namesakes []*source, later *source) []*source {
+	isUnrelated := func(earlier *source) bool {
+		e := s.evidence[pair{earlier, later}]
+		return e == nil || e.verdict() == separate
+	}
+	var latest *source
+	if !s.hasReplaced(later) && !slices.ContainsFunc(namesakes, func(n *source) bool { return !isUnrelated(n) }) {
+		for _, earlier := range namesakes {
+			if earlier.Events > 0 && (latest == nil || earlier.rank > latest.rank) {
+				latest = earlier
+			}
+		}
+	}
+	return slices.DeleteFunc(namesakes, func(earlier *source) bool {
+		return earlier.Events > 0 && earlier != latest && isUnrelated(earlier)
+	})
 }
 
 func (s *settlement) hasReplaced(later *source) bool {

@@ -20,15 +20,14 @@ const (
 const seamMillis = 60_000
 
 func (e *evidence) verdict() verdict {
-	related := e.equal > 0 && (e.contained() || e.hasFraction || !e.couldBeChance())
+	related := e.equal > 0 && (e.contained() || e.hasFraction || e.isJoint() || !e.couldBeChance())
 	switch {
 	case e.later.Appended:
 		return separate
 	case 2*e.withID > e.alike: // their ids say which events are the same
 		return overlapping
 	case e.isSeam():
-		// Rotation may well part two equal lines.
-		if related && (e.equal > 1 || !e.sameName() || e.later.isExport()) {
+		if related && !e.couldBeRotation() {
 			return overlapping
 		}
 		return separate
@@ -58,9 +57,32 @@ func (e *evidence) isSeam() bool {
 		e.earlier.Period != e.later.Period
 }
 
+// couldBeRotation reports whether a log may have been rotated between equal lines.
+func (e *evidence) couldBeRotation() bool {
+	switch {
+	case e.later.isExport():
+		return false
+	case e.hasFraction:
+		return e.equal == 1 && e.sameName()
+	}
+	return e.equal <= 2 && (e.common.First == e.common.Last || !e.contained())
+}
+
+// isJoint reports whether the equal rows stand together at an end of both files, as where one was cut into pieces.
+func (e *evidence) isJoint() bool {
+	for side, src := range []*source{e.earlier, e.later} {
+		row, at := src.Size/max(src.Events, 1), e.offsets[side]
+		if at.Last-at.First > 2*e.equal*row || at.First > 3*row && at.Last < src.Size-3*row {
+			return false
+		}
+	}
+	return e.hasSeconds && e.equal > 1
+}
+
 // fewEnoughForChance allows for double clicks that reached two servers, and for more where times are coarse.
 func (e *evidence) fewEnoughForChance() bool {
-	return e.equal <= 1 || 50*e.equal <= e.smaller() || !e.hasSeconds && 4*e.equal <= e.smaller()
+	return e.equal <= 1 || e.equal <= 3 && 10*e.equal <= e.smaller() || 50*e.equal <= e.smaller() ||
+		!e.hasSeconds && 4*e.equal <= e.smaller()
 }
 
 func (e *evidence) needsTwins() bool {
