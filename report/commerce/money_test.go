@@ -50,7 +50,7 @@ func TestOnlyMoneyThatMovedCounts(t *testing.T) {
 	expect(t, p, "orders interval=day days=3", "amount,refunded_amount", "0.00,0.00", "0.00,null", "0.00,3.00")
 	expect(t, p, "orders by=stage", "stage,amount",
 		"placed,70.00", "paid,20.00", "finished,10.00", "cancelled,5.00", "with courier,null")
-	expect(t, p, "rows of=refunds", "id,amount", "2,4.00", "3,null", "1,3.00")
+	expect(t, p, "rows of=refunds", "id,amount", "2,4.00", "3,null", "4,9.00", "1,3.00")
 	flow := expect(t, p, "order-flow flow=true", "order,paid,amount", "1,2025-03-01T10:01:00Z,10.00",
 		"2,2025-03-02T00:01:00Z,20.00", "3,null,70.00", "4,null,null", "5,null,5.00").Meta.Extra["flow"].(commerce.Flow)
 	assert.Equal(t, []int64{1, 1, 1},
