@@ -32,7 +32,8 @@ const PersonalPattern = `(?i)` +
 	`[^\s/?&=@"',;<>()]+(@|%40)[\pL\d-]+(\.[\pL\d-]+)+|` + // e-mail addresses
 	`\b\d{1,3}(\.\d{1,3}){3}\b|\b[23f][0-9a-f]{3}(:[0-9a-f]{0,4}){2,7}|` + // network addresses
 	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,}|\+?\d{9,}|` + // UUIDs, hashes and long numbers
-	`/(u|users?|profiles?|accounts?|customers?|members?|people|orders?)/[^/\s]*\d[^/\s]*|` + // one's own pages
+	`/(u|users?|profiles?|customers?|members?|people)/[^/\s*]+|` + // people's pages, by id or by name
+	`/(accounts?|orders?)/[^/\s]*\d[^/\s]*|` + // there a word names a page, such as settings
 	`/@[^/\s]+|` + // handles
 	`\?\S*=\S*` // query strings
 

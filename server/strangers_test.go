@@ -174,6 +174,7 @@ func TestAVisitorGetsTotalsAndCannotProbe(t *testing.T) {
 	for question, status := range map[string]int{
 		"funnel?step=page_view&step=error&filter2=user:eq:a": http.StatusForbidden,
 		"paths?group=/unsubscribe/z*":                        http.StatusForbidden,
+		"paths?start=/users/ann":                             http.StatusForbidden,
 		"paths?start=/users/u1":                              http.StatusForbidden,
 		"paths?group=/unsubscribe/*":                         http.StatusOK,
 		"summary?subject=area":                               http.StatusOK,
