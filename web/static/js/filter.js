@@ -1,7 +1,7 @@
 /** The filter editor: a field, an operator that suits its type, and as many values as that takes. */
 import { create, enhance, withParams } from "./core.js";
 import { join, split } from "./escape.js";
-import { findFields, findValues, suggest } from "./picker.js";
+import { findFields, findValues, suggest, whenOpened } from "./picker.js";
 
 /** @type {WeakMap<HTMLSelectElement, HTMLOptionElement[]>} */
 const allOperators = new WeakMap();
@@ -127,7 +127,7 @@ enhance("[data-filter-editor]", (editor) => {
     startFields();
   };
 
-  editor.addEventListener("toggle", () => editor.open && restart());
+  whenOpened(editor, restart);
   back.addEventListener("click", restart);
   menu.addEventListener("change", showInputs);
   form.addEventListener("submit", (/** @type {Event} */ event) => {

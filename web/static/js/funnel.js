@@ -1,7 +1,7 @@
 /** The funnel's step builder, and its window. */
 import { enhance, on, withParams } from "./core.js";
 import { join, split } from "./escape.js";
-import { findValues, suggest } from "./picker.js";
+import { findValues, suggest, whenOpened } from "./picker.js";
 
 /** @typedef {{value: string, label?: string, count?: number, isPage?: boolean}} Step */
 
@@ -54,7 +54,7 @@ enhance("[data-step-picker]", (picker) => {
     },
     (picked) => change(Number(picker.dataset.stepPicker), picked),
   );
-  picker.addEventListener("toggle", () => picker.open && start());
+  whenOpened(picker, start);
 });
 
 on("submit", "[data-duration]", (form, event) => {

@@ -104,6 +104,18 @@ export function suggest(container, find, pick) {
   };
 }
 
+/**
+ * Starts a list as its menu opens. The toggle event comes later, and would wipe what has been typed by then.
+ * @param {HTMLDetailsElement} menu
+ * @param {() => void} start
+ */
+export function whenOpened(menu, start) {
+  menu.querySelector("summary")?.addEventListener("click", (event) => {
+    event.preventDefault();
+    if (menu.toggleAttribute("open")) start();
+  });
+}
+
 enhance("[data-picker]", (picker) => {
   const { picker: name, mode, source, separator } = picker.dataset;
   /** @type {string[]} */
@@ -118,5 +130,5 @@ enhance("[data-picker]", (picker) => {
       location.assign(withParams({ [name]: mode === "add" ? [...chosen, text] : [text] }));
     },
   );
-  picker.addEventListener("toggle", () => picker.open && start());
+  whenOpened(picker, start);
 });
