@@ -156,7 +156,12 @@ func (p *Plan) PeriodMasks(selector query.EventSelector, last calendar.Day) stri
 			SELECT user, word, bits FROM day_masks WHERE word BETWEEN %d AND %d AND (word > %[1]d OR bits >= %[3]d)
 			SETTINGS optimize_move_to_prewhere = 0`, p.From/64, last/64, uint64(1)<<(p.From&63))
 	}
-	later := p.With(func(later *Plan) { later.To, later.Until, later.Filters = last, time.Time{}, nil })
+	return p.PeriodMasksUntil(selector, last, time.Time{})
+}
+
+// PeriodMasksUntil is like PeriodMasks, but has nothing after the last day, nor from until on if that is set.
+func (p *Plan) PeriodMasksUntil(selector query.EventSelector, last calendar.Day, until time.Time) string {
+	later := p.With(func(later *Plan) { later.To, later.Until, later.Filters = last, until, nil })
 	return p.SQL(`
 		SELECT user, intDiv($number, 64) AS word, bitShiftLeft(toUInt64(1), toUInt8($number % 64)) AS bits FROM ($days)`,
 		Parts{"number": p.NumberSQL("day"), "days": later.ActiveDays(selector)})

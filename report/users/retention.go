@@ -1,9 +1,12 @@
 package users
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"time"
 
+	"footfall/calendar"
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
@@ -53,14 +56,29 @@ type Cohorts struct {
 	Start, Return      query.EventSelector
 	Periods            int
 	OnlyNew, OnOrAfter bool
+	// cutOff, if set, is when the cohorts of an earlier range stop being followed.
+	cutOff time.Time
 }
 
 // ParseCohorts reads the parameters of the retention report.
 func ParseCohorts(q *report.Query) Cohorts {
-	return Cohorts{
+	c := Cohorts{
 		Plan: q.Plan, Start: q.Events("start"), Return: q.Events("return"), Periods: q.Int("periods"),
 		OnlyNew: q.Text("kind") == "new", OnOrAfter: q.Text("mode") == "on_or_after",
 	}
+	if c.OnOrAfter && q.Later != nil { // earlier cohorts get no more time to return than later ones have had
+		c.cutOff = cmp.Or(c.Plan.Until, c.Plan.Seen)
+	}
+	return c
+}
+
+// followed is the span with its clock and horizon at the moment up to which returns count.
+func (c Cohorts) followed() query.Span {
+	span := c.Plan.Span
+	if !c.cutOff.IsZero() {
+		span.Now, span.Horizon = c.cutOff, min(span.Horizon, calendar.DayOf(c.cutOff.Add(-time.Nanosecond)))
+	}
+	return span
 }
 
 // Members is SQL for the cohorts' members, in the shape of Plan.Earliest.
@@ -72,6 +90,9 @@ func (c Cohorts) Members() string {
 }
 
 func (c Cohorts) returns() string {
+	if !c.cutOff.IsZero() {
+		return c.Plan.PeriodMasksUntil(c.Return, c.followed().Horizon, c.cutOff)
+	}
 	last := c.Plan.Today() + 1
 	if !c.OnOrAfter {
 		last = min(last, c.Plan.Shift(c.Plan.To, c.Periods+1)-1)
@@ -80,8 +101,10 @@ func (c Cohorts) returns() string {
 }
 
 func retention(ctx context.Context, q *report.Query) (*report.Table, error) {
-	cohorts, err := ParseCohorts(q).Count(ctx)
-	p, table := q.Plan, &report.Table{Columns: q.Columns([]report.Column{report.CohortColumn}, retentionColumns...)}
+	question := ParseCohorts(q)
+	cohorts, err := question.Count(ctx)
+	p := question.followed()
+	table := &report.Table{Columns: q.Columns([]report.Column{report.CohortColumn}, retentionColumns...)}
 	for _, cohort := range cohorts {
 		for n, count := range cohort.Retained {
 			table.Rows = append(table.Rows, slices.Concat([]any{cohort.Start}, cohort.Group,

@@ -82,7 +82,7 @@ func (t *retentionTally) read(ctx context.Context) error {
 }
 
 func (t *retentionTally) placeCohorts() error {
-	periods, horizon := t.Periods, t.Plan.Number(t.Plan.Horizon)
+	periods, horizon := t.Periods, t.Plan.Number(t.followed().Horizon)
 	for len(t.places) < t.cohorts.Count() {
 		first := t.Plan.Number(t.cohorts.Period(uint32(len(t.places))))
 		place := cohortPlace{at: t.length, first: first, last: max(min(first+periods, horizon), first-1)}
