@@ -26,13 +26,13 @@ func (p *Plan) SpreadOf(ctx context.Context, field query.Field, few int) (Spread
 				SELECT shown, uniqExact(user) AS users,
 					min(has([user_id, anonymous_id, account, session_id, ip], shown)) AS is_id
 				FROM (
-					WITH CAST(ifNull(toString(by0), '') AS String) AS text_of_value
+					WITH CAST($text AS String) AS text_of_value
 					SELECT user, user_id, anonymous_id, account, session_id, ip, text_of_value AS shown $by_values
 					FROM $source WHERE $range AND text_of_value != '' LIMIT $most)
 				GROUP BY shown)`,
 			Parts{
 				"source": all.Rows(Events), "few": fmt.Sprint(few), "most": fmt.Sprint(sampledRows),
-				"shaped": "match(shown, " + all.Bind(query.PersonalPattern) + ")",
+				"text": TextSQL(Alias(0)), "shaped": "match(shown, " + all.Bind(query.PersonalPattern) + ")",
 			}), &s.Values, &s.OfOneUser, &s.OfFewUsers, &s.IDs, &s.Shaped)
 		return s, err
 	})

@@ -47,7 +47,7 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 
 func (p *Plan) mostCommon(ctx context.Context, parts Parts) (suggestions []Suggestion, err error) {
 	sql := p.SQL(`
-		SELECT CAST(ifNull(toString(by0), '') AS String) AS suggestion, toInt64(total) AS seen
+		SELECT CAST(`+TextSQL(Alias(0))+` AS String) AS suggestion, toInt64(total) AS seen
 		FROM (SELECT by0, sum(events) AS total FROM ($rows) GROUP BY by0) WHERE $fits ORDER BY seen DESC, suggestion`, parts)
 	err = p.Each(ctx, fmt.Sprint(sql, " LIMIT ", maxSuggestions), func(row clickhouse.Row) error {
 		var found Suggestion
