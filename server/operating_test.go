@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -110,10 +111,13 @@ func TestShutdownLetsARequestFinish(t *testing.T) {
 	assert.Equal(t, http.StatusOK, response.StatusCode)
 	require.NoError(t, <-stopped)
 
-	require.NoError(t, app.Collector.Flush(t.Context(), project.Name))
-	totals, err := project.Totals(t.Context())
-	require.NoError(t, err)
-	assert.EqualValues(t, 1, totals.Events)
+	// Other tests' servers share the spool, and one of them may be storing the event just now.
+	require.EventuallyWithT(t, func(c *assert.CollectT) {
+		require.NoError(c, app.Collector.Flush(t.Context(), project.Name))
+		totals, err := project.Totals(t.Context())
+		require.NoError(c, err)
+		assert.EqualValues(c, 1, totals.Events)
+	}, time.Minute, 20*time.Millisecond)
 }
 
 type watchedListener struct {

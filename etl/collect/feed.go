@@ -78,7 +78,7 @@ func (f *feed) drain(ctx context.Context) error {
 func (f *feed) drainSealed(ctx context.Context) error {
 	files, err := f.spool.claim()
 	for _, file := range files {
-		defer file.Close()
+		defer func() { _ = release(file.File) }()
 	}
 	if err != nil || len(files) == 0 {
 		return err

@@ -105,10 +105,10 @@ func (s *spool) closeFile() error {
 	if s.file, s.size = nil, 0; file == nil {
 		return nil
 	}
-	return file.Close()
+	return release(file)
 }
 
-// createSegment locks a file before giving it its name, or a drain could take it for an empty leftover.
+// createFile locks a file before giving it its name, or a drain could take it for an empty leftover.
 func createFile(dir string) (*os.File, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
@@ -127,6 +127,11 @@ func createFile(dir string) (*os.File, error) {
 
 func tryLock(file *os.File) error {
 	return syscall.Flock(int(file.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+}
+
+// release unlocks before it closes, because a child process that is just starting shares the descriptor.
+func release(file *os.File) error {
+	return errors.Join(syscall.Flock(int(file.Fd()), syscall.LOCK_UN), file.Close())
 }
 
 func syncDir(path string) error {
