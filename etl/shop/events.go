@@ -4,17 +4,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"footfall/store"
 	"footfall/store/clickhouse"
-	"footfall/store/schema"
 )
 
 // eventProgress says how far order_events agrees with events.
 type eventProgress struct {
-	Change uint64   `json:"change"`
-	Names  []string `json:"names"`
+	Change  uint64   `json:"change"`
+	Names   []string `json:"names"`
+	Version int      `json:"version"`
 }
 
 // copyOrderEvents brings order_events up to date on the days that changed, and marks the orders on them as due.
@@ -26,26 +25,27 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop store.Sho
 	}
 	days, latest, err := project.ChangesSince(ctx, progress.Change)
 	names, changed := OrderEvents(shop), "day IN "+clickhouse.NumberList(days)
-	if err == nil && !slices.Equal(names, progress.Names) {
-		changed, err = "1", addPropsColumn(ctx, project.DB)
+	if err == nil && (!slices.Equal(names, progress.Names) || progress.Version != copyVersion) {
+		changed, err = "1", discardCopy(ctx, project.DB)
 	} else if len(days) == 0 {
 		return err
 	}
 	if err == nil {
-		err = copyDays(ctx, project, orderEventsSQL(names), changed)
+		err = copyDays(ctx, project, names, changed)
 	}
 	if err != nil {
 		return err
 	}
-	return project.WriteShopNote(ctx, "events", eventProgress{Change: latest, Names: names})
+	return project.WriteShopNote(ctx, "events", eventProgress{Change: latest, Names: names, Version: copyVersion})
 }
 
-func copyDays(ctx context.Context, project *store.Project, events, changed string) error {
+func copyDays(ctx context.Context, project *store.Project, names []string, changed string) error {
 	copied, err := hasOrderEvents(ctx, project.DB)
 	if err != nil {
 		return err
 	}
-	sides := fmt.Sprintf("SELECT day, digest, 1 AS sign FROM (%s) WHERE %s", events, changed)
+	sides := fmt.Sprintf("SELECT day, %s AS digest, 1 AS sign FROM events WHERE %s AND %s",
+		digestSQL, changed, isCopiedSQL(names))
 	if copied {
 		sides += " UNION ALL SELECT day, digest, -1 FROM order_events WHERE " + changed
 	}
@@ -63,15 +63,15 @@ func copyDays(ctx context.Context, project *store.Project, events, changed strin
 	if err := createOrderEvents(ctx, project.DB); err != nil {
 		return err
 	}
-	return replaceDays(ctx, project, events, "day IN "+clickhouse.NumberList(days), copied)
+	return replaceDays(ctx, project, names, "day IN "+clickhouse.NumberList(days), copied)
 }
 
 // replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not
 // due.
-func replaceDays(ctx context.Context, project *store.Project, events, days string, hasCopy bool) error {
+func replaceDays(ctx context.Context, project *store.Project, names []string, days string, hasCopy bool) error {
 	statements := []string{
 		"CREATE OR REPLACE TABLE order_events_next AS order_events",
-		fmt.Sprintf("INSERT INTO order_events_next SELECT * FROM (%s) WHERE %s", events, days),
+		"INSERT INTO order_events_next " + orderEventsSQL(names, days),
 		"INSERT INTO shop_due (source) VALUES ('" + everything + "')",
 		"EXCHANGE TABLES order_events_next AND order_events",
 	}
@@ -93,8 +93,11 @@ func replaceDays(ctx context.Context, project *store.Project, events, days strin
 }
 
 func createOrderEvents(ctx context.Context, db *clickhouse.Database) error {
-	return db.Exec(ctx, "CREATE TABLE IF NOT EXISTS order_events "+
-		"ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents))
+	if exists, err := hasOrderEvents(ctx, db); err != nil || exists {
+		return err
+	}
+	return db.Exec(ctx, "CREATE TABLE order_events ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+
+		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents, "1"))
 }
 
 func hasOrderEvents(ctx context.Context, db *clickhouse.Database) (bool, error) {
@@ -103,50 +106,18 @@ func hasOrderEvents(ctx context.Context, db *clickhouse.Database) (bool, error) 
 	return exists == 1, err
 }
 
-// addPropsColumn upgrades a copy of format 1. No migration can, because most projects lack the table.
-func addPropsColumn(ctx context.Context, db *clickhouse.Database) error {
+// discardCopy makes way for a copy with other columns or other events. No migration can, as most projects lack it.
+func discardCopy(ctx context.Context, db *clickhouse.Database) error {
 	if exists, err := hasOrderEvents(ctx, db); err != nil || !exists {
 		return err
 	}
-	return db.Exec(ctx, "ALTER TABLE order_events ADD COLUMN IF NOT EXISTS props Map(LowCardinality(String), String)")
+	if err := markAllDue(ctx, db); err != nil {
+		return err
+	}
+	return dropOrderEvents(ctx, db)
 }
 
 // dropOrderEvents removes the copy once order tables have taken over, as nothing keeps it in step any more.
 func dropOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 	return db.Exec(ctx, "DROP TABLE IF EXISTS order_events")
-}
-
-// orderEventsSQL selects the orders, payments and refunds among the events. Names match in any letter case.
-// The last number in the digest counts the changes to these columns, so that rows of an earlier version are replaced.
-func orderEventsSQL(names []string) string {
-	return fmt.Sprintf(`
-		WITH %s AS is_order,
-			arrayMap(name -> lower(replaceRegexpAll(name, '[ _$-]', '')), mapKeys(props)) AS names
-		SELECT day, time, seq, bitNot(precedence) AS place, toLowCardinality(if(is_order, 'order',
-			lower(event))) AS kind,
-			if(event_id != '', event_id, lower(hex(cityHash64(time, seq, source, item)))) AS id,
-			coalesce(nullIf(%s, ''), id) AS order_id, user, if(account != '', account, user_id) AS buyer_id, item,
-				value,
-			ifNull(toDecimal64OrNull(%s, 6), 1) AS units, toLowCardinality(upper(%s)) AS currency,
-			toLowCardinality(%s) AS brand, toLowCardinality(%s) AS category, toLowCardinality(%s) AS payment_way, %s,
-			cityHash64(time, seq, source, user, event, batch, 2) AS digest, props
-		FROM events WHERE is_order OR lowerUTF8(event) IN ('payment', 'refund')`,
-		isNamedSQL(names), property("orderid"), property("quantity", "units"), property("currency"),
-		property("brand"), property("category"), property("paymentmethod", "paymentway"),
-		strings.Join(schema.Dimensions, ", "))
-}
-
-func isNamedSQL(names []string) string {
-	var quoted []string
-	for _, name := range names {
-		quoted = append(quoted, fmt.Sprintf("unhex('%x')", strings.ToLower(name)))
-	}
-	return "lowerUTF8(event) IN (" + strings.Join(quoted, ", ") + ")"
-}
-
-// property is SQL for the property with the first of the names that an event has, whatever its case, spaces and
-// underscores. The order of an event's properties plays no part, since it depends on which have columns.
-func property(names ...string) string {
-	const named = "nullIf(arrayMax(arrayFilter((text, name) -> name = '%s', mapValues(props), names)), '')"
-	return "trimBoth(coalesce(" + joinOver(names, named, ", ") + ", ''))"
 }

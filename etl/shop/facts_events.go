@@ -4,16 +4,23 @@ import (
 	"footfall/store/schema"
 )
 
-// sentOnce is SQL for the lines of orders, without those that were sent again later. Equal lines at one instant are
-// numbered, so that all of them count, and of each number the earliest is kept.
-const sentOnce = `(
-	SELECT *, row_number() OVER (PARTITION BY ` + sameLine + `, time ORDER BY seq) AS copy
-	FROM (
-		SELECT * REPLACE (if(currency = '', $currency, currency) AS currency) FROM order_events
-		WHERE kind = 'order' AND ${scope order_id})
-	ORDER BY time, seq LIMIT 1 BY ` + sameLine + `, copy)`
+// sentOnce is SQL for the copied events that meet a condition, without those that were sent again later. Equal lines
+// at one instant are numbered, so that all of them count, and of each number the earliest is kept.
+func sentOnce(condition, currency string) string {
+	const same = "order_id, content, currency"
+	return `(
+		SELECT *, if(whole, 1, row_number() OVER (PARTITION BY ` + same + `, time ORDER BY seq)) AS copy
+		FROM (
+			SELECT * REPLACE (if(currency = '', ` + currency + `, currency) AS currency) FROM order_events
+			WHERE ` + condition + ` AND ${scope order_id})
+		ORDER BY time, seq LIMIT 1 BY ` + same + `, copy)`
+}
 
-const sameLine = "order_id, item, value, units, currency, brand, category"
+var (
+	sentOrders = sentOnce("kind = 'order'", "$currency")
+	// A payment without a currency is in its order's.
+	sentMoney = sentOnce("kind != 'order'", "''")
+)
 
 // eventOrders builds orders from the copy of the order, payment and refund events.
 // Lines of one order in different currencies make an order for each, so that no amount mixes them.
@@ -33,7 +40,7 @@ var eventOrders = &family{
 				SELECT order_id, currency, min(v.time) AS placed, sum(ifNull(v.value, 0)) AS amount,
 					count(v.value) = 0 AS unpriced,
 					` + earliest(append([]string{"user", "buyer_id", "payment_way", "props"}, schema.Dimensions...)) + `
-				FROM ` + sentOnce + ` AS v GROUP BY order_id, currency
+				FROM ` + sentOrders + ` AS v GROUP BY order_id, currency
 			) AS e
 			LEFT JOIN (
 				SELECT order_id, minIf(toNullable(time), kind = 'payment') AS paid, minIf(toNullable(time),
@@ -47,25 +54,25 @@ var eventOrders = &family{
 				ifNull(o.callback_at, toDateTime64(0, 3, 'UTC')) AS paid_time, if(o.callback_at IS NULL, toDate(0),
 					${day paid_time}) AS paid_day
 			FROM ` + withFirsts(`
-				SELECT id, order_id, currency, item AS sku_id, item AS sku, item AS spu, brand, category AS category1,
-					'' AS category2, '' AS category3,
-					units, ifNull(value, 0) AS amount, value IS NULL AS unpriced, props
-				FROM `+sentOnce, "id", "units", "amount", "unpriced", "props") + ` AS d
+				SELECT if(length(lines) > 1, concat(e.id, '-', toString(nth)), e.id) AS id, order_id, currency,
+					line.1 AS sku_id, line.2 AS sku, line.3 AS spu, line.4 AS brand, line.5 AS category1,
+					line.6 AS category2, line.7 AS category3, line.8 AS units,
+					if(length(lines) = 1, coalesce(line.9, value), line.9) AS known, ifNull(known, 0) AS amount,
+					known IS NULL AS unpriced, mapUpdate(e.props, line.10) AS props
+				FROM `+sentOrders+` AS e ARRAY JOIN lines AS line, arrayEnumerate(lines) AS nth`,
+			"id", "units", "amount", "unpriced", "props") + ` AS d
 			JOIN $orders AS o ON o.order_id = d.order_id AND o.currency = d.currency`},
-		// An event without a value stands for its whole order, so only the first such event counts.
+		// An event with neither a value nor products stands for its whole order.
 		{"payment_facts", `
 			SELECT ${from p day,time,kind,id,order_id}, p.time AS created_at, true AS closed, $context,
 				if(o.order_id != '', o.buyer_id, p.buyer_id) AS buyer_id, $buyer, p.payment_way AS payment_type,
-					p.item AS sku_id, p.item AS sku,
+					if(length(p.lines) = 1, p.lines[1].1, '') AS sku_id, if(length(p.lines) = 1, p.lines[1].2, '') AS sku,
 				multiIf(p.currency != '' AND (p.value IS NOT NULL OR o.order_id = ''), p.currency,
 					o.order_id != '', o.currency, $currency) AS currency,
-				ifNull(if(p.kind = 'refund', abs(p.value), p.value), o.amount) AS amount,
-				p.value IS NULL AND (o.order_id = '' OR o.unpriced) AS unpriced,
+				ifNull(p.value, if(p.whole, o.amount, 0)) AS amount,
+				p.value IS NULL AND (o.order_id = '' OR o.unpriced OR NOT p.whole) AS unpriced,
 				mapUpdate(o.props, p.props) AS props
-			FROM (
-				SELECT * FROM order_events WHERE kind != 'order' AND ${scope order_id}
-				ORDER BY time, seq LIMIT 1 BY kind, order_id, if(value IS NULL, '', id)
-			) AS p
+			FROM ` + sentMoney + ` AS p
 			LEFT JOIN (SELECT * FROM $orders ORDER BY time, currency LIMIT 1 BY order_id) AS o
 				ON o.order_id = p.order_id`},
 		{"orphan_facts", `

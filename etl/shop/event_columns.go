@@ -1,0 +1,112 @@
+package shop
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// copyVersion counts the changes to orderEventsSQL, after each of which the copy is made again.
+const copyVersion = 3
+
+const digestSQL = "cityHash64(time, seq, source, user, event, batch)"
+
+// isCopiedSQL is the condition that an event is an order, a payment or a refund.
+func isCopiedSQL(orders []string) string {
+	names := append(slices.Clone(orders), "payment", "refund")
+	if slices.ContainsFunc(orders, func(name string) bool { return strings.EqualFold(name, "Order Completed") }) {
+		names = append(names, "Order Refunded")
+	}
+	return isNamedSQL(names)
+}
+
+func isNamedSQL(names []string) string {
+	var quoted []string
+	for _, name := range names {
+		quoted = append(quoted, fmt.Sprintf("unhex('%x')", strings.ToLower(name)))
+	}
+	return "lowerUTF8(event) IN (" + strings.Join(quoted, ", ") + ")"
+}
+
+// orderEventsSQL selects the rows of order_events on some days.
+//
+// An event is usual unless it is an order under a name of the project's own, which says nothing of what its other
+// properties mean. It is whole if it stands for all of its order, and so counts once even at one instant. Its content
+// is the same when it is sent again. In the SQL, ${text M a b} is the first of those keys in the map M, ${number M a b}
+// reads it as a number, and ${keyed M} is the map with keys in lower case and without punctuation.
+func orderEventsSQL(orders []string, days string) string {
+	return os.Expand(`
+		SELECT day, time, seq, place, kind, id, if(named_order != '', named_order, id) AS order_id, user, buyer_id,
+			if(kind = 'refund', abs(amount), amount) AS value, lines, currency, payment_way, $dimensions, digest, props,
+			if(kind = 'order', listed, amount IS NULL AND NOT listed) AS whole,
+			if(kind != 'order' AND whole, cityHash64(kind), cityHash64(kind, ifNull(toString(value), ''), reference,
+				toString(arrayMap(l -> (l.1, l.2, l.4, l.5, l.8), lines)))) AS content
+		FROM (
+			SELECT *, notEmpty(products) AS listed,
+				toLowCardinality(multiIf(ordered AND NOT (usual AND ifNull(amount, 0) < 0), 'order',
+					lower(event) = 'payment', 'payment', 'refund')) AS kind,
+				if(listed, arrayMap((p, own) -> $listed_line, arrayMap(own -> ${keyed own}, products), products),
+					[$single_line]) AS lines,
+				coalesce(sent, if(usual, ${number k value revenue total amount}, NULL),
+					if(arrayExists(l -> l.9 IS NOT NULL, lines),
+						accurateCastOrNull(arraySum(l -> ifNull(l.9, 0), lines), 'Decimal(18, 6)'), NULL)) AS amount,
+				if(usual, ${text k orderid transactionid}, ${text k orderid}) AS named_order,
+				if(kind = 'order', ${text k lineid lineitemid}, coalesce(
+					nullIf(nullIf(${text k refundid paymentid chargeid transactionid}, named_order), ''),
+					concat(event_id, ' ', ${text k reason refundreason}, ' ', payment_way))) AS reference,
+				toLowCardinality(upper(${text k currency})) AS currency,
+				toLowCardinality(${text k paymentmethod paymentway}) AS payment_way
+			FROM (
+				SELECT day, time, seq, bitNot(precedence) AS place, event, event_id, user, item, value AS sent,
+					if(event_id != '', event_id, lower(hex(cityHash64(time, seq, source, item)))) AS id,
+					if(account != '', account, user_id) AS buyer_id, $dimensions, $digest AS digest,
+					$ordered AS ordered, NOT ordered OR $usual AS usual, ${keyed e.props} AS k,
+					arrayFirst(text -> startsWith(text, '['), [$lists]) AS list,
+					arrayFilter(own -> notEmpty(own), JSONExtract(list, 'Array(Map(String, String))')) AS products,
+					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS props
+				FROM events AS e WHERE $days AND $copied))`, eventParts{
+		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": isCopiedSQL(orders),
+		"ordered": isNamedSQL(orders), "usual": isNamedSQL(usualOrderEvents),
+		"lists": joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
+	}.expand)
+}
+
+// productLists names the properties that may hold an order's products.
+var productLists = []string{"products", "items", "lineitems", "cart", "cartitems", "ecommerce.items"}
+
+// A line is a tuple of its SKU's id, SKU, product, brand, three categories, units, amount and own properties.
+const (
+	listedLine = `(
+		${text p productid itemid skuid sku id name productname itemname title},
+		${text p sku productid itemid skuid id name productname itemname title},
+		${text p name productname itemname title sku productid itemid skuid id},
+		${text p brand itembrand productbrand vendor}, ${text p category itemcategory productcategory},
+		${text p category2 itemcategory2}, ${text p category3 itemcategory3},
+		ifNull(${number p quantity qty units}, 1),
+		coalesce(${number p itemrevenue itemrefund linetotal total}, accurateCastOrNull(
+			toDecimal128(${number p price unitprice itemprice}, 6) * ifNull(${number p quantity qty units}, 1),
+			'Decimal(18, 6)'), ${number p revenue amount value}),
+		own)`
+	singleLine = `(
+		item, item, if(usual AND ${text k productname itemname} != '', ${text k productname itemname}, item),
+		${text k brand}, ${text k category}, '', '', ifNull(${number k quantity units}, 1),
+		CAST(NULL AS Nullable(Decimal(18, 6))), CAST(map() AS Map(String, String)))`
+)
+
+type eventParts map[string]string
+
+func (parts eventParts) expand(name string) string {
+	words := strings.Fields(name)
+	switch words[0] {
+	case "keyed":
+		// Sorted, since the order of an event's properties depends on which have columns. GA4 writes "(not set)".
+		return fmt.Sprintf(`mapSort((name, text) -> text, mapFilter((name, text) -> text NOT IN ('', '(not set)'),
+			mapApply((name, text) -> (lower(replaceRegexpAll(name, '[ _$-]', '')), trimBoth(text)), %s)))`, words[1])
+	case "text":
+		return "coalesce(" + joinOver(words[2:], "nullIf("+words[1]+"['%s'], '')", ", ") + ", '')"
+	case "number":
+		return "coalesce(" + joinOver(words[2:], "toDecimal64OrNull("+words[1]+"['%s'], 6)", ", ") + ")"
+	}
+	return os.Expand(parts[name], parts.expand)
+}

@@ -1,0 +1,74 @@
+package commerce_test
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"footfall/etl/shop"
+	"footfall/store/schema"
+	"footfall/store/storetest"
+)
+
+func TestMoneyThatIsSentAgainCountsOnce(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	var events []schema.Event
+	for _, order := range []string{"again", "amounts", "at once", "ids", "references", "retried"} {
+		events = append(events, sale("2025-03-01 09:00:00", "ann", "purchase", 100, "order_id", order))
+	}
+	for i, at := range []string{"2025-03-01 10:00:00", "2025-03-02 10:00:20"} {
+		withID := sale(at, "", "refund", 10, "order_id", "ids")
+		retried := sale(at, "", "refund", 10, "order_id", "retried", "refund_id", "r1")
+		withID.ID, retried.ID = at, "retry "+at
+		events = append(events, withID, retried,
+			sale(at, "", "payment", 100, "order_id", "again", "attempt", at),
+			sale(at, "", "refund", int64(10-20*i), "order_id", "again"),
+			sale(at, "", "refund", int64(10+i), "order_id", "amounts"),
+			sale(at, "", "refund", 10, "order_id", "at once"), sale(at, "", "refund", 10, "order_id", "at once"),
+			sale(at, "", "payment", 50, "order_id", "references", "transaction_id", at),
+			sale(at, "", "refund", 10, "order_id", "references", "Refund ID", at))
+	}
+	storetest.Insert(t, p, events...)
+	expect(t, p, "orders by=order sort=order", "order,payments,paid_amount,refunds,refunded_amount",
+		"again,1,100.00,1,10.00", "amounts,0,0.00,2,21.00", "at once,0,0.00,2,20.00", "ids,0,0.00,2,20.00",
+		"references,2,100.00,2,20.00", "retried,0,0.00,1,10.00")
+}
+
+func TestAListOfProductsBecomesLines(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	segment := sale("2025-03-01 10:00:00", "ann", "Order Completed", 40, "order_id", "A", "products", `[
+		{"product_id":7,"sku":"MUG-1","name":"Mug","price":10.10,"quantity":2,"brand":"Clay","variant":"red"},
+		{"product_id":"cap","price":"15","category":"Hats","coupon":null,"tags":["a"]}]`)
+	ga4 := sale("2025-03-01 11:00:00", "bob", "purchase", 0, "transaction_id", "T", "items", `[
+		{"item_id":"cap","item_name":"Cap","item_brand":"(not set)","item_category":"Hats","price":15,"quantity":"3"},
+		{"item_id":"(not set)","item_name":"Pin","price":2,"quantity":4,"item_revenue":7}]`)
+	storetest.Insert(t, p, segment, segment, ga4,
+		sale("2025-03-01 12:00:00", "cy", "purchase", 0, "transaction_id", "(not set)", "total", "3", "items", "[1]"),
+		sale("2025-03-01 13:00:00", "cy", "purchase", 3, "transaction_id", "(not set)", "products", `[{"id":"pen"}]`),
+		sale("2025-03-02 10:00:00", "ann", "Order Refunded", 0, "order_id", "A", "products", `[{"id":7,"price":10}]`),
+		sale("2025-03-02 11:00:00", "ann", "Order Refunded", 0, "order_id", "A", "products", `[{"id":"cap"}]`),
+		sale("2025-03-02 12:00:00", "bob", "refund", 0, "transaction_id", "T"),
+		sale("2025-03-02 13:00:00", "cy", "purchase", -1))
+	expect(t, p, "orders", "orders,buyers,amount,refunds,refunded_amount", "4,3,98.00,4,63.00")
+	expect(t, p, "products by=sku", "sku,orders,units,amount",
+		"cap,2,4,60.00", "MUG-1,1,2,20.20", "Pin,1,4,7.00", "pen,2,2,6.00")
+	expect(t, p, "products by=spu,brand,category1 filter=order:eq:A", "spu,brand,category1", "Mug,Clay,", "cap,,Hats")
+	expect(t, p, "products by=sku_id filter=prop.variant:eq:red", "sku_id,amount", "7,20.20")
+	expect(t, p, "products by=brand", "brand,orders", ",4", "Clay,1")
+	askEverything(t, p)
+}
+
+func TestEventsOfAProjectsOwnKeepTheirMeaning(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	storetest.Insert(t, p,
+		sale("2025-03-01 10:00:00", "ann", "booking", 40, "transaction_id", "T"),
+		sale("2025-03-01 11:00:00", "ann", "booking", 40, "transaction_id", "T"),
+		sale("2025-03-01 12:00:00", "ann", "booking", -5),
+		sale("2025-03-01 13:00:00", "ann", "booking", 0, "total", "9"),
+		sale("2025-03-01 14:00:00", "ann", "Order Refunded", 10))
+	require.NoError(t, shop.SetOrderEvents(t.Context(), p, []string{"booking"}))
+	expect(t, p, "orders", "orders,amount,refunded_amount", "4,75.00,null")
+}
