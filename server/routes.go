@@ -211,6 +211,7 @@ func sdkRoutes(h *collectHandlers) []Route {
 	routes := []Route{
 		post(projectAPI+"/events", WriteKey, h.accept(collect.Lines)).described(sendEventsOperation),
 		post("/i/v1/analytics/events", WriteKey, h.accept(collect.PostHogV1)),
+		post("/v1/import", WriteKey, h.accept(collect.Segment("batch"))),
 		get("/script.js", Anyone, sendFixed("text/javascript", collect.Script)),
 		get("/array/:key/config", Anyone, postHogConfig),
 		get("/array/:key/config.js", Anyone, sendPostHogScript),

@@ -220,10 +220,10 @@ func TestAParsersPanicRejectsOnlyItsRequest(t *testing.T) {
 	in, err := newIntake(f.project)
 	require.NoError(t, err)
 	call := &request{protocol: PostHog.name, received: time.Now(), body: []byte(plainEvent("a"))}
-	parser := in.parser
-	in.parser = nil
+	parser := in.items
+	in.items = nil
 	in.read(call)
-	in.parser = parser
+	in.items = parser
 	in.read(call)
 	require.Len(t, in.rejected, 1)
 	require.Contains(t, in.rejected[0].Reason, "a fault in Footfall")

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"footfall/etl"
@@ -27,25 +28,23 @@ type intake struct {
 	block  *store.Block
 	latest arrivals
 	json   jsontree.Parser
-	parser *format.Parser
-	places *enrich.Places
+	// lines reads JSON lines in the project's time zone, and items reads those of SDKs, whose times are in UTC.
+	lines, items *format.Parser
 
 	rejected     []etl.Reject
 	rejectedSize int
 
 	request *request
 	source  uint64
-	// event is the item that is being read, and problem the first thing that was found wrong with it.
-	event   *format.Event
-	problem error
 }
 
 func newIntake(project *store.Project) (*intake, error) {
 	places, err := enrich.OpenPlaces(project.Store.Config.GeoIP)
-	parser, parserErr := newParser(format.Surroundings{Location: project.Location, Places: places})
+	lines, linesErr := newParser(format.Surroundings{Location: project.Location, Places: places})
+	items, itemsErr := newParser(format.Surroundings{Location: time.UTC, Places: places})
 	return &intake{
-		block: project.NewBlock(), json: jsontree.Parser{MaxDepth: format.MaxSDKDepth}, parser: parser, places: places,
-	}, errors.Join(err, parserErr)
+		block: project.NewBlock(), json: jsontree.Parser{MaxDepth: format.MaxSDKDepth}, lines: lines, items: items,
+	}, errors.Join(err, linesErr, itemsErr)
 }
 
 func (in *intake) size() int { return in.block.Size() + in.rejectedSize }
@@ -74,28 +73,38 @@ func (in *intake) readItems() error {
 	if err != nil {
 		return err
 	}
+	_, kind, _ := strings.Cut(protocol.name, "/")
+	live := &format.Live{Envelope: document, Kind: kind, IP: in.request.ip, Agent: in.request.agent}
 	for i, item := range batchItems(document) {
-		in.event, in.problem = in.parser.StartCall(), nil
-		in.event.Seq = in.request.seq(i)
-		if err := protocol.read(in, document, item); err != nil {
+		err := in.readItem(protocol, live, item, i)
+		if skip, skipped := errors.AsType[format.Skip](err); skip == format.Bots {
+			in.latest.add(Arrival{Received: in.request.received, Problem: "the user agent is that of a bot"})
+		} else if err != nil && !skipped {
 			in.reject(i+1, item.Text(), err)
 		}
 	}
 	return nil
 }
 
-func (in *intake) readObjects(vocabulary *format.Vocabulary, objects ...jsontree.Tree) {
-	for _, object := range objects {
-		if !utf8.ValidString(object.Text()) {
-			in.problem = errors.New("a property is not UTF-8 text")
-		}
-		in.problem = cmp.Or(in.problem, in.parser.ReadObject(object, vocabulary))
+func (in *intake) readItem(protocol *Protocol, live *format.Live, item jsontree.Tree, place int) error {
+	events, err := in.items.ReadLive(protocol.vendor, item, live)
+	if err != nil {
+		return err
 	}
-}
-
-func (in *intake) readProperties(vocabulary *format.Vocabulary, properties jsontree.Tree) {
-	in.readObjects(vocabulary, properties)
-	in.problem = cmp.Or(in.problem, in.parser.FillFields())
+	for i := range events {
+		e := &events[i]
+		if protocol.clock != nil {
+			e.Time = protocol.clock(in.request, live.Envelope, item, e.Time)
+		}
+		e.Time, e.Seq = cmp.Or(e.Time, in.request.received), in.request.seq(place)
+		if err := cmp.Or(checkFields(e), e.Check(in.request.received)); err != nil {
+			return err
+		}
+	}
+	for i := range events {
+		in.add(&events[i])
+	}
+	return nil
 }
 
 // sourceName stands where the events of a file have its name.
@@ -106,28 +115,6 @@ func (r *request) sourceName() string {
 
 // seq orders events with equal times as they arrived.
 func (r *request) seq(item int) uint64 { return uint64(r.received.UnixMicro())<<12 + uint64(item) }
-
-func (in *intake) identify() error {
-	in.event.Name, in.event.OnlyIdentifies = "", true
-	return in.checkAndAdd()
-}
-
-func (in *intake) track() error {
-	if in.event.Name == "" {
-		return errors.New("the event has no name")
-	}
-	in.readAddress()
-	in.readDevice()
-	return in.checkAndAdd()
-}
-
-func (in *intake) checkAndAdd() error {
-	err := cmp.Or(checkFields(in.event), in.problem, in.event.Check(in.request.received))
-	if err == nil {
-		in.add(in.event)
-	}
-	return err
-}
 
 func (in *intake) add(e *format.Event) {
 	e.Source = in.source
@@ -149,9 +136,6 @@ func (in *intake) reject(number int, sent string, cause error) {
 }
 
 func checkFields(e *format.Event) error {
-	if e.User == "" && e.Anonymous == "" {
-		return errors.New("the event names no user")
-	}
 	for _, field := range schema.Fields {
 		if !fitsField(*field.Of(&e.Event)) {
 			return fmt.Errorf("the %s is not UTF-8 text of at most %d KiB", field.Name, maxField>>10)

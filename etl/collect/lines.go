@@ -72,7 +72,7 @@ func tryLines(r *request) ([]byte, error) {
 }
 
 func (in *intake) readLines() {
-	eachLine(in.request, in.parser, func(number int, line string, events []format.Event, err error) {
+	eachLine(in.request, in.lines, func(number int, line string, events []format.Event, err error) {
 		if err != nil {
 			in.reject(number, line, err)
 		}

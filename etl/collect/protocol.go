@@ -1,7 +1,6 @@
 package collect
 
 import (
-	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -15,14 +14,15 @@ import (
 
 // Protocol is the wire format of one family of SDKs.
 type Protocol struct {
-	// name is kept in the spool.
-	name string
+	// name is kept in the spool. After a slash it may have the kind of the route's items.
+	name   string
+	vendor *format.Vendor
 	// unwrap replaces the body by the JSON that a form carries.
 	unwrap func(*http.Request, *request, *allowance) error
 	key    func(r *http.Request, document jsontree.Tree, items []jsontree.Tree) string
 	answer func(items []jsontree.Tree) []byte
-	// read adds one item to the intake, or says why it is rejected.
-	read func(in *intake, document, item jsontree.Tree) error
+	// clock, if set, corrects the time that an item's sender stamped on it, which is zero if there is none.
+	clock func(r *request, document, item jsontree.Tree, stamp time.Time) time.Time
 }
 
 // protocols lists those whose names can stand in the spool, apart from Lines.
@@ -70,17 +70,11 @@ func borrow(data []byte) string { return unsafe.String(unsafe.SliceData(data), l
 // than that is left alone, or changing delays would reorder its events.
 const transit = 2 * time.Second
 
-// clientTime reads a time from the client's clock, and corrects it by what that clock showed on sending.
-func (in *intake) clientTime(stamp, sentAt string) (time.Time, error) {
-	if stamp == "" {
-		return in.request.received, nil
+// correct moves a time from the client's clock by what that clock showed on sending.
+func (r *request) correct(stamp time.Time, sentAt string) time.Time {
+	sent, err := (&value.Times{Location: time.UTC}).Parse(sentAt)
+	if err != nil || stamp.IsZero() || r.received.Sub(sent).Abs() <= transit {
+		return stamp
 	}
-	at, err := in.parser.Times.Parse(stamp)
-	if err != nil {
-		return at, format.Fault{Reason: value.ErrTime, Value: fmt.Sprintf("%.40q", stamp)}
-	}
-	if sent, err := in.parser.Times.Parse(sentAt); err == nil && in.request.received.Sub(sent).Abs() > transit {
-		at = at.Add(in.request.received.Sub(sent))
-	}
-	return at, nil
+	return stamp.Add(r.received.Sub(sent))
 }

@@ -42,7 +42,7 @@ func randomMembers(random *rand.Rand, prefix string) (members []string, props []
 }
 
 func TestFilesAndSDKsFlattenAlikeWhateverCameBefore(t *testing.T) {
-	random, parser, vocabulary := rand.New(rand.NewPCG(1, 1)), jsonParser(t), format.Properties(nil, nil)
+	random, parser := rand.New(rand.NewPCG(1, 1)), jsonParser(t)
 	for range 3000 {
 		members, want := randomMembers(random, "")
 		line := strings.Join(append([]string{eventStart}, members...), ",") + "}"
@@ -50,11 +50,11 @@ func TestFilesAndSDKsFlattenAlikeWhateverCameBefore(t *testing.T) {
 		require.NoError(t, err, line)
 		require.Equal(t, want, append([]schema.Prop(nil), events[0].Props...), line)
 
-		object, err := new(jsontree.Parser).Parse("{" + strings.Join(members, ",") + "}")
+		item, err := new(jsontree.Parser).Parse(`{"event":"e","userId":"u","properties":{` + strings.Join(members, ",") + "}}")
 		require.NoError(t, err)
-		sent := parser.StartCall()
-		require.NoError(t, parser.ReadObject(object, vocabulary))
-		require.Equal(t, want, append([]schema.Prop(nil), sent.Props...), line)
+		sent, err := parser.ReadLive(format.Segment, item, &format.Live{Kind: "track"})
+		require.NoError(t, err)
+		require.Equal(t, want, append([]schema.Prop(nil), sent[0].Props...), line)
 
 		_, err = parser.Parse(line[:1+random.IntN(len(line)-1)])
 		require.ErrorIs(t, err, jsontree.ErrSyntax, line)

@@ -1,4 +1,9 @@
 // Package format turns the records of log files into events. Each format has a file, and an entry in formats.
+//
+// Another analytics tool is a Vendor, whose one normaliser serves both its exports and, through ReadLive, the calls
+// of its SDKs. To add one, write vendor_NAME.go and list it in vendors. Its owns recognises an item, and its normalise
+// fills a call with setTime, read and the event's fields, and ends with track or identify. An item is a line of JSON
+// or a row of a table, whose columns become its members. Package collect has only the transport of live calls.
 package format
 
 import (
@@ -28,10 +33,13 @@ type Format struct {
 	parse func(p *Parser, record string) error
 	// readRequest is set for the logs of web servers, whose parse is parseRequest. It gets a line without its end.
 	readRequest func(p *Parser, line string, r *request) error
+	// vendor is set for the exports of another analytics tool.
+	vendor *Vendor
 }
 
 // formats lists the more particular before the more general.
-var formats = []*Format{app, mall, accessJSON, jsonl, bundle, beacon, appClean, w3c, elb, access, weblog, table}
+var formats = append(vendorFormats(),
+	app, mall, accessJSON, jsonl, bundle, beacon, appClean, w3c, elb, access, weblog, table)
 
 // Names lists the formats.
 func Names() (names []string) {
@@ -110,6 +118,7 @@ type Plan struct {
 	sites        map[string]bool
 	pattern      *logPattern
 	w3cParts     []part
+	nesting      *nesting
 }
 
 var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)
@@ -121,6 +130,9 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	}
 	if options.LogFormat != "" {
 		options.Format = access.Name
+	}
+	if options.Format == "" && len(options.Columns) == 0 && len(options.Map) == 0 && !options.KnownUsers {
+		options.Format = exportingVendor(sample)
 	}
 	if options.Format == "" && (len(options.Columns) > 0 || !surroundings.Epoch.IsZero()) {
 		options.Format = table.Name
@@ -139,7 +151,7 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	}
 	if options.KnownUsers {
 		plan.Format = knownUsers
-	} else if len(plan.mapped) > 0 && !plan.Export {
+	} else if len(plan.mapped) > 0 && (!plan.Export || plan.vendor != nil) {
 		return nil, fmt.Errorf("--map is for tables and JSON lines, but this file is read as %s: leave it out, or add --format", plan.Name)
 	}
 	if i := slices.IndexFunc(plan.constants, constant.isTyped); i >= 0 && !plan.Export {

@@ -34,6 +34,9 @@ func (s Skip) Error() string { return string(s) }
 // Blank is the Skip of an empty line or a repeated header.
 const Blank Skip = "blank"
 
+// Bots is the Skip of what a crawler or a monitor did.
+const Bots Skip = "bots"
+
 // Fault is a reason for rejecting a line, with the value that it is about.
 type Fault struct {
 	Reason error
@@ -65,22 +68,27 @@ type Parser struct {
 	cells   []string
 	json    jsontree.Parser
 	keys    keyCache
-	sdkJSON jsontree.Parser
-	sdkKeys map[*Vocabulary]*keyCache
 	row     row
 	request request
 	scratch []byte
+
+	// The rest is for the items of vendors.
+	call              call
+	itemJSON, sdkJSON jsontree.Parser
+	embedded          []*jsontree.Parser
+	sdkKeys           map[*vocabulary]*keyCache
 }
 
 // NewParser returns a parser for the plan's file.
 func (plan *Plan) NewParser() *Parser {
 	return &Parser{
-		Plan:    plan,
-		Times:   value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: plan.surroundings.Epoch},
-		Numbers: value.Numbers{Mark: plan.Options.Decimal},
-		keys:    keyCache{bind: plan.bindKey},
-		sdkJSON: jsontree.Parser{MaxDepth: MaxSDKDepth},
-		sdkKeys: map[*Vocabulary]*keyCache{},
+		Plan:     plan,
+		Times:    value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: plan.surroundings.Epoch},
+		Numbers:  value.Numbers{Mark: plan.Options.Decimal},
+		keys:     keyCache{bind: plan.bindKey},
+		sdkJSON:  jsontree.Parser{MaxDepth: MaxSDKDepth},
+		itemJSON: jsontree.Parser{MaxDepth: MaxSDKDepth},
+		sdkKeys:  map[*vocabulary]*keyCache{},
 	}
 }
 

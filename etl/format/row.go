@@ -82,7 +82,7 @@ func (p *Parser) finishRow() error {
 	if e.Time = p.DefaultTime; !r.has(timeField) && e.Time.IsZero() {
 		return ErrNoTime
 	}
-	if err := p.FillFields(); err != nil {
+	if err := p.fillFields(); err != nil {
 		return err
 	}
 	if e.UserAgent != "" {
@@ -110,8 +110,8 @@ func (p *Parser) finishRow() error {
 	return r.conflict
 }
 
-// FillFields gives the event's fields the values that have won them.
-func (p *Parser) FillFields() error {
+// fillFields gives the event's fields the values that have won them.
+func (p *Parser) fillFields() error {
 	for rest := p.row.filled; rest != 0; rest &= rest - 1 {
 		s := &p.row.slots[bits.TrailingZeros32(rest)]
 		if int(s.field) < len(schema.Fields) {

@@ -18,11 +18,8 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 		return time.Time{}, missing(name)
 	}
 	t, err := p.Times.Parse(text)
-	if t.After(p.latest) {
-		p.latest = time.Now().Add(maxAhead)
-	}
 	if err == nil {
-		err = checkTime(t, p.latest)
+		err = p.checkTime(t)
 	}
 	if err == nil {
 		return t, nil
@@ -31,6 +28,13 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 		err = errSerial
 	}
 	return t, fault(err, name, text)
+}
+
+func (p *Parser) checkTime(t time.Time) error {
+	if t.After(p.latest) {
+		p.latest = time.Now().Add(maxAhead)
+	}
+	return checkTime(t, p.latest)
 }
 
 // setValue keeps a word such as "on" or "n/a" as a property: only what looks like a number has to be one.

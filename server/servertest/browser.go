@@ -38,7 +38,9 @@ type Browser struct {
 func (s *Server) Browser(expected ...string) *Browser {
 	s.t.Helper()
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.WindowSize(1440, 900),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0))
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// The events of a browser that calls itself headless are skipped as a bot's.
+		chromedp.UserAgent("Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/130.0.0.0 Safari/537.36"))
 	for _, flag := range []string{
 		"disable-background-networking", "disable-component-update", "disable-sync", "no-first-run", "disable-quic",
 	} {
