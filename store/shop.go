@@ -22,6 +22,8 @@ type Shop struct {
 	HasTables bool `json:"has_tables"`
 	// Reloaded names the tables of readings that more than one load has written to.
 	Reloaded []string `json:"reloaded"`
+	// Shortened names those of them from which a load has removed rows.
+	Shortened []string `json:"shortened"`
 	// Undoing is the number of a load whose removal has begun.
 	Undoing uint64 `json:"undoing"`
 	// Failures holds the scheduled sources whose latest load failed, by name.
@@ -56,17 +58,28 @@ func (s Shop) Failing(now time.Time) map[string]ShopFailure {
 	return failing
 }
 
+// IsRemoval is the condition that a row among the readings takes away those that its origin gave in earlier loads.
+// Any other with a digest of 0 only notes that a row has left its origin, or cannot be read there.
+const IsRemoval = "(digest = 0 AND changed = 0 AND exported != 0)"
+
 // Readings is SQL for the readings of a business table's rows, of the ids that meet a condition. The column replaced
-// marks those that a later load has read again for the same export day, or has overridden whatever their day.
+// marks those that a later load has read again for the same export day, has overridden whatever their day, or has
+// removed. An id whose every reading is removed is left out.
 func (s Shop) Readings(table, condition string) string {
-	replaced := "false"
-	if slices.Contains(s.Reloaded, table) {
-		// A digest of 0 only notes that a row has left its origin.
-		condition = "digest != 0 AND (" + condition + ")"
-		replaced = `load < max(load * overrides) OVER (PARTITION BY id)
-			OR export_day != 0 AND load < max(load) OVER (PARTITION BY id, export_day)`
+	const replaced = `load < max(%s * overrides) OVER (PARTITION BY id)
+		OR export_day != 0 AND load < max(%[1]s) OVER (PARTITION BY id, export_day)`
+	switch {
+	case slices.Contains(s.Shortened, table):
+		return fmt.Sprintf(`(
+			SELECT *, removed OR %s AS replaced FROM (
+				SELECT *, version, load < max(load * %s) OVER (PARTITION BY id, origin) AS removed FROM %s WHERE %s)
+			WHERE digest != 0 QUALIFY NOT min(removed) OVER (PARTITION BY id))`,
+			fmt.Sprintf(replaced, "load * (NOT removed)"), IsRemoval, table, condition)
+	case slices.Contains(s.Reloaded, table):
+		return fmt.Sprintf("(SELECT *, version, %s AS replaced FROM %s WHERE digest != 0 AND (%s))",
+			fmt.Sprintf(replaced, "load"), table, condition)
 	}
-	return fmt.Sprintf("(SELECT *, version, %s AS replaced FROM %s WHERE %s)", replaced, table, condition)
+	return fmt.Sprintf("(SELECT *, version, false AS replaced FROM %s WHERE %s)", table, condition)
 }
 
 // Has reports whether a business table, or a table.column, has been read.

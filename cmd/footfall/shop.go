@@ -90,6 +90,9 @@ func printShopSummary(summary shop.Summary) {
 		if table.Rejected > 0 {
 			line += fmt.Sprintf(", %d rejected", table.Rejected)
 		}
+		if table.Removed > 0 {
+			line += fmt.Sprintf(", %d stored rows are no longer in the source and were removed", table.Removed)
+		}
 		if table.Gone > 0 {
 			line += fmt.Sprintf(", %d stored rows are no longer in the source and still count", table.Gone)
 		}

@@ -95,6 +95,9 @@ func (b *batch) reject(place string, reason error) {
 	}
 }
 
+// unreadable stands for the time of change of a row that was refused.
+const unreadable = 1
+
 // keepUnreadable notes that the origin still has the row which parse has refused, so that it is not taken for gone.
 func (b *batch) keepUnreadable(ctx context.Context, bucket uint16) error {
 	if !b.staged || b.row[0].text == "" {
@@ -102,7 +105,7 @@ func (b *batch) keepUnreadable(ctx context.Context, bucket uint16) error {
 	}
 	clear(b.row[1:])
 	b.appendRow()
-	return b.endRow(ctx, 1, 0, bucket)
+	return b.endRow(ctx, unreadable, 0, bucket)
 }
 
 // appendRow adds b.row to the columns, and leaves in b.content what its digest is made from.

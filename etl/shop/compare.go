@@ -6,9 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-
-	"footfall/calendar"
 )
 
 // tableState is what a table held before a load.
@@ -50,8 +47,8 @@ func (b *batch) finish(ctx context.Context, c comparison) error {
 	}
 	db, raw := b.project.DB, b.table.raw()
 	err := db.ExecAll(ctx, fmt.Sprintf(`
-		INSERT INTO %s_next (id, bucket, origin) SELECT id, any(bucket), %d FROM %[1]s
-		WHERE %[3]s AND id NOT IN (SELECT id FROM %[1]s_next) GROUP BY id`, raw, b.key, c.covered),
+		INSERT INTO %s_next (id, bucket, origin, export_day) SELECT id, any(bucket), %d, %d FROM %[1]s
+		WHERE %[4]s AND id NOT IN (SELECT id FROM %[1]s_next) GROUP BY id`, raw, b.key, int(b.day), c.covered),
 		"CREATE OR REPLACE TABLE shop_stale (id String) ENGINE = MergeTree ORDER BY id AS "+b.differingSQL())
 	if err != nil {
 		return err
@@ -91,11 +88,8 @@ const isDiffering = "id IN (SELECT id FROM shop_stale)"
 // storeDiffering marks the rows as due, and only then stores them.
 func (b *batch) storeDiffering(ctx context.Context, c comparison) error {
 	raw, db := b.table.raw(), b.project.DB
-	if !slices.Contains(b.shop.Reloaded, raw) {
-		b.shop.Reloaded = append(b.shop.Reloaded, raw)
-		if err := b.project.SaveShop(ctx, b.shop); err != nil {
-			return err
-		}
+	if err := b.list(ctx, &b.shop.Reloaded, raw); err != nil {
+		return err
 	}
 	current := b.shop.Readings(raw, isDiffering) + " WHERE NOT replaced GROUP BY id"
 	due, overrides := "digest != 0 AND "+isDiffering, fmt.Sprint(c.corrects)
@@ -115,6 +109,15 @@ func (b *batch) storeDiffering(ctx context.Context, c comparison) error {
 			raw, b.summary.Number, overrides, isDiffering))
 }
 
+// list enters a table in one of the shop's lists.
+func (l *loader) list(ctx context.Context, list *[]string, raw string) error {
+	if slices.Contains(*list, raw) {
+		return nil
+	}
+	*list = append(*list, raw)
+	return l.project.SaveShop(ctx, l.shop)
+}
+
 // countOlder counts the staged rows that lose against a stored one by their own times.
 func (b *batch) countOlder(ctx context.Context, current string) error {
 	var older uint64
@@ -123,18 +126,4 @@ func (b *batch) countOlder(ctx context.Context, current string) error {
 		") AS stored USING (id) WHERE digest != 0 AND changed < newest"}, " "), nil, &older)
 	b.counts(b.table).Older += int(older)
 	return err
-}
-
-// isOfStoredDay reports whether an export that names no day ends on the day on which the stored rows do.
-// Its orders decide that for all of its tables.
-func (b *batch) isOfStoredDay(ctx context.Context) (bool, error) {
-	dating, latest := b.table, b.latest
-	if b.exported > 0 {
-		dating, latest = tables[0], b.exported
-	}
-	before, err := b.storedBefore(ctx, dating)
-	day := func(millis uint64) calendar.Day {
-		return calendar.DayOf(time.UnixMilli(int64(millis)).In(b.project.Location))
-	}
-	return day(before.latest) == day(latest), err
 }

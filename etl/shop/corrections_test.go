@@ -85,11 +85,12 @@ type exportModel struct {
 	amounts map[int]int
 }
 
-// modelAmounts lets a day's later reading replace its earlier one, and a later day fill in over an earlier.
+// modelAmounts lets a day's later file replace its earlier one, and a later day fill in over an earlier.
 func modelAmounts(loads []exportModel) (want []string) {
 	for id := range 12 {
 		byDay := map[calendar.Day]int{}
 		for _, load := range loads {
+			delete(byDay, load.day)
 			if amount, held := load.amounts[id]; held {
 				byDay[load.day] = amount
 			}
@@ -109,7 +110,7 @@ func modelAmounts(loads []exportModel) (want []string) {
 
 func TestLoadsAndUndosGiveWhatTheRemainingFilesWould(t *testing.T) {
 	t.Parallel()
-	p, folder, random := storetest.Project(t, "UTC"), t.TempDir(), rand.New(rand.NewPCG(5, 6))
+	p, folders, random := storetest.Project(t, "UTC"), []string{t.TempDir(), t.TempDir()}, rand.New(rand.NewPCG(5, 6))
 	var loads []exportModel
 	for _, step := range "llllululuu" {
 		if step == 'u' {
@@ -119,10 +120,11 @@ func TestLoadsAndUndosGiveWhatTheRemainingFilesWould(t *testing.T) {
 		} else {
 			load := exportModel{day: calendar.Day(20150 + random.IntN(2)), amounts: map[int]int{}}
 			file := "id,total_amount,create_time\n"
-			for _, id := range random.Perm(12)[:8] {
+			for _, id := range random.Perm(12)[:9] {
 				load.amounts[id] = random.IntN(3)
 				file += fmt.Sprintf("%d,%s,2025-03-01\n", id, []string{"", "1", "2"}[load.amounts[id]])
 			}
+			folder := folders[random.IntN(len(folders))]
 			write(t, folder, "order_info.csv", file)
 			summary, err := shop.Load(t.Context(), p, folder, shop.Options{Day: load.day})
 			require.NoError(t, err)

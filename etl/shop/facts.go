@@ -19,6 +19,7 @@ type fact struct{ table, sql string }
 //
 //	$NAME          the merged rows of a business table, all of them or as family.rows narrows them
 //	${orphans T}   the merged rows of the table T whose order is unknown
+//	${readings T}  the readings of the table T whose ids are being built
 //	$currency      the currency of amounts that name none
 //	${day X}       the local day of the time X
 //	${scope X}     the condition that the key X is being built
@@ -33,6 +34,8 @@ func (b builder) expand(sql string, within scope) string {
 			return b.rows(b.shop, t, within)
 		case verb == "orphans":
 			return tableNamed(argument).mergedByOrder(b.shop, b.expand("$orphaned", within))
+		case verb == "readings":
+			return b.shop.Readings(tableNamed(argument).raw(), within("id"))
 		case verb == "currency":
 			return fmt.Sprintf("unhex('%x')", b.shop.Currency)
 		case verb == "day":

@@ -119,7 +119,7 @@ func (t *table) belongsToOrder() bool { return slices.Contains(orderParts, t.nam
 // orphans counts the rows whose order is unknown, and the orders that no version gives a time.
 func orphans() fact {
 	parts := []string{`
-		SELECT 'order_info' AS source, id, id AS order_id FROM shop_order_info WHERE ${scope id} AND digest != 0`}
+		SELECT 'order_info' AS source, id, id AS order_id FROM ${readings order_info}`}
 	for _, name := range orderParts {
 		parts = append(parts, fmt.Sprintf("SELECT '%s', id, order_id FROM ${orphans %[1]s}", name))
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/zeebo/xxh3"
 
@@ -36,21 +37,35 @@ func (l *loader) readFolder(ctx context.Context, source string) error {
 	if err := l.announce(ctx, layouts); err != nil {
 		return err
 	}
+	return l.readExports(ctx, exports)
+}
+
+func (l *loader) readExports(ctx context.Context, exports []export) error {
+	slices.SortStableFunc(exports, func(a, b export) int {
+		return cmp.Or(slices.Index(tables, a.table)-slices.Index(tables, b.table), cmp.Compare(a.day, b.day))
+	})
 	var latestOrder uint64
-	for _, e := range exports {
+	var undatedOrders *delivery
+	for len(exports) > 0 {
+		d := &delivery{loader: l, table: exports[0].table, day: exports[0].day, ages: map[string]exportAge{}}
 		// An export that names no day is as new as its latest order.
 		exported := latestOrder
-		if e.day > 0 {
-			exported = uint64((e.day + 1).Start(l.project.Location).UnixMilli()) - 1
-		} else if e.table == tables[0] {
-			exported = 0
+		if d.day > 0 {
+			exported = uint64((d.day + 1).Start(l.project.Location).UnixMilli()) - 1
+		} else if d.table == tables[0] {
+			exported, undatedOrders = 0, d
 		}
-		latest, err := l.readChangedFile(ctx, e, exported)
-		if err != nil {
-			return fmt.Errorf("%s: %w", e.name, err)
+		for ; len(exports) > 0 && exports[0].table == d.table && exports[0].day == d.day; exports = exports[1:] {
+			latest, err := d.readChangedFile(ctx, exports[0], exported)
+			if err != nil {
+				return fmt.Errorf("%s: %w", exports[0].name, err)
+			}
+			if d.table == tables[0] {
+				latestOrder = max(latestOrder, latest)
+			}
 		}
-		if e.table == tables[0] {
-			latestOrder = max(latestOrder, latest)
+		if err := d.removeLost(ctx, cmp.Or(undatedOrders, d)); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -63,27 +78,29 @@ type fileRead struct {
 }
 
 // readChangedFile passes over a file that has not changed. It returns the latest time at which a row of it did.
-func (l *loader) readChangedFile(ctx context.Context, e export, exported uint64) (uint64, error) {
+func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint64) (uint64, error) {
 	content, err := hashFile(e.path)
 	if err != nil {
 		return 0, err
 	}
-	path := cmp.Or(l.options.Name, sourceName(e.path))
+	path := cmp.Or(d.options.Name, sourceName(e.path))
 	from := origin{key: xxh3.HashString(fmt.Sprint(path, " ", int(e.day))), day: e.day, exported: exported}
+	d.origins = append(d.origins, from.key)
 	var before fileRead
-	if err := l.project.ReadShopNote(ctx, noteOf(from.key), &before); err != nil {
+	if err := d.project.ReadShopNote(ctx, noteOf(from.key), &before); err != nil {
 		return 0, err
 	}
-	o := l.options
-	fingerprint := fmt.Sprint(content, exported, l.project.Timezone, o.Encoding, o.DateOrder, o.Decimal)
+	o := d.options
+	fingerprint := fmt.Sprint(content, exported, d.project.Timezone, o.Encoding, o.DateOrder, o.Decimal)
 	if before.Fingerprint == fingerprint && !o.Full {
-		l.counts(e.table).Unchanged++
+		d.counts(e.table).Unchanged++
 		return before.Latest, nil
 	}
-	b, err := l.readFile(ctx, e, from)
+	b, err := d.readFile(ctx, e, from)
 	if err != nil {
 		return 0, err
 	}
+	d.reread = d.reread || b.staged
 	corrects, err := b.correctsWithoutDay(ctx, path, fingerprint)
 	if err == nil {
 		err = b.finish(ctx, comparison{covered: fmt.Sprint("origin = ", from.key), corrects: corrects})
@@ -94,7 +111,7 @@ func (l *loader) readChangedFile(ctx context.Context, e export, exported uint64)
 	if err != nil || fingerprint == before.Fingerprint {
 		return b.latest, err
 	}
-	return b.latest, l.project.WriteShopNote(ctx, noteOf(from.key), fileRead{fingerprint, b.latest})
+	return b.latest, d.project.WriteShopNote(ctx, noteOf(from.key), fileRead{fingerprint, b.latest})
 }
 
 // correctsWithoutDay reports whether a file that names no day is an earlier export over again: it lies at the same
@@ -140,6 +157,7 @@ func (l *loader) readFile(ctx context.Context, e export, from origin) (*batch, e
 	}
 	surveyed := false
 	err = f.each(func(line int, cells []string, problem error) error {
+		b.row[0] = cell{} // a row that does not fit has no known id
 		if problem == nil {
 			problem = b.parse(cells)
 		}
@@ -152,7 +170,7 @@ func (l *loader) readFile(ctx context.Context, e export, from origin) (*batch, e
 			return fmt.Errorf("line %d: %w", line, problem)
 		case problem != nil:
 			b.reject(fmt.Sprintf("%s:%d", e.name, line), problem)
-			return nil
+			return b.keepUnreadable(ctx, 0)
 		}
 		return b.keep(ctx, 0)
 	})

@@ -26,7 +26,7 @@ type export struct {
 
 var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D|$)`)
 
-// findExports lists a folder's files, table by table, and whatever in it is named after no table.
+// findExports lists a folder's files, and whatever in it is named after no table.
 // The source may also be a single file, or the folder of a single table.
 func findExports(source, name string) (exports []export, ignored []string, err error) {
 	if t := tableOf(name); t != nil {
@@ -58,9 +58,6 @@ func findExports(source, name string) (exports []export, ignored []string, err e
 			ignored = append(ignored, filepath.Base(entry))
 		}
 	}
-	slices.SortStableFunc(exports, func(a, b export) int {
-		return cmp.Compare(slices.Index(tables, a.table), slices.Index(tables, b.table))
-	})
 	if len(exports) == 0 {
 		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, "+
 			"such as order_info.csv or ods_order_detail/", source)

@@ -25,8 +25,8 @@ type LoadInfo struct {
 // Loads lists the latest of the loads with a lower number than before, the newest first.
 func Loads(ctx context.Context, project *store.Project, before uint64, limit int) ([]LoadInfo, error) {
 	return clickhouse.Select[LoadInfo](ctx, project.DB, fmt.Sprintf(`
-		SELECT load, max(stored) AS latest, any(source) AS name, count() AS origins, sum(rows) AS all_rows,
-			sum(rejected) AS all_rejected
+		SELECT load, max(stored) AS latest, max(source) AS name, countIf(source != '') AS origins,
+			sum(rows) AS all_rows, sum(rejected) AS all_rejected
 		FROM shop_loads FINAL WHERE load < %d GROUP BY load ORDER BY load DESC LIMIT %d`, before, limit))
 }
 

@@ -28,8 +28,9 @@ type TableSummary struct {
 	Rows, Rejected int
 	// Unchanged counts the files, or buckets of rows in MySQL, that were passed over because they had not changed.
 	Unchanged int
-	// Gone counts the stored rows that MySQL no longer has.
-	Gone int
+	// Removed and Gone count the stored rows that the source no longer has: those that were taken away, and those
+	// that still count.
+	Removed, Gone int
 	// Older counts the rows of exports without a day whose own times are earlier than those of the stored rows.
 	Older int
 	// UnknownStatuses counts the rows by each status whose meaning is not known.
@@ -52,12 +53,14 @@ func (s Summary) Totals() (rows, rejected int) {
 // Failure is an error if the load could read no row of some table.
 func (s Summary) Failure() error {
 	for _, t := range s.Tables {
-		if t.Rejected > 0 && t.Rows+t.Unchanged == 0 {
+		if t.failed() {
 			return fmt.Errorf("every row of %s was rejected", t.Name)
 		}
 	}
 	return nil
 }
+
+func (t *TableSummary) failed() bool { return t.Rejected > 0 && t.Rows+t.Unchanged == 0 }
 
 // mostUnknownStatuses bounds the list, since a shifted column can have a new value in every row.
 const mostUnknownStatuses = 20
