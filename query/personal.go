@@ -39,3 +39,16 @@ const PersonalPattern = `(?i)` +
 
 // PersonalText is PersonalPattern compiled.
 var PersonalText = regexp.MustCompile(PersonalPattern)
+
+// PersonalTextIn is PersonalText that also finds whatever follows some folders in a path. The root is "".
+func PersonalTextIn(folders []string) (*regexp.Regexp, error) {
+	pattern := PersonalPattern
+	for _, folder := range folders {
+		if folder == "" {
+			pattern += `|^/[^/\s*]+`
+		} else {
+			pattern += `|/` + regexp.QuoteMeta(strings.ToValidUTF8(folder, "\uFFFD")) + `/[^/\s*]+`
+		}
+	}
+	return regexp.Compile(pattern)
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/url"
+	"regexp"
 	"slices"
 
 	"footfall/query"
@@ -44,7 +45,11 @@ func (p *Params) keepToTotals(ctx context.Context, planner *plan.Plan) error {
 	if !p.report.OpenTo(planner.Project, p.values) {
 		return ErrPersonal
 	}
-	d := disclosure{planner, planner.Project.Audience == store.LinkReaders}
+	personal, err := planner.PersonalText(ctx)
+	if err != nil {
+		return err
+	}
+	d := disclosure{planner, personal, planner.Project.Audience == store.LinkReaders}
 	for _, param := range p.report.Params {
 		if err := d.checkParam(ctx, p, param); err != nil {
 			return err
@@ -54,7 +59,8 @@ func (p *Params) keepToTotals(ctx context.Context, planner *plan.Plan) error {
 }
 
 type disclosure struct {
-	plan *plan.Plan
+	plan     *plan.Plan
+	personal *regexp.Regexp
 	// saved says that a member wrote the question, so that it cannot be varied to probe.
 	saved bool
 }
@@ -72,7 +78,7 @@ func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err
 		}
 	}
 	isText := param.Kind == TextParam || param.Kind == PageParam || param.Kind == EventParam
-	if isText && slices.ContainsFunc(p.values[param.Name], query.PersonalText.MatchString) {
+	if isText && slices.ContainsFunc(p.values[param.Name], d.personal.MatchString) {
 		return ErrPersonal
 	}
 	if param.Kind == TextParam && !d.saved && slices.ContainsFunc(p.values[param.Name], isNarrowPattern) {
@@ -91,18 +97,19 @@ func (d disclosure) checkField(ctx context.Context, field query.Field, listed bo
 	case !field.IsProperty():
 		return nil
 	}
-	spread, err := d.plan.SpreadOf(ctx, field, fewUsers)
-	if err != nil {
-		return err
+	spreads, err := d.plan.SpreadsOf(ctx, field, fewUsers)
+	if err == nil && slices.ContainsFunc(spreads, func(s plan.Spread) bool { return isPersonal(field, s, listed) }) {
+		return ErrPersonal
 	}
+	return err
+}
+
+func isPersonal(field query.Field, spread plan.Spread, listed bool) bool {
 	const manyValues = 20 // among fewer, rare values say only that the project is small
 	most := func(values uint64) bool { return 2*values > spread.Values }
 	identifies := most(spread.IDs) || most(spread.Shaped) && field.Type != query.Version && field.Type != query.Time
 	singlesOut := most(spread.OfOneUser) || most(spread.OfFewUsers) && spread.Values > manyValues
-	if identifies || singlesOut && (listed || field.IsFreeText()) {
-		return ErrPersonal
-	}
-	return nil
+	return identifies || singlesOut && (listed || field.IsFreeText())
 }
 
 func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.Filter, error) {
@@ -118,7 +125,7 @@ func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.
 	}
 	exact := true
 	for _, comparison := range filter.Comparisons {
-		if slices.ContainsFunc(comparison.Operands, query.PersonalText.MatchString) {
+		if slices.ContainsFunc(comparison.Operands, d.personal.MatchString) {
 			return filter, ErrPersonal
 		}
 		exact = exact && (comparison.Relation == query.Equals || comparison.Relation == query.IsSet)
@@ -126,12 +133,12 @@ func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.
 	if exact || d.saved {
 		return filter, nil
 	}
-	return blindToPersonalText(filter), nil
+	return d.blindToPersonalText(filter), nil
 }
 
 // blindToPersonalText makes a filter match no value that is masked, or it could spell one out letter by letter.
-func blindToPersonalText(filter query.Filter) query.Filter {
-	matches := query.Comparison{Relation: query.Matches, Operands: []string{query.PersonalPattern}}
+func (d disclosure) blindToPersonalText(filter query.Filter) query.Filter {
+	matches := query.Comparison{Relation: query.Matches, Operands: []string{d.personal.String()}}
 	masked := query.Filter{Field: filter.Field, Comparisons: []query.Comparison{matches}}
 	if filter.Negated {
 		return query.Filter{AnyOf: query.Filters{filter, masked}}

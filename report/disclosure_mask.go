@@ -17,8 +17,8 @@ import (
 var maskSeed = maphash.MakeSeed()
 
 // mask hides what looks personal in a text. Different values get different masks, so that their rows stay apart.
-func mask(text string) string {
-	return query.PersonalText.ReplaceAllStringFunc(text, func(found string) string {
+func mask(personal *regexp.Regexp, text string) string {
+	return personal.ReplaceAllStringFunc(text, func(found string) string {
 		hidden := fmt.Sprintf("(hidden %06x)", maphash.String(maskSeed, found)>>40)
 		if folder := strings.LastIndexByte(found, '/'); found[0] == '/' {
 			return found[:folder+1] + hidden
@@ -29,9 +29,13 @@ func mask(text string) string {
 
 // maskFor hides from strangers what looks personal in the table's text, such as an e-mail address in an error.
 // It refuses a table with a column of ids, in case its report was not declared as ListingPeople.
-func (t *Table) maskFor(project *store.Project) error {
-	if !project.TotalsOnly() {
+func (t *Table) maskFor(ctx context.Context, p *plan.Plan) error {
+	if !p.Project.TotalsOnly() {
 		return nil
+	}
+	personal, err := p.PersonalText(ctx)
+	if err != nil {
+		return err
 	}
 	masked := map[string]string{}
 	for i, column := range t.Columns {
@@ -44,7 +48,7 @@ func (t *Table) maskFor(project *store.Project) error {
 		for _, row := range t.Rows {
 			if text, isText := row[i].(string); isText && text != "" {
 				if masked[text] == "" {
-					masked[text] = mask(text)
+					masked[text] = mask(personal, text)
 				}
 				row[i] = masked[text]
 			}
@@ -87,10 +91,13 @@ func checkSuggesting(ctx context.Context, p *plan.Plan, field query.Field) error
 }
 
 // suggestionsFor leaves out the values that a table would mask.
-func suggestionsFor(project *store.Project, field string, suggestions []plan.Suggestion) []plan.Suggestion {
-	if !project.TotalsOnly() || holdsVersions(field) {
-		return suggestions
+func suggestionsFor(ctx context.Context, p *plan.Plan, field string, all []plan.Suggestion) ([]plan.Suggestion, error) {
+	if !p.Project.TotalsOnly() || holdsVersions(field) {
+		return all, nil
 	}
-	return slices.DeleteFunc(suggestions,
-		func(s plan.Suggestion) bool { return query.PersonalText.MatchString(s.Value) })
+	personal, err := p.PersonalText(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(all, func(s plan.Suggestion) bool { return personal.MatchString(s.Value) }), nil
 }

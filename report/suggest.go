@@ -21,10 +21,13 @@ func (r *Report) SuggestFields(ctx context.Context, request Request) ([]plan.Off
 // SuggestValues returns the most common values of one of the report's fields that contain some text.
 func (r *Report) SuggestValues(ctx context.Context, request Request, name, typed string) ([]plan.Suggestion, error) {
 	find := func(ctx context.Context, p *plan.Plan, set plan.FieldSet) ([]plan.Suggestion, error) {
-		return suggestValues(ctx, p, set, name, typed)
+		suggestions, err := suggestValues(ctx, p, set, name, typed)
+		if err != nil {
+			return nil, err
+		}
+		return suggestionsFor(ctx, p, name, suggestions)
 	}
-	suggestions, err := suggest(ctx, r, request, find)
-	return suggestionsFor(request.Project, name, suggestions), err
+	return suggest(ctx, r, request, find)
 }
 
 func suggestValues(
