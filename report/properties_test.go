@@ -72,6 +72,23 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 	}
 }
 
+func TestNumbersThatDifferInTheirLastDigitStayApart(t *testing.T) {
+	t.Parallel()
+	project := storetest.Project(t, "UTC")
+	var events []schema.Event
+	for _, n := range strings.Fields(`123456789012345.001 123456789012345.002 123456789012345.00200 0.1 1e-1
+		0.100000000000000000000 0.10000000000000000001 0.30000000000000004 3.0000000000000004e-1 100000000000000.0`) {
+		events = append(events, schema.Event{Time: storetest.At("2025-03-01 10:00:00"), User: "a", Props: props("n=" + n)})
+	}
+	storetest.Insert(t, project, events...)
+	assert.ElementsMatch(t, []string{
+		"123456789012345.001,1", "123456789012345.002,2", "0.1,3", "0.10000000000000000001,1", "0.30000000000000004,2",
+		"100000000000000,1",
+	}, reporttest.Rows(t, reporttest.Run(t, project, "trends", "days=1", "by=prop.n"), "prop.n,value"))
+	table := reporttest.Run(t, project, "trends", "days=1", "filter=prop.n:eq:123456789012345.002")
+	assert.Equal(t, []string{"2"}, reporttest.Rows(t, table, "value"))
+}
+
 func TestNumbersAreSortedByValue(t *testing.T) {
 	project := storetest.Project(t, "UTC")
 	var events []schema.Event

@@ -161,6 +161,6 @@ func (p *Plan) compareWrittenNumber(text string, c query.Comparison) string {
 	if c.Relation != query.Equals {
 		return p.compareText(datatype.NumberTextSQL(text), c)
 	}
-	return canonicalNumber(text) + " IN " + joined(c.Operands, ", ",
-		func(o string) string { return canonicalNumber(p.Bind(o)) })
+	return datatype.CanonicalNumberSQL(text) + " IN " + joined(c.Operands, ", ",
+		func(o string) string { return datatype.CanonicalNumberSQL(p.Bind(o)) })
 }

@@ -111,22 +111,17 @@ func (p *Plan) key(f query.Field) string {
 		holders, value := p.asValue(f)
 		return p.ofUser(f, holders.key(value))
 	case f.Type == query.Number && rest != "":
-		return "ifNull(toString(" + numbers + "), " + canonicalNumber(rest) + ")"
+		return "ifNull(toString(" + numbers + "), " + datatype.CanonicalNumberSQL(rest) + ")"
 	case f.Type == query.Number && numbers != "":
 		return TextSQL(numbers)
 	case f.Type == query.Number:
-		return canonicalNumber(p.Value(f))
+		return datatype.CanonicalNumberSQL(p.Value(f))
 	case f.Type == query.Boolean:
 		return canonicalBoolean(p.Value(f))
 	case f.Type == query.List:
 		return "arrayStringConcat(arrayDistinct(" + datatype.ListSQL(p.Value(f)) + "), " + listSeparatorSQL + ")"
 	}
 	return p.Value(f)
-}
-
-// canonicalNumber adds 0, which takes the sign off -0.
-func canonicalNumber(text string) string {
-	return "if(" + datatype.IsNumberSQL(text) + ", toString(toFloat64OrZero(" + text + ") + 0), " + text + ")"
 }
 
 func canonicalBoolean(text string) string {

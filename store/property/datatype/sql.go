@@ -8,7 +8,9 @@ import (
 const (
 	// Longer runs of digits are ids, which a Float64 would round, and after a plus they are telephone numbers.
 	numberPattern = `^((-?(0|[1-9]\d{0,14})|\+(0|[1-9]\d{0,5}))(\.\d+)?|[-+]?\.\d+)([eE][-+]?[01]?\d{1,2})?$`
-	timePattern   = `^(19|2[0-2])\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])` +
+	// With 16 significant digits or more, two decimals may round to one Float64.
+	precisePattern = `^[-+]?[0.]*[1-9](\.?\d){14,}\.?[1-9]0*$`
+	timePattern    = `^(19|2[0-2])\d\d-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01])` +
 		`([T ]([01]\d|2[0-3]):[0-5]\d(:[0-5]\d(\.\d{1,9})?)?(Z|[-+]\d\d(:?\d\d)?)?)?$`
 	// Four parts make an address, and four digits at the end a date.
 	versionPattern = `^v?\d{1,4}\.\d+\.(\d{1,3}|\d{5,})([-+][0-9A-Za-z.+-]+)?$`
@@ -19,6 +21,12 @@ func IsNumberSQL(text string) string { return matchSQL(text, numberPattern) }
 
 // NumberTextSQL gives a text if it is a number, and else the empty text.
 func NumberTextSQL(text string) string { return "extract(" + text + ", '(" + numberPattern + ")')" }
+
+// CanonicalNumberSQL writes equal numbers alike, and leaves any other text as it is. Adding 0 takes the sign off -0.
+func CanonicalNumberSQL(text string) string {
+	return fmt.Sprintf(`multiIf(NOT %s, %s, length(%[2]s) > 16 AND %s, replaceRegexpAll(%[2]s, unhex('%[4]x'), ''),
+		toString(toFloat64OrZero(%[2]s) + 0))`, IsNumberSQL(text), text, matchSQL(text, precisePattern), `^\+|0+$`)
+}
 
 // IsBooleanSQL is the condition that a text is true or false, in any letter case.
 func IsBooleanSQL(text string) string {
