@@ -33,10 +33,14 @@ func (s Span) Previous(against Against, toHorizon bool) Span {
 		end = s.DataEnd()
 	}
 	switch day := calendar.DayOf(end); {
-	case s.From <= day && day <= s.To:
+	case day > s.To:
+		before.FollowedUntil = end.AddDate(0, 0, int(before.To-s.To))
+	case day >= s.From:
 		before.Until = matching(end)
-	case day > s.To && against != Adjacent:
-		before.Seen = end.AddDate(0, 0, int(before.To-s.To))
+		before.FollowedUntil = before.Until
+	}
+	if against == Adjacent {
+		before.FollowedUntil = time.Time{}
 	}
 	return before
 }
@@ -93,7 +97,7 @@ func sameTimeOn(day calendar.Day, moment time.Time) time.Time {
 // Moved returns the span some days later.
 func (s Span) Moved(days calendar.Day) Span {
 	s.From, s.To = s.From+days, s.To+days
-	for _, moment := range []*time.Time{&s.Until, &s.Seen} {
+	for _, moment := range []*time.Time{&s.Until, &s.FollowedUntil} {
 		if !moment.IsZero() {
 			*moment = sameTimeOn(calendar.DayOf(*moment)+days, *moment)
 		}

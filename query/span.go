@@ -31,9 +31,9 @@ type Span struct {
 	Horizon calendar.Day
 	// Until, if set, ends an earlier span at the point that the running one has reached.
 	Until time.Time
-	// Seen is set instead where the later span has ended: it is the moment that matches the end of that one's data.
-	// A report that looks beyond its span stops there.
-	Seen time.Time
+	// FollowedUntil, if set, is the moment that matches the end of a later span's data. A report that follows users
+	// beyond its span stops there, so that the earlier ones get no more time than the later ones have had.
+	FollowedUntil time.Time
 	// Days and Months are the length of the calendar's week, months or quarter that the span stands for,
 	// including any days without data that it lacks. Days is set only by Named.
 	Days   calendar.Day

@@ -36,6 +36,8 @@ type Report struct {
 	Fields func(url.Values) plan.FieldSet
 	Run    func(context.Context, *Query) (*Table, error)
 	People People
+	// FollowsUsers says that the report looks beyond its range, and so heeds query.Span.FollowedUntil.
+	FollowsUsers bool
 
 	// listsPeople is set by ListingPeople.
 	listsPeople func(url.Values) bool
@@ -108,7 +110,9 @@ func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	return Ask(ctx, r, request, func(ctx context.Context, q *Query) (*Table, error) {
 		previous := q.Previous()
 		if earlier := request.Earlier; earlier != nil {
-			previous.Plan = q.Plan.Over(q.Plan.Covering(earlier.From, earlier.To, earlier.Until))
+			span := q.Plan.Covering(earlier.From, earlier.To, earlier.Until)
+			span.FollowedUntil = earlier.FollowedUntil
+			previous.Plan = q.Plan.Over(span)
 		}
 		if request.Previous {
 			return r.run(ctx, previous)
@@ -149,7 +153,7 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 	if err := q.page(table); err != nil {
 		return nil, err
 	}
-	if err := table.maskFor(q.Plan.Project); err != nil {
+	if err := table.maskFor(ctx, q.Plan); err != nil {
 		return nil, err
 	}
 	table.Meta.describe(q)

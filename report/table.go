@@ -90,6 +90,8 @@ type Meta struct {
 	Horizon  calendar.Day   `json:"horizon"`
 	// Until is where a comparison was cut off, to cover the same elapsed time.
 	Until time.Time `json:"until,omitzero"`
+	// FollowedUntil is where a comparison stopped following its users, to give them the same time.
+	FollowedUntil time.Time `json:"followed_until,omitzero"`
 	// AsOf is set when the numbers lag behind the events.
 	AsOf time.Time `json:"as_of,omitzero"`
 	// Truncated says that more rows follow, from NextOffset.
@@ -116,6 +118,20 @@ func (m *Meta) describe(q *Query) {
 	p := q.Plan
 	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
 	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf
+	if q.report.FollowsUsers {
+		m.FollowedUntil = p.FollowedUntil
+	}
+}
+
+// CutOffs gives the parameters with which the people report cuts off as the table was.
+func (m Meta) CutOffs() url.Values {
+	values := url.Values{}
+	for name, moment := range map[string]time.Time{"until": m.Until, "followed_until": m.FollowedUntil} {
+		if !moment.IsZero() {
+			values.Set(name, moment.Format(time.RFC3339Nano))
+		}
+	}
+	return values
 }
 
 // ColumnOf is the column that shows a field. A property's values are text, since they may be of any kind.

@@ -1,10 +1,8 @@
 package server_test
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"math/rand/v2"
 	"net/url"
 	"slices"
@@ -57,8 +55,11 @@ func TestEveryPartOfAPageAgrees(t *testing.T) {
 	// While the subtests wait, other tests' sign-ins would push out a session of the shared administrator.
 	a := &agreement{Server: servertest.Start(t, twoSprings()...).As(account.Viewer), checks: map[string]int{}}
 	t.Cleanup(func() {
-		for _, kind := range []string{"headline", "chart", "breakdown", "table", "people"} {
+		for _, kind := range []string{"headline", "table", "people"} {
 			assert.Greater(t, a.checks[kind], 10, "checks of %s", kind)
+		}
+		for name := range chartChecks {
+			assert.Positive(t, a.checks["chart of "+name], "checks of the chart of %s", name)
 		}
 	})
 	for n, r := range reports.All() {
@@ -98,6 +99,9 @@ func agreementCases(r *report.Report, turn int) (cases []url.Values) {
 			}
 			if r.Name == "funnel" {
 				values["step"] = []string{"page_view", "purchase"}
+			}
+			if r.Name == "retention" && turn%2 == 0 {
+				values.Set("mode", "on_or_after")
 			}
 			cases = append(cases, values)
 		}
@@ -149,7 +153,7 @@ func (a *agreement) download(t *testing.T, page element) (file download) {
 func (a *agreement) check(t *testing.T, r *report.Report, values url.Values) {
 	page := parsePage(t, a.Get("/p/{project}/"+r.Name+"?"+values.Encode())).one("main")
 	if page.one(".empty").Node != nil { // the project has no tables of a shop
-		require.Contains(t, []string{"coupons", "activities", "shop-funnel"}, r.Name, page.one(".empty").text())
+		require.Contains(t, []string{"coupons", "activities"}, r.Name, page.one(".empty").text())
 		return
 	}
 	file := a.download(t, page)
@@ -161,7 +165,11 @@ func (a *agreement) check(t *testing.T, r *report.Report, values url.Values) {
 		}
 	}
 	a.checkHeadline(t, page, file)
-	a.checkChart(t, page.chart(t), file, values.Has("by"))
+	if check := chartChecks[r.Name]; check != nil {
+		check(chartCheck{a, t, page.charts(t), file, values.Has("by")})
+	} else if r.Name != "revenue" { // its chart is of ages, which the table lacks
+		assert.Empty(t, page.charts(t), "a chart needs an entry in chartChecks")
+	}
 	a.checkTable(t, page, file)
 	a.checkPeople(t, page)
 }
@@ -196,53 +204,6 @@ func (a *agreement) checkHeadline(t *testing.T, page element, file download) {
 			before, _ := shownNumber(figure.previous())
 			a.same(t, "headline", sumOf(file.previous, column.Name), before, column.Name, "before")
 		}
-	}
-}
-
-// byPeriod sums a column for each place on the axis of time.
-func byPeriod(t *testing.T, file download, rows []map[string]any, column string) map[int]float64 {
-	span, sums := query.Span{Interval: file.Meta.Interval, WeekStart: time.Monday}, map[int]float64{}
-	for _, row := range rows {
-		from := mustParseDay(t, cmp.Or[any](row["range_from"], file.Meta.From.String()))
-		n := span.Number(mustParseDay(t, row["period"])) - span.Number(from)
-		sums[n] += sumOf([]map[string]any{row}, column)
-	}
-	return sums
-}
-
-func (a *agreement) checkChart(t *testing.T, chart drawnChart, file download, brokenDown bool) {
-	measure := map[string]string{"active": "active_users", "trends": "value", "visits": "sessions", "orders": "amount"}
-	first, drawsLines := measure[file.Meta.Report]
-	if len(chart.Titles) < 2 || !drawsLines && file.Meta.Report != "lifecycle" {
-		return
-	}
-	solid, dotted := chart.lines()
-	compare := func(kind string, rows []map[string]any, column string, lines ...map[int]float64) {
-		for n, want := range byPeriod(t, file, rows, column) {
-			drawn := 0.0
-			for _, line := range lines {
-				drawn += max(line[n], -line[n])
-			}
-			if n < len(chart.Titles) {
-				a.same(t, kind, want, drawn, column, n)
-			}
-		}
-	}
-	if brokenDown && drawsLines {
-		compare("breakdown", file.current, first, slices.Collect(maps.Values(solid))...)
-		compare("breakdown", file.previous, first, slices.Collect(maps.Values(dotted))...)
-		return
-	}
-	for _, column := range file.Columns {
-		rows := slices.DeleteFunc(slices.Clone(file.current), func(row map[string]any) bool {
-			return column.Name == "dormant" && row["complete"] == false // the missing may yet come
-		})
-		if line, drawn := solid[column.Label]; drawn {
-			compare("chart", rows, column.Name, line)
-		}
-	}
-	if drawsLines {
-		compare("chart", file.previous, first, solid["Previous period"])
 	}
 }
 

@@ -86,28 +86,33 @@ func shownNumber(text string) (number float64, ok bool) {
 type drawnChart struct {
 	Options struct {
 		Series []struct {
-			Name      string
-			LineStyle struct{ Type string }
-			Data      []struct{ Value *float64 }
+			Name  string
+			Data  []struct{ Value *float64 }
+			Links []struct{ Value float64 }
 		}
 	}
 	Titles []string
+	Paired []int
 	Links  map[string]string
 }
 
-func (e element) chart(t *testing.T) (chart drawnChart) {
-	if data := e.one(".chart").attr("data-chart"); data != "" && !strings.Contains(data, `"sankey"`) {
-		require.NoError(t, json.Unmarshal([]byte(data), &chart))
+func (e element) chart(t *testing.T) drawnChart { return append(e.charts(t), drawnChart{})[0] }
+
+func (e element) charts(t *testing.T) (charts []drawnChart) {
+	for _, drawn := range e.all(".chart") {
+		var chart drawnChart
+		require.NoError(t, json.Unmarshal([]byte(drawn.attr("data-chart")), &chart))
+		charts = append(charts, chart)
 	}
-	return chart
+	return charts
 }
 
-// lines gives each series' points by its name, with the running end joined on, and the dotted ones apart.
+// lines gives each series' points by its name, with the running end joined on, and the paired ones apart.
 func (c drawnChart) lines() (solid, dotted map[string]map[int]float64) {
 	solid, dotted = map[string]map[int]float64{}, map[string]map[int]float64{}
-	for _, series := range c.Options.Series {
+	for n, series := range c.Options.Series {
 		into := solid
-		if series.LineStyle.Type == "dotted" {
+		if slices.Contains(c.Paired, n) {
 			into = dotted
 		}
 		if into[series.Name] == nil {

@@ -1,8 +1,8 @@
 package web
 
 import (
+	"maps"
 	"net/url"
-	"time"
 
 	"footfall/query"
 	"footfall/report"
@@ -53,9 +53,7 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 	values := url.Values{
 		"of": {table.Report.Name}, "query": {readable.Replace(asked.Encode())}, "count": {column}, "at": keys,
 	}
-	if until := table.Meta.Until; !until.IsZero() {
-		values.Set("until", until.Format(time.RFC3339Nano))
-	}
+	maps.Copy(values, table.Meta.CutOffs())
 	return WithQuery(p.ProjectURL("/people"), values)
 }
 

@@ -15,21 +15,10 @@ func (c Charts) previousOfGroups(drawn []*chart.Series, measure string) (all []*
 	if previous == nil {
 		return nil
 	}
-	byName, kind := map[string]*chart.Series{}, previous.Columns[previous.Index(measure)].Type
-	var folded *chart.Series
-	for _, series := range drawn {
-		before := chart.NewSeries(series.Name, len(series.Values), kind)
-		before.Colour, before.Previous, before.Paired = series.Colour, true, true
-		if all, byName[series.Name] = append(all, before), before; series.Folded > 0 {
-			folded = before
-		}
-	}
+	all = chart.PairsOf(drawn, previous.Columns[previous.Index(measure)].Type)
 	place := c.placeIn(previous)
 	for _, cell := range DataOf(previous, measure) {
-		series := byName[c.Names().Row(previous, cell.Row)]
-		if series == nil {
-			series = folded
-		}
+		series := chart.Holding(all, c.Names().Row(previous, cell.Row))
 		if n, shown := place(cell.Row); shown && series != nil && cell.Value() != nil {
 			series.Add(n, cell.Value())
 		}
@@ -43,6 +32,22 @@ func (c Charts) previousOfGroups(drawn []*chart.Series, measure string) (all []*
 // PairedLegend is a series without points, whose entry in the legend explains the paired ones.
 func (c Charts) PairedLegend() *chart.Series {
 	return &chart.Series{Name: c.T("Dotted: previous period"), Colour: chart.OtherColour}
+}
+
+// Bars draws series over categories, and says what the pale ones are if the legend cannot.
+func (c Charts) Bars(label string, kind report.Type, categories []string, all ...*chart.Series) *chart.Chart {
+	bars := chart.Bars(label, kind, categories, all...)
+	if bars.Paired != nil {
+		bars.Hint = c.T("Pale bars show the previous period.")
+	}
+	return bars
+}
+
+// PreviousBars starts the comparison of a chart without a breakdown.
+func (c Charts) PreviousBars(length int) *chart.Series {
+	series := chart.NewSeries(c.T("Previous period"), length, report.Integer)
+	series.Colour, series.Previous = chart.OtherColour, true
+	return series
 }
 
 // placeIn finds where on the result's axis a row of a table stands.

@@ -16,7 +16,7 @@ const MaxSteps = 20
 
 // Report counts the users at each step.
 var Report = report.Report{
-	Name: "funnel", Title: "Funnel",
+	Name: "funnel", Title: "Funnel", FollowsUsers: true,
 	Summary: "Of the users who take a first step, how many go on to each of the next ones in time.",
 	Params:  report.Shared(slices.Concat(params, stepParams())...),
 	Run:     run,
@@ -66,8 +66,8 @@ type Funnel struct {
 // Parse reads the funnel of a query to the funnel report.
 func Parse(q *report.Query) (*Funnel, error) {
 	p, window := q.Plan, q.Duration("window")
-	if !p.Seen.IsZero() && p.Seen.Before(p.End().Add(window)) && q.Text("order") != "independent" {
-		p = p.With(func(p *plan.Plan) { p.Until = p.Seen }) // earlier users get no more time than later ones have had
+	if end := p.FollowedUntil; !end.IsZero() && end.Before(p.End().Add(window)) && q.Text("order") != "independent" {
+		p = p.With(func(p *plan.Plan) { p.Until = end })
 	}
 	f := &Funnel{p: p, Groups: p.NewGroups(), excluded: q.Events("exclude").Names,
 		hold: q.Fields("hold")}

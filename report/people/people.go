@@ -29,6 +29,8 @@ var params = []report.Param{
 	},
 	{Name: "until", Label: "Until", Kind: report.TextParam,
 		Help: "For a number of a comparison that was cut off, its meta.until."},
+	{Name: "followed_until", Label: "Followed until", Kind: report.TextParam,
+		Help: "For a number of a comparison that has one, its meta.followed_until."},
 	{Name: "q", Label: "Search", Kind: report.TextParam,
 		Help: "Text that a person's id, account or one of their properties must contain."},
 	report.FilterBy,
@@ -83,7 +85,7 @@ func (find Finder) choose(ctx context.Context, q *report.Query) (chosen store.Me
 	switch buyers := savedBuyers(q.Plan); {
 	case q.Given("of"):
 		chosen, err = find.counted(ctx, q)
-	case slices.ContainsFunc([]string{"query", "count", "at", "until"}, q.Given):
+	case slices.ContainsFunc([]string{"query", "count", "at", "until", "followed_until"}, q.Given):
 		err = query.Invalid("of", "is needed with query, count and at")
 	case buyers != nil:
 		chosen.Buyers = buyers.Buyers
@@ -132,13 +134,23 @@ func (find Finder) counted(ctx context.Context, q *report.Query) (nobody store.M
 	} else if err != nil {
 		return nobody, err
 	}
-	if q.Given("until") {
-		until, err := time.Parse(time.RFC3339, q.Text("until"))
-		if err != nil {
-			return nobody, query.Invalid("until", "%q is not a time like 2025-06-14T12:00:00Z", q.Text("until"))
-		}
-		asked.Plan.Until = until.In(q.Plan.Project.Location)
+	if asked.Plan.Until, err = readMoment(q, "until"); err != nil {
+		return nobody, err
+	}
+	if asked.Plan.FollowedUntil, err = readMoment(q, "followed_until"); err != nil {
+		return nobody, err
 	}
 	q.LeftOut, q.Plan = asked.LeftOut, q.Plan.Over(asked.Plan.Span).Filtered(q.Filters(report.FilterBy.Name))
 	return asked.FindPeople(ctx, q.Text("count"), q.List("at"))
+}
+
+func readMoment(q *report.Query, name string) (time.Time, error) {
+	if !q.Given(name) {
+		return time.Time{}, nil
+	}
+	moment, err := time.Parse(time.RFC3339, q.Text(name))
+	if err != nil {
+		return moment, query.Invalid(name, "%q is not a time like 2025-06-14T12:00:00Z", q.Text(name))
+	}
+	return moment.In(q.Plan.Project.Location), nil
 }

@@ -3,7 +3,6 @@ package reporttest
 import (
 	"maps"
 	"net/url"
-	"time"
 
 	"footfall/report"
 )
@@ -15,8 +14,6 @@ func PeopleOf(table *report.Table, column string, row []any) url.Values {
 	query.Set("from", table.Meta.From.String())
 	query.Set("to", table.Meta.To.String())
 	values := url.Values{"of": {table.Report.Name}, "query": {query.Encode()}, "count": {column}, "at": table.KeysOf(row)}
-	if !table.Meta.Until.IsZero() {
-		values.Set("until", table.Meta.Until.Format(time.RFC3339Nano))
-	}
+	maps.Copy(values, table.Meta.CutOffs())
 	return values
 }

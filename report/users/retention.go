@@ -1,7 +1,6 @@
 package users
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -14,7 +13,7 @@ import (
 
 // Retention follows cohorts.
 var Retention = report.Report{
-	Name: "retention", Title: "Retention",
+	Name: "retention", Title: "Retention", FollowsUsers: true,
 	Summary: "Of the users who started in a period, how many came back in each period after it.",
 	Params: report.Shared(report.IntervalParam(query.Daily),
 		report.Param{
@@ -66,8 +65,8 @@ func ParseCohorts(q *report.Query) Cohorts {
 		Plan: q.Plan, Start: q.Events("start"), Return: q.Events("return"), Periods: q.Int("periods"),
 		OnlyNew: q.Text("kind") == "new", OnOrAfter: q.Text("mode") == "on_or_after",
 	}
-	if c.OnOrAfter && q.Later != nil { // earlier cohorts get no more time to return than later ones have had
-		c.cutOff = cmp.Or(c.Plan.Until, c.Plan.Seen)
+	if c.OnOrAfter {
+		c.cutOff = c.Plan.FollowedUntil
 	}
 	return c
 }
@@ -80,6 +79,9 @@ func (c Cohorts) followed() query.Span {
 	}
 	return span
 }
+
+// Running is the first period whose returns are not all known.
+func (c Cohorts) Running() calendar.Day { return c.followed().Running() }
 
 // Members is SQL for the cohorts' members, in the shape of Plan.Earliest.
 func (c Cohorts) Members() string {
@@ -103,12 +105,12 @@ func (c Cohorts) returns() string {
 func retention(ctx context.Context, q *report.Query) (*report.Table, error) {
 	question := ParseCohorts(q)
 	cohorts, err := question.Count(ctx)
-	p := question.followed()
 	table := &report.Table{Columns: q.Columns([]report.Column{report.CohortColumn}, retentionColumns...)}
 	for _, cohort := range cohorts {
 		for n, count := range cohort.Retained {
+			complete := q.Plan.Shift(cohort.Start, n) < question.Running()
 			table.Rows = append(table.Rows, slices.Concat([]any{cohort.Start}, cohort.Group,
-				[]any{cohort.Size, int64(n), count, report.Ratio(count, cohort.Size), p.Shift(cohort.Start, n) < p.Running()}))
+				[]any{cohort.Size, int64(n), count, report.Ratio(count, cohort.Size), complete}))
 		}
 	}
 	return table, err

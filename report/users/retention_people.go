@@ -25,7 +25,7 @@ func retentionPeople(ctx context.Context, q *report.Query, c *report.Count) ([]u
 		parts["sign"] = ">="
 	}
 	if len(p.Periods()) > 1 {
-		parts["counted"] = "period < " + p.Shift(cohorts.followed().Running(), -period).SQL()
+		parts["counted"] = "period < " + p.Shift(cohorts.Running(), -period).SQL()
 	}
 	rows := p.SQL(`
 		SELECT * FROM (SELECT user, word, bits FROM ($returns)) AS returned JOIN ($members) AS members USING user`, parts)

@@ -99,9 +99,10 @@ func dailyCohorts(q *report.Query) users.Cohorts {
 }
 
 func countRetained(ctx context.Context, q *report.Query, period *period) error {
-	cohorts, err := dailyCohorts(q).Count(ctx)
+	question := dailyCohorts(q)
+	cohorts, err := question.Count(ctx)
 	for _, cohort := range cohorts {
-		if len(cohort.Retained) > 1 && cohort.Start+1 < q.Plan.Today() {
+		if len(cohort.Retained) > 1 && cohort.Start+1 < question.Running() {
 			period.add(cohort.Group, tally{users: cohort.Size, hits: cohort.Retained[1]})
 		}
 	}

@@ -66,9 +66,8 @@ func listUsers(users userSQL) func(context.Context, *report.Query, visitor) erro
 
 // listCohorts leaves out the cohorts whose day 1 has no data or is still running, as countRetained does.
 func listCohorts(ctx context.Context, q *report.Query, visit visitor) error {
-	cohorts := dailyCohorts(q).Members()
-	return visitGroups(ctx, q, "SELECT * FROM ("+cohorts+") WHERE period < "+min(q.Plan.Horizon, q.Plan.Today()-1).SQL(),
-		visit)
+	cohorts := dailyCohorts(q)
+	return visitGroups(ctx, q, "SELECT * FROM ("+cohorts.Members()+") WHERE period < "+(cohorts.Running()-1).SQL(), visit)
 }
 
 func visitGroups(ctx context.Context, q *report.Query, users string, visit visitor) error {

@@ -7,6 +7,9 @@ import (
 	"footfall/report"
 )
 
+// pale is the opacity of a bar that is earlier, or still running.
+const pale = 0.45
+
 // Bars draws series side by side over named categories.
 func Bars(label string, kind report.Type, categories []string, all ...*Series) *Chart {
 	return withBars(charts.NewBar().SetXAxis(categories), label, kind, all)
@@ -32,11 +35,13 @@ func withBars(bars *charts.Bar, label string, kind report.Type, all []*Series) *
 	return chart
 }
 
-// Stacked puts the chart's bars on top of each other.
+// Stacked puts the chart's bars on top of each other, and those of the comparison beside them.
 func (c *Chart) Stacked() *Chart {
 	drawn := c.Options["series"].(charts.MultiSeries)
 	for i := range drawn {
-		drawn[i].Stack = "all"
+		if drawn[i].Stack = "all"; drawn[i].ItemStyle.Opacity != nil {
+			drawn[i].Stack = "previous"
+		}
 	}
 	return c
 }
@@ -56,8 +61,8 @@ func BarForEach(title, previous string, kind report.Type, all []*Series) *Chart 
 	}
 	drawn := charts.NewBar().SetXAxis(names).AddSeries(title, bars)
 	if before != nil {
-		pale := opts.ItemStyle{Color: OtherColour, Opacity: opts.Float(0.45)}
-		drawn.AddSeries(previous, before, charts.WithItemStyleOpts(pale))
+		style := opts.ItemStyle{Color: OtherColour, Opacity: opts.Float(pale)}
+		drawn.AddSeries(previous, before, charts.WithItemStyleOpts(style))
 	}
 	chart := newChart(title, kind, drawn)
 	for i, series := range all[:len(bars)] {
@@ -73,8 +78,11 @@ func barSeries(series *Series, running bool) charts.SingleSeries {
 		bars[i].Value = value
 	}
 	if running {
-		bars[len(bars)-1].ItemStyle = &opts.ItemStyle{Opacity: opts.Float(0.45)}
+		bars[len(bars)-1].ItemStyle = &opts.ItemStyle{Opacity: opts.Float(pale)}
 	}
-	colour := charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour})
-	return charts.NewBar().AddSeries(series.Name, bars, colour).MultiSeries[0]
+	style := opts.ItemStyle{Color: series.Colour}
+	if series.Previous {
+		style.Opacity = opts.Float(pale)
+	}
+	return charts.NewBar().AddSeries(series.Name, bars, charts.WithItemStyleOpts(style)).MultiSeries[0]
 }

@@ -35,6 +35,8 @@ type Chart struct {
 	Titles []string `json:"titles,omitempty"`
 	// Names replace a series' name in the tooltip at each category.
 	Names map[string][]string `json:"names,omitempty"`
+	// Paired lists the series that are the previous period of the one with their name.
+	Paired []int `json:"paired,omitempty"`
 	// Links make points clickable. A key is "SERIES/INDEX", or "node/INDEX" or "edge/INDEX" in a Sankey.
 	Links map[string]string `json:"links,omitempty"`
 }
@@ -72,6 +74,9 @@ func ColoursFor(names []string) map[string]string {
 }
 
 func (c *Chart) linkSeries(index int, series *Series) {
+	if series.Paired {
+		c.Paired = append(c.Paired, index)
+	}
 	for point, address := range series.Links {
 		c.Link(index, point, address)
 	}

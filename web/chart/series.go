@@ -17,8 +17,8 @@ type Series struct {
 	// Values has one number or nil for each category, and Links one address or "".
 	Values []any
 	Links  []string
-	// Previous marks the comparison, which is drawn thin. Paired says that it has the name and colour of the series
-	// that it is compared with, and is dotted.
+	// Previous marks the comparison, which is drawn thin or pale. Paired says that it has the name and colour of
+	// the series that it is compared with, and as a line is dotted.
 	Previous, Paired, Thin bool
 	// Total ranks the series, and Folded counts the further series that it holds.
 	Total  float64
@@ -32,6 +32,24 @@ func NewSeries(name string, length int, kind report.Type) *Series {
 		series.Values = slices.Repeat([]any{0.0}, length)
 	}
 	return series
+}
+
+// PairsOf starts the comparison of each series.
+func PairsOf(all []*Series, kind report.Type) (pairs []*Series) {
+	for _, series := range all {
+		pair := NewSeries(series.Name, len(series.Values), kind)
+		pair.Colour, pair.Folded, pair.Previous, pair.Paired = series.Colour, series.Folded, true, true
+		pairs = append(pairs, pair)
+	}
+	return pairs
+}
+
+// Holding returns the series with a name, or else the one that others are folded into, or nil.
+func Holding(all []*Series, name string) *Series {
+	if i := slices.IndexFunc(all, func(s *Series) bool { return s.Name == name || s.Folded > 0 }); i >= 0 {
+		return all[i]
+	}
+	return nil
 }
 
 // Add adds to the value of one category.

@@ -69,9 +69,9 @@ func funnelChart(_ context.Context, r *web.Result) (*web.Block, error) {
 	}
 	var bars *chart.Chart
 	if rows[0].Step.Index == 0 {
-		bars = chart.Bars(label, report.Integer, names, funnelParts(r, rows)...).Stacked()
+		bars = chart.Bars(label, report.Integer, names, append(funnelParts(r, rows), previousSteps(r)...)...).Stacked()
 	} else {
-		bars = chart.Bars(label, report.Rate, names, funnelGroups(r, rows)...)
+		bars = r.Charts().Bars(label, report.Rate, names, funnelGroups(r, rows)...)
 	}
 	bars.Class = "funnel"
 	return web.ChartBlock(bars), nil
@@ -99,28 +99,48 @@ func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
 	return []*chart.Series{reached, waiting, lost}
 }
 
-// funnelGroups gives each group's rates, and those of the long tail together.
+// previousSteps gives the users at each step of the comparison, if there is one.
+func previousSteps(r *web.Result) []*chart.Series {
+	if r.Table.Previous == nil {
+		return nil
+	}
+	users := web.DataOf(r.Table.Previous, "users")
+	series := r.Charts().PreviousBars(len(users))
+	for i, cell := range users {
+		series.Values[i], series.Links[i] = cell.Value(), r.People().Of(cell)
+	}
+	return []*chart.Series{series}
+}
+
+// funnelGroups gives each group's rates, and those of the long tail together, each beside its comparison.
 func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
 	steps := len(r.List("step"))
 	for group := range slices.Chunk(rows, steps) {
-		series := &chart.Series{Name: r.Names().Before(group[0].Step)}
-		for _, row := range group {
-			series.Values, series.Links = append(series.Values, row.Rate),
-				append(series.Links, r.People().Of(row.Users))
-		}
-		all = append(all, series)
+		all = append(all, chart.NewSeries(r.Names().Before(group[0].Step), steps, report.Integer))
 	}
-	all = chart.Fold(r.Locale, all, false)
-	tail, users := rows[len(all)*steps:], make([]int64, steps)
-	if len(tail) == 0 {
+	all = chart.Fold(r.Locale, all, true)
+	setRates(r, all, rows)
+	if r.Table.Previous == nil {
 		return all
 	}
-	for i, row := range tail {
-		users[i%steps] += row.Users.Int()
+	pairs := chart.PairsOf(all, report.Integer)
+	setRates(r, pairs, web.RowsOf[funnelRow](r.Table.Previous))
+	var both []*chart.Series
+	for i := range all {
+		both = append(both, all[i], pairs[i])
 	}
-	other := &chart.Series{Name: r.T("Other (%s)", r.Count(len(tail)/steps)), Colour: chart.OtherColour}
-	for _, reached := range users {
-		other.Values = append(other.Values, report.Ratio(reached, users[0]))
+	return both
+}
+
+// setRates gives each series the share of its first step's users who reached each step.
+func setRates(r *web.Result, all []*chart.Series, rows []funnelRow) {
+	for _, row := range rows {
+		addUsers(r, chart.Holding(all, r.Names().Before(row.Step)), int(row.Step.Int())-1, row.Users)
 	}
-	return append(all, other)
+	for _, series := range all {
+		entered := report.Float(series.Values[0])
+		for i, reached := range series.Values {
+			series.Values[i] = report.Ratio(report.Float(reached), entered)
+		}
+	}
 }

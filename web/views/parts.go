@@ -6,6 +6,7 @@ import (
 
 	"footfall/report"
 	"footfall/web"
+	"footfall/web/chart"
 	"footfall/web/i18n"
 )
 
@@ -62,5 +63,15 @@ func omitKeys(columns ...string) func(web.PeopleCount, web.Key, *web.Option) {
 		if slices.Contains(columns, key.Column) {
 			*fact = web.Option{}
 		}
+	}
+}
+
+// addUsers adds a count to a bar, if there is one. A bar of several groups opens nobody.
+func addUsers(r *web.Result, series *chart.Series, at int, users web.Datum) {
+	if series == nil {
+		return
+	}
+	if series.Add(at, users.Value()); series.Folded == 0 {
+		series.Links[at] = r.People().Of(users)
 	}
 }

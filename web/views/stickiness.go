@@ -3,6 +3,7 @@ package views
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 
 	"footfall/report"
@@ -52,10 +53,12 @@ func stickinessFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 }
 
 func stickinessChart(_ context.Context, r *web.Result) (*web.Block, error) {
-	rows := web.RowsOf[stickinessRow](r.Table)
+	rows, before := web.RowsOf[stickinessRow](r.Table), web.RowsOf[stickinessRow](r.Table.Previous)
 	var ticks, titles []string
-	for count := range int(rows[len(rows)-1].Days.Int()) {
-		ticks, titles = append(ticks, strconv.Itoa(count+1)), append(titles, r.T("Active days: %d", count+1))
+	for _, row := range slices.Concat(rows, before) {
+		for count := len(ticks) + 1; count <= int(row.Days.Int()); count++ {
+			ticks, titles = append(ticks, strconv.Itoa(count)), append(titles, r.T("Active days: %d", count))
+		}
 	}
 	var all []*chart.Series
 	byName := map[string]*chart.Series{}
@@ -65,12 +68,27 @@ func stickinessChart(_ context.Context, r *web.Result) (*web.Block, error) {
 			byName[name] = chart.NewSeries(name, len(ticks), report.Integer)
 			all = append(all, byName[name])
 		}
-		series, at := byName[name], row.Days.Int()-1
-		series.Values[at], series.Links[at] = row.Users.Float(), r.People().Of(row.Users)
-		series.Total += row.Users.Float()
+		addUsers(r, byName[name], int(row.Days.Int())-1, row.Users)
+		byName[name].Total += row.Users.Float()
+	}
+	all = chart.Fold(r.Locale, chart.LargestFirst(all), true)
+	if before != nil {
+		all = append(all, previousStickiness(r, all, before)...)
 	}
 	title := r.T("Users by their number of active days")
-	bars := chart.Bars(title, report.Integer, ticks, chart.Fold(r.Locale, chart.LargestFirst(all), true)...).Stacked()
+	bars := r.Charts().Bars(title, report.Integer, ticks, all...).Stacked()
 	bars.Titles = titles
 	return titledBlocks(titled{Title: title, Block: web.ChartBlock(bars)}), nil
+}
+
+func previousStickiness(r *web.Result, drawn []*chart.Series, rows []stickinessRow) []*chart.Series {
+	all := []*chart.Series{r.Charts().PreviousBars(len(drawn[0].Values))}
+	if rows[0].Days.Index > 0 {
+		all = chart.PairsOf(drawn, report.Integer)
+	}
+	for _, row := range rows {
+		name := cmp.Or(r.Names().Before(row.Days), all[0].Name)
+		addUsers(r, chart.Holding(all, name), int(row.Days.Int())-1, row.Users)
+	}
+	return all
 }

@@ -7,6 +7,7 @@ import { create, enhance } from "./core.js";
  * @property {string} type
  * @property {string[]} [titles]
  * @property {Record<string, string[]>} [names]
+ * @property {number[]} [paired]
  * @property {Record<string, string>} [links]
  */
 
@@ -57,8 +58,7 @@ function tooltip(chart, hovered) {
   for (const { seriesName, seriesIndex, dataIndex, color, value: raw } of points) {
     const value = [raw].flat().at(-1);
     if (typeof value !== "number") continue;
-    // A dotted line is the previous period of the one with its name.
-    if (chart.options.series[seriesIndex]?.lineStyle?.type === "dotted") {
+    if (chart.paired?.includes(seriesIndex)) {
       rows.get(seriesName)?.append(create("small", {}, format(chart.type, value)));
       continue;
     }
