@@ -93,8 +93,10 @@ func undoBatches(ctx context.Context, w *store.Writer, batches, inherited, heirs
 			// These name no source, so those of a whole batch stay.
 			{Table: "known_users", Condition: "batch IN (SELECT batch FROM spans WHERE " + ofInherited + ")"},
 		}
-		for _, table := range []string{"links", "traits", "held_links", "held_traits"} {
-			kept = append(kept, store.Kept{Table: table, Condition: overlap.OfSpansSQL(ofInherited)})
+		for _, table := range []string{"links", "traits", "lookup_values"} {
+			for _, table := range []string{table, "held_" + table} {
+				kept = append(kept, store.Kept{Table: table, Condition: overlap.OfSpansSQL(ofInherited)})
+			}
 		}
 	}
 	if err := w.Undo(ctx, batches, kept...); err != nil {

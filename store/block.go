@@ -30,12 +30,14 @@ type Block struct {
 	durations  optionalColumn[uint32]
 	entries    proto.ColBool
 	notNew     proto.ColBool
+	passive    proto.ColBool
 	texts      []textColumn // one for each of textFields
 	props      blockProperties
 	textLength int
 
-	links  map[linkEnds]link
-	traits []trait
+	links   map[linkEnds]link
+	traits  []trait
+	lookups []lookupValue
 }
 
 var textFields = append(slices.Clone(schema.Fields),
@@ -61,21 +63,21 @@ func (p *Project) NewBlock() *Block {
 func (b *Block) Len() int { return len(b.times) }
 
 // Empty reports whether the block holds no event, link or trait.
-func (b *Block) Empty() bool { return b.Len() == 0 && len(b.links) == 0 && len(b.traits) == 0 }
+func (b *Block) Empty() bool { return b.Len()+len(b.links)+len(b.traits)+len(b.lookups) == 0 }
 
 // Size is about the number of bytes that the block holds.
 func (b *Block) Size() int { return b.Len()*80 + b.textLength }
 
 // Append adds an event, with its OS in lower case. An event with both a User and another Anonymous id
-// belongs to the user and links the two.
+// belongs to the user and links the two. Its name decides whether it is passive.
 func (b *Block) Append(e *schema.Event) {
 	sentUser, sentVisitor := e.User, e.Anonymous
 	e.User, e.Anonymous = b.readIDs(e)
-	b.append(e)
+	b.append(e, schema.IsPassive(e.Name))
 	e.User, e.Anonymous = sentUser, sentVisitor
 }
 
-func (b *Block) append(e *schema.Event) {
+func (b *Block) append(e *schema.Event, passive bool) {
 	row := b.Len()
 	day, hour := b.clock.Read(e.Time)
 	b.days = append(b.days, proto.Date(day))
@@ -90,6 +92,7 @@ func (b *Block) append(e *schema.Event) {
 	b.durations.append(e.DurationMS, e.HasDuration)
 	b.entries = append(b.entries, e.Entry)
 	b.notNew = append(b.notNew, e.NotNew)
+	b.passive = append(b.passive, passive)
 	e.OS = strings.ToLower(e.OS)
 	for i := range textFields {
 		if text := *textFields[i].Of(e); text != "" {
@@ -114,6 +117,7 @@ func (b *Block) input(batch uint64, used []bool) proto.Input {
 		{Name: "duration_ms", Data: b.durations.encoded("Nullable(UInt32)", proto.ColUInt32(b.durations.values))},
 		{Name: "entry", Data: &b.entries},
 		{Name: "not_new", Data: &b.notNew},
+		{Name: "passive", Data: &b.passive},
 		{Name: "batch", Data: proto.ColUInt64(slices.Repeat([]uint64{cmp.Or(b.batch, batch)}, b.Len()))},
 	}
 	for i, field := range textFields {
@@ -131,7 +135,7 @@ func (b *Block) without(drop []bool) *Block {
 		batch: b.batch, days: dropRows(b.days, drop), hours: dropRows(b.hours, drop), times: dropRows(b.times, drop),
 		seqs: dropRows(b.seqs, drop), sources: dropRows(b.sources, drop), users: dropRows(b.users, drop),
 		sessions: dropRows(b.sessions, drop), eventKeys: dropRows(b.eventKeys, drop),
-		entries: dropRows(b.entries, drop), notNew: dropRows(b.notNew, drop),
+		entries: dropRows(b.entries, drop), notNew: dropRows(b.notNew, drop), passive: dropRows(b.passive, drop),
 		values: b.values.without(drop), durations: b.durations.without(drop), props: b.props.without(drop),
 	}
 	for _, column := range b.texts {

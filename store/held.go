@@ -81,7 +81,7 @@ func (w *Writer) hold(ctx context.Context, events []EventRef) error {
 		return err
 	}
 	columns := []string{"time", "seq", "source", "batch", "session", "event_key", "value", "duration_ms", "entry",
-		"not_new"}
+		"not_new", "passive"}
 	for _, field := range textFields {
 		if field.Column != "user_id" {
 			columns = append(columns, field.Column)
@@ -170,12 +170,14 @@ func (w *Writer) readHeld(ctx context.Context, condition string) (blocks []*Bloc
 	var (
 		e            schema.Event
 		batch        uint64
+		passive      bool
 		names, texts []string
 	)
 	columns := `batch, time, seq, source, toInt64(toDecimal128(ifNull(value, 0), 6) * 1000000), toBool(value IS NOT NULL),
-		ifNull(duration_ms, 0), toBool(duration_ms IS NOT NULL), entry, not_new, mapKeys(other_props), mapValues(other_props)`
+		ifNull(duration_ms, 0), toBool(duration_ms IS NOT NULL), entry, not_new, passive,
+		mapKeys(other_props), mapValues(other_props)`
 	targets := []any{&batch, &e.Time, &e.Seq, &e.Source, &e.Value, &e.HasValue,
-		&e.DurationMS, &e.HasDuration, &e.Entry, &e.NotNew, &names, &texts}
+		&e.DurationMS, &e.HasDuration, &e.Entry, &e.NotNew, &passive, &names, &texts}
 	for _, field := range textFields {
 		columns, targets = columns+", "+field.Column, append(targets, field.Of(&e))
 	}
@@ -192,7 +194,7 @@ func (w *Writer) readHeld(ctx context.Context, condition string) (blocks []*Bloc
 		for i, name := range names {
 			e.Props = append(e.Props, schema.Prop{Name: name, Value: texts[i]})
 		}
-		byBatch[batch].append(&e)
+		byBatch[batch].append(&e, passive)
 		return nil
 	})
 	return blocks, err

@@ -59,6 +59,9 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err != nil {
 		return Stored{}, err
 	}
+	if err := w.notePassive(ctx, batch.Blocks); err != nil {
+		return Stored{}, err
+	}
 	stored := Stored{
 		Number: w.NextNumber(), Events: eventsIn(blocks), Repeats: eventsIn(repeats),
 		Withheld: withheld + withheldRepeats, Privacy: filter,
@@ -79,6 +82,9 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		}
 	}
 	if err := w.sendIdentities(ctx, batch.Blocks, stored); err != nil {
+		return Stored{}, err
+	}
+	if err := w.sendLookups(ctx, batch.Blocks, stored.Number); err != nil {
 		return Stored{}, err
 	}
 	if err := w.AddKnownUsers(ctx, stored, earlier); err != nil {

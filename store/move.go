@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"footfall/store/clickhouse"
 )
@@ -59,11 +60,7 @@ func (w *Writer) move(ctx context.Context, moves []Move) error {
 	if err != nil {
 		return err
 	}
-	err = w.DB.Scan(ctx, fmt.Sprintf(`
-		SELECT arraySort(groupUniqArray(day)) FROM events WHERE user IN %s AND %s AND day IN (
-			SELECT toDate(word * 64 + arrayJoin(bitPositionsToArray(groupBitOr(bits)))) FROM day_masks
-			WHERE user IN %[1]s GROUP BY word)`, originals.Users, originals.Condition), nil, &originals.Days)
-	if err != nil {
+	if originals.Days, err = w.daysWith(ctx, originals); err != nil {
 		return err
 	}
 	if len(originals.Days) == 0 {
@@ -80,6 +77,22 @@ func (w *Writer) move(ctx context.Context, moves []Move) error {
 		return err
 	}
 	return w.erase(ctx, originals)
+}
+
+// daysWith finds the days of an entry's events. Its users' masks narrow the search, but know no passive event.
+func (w *Writer) daysWith(ctx context.Context, e entry) (days []time.Time, err error) {
+	sql := "SELECT arraySort(groupUniqArray(day)) FROM events WHERE user IN " + e.Users + " AND " + e.Condition
+	hasPassive, err := w.HasPassive(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if !hasPassive {
+		sql += ` AND day IN (
+			SELECT toDate(word * 64 + arrayJoin(bitPositionsToArray(groupBitOr(bits)))) FROM day_masks
+			WHERE user IN ` + e.Users + " GROUP BY word)"
+	}
+	err = w.DB.Scan(ctx, sql, nil, &days)
+	return days, err
 }
 
 // movingEvents selects the events of a batch's visitors that lie with the owner in a column of owners.

@@ -60,7 +60,7 @@ func (s *PrivacyFilter) Forbids(user, account uint64) bool {
 }
 
 // Apply returns the blocks that still hold events, without changing those it is given. It counts the
-// events that it left out, and lists the users of the expired ones.
+// events that it left out, and lists the users whose activity has expired.
 func (s *PrivacyFilter) Apply(blocks []*Block) (kept []*Block, withheld int, earlier []uint64) {
 	expired := map[uint64]bool{}
 	for _, block := range blocks {
@@ -90,7 +90,9 @@ func (s *PrivacyFilter) forbidden(b *Block, expired map[uint64]bool) []bool {
 	for row, user := range b.users {
 		drop[row] = drop[row] || s.erased(user)
 		if !drop[row] && calendar.Day(b.days[row]) < s.firstKept {
-			drop[row], expired[user] = true, true
+			if drop[row] = true; !b.passive[row] {
+				expired[user] = true
+			}
 		}
 	}
 	return drop

@@ -102,5 +102,5 @@ func (w *Writer) deleteEvents(ctx context.Context, e entry) error {
 		// first event of whoever lost theirs.
 		"INSERT INTO user_days SELECT * FROM user_days WHERE day >= "+(words[0]*64).SQL()+users,
 		"INSERT INTO activity SELECT day, hour, time, seq, user, not_new, "+strings.Join(schema.Dimensions, ", ")+
-			" FROM events WHERE "+scope)
+			" FROM events WHERE NOT passive AND "+scope)
 }

@@ -10,6 +10,6 @@ func (b *Block) Reuse() *Block {
 		clock: b.clock, days: b.days[:0], hours: b.hours[:0], times: b.times[:0], seqs: b.seqs[:0],
 		sources: b.sources[:0], users: b.users[:0], sessions: b.sessions[:0], eventKeys: b.eventKeys[:0],
 		entries: b.entries[:0], notNew: b.notNew[:0], values: b.values.emptied(), durations: b.durations.emptied(),
-		texts: b.texts, props: b.props.emptied(),
+		passive: b.passive[:0], texts: b.texts, props: b.props.emptied(),
 	}
 }

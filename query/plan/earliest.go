@@ -41,7 +41,7 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 		parts["rows"] = p.Filtered(onUsers).openings(columns, "1", "1")
 	default:
 		parts["rows"] = p.Filtered(nil).GroupedBy().
-			Events(EachEvent, selector, columns+p.keys(), append(onUsers.Fields(), p.By...)...)
+			Events(EachEvent, p.active(selector), columns+p.keys(), append(onUsers.Fields(), p.By...)...)
 	}
 	parts["firsts"] = p.EachBy(func(f query.Field, alias string) string {
 		if f.Type.Numeric() && !f.IsProperty() { // a tuple keeps argMax from passing over a null
@@ -139,7 +139,8 @@ func (p *Plan) HasEvent() string {
 
 // DaysWithEvent is SQL for the day and user of the events that pass all the filters on anything but dimensions.
 func (p *Plan) DaysWithEvent() string {
-	return p.Filtered(p.Filters.OnEvents()).ActiveDays(query.Events())
+	filters := p.Filters.OnEvents()
+	return p.Filtered(filters).seeing(p.findsPassive(filters)).ActiveDays(query.Events())
 }
 
 // ActiveDays is SQL for the day and user, once or more, of the selected events that pass the filters.

@@ -24,20 +24,25 @@ const (
 )
 
 // Events is SQL for some columns, and then the breakdown's aliases, of the range's events that a selector
-// chooses and the filters keep. uses lists the fields that the columns read.
+// chooses and the filters keep. uses lists the fields that the columns read. Up to UserHours the rows stand for
+// activity, and so leave out passive events unless these are named, or told apart by name.
 func (p *Plan) Events(detail Detail, selector query.EventSelector, columns string, uses ...query.Field) string {
 	filters := selector.Where(p.Filters...).Conditions()
 	fields := slices.Concat(filters.Fields(), p.By, uses)
 	selection, condition := p.SQL("SELECT $columns $by_values", Parts{"columns": columns}), p.Where(filters)
+	active := p.seeing(p.seesPassive || p.namesPassive(filters) || slices.Concat(p.By, uses).Has(query.EventField.Name)).
+		andActive()
 	switch {
 	case detail == UserDays && !slices.ContainsFunc(fields, query.Field.VariesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
 		where := " WHERE " + condition
-		return p.builtOrChanged(p.sessions, selection+" FROM user_hours"+where, selection+" FROM events"+where)
+		return p.builtOrChanged(p.sessions, selection+" FROM user_hours"+where, selection+" FROM events"+where+active)
 	case detail == UserDays && p.allSteady(fields):
-		return p.byName(selection, "is_opening AND "+condition, "1", fields)
-	case detail <= EachEvent:
+		return p.byName(selection, "is_opening AND "+condition+active, "1", fields)
+	case detail <= UserHours:
+		return p.byName(selection, condition+active, "1", fields)
+	case detail == EachEvent:
 		return p.byName(selection, condition, "1", fields)
 	}
 	return selection + " FROM events WHERE " + p.rangeSQL() + " AND " + condition
@@ -59,7 +64,7 @@ func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields)
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
 // condition. Among them are all that begin a user's day or a session.
 func (p *Plan) openings(columns, condition, unbuilt string) string {
-	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition, unbuilt, p.Fields())
+	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition+p.andActive(), unbuilt, p.Fields())
 }
 
 // allSteady reports whether the opening events show every combination of some fields' values that a user had

@@ -49,7 +49,7 @@ func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Ho
 		built, changed := h.sessions.manifest.Divide(p.From, p.To)
 		if changed != "" {
 			planned.ActiveHours = p.SQL("SELECT user, day, hour $by_values FROM events WHERE $changed AND $filters",
-				Parts{"changed": changed})
+				Parts{"changed": changed + p.andActive()})
 		}
 		selects = append(selects, h.fromSums([]string{"none", "platform", "version"}[split], built)...)
 	}

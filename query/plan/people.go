@@ -12,9 +12,6 @@ import (
 	"footfall/store/segments"
 )
 
-// everyone selects the users whose first event meets the condition that follows.
-const everyone = "SELECT user FROM first_events FINAL WHERE "
-
 // AllTime returns the plan for every day with data.
 func (p *Plan) AllTime() *Plan {
 	return p.With(func(p *Plan) { p.From, p.To, p.Until = 0, max(p.Extent.Last, p.Today()+1), time.Time{} })
@@ -25,7 +22,8 @@ func (p *Plan) AllTime() *Plan {
 // or it must be an anonymous id of theirs, of which only the key is kept.
 func (p *Plan) Users(text string) string {
 	p = p.On(Events)
-	sql := everyone + p.Where(p.Filters.OnUsers())
+	inSegment := asksFor(p.Filters, false, func(f query.Filter) bool { return f.Field.Type == query.Segment })
+	sql := p.seeing(text != "" || inSegment || p.namesPassive(p.Filters)).everyone() + p.Where(p.Filters.OnUsers())
 	if len(p.Filters.OnEvents()) > 0 {
 		sql += " AND user IN (SELECT user FROM (" + p.AllTime().DaysWithEvent() + "))"
 	}
@@ -47,22 +45,39 @@ func (p *Plan) contains(column, text string) string {
 
 // ChosenUsers describes the users in the table chosen: the day, time and precedence of their first event,
 // their last_day and their active_days.
-const ChosenUsers = `
+func (p *Plan) ChosenUsers() string {
+	sql := `
 	SELECT user, day, time, precedence, last_day, active_days FROM first_events AS firsts FINAL JOIN (
 		SELECT user, toDate(max(word * 64 + arrayMax(bitPositionsToArray(bits)))) AS last_day,
 			sum(bitCount(bits)) AS active_days
 		FROM day_masks FINAL WHERE user IN chosen GROUP BY user
 	) AS activity USING user WHERE user IN chosen`
+	if !p.Extent.HasPassive {
+		return sql
+	}
+	return "SELECT * FROM (" + sql + `
+		UNION ALL SELECT user, min(day), min(time), max(precedence), max(day), toUInt64(0)
+		FROM ` + onlyPassive + " AND user IN chosen GROUP BY user)"
+}
 
 // IsFirstOfChosen is the condition that an event is the first of a user in the table chosen.
-const IsFirstOfChosen = `user IN chosen
-	AND (day, user, precedence) IN (SELECT day, user, precedence FROM first_events FINAL WHERE user IN chosen)`
+func (p *Plan) IsFirstOfChosen() string {
+	firsts := "first_events FINAL WHERE user IN chosen"
+	if p.Extent.HasPassive {
+		firsts = "(" + p.ChosenUsers() + ")"
+	}
+	return "user IN chosen AND (day, user, precedence) IN (SELECT day, user, precedence FROM " + firsts + ")"
+}
 
-// DaysOf lists, in order, the days on which a user has events.
-func (p *Plan) DaysOf(ctx context.Context, user uint64) (days []uint16, err error) {
+// DaysOf lists, in order, the days on which a user was active, and those on which they have any event.
+func (p *Plan) DaysOf(ctx context.Context, user uint64) (active, all []uint16, err error) {
 	err = p.Scan(ctx, fmt.Sprint(`SELECT arraySort(groupUniqArray(toUInt16(word * 64 + bit)))
-		FROM day_masks ARRAY JOIN bitPositionsToArray(bits) AS bit WHERE user = `, user), &days)
-	return days, err
+		FROM day_masks ARRAY JOIN bitPositionsToArray(bits) AS bit WHERE user = `, user), &active)
+	if err != nil || !p.Extent.HasPassive {
+		return active, active, err
+	}
+	err = p.Scan(ctx, fmt.Sprint("SELECT arraySort(groupUniqArray(toUInt16(day))) FROM events WHERE user = ", user), &all)
+	return active, all, err
 }
 
 // BuyerFacts has a row for everything that the shop knows a buyer to have done.
@@ -81,8 +96,9 @@ func (p *Plan) ChosenBuyers() string {
 		FROM (
 			SELECT *, CAST(NULL AS Nullable(Date)) AS seen_on FROM ($facts) WHERE buyer IN chosen
 			UNION ALL
-			SELECT xxh3($account) AS buyer, any($account), NULL, 0, max(day) FROM events WHERE buyer IN chosen GROUP BY buyer
-		) GROUP BY buyer`, Parts{"facts": BuyerFacts, "account": p.buyers.SQL()})
+			SELECT xxh3($account) AS buyer, any($account), NULL, 0, max(day) FROM events
+			WHERE buyer IN chosen $active GROUP BY buyer
+		) GROUP BY buyer`, Parts{"facts": BuyerFacts, "account": p.buyers.SQL(), "active": p.andActive()})
 }
 
 // Buyers is Users for the buyers in the table chosen. Filters other than segments look at the users whose

@@ -27,6 +27,8 @@ type Plan struct {
 	buyers store.BuyerIDs
 	// wholeLists keeps a row in one group, named by all of its list's elements, where it would stand in several.
 	wholeLists bool
+	// seesPassive lets passive events stand for activity.
+	seesPassive bool
 	// aliases holds the properties that a subquery has already read.
 	aliases map[string]layout.Column
 }

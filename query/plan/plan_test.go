@@ -53,10 +53,11 @@ func (h *history) checkSessions(t *testing.T, q question) {
 	firsts, chosen := map[string]schema.Event{}, map[string]bool{}
 	for _, e := range h.events {
 		key := sessionOf(e)
-		if _, begun := firsts[key]; !begun {
+		if _, begun := firsts[key]; !begun && e.Name != passive {
 			firsts[key] = e
 		}
-		chosen[key] = chosen[key] || passes(e, q.onEvents)
+		_, begun := firsts[key]
+		chosen[key] = chosen[key] || (begun || e.Session != "") && q.chooses(e)
 	}
 	var want []string
 	for key, first := range firsts {
@@ -101,9 +102,10 @@ func TestVersionsAreOrderedAlikeInGoAndSQL(t *testing.T) {
 	assert.Equal(t, want, got)
 }
 
-func (h *history) matching(q question) []schema.Event {
+func (h *history) matching(q question, asActivity bool) []schema.Event {
+	asActivity = asActivity && !slices.Contains(q.by, "event")
 	return slices.DeleteFunc(slices.Clone(h.events), func(e schema.Event) bool {
-		return !q.inRange(e) || !q.selects(e) || !passes(e, q.onUsers, q.onEvents)
+		return !q.inRange(e) || !q.selects(e) || !passes(e, q.onUsers, q.onEvents) || asActivity && !q.isActivity(e)
 	})
 }
 
@@ -111,7 +113,7 @@ func (h *history) checkEvents(t *testing.T, q question) string {
 	detail := plan.Detail(h.random.IntN(3))
 	columns := []string{"day, user", "day, user, hour", "day, user, hour, seq"}[detail]
 	var want []string
-	for _, e := range h.matching(q) {
+	for _, e := range h.matching(q, detail < plan.EachEvent) {
 		want = append(want, q.lines(e, []any{calendar.DayOf(e.Time), schema.Key(e.User), e.Time.Hour(), e.Seq}[:detail+2]...)...)
 	}
 	slices.Sort(want)
@@ -131,7 +133,7 @@ func (h *history) checkSeries(t *testing.T, q question) string {
 		metric.Field = h.field(t, q.Plan, h.pick("prop.price", "prop.mixed", "prop.units", "prop.rare"))
 	}
 	groups := map[string][]schema.Event{}
-	for _, e := range h.matching(q) {
+	for _, e := range h.matching(q, measure.Unit == query.Users) {
 		for _, line := range q.lines(e, q.period(e)) {
 			groups[line] = append(groups[line], e)
 		}
@@ -177,10 +179,13 @@ func (h *history) checkEarliest(t *testing.T, q question) string {
 	hasEvent, seen := map[string]bool{}, map[string]bool{}
 	for _, e := range h.events {
 		key := fmt.Sprint(e.User, q.period(e))
-		hasEvent[key] = hasEvent[key] || q.inRange(e) && passes(e, q.onEvents)
+		hasEvent[key] = hasEvent[key] || q.inRange(e) && q.chooses(e)
 	}
 	var want []string
 	for _, e := range h.events {
+		if !q.isActivity(e) {
+			continue
+		}
 		key := fmt.Sprint(e.User, q.period(e))
 		if q.selects(e) && q.inRange(e) && !seen[key] && !seen[e.User] && hasEvent[key] && passes(e, q.onUsers) {
 			want = append(want, q.lines(e, q.period(e), schema.Key(e.User))...)
@@ -202,7 +207,7 @@ func (h *history) checkTimelines(t *testing.T, q question) {
 	want, got := map[uint64][]string{}, map[uint64][]string{}
 	for _, e := range h.events {
 		var marks uint32
-		if q.selects(e) && passes(e, q.onUsers, q.onEvents) {
+		if q.selects(e) && q.isActivity(e) && passes(e, q.onUsers, q.onEvents) {
 			marks |= 1
 		}
 		if e.Name == "c" {

@@ -57,7 +57,10 @@ func sessionOf(e schema.Event) string {
 	return fmt.Sprint(e.User, calendar.DayOf(e.Time), e.Time.Hour())
 }
 
-const users = 120
+const (
+	users   = 120
+	passive = "$exposure"
+)
 
 func seatsOf(user string) string { return []string{"", "5", "5.0", "20"}[user[len(user)-1]%4] }
 
@@ -80,7 +83,7 @@ func (h *history) randomEvent(seq int) schema.Event {
 	day := firstDay + calendar.Day(user/40+h.random.IntN(4))
 	e := schema.Event{
 		Time: day.Time().Add(time.Duration(9+2*h.random.IntN(3)) * time.Hour).Add(time.Duration(h.random.IntN(3)) * time.Minute),
-		Seq:  uint64(seq), User: fmt.Sprint("u", user), Name: h.pick("a", "a", "b", "c"),
+		Seq:  uint64(seq), User: fmt.Sprint("u", user), Name: h.pick("a", "a", "b", "c", "a", "b", "c", passive),
 		OS: h.pick("ios", "android"), Page: h.pick("/", "/x"), Referrer: h.pick("", "ad"),
 	}
 	visit := schema.Key(sessionOf(e))
@@ -184,7 +187,7 @@ func (h *history) randomQuestion(t *testing.T) (q question) {
 	if h.random.IntN(8) == 0 {
 		p.Until = p.To.Time().Add(11*time.Hour + time.Minute)
 	}
-	if name := h.pick("", "", "a", "b"); name != "" {
+	if name := h.pick("", "", "", "a", "b", passive); name != "" {
 		q.selector = query.Events(name)
 	}
 	for range h.random.IntN(3) {
@@ -231,6 +234,25 @@ func (q question) inRange(e schema.Event) bool {
 
 func (q question) selects(e schema.Event) bool {
 	return len(q.selector.Names) == 0 || q.selector.Names[0] == e.Name
+}
+
+// isActivity is false for a passive event that the question does not name.
+func (q question) isActivity(e schema.Event) bool {
+	return e.Name != passive || slices.Contains(q.selector.Names, passive)
+}
+
+// chooses reports whether an event makes its user or its session pass the filters on events.
+func (q question) chooses(e schema.Event) bool {
+	return len(q.onEvents) == 0 ||
+		passes(e, q.onEvents) && (e.Name != passive || slices.ContainsFunc(q.onEvents, condition.asksForProperty))
+}
+
+func (c condition) asksForProperty() bool {
+	return slices.ContainsFunc(strings.Split(c.text, " or "), func(text string) bool {
+		field, name, _, _ := query.SplitFilter(text)
+		operator, _ := query.FindOperator(name)
+		return strings.HasPrefix(field, "prop.") && !operator.Negated
+	})
 }
 
 func (q question) period(e schema.Event) calendar.Day { return q.Shift(calendar.DayOf(e.Time), 0) }

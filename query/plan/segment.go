@@ -80,7 +80,7 @@ func (p *Plan) CountSegment(ctx context.Context, segment segments.Segment) (coun
 		if members, err = p.membersSQL(ctx, segment); err != nil {
 			return 0, err
 		}
-		members = everyone + "user IN (" + members + ")"
+		members = p.seeing(true).everyone() + "user IN (" + members + ")"
 	}
 	err = p.Scan(ctx, "SELECT toInt64(count()) FROM ("+members+")", &count)
 	return count, err
@@ -110,22 +110,23 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 	if onEvents := conditions.OnEvents(); onEvents != nil {
 		return "", query.Problemf("%s belongs to an event, not to a user", onEvents[0].Field.Name)
 	}
+	needsPassive := false
 	for _, action := range rule.Actions {
-		did, err := p.did(ctx, action)
+		did, isPassive, err := p.did(ctx, action)
 		if err != nil {
 			return "", err
 		}
-		conditions = append(conditions, did)
+		conditions, needsPassive = append(conditions, did), needsPassive || isPassive && !action.Not
 	}
 	if rule.Any {
 		conditions = query.Filters{}.WithAnyOf(conditions)
 	}
-	return everyone + p.Where(conditions), nil
+	return p.seeing(needsPassive).everyone() + p.Where(conditions), nil
 }
 
-func (p *Plan) did(ctx context.Context, action segments.Action) (query.Filter, error) {
+func (p *Plan) did(ctx context.Context, action segments.Action) (_ query.Filter, isPassive bool, _ error) {
 	if action.Times < 1 || action.Days < 0 || action.Days > query.MaxDays {
-		return query.Filter{}, query.Problemf("needs at least 1 time, and at most %d days", query.MaxDays)
+		return query.Filter{}, false, query.Problemf("needs at least 1 time, and at most %d days", query.MaxDays)
 	}
 	filters, err := p.ParseFilters(ctx, ruleFields, action.Filters)
 	selector, detail, days := query.Events().Where(filters...), EachEvent, p.AllTime()
@@ -135,6 +136,8 @@ func (p *Plan) did(ctx context.Context, action segments.Action) (query.Filter, e
 	}
 	if action.Times == 1 {
 		detail = UserDays
+	} else {
+		selector = p.active(selector)
 	}
 	if action.Days > 0 {
 		days = p.Days(p.Horizon-calendar.Day(action.Days)+1, p.Horizon)
@@ -142,5 +145,5 @@ func (p *Plan) did(ctx context.Context, action segments.Action) (query.Filter, e
 	did := query.Holds(fmt.Sprintf("user IN (SELECT user FROM (%s) GROUP BY user HAVING count() >= %d)",
 		days.Events(detail, selector, "user"), action.Times))
 	did.Negated = action.Not
-	return did, err
+	return did, p.namesPassive(selector.Conditions()), err
 }

@@ -77,10 +77,11 @@ func onlyOnName(filters query.Filters) bool {
 
 // hasEvent is the condition that a session's row has an event that passes all of some filters.
 func (s *Sessions) hasEvent(filters query.Filters) string {
+	s = s.seeing(s.p.findsPassive(filters))
 	switch {
 	case len(filters) == 0:
 		return "1"
-	case onlyOnName(filters):
+	case onlyOnName(filters) && !s.p.seesPassive:
 		return "arrayExists(event -> " + s.p.Where(filters) + ", events)"
 	}
 	_, last := s.manifest.Reach(s.p.From, s.p.To)
@@ -90,30 +91,43 @@ func (s *Sessions) hasEvent(filters query.Filters) string {
 		if reach.allSteady(filters.Fields()) {
 			return key + " IN (" + reach.openings(key, reach.Where(filters), "1") + ")"
 		}
-		return key + " IN (" + reach.Events(WholeEvents, query.Events(), key) + ")"
+		return key + " IN (" + reach.Events(WholeEvents, query.Events(), key) + reach.andActive() + ")"
 	}
 	return fmt.Sprintf("%s IN (SELECT %s FROM %s AND %s)",
 		rowSessionKey, eventSessionKey, s.events(s.p.From, last, "1"), s.p.Where(filters))
 }
 
+func (s *Sessions) seeing(passive bool) *Sessions {
+	return &Sessions{p: s.p.seeing(passive), manifest: s.manifest, allNamed: s.allNamed}
+}
+
 // events is a FROM clause with its WHERE, for the events of some days and users, in which
 // eventSessionKey is valid. An event without a session id belongs to the latest start before it.
+// A passive one is among them only if that session is still open, or one with its id exists.
 func (s *Sessions) events(from, to calendar.Day, users string) string {
 	first, _ := s.manifest.Reach(from, to)
+	current, ends, belongs := s.manifest.Current(first, to), "", s.p.andActive()
+	if s.p.Extent.HasPassive && s.p.seesPassive {
+		ends = fmt.Sprintf(", toUnixTimestamp64Milli(time) + toInt64(duration_ms) + %d AS ends",
+			derive.SessionGap.Milliseconds())
+		belongs = ` AND (NOT passive OR if(session = 0, toUnixTimestamp64Milli(time) <= ends,
+			cityHash64(user, session) IN (SELECT cityHash64(user, session) FROM session_rows WHERE ` + current + ")))"
+	}
 	return fmt.Sprintf(`events ASOF LEFT JOIN (
-			SELECT user AS starter, precedence AS began FROM session_rows WHERE %s AND session = 0 AND %s
+			SELECT user AS starter, precedence AS began%s FROM session_rows WHERE %s AND session = 0 AND %s
 		) AS starts ON user = starter AND precedence <= began
-		WHERE day BETWEEN %s AND %s AND batch <= %d AND %[2]s`,
-		s.manifest.Current(first, to), users, from.SQL(), to.SQL(), s.manifest.Through)
+		WHERE day BETWEEN %s AND %s AND batch <= %d AND %[3]s`,
+		ends, current, users, from.SQL(), to.SQL(), s.manifest.Through) + belongs
 }
 
 // ofEvents is SQL for day, user, visit and the breakdown of the selected events that pass the filters, where
 // visit is the key of their session. A session within one day stands for its events, if only their names matter.
 func (s *Sessions) ofEvents(selector query.EventSelector) string {
 	p, filters := s.p, selector.Where(s.p.Filters...).Conditions()
+	s = s.seeing(p.namesPassive(filters) || p.By.Has(query.EventField.Name))
 	parts := Parts{"events": s.events(p.From, p.To, "1"), "matches": p.Where(filters), "key": eventSessionKey}
 	const fromEvents = "SELECT day, user, $key AS visit $by_values FROM $events AND $range AND $matches"
-	if len(p.By) > 0 || !p.Until.IsZero() || !onlyOnName(filters) {
+	if len(p.By) > 0 || !p.Until.IsZero() || !onlyOnName(filters) || s.p.seesPassive {
 		return p.SQL(fromEvents, parts)
 	}
 	first, _ := s.manifest.Reach(p.From, p.To)

@@ -34,7 +34,7 @@ var (
 		SELECT DISTINCT s.day AS day, s.time AS time, s.user AS user, s.seq AS seq, e.buyer_id AS buyer_id
 		FROM (
 			SELECT user, session, (` + placeSQL + `) AS place, $account AS buyer_id FROM events
-			WHERE user != 0 AND buyer_id != ''
+			WHERE user != 0 AND buyer_id != '' AND NOT passive
 		) AS e
 		ASOF JOIN (SELECT day, time, seq, user, session, (` + placeSQL + `) AS place FROM sessions) AS s
 			ON s.user = e.user AND s.session = e.session AND e.place >= s.place)`}

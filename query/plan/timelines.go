@@ -21,6 +21,7 @@ type Timelines struct {
 	// A nil selector chooses none.
 	Marks []*query.EventSelector
 	// Needed has the bits of the marks of which an event must have one to be of interest.
+	// A passive event gets only those that name it.
 	Needed uint32
 	// Hold has a field whose values are to be told apart, or none.
 	Hold query.Fields
@@ -45,6 +46,12 @@ var timelineScanner = stream.NewUserScanner[Marked](EventsPerRange)
 // Reading seq would cost a quarter of the time. Events of one millisecond nearly always come in their
 // stored order, one right after the other, so only the users for whom they do not are read again, sorted.
 func (p *Plan) Walk(ctx context.Context, t Timelines, visit func(worker int, events []stream.Event[Marked])) error {
+	t.Marks = slices.Clone(t.Marks)
+	for bit, mark := range t.Marks {
+		if mark != nil && len(mark.Names) == 0 && t.Needed>>bit&1 != 0 {
+			t.Marks[bit] = new(p.active(*mark))
+		}
+	}
 	unsure, source := make([]proto.ColUInt64, stream.Workers), t.source(p)
 	err := timelineScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[Marked]) {
 		switch {

@@ -12,11 +12,12 @@ const (
 // A change of version begins a new row of user_hours, so unless eachEvent is set those may stand in for events.
 func (p *Plan) Versions(eachEvent bool) string {
 	const hasVersion = "version != '' AND user != 0"
-	const selection = "SELECT user, $at AS at, $seq AS seq, version, toUInt8($filters != 0) AS counted $by_values FROM $table"
-	fromEvents := p.SQL(selection, Parts{"at": EventPlace, "seq": "seq", "table": "events"})
+	const selection = "SELECT user, $at AS at, $seq AS seq, version, toUInt8($filters != 0) AS counted $by_values " +
+		"FROM $table WHERE " + hasVersion
+	fromEvents := p.SQL(selection, Parts{"at": EventPlace, "seq": "seq", "table": "events"}) + p.andActive()
 	if eachEvent || !p.Until.IsZero() || !p.Fields().AllDimensions() {
-		return fromEvents + " WHERE " + p.rangeSQL() + " AND " + hasVersion
+		return fromEvents + " AND " + p.rangeSQL()
 	}
 	fromHours := p.SQL(selection, Parts{"at": hourPlace, "seq": "toUInt64(0)", "table": "user_hours"})
-	return p.builtOrChanged(p.sessions, fromHours+" WHERE "+hasVersion, fromEvents+" WHERE "+hasVersion)
+	return p.builtOrChanged(p.sessions, fromHours, fromEvents)
 }

@@ -46,8 +46,8 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 	}
 	users := chosen.Keys
 	if first, early := earlyOrders[q.Text("sort")]; early && len(users) >= q.PageEnd() {
-		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s %s LIMIT %d)", plan.ChosenUsers, first, order,
-			q.PageEnd())
+		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s %s LIMIT %d)", q.Plan.ChosenUsers(), first,
+			order, q.PageEnd())
 		if err := q.Plan.Scan(plan.WithChosen(ctx, users), sql, &users); err != nil {
 			return nil, err
 		}
@@ -56,7 +56,7 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 	return q.SelectPage(plan.WithChosen(ctx, users), slices.Concat(userColumns, columns), q.Plan.SQL(`
 		SELECT user_id, time, last_day, active_days $fields, user FROM ($chosen) AS listed
 		JOIN (SELECT user, user_id $fields FROM events WHERE $is_first LIMIT 1 BY user) AS named USING user`,
-		plan.Parts{"fields": fields, "chosen": plan.ChosenUsers, "is_first": plan.IsFirstOfChosen}), order)
+		plan.Parts{"fields": fields, "chosen": q.Plan.ChosenUsers(), "is_first": q.Plan.IsFirstOfChosen()}), order)
 }
 
 var buyerColumns = []report.Column{

@@ -53,7 +53,7 @@ func readUser(ctx context.Context, p *plan.Plan, id string) (*Person, error) {
 	if err != nil {
 		return nil, err
 	}
-	days, err := p.DaysOf(ctx, key)
+	active, days, err := p.DaysOf(ctx, key)
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func readUser(ctx context.Context, p *plan.Plan, id string) (*Person, error) {
 	who.visits = who.events
 	who.bought = "user = 0 AND buyer IN (SELECT xxh3(account) FROM events WHERE " + who.events + " AND account != '')"
 	who.orders = fmt.Sprintf("user = %d OR %s", key, who.bought)
-	return who, who.readEvents(ctx, p, days)
+	return who, who.readEvents(ctx, p, active, days)
 }
 
 // readBuyer gathers the events of every user who used the account, except those under another account.
@@ -77,12 +77,13 @@ func readBuyer(ctx context.Context, p *plan.Plan, id string) (*Person, error) {
 	who := &Person{ID: id, First: map[string]string{}, events: "0", visits: "0", orders: fmt.Sprint("buyer = ", key)}
 	who.bought = "user = 0 AND " + who.orders
 	var users []uint64
-	var days []uint16
+	var active, days []uint16
 	own := fmt.Sprintf("(account = '' OR xxh3(account) = %d)", key)
 	err = p.Scan(ctx, fmt.Sprintf(`
-		SELECT arraySort(groupUniqArray(user)), arraySort(groupUniqArray(toUInt16(day))) FROM events
-		WHERE user IN (%s) AND %s`,
-		shop.BuyerIDs().UsersSQL(fmt.Sprintf("SELECT toUInt64(%d)", key)), own), &users, &days)
+		SELECT arraySort(groupUniqArray(user)), arraySort(groupUniqArrayIf(toUInt16(day), NOT passive)),
+			arraySort(groupUniqArray(toUInt16(day)))
+		FROM events WHERE user IN (%s) AND %s`,
+		shop.BuyerIDs().UsersSQL(fmt.Sprintf("SELECT toUInt64(%d)", key)), own), &users, &active, &days)
 	if err != nil {
 		return nil, err
 	}
@@ -91,7 +92,7 @@ func readBuyer(ctx context.Context, p *plan.Plan, id string) (*Person, error) {
 	}
 	who.visits = fmt.Sprintf("user IN %s AND day IN (%s)", clickhouse.NumberList(users), dayList(days))
 	who.events = who.visits + " AND " + own
-	err = who.readEvents(ctx, p, days)
+	err = who.readEvents(ctx, p, active, days)
 	who.ID = id
 	return who, err
 }
@@ -104,9 +105,13 @@ func dayList(days []uint16) string {
 	return strings.Join(quoted, ", ")
 }
 
-// readEvents fills in what the events say, given their days in order.
-func (who *Person) readEvents(ctx context.Context, p *plan.Plan, days []uint16) error {
-	who.ActiveDays, who.LastDay = len(days), calendar.Day(days[len(days)-1])
+// readEvents fills in what the events say, given the active days and all days in order.
+// Passive events are the first and the last only of somebody who has no others.
+func (who *Person) readEvents(ctx context.Context, p *plan.Plan, active, days []uint16) error {
+	if len(active) > 0 {
+		days = active
+	}
+	who.ActiveDays, who.LastDay = len(active), calendar.Day(days[len(days)-1])
 	var user uint64
 	var first []string
 	for _, name := range slices.Concat([]string{"page", "referrer"}, schema.Dimensions) {
@@ -116,7 +121,7 @@ func (who *Person) readEvents(ctx context.Context, p *plan.Plan, days []uint16) 
 		SELECT user, user_id, time, CAST(event AS String), mapFilter((name, text) -> text != '', map($first)),
 			assumeNotNull((SELECT count() FROM events WHERE $events)),
 				assumeNotNull((SELECT count() FROM $all_orders WHERE $orders))
-		FROM events WHERE day = $day AND $events ORDER BY time, seq LIMIT 1`, plan.Parts{
+		FROM events WHERE day = $day AND $events ORDER BY passive, time, seq LIMIT 1`, plan.Parts{
 		"first": strings.Join(first, ", "), "events": who.events, "day": calendar.Day(days[0]).SQL(),
 		"all_orders": p.Rows(plan.Orders), "orders": who.orders,
 	}), &user, &who.ID, &who.FirstTime, &who.FirstEvent, &who.First, &who.Events, &who.Orders)

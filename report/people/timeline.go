@@ -38,9 +38,11 @@ var timelineColumns = []report.Column{
 
 const timelineSQL = `
 	SELECT time, 'event', toString(event), toString(page), item, value, properties, context,
-		if(size > 0, began, NULL), if(size > 0, ms / 1000, NULL), nullIf(size, 0), seq
+		if((size > 0 AND (NOT passive OR dateDiff('millisecond', began, time) <= ms)) AS within, began, NULL),
+		if(within, ms / 1000, NULL), if(within, size, NULL), seq
 	FROM (
-		SELECT time, seq, user, session, precedence AS place, event, page, item, value, $properties AS properties,
+		SELECT time, seq, user, session, precedence AS place, passive, event, page, item, value,
+			$properties AS properties,
 			arrayStringConcat(arrayDistinct(arrayFilter(part -> part != '',
 				CAST([platform, os, browser, device_model, version, city] AS Array(String)))), ' · ') AS context
 		FROM events WHERE $events AND $page

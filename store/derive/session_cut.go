@@ -44,6 +44,7 @@ func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessi
 	for shard := range stream.Shards {
 		sorter.EachUser(timelines, shard, func(events []sessionEvent) {
 			stream.OrderTies(events, func(facts *sessionFacts) uint64 { return facts.seq })
+			events = counter.takePassive(events)
 			hours.append(events)
 			for groupBySession(events); len(events) > 0; {
 				session := events[:sessionLength(events)]

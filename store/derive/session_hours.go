@@ -55,6 +55,24 @@ func (c *hourCounter) add(session []sessionEvent) {
 	}
 }
 
+// takePassive counts a user's passive events, which are nothing but events, and returns the others.
+func (c *hourCounter) takePassive(events []sessionEvent) []sessionEvent {
+	kept := 0
+	for i := range events {
+		if facts := &events[i].Data; facts.isPassive {
+			for _, sums := range c.sumsOf(facts) {
+				sums[facts.hour].events++
+			}
+			continue
+		}
+		if kept < i {
+			events[kept] = events[i]
+		}
+		kept++
+	}
+	return events[:kept]
+}
+
 func (c *hourCounter) count(hour *hourSums, event *sessionEvent) {
 	hour.events++
 	if event.Data.isPageView {

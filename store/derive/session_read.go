@@ -15,11 +15,11 @@ import (
 
 // sessionFacts is what sessions need to know of an event. Text is held as codes of a sessionTexts.
 type sessionFacts struct {
-	session, seq                 uint64
-	name, page, profile, stayMS  uint32
-	day                          proto.Date
-	hour                         uint8
-	isPageView, isEntry, isTimed bool
+	session, seq                            uint64
+	name, page, profile, stayMS             uint32
+	day                                     proto.Date
+	hour                                    uint8
+	isPageView, isEntry, isTimed, isPassive bool
 }
 
 type sessionEvent = stream.Event[sessionFacts]
@@ -95,14 +95,14 @@ func readSessionEvents(
 		times                 proto.ColInt64
 		days                  proto.ColDate
 		hours                 proto.ColUInt8
-		entries               proto.ColBool
+		entries, passive      proto.ColBool
 		stays                 proto.ColUInt32
 		profiles              []uint32
 	)
 	names, pages, durations := stream.NewText(&texts.names), stream.NewText(&texts.pages), stays.Nullable()
 	results := proto.Results{
 		{Data: &users}, {Data: &times}, {Data: &seqs}, {Data: &sessions}, {Data: &days}, {Data: &hours},
-		{Data: &entries}, {Data: durations}, {Data: names}, {Data: pages},
+		{Data: &entries}, {Data: &passive}, {Data: durations}, {Data: names}, {Data: pages},
 	}
 	dimensions := texts.newColumns()
 	for _, column := range dimensions {
@@ -110,8 +110,8 @@ func readSessionEvents(
 	}
 	pageView := texts.names.Code(schema.PageView)
 	return texts, db.Columnar(ctx, ch.Query{
-		Body: "SELECT user, toUnixTimestamp64Milli(time), seq, session, day, hour, entry, duration_ms, event, page, " +
-			strings.Join(schema.Dimensions, ", ") + " FROM events WHERE " + condition,
+		Body: "SELECT user, toUnixTimestamp64Milli(time), seq, session, day, hour, entry, passive, duration_ms, " +
+			"event, page, " + strings.Join(schema.Dimensions, ", ") + " FROM events WHERE " + condition,
 		Result: results,
 		OnResult: func(context.Context, proto.Block) error {
 			if len(users) > 0 {
@@ -123,7 +123,7 @@ func readSessionEvents(
 				events[row].Data = sessionFacts{
 					session: sessions[row], seq: seqs[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
 					day: days[row], hour: hours[row], stayMS: stays[row], isTimed: durations.Nulls[row] == 0,
-					isPageView: names.Codes[row] == pageView, isEntry: entries[row],
+					isPageView: names.Codes[row] == pageView, isEntry: entries[row], isPassive: passive[row],
 				}
 			}
 			return nil

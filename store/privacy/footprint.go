@@ -76,6 +76,7 @@ func isUserKey(ctx context.Context, p *store.Project, key uint64) (found bool, e
 	err = p.DB.Scan(ctx, fmt.Sprintf(`
 		SELECT true FROM (
 			SELECT user FROM first_events WHERE user = %d
+			UNION ALL SELECT user FROM events WHERE user = %[1]d AND passive
 			UNION ALL SELECT user FROM links WHERE visitor = %[1]d OR user = %[1]d
 			UNION ALL SELECT user FROM traits WHERE user = %[1]d
 			UNION ALL SELECT user FROM known_users WHERE user = %[1]d

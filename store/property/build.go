@@ -122,7 +122,8 @@ func (r *run) buildPass(ctx context.Context, pass pass) error {
 }
 
 // copied lists the columns of events that events_by_name has, besides the properties.
-var copied = append(strings.Fields("day event user not_new hour time seq page item value duration_ms"), schema.Dimensions...)
+var copied = append(strings.Fields("day event user not_new passive hour time seq page item value duration_ms"),
+	schema.Dimensions...)
 
 // IsLeftOut reports whether a column holds one of schema.Fields that events_by_name lacks.
 func IsLeftOut(column string) bool {

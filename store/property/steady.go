@@ -70,7 +70,7 @@ func (r *run) judgeSteadiness(ctx context.Context, days []calendar.Day) error {
 // and changes no dimension and no steady property. So it is right in any order of rows, and in their stored order it
 // is seldom true without need.
 func (r *run) isOpeningSQL() string {
-	alike := "day, user, session"
+	alike := "day, user, session, passive" // a passive event proves nothing about the activity after it
 	for _, dimension := range schema.Dimensions {
 		alike += ", cityHash64(" + dimension + ")" // alone, it is worked out for the distinct values only
 	}

@@ -27,6 +27,7 @@ var Tables = []Table{
 	{Name: "user_days", ShardKey: "user", Flags: Rebuilt | MergedAfterLoad, Personal: []Personal{user}},
 	{Name: "first_events", ShardKey: "user", Flags: Rebuilt | MergedAfterLoad, Personal: []Personal{user}},
 	{Name: "day_masks", ShardKey: "user", Flags: Rebuilt | MergedAfterLoad, Personal: []Personal{user}},
+	{Name: "passive_seen"},
 	{Name: "activity_view", ShardKey: "user", Flags: View},
 	{Name: "user_days_view", ShardKey: "user", Flags: View},
 	{Name: "first_events_view", ShardKey: "user", Flags: View},
@@ -70,6 +71,10 @@ var Tables = []Table{
 	{Name: "segment_members", Personal: []Personal{user}},
 	{Name: "erased"},
 
+	// Lookup tables.
+	{Name: "lookup_values", Flags: Batched},
+	{Name: "held_lookup_values", Flags: Batched},
+
 	// Commerce.
 	{Name: "order_facts", Flags: Rebuilt, Personal: []Personal{orderID, buyerID, user}},
 	{Name: "line_facts", Flags: Rebuilt, Personal: []Personal{orderID, buyerID, user}},
@@ -112,6 +117,7 @@ var Tables = []Table{
 	{Name: "sessions", Flags: View},
 	{Name: "users", Flags: View},
 	{Name: "user_properties", Flags: View},
+	{Name: "lookups", Flags: View},
 	{Name: "orders", Flags: View},
 	{Name: "order_lines", Flags: View},
 	{Name: "payments", Flags: View},

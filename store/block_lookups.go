@@ -1,0 +1,39 @@
+package store
+
+import (
+	"context"
+	"strings"
+
+	"footfall/store/schema"
+)
+
+type lookupValue struct {
+	schema.GroupTrait
+	rank int64
+	seq  uint64
+}
+
+// SetGroupTraits gives values to the lookup tables of groups, as of an event's time.
+func (b *Block) SetGroupTraits(e *schema.Event, traits []schema.GroupTrait) {
+	for _, t := range traits {
+		rank := e.Time.UnixMilli()
+		if t.Once {
+			rank = -rank
+		}
+		for _, text := range []*string{&t.Type, &t.Key, &t.Name, &t.Value} {
+			*text = strings.Clone(*text)
+			b.textLength += len(*text) + 24
+		}
+		b.lookups = append(b.lookups, lookupValue{t, rank, e.Seq})
+	}
+}
+
+func (w *Writer) sendLookups(ctx context.Context, blocks []*Block, batch uint64) error {
+	var rows [][]any
+	for _, block := range blocks {
+		for _, v := range block.lookups {
+			rows = append(rows, []any{v.Type, v.Key, v.Name, v.Value, v.rank, v.seq, batch})
+		}
+	}
+	return w.DB.Insert(ctx, "lookup_values (lookup, key, name, value, rank, seq, batch)", rows...)
+}
