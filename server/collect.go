@@ -60,7 +60,7 @@ func (h *collectHandlers) accept(protocol *collect.Protocol) func(*Call) error {
 		switch {
 		case err != nil:
 			h.refuseEvents(c, err)
-		case c.Request.Method == http.MethodGet:
+		case answer == nil:
 			c.Data(http.StatusOK, "image/gif", emptyGIF)
 		default:
 			c.Data(http.StatusOK, "application/json", answer)
@@ -86,7 +86,11 @@ func (h *collectHandlers) refuseEvents(c *Call, err error) {
 		}
 	}
 	c.Header("Content-Type", "application/problem+json")
-	c.JSON(refusal.Status, problem{
+	c.JSON(refusal.Status, struct {
+		problem
+		// Code is what Amplitude's SDKs go by to retry or to split a batch, in place of the status.
+		Code int `json:"code"`
+	}{problem{
 		Type: "about:blank", Title: http.StatusText(refusal.Status), Status: refusal.Status, Detail: refusal.Reason,
-	})
+	}, refusal.Status})
 }

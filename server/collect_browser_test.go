@@ -17,11 +17,17 @@ import (
 	"footfall/store/storetest/sample"
 )
 
+var sdkScripts = map[string]string{
+	"/posthog.js":   "posthog-js/dist/array.js",
+	"/mixpanel.js":  "mixpanel-browser/dist/mixpanel.umd.js",
+	"/amplitude.js": "@amplitude/analytics-browser/lib/scripts/amplitude-min.umd.js",
+}
+
 // visitShop opens a page of another site. Its policy turns a request to any third host into a console error.
 func visitShop(t *testing.T, s *servertest.Server, b *servertest.Browser, head string) {
 	shop := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/posthog.js" {
-			http.ServeFile(w, r, filepath.Join(storetest.Root(), "node_modules", "posthog-js", "dist", "array.js"))
+		if script := sdkScripts[r.URL.Path]; script != "" {
+			http.ServeFile(w, r, filepath.Join(storetest.Root(), "node_modules", script))
 			return
 		}
 		w.Header().Set("Content-Security-Policy", "default-src 'self' 'unsafe-inline' "+s.URL)
@@ -44,6 +50,32 @@ func TestBrowserPostHog(t *testing.T) {
 	servertest.Eval[bool](b, `posthog.identify("ann", {plan: "pro"}); posthog.capture("buy"); true`)
 	awaitEvents(t, s, visitColumns+", session != 0, length(props) < 30", "page_view /shoes mail linux web 1 pro 1 1", "buy /shoes mail linux web 1 pro 1 1")
 }
+
+func TestBrowserMixpanel(t *testing.T) {
+	s, key := startWithWriteKey(t)
+	b := s.Browser()
+	visitShop(t, s, b, fmt.Sprintf(`<script src="/mixpanel.js"></script>
+		<script>mixpanel.init(%q, {api_host: %q, track_pageview: true, batch_flush_interval_ms: 100})</script>`, key, s.URL))
+	awaitEvents(t, s, "event, user_id = anonymous_id", "page_view 1")
+	servertest.Eval[bool](b, `mixpanel.identify("ann"); mixpanel.people.set({plan: "pro"}); mixpanel.track("buy"); true`)
+	awaitEvents(t, s, visitColumns+", ip, length(props) < 20",
+		"page_view /shoes mail linux web 1 pro 127.0.0.1 1", "buy /shoes mail linux web 1 pro 127.0.0.1 1")
+}
+
+func TestBrowserAmplitude(t *testing.T) {
+	s, key := startWithWriteKey(t)
+	b := s.Browser()
+	visitShop(t, s, b, fmt.Sprintf(`<script src="/amplitude.js"></script>
+		<script>amplitude.init(%q, {serverUrl: %q, fetchRemoteConfig: false, enableDiagnostics: false,
+			flushIntervalMillis: 100, autocapture: {sessions: false}})</script>`, key, s.URL+"/2/httpapi"))
+	awaitEvents(t, s, "event, user_id = anonymous_id", "page_view 1")
+	servertest.Eval[bool](b, `amplitude.setUserId("ann"); amplitude.identify(new amplitude.Identify().set("plan", "pro"));
+		amplitude.revenue(new amplitude.Revenue().setProductId("pen").setPrice(2.5).setQuantity(3)); true`)
+	awaitEvents(t, s, visitColumns+", ip, session != 0, item, ifNull(value, 0)",
+		"page_view /shoes mail linux web 1 pro 127.0.0.1 1  0", "revenue_amount  mail linux web 1 pro 127.0.0.1 1 pen 7.5")
+}
+
+func TestBrowserMakersNodeSDKs(t *testing.T) { checkNodeSDKs(t, "mixpanel", "amplitude") }
 
 func TestBrowserSetupPageAndScript(t *testing.T) {
 	s := servertest.Start(t)

@@ -43,7 +43,11 @@ func awaitEvents(t *testing.T, s *servertest.Server, columns string, want ...str
 
 func TestRealSDKsSendOneUsersVisitAndPurchase(t *testing.T) {
 	t.Parallel()
-	for _, sdk := range []string{"posthog", "segment", "sensors"} {
+	checkNodeSDKs(t, "posthog", "segment", "sensors")
+}
+
+func checkNodeSDKs(t *testing.T, sdks ...string) {
+	for _, sdk := range sdks {
 		t.Run(sdk, func(t *testing.T) {
 			s, key := startWithWriteKey(t)
 			node := exec.CommandContext(t.Context(), "node", "--import", "./loopback.mjs", sdk+".mjs", s.URL, key)

@@ -217,20 +217,30 @@ func sdkRoutes(h *collectHandlers) []Route {
 		get("/array/:key/config.js", Anyone, sendPostHogScript),
 		get("/v1/projects/:key/settings", Anyone, sendSegmentSettings),
 	}
-	for _, path := range []string{"/batch", "/e", "/i/v0/e", "/capture"} {
-		accept := h.accept(collect.PostHog)
-		routes = append(routes, post(path, WriteKey, accept), post(path+"/", WriteKey, accept))
+	posted := func(protocol *collect.Protocol, paths ...string) {
+		for _, path := range paths {
+			routes = append(routes, post(path, WriteKey, h.accept(protocol)), post(path+"/", WriteKey, h.accept(protocol)))
+		}
 	}
+	postedOrGot := func(protocol *collect.Protocol, paths ...string) {
+		posted(protocol, paths...)
+		for _, path := range paths {
+			routes = append(routes, get(path, WriteKey, h.accept(protocol)), get(path+"/", WriteKey, h.accept(protocol)))
+		}
+	}
+	posted(collect.PostHog, "/e", "/i/v0/e", "/capture")
+	posted(collect.Batch, "/batch")
+	posted(collect.Amplitude, "/2/httpapi")
+	postedOrGot(collect.AmplitudeIdentify, "/identify")
+	postedOrGot(collect.AmplitudeGroupIdentify, "/groupidentify")
+	postedOrGot(collect.Mixpanel, "/track", "/import", "/engage", "/groups")
+	postedOrGot(collect.Sensors, "/sa", "/sa.gif")
 	for _, path := range []string{"/flags", "/decide"} {
 		routes = append(routes, post(path, Anyone, postHogConfig), post(path+"/", Anyone, postHogConfig))
 	}
 	for _, kind := range collect.SegmentKinds {
 		accept := h.accept(collect.Segment(kind))
 		routes = append(routes, post("/v1/"+kind, WriteKey, accept), post("/v1/"+kind[:1], WriteKey, accept))
-	}
-	for _, path := range []string{"/sa", "/sa.gif"} {
-		accept := h.accept(collect.Sensors)
-		routes = append(routes, get(path, WriteKey, accept), post(path, WriteKey, accept))
 	}
 	return openToSites(routes)
 }

@@ -87,8 +87,8 @@ type Call struct {
 	Project string
 }
 
-// Accept makes a call's events safe, and returns the JSON to answer with. An error is a *Refusal, or
-// else means that the server cannot take events for now.
+// Accept makes a call's events safe, and returns the answer, or nil if that is to be an image. An error is a
+// *Refusal, or else means that the server cannot take events for now.
 func (c *Collector) Accept(call Call) (answer []byte, err error) {
 	if call.Protocol == Lines { // its key is in a header, so a wrong one can be refused unread
 		if _, err := c.projectOf(bearerKey(call.Request), call.Project); err != nil {
@@ -167,13 +167,18 @@ func (call Call) inspect(r *request, memory *allowance) (secret string, answer [
 	if err != nil {
 		return "", nil, refuse(http.StatusBadRequest, "the body is not JSON nested at most %d deep", format.MaxSDKDepth)
 	}
-	items := batchItems(document)
+	protocol := call.Protocol
+	if protocol == Batch {
+		protocol = batchProtocol(document)
+		r.protocol = protocol.name
+	}
+	items := protocol.items(document)
 	if len(items) > maxItems {
 		return "", nil, errManyItems
 	}
-	if envelopeSize(document)*len(items) > maxBody {
+	if protocol.envelopeSize(document)*len(items) > maxBody {
 		return "", nil, refuse(http.StatusRequestEntityTooLarge,
 			"what the batch's events share, counted for each, is larger than %d MiB", maxBody>>20)
 	}
-	return strings.Clone(call.Protocol.key(call.Request, document, items)), call.Protocol.answer(items), nil
+	return strings.Clone(protocol.key(call.Request, document, items)), protocol.answer(call.Request, items), nil
 }

@@ -75,7 +75,7 @@ func (in *intake) readItems() error {
 	}
 	_, kind, _ := strings.Cut(protocol.name, "/")
 	live := &format.Live{Envelope: document, Kind: kind, IP: in.request.ip, Agent: in.request.agent}
-	for i, item := range batchItems(document) {
+	for i, item := range protocol.items(document) {
 		err := in.readItem(protocol, live, item, i)
 		if skip, skipped := errors.AsType[format.Skip](err); skip == format.Bots {
 			in.latest.add(Arrival{Received: in.request.received, Problem: "the user agent is that of a bot"})

@@ -1,11 +1,9 @@
 package collect
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"net/http"
-	"net/url"
 	"strconv"
 	"time"
 
@@ -22,23 +20,23 @@ var PostHog = &Protocol{
 // PostHogV1 differs in answering for each event.
 var PostHogV1 = &Protocol{name: PostHog.name, unwrap: unwrapPostHog, key: postHogKey, answer: postHogResults}
 
-func unwrapPostHog(sent *http.Request, r *request, memory *allowance) (err error) {
-	query := sent.URL.Query()
-	r.sentAt = cmp.Or(sent.Header.Get("PostHog-Request-Timestamp"), query.Get("sent_at"), query.Get("_"))
-	if r.sentAt = r.sentAt[:min(len(r.sentAt), len(time.RFC3339Nano))]; isJSON(r.body) {
-		return nil
+// Batch is for the route that PostHog and Amplitude share, where the body tells them apart.
+var Batch = &Protocol{name: PostHog.name, unwrap: unwrapPostHog}
+
+func batchProtocol(document jsontree.Tree) *Protocol {
+	if Amplitude.batch(document).Is(jsontree.Array) && document.Get("event") == nil {
+		return Amplitude
 	}
-	form, _ := url.ParseQuery(string(r.body))
-	data := form.Get("data")
-	if r.body = []byte(data); !isJSON(r.body) {
-		r.body, err = memory.decode(data)
-	}
-	return err
+	return PostHog
 }
 
-func isJSON(body []byte) bool {
-	body = bytes.TrimSpace(body)
-	return len(body) > 0 && (body[0] == '{' || body[0] == '[')
+func unwrapPostHog(sent *http.Request, r *request, memory *allowance) error {
+	query := sent.URL.Query()
+	r.setSentAt(cmp.Or(sent.Header.Get("PostHog-Request-Timestamp"), query.Get("sent_at"), query.Get("_")))
+	if isJSON(r.body) {
+		return nil
+	}
+	return r.unwrapData(formOf(sent, r).Get("data"), memory)
 }
 
 func postHogKey(r *http.Request, document jsontree.Tree, items []jsontree.Tree) string {
@@ -49,7 +47,7 @@ func postHogKey(r *http.Request, document jsontree.Tree, items []jsontree.Tree) 
 	return key
 }
 
-func postHogResults(items []jsontree.Tree) []byte {
+func postHogResults(_ *http.Request, items []jsontree.Tree) []byte {
 	results := map[string]json.RawMessage{}
 	for _, item := range items {
 		results[item.Text("uuid")] = json.RawMessage(`{"result":"ok"}`)
@@ -67,8 +65,5 @@ func postHogClock(r *request, document, item jsontree.Tree, stamp time.Time) tim
 		stamp = r.correct(stamp,
 			cmp.Or(document.Text("sent_at"), item.Text("sent_at"), r.sentAt, document.Text("created_at")))
 	}
-	if stamp.Sub(r.received) > 23*time.Hour {
-		return r.received
-	}
-	return stamp
+	return r.notFarAhead(stamp)
 }

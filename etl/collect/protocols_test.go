@@ -126,7 +126,7 @@ func FuzzNoBodyBreaksAProtocol(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body string) {
 		in, err := newIntake(project)
 		require.NoError(t, err)
-		for _, protocol := range []*Protocol{PostHog, Segment("track"), Sensors, Lines} {
+		for _, protocol := range append([]*Protocol{Lines}, protocols...) {
 			in.read(&request{protocol: protocol.name, received: time.Now(), body: []byte(body)})
 		}
 		for _, reject := range in.rejected {

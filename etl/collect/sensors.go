@@ -3,7 +3,6 @@ package collect
 import (
 	"cmp"
 	"net/http"
-	"net/url"
 	"time"
 
 	"footfall/etl/format"
@@ -12,17 +11,20 @@ import (
 
 // Sensors is the protocol of Sensors Analytics' SDKs.
 var Sensors = &Protocol{
-	name: "sensors", unwrap: unwrapSensors, answer: always(`{}`), vendor: format.Sensors, clock: sensorsClock,
+	name: "sensors", unwrap: unwrapSensors, vendor: format.Sensors, clock: sensorsClock,
+	answer: func(r *http.Request, _ []jsontree.Tree) []byte {
+		if r.Method == http.MethodGet {
+			return nil
+		}
+		return []byte(`{}`)
+	},
 	key: func(r *http.Request, _ jsontree.Tree, _ []jsontree.Tree) string {
 		return r.URL.Query().Get("token")
 	},
 }
 
 func unwrapSensors(sent *http.Request, r *request, memory *allowance) (err error) {
-	form, _ := url.ParseQuery(string(r.body))
-	if len(r.body) == 0 {
-		form = sent.URL.Query()
-	}
+	form := formOf(sent, r)
 	if packing := form.Get("gzip"); packing == "9" || packing == "13" {
 		return refuse(http.StatusBadRequest,
 			"the events are encrypted (gzip=%s); turn the SDK's encryption off and use HTTPS", packing)

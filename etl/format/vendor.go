@@ -23,7 +23,7 @@ type Vendor struct {
 }
 
 // vendors lists the more particular before the more general.
-var vendors = []*Vendor{Sensors, PostHog, Segment}
+var vendors = []*Vendor{Sensors, PostHog, Amplitude, Mixpanel, Segment}
 
 func vendorFormats() (all []*Format) {
 	for _, v := range vendors {

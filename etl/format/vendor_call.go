@@ -11,7 +11,6 @@ import (
 	"footfall/etl/enrich"
 	"footfall/etl/jsontree"
 	"footfall/etl/value"
-	"footfall/store/schema"
 )
 
 var (
@@ -94,13 +93,6 @@ func (c *call) read(words *vocabulary, objects ...jsontree.Tree) {
 	}
 	c.problem = cmp.Or(c.problem, p.fillFields())
 	p.row.filled = 0
-}
-
-// unset removes the properties of the user that are a list's elements or an object's keys.
-func (c *call) unset(names jsontree.Tree) {
-	for name := range names.All() {
-		c.Traits = append(c.Traits, schema.Prop{Name: cmp.Or(name[0].Key, name.Text())})
-	}
 }
 
 // fill gives a field a value, unless it has one.

@@ -17,7 +17,6 @@ var PostHog = &Vendor{
 			(hasKey(item, "uuid", "elements_chain", "person_id", "team_id") || item.Text("properties", "$lib") != "" ||
 				strings.HasPrefix(item.Text("event"), "$"))
 	},
-	column: func(name string) string { return strings.TrimPrefix(name, "*.") },
 }
 
 var postHogProperties = propertyVocabulary(map[string]string{
@@ -72,7 +71,7 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 	case "$set", "$set_once":
 		return c.identify()
 	case "$groupidentify", "$snapshot", "$$heatmap":
-		return Skip("recordings and heat maps")
+		return recordings
 	case "$pageview", "$screen":
 		c.Name = schema.PageView
 	case "Application Installed":

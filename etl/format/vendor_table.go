@@ -64,12 +64,22 @@ func vendorLayout(sample string) sheet.Layout {
 	return sheet.Detect(sample, func(key string) bool { return claims[key].rank > 0 })
 }
 
-// vendorHeader is a table's header as an item. PostHog marks the columns of a whole event with a star.
-func vendorHeader(sample string) string {
-	var names []string
-	for _, name := range vendorLayout(sample).Header {
+// columnNames undoes the capitals in which some warehouses write all names, and the star with which PostHog marks
+// the columns of a whole event.
+func columnNames(header []string) (names []string) {
+	all := strings.Join(header, "")
+	for _, name := range header {
+		if all == strings.ToUpper(all) {
+			name = strings.ToLower(name)
+		}
 		names = append(names, strings.TrimPrefix(name, "*."))
 	}
+	return names
+}
+
+// vendorHeader is a table's header as an item.
+func vendorHeader(sample string) string {
+	names := columnNames(vendorLayout(sample).Header)
 	return string(nest(names).appendObject(nil, names))
 }
 
@@ -78,7 +88,7 @@ func (plan *Plan) prepareVendorTable(sample string) {
 	if len(plan.Options.Columns) > 0 {
 		layout = sheet.Headless(sample, plan.Options.Columns)
 	}
-	paths := slices.Clone(layout.Header)
+	paths := columnNames(layout.Header)
 	for i := range paths {
 		if plan.vendor.column != nil {
 			paths[i] = plan.vendor.column(paths[i])

@@ -60,6 +60,51 @@ var vendorExamples = []example{
 			"10:00:00 event=Signed Up page=/join user=ann id=1 plan:pro", "10:01:00 event=page_view page=/a id=2 path:/a",
 			"10:02:00 user=ann id=3 identifies v [{plan pro}]",
 		}},
+	{name: "mixpanel", format: "mixpanel", text: lines(
+		`{"event":"$mp_web_page_view","properties":{"time":1740823200,"distinct_id":"$device:d","$device_id":"d",
+			"$current_url":"https://a.example/x","$referrer":"$direct","mp_country_code":"NO","mp_processing_time_ms":1}}`,
+		`{"event":"$identify","properties":{"time":1740823260000,"$identified_id":"ann","$anon_id":"d"}}`,
+		`{"event":"$ae_iap","properties":{"time":1740823320,"distinct_id":"other","$distinct_id_before_identity":"ann",
+			"$user_id":"ann","$device_id":"d","$ae_iap_price":"1.10","$ae_iap_quantity":3,"$ae_iap_name":"gem"}}`,
+		`{"event":"$ae_first_open","properties":{"time":1740823380,"distinct_id":"e","$os":"iOS","$duration":1.5}}`),
+		want: []string{
+			"10:00:00 event=page_view page=/x user=d platform=web country=NO mp_country_code:NO",
+			"10:01:00 user=ann identifies d []",
+			"10:02:00 event=$ae_iap item=gem user=ann value=3300000 $ae_iap_price:1.10 $ae_iap_quantity:3 quantity:3",
+			"10:02:00 user=ann identifies other []", "10:03:00 event=install user=e platform=ios os=iOS duration=1500",
+		}},
+	{name: "mixpanel's list of events", format: "mixpanel", text: lines(
+		`Event Name,Time,Distinct ID,Operating System,plan`, `Signed Up,1740823200.25,ann,Windows,pro`),
+		want: []string{"10:00:00.25 event=Signed Up user=ann os=Windows plan:pro"}},
+	{name: "mixpanel's profiles", format: "mixpanel", text: lines(
+		`{"$distinct_id":"ann","$properties":{"$last_seen":"2025-03-01T10:00:00","$name":"Ann","$os":"iOS","plan":"pro",
+			"$transactions":[{"$amount":-5}]}}`,
+		`{"page":0,"results":[{"$distinct_id":"bob","$properties":{"$last_seen":"2025-03-01T10:01:00","plan":"free"}},
+			{"$distinct_id":"$device:d","$properties":{"$last_seen":"2025-03-01T10:02:00"}}]}`),
+		want: []string{
+			"10:00:00 user=ann identifies ann [{name Ann} {plan pro}]", "10:00:00 event=$transaction user=ann value=-5000000",
+			"10:01:00 user=bob identifies bob [{plan free}]", "10:02:00 user=d identifies d []",
+		}},
+	{name: "mixpanel's table of profiles", format: "mixpanel", text: lines(
+		`$distinct_id,$email,$last_seen,plan`, `ann,ann@a.example,2025-03-01T10:00:00,`),
+		want: []string{"10:00:00 user=ann identifies ann [{email ann@a.example}]"}},
+	{name: "amplitude", format: "amplitude", text: lines(
+		`{"uuid":"u1","amplitude_id":1,"event_id":1,"user_id":null,"device_id":"d","session_id":-1,"platform":"Web",
+			"os_name":"Chrome","os_version":"130","device_family":"Mac","event_time":"2025-03-01 10:00:00.123000",
+			"event_type":"[Amplitude] Page Viewed","event_properties":{"[Amplitude] Page URL":"https://a.example/x"}}`,
+		`{"uuid":"u2","amplitude_id":1,"event_id":1,"user_id":"ann","device_id":"e","session_id":17,"platform":"iOS",
+			"os_name":"ios","version_name":"2.0","event_time":"2025-03-01 10:01:00","event_type":"revenue_amount",
+			"groups":{"company":["acme"]},"event_properties":{"$price":2.5,"$quantity":2,"$revenueType":"refund"}}`),
+		want: []string{
+			"10:00:00.123 event=page_view page=/x id=u1 platform=web os=mac os x browser=Chrome " +
+				"[Amplitude] Page URL:https://a.example/x",
+			"10:01:00 event=revenue_amount user=ann session=17 id=u2 platform=ios os=ios version=2.0 value=-5000000 " +
+				"$price:2.5 $revenueType:refund group.company:acme quantity:2",
+		}},
+	{name: "amplitude's table", format: "amplitude", text: lines(
+		`EVENT_ID,UUID,USER_ID,DEVICE_ID,EVENT_TIME,EVENT_TYPE,EVENT_PROPERTIES,USER_PROPERTIES`,
+		`1,u1,,d,2025-03-01 10:00:00,open,"{""a"":1}",{}`, `2,u2,ann,d,2025-03-01 10:01:00,$identify,{},"{""plan"":""pro""}"`),
+		want: []string{"10:00:00 event=open id=u1 a:1", "10:01:00 user=ann identifies d [{plan pro}]"}},
 	{name: "sensors", format: "sensors", text: lines(
 		`{"type":"track","event":"$AppViewScreen","distinct_id":"d","time":1740823200000,"lib":{},
 			"properties":{"$os":"Android","$url":"com.shop.CartActivity"}}`,
