@@ -13,9 +13,9 @@ type lookupValue struct {
 	seq  uint64
 }
 
-// SetGroupTraits gives values to the lookup tables of groups, as of an event's time.
-func (b *Block) SetGroupTraits(e *schema.Event, traits []schema.GroupTrait) {
-	for _, t := range traits {
+// SetGroupTraits puts what an event says about groups into their lookup tables.
+func (b *Block) SetGroupTraits(e *schema.Event) {
+	for _, t := range e.GroupTraits {
 		rank := e.Time.UnixMilli()
 		if t.Once {
 			rank = -rank

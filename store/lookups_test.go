@@ -20,8 +20,9 @@ func TestTheLatestTraitsOfGroupsCountUntilTheyAreUndone(t *testing.T) {
 	}
 	set := func(when, name, value string, once bool) (stored store.Stored) {
 		block := project.NewBlock()
-		block.SetGroupTraits(&schema.Event{Time: at(when)},
-			[]schema.GroupTrait{{Type: "company", Key: "42", Prop: schema.Prop{Name: name, Value: value}, Once: once}})
+		block.SetGroupTraits(&schema.Event{Time: at(when), GroupTraits: []schema.GroupTrait{
+			{Type: "company", Key: "42", Prop: schema.Prop{Name: name, Value: value}, Once: once},
+		}})
 		require.False(t, block.Empty())
 		write(func(ctx context.Context, w *store.Writer) (err error) {
 			stored, err = w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})

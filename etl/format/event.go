@@ -3,6 +3,7 @@ package format
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"footfall/etl/enrich"
@@ -20,6 +21,7 @@ const (
 
 var (
 	errManyProps = fmt.Errorf("the event has more than %d properties", MaxProps)
+	errNoGroup   = errors.New("the group has no type or no key")
 	errEarly     = errors.New("the time is before 1980")
 	errLate      = errors.New("the time is more than a day ahead")
 )
@@ -44,6 +46,19 @@ func (e *Event) AddTo(block *store.Block) {
 	if len(e.TraitsOnce) > 0 {
 		block.SetTraitsOnce(&e.Event, e.TraitsOnce)
 	}
+	block.SetGroupTraits(&e.Event)
+}
+
+// MoveTraitsToGroup makes the traits that have been read so far those of a group, in place of the user's.
+func (e *Event) MoveTraitsToGroup(kind, key string) error {
+	if kind == "" || key == "" {
+		return errNoGroup
+	}
+	for i, trait := range slices.Concat(e.Traits, e.TraitsOnce) {
+		e.GroupTraits = append(e.GroupTraits, schema.GroupTrait{Type: kind, Key: key, Prop: trait, Once: i >= len(e.Traits)})
+	}
+	e.Traits, e.TraitsOnce = e.Traits[:0], e.TraitsOnce[:0]
+	return nil
 }
 
 func (e *Event) prop(name, text string) {
@@ -67,7 +82,7 @@ func (e *Event) Check(arrived time.Time) error {
 }
 
 func (e *Event) checkSize() error {
-	if len(e.Props)+len(e.Traits)+len(e.TraitsOnce) > MaxProps {
+	if len(e.Props)+len(e.Traits)+len(e.TraitsOnce)+len(e.GroupTraits) > MaxProps {
 		return errManyProps
 	}
 	return nil

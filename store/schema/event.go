@@ -43,6 +43,8 @@ type Event struct {
 	NotNew bool
 
 	Props []Prop
+	// GroupTraits came with the event, and hold from its time on.
+	GroupTraits []GroupTrait
 }
 
 // Prop is a free property of an event.
