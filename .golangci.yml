@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [browser, mysql, shared]
+  build-tags: [browser, mysql, postgres, shared]
   allow-serial-runners: true
 linters:
   default: standard

@@ -22,7 +22,7 @@ PREFIX ?= $(if $(filter 0,$(shell id -u)),/usr/local,$(HOME)/.local)
 INSTALLED := $(DESTDIR)$(PREFIX)
 COMPLETIONS := bash:bash-completion/completions/footfall zsh:zsh/site-functions/_footfall fish:fish/vendor_completions.d/footfall.fish
 
-.PHONY: dist install uninstall build setup demo test test-browser test-mysql test-shards lint bench soak clean
+.PHONY: dist install uninstall build setup demo test test-browser test-mysql test-postgres test-shards lint bench soak clean
 
 build: setup
 	$(GO) build -ldflags "-X main.buildVersion=$(VERSION)" -o bin/footfall ./cmd/footfall
@@ -71,11 +71,14 @@ test-browser: setup
 test-mysql: setup
 	$(GO) test -tags mysql$(SAMPLES_TAG) -p 1 -run MySQL ./...
 
+test-postgres: setup
+	$(GO) test -tags postgres -run Postgres ./etl/shop
+
 test-shards: setup
 	FOOTFALL_TEST_SHARDS=1 $(TEST) -p 1 -timeout 30m ./store/... ./backup ./query/... ./report/...
 
 lint: setup bin/golangci-lint
-	$(GO) vet -tags browser,mysql,shared ./...
+	$(GO) vet -tags browser,mysql,postgres,shared ./...
 	bin/golangci-lint run
 	npx biome lint --error-on-warnings
 	npx tsc --checkJs

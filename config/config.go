@@ -72,6 +72,8 @@ type Shop struct {
 	Project  string `toml:"project"`
 	Source   string `toml:"source"`
 	Schedule string `toml:"schedule"`
+	// Mapping is the path of a file that says what the shop calls its tables, columns and statuses.
+	Mapping string `toml:"mapping"`
 }
 
 // Bytes is a size written like "4GB".
@@ -107,20 +109,21 @@ func Default() Config {
 func Load(path string) (Config, error) {
 	config := Default()
 	if path = cmp.Or(path, os.Getenv("FOOTFALL_CONFIG")); path != "" {
-		if err := config.readFile(path); err != nil {
+		if err := ReadTOML(path, &config); err != nil {
 			return config, fmt.Errorf("configuration %s: %w", path, err)
 		}
 	}
 	return config, config.readEnvironment()
 }
 
-func (c *Config) readFile(path string) error {
+// ReadTOML decodes a file, and refuses settings that the target does not have.
+func ReadTOML(path string, target any) error {
 	file, err := os.Open(path)
 	if err != nil {
 		return err
 	}
 	defer file.Close()
-	err = toml.NewDecoder(file).DisallowUnknownFields().Decode(c)
+	err = toml.NewDecoder(file).DisallowUnknownFields().Decode(target)
 	// The decoder's own excerpts would print neighbouring lines, which may hold passwords.
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()

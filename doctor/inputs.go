@@ -11,7 +11,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"footfall/etl/enrich"
-	"footfall/store/mysqldb"
+	"footfall/etl/shop"
+	"footfall/store/dbaddress"
 )
 
 const pathRemedy = "Correct the path, or let this user read it. Debian's web server logs need the group adm."
@@ -24,18 +25,16 @@ func (v *Visit) checkInputs(ctx context.Context) {
 	for _, source := range v.Settings.Sources {
 		v.check("source", readable(source.Path), source.Path, pathRemedy)
 	}
-	for i, shop := range v.Settings.Shops {
-		if !mysqldb.IsAddress(shop.Source) {
-			v.check("shop", readable(shop.Source), shop.Source, pathRemedy)
+	for i, configured := range v.Settings.Shops {
+		if _, err := shop.ReadMapping(configured.Mapping); err != nil {
+			v.fault("shop", err.Error(), fmt.Sprintf("Correct the mapping of shop %d.", i+1))
+		}
+		if !dbaddress.Is(configured.Source) {
+			v.check("shop", readable(configured.Source), configured.Source, pathRemedy)
 			continue
 		}
-		db, err := mysqldb.Open(ctx, shop.Source)
-		if err != nil {
-			v.fault("shop", err.Error(), fmt.Sprintf("Check the address and the login of shop %d.", i+1))
-			continue
-		}
-		v.ok("shop", db.Name)
-		_ = db.Close()
+		name, err := shop.CheckDatabase(ctx, configured.Source)
+		v.check("shop", err, name, fmt.Sprintf("Check the address and the login of shop %d.", i+1))
 	}
 }
 

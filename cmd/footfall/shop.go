@@ -29,12 +29,14 @@ func shopCommand() *cobra.Command {
 
 func shopLoadCommand() *cobra.Command {
 	var options shop.Options
-	var day string
+	var day, mapping string
 	cmd := &cobra.Command{
-		Use: "load SOURCE", Short: "Load business tables from a folder or a mysql:// address", Args: cobra.ExactArgs(1),
+		Use: "load SOURCE", Short: "Load business tables from a folder, MySQL or PostgreSQL",
+		Args: cobra.ExactArgs(1),
 		Example: "  footfall shop load exports/ --day 2025-03-01\n" +
-			"  FOOTFALL_MYSQL_PASSWORD=... footfall shop load mysql://reader@localhost/shop",
-		RunE: func(cmd *cobra.Command, args []string) error {
+			"  FOOTFALL_MYSQL_PASSWORD=... footfall shop load mysql://reader@localhost/shop\n" +
+			"  FOOTFALL_POSTGRES_PASSWORD=... footfall shop load postgres://reader@localhost/shop --mapping shop.toml",
+		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if day != "" {
 				if err := options.Day.UnmarshalText([]byte(day)); err != nil {
 					return fmt.Errorf("--day: %w", err)
@@ -46,6 +48,9 @@ func shopLoadCommand() *cobra.Command {
 			if !slices.Contains([]value.DecimalMark{"", value.Point, value.Comma}, options.Decimal) {
 				return errors.New("--decimal takes point or comma")
 			}
+			if options.Mapping, err = shop.ReadMapping(mapping); err != nil {
+				return err
+			}
 			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
 				return loadShop(ctx, s, cmd.Flag("project").Value.String(), args[0], options)
 			})
@@ -54,6 +59,7 @@ func shopLoadCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&day, "day", "",
 		"the export's `day`, where its paths name none; loading a day again corrects it")
+	flags.StringVar(&mapping, "mapping", "", "a TOML `file` with the shop's own names for tables, columns and statuses")
 	flags.BoolVar(&options.Full, "full", false, "read everything, not only what changed since the last load")
 	flags.StringVar(&options.Encoding, "encoding", "", "the files' `encoding`, such as gbk (default UTF-8)")
 	flags.StringVar((*string)(&options.DateOrder), "date-order", "", "`dmy` or mdy, for dates like 03/04/2025")

@@ -17,14 +17,14 @@ import (
 
 const batchRows = 200_000
 
-// origin is a file of one export day, or a table in MySQL: something that can be read again.
+// origin is a file of one export day, or a table in a database: something that can be read again.
 type origin struct {
 	key uint64
-	// day is 0 for MySQL, and for an export that names none.
+	// day is 0 for a database, and for an export that names none.
 	day calendar.Day
 	// exported is when the rows were taken from the shop, in milliseconds.
 	exported uint64
-	// live is set for MySQL, whose rows are always current.
+	// live is set for a database, whose rows are always current.
 	live bool
 }
 

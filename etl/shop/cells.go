@@ -1,6 +1,7 @@
 package shop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -45,6 +46,9 @@ func (b *batch) parseCell(into *cell, c column, content string) (err error) {
 		return fmt.Errorf("the text is not UTF-8 of at most %d bytes", maxTextLength)
 	case c.code:
 		into.text, err = plainCode(content)
+		if statuses := b.options.Mapping.Statuses[c.name]; statuses != nil {
+			into.text = cmp.Or(statuses[strings.ToLower(into.text)], into.text)
+		}
 		return err
 	case k == text:
 		into.text = content

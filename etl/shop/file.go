@@ -27,7 +27,7 @@ func openFile(e export, options Options) (*file, error) {
 		return nil, fmt.Errorf("%s: %w", e.name, err)
 	}
 	f := &file{File: opened, firstLine: 1}
-	if err := f.findLayout(e.table); err != nil {
+	if err := f.findLayout(e.table, options.Mapping); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", e.name, err), f.Close())
 	}
 	return f, nil
@@ -35,7 +35,7 @@ func openFile(e export, options Options) (*file, error) {
 
 // CheckFile says why the file at a path does not hold the table that options.Name is named after.
 func CheckFile(path string, options Options) error {
-	exports, _, err := findExports(path, options.Name)
+	exports, _, err := findExports(path, options)
 	if err != nil {
 		return err
 	}
@@ -46,7 +46,7 @@ func CheckFile(path string, options Options) error {
 	return f.Close()
 }
 
-func (f *file) findLayout(t *table) error {
+func (f *file) findLayout(t *table, mapping Mapping) error {
 	head, err := f.Head(input.MaxLine)
 	if err != nil {
 		return err
@@ -56,14 +56,16 @@ func (f *file) findLayout(t *table) error {
 		return errors.New("the file is packed with LZO: unpack it with lzop -d")
 	}
 	for _, c := range t.columns {
-		known[sheet.Key(c.name)], known[sheet.Key(c.alias)] = true, true
+		names, _ := mapping.columnNames(t, c)
+		for _, name := range names {
+			known[sheet.Key(name)] = true
+		}
 	}
-	delete(known, "")
 	header := sheet.Detect(sample, func(key string) bool { return known[key] })
 	names := slices.DeleteFunc(slices.Clone(header.Header), func(name string) bool { return !known[sheet.Key(name)] })
-	if len(names) > 1 || header.Column("id") == 0 {
+	if len(names) > 1 || header.Column("id") == 0 || len(names) == 1 && mapping.Columns[t.name] != nil {
 		f.header, f.firstLine = &header, 1+strings.Count(sample[:header.Start], "\n")
-		f.layout, err = newLayout(t, header.Column)
+		f.layout, err = newLayout(t, mapping, header.Column)
 		return err
 	}
 	fits := strings.TrimSpace(sample) == ""
@@ -75,7 +77,7 @@ func (f *file) findLayout(t *table) error {
 			"nor Sqoop's %d tab-separated columns",
 			t.name, t.columns[1].name, len(t.columns))
 	}
-	f.layout, err = newLayout(t, func(name string) int {
+	f.layout, err = newLayout(t, Mapping{}, func(name string) int {
 		return slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })
 	})
 	return err

@@ -16,7 +16,7 @@ import (
 )
 
 func (l *loader) readFolder(ctx context.Context, source string) error {
-	exports, ignored, err := findExports(source, l.options.Name)
+	exports, ignored, err := findExports(source, l.options)
 	if l.summary.Ignored = ignored; err != nil {
 		return err
 	}
@@ -84,6 +84,9 @@ func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint6
 		return 0, err
 	}
 	path := cmp.Or(d.options.Name, sourceName(e.path))
+	if d.options.Mapping.Tables[e.table.name] != "" { // one file may then serve several tables
+		path += " " + e.table.name
+	}
 	from := origin{key: xxh3.HashString(fmt.Sprint(path, " ", int(e.day))), day: e.day, exported: exported}
 	d.origins = append(d.origins, from.key)
 	var before fileRead
@@ -91,7 +94,8 @@ func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint6
 		return 0, err
 	}
 	o := d.options
-	fingerprint := fmt.Sprint(content, exported, d.project.Timezone, o.Encoding, o.DateOrder, o.Decimal)
+	fingerprint := fmt.Sprint(content, exported, d.project.Timezone, o.Encoding, o.DateOrder, o.Decimal) +
+		o.Mapping.fingerprint(e.table)
 	if before.Fingerprint == fingerprint && !o.Full {
 		d.counts(e.table).Unchanged++
 		return before.Latest, nil

@@ -28,16 +28,17 @@ var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D
 
 // findExports lists a folder's files, and whatever in it is named after no table.
 // The source may also be a single file, or the folder of a single table.
-func findExports(source, name string) (exports []export, ignored []string, err error) {
-	if t := tableOf(name); t != nil {
-		return []export{{path: source, name: name, table: t}}, nil, nil
+func findExports(source string, options Options) (exports []export, ignored []string, err error) {
+	tablesOf := options.Mapping.tablesOf
+	if named := tablesOf(options.Name); named != nil {
+		return []export{{path: source, name: options.Name, table: named[0]}}, nil, nil
 	}
 	info, err := os.Stat(source)
 	if err != nil {
 		return nil, nil, err
 	}
 	entries := []string{source}
-	if info.IsDir() && tableOf(source) == nil {
+	if info.IsDir() && tablesOf(source) == nil {
 		listed, err := os.ReadDir(source)
 		if err != nil {
 			return nil, nil, err
@@ -50,26 +51,25 @@ func findExports(source, name string) (exports []export, ignored []string, err e
 		}
 	}
 	for _, entry := range entries {
-		found, err := exportsUnder(entry)
-		if err != nil {
-			return nil, nil, err
+		for _, t := range tablesOf(entry) {
+			found, err := exportsUnder(entry, t)
+			if err != nil {
+				return nil, nil, err
+			}
+			exports = append(exports, found...)
 		}
-		if exports = append(exports, found...); tableOf(entry) == nil {
+		if tablesOf(entry) == nil {
 			ignored = append(ignored, filepath.Base(entry))
 		}
 	}
 	if len(exports) == 0 {
 		err = fmt.Errorf("%s holds no business table: name a file or subfolder after each, "+
-			"such as order_info.csv or ods_order_detail/", source)
+			"such as order_info.csv or ods_order_detail/, or give their names with --mapping", source)
 	}
 	return exports, ignored, err
 }
 
-func exportsUnder(entry string) (exports []export, err error) {
-	t := tableOf(entry)
-	if t == nil {
-		return nil, nil
-	}
+func exportsUnder(entry string, t *table) (exports []export, err error) {
 	// The trailing separator makes the walk follow a link to a folder.
 	if info, err := os.Stat(entry); err == nil && info.IsDir() {
 		entry += string(filepath.Separator)
@@ -103,20 +103,22 @@ func isHidden(name string) bool {
 
 // TableOf names the business table that a file is named after, if there is one.
 func TableOf(name string) string {
-	if t := tableOf(name); t != nil {
-		return t.name
+	if named := (Mapping{}).tablesOf(name); named != nil {
+		return named[0].name
 	}
 	return ""
 }
 
-// tableOf returns the table that a file or folder is named after, with or without ods_, a day and extensions.
-func tableOf(path string) *table {
+// tablesOf returns the tables that a file or folder is named after, with or without a day and extensions.
+func (m Mapping) tablesOf(path string) (named []*table) {
 	name, _, _ := strings.Cut(filepath.Base(path), ".")
-	key := strings.TrimPrefix(sheet.Key(dayInName.ReplaceAllString(name, "")), "ods")
-	if i := slices.IndexFunc(tables, func(t *table) bool { return sheet.Key(t.name) == key }); i >= 0 {
-		return tables[i]
+	key := sheet.Key(dayInName.ReplaceAllString(name, ""))
+	for _, t := range tables {
+		if slices.ContainsFunc(m.tableNames(t), func(name string) bool { return sheet.Key(name) == key }) {
+			named = append(named, t)
+		}
 	}
-	return nil
+	return named
 }
 
 // dayOfPath returns the last day that a path names, or 0.

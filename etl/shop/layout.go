@@ -1,6 +1,9 @@
 package shop
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+)
 
 // layout says where a table's columns stand among the cells of a source's rows.
 type layout struct {
@@ -10,15 +13,13 @@ type layout struct {
 }
 
 // newLayout locates the columns with find, which gives -1 for an unknown name.
-func newLayout(t *table, find func(name string) int) (layout, error) {
+func newLayout(t *table, mapping Mapping, find func(name string) int) (layout, error) {
 	found := layout{table: t}
 	for _, c := range t.columns {
-		at, names := find(c.name), c.name
-		if at < 0 && c.alias != "" {
-			at, names = find(c.alias), c.name+" or "+c.alias
-		}
-		if at < 0 && c.required {
-			return found, fmt.Errorf("table %s has no column %s", t.name, names)
+		names, mapped := mapping.columnNames(t, c)
+		at := firstFound(names, find)
+		if at < 0 && (c.required || mapped) {
+			return found, fmt.Errorf("table %s has no column %s", t.name, strings.Join(names, " or "))
 		}
 		if c.kind == ignored {
 			at = -1
@@ -26,6 +27,15 @@ func newLayout(t *table, find func(name string) int) (layout, error) {
 		found.cells = append(found.cells, at)
 	}
 	return found, nil
+}
+
+func firstFound(names []string, find func(name string) int) int {
+	for _, name := range names {
+		if at := find(name); at >= 0 {
+			return at
+		}
+	}
+	return -1
 }
 
 // names lists the table, and as table.column the columns that the source has.

@@ -10,7 +10,7 @@ import (
 	"footfall/calendar"
 	"footfall/etl/value"
 	"footfall/store"
-	"footfall/store/mysqldb"
+	"footfall/store/dbaddress"
 )
 
 // Options say what a source cannot say about itself. The zero value suits most.
@@ -20,14 +20,15 @@ type Options struct {
 	// Full reads everything, even what has not changed since the last load.
 	Full bool
 	// Name stands for the path of a single file that lies under another name, as an upload does.
-	Name string
+	Name    string
+	Mapping Mapping
 
 	Encoding  string
 	DateOrder value.DateOrder
 	Decimal   value.DecimalMark
 }
 
-// Load reads business tables from a folder or a mysql:// address, and brings the facts up to date.
+// Load reads business tables from a folder or a database's address, and brings the facts up to date.
 // What an interrupted load leaves is finished by the next, or by serve.
 func Load(ctx context.Context, project *store.Project, source string, options Options) (Summary, error) {
 	l := &loader{
@@ -39,8 +40,8 @@ func Load(ctx context.Context, project *store.Project, source string, options Op
 			return err
 		}
 		read, hadOrderEvents := l.readFolder, l.shop.BuyerIDs() == store.ByAccountOrUser
-		if mysqldb.IsAddress(source) {
-			read = l.readMySQL
+		if dbaddress.Is(source) {
+			read = l.readDatabase
 		}
 		err := read(ctx, source)
 		if ctx.Err() != nil {
@@ -59,8 +60,8 @@ func Load(ctx context.Context, project *store.Project, source string, options Op
 
 // sourceName names a source without its password, and alike from any working folder.
 func sourceName(source string) string {
-	if mysqldb.IsAddress(source) {
-		return mysqldb.Name(source)
+	if dbaddress.Is(source) {
+		return dialectOf(source).name(source)
 	}
 	if path, err := filepath.Abs(source); err == nil {
 		return path

@@ -87,9 +87,17 @@ func TestUnreadableSourcesNameTheCause(t *testing.T) {
 		_, err := shop.Load(t.Context(), p, shoptest.Folder(t, files), shop.Options{})
 		assert.ErrorContains(t, err, cause)
 	}
-	for _, address := range []string{"postgres://ann:hunter2@db/shop", "mysql://ann:hunter2", "ann:hunter2@db/shop", "mysql://ann@db/shop?password=hunter2"} {
+	for _, address := range []string{"oracle://ann:hunter2@db/shop", "mysql://ann:hunter2", "ann:hunter2@db/shop", "mysql://ann@db/shop?password=hunter2"} {
 		_, err := shop.Load(t.Context(), p, address, shop.Options{})
 		require.ErrorContains(t, err, "a MySQL address looks like")
+		assert.NotContains(t, err.Error(), "hunter2")
+	}
+	for _, address := range []string{
+		"postgres://ann:hunter2", "postgresql://ann@db/shop?password=hunter2", "host=db password=hunter2",
+		"postgres://ann@db/shop?password=hunter2@x/y",
+	} {
+		_, err := shop.Load(t.Context(), p, address, shop.Options{})
+		require.ErrorContains(t, err, "a PostgreSQL address looks like")
 		assert.NotContains(t, err.Error(), "hunter2")
 	}
 	shoptest.Load(t, p, shoptest.Folder(t, shoptest.Files{"order_info.csv": "id;total_amount;create_time\n1;1.234;03/04/2025\n2;0,5;13/04/2025\n"}))

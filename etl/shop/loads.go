@@ -16,7 +16,7 @@ type LoadInfo struct {
 	Stored time.Time `ch:"latest"`
 	// Source is a path, or an address without its login.
 	Source string `ch:"name"`
-	// Origins counts the files, or the tables in MySQL.
+	// Origins counts the files, or the tables in a database.
 	Origins  uint64 `ch:"origins"`
 	Rows     uint64 `ch:"all_rows"`
 	Rejected uint64 `ch:"all_rejected"`

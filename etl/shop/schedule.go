@@ -32,7 +32,11 @@ func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
 			return fmt.Errorf(`shop %d: the schedule must be like "30 2 * * *" or "@every 10m": %w`, i+1, err)
 		}
 		if shop.Source == "" {
-			return fmt.Errorf("shop %d has no source: give a folder or a mysql:// address", i+1)
+			return fmt.Errorf("shop %d has no source: give a folder, or a mysql:// or postgres:// address", i+1)
+		}
+		mapping, err := ReadMapping(shop.Mapping)
+		if err != nil {
+			return fmt.Errorf("shop %d: %w", i+1, err)
 		}
 		name := cmp.Or(shop.Project, store.DefaultProject)
 		project, err := open(ctx, name)
@@ -45,7 +49,7 @@ func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
 				case <-ctx.Done():
 					return
 				case <-time.After(time.Until(next)):
-					loadAndLog(ctx, open, name, shop.Source, schedule)
+					loadAndLog(ctx, open, name, shop.Source, Options{Mapping: mapping}, schedule)
 				}
 			}
 		})
@@ -59,11 +63,11 @@ func KeepLoading(ctx context.Context, shops []config.Shop, open Opener) error {
 }
 
 // loadAndLog opens the project anew, since a restore may have moved it to another database.
-func loadAndLog(ctx context.Context, open Opener, name, source string, schedule cron.Schedule) {
+func loadAndLog(ctx context.Context, open Opener, name, source string, options Options, schedule cron.Schedule) {
 	var summary Summary
 	project, err := open(ctx, name)
 	if err == nil {
-		err = stream.Safely(func() (err error) { summary, err = Load(ctx, project, source, Options{}); return err })
+		err = stream.Safely(func() (err error) { summary, err = Load(ctx, project, source, options); return err })
 		if err = cmp.Or(err, summary.Failure()); err != nil && ctx.Err() == nil {
 			retry := schedule.Next(time.Now().In(project.Location))
 			err = errors.Join(err, noteFailure(ctx, project, sourceName(source), err, retry))

@@ -26,7 +26,7 @@ type Summary struct {
 type TableSummary struct {
 	Name           string
 	Rows, Rejected int
-	// Unchanged counts the files, or buckets of rows in MySQL, that were passed over because they had not changed.
+	// Unchanged counts the files, or buckets of rows in a database, that were passed over because they had not changed.
 	Unchanged int
 	// Removed and Gone count the stored rows that the source no longer has: those that were taken away, and those
 	// that still count.

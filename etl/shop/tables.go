@@ -1,4 +1,4 @@
-// Package shop loads a shop's business tables from folders and from MySQL, and builds the facts that the
+// Package shop loads a shop's business tables from folders and from databases, and builds the facts that the
 // commerce reports read, from those tables or else from order events.
 //
 // Every reading of a row is kept with the number of its load. Which readings replace others, and how the rest merge,
@@ -32,9 +32,10 @@ const (
 func (k kind) stored() bool { return k >= text && k <= planned }
 
 type column struct {
-	name, alias string
-	kind        kind
-	required    bool
+	name     string
+	aliases  []string
+	kind     kind
+	required bool
 	// code marks text that other rows or the reports refer to.
 	code bool
 	// statuses, if set, are the values whose meaning is known.
@@ -54,7 +55,7 @@ type table struct {
 	columns []column
 }
 
-// describe reads columns written as name[/alias][:kind][!], where ! marks one that a source must have.
+// describe reads columns written as name[/alias...][:kind][!], where ! marks one that a source must have.
 func describe(name, columns string) *table {
 	kinds := map[string]kind{
 		"": ignored, "text": text, "number": number, "happened": happened, "planned": planned, "touched": touched,
@@ -63,10 +64,10 @@ func describe(name, columns string) *table {
 	for spec := range strings.FieldsSeq("id:text! " + columns) {
 		spec, required := strings.CutSuffix(spec, "!")
 		names, kindName, _ := strings.Cut(spec, ":")
-		name, alias, _ := strings.Cut(names, "/")
+		all := strings.Split(names, "/")
 		t.columns = append(t.columns, column{
-			name: name, alias: alias, kind: kinds[kindName], required: required, code: codeName.MatchString(name),
-			statuses: statusColumns[name],
+			name: all[0], aliases: all[1:], kind: kinds[kindName], required: required,
+			code: codeName.MatchString(all[0]), statuses: statusColumns[all[0]],
 		})
 	}
 	return t
@@ -74,9 +75,9 @@ func describe(name, columns string) *table {
 
 // tables starts with the orders, whose latest time dates an export that names no day.
 var tables = []*table{
-	describe("order_info", `total_amount/final_amount:number! order_status:text user_id:text payment_way:text
-		delivery_address out_trade_no create_time:happened! operate_time:happened expire_time:planned tracking_no
-		province_id:text activity_reduce_amount:number coupon_reduce_amount:number
+	describe("order_info", `total_amount/final_amount/final_total_amount:number! order_status:text user_id:text
+		payment_way:text delivery_address out_trade_no create_time:happened! operate_time:happened expire_time:planned
+		tracking_no province_id:text activity_reduce_amount/benefit_reduce_amount:number coupon_reduce_amount:number
 		original_total_amount/original_amount:number feight_fee feight_fee_reduce`),
 	describe("order_detail", `order_id:text! sku_id:text! sku_name:text order_price:number sku_num:number
 		create_time:happened source_type:text source_id split_total_amount/split_final_amount:number

@@ -27,7 +27,7 @@ func (c column) sqlType() string {
 	}
 }
 
-// readingColumns say where a reading came from. Its origin is a file of one export day, or a table in MySQL, and
+// readingColumns say where a reading came from. Its origin is a file of one export day, or a table in a database, and
 // its bucket the group of rows that share a checksum there. The others serve store.Shop.Readings.
 var readingColumns = []string{"load UInt64", "origin UInt64", "export_day UInt16", "overrides Bool", "bucket UInt16"}
 

@@ -14,7 +14,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/output"
-	"footfall/store/mysqldb"
+	"footfall/store/dbaddress"
 )
 
 // Target is a mysql:// address with a table, or a file.
@@ -35,7 +35,7 @@ func Write(ctx context.Context, target Target, pages output.Pages) (Result, erro
 	pages = stamped(pages, &result)
 	var err error
 	switch extension := strings.ToLower(filepath.Ext(target.To)); {
-	case mysqldb.IsAddress(target.To):
+	case dbaddress.Is(target.To):
 		err = writeMySQL(ctx, target, pages)
 	case target.Table != "":
 		err = errors.New("--table goes with a mysql:// address, not with a file")

@@ -5,9 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"slices"
-	"strings"
-
-	"footfall/store/mysqldb"
 )
 
 // A table's rows are cut into buckets, and only those whose checksum has changed are read. No time in a row can be
@@ -21,32 +18,30 @@ const (
 // checksums has, for each bucket with rows, their number and the sum of their hashes.
 type checksums map[uint16]string
 
-// tableRead remembers a table in MySQL as it was last read.
+// tableRead remembers a database's table as it was last read.
 type tableRead struct {
 	// Shape holds what else decides how rows are read. If it changes, the table is read whole.
 	Shape     string    `json:"shape"`
 	Checksums checksums `json:"checksums"`
 }
 
-func (t liveTable) hasWholeIDs() bool { return strings.HasSuffix(t.selected[0].dataType, "int") }
+func (t liveTable) hasWholeIDs() bool { return t.selected[0].isWhole() }
 
 func (t liveTable) bucketSQL() string {
-	id := mysqldb.Quote(t.selected[0].name)
+	id := t.dialect.quote(t.selected[0].name)
 	if t.hasWholeIDs() {
-		id = fmt.Sprint(id, " DIV ", idsPerRun)
+		id = fmt.Sprint(id, " ", t.dialect.divide, " ", idsPerRun)
 	}
-	return fmt.Sprintf("COALESCE(CRC32(%s), 0) MOD %d", id, bucketCount)
+	return fmt.Sprintf("MOD(%s, %d)", fmt.Sprintf(t.dialect.hashSQL, id), bucketCount)
 }
 
 func (t liveTable) readChecksums(ctx context.Context, snapshot *sql.Tx) (checksums, error) {
 	var cells []string
 	for _, c := range t.selected {
-		// QUOTE tells null from text and one cell from the next, and bytes have no collations to clash.
-		cells = append(cells, "QUOTE(CAST("+mysqldb.Quote(c.name)+" AS BINARY))")
+		cells = append(cells, t.dialect.quote(c.name))
 	}
-	rows, err := snapshot.QueryContext(ctx, fmt.Sprintf(`
-		SELECT %s, CONCAT(COUNT(*), ' ', SUM(CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 15), 16, 10) AS UNSIGNED)))
-		FROM %s GROUP BY 1`, t.bucketSQL(), strings.Join(cells, ", "), mysqldb.Quote(t.name)))
+	rows, err := snapshot.QueryContext(ctx, fmt.Sprintf("SELECT %s, CONCAT(COUNT(*), ' ', %s) FROM %s GROUP BY 1",
+		t.bucketSQL(), t.dialect.checksumSQL(cells), t.dialect.quote(t.name)))
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package shop
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"encoding/hex"
@@ -15,7 +16,6 @@ import (
 
 	"footfall/etl/value"
 	"footfall/store/clickhouse"
-	"footfall/store/mysqldb"
 )
 
 // readLiveTable reads the buckets that have changed since the last load.
@@ -28,10 +28,11 @@ func (l *loader) readLiveTable(ctx context.Context, snapshot *sql.Tx, t liveTabl
 		return nil, err
 	}
 	now := tableRead{Shape: fmt.Sprint(t.name, t.selected, l.project.Timezone, l.options.DateOrder)}
+	now.Shape += l.options.Mapping.fingerprint(t.table)
 	if now.Checksums, err = t.readChecksums(ctx, snapshot); err != nil {
 		return nil, err
 	}
-	wanted, covered := "1", fmt.Sprintf("origin IN (%d, %d)", key, format1Origin)
+	wanted, covered := "TRUE", fmt.Sprintf("origin IN (%d, %d)", key, format1Origin)
 	if before.Shape == now.Shape && !l.options.Full {
 		changed := now.Checksums.changedSince(before.Checksums)
 		for bucket, sum := range now.Checksums {
@@ -69,10 +70,10 @@ func (b *batch) readRows(ctx context.Context, snapshot *sql.Tx, t liveTable, wan
 	columns, targets := []string{t.bucketSQL()}, []any{&bucket}
 	scanned, cells := make([]sql.NullString, len(t.selected)), make([]string, len(t.selected))
 	for i, c := range t.selected {
-		columns, targets = append(columns, c.selectSQL()), append(targets, &scanned[i])
+		columns, targets = append(columns, t.selectSQL(c)), append(targets, &scanned[i])
 	}
 	rows, err := snapshot.QueryContext(ctx,
-		"SELECT "+strings.Join(columns, ", ")+" FROM "+mysqldb.Quote(t.name)+" WHERE "+wanted)
+		"SELECT "+strings.Join(columns, ", ")+" FROM "+t.dialect.quote(t.name)+" WHERE "+wanted)
 	if err != nil {
 		return err
 	}
@@ -96,16 +97,13 @@ func (b *batch) readRows(ctx context.Context, snapshot *sql.Tx, t liveTable, wan
 	return rows.Err()
 }
 
-func (c liveColumn) selectSQL() string {
-	if c.dataType == "timestamp" { // an instant, shown in the session's zone
-		return "CONCAT(" + mysqldb.Quote(c.name) + ", 'Z')"
-	}
-	return mysqldb.Quote(c.name)
+func (t liveTable) selectSQL(c liveColumn) string {
+	return fmt.Sprintf(cmp.Or(t.dialect.textSQL[c.dataType], t.dialect.textSQL[""]), t.dialect.quote(c.name))
 }
 
 // text writes bytes that are no text as applications do: sixteen of them as a UUID, and any others in hexadecimal.
 func (c liveColumn) text(cell string) string {
-	if !strings.HasSuffix(c.dataType, "binary") || isPaddedText(cell) {
+	if !c.isBinary() || isPaddedText(cell) {
 		return strings.TrimSpace(cell)
 	}
 	if len(cell) == 16 {
