@@ -38,6 +38,8 @@ type Block struct {
 	links   map[linkEnds]link
 	traits  []trait
 	lookups []lookupValue
+	// traitSets has the index in traits at which a user's set of traits begins, by its hash.
+	traitSets map[uint64]int
 }
 
 var textFields = append(slices.Clone(schema.Fields),

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"footfall/store/schema"
 )
 
@@ -18,7 +20,10 @@ func IsPlaceholder(id string) bool {
 	return slices.ContainsFunc(Placeholders, func(p string) bool { return len(p) == len(id) && strings.EqualFold(p, id) })
 }
 
-type linkEnds struct{ visitor, user uint64 }
+type linkEnds struct {
+	visitor, user uint64
+	kind          schema.LinkKind
+}
 
 type link struct {
 	userID string
@@ -55,7 +60,7 @@ func (b *Block) SetTraitsOnce(e *schema.Event, traits []schema.Prop) {
 
 func (b *Block) addTraits(e *schema.Event, traits []schema.Prop, rank int64) {
 	user, _ := idsOf(e)
-	if IsPlaceholder(user) {
+	if IsPlaceholder(user) || e.RepeatsTraits && b.renewTraits(user, traits, rank, e.Seq) {
 		return
 	}
 	for _, prop := range traits {
@@ -63,6 +68,29 @@ func (b *Block) addTraits(e *schema.Event, traits []schema.Prop, rank int64) {
 			schema.Key(user), rank, e.Seq})
 		b.textLength += len(prop.Name) + len(prop.Value) + 56
 	}
+}
+
+// renewTraits reports whether the block has these very traits already, which it then gives the higher rank.
+// Otherwise it notes that they come next. An export would else store each trait once for every event.
+func (b *Block) renewTraits(user string, traits []schema.Prop, rank int64, seq uint64) bool {
+	sum := xxh3.HashStringSeed(user, uint64(rank>>63))
+	for _, prop := range traits {
+		sum = xxh3.HashStringSeed(prop.Value, xxh3.HashStringSeed(prop.Name, sum))
+	}
+	first, seen := b.traitSets[sum]
+	if !seen {
+		if b.traitSets == nil {
+			b.traitSets = map[uint64]int{}
+		}
+		b.traitSets[sum] = len(b.traits)
+		return false
+	}
+	for i := range traits {
+		if t := &b.traits[first+i]; rank >= t.rank {
+			t.rank, t.seq = rank, seq
+		}
+	}
+	return true
 }
 
 // idsOf returns the id that an event is stored under, and the same again as visitor if a link may
@@ -89,7 +117,7 @@ func (b *Block) readIDs(e *schema.Event) (user, visitor string) {
 
 // link keeps only the earliest claim for each pair, since no later one can decide anything.
 func (b *Block) link(visitor string, e *schema.Event) {
-	ends, at := linkEnds{schema.Key(visitor), schema.Key(e.User)}, e.Time.UnixMilli()
+	ends, at := linkEnds{schema.Key(visitor), schema.Key(e.User), e.Link}, e.Time.UnixMilli()
 	earlier, seen := b.links[ends]
 	switch {
 	case !seen:
@@ -108,7 +136,8 @@ func (w *Writer) sendIdentities(ctx context.Context, blocks []*Block, stored Sto
 	for _, block := range blocks {
 		for ends, l := range block.links {
 			if !stored.Privacy.erased(ends.visitor) && !stored.Privacy.erased(ends.user) {
-				links = append(links, []any{ends.visitor, ends.user, l.userID, time.UnixMilli(l.at), l.seq, stored.Number})
+				links = append(links,
+					[]any{ends.visitor, ends.user, l.userID, time.UnixMilli(l.at), l.seq, stored.Number, uint8(ends.kind)})
 			}
 		}
 		for _, t := range block.traits {
@@ -117,7 +146,7 @@ func (w *Writer) sendIdentities(ctx context.Context, blocks []*Block, stored Sto
 			}
 		}
 	}
-	if err := w.DB.Insert(ctx, "links (visitor, user, user_id, time, seq, batch)", links...); err != nil {
+	if err := w.DB.Insert(ctx, "links (visitor, user, user_id, time, seq, batch, kind)", links...); err != nil {
 		return err
 	}
 	return w.DB.Insert(ctx, "traits (name, user, value, rank, seq, batch)", traits...)

@@ -14,11 +14,12 @@ import (
 	"footfall/etl"
 )
 
-func (f fixture) load(text string) {
+func (f fixture) load(text string) (number uint64) {
 	path := filepath.Join(f.TempDir(), "export.json")
 	require.NoError(f, os.WriteFile(path, []byte(text), 0o600))
-	_, err := etl.Load(f.Context(), f.project, []string{path}, etl.Options{})
+	summary, err := etl.Load(f.Context(), f.project, []string{path}, etl.Options{})
 	require.NoError(f, err)
+	return summary.Number
 }
 
 func TestAnExportRepeatsNoLiveEvent(t *testing.T) {

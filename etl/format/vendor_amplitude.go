@@ -38,6 +38,7 @@ func normaliseAmplitude(c *call, item jsontree.Tree) error {
 		}
 		return c.describeGroup(item.Text("group_type"), item.Text("group_value"))
 	}
+	c.RepeatsTraits = true
 	applied := amplitudeTraits(c, item.Get("user_properties"))
 	if c.Name == "$identify" || c.live.Kind == "identify" {
 		if !applied {

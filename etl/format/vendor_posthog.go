@@ -51,10 +51,7 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 	}
 	c.setTime(item.Text("timestamp"))
 	c.User = resolve(cmp.Or(item.Text("distinct_id"), item.Text("$distinct_id"), properties.Text("distinct_id")))
-	// Only the SDKs of devices tell a known id from an anonymous one. Any other may yet be linked.
-	if !properties.True("$is_identified") {
-		c.Anonymous = c.User
-	}
+	c.Anonymous, c.RepeatsTraits = c.User, true // even a known user may yet be merged with another
 	c.read(traits, item.Get("person_properties"), properties.Get("$set"), item.Get("$set"), item.Get("set"))
 	c.read(traitsOnce, properties.Get("$set_once"), item.Get("$set_once"), item.Get("set_once"))
 	c.unset(c.open(properties.Get("$unset")))
@@ -62,13 +59,15 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 	case "$identify":
 		c.Anonymous = resolve(properties.Text("$anon_distinct_id"))
 		return c.identify()
-	case "$create_alias", "$merge_dangerously":
-		c.Anonymous = properties.Text("alias")
-		if c.User == properties.Text("$device_id") { // a browser names the visitor first and the known id second
-			c.User, c.Anonymous = c.Anonymous, c.User
-		}
+	case "$create_alias":
+		return c.alias(c.User, resolve(properties.Text("alias")), properties.Text("$device_id"))
+	case "$merge_dangerously":
+		c.Anonymous, c.Link = properties.Text("alias"), schema.Merge
 		return c.identify()
 	case "$set", "$set_once":
+		if properties.True("$is_identified") {
+			c.Anonymous = ""
+		}
 		return c.identify()
 	case "$groupidentify", "$snapshot", "$$heatmap":
 		return recordings

@@ -70,16 +70,19 @@ func normaliseSensors(c *call, item jsontree.Tree) error {
 	return c.track()
 }
 
-// bindSensors links each identity of a record, such as a device's or an email address, to its user.
+// bindSensors gives each identity of a record, such as a device's or an email address, to its user.
 func bindSensors(c *call, identities jsontree.Tree) error {
-	user := c.User
+	user, kind := c.User, schema.SignIn
+	if c.Anonymous == user { // nobody has signed in yet
+		kind = schema.Alias
+	}
 	for identity := range identities.All() {
 		if id := identity.Text(); id != "" && id != user {
 			if err := c.identify(); err != nil {
 				return err
 			}
 			c.next()
-			c.User, c.Anonymous = user, id
+			c.User, c.Anonymous, c.Link = user, id, kind
 		}
 	}
 	return c.identify()

@@ -71,14 +71,20 @@ func (c *call) describeGroup(kind, key string) error {
 	return Skip("groups")
 }
 
-// looksGenerated recognises the ids that SDKs make up for devices: UUIDs, and longer runs of their signs.
+// looksGenerated recognises the ids that SDKs make up for devices: UUIDs, and the like with longer parts.
 var looksGenerated = regexp.MustCompile(`^[0-9a-fA-F]{8,}(-[0-9a-fA-F]+){4}$`).MatchString
 
 // alias ends a call that gives one person two ids, of which either may be the anonymous one.
 func (c *call) alias(id, alias, device string) error {
-	c.User, c.Anonymous = id, alias
-	if id == device || alias != device && looksGenerated(id) && !looksGenerated(alias) {
+	switch {
+	case id == device:
 		c.User, c.Anonymous = alias, id
+	case alias == device:
+		c.User, c.Anonymous = id, alias
+	case looksGenerated(id) && !looksGenerated(alias): // which decides only while neither is known
+		c.User, c.Anonymous, c.Link = alias, id, schema.Alias
+	default:
+		c.User, c.Anonymous, c.Link = id, alias, schema.Alias
 	}
 	return c.identify()
 }

@@ -9,6 +9,7 @@ import (
 
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // Derivation keeps each visitor's events with their owner.
@@ -18,6 +19,8 @@ var Derivation = store.Derivation{Name: "identities", Every: 20 * time.Second, R
 type linkChanges struct {
 	applied, total, newest uint64
 	added, removed         bool
+	// strongest is the highest kind among the links.
+	strongest schema.LinkKind
 }
 
 func readChanges(ctx context.Context, p *store.Project) (c linkChanges, err error) {
@@ -27,8 +30,8 @@ func readChanges(ctx context.Context, p *store.Project) (c linkChanges, err erro
 	if err != nil {
 		return c, err
 	}
-	err = p.DB.Scan(ctx, fmt.Sprintf("SELECT count(), max(batch), countIf(batch <= %d) FROM links", c.applied),
-		nil, &c.total, &c.newest, &remaining)
+	err = p.DB.Scan(ctx, fmt.Sprintf("SELECT count(), max(batch), countIf(batch <= %d), max(kind) FROM links", c.applied),
+		nil, &c.total, &c.newest, &remaining, (*uint8)(&c.strongest))
 	c.added, c.removed = c.total > remaining, remaining != appliedTotal
 	return c, err
 }
@@ -48,6 +51,9 @@ func ApplyLinks(ctx context.Context, w *store.Writer) error {
 		return err
 	}
 	moves, err := dueMoves(ctx, w, changes)
+	if err == nil && changes.strongest != schema.SignIn {
+		moves, err = withAliases(ctx, w.DB, moves)
+	}
 	if err != nil {
 		return err
 	}
@@ -58,19 +64,19 @@ func ApplyLinks(ctx context.Context, w *store.Writer) error {
 		[]any{w.NextNumber(), changes.total, changes.newest})
 }
 
-// dueOwnersSQL holds the rules: a visitor belongs to the user of their earliest link, unless the visitor is
+// dueOwnersSQL holds the rules: a visitor belongs to the user of their earliest sign-in, unless the visitor is
 // a known user too. The result depends only on which links exist, never on the order in which they came.
 func dueOwnersSQL(visitors, users string) string {
 	return `
 		SELECT visitor, argMin(user, (time, seq, user)) AS due, argMin(user_id, (time, seq, user)) AS due_id
-		FROM links WHERE visitor != 0 AND ` + visitors + `
-			AND visitor NOT IN (SELECT user FROM links WHERE ` + users + `)
+		FROM links WHERE kind = 0 AND visitor != 0 AND ` + visitors + `
+			AND visitor NOT IN (SELECT user FROM links WHERE kind = 0 AND ` + users + `)
 		GROUP BY visitor`
 }
 
 func dueMoves(ctx context.Context, w *store.Writer, changes linkChanges) ([]store.Move, error) {
 	touched := "1"
-	if !changes.removed {
+	if !changes.removed && changes.strongest != schema.Merge { // a merge reaches beyond the ends of a new link
 		touched = fmt.Sprintf("$ IN (SELECT arrayJoin([visitor, user]) FROM links WHERE batch > %d)", changes.applied)
 	}
 	visitors, users := strings.Replace(touched, "$", "visitor", 1), strings.Replace(touched, "$", "user", 1)

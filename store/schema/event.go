@@ -41,11 +41,27 @@ type Event struct {
 	Entry bool
 	// NotNew is set where the source says that the user has been here before.
 	NotNew bool
+	// Link says how Anonymous and User are one person, if they differ.
+	Link LinkKind
+	// RepeatsTraits is set where the source gives the user's traits again with every event.
+	RepeatsTraits bool
 
 	Props []Prop
 	// GroupTraits came with the event, and hold from its time on.
 	GroupTraits []GroupTrait
 }
+
+// LinkKind is a way in which two ids become one person.
+type LinkKind uint8
+
+const (
+	// SignIn gives a visitor to a known user.
+	SignIn LinkKind = iota
+	// Alias gives whichever id is not a known user's to the other, and if neither is, Anonymous to User.
+	Alias
+	// Merge gives Anonymous to User, even if both are known users.
+	Merge
+)
 
 // Prop is a free property of an event.
 type Prop struct{ Name, Value string }
