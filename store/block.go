@@ -40,6 +40,7 @@ type Block struct {
 	lookups []lookupValue
 	// traitSets has the index in traits at which a user's set of traits begins, by its hash.
 	traitSets map[uint64]int
+	lookupAt  map[schema.GroupTrait]int
 }
 
 var textFields = append(slices.Clone(schema.Fields),

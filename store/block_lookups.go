@@ -20,11 +20,21 @@ func (b *Block) SetGroupTraits(e *schema.Event) {
 		if t.Once {
 			rank = -rank
 		}
+		// An export may repeat a value with every event, of which only the highest rank can count.
+		if i, seen := b.lookupAt[t]; seen {
+			if v := &b.lookups[i]; rank >= v.rank {
+				v.rank, v.seq = rank, e.Seq
+			}
+			continue
+		}
 		for _, text := range []*string{&t.Type, &t.Key, &t.Name, &t.Value} {
 			*text = strings.Clone(*text)
 			b.textLength += len(*text) + 24
 		}
-		b.lookups = append(b.lookups, lookupValue{t, rank, e.Seq})
+		if b.lookupAt == nil {
+			b.lookupAt = map[schema.GroupTrait]int{}
+		}
+		b.lookupAt[t], b.lookups = len(b.lookups), append(b.lookups, lookupValue{t, rank, e.Seq})
 	}
 }
 

@@ -144,6 +144,9 @@ func checkFields(e *format.Event) error {
 	if !fitsField(e.Anonymous) {
 		return fmt.Errorf("the anonymous id is not UTF-8 text of at most %d KiB", maxField>>10)
 	}
+	if slices.ContainsFunc(e.GroupTraits, func(t schema.GroupTrait) bool { return !fitsField(t.Type + t.Key) }) {
+		return fmt.Errorf("the group is not UTF-8 text of at most %d KiB", maxField>>10)
+	}
 	if slices.ContainsFunc(e.Traits, func(removed schema.Prop) bool { return !fitsField(removed.Name) }) {
 		return fmt.Errorf("a property's name is not UTF-8 text of at most %d KiB", maxField>>10)
 	}

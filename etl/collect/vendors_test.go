@@ -91,3 +91,33 @@ func TestCookielessVisitorsAreToldApart(t *testing.T) {
 	}
 	require.Equal(t, []string{"1", "2"}, f.rows("count()", "events GROUP BY user ORDER BY count()"))
 }
+
+func TestGroupsOfEveryVendor(t *testing.T) {
+	f := setUp(t)
+	f.send(PostHog, `{"api_key":"KEY","batch":[
+		{"event":"$groupidentify","distinct_id":"$company_p","properties":{"$group_type":"company","$group_key":"p","$group_set":{"seats":1}}},
+		{"event":"a","distinct_id":"ann","properties":{"$groups":{"company":"p"}}}]}`)
+	f.send(Segment("batch"), `{"writeKey":"KEY","batch":[{"type":"group","userId":"ann","groupId":"s","traits":{"seats":2}},
+		{"type":"track","event":"a","userId":"ann","context":{"groupId":"s"}}]}`)
+	f.send(Mixpanel, `[{"$group_key":"company","$group_id":"m","$set_once":{"seats":3}},
+		{"$group_key":"company","$group_id":"m","$set":{"$name":"M"}},{"$group_key":"company","$group_id":"m","$unset":["$name"]}]`)
+	f.send(Amplitude, `{"api_key":"KEY","events":[{"event_type":"a","user_id":"ann","groups":{"company":"a"}},
+		{"event_type":"$groupidentify","user_id":"ann","groups":{"company":"a"},"group_properties":{"$set":{"seats":4}}}]}`)
+	f.send(AmplitudeGroupIdentify, "api_key=KEY&identification="+
+		url.QueryEscape(`[{"group_type":"team","group_value":"t","group_properties":{"seats":5}}]`))
+	f.load(`{"event_type":"a","user_id":"ann","event_time":"2025-03-01 10:00:00","groups":{"company":["x"]},` +
+		`"group_properties":{"company":{"x":{"seats":6}}},"user_properties":{"plan":"pro"}}`)
+	require.Equal(t, []string{"a", "p", "s", "x"}, f.rows("props['group.company'] AS g", "events ORDER BY g"))
+	require.Equal(t, []string{
+		"company p seats 1", "company s seats 2", "company m seats 3", "company a seats 4", "team t seats 5", "company x seats 6",
+	}, f.rows("lookup, key, name, value", "lookups ORDER BY value"))
+	require.Equal(t, []string{"group.company s", "plan pro"}, f.rows("name, value", "user_properties ORDER BY name"))
+}
+
+func TestCampaignsThatVendorsKeepInTheirOwnFields(t *testing.T) {
+	f := setUp(t)
+	f.send(Segment("track"), `{"writeKey":"KEY","event":"a","userId":"ann","context":{"campaign":{"source":"mail","name":"spring"}}}`)
+	f.send(Sensors, form("data", `{"type":"track","event":"a","distinct_id":"ann","properties":{"$utm_source":"mail","$utm_campaign":"spring"}}`))
+	require.Equal(t, []string{"mail mail spring", "mail mail spring"},
+		f.rows("channel, props['utm_source'], props['utm_campaign']", "events"))
+}

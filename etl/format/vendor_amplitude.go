@@ -38,6 +38,15 @@ func normaliseAmplitude(c *call, item jsontree.Tree) error {
 		}
 		return c.describeGroup(item.Text("group_type"), item.Text("group_value"))
 	}
+	// An export has the traits of the event's groups, under each type and key.
+	for kind := range c.open(item.Get("group_properties")).All() {
+		for group := range kind.All() {
+			if group.Is(jsontree.Object) {
+				c.read(traits, group)
+				c.problem = cmp.Or(c.problem, c.MoveTraitsToGroup(kind[0].Key, group[0].Key))
+			}
+		}
+	}
 	c.RepeatsTraits = true
 	applied := amplitudeTraits(c, item.Get("user_properties"))
 	if c.Name == "$identify" || c.live.Kind == "identify" {

@@ -34,7 +34,7 @@ var postHogInternals = []string{
 	"$is_", "$initial_", "$process_", "$geoip_", "$config_", "$configured_", "$lib_", "$recording_", "$replay_",
 	"$autocapture_", "$web_vitals_allowed", "$web_vitals_enabled", "$exception_capture_", "$dead_clicks_",
 	"$feature_flag_payloads", "$feature_flag_request", "$pageview_id", "$sent_at", "$plugins_", "$transformations_",
-	"$cookieless_",
+	"$cookieless_", "$group",
 }
 
 // postHogCookieless stands for an id that the server is to work out.
@@ -52,6 +52,10 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 	c.setTime(item.Text("timestamp"))
 	c.User = resolve(cmp.Or(item.Text("distinct_id"), item.Text("$distinct_id"), properties.Text("distinct_id")))
 	c.Anonymous, c.RepeatsTraits = c.User, true // even a known user may yet be merged with another
+	if item.Text("event") == "$groupidentify" {
+		c.read(traits, properties.Get("$group_set"))
+		return c.describeGroup(properties.Text("$group_type"), properties.Text("$group_key"))
+	}
 	c.read(traits, item.Get("person_properties"), properties.Get("$set"), item.Get("$set"), item.Get("set"))
 	c.read(traitsOnce, properties.Get("$set_once"), item.Get("$set_once"), item.Get("set_once"))
 	c.unset(c.open(properties.Get("$unset")))
@@ -69,7 +73,7 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 			c.Anonymous = ""
 		}
 		return c.identify()
-	case "$groupidentify", "$snapshot", "$$heatmap":
+	case "$snapshot", "$$heatmap":
 		return recordings
 	case "$pageview", "$screen":
 		c.Name = schema.PageView
@@ -77,6 +81,9 @@ func normalisePostHog(c *call, item jsontree.Tree) error {
 		c.Name = schema.Install
 	}
 	c.read(postHogProperties, properties)
+	for group := range c.open(properties.Get("$groups")).All() {
+		c.joinGroup(group[0].Key, group.Text())
+	}
 	c.ID = cmp.Or(item.Text("uuid"), properties.Text("$insert_id"), item.Text("id"))
 	c.Session = cmp.Or(item.Text("session_id"), c.Session)
 	fill(&c.IP, item.Text("ip"))

@@ -20,6 +20,9 @@ var Segment = &Vendor{
 	},
 }
 
+// segmentGroup is the type of Segment's groups, which have none.
+const segmentGroup = "company"
+
 // SegmentKinds are the types of message.
 var SegmentKinds = []string{"track", "identify", "page", "screen", "group", "alias"}
 
@@ -50,16 +53,16 @@ var messageWords, warehouseWords = newSegmentVocabularies(nil), newSegmentVocabu
 
 // segmentMessage is what both shapes hold.
 type segmentMessage struct {
-	kind, event, previous string
-	properties, traits    jsontree.Tree
-	words                 *segmentVocabularies
+	kind, event, previous, group string
+	properties, traits           jsontree.Tree
+	words                        *segmentVocabularies
 }
 
 func readMessage(c *call, item jsontree.Tree) segmentMessage {
 	c.setTime(cmp.Or(item.Text("timestamp"), item.Text("originalTimestamp"), item.Text("receivedAt")))
 	c.User, c.Anonymous, c.ID = item.Text("userId"), item.Text("anonymousId"), item.Text("messageId")
 	return segmentMessage{
-		cmp.Or(item.Text("type"), c.live.Kind), item.Text("event"), item.Text("previousId"),
+		cmp.Or(item.Text("type"), c.live.Kind), item.Text("event"), item.Text("previousId"), item.Text("groupId"),
 		item.Get("properties"), item.Get("traits"), messageWords,
 	}
 }
@@ -69,7 +72,8 @@ func readWarehouseRow(c *call, row jsontree.Tree) segmentMessage {
 	c.setTime(cmp.Or(row.Text("timestamp"), row.Text("received_at")))
 	c.User, c.Anonymous, c.ID = row.Text("user_id"), row.Text("anonymous_id"), row.Text("id")
 	m := segmentMessage{
-		"identify", cmp.Or(row.Text("event_text"), row.Text("event")), row.Text("previous_id"), row, row, warehouseWords,
+		"identify", cmp.Or(row.Text("event_text"), row.Text("event")), row.Text("previous_id"),
+		row.Text("group_id"), row, row, warehouseWords,
 	}
 	switch {
 	case m.event != "":
@@ -80,7 +84,7 @@ func readWarehouseRow(c *call, row jsontree.Tree) segmentMessage {
 		m.kind = "alias"
 	case row.Text("path") != "" || row.Text("url") != "" && row.Text("email") == "":
 		m.kind = "page"
-	case row.Text("group_id") != "":
+	case m.group != "":
 		m.kind = "group"
 	case row.Text("name") != "" && row.Text("email") == "" && isMobile(row.Text("context_os_name")):
 		m.kind = "screen"
@@ -102,7 +106,10 @@ func normaliseSegment(c *call, item jsontree.Tree) error {
 		c.Anonymous = m.previous
 		return c.identify()
 	case "group":
-		return c.identify()
+		c.read(m.words.traits, m.traits)
+		err := c.describeGroup(segmentGroup, m.group)
+		c.Traits = append(c.Traits, schema.Prop{Name: schema.GroupPrefix + segmentGroup, Value: m.group})
+		return err
 	case "track":
 		if c.Name = m.event; c.Name == "Application Installed" {
 			c.Name = schema.Install
@@ -114,39 +121,13 @@ func normaliseSegment(c *call, item jsontree.Tree) error {
 	default:
 		return fmt.Errorf("the type %.40q is not track, page, screen, identify, alias or group", m.kind)
 	}
-	shared := c.live.Envelope.Get("context")
-	for _, f := range segmentContext {
-		if field := f.of(c.Event); m.words == warehouseWords {
-			fill(field, item.Text(f.column))
-		} else {
-			fill(field, cmp.Or(context.Text(f.path...), shared.Text(f.path...)))
-		}
+	if m.words == warehouseWords {
+		readSegmentContext(c, item, true)
 	}
+	readSegmentContext(c, context, false)
+	readSegmentContext(c, c.live.Envelope.Get("context"), false)
 	if c.Name == schema.PageView && c.URL == "" {
 		fill(&c.Page, item.Text("name"))
 	}
 	return c.track()
-}
-
-// segmentContext says where a message's context, and a warehouse, have each field.
-var segmentContext = []struct {
-	path   []string
-	column string
-	of     func(*Event) *string
-}{
-	{[]string{"page", "url"}, "context_page_url", func(e *Event) *string { return &e.URL }},
-	{[]string{"page", "path"}, "context_page_path", func(e *Event) *string { return &e.Page }},
-	{[]string{"page", "referrer"}, "context_page_referrer", func(e *Event) *string { return &e.Referrer }},
-	{[]string{"campaign", "source"}, "context_campaign_source", func(e *Event) *string { return &e.Channel }},
-	{[]string{"os", "name"}, "context_os_name", func(e *Event) *string { return &e.OS }},
-	{[]string{"os", "version"}, "context_os_version", func(e *Event) *string { return &e.OSVersion }},
-	{[]string{"app", "version"}, "context_app_version", func(e *Event) *string { return &e.Version }},
-	{[]string{"device", "manufacturer"}, "context_device_manufacturer", func(e *Event) *string { return &e.DeviceBrand }},
-	{[]string{"device", "model"}, "context_device_model", func(e *Event) *string { return &e.DeviceModel }},
-	{[]string{"location", "country"}, "context_location_country", func(e *Event) *string { return &e.Country }},
-	{[]string{"location", "region"}, "context_location_region", func(e *Event) *string { return &e.Region }},
-	{[]string{"location", "city"}, "context_location_city", func(e *Event) *string { return &e.City }},
-	{[]string{"sessionId"}, "context_session_id", func(e *Event) *string { return &e.Session }},
-	{[]string{"ip"}, "context_ip", func(e *Event) *string { return &e.IP }},
-	{[]string{"userAgent"}, "context_user_agent", func(e *Event) *string { return &e.UserAgent }},
 }

@@ -66,6 +66,9 @@ func normaliseSensors(c *call, item jsontree.Tree) error {
 		c.ID = trackID + "/" + item.Text("time") + "/" + id + "/" + c.Name
 	}
 	c.read(sensorsProperties, properties)
+	for _, name := range [...]string{"$utm_source", "$utm_medium", "$utm_campaign", "$utm_term", "$utm_content"} {
+		c.fillProp(name[1:], properties.Text(name))
+	}
 	c.urlNamesScreen()
 	return c.track()
 }

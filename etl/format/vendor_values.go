@@ -64,11 +64,12 @@ func firstOf(value jsontree.Tree) string {
 }
 
 // joinGroup says that the event happened in a group, such as a company.
-func (c *call) joinGroup(kind, key string) { c.fillProp("group."+kind, key) }
+func (c *call) joinGroup(kind, key string) { c.fillProp(schema.GroupPrefix+kind, key) }
 
 // describeGroup ends a call whose traits are those of a group.
 func (c *call) describeGroup(kind, key string) error {
-	return Skip("groups")
+	c.Name, c.OnlyIdentifies = "", true
+	return cmp.Or(c.problem, c.MoveTraitsToGroup(kind, key))
 }
 
 // looksGenerated recognises the ids that SDKs make up for devices: UUIDs, and the like with longer parts.
