@@ -2,7 +2,7 @@
 package derivations
 
 import (
-	"footfall/etl/overlap"
+	"footfall/etl"
 	"footfall/etl/shop"
 	"footfall/store"
 	"footfall/store/derive"
@@ -15,7 +15,7 @@ import (
 func All() store.Derivations {
 	return store.Derivations{
 		privacy.Derivation,
-		overlap.Derivation,
+		etl.Derivation,
 		identity.Derivation,
 		identity.TraitsDerivation,
 		derive.SessionsDerivation,

@@ -24,18 +24,24 @@ type Overlap struct {
 
 // Replacement says which events of an earlier file give way.
 type Replacement struct {
-	Name        string
-	Events      int64
-	First, Last time.Time
+	Name string
+	// Staying counts its other events, where the new file is only an export of part of its time.
+	Events, Staying int64
+	First, Last     time.Time
 }
 
 func newReplacement(r overlap.Replacement, zone *time.Location) Replacement {
-	return Replacement{shortName(r.Name), r.Events, time.UnixMilli(r.First).In(zone), time.UnixMilli(r.Last).In(zone)}
+	first, last := time.UnixMilli(r.First).In(zone), time.UnixMilli(r.Last).In(zone)
+	return Replacement{shortName(r.Name), r.Events, r.Staying, first, last}
 }
 
 func (r Replacement) String() string {
-	return fmt.Sprintf("the events that %s brought from %s to %s (%s)", r.Name,
+	text := fmt.Sprintf("the events that %s brought from %s to %s (%s)", r.Name,
 		r.First.Format(time.DateTime), r.Last.Format(time.DateTime), humanize.Comma(r.Events))
+	if r.Staying > 0 {
+		text += ", but not its other " + humanize.Comma(r.Staying)
+	}
+	return text
 }
 
 func newOverlap(c overlap.Conflict, zone *time.Location) Overlap {

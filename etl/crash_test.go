@@ -1,7 +1,6 @@
 package etl_test
 
 import (
-	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -10,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/etl"
 	"footfall/store"
 	"footfall/store/storetest"
 )
@@ -39,16 +39,7 @@ func TestKillsChangeNoNumber(t *testing.T) {
 
 	// interrupt starts a loader and returns once it has opened a batch, and a little later each round.
 	interrupt := func(s *site, round int) (*exec.Cmd, <-chan error) {
-		const latest = "SELECT max(number) FROM journal"
-		before, ended := s.ask(latest), make(chan error, 1)
-		loader := exec.CommandContext(t.Context(), os.Args[0])
-		loader.Env = append(os.Environ(), childVariable+"="+strings.Join([]string{data, installation.Config.ClickHouse.Cluster, s.project.Name, s.path("log")}, "\n"))
-		loader.Stderr = os.Stderr
-		require.NoError(t, loader.Start())
-		go func() { ended <- loader.Wait() }()
-		for s.ask(latest) == before && len(ended) == 0 {
-			time.Sleep(2 * time.Millisecond)
-		}
+		loader, ended := s.startLoader(childJob{Paths: []string{s.path("log")}, BatchSize: 1}, batchOpened)
 		time.Sleep(time.Duration(round*round*7) * time.Millisecond)
 		return loader, ended
 	}
@@ -72,4 +63,25 @@ func TestKillsChangeNoNumber(t *testing.T) {
 		require.NoError(t, <-ended, "the loader waits for the engine")
 		assert.Equal(t, clean.ask(everything), s.ask(everything))
 	})
+}
+
+func TestAKilledLoaderLeavesNoSecondVersion(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	// Its first batch adds rows and shows nothing wrong. The second has the rows that were changed.
+	wide := strings.Repeat(visit("wide", "/"+strings.Repeat("x", 4000)), 1100)
+	s.write("log", longLog(50, 1))
+	s.write("mended", strings.ReplaceAll(longLog(50, 1), "/products", "/goods"))
+	s.write("longer", wide+strings.ReplaceAll(longLog(50, 1), "/products", "/goods"))
+	s.load("log")
+	for _, name := range []string{"mended", "longer"} {
+		loader, ended := s.startLoader(childJob{Paths: []string{s.path(name)}, BatchSize: 1}, batchStored)
+		_ = loader.Process.Kill()
+		<-ended
+		require.NoError(t, etl.Recover(t.Context(), s.project))
+		assert.Equal(t, "0", s.ask("SELECT countIf(page LIKE '/goods%') FROM events"), name)
+		_, err := s.try(name)
+		require.ErrorContains(t, err, "changed copy of "+s.path("log"), name)
+		assert.Equal(t, "50", s.ask("SELECT count() FROM events"), name)
+	}
 }

@@ -30,6 +30,8 @@ type job struct {
 	chunk                 input.Chunk
 	start, line, nextLine int64
 	glued                 bool
+	// unfinished says that the stretch goes on after the chunk.
+	unfinished bool
 	// only, if set, lists the offsets of rejected records to try again. The rest has been stored.
 	only []int64
 }
@@ -77,6 +79,7 @@ func (j job) run(block *store.Block) *parsedChunk {
 	}
 	if j.only == nil {
 		p.Start, p.End, p.NextLine, p.Open = j.start, j.start+int64(len(text)), j.nextLine, j.chunk.Open
+		p.Unfinished = j.unfinished && j.isNew
 		p.Hash, p.LineHashes = xxh3.HashString(text), lineHashes(text)
 	}
 	p.Events, p.Rejected = int64(p.block.Len()), int64(len(p.rejects))
@@ -110,6 +113,9 @@ func (p *parsedChunk) parse(parser *format.Parser, record string, offset int64) 
 		if parser.Options.KnownUsers {
 			p.known = append(p.known, schema.Key(e.User))
 			continue
+		}
+		if e.Session == "-1" || e.Session == "-1.0" { // as tools write that there is none
+			e.Session = ""
 		}
 		e.Source, e.Seq = p.of.source, p.of.head&^offsetMask|uint64(offset+int64(i))&offsetMask
 		millis := e.Time.UnixMilli()

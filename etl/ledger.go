@@ -16,16 +16,18 @@ type span struct {
 	Hash       uint64 `ch:"hash"`
 	LineHashes string `ch:"-"`
 	// Open marks a last line that had no line end.
-	Open      bool   `ch:"open"`
-	Lines     int64  `ch:"lines"`
-	Events    int64  `ch:"events"`
-	Rejected  int64  `ch:"rejected"`
-	FirstTime int64  `ch:"first_time"`
-	LastTime  int64  `ch:"last_time"`
-	Name      string `ch:"name"`
-	Options   string `ch:"options"`
-	Load      uint64 `ch:"load"`
-	Batch     uint64 `ch:"batch"`
+	Open bool `ch:"open"`
+	// Unfinished says that a new file went on after it.
+	Unfinished bool   `ch:"unfinished"`
+	Lines      int64  `ch:"lines"`
+	Events     int64  `ch:"events"`
+	Rejected   int64  `ch:"rejected"`
+	FirstTime  int64  `ch:"first_time"`
+	LastTime   int64  `ch:"last_time"`
+	Name       string `ch:"name"`
+	Options    string `ch:"options"`
+	Load       uint64 `ch:"load"`
+	Batch      uint64 `ch:"batch"`
 }
 
 // sourceVersion stands for the sources that begin with one record.
@@ -42,6 +44,14 @@ type ledger struct {
 	lone map[string]uint64
 	// replaced holds the sources that have given way to a later version.
 	replaced map[uint64]bool
+}
+
+// standing is higher for a source that has not been replaced.
+func (l *ledger) standing(source uint64) int {
+	if l.replaced[source] {
+		return 0
+	}
+	return 1
 }
 
 type outline struct {

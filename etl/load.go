@@ -26,6 +26,8 @@ type Options struct {
 	Input  input.Options
 	// Replace lets a file take the place of its earlier version. Append counts all its rows, whatever others hold.
 	Replace, Append bool
+	// AskIfShorter refuses a file that has lost its end, for those who can only choose Replace when they are asked.
+	AskIfShorter bool
 	// Name is recorded instead of the path, for a file that is only a temporary copy.
 	Name string
 
@@ -107,11 +109,16 @@ func newLoader(project *store.Project, options Options) (*loader, error) {
 // load stores what is new in the files. It returns the failures of single files, and what stopped it.
 func (l *loader) load(ctx context.Context, files []file) (failures []error, err error) {
 	l.round = newRound(l.summary)
-	err = l.retryWhileUnavailable(ctx, func() error {
-		if failures, err = l.attempt(ctx, files); err != nil {
-			clear(l.cursors)
-		}
-		return err
+	if len(files) == 0 {
+		return nil, nil
+	}
+	err = l.project.DB.Marked(loadingJob, func() error {
+		return l.retryWhileUnavailable(ctx, func() error {
+			if failures, err = l.attempt(ctx, files); err != nil {
+				clear(l.cursors)
+			}
+			return err
+		})
 	})
 	return failures, err
 }

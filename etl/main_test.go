@@ -4,11 +4,15 @@ import (
 	"bytes"
 	"compress/gzip"
 	"context"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -19,12 +23,20 @@ import (
 	"footfall/store/storetest"
 )
 
-// childVariable makes the test program a loader that can be killed. It holds a data folder, a project and a file.
+// childVariable makes the test program a loader that can be killed. It holds a childJob as JSON.
 const childVariable = "FOOTFALL_TEST_LOAD"
 
+type childJob struct {
+	Data, Cluster, Project string
+	Paths                  []string
+	Replace                bool
+	// BatchSize, if set, lets small files take many batches.
+	BatchSize int
+}
+
 func TestMain(m *testing.M) {
-	if job := strings.Split(os.Getenv(childVariable), "\n"); len(job) == 4 {
-		if err := loadAsChild(job[0], job[1], job[2], job[3]); err != nil {
+	if job := os.Getenv(childVariable); job != "" {
+		if err := loadAsChild(job); err != nil {
 			fmt.Fprintln(os.Stderr, err)
 			os.Exit(1)
 		}
@@ -33,21 +45,53 @@ func TestMain(m *testing.M) {
 	storetest.Main(m)
 }
 
-func loadAsChild(data, cluster, name, path string) error {
-	etl.SetBatchSize(1)
+func loadAsChild(described string) error {
+	var job childJob
+	if err := json.Unmarshal([]byte(described), &job); err != nil {
+		return err
+	}
+	if job.BatchSize > 0 {
+		etl.SetBatchSize(job.BatchSize)
+	}
 	ctx, settings := context.Background(), config.Default()
-	settings.Data, settings.ClickHouse.Cluster = data, cluster
+	settings.Data, settings.ClickHouse.Cluster = job.Data, job.Cluster
 	s, err := store.Open(ctx, settings, derivations.All())
 	if err != nil {
 		return err
 	}
 	defer s.Close()
-	project, err := s.Project(ctx, name)
+	project, err := s.Project(ctx, job.Project)
 	if err == nil {
-		_, err = etl.Load(ctx, project, []string{path}, etl.Options{})
+		_, err = etl.Load(ctx, project, job.Paths, etl.Options{Replace: job.Replace})
+	}
+	if _, refused := errors.AsType[etl.Overlap](err); refused {
+		return nil
 	}
 	return err
 }
+
+// startLoader starts a process, and returns once the answer to a query has changed or the process has ended.
+func (s *site) startLoader(job childJob, progress string) (*exec.Cmd, <-chan error) {
+	settings := s.project.Store.Config
+	job.Data, job.Cluster, job.Project = settings.Data, settings.ClickHouse.Cluster, s.project.Name
+	described, err := json.Marshal(job)
+	require.NoError(s, err)
+	before, ended := s.ask(progress), make(chan error, 1)
+	loader := exec.CommandContext(s.Context(), os.Args[0])
+	loader.Env, loader.Stderr = append(os.Environ(), childVariable+"="+string(described)), os.Stderr
+	require.NoError(s, loader.Start())
+	go func() { ended <- loader.Wait() }()
+	for s.ask(progress) == before && len(ended) == 0 {
+		time.Sleep(2 * time.Millisecond)
+	}
+	return loader, ended
+}
+
+// The answer to batchOpened changes when a writer begins a batch, and that to batchStored when it has finished one.
+const (
+	batchOpened = "SELECT max(number) FROM journal"
+	batchStored = "SELECT max(batch) FROM spans WHERE batch IN (SELECT number FROM journal WHERE closed)"
+)
 
 // site is a project and a folder of files.
 type site struct {

@@ -3,6 +3,7 @@ package etl
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,8 @@ type match struct {
 	outgrown *span
 	// exhausted says that the file ends inside or right after the last of the spans.
 	exhausted bool
+	// shorter says that the source goes on after the file's end, and unfinished that its first load was broken off.
+	shorter, unfinished bool
 }
 
 // recognise finds which source a file is, or makes it a new one.
@@ -48,9 +51,19 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 		if err != nil {
 			return found, err
 		}
-		better := m.reach() > found.reach() || m.reach() == found.reach() && source < r.source
+		m.unfinished = spans[len(spans)-1].Unfinished
+		// A file that was cut short and has replaced its longer version begins as that does.
+		better := cmp.Or(l.ledger.standing(source)-l.ledger.standing(r.source), cmp.Compare(m.reach(), found.reach()),
+			cmp.Compare(r.source, source)) > 0
 		if same && (found.spans == nil || better) {
 			found, r.source = m, source
+		}
+	}
+	if found.shorter && l.cursors == nil && l.isEarlierVersion(r, sources[r.source]) {
+		if l.options.Replace || l.options.AskIfShorter && l.options.Append {
+			found = match{}
+		} else if l.options.AskIfShorter {
+			return found, ofFile(l.cutShort(r, sources[r.source]))
 		}
 	}
 	for found.spans == nil && sources[r.source] != nil {
@@ -79,7 +92,8 @@ func (l *loader) spansOf(ctx context.Context, head uint64) (sources map[uint64][
 		}
 	}
 	spans, err := settled[span](ctx, l.project, fmt.Sprintf(`
-		SELECT source, start, end, next_line, hash, open, lines, rejected, name, options, load, batch
+		SELECT source, start, end, next_line, hash, open, unfinished, lines, events, rejected, first_time, last_time,
+			name, options, load, batch
 		FROM spans WHERE head = %d ORDER BY source, start`, head))
 	sources = map[uint64][]span{}
 	for _, s := range spans {
@@ -106,10 +120,11 @@ func (l *loader) compare(ctx context.Context, r *reading, spans []span) (m match
 			_, err = io.CopyN(&text, reader, s.End-s.Start)
 		}
 		if at = s.End; errors.Is(err, io.EOF) && text.Len() == 0 {
+			m.shorter = true
 			return m, true, nil
 		} else if errors.Is(err, io.EOF) {
 			s.Lines = int64(bytes.Count(text.Bytes(), []byte("\n")))
-			m.spans, m.exhausted = append(m.spans, s), true
+			m.spans, m.exhausted, m.shorter = append(m.spans, s), true, true
 			same, err = l.beginsSpan(ctx, r, s, text.String())
 			return m, same, err
 		} else if err != nil || xxh3.Hash(text.Bytes()) != s.Hash {

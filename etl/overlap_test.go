@@ -170,7 +170,7 @@ func TestServingFinishesAnInterruptedUndo(t *testing.T) {
 		require.NoError(t, overlap.NoteRemoval(ctx, w, "load = 1"))
 		return w.Undo(ctx, batches)
 	}))
-	require.NoError(t, overlap.Derivation.RunLive(t.Context(), s.project))
+	require.NoError(t, etl.Derivation.Run(t.Context(), s.project))
 	assert.Equal(t, "b:buy", s.events())
 }
 

@@ -137,8 +137,8 @@ func (o *outcome) store(ctx context.Context, w *store.Writer) (err error) {
 		}
 	}
 	batch := store.Batch{
-		HoldRepeats: true,
-		Attach:      func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) },
+		OfFiles: true,
+		Attach:  func(ctx context.Context, stored store.Stored) error { return o.attach(ctx, w, stored) },
 	}
 	for _, p := range o.chunks {
 		batch.Blocks = append(batch.Blocks, p.block)
@@ -161,10 +161,10 @@ func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stor
 		spans = append(spans, []any{
 			r.head, r.source, p.Start, p.End, p.NextLine, p.Hash, p.LineHashes, p.Open, p.mended, p.Lines, p.Events,
 			p.Rejected, p.FirstTime, p.LastTime, r.name, r.plan.Name, r.columns, r.options, r.appended, o.number,
-			stored.Number,
+			stored.Number, w.Location.String(), r.numbered, p.Unfinished,
 		})
 		period := overlap.Period{First: p.FirstTime, Last: p.LastTime}
-		arrivals = append(arrivals, overlap.Arrival{Period: period, Source: r.source, New: r.isNew})
+		arrivals = append(arrivals, overlap.Arrival{Period: period, Source: r.source, Events: p.Events, New: r.isNew})
 		known = append(known, p.known...)
 		rejects = append(rejects, p.rejects...)
 	}
@@ -178,5 +178,6 @@ func (o *outcome) attach(ctx context.Context, w *store.Writer, stored store.Stor
 		return err
 	}
 	return w.DB.Insert(ctx, `spans (head, source, start, end, next_line, hash, line_hashes, open, mended, lines, events,
-		rejected, first_time, last_time, name, format, columns, options, appended, load, batch)`, spans...)
+		rejected, first_time, last_time, name, format, columns, options, appended, load, batch,
+		zone, numbered, unfinished)`, spans...)
 }

@@ -29,7 +29,7 @@ type reading struct {
 	*parsePlan
 	sourceVersion *sourceVersion
 	source        uint64
-	// isNew says that nothing of the source was there before, and appended that it repeats no other.
+	// isNew says that the source has not been read to its end before, and appended that it repeats no other.
 	isNew, appended bool
 }
 
@@ -43,6 +43,8 @@ type parsePlan struct {
 	columns   uint64
 	firstLine int64
 	options   string
+	// numbered says that a column named id only counts the rows.
+	numbered bool
 }
 
 // stretch is a part of a file that is still to be read.
@@ -69,8 +71,9 @@ func prepare(text *input.File, options Options, surroundings format.Surroundings
 		return nil, cmp.Or(damage, err)
 	}
 	described, _ := json.Marshal(options.Format)
-	r := &parsePlan{plan: plan, options: string(described), firstLine: int64(strings.Count(sample[:plan.Start], "\n")) + 1}
-	r.parsers.New = func() any { return plan.NewParser() }
+	r := &parsePlan{plan: plan, options: string(described)}
+	r.firstLine = int64(strings.Count(sample[:plan.Start], "\n")) + 1
+	r.parsers.New = func() any { return r.plan.NewParser() }
 	r.head, r.columns = headOf(sample, plan), columnsOf(plan)
 	if titles := sample[:plan.Start]; strings.ToValidUTF8(titles, "") != titles && options.Input.Encoding == "" {
 		return r, sheet.ErrEncoding
@@ -78,7 +81,14 @@ func prepare(text *input.File, options Options, surroundings format.Surroundings
 	if err != nil {
 		return r, err
 	}
-	return r, plan.Survey(text.Records(plan.Cutter, int64(plan.Start)), options.Input.Encoding != "")
+	if err := plan.Survey(text.Records(plan.Cutter, int64(plan.Start)), options.Input.Encoding != ""); err != nil {
+		return r, err
+	}
+	if r.numbered = numbersRows(plan, sample); hasFalseIDs(plan, sample) {
+		r.plan, err = format.Prepare(sample, withoutIDs(plan), surroundings)
+		r.plan = cmp.Or(r.plan, plan)
+	}
+	return r, err
 }
 
 // checkIsText names the files that people take for logs, and whose lines would be misread.
@@ -141,7 +151,7 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	if err != nil || l.predates(f, known) {
 		return err
 	}
-	r.isNew = known.spans == nil
+	r.isNew = known.spans == nil || known.unfinished
 	l.round.open(r, false)
 	if err = l.readGaps(ctx, r, known); err == nil {
 		l.round.open(r, l.options.Replace)
@@ -221,22 +231,29 @@ func (r *reading) eachJob(ctx context.Context, s stretch, visit func(j job, posi
 	}
 	defer reader.Close()
 	chunks := input.Chunks{Reader: io.LimitReader(reader, s.end-s.start), Cutter: r.plan.Cutter}
+	// Each job waits for the next chunk, which shows whether it is the last.
+	var waiting *job
 	for ctx.Err() == nil {
+		position := reader.Position()
 		chunk, err := chunks.Next()
+		ended := errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed
 		if r.text.Truncated() {
-			return ofFile(input.ErrTruncated)
+			ended, err = false, input.ErrTruncated
 		}
-		if errors.Is(err, io.EOF) || chunk.Open && r.holdEnd && !r.text.Packed {
+		if waiting != nil {
+			waiting.unfinished = !ended
+			if err := visit(*waiting, position); err != nil {
+				return err
+			}
+		}
+		if ended {
 			return nil
 		} else if err != nil {
 			return ofFile(err)
 		}
-		j := job{reading: r, chunk: chunk, start: s.start, line: s.line, glued: s.glued || chunk.Continued}
+		waiting = &job{reading: r, chunk: chunk, start: s.start, line: s.line, glued: s.glued || chunk.Continued}
 		s.start, s.line, s.glued = s.start+int64(len(chunk.Text)), s.line+int64(strings.Count(chunk.Text, "\n")), false
-		j.nextLine = s.line
-		if err := visit(j, reader.Position()); err != nil {
-			return err
-		}
+		waiting.nextLine = s.line
 	}
 	return ctx.Err()
 }

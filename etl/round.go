@@ -50,7 +50,7 @@ func (l *loader) settle(ctx context.Context) error {
 	if len(l.round.files) == 0 {
 		return l.releaseNumber(ctx)
 	}
-	load := overlap.Load{Files: l.round.files, Met: l.round.met, Announce: l.announce}
+	load := overlap.Load{Files: l.round.files, Met: l.round.met, Following: l.cursors != nil, Announce: l.announce}
 	result, err := overlap.Settle(ctx, l.project, load)
 	if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (l *loader) settle(ctx context.Context) error {
 			nameSome(result.Overlaps[source])))
 	}
 	if l.options.Replace && l.summary.Replaced == 0 && len(l.round.batches) > 0 && l.cursors == nil {
-		l.options.Notify("Nothing was replaced: no earlier version of the file has events in its time span.")
+		l.options.Notify("Nothing was replaced: no earlier version of the file was found.")
 	}
 	if result.Changed {
 		return l.countHeld(ctx, result.Displaced)
@@ -104,13 +104,7 @@ func (l *loader) withdraw(ctx context.Context) error {
 		return nil
 	}
 	err := l.project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
-		var batches []uint64
-		err := w.DB.Scan(ctx, "SELECT groupUniqArray(batch) FROM spans WHERE source IN "+
-			clickhouse.NumberList(r.withdrawing), nil, &batches)
-		if err != nil {
-			return err
-		}
-		return undoBatches(ctx, w, append(batches, r.batches...), nil, nil)
+		return withdrawSources(ctx, w, r.withdrawing, r.batches)
 	})
 	if err == nil {
 		number := l.summary.Number

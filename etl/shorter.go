@@ -8,6 +8,7 @@ import (
 
 	"footfall/etl/format"
 	"footfall/etl/input"
+	"footfall/etl/overlap"
 )
 
 // Files that only begin alike part within a few lines, so each of a span's first lines has a hash. Further on
@@ -48,6 +49,23 @@ func (l *loader) beginsSpan(ctx context.Context, r *reading, s span, text string
 	// hash, and is then left to be compared by content.
 	lines := strings.Count(strings.TrimSuffix(text, "\n"), "\n") + 1
 	return !r.plan.Export || s.Options != r.options || lines <= linesHashedSingly || lines%linesInGroup == 0, nil
+}
+
+// isEarlierVersion reports whether a source that is longer than a file last had that file's name, and still counts.
+// Under another name, a shorter file is only a copy.
+func (l *loader) isEarlierVersion(r *reading, spans []span) bool {
+	return r.name != standardInput && spans[len(spans)-1].Name == r.name && !l.ledger.replaced[r.source]
+}
+
+// cutShort is the question about a file that has lost its end.
+func (l *loader) cutShort(r *reading, spans []span) Overlap {
+	whole := overlap.Replacement{Period: overlap.Period{First: endOfFile}, Name: r.name}
+	for _, s := range spans {
+		whole.First, whole.Last = min(whole.First, s.FirstTime), max(whole.Last, s.LastTime)
+		whole.Events += s.Events
+	}
+	conflict := overlap.Conflict{Other: r.name, Edited: true, Revised: true, Replacements: []overlap.Replacement{whole}}
+	return newOverlap(conflict, l.project.Location)
 }
 
 func isRow(parser *format.Parser, record string) bool {

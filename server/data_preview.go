@@ -17,10 +17,11 @@ import (
 // uploadOptions reads the preview's form.
 func uploadOptions(form url.Values) etl.Options {
 	options := etl.Options{
-		Name:    path.Base(form.Get("name")),
-		Replace: form.Get("overlap") == "replace",
-		Append:  form.Get("overlap") == "append",
-		Input:   input.Options{Encoding: form.Get("encoding"), Sheet: form.Get("sheet")},
+		Name:         path.Base(form.Get("name")),
+		Replace:      form.Get("overlap") == "replace",
+		Append:       form.Get("overlap") == "append",
+		AskIfShorter: true,
+		Input:        input.Options{Encoding: form.Get("encoding"), Sheet: form.Get("sheet")},
 		Format: format.Options{
 			Map: map[string]string{}, Set: map[string]string{},
 			DateOrder: value.DateOrder(form.Get("date_order")), Decimal: value.DecimalMark(form.Get("decimal")),

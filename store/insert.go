@@ -20,8 +20,9 @@ import (
 // Batch is stored whole or not at all.
 type Batch struct {
 	Blocks []*Block
-	// HoldRepeats keeps the events whose id is there already in held_events, for when the first one is undone.
-	HoldRepeats bool
+	// OfFiles keeps the events whose id is there already in held_events, for when the first one is undone, and
+	// trusts a short id less than a live sender's.
+	OfFiles bool
 	// Attach stores what belongs with the events, such as how far a file was read. Its rows go into
 	// tables with a column named batch, which holds stored.Number, and vanish if the batch does.
 	Attach func(ctx context.Context, stored Stored) error
@@ -46,7 +47,7 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err != nil {
 		return Stored{}, err
 	}
-	blocks, repeats, err := w.dropRepeats(ctx, batch.Blocks)
+	blocks, repeats, err := w.dropRepeats(ctx, batch.Blocks, batch.OfFiles)
 	if err != nil {
 		return Stored{}, err
 	}
@@ -76,7 +77,7 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 	if err := w.send(ctx, blocks, columns, stored.Number); err != nil {
 		return Stored{}, err
 	}
-	if batch.HoldRepeats {
+	if batch.OfFiles {
 		if err := w.sendHeld(ctx, repeats, stored.Number); err != nil {
 			return Stored{}, err
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
+	"github.com/zeebo/xxh3"
 
 	"footfall/calendar"
 	"footfall/store/clickhouse"
@@ -17,6 +18,26 @@ import (
 
 // repeatWindow is how close in time two events with one id must be to count as one.
 const repeatWindow = 24 * time.Hour
+
+// uniqueIDLength is the length from which an id other than a number is taken to be random, as a UUID is.
+const uniqueIDLength = 12
+
+var idField, nameField = textField("event_id"), textField("event")
+
+// repeatColumnsSQL selects what fileKey needs, as id_text, sender and name.
+const repeatColumnsSQL = "event_id AS id_text, " + SenderSQL + " AS sender, CAST(event AS String) AS name"
+
+// fileKey is the same for the events of files that are one if they are near in time. A short id may come again
+// for another user or event, and a number may be a counter that starts afresh at any moment.
+func fileKey(key uint64, id, name []byte, sender uint64, at int64) uint64 {
+	if slices.ContainsFunc(id, func(c byte) bool { return (c < '0' || c > '9') && c != '.' }) {
+		if len(id) >= uniqueIDLength {
+			return key
+		}
+		at = 0
+	}
+	return xxh3.HashSeed(name, (key*31+sender)*31+uint64(at))
+}
 
 // sightings holds the times, in milliseconds, at which each event id was stored. Nearly every id has
 // one, which then needs no list.
@@ -47,15 +68,20 @@ func (s sightings) add(key uint64, at int64) bool {
 }
 
 // dropRepeats sets apart the events whose id is stored already or comes earlier in the blocks.
-func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block) (kept, repeats []*Block, err error) {
-	seen, err := w.storedSightings(ctx, blocks)
+func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block, files bool) (kept, repeats []*Block, err error) {
+	seen, err := w.storedSightings(ctx, blocks, files)
 	if err != nil {
 		return nil, nil, err
 	}
 	for _, block := range blocks {
 		repeated := make([]bool, block.Len())
-		for row, key := range block.eventKeys {
-			repeated[row] = key != 0 && !seen.add(key, block.times[row])
+		ids, names := block.texts[idField].wire, block.texts[nameField].wire
+		for row, key := range block.eventKeys[:block.texts[idField].rows] {
+			id, name := nextText(&ids), nextText(&names)
+			if len(id) > 0 && files {
+				key = fileKey(key, id, name, block.users[row], block.times[row])
+			}
+			repeated[row] = len(id) > 0 && !seen.add(key, block.times[row])
 		}
 		if slices.Contains(repeated, true) {
 			first := make([]bool, len(repeated))
@@ -75,27 +101,31 @@ func (w *Writer) ReleaseRepeats(ctx context.Context, first, last int64, conditio
 	window := repeatWindow.Milliseconds()
 	held := "FROM held_events WHERE event_key != 0 AND " + condition + " AND " +
 		w.BetweenSQL(schema.HeldTable, first-window, last+window)
-	const columns = "SELECT event_key, source, seq, toUnixTimestamp64Milli(time) AS at, batch, "
+	const columns = "SELECT event_key, source, seq, toUnixTimestamp64Milli(time) AS at, batch, " +
+		repeatColumnsSQL + ", "
 	var due []EventRef
 	var current uint64
-	var seen []int64
+	seen := map[uint64][]int64{}
 	err := w.DB.Each(ctx, fmt.Sprintf(`
-		SELECT event_key, source, seq, at, held FROM (
+		SELECT event_key, source, seq, at, held, id_text, sender, name FROM (
 			%[1]s true AS held %[2]s UNION ALL
 			%[1]s false AS held FROM events WHERE %[3]s AND event_key IN (SELECT event_key %[2]s))
 		ORDER BY event_key, held, batch, seq`, columns, held, w.BetweenSQL("events", first-2*window, last+2*window)),
 		nil, func(row clickhouse.Row) error {
-			var key uint64
+			var key, sender uint64
+			var id, name string
 			var e EventRef
 			var isHeld bool
-			err := row.Scan(&key, &e.Source, &e.Seq, &e.Time, &isHeld)
+			err := row.Scan(&key, &e.Source, &e.Seq, &e.Time, &isHeld, &id, &sender, &name)
 			if key != current {
-				current, seen = key, seen[:0]
+				current = key
+				clear(seen)
 			}
-			if isHeld && slices.ContainsFunc(seen, near(e.Time)) {
+			key = fileKey(key, []byte(id), []byte(name), sender, e.Time)
+			if isHeld && slices.ContainsFunc(seen[key], near(e.Time)) {
 				return err
 			}
-			if seen = append(seen, e.Time); isHeld {
+			if seen[key] = append(seen[key], e.Time); isHeld {
 				due = append(due, e)
 			}
 			return err
@@ -107,7 +137,7 @@ func (w *Writer) ReleaseRepeats(ctx context.Context, first, last int64, conditio
 	return w.Release(ctx, due)
 }
 
-func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sightings, error) {
+func (w *Writer) storedSightings(ctx context.Context, blocks []*Block, files bool) (sightings, error) {
 	var wanted proto.ColUInt64
 	for _, block := range blocks {
 		for _, key := range block.eventKeys {
@@ -129,16 +159,23 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block) (sighting
 			nearDays = append(nearDays, day)
 		}
 	}
-	var keys proto.ColUInt64
+	var keys, senders proto.ColUInt64
 	var times proto.ColInt64
+	var ids, names proto.ColStr
 	return seen, w.DB.Columnar(ctx, ch.Query{
-		Body: `SELECT event_key, toUnixTimestamp64Milli(time) AS at FROM events
+		Body: `SELECT event_key, toUnixTimestamp64Milli(time) AS at, ` + repeatColumnsSQL + ` FROM events
 			WHERE day IN ` + clickhouse.NumberList(nearDays) + ` AND event_key IN wanted`,
 		ExternalTable: "wanted",
 		ExternalData:  []proto.InputColumn{{Name: "key", Data: wanted}},
-		Result:        proto.Results{{Name: "event_key", Data: &keys}, {Name: "at", Data: &times}},
+		Result: proto.Results{
+			{Name: "event_key", Data: &keys}, {Name: "at", Data: &times},
+			{Name: "id_text", Data: &ids}, {Name: "sender", Data: &senders}, {Name: "name", Data: &names},
+		},
 		OnResult: func(context.Context, proto.Block) error {
 			for row, key := range keys {
+				if files {
+					key = fileKey(key, ids.RowBytes(row), names.RowBytes(row), senders[row], times[row])
+				}
 				seen.note(key, times[row])
 			}
 			return nil

@@ -13,6 +13,7 @@ import (
 
 	"footfall/config"
 	"footfall/derivations"
+	"footfall/etl"
 	"footfall/store"
 	"footfall/store/catalog"
 )
@@ -57,6 +58,9 @@ func withProject(cmd *cobra.Command, work func(context.Context, *store.Project) 
 		project, err := existingProject(ctx, s, cmd.Flag("project").Value.String())
 		if err != nil {
 			return err
+		}
+		if err := etl.Recover(ctx, project); err != nil {
+			fmt.Fprintf(os.Stderr, "The numbers may include a load that was interrupted: %v\n", err)
 		}
 		return work(ctx, project)
 	})

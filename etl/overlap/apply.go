@@ -51,15 +51,20 @@ func (s *settlement) changedTime(id, other uint64) Period {
 func (s *settlement) applyTo(ctx context.Context, piece scope, g graph) error {
 	var hold, release []store.EventRef
 	err := piece.eachAction(ctx, func(action []row) {
-		if action[0].hasID { // the store counts each id once
+		if !slices.ContainsFunc(action, lacksID) { // the store counts each id once
 			return
 		}
 		for _, equal := range runs(action, byContent) {
 			copies := runs(equal, bySource)
-			slices.SortFunc(copies, func(a, b []row) int { return s.sources[a[0].Source].rank - s.sources[b[0].Source].rank })
+			// Where one file has shown the ids to be false and another has not, the rows that kept theirs count.
+			slices.SortFunc(copies, func(a, b []row) int {
+				return cmp.Or(cmp.Compare(b[0].id, a[0].id), s.sources[a[0].Source].rank-s.sources[b[0].Source].rank)
+			})
 			for i, counting := range g.shares(copies) {
 				for n, r := range copies[i] {
-					if n >= counting && !r.held {
+					if !lacksID(r) {
+						continue
+					} else if n >= counting && !r.held {
 						hold = append(hold, r.EventRef)
 					} else if n < counting && r.held {
 						release = append(release, r.EventRef)

@@ -19,12 +19,15 @@ type evidence struct {
 	equal, innerEqual, alike int64
 	// offsets are where the first and the last equal row lie in each file.
 	offsets [2]Period
-	// withID counts the alike rows that have an event id.
+	// withID counts the alike rows that have the same event id.
 	withID int64
 	// These say that some alike row has seconds, and that some equal row has a fraction of a second.
 	hasSeconds, hasFraction bool
 	// twinShare is the share of the larger source's rows that it holds more than once.
 	twinShare float64
+	// copied says that the later source is the earlier one with other users, events or times, and reread
+	// that it has the same times in another zone.
+	copied, reread bool
 }
 
 // comparison collects the evidence for the pairs of which one source has changed.
@@ -52,7 +55,7 @@ func (s *settlement) compare(ctx context.Context) (map[pair]*evidence, error) {
 		}
 	}
 	if err != nil || len(c.pairs) == 0 {
-		return nil, err
+		return c.pairs, err
 	}
 	if err := c.countRows(ctx, sc); err != nil {
 		return nil, err
@@ -75,7 +78,7 @@ func (c *comparison) add(action []row) {
 	at := action[0].Time
 	c.eachPair(action, func(e *evidence, shared int64) {
 		e.alike, e.hasSeconds = e.alike+shared, e.hasSeconds || at%60_000 != 0
-		if action[0].hasID {
+		if !slices.ContainsFunc(action, lacksID) {
 			e.withID += shared
 		}
 	})

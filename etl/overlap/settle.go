@@ -15,6 +15,8 @@ type Load struct {
 	Files map[uint64]File
 	// Met says that one of its batches met another source in time.
 	Met bool
+	// Following says that its files may not have been written to their ends yet.
+	Following bool
 	// Announce is told of each replacement before it happens.
 	Announce func(Replacement)
 }
@@ -77,16 +79,20 @@ type settlement struct {
 	stored       graph
 	evidence     map[pair]*evidence
 	displaced    int64
+	following    bool
 }
 
 // settle can be repeated from any point, because the changes stay noted until the end.
 func settle(ctx context.Context, w *store.Writer, having string, load Load) (result Result, err error) {
-	s := &settlement{w: w}
+	s := &settlement{w: w, following: load.Following}
 	if err := s.read(ctx, having, load); err != nil || len(s.changes) == 0 {
 		return result, err
 	}
 	if s.evidence, err = s.compare(ctx); err == nil && s.widenGrowth() {
 		s.evidence, err = s.compare(ctx)
+	}
+	if err == nil {
+		err = s.findCopies(ctx, load)
 	}
 	if err != nil {
 		return result, err
@@ -122,13 +128,13 @@ func (s *settlement) read(ctx context.Context, having string, load Load) (err er
 	}
 	// These are compared in full, even if another process has settled them while they were being read.
 	for id, f := range load.Files {
-		if src := s.sources[id]; src != nil && (f.New || f.Replace) && s.changes[id].Kind != reduced {
-			s.changes[id] = change{src.Period, id, cmp.Or(s.changes[id].Kind, grown)}
+		if src, c := s.sources[id], s.changes[id]; src != nil && (f.New || f.Replace) && c.Kind != reduced {
+			s.changes[id] = change{src.Period, id, cmp.Or(c.Kind, grown), c.New}
 		}
 	}
 	for id, c := range s.changes {
 		if src := s.sources[id]; src != nil && c.Kind != grown {
-			s.changes[id] = change{c.joined(src.Period), id, c.Kind}
+			s.changes[id] = change{c.joined(src.Period), id, c.Kind, c.New}
 		}
 	}
 	if s.replacements, err = readReplacements(ctx, s.w.DB); err != nil {
@@ -153,20 +159,23 @@ func (s *settlement) widenGrowth() (widened bool) {
 		}
 		for _, src := range []*source{p.earlier, p.later} {
 			if c, changed := s.changes[src.ID]; changed && !s.whole(src.ID) {
-				s.changes[src.ID], widened = change{c.joined(src.Period), src.ID, c.Kind}, true
+				s.changes[src.ID], widened = change{c.joined(src.Period), src.ID, c.Kind, c.New}, true
 			}
 		}
 	}
 	return widened
 }
 
-// conflicts finds for each new file of a load the earlier file, if any, that leaves the most rows in doubt.
+// isNew reports whether a source has yet to be accepted. One that has replaced another was, before an interruption.
+func (s *settlement) isNew(id uint64, load Load) bool {
+	return load.Files[id].New || s.changes[id].New && !s.hasReplaced(s.sources[id])
+}
+
+// conflicts finds for each new file the earlier file, if any, that leaves the most rows in doubt.
 func (s *settlement) conflicts(ctx context.Context, load Load) (found []Conflict, err error) {
 	worst := map[*source]*evidence{}
 	for p, e := range s.evidence {
-		f, loaded := load.Files[p.later.ID]
-		isNew := f.New || s.changes[p.later.ID].Kind == fresh
-		if !loaded || f.Replace || !isNew || e.verdict() < revised {
+		if load.Files[p.later.ID].Replace || !s.isNew(p.later.ID, load) || e.verdict() < revised {
 			continue
 		}
 		if other := worst[p.later]; other == nil || e.outweighs(other) {
@@ -190,7 +199,15 @@ func (e *evidence) outweighs(other *evidence) bool {
 	if e.sameName() != other.sameName() {
 		return e.sameName()
 	}
-	return cmp.Or(cmp.Compare(e.alike, other.alike), e.earlier.rank-other.earlier.rank) > 0
+	return cmp.Or(cmp.Compare(e.told(), other.told()), e.earlier.rank-other.earlier.rank) > 0
+}
+
+// told counts the earlier source's events that the later one has in some form.
+func (e *evidence) told() int64 {
+	if e.copied {
+		return min(e.earlier.Events, e.later.Events)
+	}
+	return e.alike
 }
 
 func (s *settlement) replace(ctx context.Context, load Load) (err error) {

@@ -11,6 +11,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 
 	"footfall/etl/format"
 	"footfall/store/clickhouse"
@@ -23,6 +24,9 @@ type Period struct {
 }
 
 func (p Period) empty() bool { return p.First > p.Last }
+
+// length is negative for an empty period.
+func (p Period) length() int64 { return p.Last - p.First }
 
 func (p Period) within(other Period) Period {
 	return Period{max(p.First, other.First), min(p.Last, other.Last)}
@@ -64,11 +68,19 @@ type source struct {
 	Size     int64  `ch:"size"`
 	Batch    uint64 `ch:"last_batch"`
 	Appended bool   `ch:"is_appended"`
+	// Zone is the one in which it was first read, and Numbered says that its column named id only counts the rows.
+	Zone     string `ch:"first_zone"`
+	Numbered bool   `ch:"is_numbered"`
 	// rank is the order of loading.
 	rank int
 }
 
 func (s *source) isExport() bool { return format.IsExport(s.Format) }
+
+func (s *source) location() *time.Location {
+	zone, _ := time.LoadLocation(s.Zone)
+	return cmp.Or(zone, time.UTC)
+}
 
 // StandardInput names what was piped in. Two such sources are not versions of one file.
 const StandardInput = "standard input"
@@ -78,7 +90,8 @@ func readSources(ctx context.Context, db *clickhouse.Database) (map[uint64]*sour
 		SELECT source, min(first_time) AS first, max(last_time) AS last, argMax(name, (load, batch)) AS last_name,
 			toString(any(format)) AS any_format, any(columns) AS any_columns, sum(events) AS all_events,
 			max(end) AS size, argMax(batch, (load, batch)) AS last_batch,
-			argMin(appended, (load, batch)) AS is_appended
+			argMin(appended, (load, batch)) AS is_appended, toString(argMin(zone, (load, batch))) AS first_zone,
+			min(numbered) AS is_numbered
 		FROM spans GROUP BY source ORDER BY min((load, batch)), last_name, source`)
 	sources := map[uint64]*source{}
 	for rank := range listed {

@@ -24,7 +24,9 @@ func (e *evidence) verdict() verdict {
 	switch {
 	case e.later.Appended:
 		return separate
-	case 2*e.withID > e.alike: // their ids say which events are the same
+	case e.copied, e.identified() && (e.changed() > 0 || !e.isSeam() && e.edited()):
+		return revised
+	case e.identified():
 		return overlapping
 	case e.isSeam():
 		if related && !e.couldBeRotation() {
@@ -40,6 +42,10 @@ func (e *evidence) verdict() verdict {
 	}
 	return unclear
 }
+
+// identified reports whether ids say which events are the same. A counter needs the user and the time to agree too,
+// which alike rows do.
+func (e *evidence) identified() bool { return 2*e.withID > e.alike }
 
 func (e *evidence) smaller() int64 { return min(e.rows[0], e.rows[1]) }
 

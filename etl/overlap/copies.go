@@ -1,0 +1,120 @@
+package overlap
+
+import "context"
+
+const (
+	// zonesApart is the most by which the clocks of two zones differ.
+	zonesApart = 26 * hourMillis
+	// Exports recur from every short day to about every year, and a schedule can fill each with the same rows.
+	shortestCycle, longestCycle = 23 * hourMillis, 360 * 24 * hourMillis
+	// unscheduled is the number of different pauses between events that no schedule explains.
+	unscheduled = 8
+)
+
+// mayBeCopy reports, without a look at their rows, whether the later source may be the earlier one with all its
+// users, events or times changed. That is rarely so for a rotated log or the next export.
+func (p pair) mayBeCopy() bool {
+	a, b := p.earlier, p.later
+	similar := 10*min(a.Events, b.Events) >= 9*max(a.Events, b.Events)
+	moved := a.Events == b.Events && a.length() == b.length() && a.length() > 0
+	return a.Events > 0 && b.Events > 0 && !b.Appended &&
+		(p.rezoned() || moved || p.concurrent() && (similar || p.sameName() && b.isExport()))
+}
+
+// concurrent reports whether two sources share at least half of the time of the shorter one.
+func (p pair) concurrent() bool {
+	return 2*p.earlier.within(p.later.Period).length() >= min(p.earlier.length(), p.later.length())
+}
+
+// rezoned reports whether a change of the project's zone may have made other moments of the same times.
+func (p pair) rezoned() bool {
+	return p.earlier.Zone != "" && p.earlier.Zone != p.later.Zone &&
+		p.earlier.meets(Period{p.later.First - zonesApart, p.later.Last + zonesApart})
+}
+
+// findCopies adds to the evidence which new sources are copies with one column changed. Their rows have no action
+// in common with the originals, so the comparison has missed them.
+func (s *settlement) findCopies(ctx context.Context, load Load) error {
+	var suspects []*evidence
+	involved := map[uint64]*source{}
+	for id := range s.changes {
+		later := s.sources[id]
+		if later == nil || !s.isNew(id, load) && !load.Files[id].Replace {
+			continue
+		}
+		for _, earlier := range s.sources {
+			p := pair{earlier, later}
+			if earlier.rank >= later.rank || !p.mayBeCopy() {
+				continue
+			}
+			e := s.evidence[p]
+			if e == nil {
+				e = &evidence{pair: p, common: s.commonTime(p)}
+			}
+			if e.verdict() == separate || p.rezoned() || earlier.Events == later.Events && e.equal < later.Events {
+				suspects, involved[earlier.ID], involved[id] = append(suspects, e), earlier, later
+			}
+		}
+	}
+	if len(suspects) == 0 {
+		return nil
+	}
+	sketches, err := s.sketches(ctx, involved)
+	for _, e := range suspects {
+		a, b := sketches[e.earlier.ID], sketches[e.later.ID]
+		e.reread = e.isReread(a, b)
+		if e.copied = e.reread || e.isCopy(a, b); e.copied {
+			s.evidence[e.pair] = e
+		}
+	}
+	return err
+}
+
+func (e *evidence) isReread(a, b [aspects]sketch) bool {
+	if !e.rezoned() {
+		return false
+	}
+	l := a[onTheClock].likeness(b[onTheClock])
+	return 10*(l.shared-a[asItIs].likeness(b[asItIs]).shared) > l.smaller
+}
+
+func (e *evidence) isCopy(a, b [aspects]sketch) bool {
+	if a[asItIs].Sum == b[asItIs].Sum {
+		return false
+	}
+	if !e.concurrent() {
+		return e.isMoved(a[butTime], b[butTime])
+	}
+	return e.agreeIn(butUser, a, b) || e.agreeIn(butEvent, a, b) || e.agreeIn(butTime, a, b)
+}
+
+// agreeIn reports whether two sources of one time have the same rows in an aspect, beyond what parts of a table or
+// the logs of two servers have.
+func (e *evidence) agreeIn(aspect aspect, earlier, later [aspects]sketch) bool {
+	a, b := earlier[aspect], later[aspect]
+	l, related, namesake := a.likeness(b), e.verdict() != separate, e.sameName() && e.later.isExport()
+	telling := a.Distinct > 2 && (a.Varied || a.Pauses > 1 && aspect != butTime)
+	if !e.later.isExport() && !e.sameName() {
+		telling = a.Distinct >= unscheduled && a.Pauses >= unscheduled
+	}
+	switch {
+	case related: // in a window that has moved on, the same users may well do the same on other days
+		return l.same && telling && (aspect != butTime || a.Distinct == a.Rows)
+	case l.same:
+		return telling || namesake || e.sameName() && a.Distinct > 1
+	}
+	fewTwins := 2*a.Distinct > a.Rows && 2*b.Distinct > b.Rows
+	return telling && fewTwins && l.shared > 2 && (10*l.shared >= 9*l.larger || namesake && 10*l.shared >= 9*l.smaller)
+}
+
+// isMoved reports whether a source is the earlier one at another time, and not the next run of a schedule.
+func (e *evidence) isMoved(a, b sketch) bool {
+	shift := max(e.later.First-e.earlier.First, e.earlier.First-e.later.First)
+	switch {
+	case !a.likeness(b).same || e.earlier.length() != e.later.length():
+		return false
+	case !e.later.isExport() || shift >= shortestCycle && shift < longestCycle:
+		return a.Pauses >= unscheduled
+	}
+	return a.Varied && (a.Detailed || a.Pauses > 1 || e.sameName() && shift >= longestCycle)
+}
