@@ -55,16 +55,16 @@ func saveOrderSettings(c *Call) (string, error) {
 	})
 }
 
-// isShopUpload reports whether a dropped file is named after a business table, and was not said to hold events.
+// isShopUpload reports whether a dropped file holds business tables, and was not said to hold events.
 func isShopUpload(c *Call) bool {
-	return shop.TableOf(c.Query("name")) != "" && c.Query("as") != "events"
+	return c.Query("as") != "events" && shop.TablesIn("", c.Query("name")) != nil
 }
 
 // newShopUpload reads the options that a table shares with a file of events.
-func newShopUpload(c *Call) web.ShopUpload {
+func newShopUpload(c *Call, path string) web.ShopUpload {
 	read := uploadOptions(c.Request.Form)
 	return web.ShopUpload{
-		Name: read.Name, Table: shop.TableOf(read.Name),
+		Name: read.Name, Tables: shop.TablesIn(path, read.Name),
 		Address: c.Page().ProjectURL("/data/uploads/" + c.Param("upload")),
 		Options: shop.Options{
 			Name: read.Name, Encoding: read.Input.Encoding, DateOrder: read.Format.DateOrder,
@@ -77,7 +77,7 @@ func previewShopUpload(c *Call, path string) error {
 	if err := c.Request.ParseForm(); err != nil {
 		return Refuse(http.StatusBadRequest, "The form is malformed: %v.", err)
 	}
-	upload := newShopUpload(c)
+	upload := newShopUpload(c, path)
 	return showShopUpload(c, upload, shop.CheckFile(path, upload.Options))
 }
 
@@ -89,7 +89,7 @@ func showShopUpload(c *Call, upload web.ShopUpload, problem error) error {
 	if err != nil {
 		return err
 	}
-	bringsOrders := !store.Shop{Loaded: []string{upload.Table}}.FromEvents()
+	bringsOrders := !store.Shop{Loaded: upload.Tables}.FromEvents()
 	upload.SetsEventsAside = bringsOrders && state.BuyerIDs() == store.ByAccountOrUser
 	return c.Show(http.StatusOK, "Check the file", "shop-upload", upload)
 }
@@ -102,8 +102,8 @@ func (h uploadHandlers) loadShop(c *Call) error {
 	if err := c.Request.ParseForm(); err != nil {
 		return Refuse(http.StatusBadRequest, "The form is malformed: %v.", err)
 	}
-	upload := newShopUpload(c)
-	if upload.Table == "" {
+	upload := newShopUpload(c, path)
+	if upload.Tables == nil {
 		return Refuse(http.StatusBadRequest, "The file is not named after a shop's table.")
 	}
 	// Closing the page must not leave half a file in the reports.

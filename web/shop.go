@@ -102,10 +102,11 @@ func (p *Page) NewShopStatus(ctx context.Context, before uint64, now time.Time) 
 	return status, err
 }
 
-// ShopUpload is a dropped file that is named after a business table.
+// ShopUpload is a dropped file that is named after a business table, or a zip of such files.
 type ShopUpload struct {
-	Name, Table, Problem string
-	Options              shop.Options
+	Name, Problem string
+	Tables        []string
+	Options       shop.Options
 	// SetsEventsAside warns that orders would no longer come from events.
 	SetsEventsAside bool
 	// Summary is set once a load has been tried.

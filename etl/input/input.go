@@ -1,8 +1,8 @@
-// Package input turns a file into UTF-8 text, whether it is compressed, in another encoding or a workbook.
+// Package input turns a file into UTF-8 text, whether it is compressed, in a zip or in another encoding.
+// A workbook becomes CSV, and Parquet and JSON arrays become JSON lines.
 package input
 
 import (
-	"bufio"
 	"bytes"
 	"compress/bzip2"
 	"errors"
@@ -16,7 +16,6 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 )
 
 // MaxLine is the length in bytes of the longest line that is read.
@@ -24,12 +23,6 @@ const MaxLine = 1 << 20
 
 // ErrTooLong says that a line is longer than MaxLine.
 var ErrTooLong = errors.New("the line is longer than 1 MiB")
-
-// A compressed file may grow to freeSize, or to maxRatio times its size if that is more.
-const (
-	freeSize = 1 << 30
-	maxRatio = 1000
-)
 
 // Options say what a file cannot say about itself.
 type Options struct {
@@ -47,18 +40,27 @@ type File struct {
 	Epoch time.Time
 	// Sheets lists a workbook's sheets.
 	Sheets []string
-	// Packed says that the file is compressed or a workbook, and so has no line that is still being written.
+	// Packed says that the file is compressed or converted, and so has no line that is still being written.
 	Packed bool
+	// Uniform says that every line of JSON has the same keys.
+	Uniform bool
 
-	file       *os.File
-	decompress func(io.Reader) (io.ReadCloser, error)
-	decoding   encoding.Encoding
-	beginning  []byte // as it was on disk when the file was opened
-	mark       int64  // the length of a UTF-8 byte-order mark or of a hole
-	returns    bool   // lines end in a lone carriage return
+	file      *os.File
+	offset    int64   // where a member begins in its zip
+	free      int64   // what it may unpack to, however small it is
+	layers    []layer // the outermost first
+	parquet   *parquetFile
+	decoding  encoding.Encoding
+	beginning []byte // as it was on disk when the file was opened
+	mark      int64  // the length of a UTF-8 byte-order mark or of a hole
+	returns   bool   // lines end in a lone carriage return
+	document  bool   // it is JSON that is not one object a line
 }
 
-var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
+// layer takes off one wrapping.
+type layer func(io.Reader) (io.ReadCloser, error)
+
+var decompressors = map[string]layer{
 	"\x1f\x8b": func(r io.Reader) (io.ReadCloser, error) { return gzip.NewReader(r) },
 	"BZh":      func(r io.Reader) (io.ReadCloser, error) { return io.NopCloser(bzip2.NewReader(r)), nil },
 	"\x28\xb5\x2f\xfd": func(r io.Reader) (io.ReadCloser, error) {
@@ -70,14 +72,26 @@ var decompressors = map[string]func(io.Reader) (io.ReadCloser, error){
 	},
 }
 
-// Open opens a regular file.
-func Open(path string, options Options) (*File, error) {
+// Open opens a regular file, or a zip that holds only one.
+func Open(path string, options Options) (*File, error) { return Member{}.Open(path, options) }
+
+// Open opens the member in the zip that Members found it in.
+func (m Member) Open(path string, options Options) (*File, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
 	}
-	f := &File{file: file}
-	if err := f.inspect(options); err != nil {
+	f := &File{file: file, free: freeSize}
+	info, err := file.Stat()
+	if err == nil {
+		f.Size = info.Size()
+		f.beginning, _ = f.Head(256) // an error comes again below
+		if m.Name != "" {
+			f.enter(m)
+		}
+		err = f.inspect(options)
+	}
+	if err != nil {
 		return nil, errors.Join(err, f.Close())
 	}
 	return f, nil
@@ -86,31 +100,30 @@ func Open(path string, options Options) (*File, error) {
 // Close releases the file.
 func (f *File) Close() error { return f.file.Close() }
 
+func (f *File) addLayer(unpack layer) { f.layers, f.Packed = append(f.layers, unpack), true }
+
 func (f *File) inspect(options Options) error {
-	info, err := f.file.Stat()
-	if err != nil {
-		return err
-	}
-	f.Size = info.Size()
-	f.beginning, _ = f.Head(256) // an error comes again below
-	start, err := f.Head(4)
-	switch string(start) {
-	case "PK\x03\x04":
-		f.beginning = nil
-		return f.convertWorkbook(options.Sheet)
-	case "\xd0\xcf\x11\xe0":
-		return errors.New("this is an .xls or a password-protected workbook: save it as .xlsx or CSV")
-	}
+	start, err := f.Head(5)
 	for magic, decompress := range decompressors {
 		if bytes.HasPrefix(start, []byte(magic)) {
-			f.decompress, f.Packed = decompress, true
-			start, err = f.Head(4)
+			f.addLayer(decompress)
+			start, err = f.Head(5)
+			break
 		}
 	}
 	if err != nil {
 		return err
 	}
-	if string(start) == "\x00\x00\x00\x00" {
+	switch string(start[:min(len(start), 4)]) {
+	case zipMagic, emptyZipMagic:
+		return f.openZip(options)
+	case parquetMagic:
+		if len(start) > 4 && start[4] < ' ' { // or else it is the name of a column
+			return f.openParquet()
+		}
+	case "\xd0\xcf\x11\xe0":
+		return errors.New("this is an .xls or a password-protected workbook: save it as .xlsx or CSV")
+	case "\x00\x00\x00\x00":
 		if f.mark, err = f.hole(); err != nil {
 			return err
 		}
@@ -119,8 +132,42 @@ func (f *File) inspect(options Options) error {
 		return err
 	}
 	start, _ = f.Head(16 << 10) // whoever reads the text meets any error again
-	f.returns = bytes.Contains(bytes.TrimSuffix(start, []byte("\r")), []byte("\r")) && !bytes.Contains(start, []byte("\n"))
+	if jsonDocument.Match(start) {
+		err = f.checkJSONEnd(start)
+		f.document, f.Packed = true, true
+		return err
+	}
+	f.returns = bytes.Contains(bytes.TrimSuffix(start, []byte("\r")), []byte("\r")) &&
+		!bytes.Contains(start, []byte("\n"))
 	return nil
+}
+
+// spill unpacks a file whose format cannot be read from front to back.
+func (f *File) spill() error {
+	if f.layers == nil {
+		return nil
+	}
+	reader, err := f.From(0)
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	return f.replace(func(out io.Writer) error {
+		_, err := io.Copy(out, reader)
+		return err
+	})
+}
+
+// replace goes on with a new file that has no name, which not even a killed process leaves behind.
+func (f *File) replace(write func(io.Writer) error) error {
+	file, err := os.CreateTemp("", "footfall-")
+	if err != nil {
+		return err
+	}
+	err = errors.Join(os.Remove(file.Name()), write(file), f.file.Close())
+	f.file, f.offset, f.layers, f.beginning = file, 0, nil, nil
+	f.Size, _ = file.Seek(0, io.SeekCurrent)
+	return err
 }
 
 // chooseEncoding leaves UTF-8 as it is, since a decoder would hide invalid bytes and prevent seeking.
@@ -140,75 +187,3 @@ func (f *File) chooseEncoding(start []byte, name string) (err error) {
 	}
 	return nil
 }
-
-// Seekable reports whether reading from an offset skips what comes before it at no cost.
-func (f *File) Seekable() bool { return f.decompress == nil && f.decoding == nil }
-
-// Head returns the first bytes of the text.
-func (f *File) Head(size int) ([]byte, error) {
-	reader, err := f.From(0)
-	if err != nil {
-		return nil, err
-	}
-	defer reader.Close()
-	return io.ReadAll(io.LimitReader(reader, int64(size)))
-}
-
-// From reads the text from an offset in it.
-func (f *File) From(offset int64) (*Reader, error) {
-	r := &Reader{file: f, raw: io.NewSectionReader(f.file, 0, f.Size), unpacked: io.NopCloser(nil)}
-	r.text = r.raw
-	if offset += f.mark; f.Seekable() {
-		_, err := r.raw.Seek(offset, io.SeekStart)
-		return r, err
-	}
-	if f.decompress != nil {
-		var err error
-		if r.unpacked, err = f.decompress(bufio.NewReaderSize(r.raw, 64<<10)); err != nil {
-			return nil, damaged(err)
-		}
-		r.text = r.unpacked
-	}
-	if f.decoding != nil {
-		r.text = transform.NewReader(r.text, f.decoding.NewDecoder())
-	}
-	if _, err := io.CopyN(io.Discard, r, offset); err != nil && !errors.Is(err, io.EOF) {
-		return nil, errors.Join(err, r.Close())
-	}
-	return r, nil
-}
-
-// Reader reads a File's text.
-type Reader struct {
-	file     *File
-	raw      *io.SectionReader
-	unpacked io.ReadCloser
-	text     io.Reader
-	size     int64
-}
-
-func (r *Reader) Read(buffer []byte) (int, error) {
-	n, err := r.text.Read(buffer)
-	if r.size += int64(n); r.size > freeSize && r.size > maxRatio*r.Position() {
-		return 0, fmt.Errorf("the file unpacks to over 1 GiB and over %d times its size: unpack it first if that is right", maxRatio)
-	}
-	if r.file.returns {
-		copy(buffer, bytes.ReplaceAll(buffer[:n], []byte("\r"), []byte("\n")))
-	}
-	if err != nil && !errors.Is(err, io.EOF) {
-		err = damaged(err)
-	}
-	return n, err
-}
-
-// Position is the number of the file's bytes on disk that have been passed.
-func (r *Reader) Position() int64 {
-	position, _ := r.raw.Seek(0, io.SeekCurrent)
-	return position
-}
-
-// Close releases the reader, but not its file.
-func (r *Reader) Close() error { return r.unpacked.Close() }
-
-// damaged does not wrap, so that a file's unexpected end is not taken for that of a connection.
-func damaged(err error) error { return errors.New("the file is damaged or cut off: " + err.Error()) }

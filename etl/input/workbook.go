@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -26,9 +25,10 @@ func (f *File) convertWorkbook(sheet string) error {
 	if f.Size > maxWorkbook {
 		return errors.New("the workbook is larger than 100 MiB: save it as CSV")
 	}
-	book, err := excelize.OpenReader(f.file, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpackedWorkbook})
+	book, err := excelize.OpenReader(io.NewSectionReader(f.file, 0, f.Size),
+		excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpackedWorkbook})
 	if err != nil || book.SheetCount == 0 {
-		return errors.New("this zip file is not a readable .xlsx workbook of at most 2 GiB unpacked: unpack it, or save it as CSV")
+		return errors.New("this is not a readable .xlsx workbook of at most 2 GiB unpacked: save it as CSV")
 	}
 	defer book.Close()
 	sheets := book.GetSheetList()
@@ -40,14 +40,7 @@ func (f *File) convertWorkbook(sheet string) error {
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil && *props.Date1904 {
 		f.Epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	text, err := os.CreateTemp("", "footfall-sheet-")
-	if err != nil {
-		return err
-	}
-	err = errors.Join(os.Remove(text.Name()), f.file.Close(), writeSheet(text, book, sheets[index]))
-	f.file = text
-	f.Size, _ = text.Seek(0, io.SeekCurrent)
-	return err
+	return f.replace(func(out io.Writer) error { return writeSheet(out, book, sheets[index]) })
 }
 
 func writeSheet(out io.Writer, book *excelize.File, sheet string) error {

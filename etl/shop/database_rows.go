@@ -4,16 +4,14 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"encoding/hex"
 	"fmt"
 	"slices"
 	"strings"
 	"time"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/zeebo/xxh3"
 
+	"footfall/etl/input"
 	"footfall/etl/value"
 	"footfall/store/clickhouse"
 )
@@ -101,19 +99,11 @@ func (t liveTable) selectSQL(c liveColumn) string {
 	return fmt.Sprintf(cmp.Or(t.dialect.textSQL[c.dataType], t.dialect.textSQL[""]), t.dialect.quote(c.name))
 }
 
-// text writes bytes that are no text as applications do: sixteen of them as a UUID, and any others in hexadecimal.
 func (c liveColumn) text(cell string) string {
-	if !c.isBinary() || isPaddedText(cell) {
-		return strings.TrimSpace(cell)
+	if c.isBinary() {
+		cell = input.BinaryText(cell)
 	}
-	if len(cell) == 16 {
-		return fmt.Sprintf("%x-%x-%x-%x-%x", cell[:4], cell[4:6], cell[6:8], cell[8:10], cell[10:])
-	}
-	return hex.EncodeToString([]byte(cell))
-}
-
-func isPaddedText(cell string) bool {
-	return utf8.ValidString(cell) && !strings.ContainsFunc(strings.TrimRight(cell, "\x00"), unicode.IsControl)
+	return strings.TrimSpace(cell)
 }
 
 // countGone counts the stored rows whose latest reading says that the origin has lost them.

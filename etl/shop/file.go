@@ -12,17 +12,18 @@ import (
 	"footfall/etl/sheet"
 )
 
-// file is an open export: a table with a header, or Sqoop's tabs without one.
+// file is an open export: a table with a header, JSON lines, or Sqoop's tabs without one.
 type file struct {
 	*input.File
 	layout
-	// header is nil for Sqoop.
+	// header is nil for JSON and Sqoop.
 	header    *sheet.Layout
 	firstLine int
+	split     func(cells []string, record string) ([]string, error)
 }
 
 func openFile(e export, options Options) (*file, error) {
-	opened, err := input.Open(e.path, input.Options{Encoding: options.Encoding})
+	opened, err := e.member.Open(e.path, input.Options{Encoding: options.Encoding})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", e.name, err)
 	}
@@ -33,17 +34,27 @@ func openFile(e export, options Options) (*file, error) {
 	return f, nil
 }
 
-// CheckFile says why the file at a path does not hold the table that options.Name is named after.
+// CheckFile says why the file at a path does not hold the tables that TablesIn names.
 func CheckFile(path string, options Options) error {
 	exports, _, err := findExports(path, options)
-	if err != nil {
-		return err
+	if err == nil {
+		_, err = findLayouts(exports, options)
 	}
-	f, err := openFile(exports[0], options)
-	if err != nil {
-		return err
+	return err
+}
+
+func findLayouts(exports []export, options Options) (layouts []layout, err error) {
+	for _, e := range exports {
+		f, err := openFile(e, options)
+		if err != nil {
+			return nil, err
+		}
+		layouts = append(layouts, f.layout)
+		if err := f.Close(); err != nil {
+			return nil, err
+		}
 	}
-	return f.Close()
+	return layouts, nil
 }
 
 func (f *file) findLayout(t *table, mapping Mapping) error {
@@ -61,10 +72,14 @@ func (f *file) findLayout(t *table, mapping Mapping) error {
 			known[sheet.Key(name)] = true
 		}
 	}
+	if strings.HasPrefix(strings.TrimSpace(sample), "{") {
+		return f.findObjectLayout(t, mapping, known)
+	}
 	header := sheet.Detect(sample, func(key string) bool { return known[key] })
 	names := slices.DeleteFunc(slices.Clone(header.Header), func(name string) bool { return !known[sheet.Key(name)] })
 	if len(names) > 1 || header.Column("id") == 0 || len(names) == 1 && mapping.Columns[t.name] != nil {
 		f.header, f.firstLine = &header, 1+strings.Count(sample[:header.Start], "\n")
+		f.split = header.Cells
 		f.layout, err = newLayout(t, mapping, header.Column)
 		return err
 	}
@@ -77,6 +92,7 @@ func (f *file) findLayout(t *table, mapping Mapping) error {
 			"nor Sqoop's %d tab-separated columns",
 			t.name, t.columns[1].name, len(t.columns))
 	}
+	f.split = f.sqoopCells
 	f.layout, err = newLayout(t, Mapping{}, func(name string) int {
 		return slices.IndexFunc(t.columns, func(c column) bool { return c.name == name })
 	})
@@ -85,9 +101,9 @@ func (f *file) findLayout(t *table, mapping Mapping) error {
 
 // each visits every row that is not empty, with the reason why it does not fit the layout, if there is one.
 func (f *file) each(visit func(line int, cells []string, misfit error) error) error {
-	start, cutter, split := 0, input.Cutter(input.Lines{}), f.sqoopCells
+	start, cutter := 0, input.Cutter(input.Lines{})
 	if f.header != nil {
-		start, cutter, split = f.header.Start, f.header.Separator, f.header.Cells
+		start, cutter = f.header.Start, f.header.Separator
 	}
 	reader, err := f.From(int64(start))
 	if err != nil {
@@ -108,7 +124,7 @@ func (f *file) each(visit func(line int, cells []string, misfit error) error) er
 		}
 		for rest := chunk.Text; rest != ""; {
 			record := input.First(cutter, rest)
-			if cells, err = split(cells, record); err != nil || len(cells) > 0 {
+			if cells, err = f.split(cells, record); err != nil || len(cells) > 0 {
 				if err := visit(line, cells, err); err != nil {
 					return err
 				}

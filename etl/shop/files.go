@@ -20,19 +20,14 @@ func (l *loader) readFolder(ctx context.Context, source string) error {
 	if l.summary.Ignored = ignored; err != nil {
 		return err
 	}
-	// Every header is checked before the first row is stored.
-	var layouts []layout
 	for i, e := range exports {
 		exports[i].day = cmp.Or(e.day, l.options.Day, dayOfPath(filepath.Base(l.source)))
 		l.undated = l.undated || exports[i].day == 0
-		f, err := openFile(e, l.options)
-		if err != nil {
-			return err
-		}
-		layouts = append(layouts, f.layout)
-		if err := f.Close(); err != nil {
-			return err
-		}
+	}
+	// Every header is checked before the first row is stored.
+	layouts, err := findLayouts(exports, l.options)
+	if err != nil {
+		return err
 	}
 	if err := l.announce(ctx, layouts); err != nil {
 		return err
@@ -79,11 +74,11 @@ type fileRead struct {
 
 // readChangedFile passes over a file that has not changed. It returns the latest time at which a row of it did.
 func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint64) (uint64, error) {
-	content, err := hashFile(e.path)
+	content, err := e.hash()
 	if err != nil {
 		return 0, err
 	}
-	path := cmp.Or(d.options.Name, sourceName(e.path))
+	path := e.member.In(cmp.Or(d.options.Name, sourceName(e.path)))
 	if d.options.Mapping.Tables[e.table.name] != "" { // one file may then serve several tables
 		path += " " + e.table.name
 	}
@@ -134,8 +129,11 @@ func (b *batch) correctsWithoutDay(ctx context.Context, path, fingerprint string
 	return b.isOfStoredDay(ctx)
 }
 
-func hashFile(path string) (uint64, error) {
-	f, err := os.Open(path)
+func (e export) hash() (uint64, error) {
+	if e.member.Name != "" {
+		return uint64(e.member.Size)<<32 | uint64(e.member.Checksum), nil
+	}
+	f, err := os.Open(e.path)
 	if err != nil {
 		return 0, err
 	}
@@ -156,7 +154,7 @@ func (l *loader) readFile(ctx context.Context, e export, from origin) (*batch, e
 		return nil, err
 	}
 	b.times.Epoch, b.times.Order, b.numbers.Mark = f.Epoch, l.options.DateOrder, l.options.Decimal
-	if !f.Epoch.IsZero() || f.header == nil { // workbooks and Sqoop store numbers in one way only
+	if !f.Epoch.IsZero() || f.header == nil { // workbooks, JSON and Sqoop store numbers in one way only
 		b.numbers.Mark = cmp.Or(b.numbers.Mark, value.Point)
 	}
 	surveyed := false

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"footfall/calendar"
+	"footfall/etl/input"
 	"footfall/etl/sheet"
 )
 
@@ -19,6 +20,7 @@ import (
 type export struct {
 	// name is the path, or what the user calls a file that lies elsewhere.
 	path, name string
+	member     input.Member
 	table      *table
 	// day is 0 if the path names none.
 	day calendar.Day
@@ -27,18 +29,24 @@ type export struct {
 var dayInName = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?:\D|$)`)
 
 // findExports lists a folder's files, and whatever in it is named after no table.
-// The source may also be a single file, or the folder of a single table.
+// The source may also be a single file, a zip, or the folder of a single table.
 func findExports(source string, options Options) (exports []export, ignored []string, err error) {
 	tablesOf := options.Mapping.tablesOf
-	if named := tablesOf(options.Name); named != nil {
-		return []export{{path: source, name: options.Name, table: named[0]}}, nil, nil
-	}
 	info, err := os.Stat(source)
 	if err != nil {
 		return nil, nil, err
 	}
 	entries := []string{source}
-	if info.IsDir() && tablesOf(source) == nil {
+	if info.Mode().IsRegular() {
+		name := cmp.Or(options.Name, source)
+		day := dayOfPath(filepath.Base(name))
+		exports, ignored = options.Mapping.exportsIn(export{path: source, name: name, day: day}, tablesOf(name))
+		if entries = nil; exports == nil && ignored == nil {
+			if err := checkReadable(source); err != nil {
+				return nil, nil, fmt.Errorf("%s: %w", name, err)
+			}
+		}
+	} else if info.IsDir() && tablesOf(source) == nil {
 		listed, err := os.ReadDir(source)
 		if err != nil {
 			return nil, nil, err
@@ -51,15 +59,18 @@ func findExports(source string, options Options) (exports []export, ignored []st
 		}
 	}
 	for _, entry := range entries {
-		for _, t := range tablesOf(entry) {
-			found, err := exportsUnder(entry, t)
-			if err != nil {
-				return nil, nil, err
-			}
-			exports = append(exports, found...)
-		}
-		if tablesOf(entry) == nil {
+		named := tablesOf(entry)
+		if named == nil {
 			ignored = append(ignored, filepath.Base(entry))
+			continue
+		}
+		files, err := filesUnder(entry)
+		if err != nil {
+			return nil, nil, err
+		}
+		for _, f := range files {
+			found, _ := options.Mapping.exportsIn(f, named)
+			exports = append(exports, found...)
 		}
 	}
 	if len(exports) == 0 {
@@ -69,7 +80,43 @@ func findExports(source string, options Options) (exports []export, ignored []st
 	return exports, ignored, err
 }
 
-func exportsUnder(entry string, t *table) (exports []export, err error) {
+// checkReadable finds the damage that may have kept a zip from being listed.
+func checkReadable(path string) error {
+	f, err := input.Open(path, input.Options{})
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// exportsIn gives a file, or each file in a zip, to the tables that it is named after. Names inside a zip come first.
+func (m Mapping) exportsIn(f export, named []*table) (exports []export, ignored []string) {
+	members := input.Members(f.path)
+	if members == nil {
+		members = []input.Member{{}}
+	}
+	for _, member := range members {
+		own := named
+		for part := range strings.SplitSeq(member.Name, "/") {
+			if inner := m.tablesOf(part); inner != nil {
+				own = inner
+			}
+		}
+		for _, t := range own {
+			exports = append(exports, export{
+				path: f.path, name: member.In(f.name), member: member, table: t,
+				day: cmp.Or(dayOfPath(member.Name), f.day),
+			})
+		}
+		if own == nil && member.Name != "" {
+			ignored = append(ignored, member.Name)
+		}
+	}
+	return exports, ignored
+}
+
+// filesUnder leaves the table of each file open.
+func filesUnder(entry string) (exports []export, err error) {
 	// The trailing separator makes the walk follow a link to a folder.
 	if info, err := os.Stat(entry); err == nil && info.IsDir() {
 		entry += string(filepath.Separator)
@@ -89,7 +136,7 @@ func exportsUnder(entry string, t *table) (exports []export, err error) {
 		}
 		if err == nil && info.Size() > 0 { // Sqoop leaves an empty file for a day without changes
 			day := dayOfPath(strings.TrimPrefix(path, filepath.Dir(filepath.Clean(entry))))
-			exports = append(exports, export{path: path, name: path, table: t, day: day})
+			exports = append(exports, export{path: path, name: path, day: day})
 		}
 		return err
 	})
@@ -101,12 +148,15 @@ func isHidden(name string) bool {
 	return strings.ContainsRune("._~", rune(name[0])) || strings.HasSuffix(name, ".index")
 }
 
-// TableOf names the business table that a file is named after, if there is one.
-func TableOf(name string) string {
-	if named := (Mapping{}).tablesOf(name); named != nil {
-		return named[0].name
+// TablesIn names the business tables that an uploaded file, or the files in it, are named after.
+func TablesIn(path, name string) (names []string) {
+	exports, _ := Mapping{}.exportsIn(export{path: path}, Mapping{}.tablesOf(name))
+	for _, t := range tables {
+		if slices.ContainsFunc(exports, func(e export) bool { return e.table == t }) {
+			names = append(names, t.name)
+		}
 	}
-	return ""
+	return names
 }
 
 // tablesOf returns the tables that a file or folder is named after, with or without a day and extensions.
