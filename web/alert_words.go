@@ -35,6 +35,7 @@ var kindLabels = map[alert.Kind]string{
 var liveLabels = map[string]string{
 	"": "The whole project", "live: api": "HTTP API", "live: posthog": "PostHog SDKs",
 	"live: segment": "Website script and Segment SDKs", "live: sensors": "Sensors SDKs",
+	"live: mixpanel": "Mixpanel SDKs", "live: amplitude": "Amplitude SDKs",
 }
 
 // Source names a source. A path stays as it is.

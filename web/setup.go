@@ -43,6 +43,12 @@ func NewSetup(page *Page, key string) Setup {
 footfall("identify", "user-42", { plan: "pro" });
 footfall("reset");`},
 		}},
+		{"Mixpanel", []SetupStep{
+			{sameCalls, fill("mixpanel.init(\"$KEY\", {\n  api_host: \"$HOST\",\n});")},
+		}},
+		{"Amplitude", []SetupStep{
+			{sameCalls, fill("amplitude.init(\"$KEY\", {\n  serverUrl: \"$HOST/2/httpapi\",\n  fetchRemoteConfig: false,\n});")},
+		}},
 		{"PostHog", []SetupStep{
 			{sameCalls, fill("posthog.init(\"$KEY\", {\n  api_host: \"$HOST\",\n});")},
 			{"On a server:", fill("new PostHog(\"$KEY\", {\n  host: \"$HOST\",\n});")},

@@ -170,7 +170,7 @@ func shopEventsCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().BoolVar(&reset, "reset", false, "go back to purchase, order and Order Completed")
+	cmd.Flags().BoolVar(&reset, "reset", false, "go back to purchase, order and the other usual names")
 	return cmd
 }
 

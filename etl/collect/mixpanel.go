@@ -25,7 +25,10 @@ var Mixpanel = &Protocol{
 var betweenLines = regexp.MustCompile(`}\s*\n\s*{`)
 
 func unwrapMixpanel(sent *http.Request, r *request, memory *allowance) error {
-	r.setSentAt(sent.URL.Query().Get("_"))
+	query := sent.URL.Query()
+	if r.setSentAt(query.Get("_")); query.Get("ip") == "0" { // the SDK is set to keep the address private
+		r.ip = ""
+	}
 	if !isJSON(r.body) {
 		return r.unwrapData(formOf(sent, r).Get("data"), memory)
 	}

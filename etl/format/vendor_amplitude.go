@@ -140,5 +140,6 @@ func amplitudeDevice(c *call, item jsontree.Tree) {
 	if set(&c.IP, "ip", "ip_address"); c.IP == "$remote" {
 		c.IP = c.live.IP
 	}
+	c.live.IP = "" // an SDK that does not ask for it is set to keep the address private
 	c.fillProp("language", item.Text("language"))
 }

@@ -35,7 +35,7 @@ var mixpanelColumns = map[string]string{
 
 var mixpanelProperties = propertyVocabulary(map[string]string{
 	"$os": "os", "$os_version": "os_version", "$browser": "browser", "$app_version_string": "version",
-	"$app_version": "version", "$manufacturer": "device_brand", "$model": "device_model", "$current_url": "url",
+	"$manufacturer": "device_brand", "$model": "device_model", "$current_url": "url",
 	"$referrer": "referrer", "$ip": "ip", "$user_agent": "user_agent", "$raw_user_agent": "user_agent",
 	"mp_country_code": "country", "$region": "region", "$city": "city", "$session_id": "session",
 	"$ae_iap_name": "item", "$amount": "value",
@@ -97,6 +97,7 @@ func normaliseMixpanel(c *call, item jsontree.Tree) error {
 		c.setID(insertID, name, strconv.FormatInt(c.Time.Unix(), 10), cmp.Or(get("$user_id"), device, sentID, id))
 	}
 	c.read(mixpanelProperties, properties)
+	fill(&c.Version, properties.Text("$app_version")) // which on iOS is the build's number
 	fill(&c.IP, properties.Text("ip"))
 	if c.URL == "" {
 		fill(&c.Page, properties.Text("current_url_path"))

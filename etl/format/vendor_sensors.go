@@ -3,6 +3,7 @@ package format
 import (
 	"cmp"
 	"fmt"
+	"strings"
 
 	"footfall/etl/jsontree"
 	"footfall/store/schema"
@@ -69,7 +70,9 @@ func normaliseSensors(c *call, item jsontree.Tree) error {
 	for _, name := range [...]string{"$utm_source", "$utm_medium", "$utm_campaign", "$utm_term", "$utm_content"} {
 		c.fillProp(name[1:], properties.Text(name))
 	}
-	c.urlNamesScreen()
+	if c.urlNamesScreen(); c.URL == "" {
+		c.Page, _, _ = strings.Cut(c.Page, "?") // of a mini program
+	}
 	return c.track()
 }
 

@@ -1,10 +1,13 @@
 package commerce_test
 
 import (
+	"os"
+	"path/filepath"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 
+	"footfall/etl"
 	"footfall/etl/shop"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -71,4 +74,21 @@ func TestEventsOfAProjectsOwnKeepTheirMeaning(t *testing.T) {
 		sale("2025-03-01 14:00:00", "ann", "Order Refunded", 10))
 	require.NoError(t, shop.SetOrderEvents(t.Context(), p, []string{"booking"}))
 	expect(t, p, "orders", "orders,amount,refunded_amount", "4,75.00,null")
+}
+
+func TestRevenueThatVendorsKeepInTheirOwnFieldsMakesOrders(t *testing.T) {
+	t.Parallel()
+	p, folder := storetest.Project(t, "UTC"), t.TempDir()
+	const amplitude = `{"event_type":"revenue_amount","user_id":"ann","event_time":"2025-03-01 10:00:00","event_properties":`
+	for name, text := range map[string]string{
+		"amplitude.json": amplitude + `{"$productId":"pen","$price":2.5,"$quantity":4}}` + "\n" + amplitude + `{"$revenue":-3}}`,
+		"profiles.json": `{"$distinct_id":"bob","$properties":{"$transactions":[` +
+			`{"$amount":20,"$time":"2025-03-01T11:00:00"},{"$amount":-5,"$time":"2025-03-01T12:00:00"}]}}`,
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder, name), []byte(text+"\n"), 0o600))
+	}
+	_, err := etl.Load(t.Context(), p, []string{folder}, etl.Options{})
+	require.NoError(t, err)
+	expect(t, p, "orders", "orders,buyers,amount,refunds,refunded_amount", "2,2,30.00,2,8.00")
+	expect(t, p, "products by=sku filter=sku:eq:pen", "sku,units,amount", "pen,4,10.00")
 }
