@@ -21,11 +21,27 @@ func (q *Query) PageOf(columns []Column, rows []uint32, cells func(row uint32) [
 		}
 		slices.SortStableFunc(order, func(a, b uint32) int { return compare(keys[a], keys[b]) })
 	}
-	table := &Table{Columns: columns, paged: true}
-	for _, i := range order[min(q.Int("offset"), len(rows)):min(q.PageEnd(), len(rows))] {
-		table.Rows = append(table.Rows, cells(rows[i]))
+	order = order[min(q.Int("offset"), len(rows)):min(q.PageEnd(), len(rows))]
+	return q.pageFrom(columns, func(emit func([]any) error) (err error) {
+		for i := 0; i < len(order) && err == nil; i++ {
+			err = emit(cells(rows[order[i]]))
+		}
+		return err
+	})
+}
+
+// pageFrom makes a table of rows that are already sorted and cut to the page.
+func (q *Query) pageFrom(columns []Column, source func(emit func([]any) error) error) (*Table, error) {
+	if q.streams {
+		return &Table{Columns: columns, paged: true, source: source}, nil
 	}
-	return table, nil
+	table := &Table{Columns: columns, paged: true}
+	return table, source(table.add)
+}
+
+func (t *Table) add(row []any) error {
+	t.Rows = append(t.Rows, row)
+	return CheckSize(len(t.Rows))
 }
 
 // page cuts a table down to the requested rows.
@@ -36,7 +52,7 @@ func (q *Query) page(table *Table) error {
 		if err != nil {
 			return err
 		}
-		table.Rows = paged.Rows
+		table.Rows, table.source = paged.Rows, paged.source
 	}
 	if limit := q.Int("limit"); len(table.Rows) > limit {
 		table.Rows = table.Rows[:limit]

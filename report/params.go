@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"net/url"
 	"slices"
 	"strconv"
@@ -21,6 +22,8 @@ type Params struct {
 	filters map[string]query.Filters
 	fields  map[string]query.Fields
 	events  map[string][][]string
+	// streams says that every row is wanted, as Report.Stream passes them on.
+	streams bool
 }
 
 // Given reports whether the request names a parameter.
@@ -72,7 +75,15 @@ func (p Params) Against() query.Against { return query.Against(p.Text(Against.Na
 func (p Params) CutsAtHorizon() bool { return p.Given(Against.Name) || !p.Given("to") }
 
 // PageEnd is how many rows it takes to fill the requested page, and to know whether more follow.
-func (p Params) PageEnd() int { return p.Int("offset") + p.Int("limit") + 1 }
+func (p Params) PageEnd() int {
+	if p.streams {
+		return math.MaxInt64 >> 1
+	}
+	return p.Int("offset") + p.Int("limit") + 1
+}
+
+// Streams reports whether every row is wanted, so that picking a page's rows first would only cost time.
+func (p Params) Streams() bool { return p.streams }
 
 // resolve reads the parameters that name fields or events.
 func (p *Params) resolve(ctx context.Context, planner *plan.Plan, set plan.FieldSet) (err error) {

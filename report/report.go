@@ -4,6 +4,7 @@ package report
 
 import (
 	"context"
+	"maps"
 	"net/url"
 	"slices"
 	"time"
@@ -104,25 +105,42 @@ type Request struct {
 	Earlier *Meta
 }
 
+// With returns the request with one parameter changed, or without it if the value is empty.
+func (r Request) With(name, value string) Request {
+	values := url.Values{}
+	maps.Copy(values, r.Values)
+	if values.Del(name); value != "" {
+		values.Set(name, value)
+	}
+	r.Values = values
+	return r
+}
+
 // Answer runs the report within the configured time limit. A bad parameter gives a *query.ParamError.
 func (r *Report) Answer(ctx context.Context, request Request) (*Table, error) {
 	defer telemetry.TimeReport(r.Name, time.Now())
 	return Ask(ctx, r, request, func(ctx context.Context, q *Query) (*Table, error) {
-		previous := q.Previous()
-		if earlier := request.Earlier; earlier != nil {
-			span := q.Plan.Covering(earlier.From, earlier.To, earlier.Until)
-			span.FollowedUntil = earlier.FollowedUntil
-			previous.Plan = q.Plan.Over(span)
-		}
-		if request.Previous {
-			return r.run(ctx, previous)
-		}
-		table, err := r.run(ctx, q)
-		if err == nil && q.Compares() {
-			table.Previous, err = r.run(ctx, previous)
-		}
-		return table, err
+		return r.compare(ctx, q, request)
 	})
+}
+
+// compare runs the report for the range, for the period before, or for both.
+func (r *Report) compare(ctx context.Context, q *Query, request Request) (*Table, error) {
+	previous := q.Previous()
+	if earlier := request.Earlier; earlier != nil {
+		span := q.Plan.Covering(earlier.From, earlier.To, earlier.Until)
+		span.FollowedUntil = earlier.FollowedUntil
+		previous.Plan = q.Plan.Over(span)
+	}
+	if request.Previous {
+		return r.run(ctx, previous)
+	}
+	table, err := r.run(ctx, q)
+	if err == nil && q.Compares() {
+		previous.streams = false // it stands beside the rows, as one page
+		table.Previous, err = r.run(ctx, previous)
+	}
+	return table, err
 }
 
 // Ask validates a request to a report, and lets answer work on it within the configured time limit.

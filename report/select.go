@@ -37,13 +37,14 @@ func checkRows(rows, most int) error {
 // A division by zero becomes nil. Answer sorts and pages the table afterwards.
 func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Table, error) {
 	table := &Table{Columns: columns}
+	return table, q.eachRow(ctx, columns, sql, table.add)
+}
+
+func (q *Query) eachRow(ctx context.Context, columns []Column, sql string, emit func([]any) error) error {
 	var targets []any
-	err := q.Plan.Each(ctx, sql, func(row clickhouse.Row) error {
+	return q.Plan.Each(ctx, sql, func(row clickhouse.Row) error {
 		if targets == nil {
 			targets = ScanTargets(row)
-		}
-		if err := CheckSize(len(table.Rows) + 1); err != nil {
-			return err
 		}
 		if err := row.Scan(targets...); err != nil {
 			return err
@@ -54,10 +55,8 @@ func (q *Query) Select(ctx context.Context, columns []Column, sql string) (*Tabl
 			cells[i] = CellOf(scanned, column.Type, q.Plan.Project.Location)
 			scanned.SetZero() // the driver leaves a target alone for some nulls
 		}
-		table.Rows = append(table.Rows, cells)
-		return nil
+		return emit(cells)
 	})
-	return table, err
 }
 
 // ScanTargets returns a pointer of the right type for each of a result's columns.
@@ -67,6 +66,9 @@ func ScanTargets(row clickhouse.Row) (targets []any) {
 	}
 	return targets
 }
+
+// DayByDay begins the order of rows that are stored by day and listed by time, so that a stream sorts one day at a time.
+const DayByDay = "day, "
 
 // SelectPage reads only the requested page of a result, so its size has no limit.
 // The order, over the SQL's own column names, may use the plan's $names and must leave no ties.
@@ -82,13 +84,19 @@ func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order str
 		if descending {
 			direction = " DESC NULLS LAST, "
 		}
+		if strings.HasPrefix(order, DayByDay) && columns[column].Name == TimeColumn.Name {
+			key = "day" + direction + key
+		}
 		order = key + direction + order
 	}
-	table, err := q.Select(ctx, columns,
-		fmt.Sprintf("SELECT %s FROM (%s) ORDER BY %s LIMIT %d OFFSET %d",
-			selection, sql, order, q.Int("limit")+1, q.Int("offset")))
-	table.paged = true
-	return table, err
+	if q.streams {
+		sql = fmt.Sprintf("SELECT * FROM (%s) ORDER BY %s OFFSET %d SETTINGS max_block_size = %d",
+			sql, order, q.Int("offset"), streamedBlock)
+	} else {
+		sql = fmt.Sprintf("SELECT %s FROM (%s) ORDER BY %s LIMIT %d OFFSET %d",
+			selection, sql, order, q.Int("limit")+1, q.Int("offset"))
+	}
+	return q.pageFrom(columns, func(emit func([]any) error) error { return q.eachRow(ctx, columns, sql, emit) })
 }
 
 var identifier = regexp.MustCompile(`\b[a-z]\w*`)
@@ -103,9 +111,12 @@ func materialized(order string) string {
 	return strings.Join(names, ", ")
 }
 
-// Direction is ASC or DESC if the request sorts by a column or leaves the order alone, and else empty.
+// Direction is ASC or DESC if a request for one page sorts by a column or leaves the order alone, and else empty.
 // A list that usually runs by that column can then pick a page's rows before it reads them whole.
 func (q *Query) Direction(column string) string {
+	if q.streams {
+		return ""
+	}
 	return map[string]string{"": "ASC", column: "ASC", "-" + column: "DESC"}[q.Text("sort")]
 }
 

@@ -77,6 +77,8 @@ type Table struct {
 	Asked  url.Values
 
 	paged bool
+	// source has the rows of a streamed table, which are made only as they are passed on.
+	source func(emit func(row []any) error) error
 }
 
 // Meta says what a table covers.

@@ -43,9 +43,7 @@ var errNoReader = errors.New("nobody reads the download any more")
 
 // downloadRejects passes the lines on as they come, a few at a time.
 func downloadRejects(c *Call) error {
-	format := output.Formats["csv"]
-	offerFile(c, format, "rejected-lines")
-	return format.Write(c.Writer, func(yield func(*report.Table, error) bool) {
+	return sendFile(c, output.Formats["csv"], "rejected-lines", func(yield func(*report.Table, error) bool) {
 		table := &report.Table{Columns: output.RejectColumns}
 		err := etl.EachReject(c.Ctx(), c.Project, rejectFilter(c), 0, math.MaxInt, func(line etl.Reject) error {
 			if table.Rows = append(table.Rows, line.Cells()); len(table.Rows) < listedAtOnce {

@@ -50,7 +50,7 @@ func endpoints(routes []Route) (all []endpoint) {
 	}
 	all = append(all, endpoint{http.MethodGet, reportsPath + ":report.:format", &Operation{
 		ID: "downloadReport", Tag: "Reports", Summary: "Download a report",
-		Description: "Every row of a report as a csv, xlsx or json file. It takes the report's own parameters.",
+		Description: "Every row of a report as a csv, xlsx, parquet or json file. It takes the report's own parameters.",
 		Response:    object{"*/*": object{}},
 	}})
 	for _, route := range routes {

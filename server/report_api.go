@@ -1,9 +1,9 @@
 package server
 
 import (
-	"mime"
 	"net/http"
 	"net/url"
+	"strconv"
 	"strings"
 
 	"footfall/query"
@@ -31,33 +31,25 @@ func sendReport(c *Call) error {
 	if err != nil {
 		return err
 	}
-	if isFile {
-		return sendFile(c, r, values, extension)
+	if !isFile {
+		return sendPage(c, r, values)
 	}
-	table, err := r.Answer(c.Ctx(), c.Ask(values))
-	if err != nil {
-		return err
-	}
-	format := output.Formats["json"]
-	c.Header("Content-Type", format.ContentType)
-	return format.Write(c.Writer, func(yield func(*report.Table, error) bool) { yield(table, nil) })
-}
-
-func sendFile(c *Call, r *report.Report, values url.Values, extension string) error {
 	format, known := output.Formats[extension]
 	if !known || extension == "table" {
-		return Refuse(http.StatusNotFound, "A report downloads as .csv, .xlsx or .json.")
+		return Refuse(http.StatusNotFound, "A report downloads as .csv, .xlsx, .parquet or .json.")
 	}
-	offerFile(c, format, r.Name)
-	return format.Write(c.Writer, output.All(c.Ctx(), r, c.Ask(values)))
+	return sendFile(c, format, r.Name, output.All(c.Ctx(), r, c.Ask(values)))
 }
 
-// offerFile makes the answer a download, which is named after the project.
-func offerFile(c *Call, format output.Format, name string) {
-	c.Header("Content-Type", format.ContentType)
-	c.Header("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{
-		"filename": c.Project.Name + "-" + name + "." + format.Name,
-	}))
+func sendPage(c *Call, r *report.Report, values url.Values) error {
+	send := c.site.downloads.send
+	if limit, _ := strconv.Atoi(values.Get("limit")); limit > report.DefaultLimit {
+		send = c.site.downloads.inTurn
+	}
+	reader := c.Caller.UserEmail + " " + c.GetHeader("Authorization")
+	return send(c, output.Formats["json"], func(yield func(*report.Table, error) bool) {
+		yield(c.site.cursors.Answer(c.Ctx(), r, c.Ask(values), reader))
+	})
 }
 
 var listFieldsOperation = Operation{

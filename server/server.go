@@ -62,7 +62,11 @@ func New(installation *store.Store) (*Server, error) {
 	needs, err := s.start()
 	if err == nil {
 		routes := allRoutes(needs)
-		s.site = &site{Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: routes}
+		s.site = &site{
+			Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: routes,
+			downloads: newDownloads(),
+		}
+		s.cleanups = append(s.cleanups, s.site.cursors.Close)
 		s.handler, err = s.newRouter(gate{accounts: s.Accounts, keys: needs.keys, origins: origins})
 	}
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"footfall/report/paging"
 	"footfall/store"
 	"footfall/web"
 )
@@ -26,6 +27,9 @@ type site struct {
 	public *url.URL
 	now    func() time.Time
 	routes []Route
+
+	downloads *downloads
+	cursors   paging.Cursors
 }
 
 func (s *site) newPage(c *Call) *web.Page {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/url"
 	"os"
@@ -87,16 +86,16 @@ func parseReportArguments(args []string) (*report.Report, url.Values, error) {
 }
 
 func addOutputFlag(cmd *cobra.Command) {
-	cmd.PersistentFlags().StringP("output", "o", "table", "table, csv, json or xlsx")
+	cmd.PersistentFlags().StringP("output", "o", "table", "table, csv, json, parquet or xlsx")
 }
 
 func outputFormat(cmd *cobra.Command) (output.Format, error) {
 	format, ok := output.Formats[cmd.Flag("output").Value.String()]
 	if !ok {
-		return format, fmt.Errorf("--output: %q is not table, csv, json or xlsx", cmd.Flag("output").Value)
+		return format, fmt.Errorf("--output: %q is not table, csv, json, parquet or xlsx", cmd.Flag("output").Value)
 	}
-	if format.Name == "xlsx" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return format, errors.New("--output xlsx writes a workbook: send it to a file with > report.xlsx")
+	if (format.Name == "xlsx" || format.Name == "parquet") && term.IsTerminal(int(os.Stdout.Fd())) {
+		return format, fmt.Errorf("--output %s is no text: send it to a file with > report.%[1]s", format.Name)
 	}
 	return format, nil
 }

@@ -39,10 +39,8 @@ func Write(ctx context.Context, target Target, pages output.Pages) (Result, erro
 		err = writeMySQL(ctx, target, pages)
 	case target.Table != "":
 		err = errors.New("--table goes with a mysql:// address, not with a file")
-	case extension == ".csv":
-		err = writeFile(target.To, pages, output.Formats["csv"].Write)
-	case extension == ".parquet":
-		err = writeFile(target.To, pages, writeParquet)
+	case extension == ".csv" || extension == ".parquet":
+		err = writeFile(target.To, pages, output.Formats[extension[1:]].Write)
 	default:
 		err = errors.New("--to takes a mysql:// address, or a file that ends in .csv or .parquet")
 	}

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"bufio"
 	"encoding/csv"
 	"io"
 	"regexp"
@@ -10,7 +11,7 @@ import (
 )
 
 func writeCSV(w io.Writer, pages Pages) error {
-	file := csv.NewWriter(w)
+	file := csv.NewWriter(bufio.NewWriterSize(w, 64<<10))
 	var record []string
 	err := eachRow(pages, func(columns []report.Column) error {
 		for _, column := range columns {
@@ -35,10 +36,14 @@ func writeCSV(w io.Writer, pages Pages) error {
 // A spreadsheet that splits lines at semicolons or tabs starts a cell after those too.
 var formulaStart = regexp.MustCompile(`(^|[;\t\r\n])([=+\-@])`)
 
-// defuse keeps a spreadsheet from running users' text as a formula.
+// defuse keeps a spreadsheet from running users' text as a formula. The pattern is too slow to try on every cell.
 func defuse(text string) string {
-	if !strings.ContainsAny(text, "=+-@") {
-		return text
+	before := byte('\n')
+	for _, b := range []byte(text) {
+		if (before == ';' || before < ' ') && strings.IndexByte("=+-@", b) >= 0 {
+			return formulaStart.ReplaceAllString(text, "$1'$2")
+		}
+		before = b
 	}
-	return formulaStart.ReplaceAllString(text, "$1'$2")
+	return text
 }

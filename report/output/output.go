@@ -1,13 +1,11 @@
-// Package output writes a report whole, as a terminal table, CSV, JSON or a workbook.
+// Package output writes a report whole, as a terminal table, CSV, JSON, Parquet or a workbook.
 package output
 
 import (
 	"context"
 	"io"
 	"iter"
-	"maps"
 	"slices"
-	"strconv"
 
 	"footfall/report"
 )
@@ -20,10 +18,11 @@ type Format struct {
 
 // Formats lists the ways by name.
 var Formats = map[string]Format{
-	"table": {"table", "text/plain; charset=utf-8", writeTerminal},
-	"csv":   {"csv", "text/csv; charset=utf-8", writeCSV},
-	"json":  {"json", "application/json", writeJSON},
-	"xlsx":  {"xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", writeWorkbook},
+	"table":   {"table", "text/plain; charset=utf-8", writeTerminal},
+	"csv":     {"csv", "text/csv; charset=utf-8", writeCSV},
+	"json":    {"json", "application/json", writeJSON},
+	"xlsx":    {"xlsx", "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet", writeWorkbook},
+	"parquet": {"parquet", "application/vnd.apache.parquet", writeParquet},
 }
 
 // Pages yields a report's rows, a table at a time. No format writes a byte before the first has come.
@@ -34,30 +33,10 @@ func All(ctx context.Context, r *report.Report, request report.Request) Pages {
 	if _, compares := r.Param("compare"); compares && slices.Equal(request.Values["compare"], []string{"rows"}) {
 		return stacked(ctx, r, request)
 	}
-	return func(yield func(*report.Table, error) bool) {
-		if request.Values.Get("limit") != "" {
-			yield(r.Answer(ctx, request))
-			return
-		}
-		request = with(request, "limit", strconv.Itoa(report.MaxLimit))
-		for {
-			table, err := r.Answer(ctx, request)
-			if !yield(table, err) || err != nil || !table.Meta.Truncated {
-				return
-			}
-			request.Values.Set("offset", strconv.Itoa(table.Meta.NextOffset))
-			request.Values.Del("compare")
-		}
+	if request.Values.Get("limit") == "" {
+		return r.Stream(ctx, request)
 	}
-}
-
-// with returns a copy of a request with one parameter set.
-func with(request report.Request, name, value string) report.Request {
-	values := map[string][]string{}
-	maps.Copy(values, request.Values)
-	values[name] = []string{value}
-	request.Values = values
-	return request
+	return func(yield func(*report.Table, error) bool) { yield(r.Answer(ctx, request)) }
 }
 
 // eachRow calls header once, and then row for every row.

@@ -17,7 +17,7 @@ var rangeColumns = []report.Column{
 // apart.
 func stacked(ctx context.Context, r *report.Report, request report.Request) Pages {
 	return func(yield func(*report.Table, error) bool) {
-		request = with(request, "compare", "none")
+		request = request.With("compare", "none")
 		var meta report.Meta
 		for _, name := range []string{"current", "previous"} {
 			request.Previous = name == "previous"

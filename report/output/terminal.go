@@ -2,6 +2,7 @@ package output
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"strconv"
@@ -13,18 +14,28 @@ import (
 	"footfall/report"
 )
 
-// writeTerminal aligns each page's columns, counting wide characters twice.
+// mostAligned is the number of rows after which a table begins anew, with its heading.
+const mostAligned = 50_000
+
+// writeTerminal aligns the columns, counting wide characters twice.
 func writeTerminal(w io.Writer, pages Pages) error {
 	out := bufio.NewWriter(w)
+	var gathered report.Table
 	for table, err := range pages {
 		if err != nil {
 			return err
 		}
-		writeAligned(out, table)
-		if previous := table.Previous; previous != nil {
-			fmt.Fprintf(out, "\nPrevious period, %s to %s:\n", previous.Meta.From, previous.Meta.To)
-			writeAligned(out, previous)
+		if len(gathered.Rows) >= mostAligned && len(table.Rows) > 0 {
+			writeAligned(out, &gathered)
+			gathered.Rows = nil
 		}
+		gathered.Columns, gathered.Previous = table.Columns, cmp.Or(gathered.Previous, table.Previous)
+		gathered.Rows = append(gathered.Rows, table.Rows...)
+	}
+	writeAligned(out, &gathered)
+	if previous := gathered.Previous; previous != nil {
+		fmt.Fprintf(out, "\nPrevious period, %s to %s:\n", previous.Meta.From, previous.Meta.To)
+		writeAligned(out, previous)
 	}
 	return out.Flush()
 }

@@ -1,6 +1,7 @@
 package output
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
 	"io"
@@ -36,7 +37,9 @@ func writeWorkbook(w io.Writer, pages Pages) error {
 	if err := book.sheet.Flush(); err != nil {
 		return err
 	}
-	return book.file.Write(w)
+	// Left to itself, the library would gather the whole archive in memory first.
+	book.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
+	return book.file.Write(io.Discard)
 }
 
 func (b *workbook) startSheet(columns []report.Column) error {

@@ -77,9 +77,9 @@ func events(ctx context.Context, q *report.Query) (*report.Table, error) {
 		[]report.Column{report.PropertiesColumn})
 	all := q.Plan.Events(plan.EachEvent, query.Events(), "day, user, time")
 	return Page(ctx, q, columns, q.Plan.SQL(
-		"SELECT time, user_id $fields, $properties, seq FROM events WHERE $range AND $filters AND $page",
-		plan.Parts{"fields": fields, "properties": plan.PropertiesSQL, "page": earliestOnly(q, all)}), "time, seq, user_id",
-		all)
+		"SELECT time, user_id $fields, $properties, seq, day FROM events WHERE $range AND $filters AND $page",
+		plan.Parts{"fields": fields, "properties": plan.PropertiesSQL, "page": earliestOnly(q, all)}),
+		report.DayByDay+"time, seq, user_id", all)
 }
 
 var sessionColumns = []report.Column{
@@ -102,11 +102,16 @@ func sessions(ctx context.Context, q *report.Query) (*report.Table, error) {
 	all := built.Rows("day, user, time")
 	rows := built.Rows(`day, user, time, seq, duration_ms, length(events) AS event_count, page_views,
 		pages[1] AS first_page, pages[-1] AS last_page` + fields)
+	page := earliestOnly(q, all)
+	starts := page
+	if q.Direction("time") == "" {
+		starts = "(day, user, time) IN (" + all + ")"
+	}
 	// The ids' text is kept only in events.
 	return Page(ctx, q, slices.Concat(sessionColumns, columns), q.Plan.SQL(`
 		SELECT time, user_id, session_id, duration_ms / 1000, event_count, page_views, first_page, last_page $fields, seq
 		FROM (SELECT * FROM ($rows) WHERE $page) AS listed
-		LEFT ANY JOIN (SELECT user, time, seq, user_id, session_id FROM events WHERE $range AND $page) AS ids
+		LEFT ANY JOIN (SELECT user, time, seq, user_id, session_id FROM events WHERE $range AND $starts) AS ids
 			USING (user, time, seq)`,
-		plan.Parts{"fields": fields, "rows": rows, "page": earliestOnly(q, all)}), "time, seq, user_id", all)
+		plan.Parts{"fields": fields, "rows": rows, "page": page, "starts": starts}), "time, seq, user_id", all)
 }

@@ -54,7 +54,7 @@ func cube(ctx context.Context, q *report.Query) (*report.Table, error) {
 	first := p.Shift(min(max(p.From, p.Extent.First), p.To), 0)
 	for count := 1; ; count *= 8 {
 		some := p.Days(first, min(p.To, p.Shift(first, count)-1))
-		if q.Given("sort") {
+		if q.Given("sort") || q.Streams() {
 			some.To = p.To
 		}
 		table, err := q.SelectPage(ctx, columns, cubeSQL(some, cubeUsers(q, some), len(dims), masks),

@@ -1,4 +1,4 @@
-package export
+package output
 
 import (
 	"io"
@@ -11,10 +11,13 @@ import (
 
 	"footfall/calendar"
 	"footfall/report"
-	"footfall/report/output"
 )
 
-const decimalBytes = 16
+const (
+	decimalBytes = 16
+	// rowGroup bounds the memory of a file, since a group is held until it is complete.
+	rowGroup = 25_000
+)
 
 var (
 	scales       = map[report.Type]int32{report.Money: 6, report.Number: 9}
@@ -47,7 +50,7 @@ func parquetSchema(columns []report.Column) *parquet.Schema {
 	return parquet.NewSchema("report", root)
 }
 
-func writeParquet(out io.Writer, pages output.Pages) error {
+func writeParquet(out io.Writer, pages Pages) error {
 	var writer *parquet.GenericWriter[any]
 	for page, err := range pages {
 		if err != nil {
@@ -55,7 +58,7 @@ func writeParquet(out io.Writer, pages output.Pages) error {
 		}
 		if writer == nil {
 			writer = parquet.NewGenericWriter[any](out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy),
-				parquet.MaxRowsPerRowGroup(report.MaxLimit))
+				parquet.MaxRowsPerRowGroup(rowGroup))
 		}
 		row := make(parquet.Row, len(page.Columns))
 		for _, cells := range page.Rows {
