@@ -108,7 +108,7 @@ func EachReject(
 ) error {
 	sql := fmt.Sprintf(`SELECT name, line, reason, detail, text %s
 		ORDER BY load DESC, name, line, batch, source, text LIMIT %d OFFSET %d`, rejectFilterSQL, limit, skip)
-	return project.DB.Each(ctx, sql, filter.args(), func(row clickhouse.Row) error {
+	return project.DB.Each(clickhouse.Streaming(ctx), sql, filter.args(), func(row clickhouse.Row) error {
 		var reject Reject
 		if err := row.ScanStruct(&reject); err != nil {
 			return err

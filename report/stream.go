@@ -17,9 +17,6 @@ const (
 	streamedRows  = 1024
 )
 
-// LongestPause is how long the reader of a stream may leave it waiting.
-const LongestPause = 10 * time.Minute
-
 var (
 	errStale    = errors.New("what the answer read has moved")
 	errNoReader = errors.New("nobody reads the rows any more")
@@ -29,9 +26,8 @@ var (
 // least one table, and only the first has a comparison. The time limit applies to each wait for rows.
 func (r *Report) Stream(ctx context.Context, request Request) iter.Seq2[*Table, error] {
 	return func(yield func(*Table, error) bool) {
-		ctx, cancel := context.WithCancelCause(ctx)
+		ctx, cancel := context.WithCancelCause(clickhouse.Streaming(ctx))
 		defer cancel(nil)
-		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"send_timeout": int(LongestPause.Seconds())})
 		timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
 		waiting := time.AfterFunc(timeout, func() { cancel(context.DeadlineExceeded) })
 		defer waiting.Stop()

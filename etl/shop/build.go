@@ -54,7 +54,7 @@ func (b builder) build(ctx context.Context, due []string) error {
 	if err != nil {
 		return err
 	}
-	return b.forEachTable(ctx, "DROP TABLE %s_next SYNC")
+	return b.DB.DropTables(ctx, strings.Fields(joinOver(b.tables, "%s_next", " "))...)
 }
 
 // findStale fills shop_stale with the keys to build, and counts them. Past sliceSize it stops, as all is built then.

@@ -60,7 +60,7 @@ func (b *batch) finish(ctx context.Context, c comparison) error {
 	if err == nil && differs {
 		err = b.storeDiffering(ctx, c)
 	}
-	return errors.Join(err, db.ExecAll(ctx, "TRUNCATE TABLE shop_stale", "DROP TABLE "+raw+"_next SYNC"))
+	return errors.Join(err, db.Exec(ctx, "TRUNCATE TABLE shop_stale"), db.DropTables(ctx, raw+"_next"))
 }
 
 // differingSQL selects the ids of the staged rows that are to be stored. A full load also restates rows that are

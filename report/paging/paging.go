@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"footfall/report"
+	"footfall/store/clickhouse"
 )
 
 // A cursor that is past its first page holds a query in the engine, so there are fewer of those.
@@ -81,7 +82,9 @@ func (all *Cursors) keep(c *cursor) {
 	all.mutex.Lock()
 	count := len(slices.DeleteFunc(slices.Clone(all.waiting), func(other *cursor) bool { return !alike(other) }))
 	all.waiting = append(all.waiting, c)
-	c.expiry = time.AfterFunc(report.LongestPause, func() { all.drop(func(other *cursor) bool { return other == c }) })
+	c.expiry = time.AfterFunc(clickhouse.LongestPause, func() {
+		all.drop(func(other *cursor) bool { return other == c })
+	})
 	all.mutex.Unlock()
 
 	if count >= mostCursors || streams && count >= mostStreams {

@@ -157,9 +157,9 @@ func (s *Server) attachShards(ctx context.Context, db *Database) error {
 }
 
 // dropSiblings removes what the shards hold of a database.
-func (c *cluster) dropSiblings(ctx context.Context, name string) error {
+func (c *cluster) dropSiblings(ctx context.Context, name, sync string) error {
 	if c == nil {
 		return nil
 	}
-	return execOnEach(ctx, c.servers, "DROP DATABASE IF EXISTS "+name+shardSuffix+" SYNC")
+	return execOnEach(ctx, c.servers, "DROP DATABASE IF EXISTS "+name+shardSuffix+sync)
 }

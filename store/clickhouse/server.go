@@ -141,10 +141,14 @@ func (s *Server) NewDatabase(ctx context.Context, name string) (*Database, error
 
 // DropDatabase removes a database, from the shards too, and closes its pool.
 func (s *Server) DropDatabase(ctx context.Context, name string) error {
-	if err := s.cluster.dropSiblings(ctx, name); err != nil {
+	sync, err := s.Catalog.syncUnlessStreamed(ctx, name)
+	if err != nil {
 		return err
 	}
-	if err := s.Catalog.Exec(ctx, "DROP DATABASE IF EXISTS "+name+" SYNC"); err != nil {
+	if err := s.cluster.dropSiblings(ctx, name, sync); err != nil {
+		return err
+	}
+	if err := s.Catalog.Exec(ctx, "DROP DATABASE IF EXISTS "+name+sync); err != nil {
 		return err
 	}
 	s.mutex.Lock()

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -55,10 +56,10 @@ func copyTraits(ctx context.Context, p *store.Project, quiet time.Duration) erro
 		if err != nil {
 			return err
 		}
-		return w.DB.ExecAll(ctx,
+		err = w.DB.ExecAll(ctx,
 			"CREATE OR REPLACE TABLE user_traits_next AS user_traits",
 			fmt.Sprintf("INSERT INTO user_traits_next SELECT name, user, value, %d FROM user_properties", state.now),
-			"EXCHANGE TABLES user_traits_next AND user_traits",
-			"DROP TABLE user_traits_next SYNC")
+			"EXCHANGE TABLES user_traits_next AND user_traits")
+		return errors.Join(err, w.DB.DropTables(ctx, "user_traits_next"))
 	})
 }

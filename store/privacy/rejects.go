@@ -2,6 +2,7 @@ package privacy
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"strings"
 
@@ -29,12 +30,12 @@ func redactRejects(ctx context.Context, w *store.Writer) error {
 	if err != nil {
 		return err
 	}
-	return w.DB.Exec(ctx, "DROP TABLE IF EXISTS rejects_next SYNC")
+	return w.DB.DropTables(ctx, "rejects_next")
 }
 
 func copyRedacted(ctx context.Context, w *store.Writer, filter *store.PrivacyFilter) error {
 	const batchBytes = 16 << 20
-	err := w.DB.ExecAll(ctx, "DROP TABLE IF EXISTS rejects_next SYNC", "CREATE TABLE rejects_next AS rejects")
+	err := errors.Join(w.DB.DropTables(ctx, "rejects_next"), w.DB.Exec(ctx, "CREATE TABLE rejects_next AS rejects"))
 	if err != nil {
 		return err
 	}
