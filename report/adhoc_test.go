@@ -30,7 +30,7 @@ func TestAdHocHasEveryDocumentedColumnEvenWithoutRows(t *testing.T) {
 	manual, err := os.ReadFile("../docs/sql.md")
 	require.NoError(t, err)
 	views := regexp.MustCompile("(?m)^\\| `(\\w+)` \\|.*\\| (.*) \\|$").FindAllStringSubmatch(string(manual), -1)
-	require.Len(t, views, 7)
+	require.Len(t, views, 8)
 	project := storetest.Project(t, "UTC")
 	for _, view := range views {
 		columns := strings.NewReplacer("`", "", "dimensions", strings.Join(schema.Dimensions, ", ")).Replace(view[2])

@@ -2,18 +2,11 @@ package report
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
 	"footfall/query"
 	"footfall/query/plan"
-)
-
-// UnknownEventNote is the note on a name that no event has, and UnknownEvents the key of those names in Meta.Extra.
-const (
-	UnknownEventNote = "The project has no event called “%s”. Check its spelling."
-	UnknownEvents    = "unknown_events"
 )
 
 // Events selects the events that a parameter names, and all if it names none.
@@ -39,18 +32,4 @@ func (p Params) readEvents(ctx context.Context, planner *plan.Plan, param Param)
 		events = append(events, names)
 	}
 	return events, nil
-}
-
-// noteUnknownEvents says why a report may be empty. It is no error, since the event may yet happen.
-func (m *Meta) noteUnknownEvents(names []string) {
-	if len(names) == 0 {
-		return
-	}
-	if m.Extra == nil {
-		m.Extra = map[string]any{}
-	}
-	m.Extra[UnknownEvents] = names
-	for _, name := range names {
-		m.Notes = append(m.Notes, fmt.Sprintf(UnknownEventNote, name))
-	}
 }

@@ -64,6 +64,11 @@ func TestFiltersFollowAPropertysType(t *testing.T) {
 	assert.Equal(t, []string{"3", "0"}, rows("users", "funnel", `step=x\|y|y`, "step=x"))
 	assert.Equal(t, []string{"2", "0"}, rows("users", "funnel", "step=x|y", "any1=city:eq:Rome", "any1=city:unset", "step=x"))
 
+	assert.Equal(t, []string{
+		"The project has no property called “prop.zpi”. Check its spelling.",
+		"The project has no property called “user.n”. Check its spelling.",
+	}, reporttest.Run(t, project, "trends", "filter=prop.zpi:eq:1", "by=user.n,prop.n").Meta.Notes)
+
 	for _, filter := range []string{"prop.n:gt:1,5", "prop.n:between:1", "prop.due:gt:03/01/2025", "segment:gte:1", "version:gt:abc"} {
 		_, err := reporttest.Try(t, project, "trends", "any="+filter)
 		var invalid *query.ParamError

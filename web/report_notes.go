@@ -21,9 +21,11 @@ func (p *Page) translateNotes(meta report.Meta) (notes []string) {
 		translated[fmt.Sprintf(commerce.OrphanNote, name, count)] = p.T(
 			"Rows of %s that belong to no known order: %s.", name, p.Count(count))
 	}
-	unknown, _ := meta.Extra[report.UnknownEvents].([]string)
-	for _, name := range unknown {
-		translated[fmt.Sprintf(report.UnknownEventNote, name)] = p.T(report.UnknownEventNote, name)
+	for key, note := range report.UnknownNotes {
+		unknown, _ := meta.Extra[key].([]string)
+		for _, name := range unknown {
+			translated[fmt.Sprintf(note, name)] = p.T(note, name)
+		}
 	}
 	for _, note := range meta.Notes {
 		notes = append(notes, cmp.Or(translated[note], p.T(note)))
@@ -34,7 +36,8 @@ func (p *Page) translateNotes(meta report.Meta) (notes []string) {
 	return notes
 }
 
-// NamesUnknownEvent reports whether the result was asked about an event that the project does not have.
-func (r *Result) NamesUnknownEvent() bool {
-	return r.Table != nil && r.Table.Meta.Extra[report.UnknownEvents] != nil
+// NamesUnknown reports whether the result was asked about an event or a property that the project does not have.
+func (r *Result) NamesUnknown() bool {
+	return r.Table != nil &&
+		(r.Table.Meta.Extra[report.UnknownEvents] != nil || r.Table.Meta.Extra[report.UnknownProperties] != nil)
 }

@@ -48,6 +48,7 @@ func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.F
 	if key, ok := strings.CutPrefix(name, query.PropertyPrefix); ok && key != "" && set.Properties {
 		found, err := r.catalog.Lookup(ctx, key)
 		r.columns[key] = found.Column
+		r.noteIfUnknown(name, found.Count > 0)
 		return propertyField(key, found.Type), err
 	}
 	if key, ok := strings.CutPrefix(name, query.UserPropertyPrefix); ok && key != "" && set.UserProperties {
@@ -56,15 +57,28 @@ func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.F
 	return query.Field{}, query.Problemf("unknown field %q; use one of %s", name, set.names())
 }
 
+// OptionalField is Field for one of an event that a report reads by itself, so that nobody has mistyped it.
+func (r *request) OptionalField(ctx context.Context, name string) (query.Field, error) {
+	defer func(named []string) { r.UnknownProperties = named }(r.UnknownProperties)
+	return r.Field(ctx, EventFields, name)
+}
+
 func (r *request) userProperty(ctx context.Context, name string) (query.Field, error) {
-	kind, err := property.TraitType(ctx, r.Project, name)
+	kind, known, err := property.TraitType(ctx, r.Project, name)
 	if err == nil {
+		r.noteIfUnknown(query.UserPropertyPrefix+name, known)
 		r.traits, err = identity.TraitsTable(ctx, r.Project)
 	}
 	return query.Field{
 		Name: query.UserPropertyPrefix + name, Label: name, Type: kind,
 		Origin: query.UserProperty, Source: name, Dimension: true,
 	}, err
+}
+
+func (r *request) noteIfUnknown(name string, known bool) {
+	if !known && !r.Extent.Empty() && !slices.Contains(r.UnknownProperties, name) {
+		r.UnknownProperties = append(r.UnknownProperties, name)
+	}
 }
 
 func propertyField(name string, kind query.Type) query.Field {

@@ -39,8 +39,8 @@ type request struct {
 	Extent  Extent
 	// AsOf is set once a plan has used sessions that lag behind the events.
 	AsOf time.Time
-	// UnknownEvents are the names in the request that no event has.
-	UnknownEvents []string
+	// UnknownEvents and UnknownProperties are the names in the request that the project does not have.
+	UnknownEvents, UnknownProperties []string
 
 	sessions *derive.SessionManifest
 	catalog  *property.Catalog

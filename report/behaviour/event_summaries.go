@@ -49,7 +49,7 @@ func (s eventSummary) events(ctx context.Context, p *plan.Plan) (string, error) 
 	for i, key := range s.keys {
 		var choices []string
 		for _, name := range key.fields {
-			field, err := p.Field(ctx, plan.EventFields, name)
+			field, err := p.OptionalField(ctx, name)
 			if err != nil {
 				return "", err
 			}

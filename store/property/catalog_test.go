@@ -130,7 +130,7 @@ func TestUserPropertiesAreJudgedLikeOthers(t *testing.T) {
 	require.NoError(t, project.DB.Exec(t.Context(),
 		"INSERT INTO traits (name, value) VALUES ('seats', '2'), ('seats', '2'), ('seats', 'many'), ('seats', ''), ('tier', 'gold')"))
 	for name, want := range map[string]query.Type{"seats": query.Number, "tier": query.Text, "none": query.Text} {
-		judged, err := property.TraitType(t.Context(), project, name)
+		judged, _, err := property.TraitType(t.Context(), project, name)
 		require.NoError(t, err)
 		assert.Equal(t, want, judged, name)
 	}

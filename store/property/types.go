@@ -48,11 +48,11 @@ func SetType(ctx context.Context, p *store.Project, name string, t query.Type) e
 	})
 }
 
-// TraitType judges a user property by every value that it has been given.
-func TraitType(ctx context.Context, p *store.Project, name string) (query.Type, error) {
+// TraitType judges a user property by every value that it has been given, and says whether there is any.
+func TraitType(ctx context.Context, p *store.Project, name string) (_ query.Type, known bool, _ error) {
 	m, err := Published(ctx, p)
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
 	found, err := remember(p.DB, "trait "+name, memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
 		return clickhouse.Select[summary](ctx, p.DB, fmt.Sprintf(`
@@ -61,7 +61,7 @@ func TraitType(ctx context.Context, p *store.Project, name string) (query.Type, 
 			datatype.KindSQL("value"), datatype.CountsSQL("kind", "given")), clickhouse.Named("name", name))
 	})
 	if err != nil {
-		return "", err
+		return "", false, err
 	}
-	return datatype.Judge(name, found[0].Counts), nil
+	return datatype.Judge(name, found[0].Counts), found[0].Values > 0, nil
 }
