@@ -12,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"footfall/etl/input"
 	"footfall/etl/overlap"
 )
 
@@ -28,6 +29,30 @@ type file struct {
 	onlyIfKnown bool
 	// copyOf is the followed path of which this is a rotated copy.
 	copyOf string
+	// member is set for a file inside the zip at the path archive.
+	member  input.Member
+	archive string
+}
+
+func (f file) open(options input.Options) (*input.File, error) {
+	return f.member.Open(cmp.Or(f.archive, f.path), options)
+}
+
+// unzipped puts the files inside each zip in its place.
+func unzipped(files []file) (all []file) {
+	for _, f := range files {
+		members := input.Members(f.path)
+		if members == nil {
+			all = append(all, f)
+		}
+		for _, member := range members {
+			inner := f
+			inner.member, inner.archive, inner.size = member, f.path, member.Size
+			inner.path, inner.name = member.In(f.path), member.In(f.name)
+			all = append(all, inner)
+		}
+	}
+	return all
 }
 
 func (f file) label() string { return shortName(f.name) }
@@ -63,7 +88,7 @@ func (l *loader) list(ctx context.Context, paths []string) (files []file, err er
 			return nil, fmt.Errorf("%s holds no files", path)
 		}
 	}
-	return files, nil
+	return unzipped(files), nil
 }
 
 // filesAt lists a file, the files below a folder, or those that match a pattern.

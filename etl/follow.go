@@ -87,7 +87,7 @@ func (f *follower) poll(ctx context.Context) error {
 		}
 		present[found.path] = found
 	}
-	failures, err := f.load(ctx, changed)
+	failures, err := f.load(ctx, unzipped(changed))
 	for _, failure := range withoutEmpty(failures) {
 		f.sayOnce(failure)
 	}

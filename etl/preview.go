@@ -12,7 +12,6 @@ import (
 
 	"footfall/etl/enrich"
 	"footfall/etl/format"
-	"footfall/etl/input"
 	"footfall/store"
 	"footfall/store/schema"
 )
@@ -26,8 +25,11 @@ const (
 // Preview is how a file would be read.
 type Preview struct {
 	Name, Format string
-	Columns      []format.Column
-	Sheets       []string
+	// Files counts those in an uploaded zip, of which only the first, called Member, is shown.
+	Files   int
+	Member  string
+	Columns []format.Column
+	Sheets  []string
 	// Options are those given, with what the file itself settled.
 	Options format.Options
 	Events  []schema.Event
@@ -48,13 +50,17 @@ func Previews(ctx context.Context, project *store.Project, paths []string, optio
 	for _, f := range files {
 		preview := Preview{Name: f.label(), Options: options.Format}
 		preview.Problem = safely(func() error { return preview.read(f, options, project.Location, l.places) })
+		if options.Name != "" && f.archive != "" {
+			preview.Name, preview.Files, preview.Member = options.Name, len(files), f.member.Name
+			return []Preview{preview}, err
+		}
 		previews = append(previews, preview)
 	}
 	return previews, err
 }
 
 func (p *Preview) read(f file, options Options, location *time.Location, places *enrich.Places) error {
-	text, err := input.Open(f.path, options.Input)
+	text, err := f.open(options.Input)
 	if err != nil {
 		return err
 	}

@@ -96,8 +96,6 @@ func checkIsText(sample string) error {
 	switch {
 	case strings.HasPrefix(sample[min(len(sample), 257):], "ustar") && strings.Contains(sample[:257], "\x00"):
 		return errors.New("this is a tar archive: unpack it, and load the folder")
-	case strings.HasPrefix(sample, "PAR1\x15"):
-		return errors.New("this is a Parquet file: export it as CSV or JSON lines")
 	case strings.HasPrefix(sample, "\xfd7zXZ"):
 		return errors.New("this file is compressed with xz: unpack it, as with xzcat FILE | footfall load -")
 	case strings.Count(sample[:min(len(sample), 200)], "\x00") > 50 &&
@@ -132,7 +130,7 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 	if refusal := l.round.refusals[f.path]; refusal != nil {
 		return ofFile(refusal)
 	}
-	text, err := input.Open(f.path, l.options.Input)
+	text, err := f.open(l.options.Input)
 	if err != nil {
 		return ofFile(err)
 	}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"footfall/etl"
+	"footfall/etl/shop"
 	"footfall/web"
 )
 
@@ -69,6 +70,9 @@ func (h uploadHandlers) receive(c *Call) error {
 	}
 	time.AfterFunc(uploadLife+time.Minute, h.sweep)
 	values := url.Values{"name": {cmp.Or(c.Query("name"), "upload")}}
+	if shop.TablesIn(file.Name(), c.Query("name")) != nil {
+		values.Set("as", "shop")
+	}
 	c.JSON(http.StatusCreated, map[string]string{
 		"url": c.Page().ProjectURL("/data/uploads/"+id) + "?" + values.Encode(),
 	})

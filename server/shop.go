@@ -55,10 +55,8 @@ func saveOrderSettings(c *Call) (string, error) {
 	})
 }
 
-// isShopUpload reports whether a dropped file holds business tables, and was not said to hold events.
-func isShopUpload(c *Call) bool {
-	return c.Query("as") != "events" && shop.TablesIn("", c.Query("name")) != nil
-}
+// isShopUpload reports whether a dropped file was found to hold business tables, and not then said to hold events.
+func isShopUpload(c *Call) bool { return c.Query("as") == "shop" }
 
 // newShopUpload reads the options that a table shares with a file of events.
 func newShopUpload(c *Call, path string) web.ShopUpload {

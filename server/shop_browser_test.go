@@ -3,11 +3,14 @@
 package server_test
 
 import (
+	"encoding/base64"
+	"fmt"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 
+	"footfall/etl/input/inputtest"
 	"footfall/server/servertest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -52,4 +55,36 @@ func TestBrowserChoosesOrderEventsAndUndoesAShopTable(t *testing.T) {
 	b.Follow("#shop .undo button")
 	b.Open("/p/{project}/orders")
 	assert.Equal(t, "12.00", b.Texts(".figures .value")[0])
+}
+
+func TestBrowserLoadsZips(t *testing.T) {
+	b := servertest.Start(t).Browser()
+	drop := func(files map[string]string) {
+		b.Open("/p/{project}/data")
+		b.Navigating(func() {
+			servertest.Eval[bool](b, fmt.Sprintf(`(() => {
+				const dataTransfer = new DataTransfer();
+				dataTransfer.items.add(new File([Uint8Array.from(atob(%q), (c) => c.charCodeAt(0))], "export.zip"));
+				return document.querySelector(".drop")
+					.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+			})()`, base64.StdEncoding.EncodeToString([]byte(inputtest.Zip(t, files)))))
+		})
+	}
+	drop(map[string]string{
+		"a.json":   `[{"user": "ann", "time": "2025-06-01", "event": "open"}]`,
+		"b.csv.gz": inputtest.Gzip("user,time,event\nbob,2025-06-01,open\ncy,2025-06-01,open\n"),
+	})
+	b.Screenshot("zip-preview")
+	b.Click("[data-load]")
+	b.Until(`document.querySelector("#load-result .tally") !== null`)
+	assert.Equal(t, "3", b.Texts("#load-result .tally dd")[0])
+
+	drop(map[string]string{
+		"order_info.json":  `[{"id": 1, "total_amount": 5, "create_time": "2025-06-01"}]`,
+		"payment_info.csv": "id,order_id,total_amount,callback_time\n1,1,5,2025-06-01\n",
+	})
+	assert.Equal(t, []string{"These are the shop's tables order_info, payment_info"}, b.Texts("form.preview h2"))
+	b.Follow("form.preview button")
+	assert.Equal(t, []string{"1", "0", "1", "0"}, b.Texts(".tally dd"))
+	b.Screenshot("zip-shop")
 }
