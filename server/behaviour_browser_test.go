@@ -55,6 +55,15 @@ func shoppers() (events []schema.Event) {
 	return events
 }
 
+func TestFunnelBarsCarryTheirOwnNumbersInBrowser(t *testing.T) {
+	b := servertest.Start(t, shoppers()...).Browser()
+	b.Open("/p/{project}/funnel?step=page_view&step=pay&from=2025-06-02&to=2025-06-08&compare=previous")
+	labels := servertest.Eval[[]string](b, `echarts.getInstanceByDom(document.querySelector(".funnel")).getOption()
+		.series.filter((s) => s.label?.show).map((s) => s.stack + " " + s.label.formatter({dataIndex: 1}))`)
+	assert.Equal(t, []string{"all 7.7%\n18", "previous 8.2%\n19"}, labels)
+	b.Screenshot("funnel-compared")
+}
+
 func TestFunnelBuilderInBrowser(t *testing.T) {
 	b := servertest.Start(t, shoppers()...).Browser()
 	b.Open("/p/{project}/funnel")

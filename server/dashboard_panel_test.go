@@ -38,7 +38,7 @@ func TestADashboardComparesAllItsPanels(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
 	const board = "/p/{project}/dashboards/health"
-	postForm(t, s, "/saved", "name", "Plain", "report", "active", "query", "days=5&compare=none", "dashboard", "health")
+	postForm(t, s, "/saved", "name", "Plain", "report", "active", "query", "days=3&compare=none", "dashboard", "health")
 	id := lastSaved(t, s).ID
 	assert.NotContains(t, s.Get(board+"/panels/"+id), "Previous period: 3")
 	assert.Contains(t, s.Get(board+"/panels/"+id+"?compare=previous"), "Previous period: 3")

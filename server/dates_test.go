@@ -35,6 +35,8 @@ func TestALogThatEndsOnATuesdayIsNoCollapse(t *testing.T) {
 	assert.Equal(t, "–", value(retention, "Week 1 retention"))
 	assert.Equal(t, "0", value(open("lifecycle?interval=week"), "Dormant"))
 	assert.Equal(t, "–", value(open("lifecycle?interval=week&days=1"), "Dormant"))
+	cells := open("lifecycle?interval=week&days=1").one("tbody").all("td")
+	assert.Equal(t, []string{"20", "–"}, []string{cells[2].text(), cells[4].text()}, "returning and dormant")
 	assert.Equal(t, "70", value(open("active?interval=week"), "Active per week"))
 
 	for _, dates := range []string{"interval=week&days=1", "range=this_week", "from=2025-06-02&to=2025-06-08"} {
@@ -51,6 +53,63 @@ func TestALogThatEndsOnATuesdayIsNoCollapse(t *testing.T) {
 	solid, dotted := open("trends?by=page&top=1&days=2").chart(t).lines()
 	assert.Equal(t, map[int]float64{0: 6, 1: 6}, solid["/1"])
 	assert.Equal(t, map[string]map[int]float64{"/1": {0: 4, 1: 4}, "(other)": {0: 6, 1: 6}}, dotted)
+}
+
+func TestALogThatBeginsLateIsNoGrowth(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, regulars()[20:]...) // from Wednesday 7 May
+	open := func(path string) element { return parsePage(t, s.Get("/p/{project}/"+path)) }
+	for _, name := range []string{"trends", "retention", "stickiness", "pages"} {
+		page := open(name + "?days=21&compare=previous")
+		assert.Equal(t, "Not enough earlier data", page.one("#against").text(), name)
+		assert.Empty(t, page.all(".change"), name)
+	}
+	why := open("why?days=21&metric=new")
+	assert.Equal(t, "Not enough earlier data", why.one(".findings").text())
+	assert.Empty(t, why.all(".change"))
+	assert.Equal(t, "140", open("trends?days=14&compare=previous").figure("Events").previous())
+	assert.Equal(t, "70", open("trends?interval=week").figure("Weekly average").one(".value").text())
+}
+
+func TestPanelsShowTheComparisonThatTheyName(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, regulars()...)
+	open := func(path string) element {
+		return parsePage(t, s.Get("/p/{project}/panels/"+path+"&days=7&compare=previous"))
+	}
+	ranking := open("trends?show=ranking&by=page&interval=none&sort=-value").one("tbody").one(".number")
+	assert.Equal(t, []string{"38", "42"}, []string{ranking.text(), ranking.previous()})
+	bars, _ := open("cube?dims=os&mask=1").chart(t).lines()
+	assert.Equal(t, map[string]map[int]float64{"Users": {0: 70}, "Previous period": {0: 70}}, bars)
+	assert.Empty(t, open("hourly?show=table").all(".change"))
+}
+
+func TestRevenueByAgeHasItsComparison(t *testing.T) {
+	t.Parallel()
+	var events []schema.Event
+	for day := range 23 { // a new user a day up to Tuesday 3 June, who orders on their first day and on their next
+		for age := range min(2, 23-day) {
+			events = append(events, schema.Event{
+				User: fmt.Sprint(day), Name: "purchase", Channel: "ads", Value: int64(1+day/21) * 1e6, HasValue: true,
+				Time: storetest.At("2025-05-12 10:00:00").AddDate(0, 0, day+age),
+			})
+		}
+	}
+	s := servertest.Start(t, events...)
+	draw := func(query string) (solid, dotted map[string]map[int]float64) {
+		return parsePage(t, s.Get("/p/{project}/revenue?compare=previous&"+query)).chart(t).lines()
+	}
+	solid, dotted := draw("range=this_week")
+	assert.Equal(t, map[int]float64{0: 2, 1: 4}, solid["ads"])
+	assert.Equal(t, map[int]float64{0: 1, 1: 2}, dotted["ads"])
+	solid, _ = draw("range=this_week&by=none")
+	assert.Equal(t, map[int]float64{0: 1, 1: 2}, solid["Previous period"])
+	solid, _ = draw("days=1&interval=day")
+	assert.Equal(t, map[string]map[int]float64{"Day 0": {0: 2}, "Previous period": {0: 1}}, solid)
+
+	// The earlier week is cut off on its Tuesday, when only its first user has had a second day.
+	assert.Contains(t, s.Get("/api/v1/projects/{project}/reports/revenue.csv?range=this_week&ages=true&compare=rows"),
+		"2025-05-26,ads,1,1,,2.00\n")
 }
 
 func TestASavedBaselineYieldsToEarlierDates(t *testing.T) {

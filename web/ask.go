@@ -80,7 +80,7 @@ func (r *Result) asksWholeRange(values url.Values) bool {
 }
 
 // ask compares the page's own days with the page's previous period, whatever their interval. It drops a comparison
-// in which either side has no data, whose zeros would read as growth or collapse.
+// that begins before the data does, or is of days after its end: the missing days would read as growth or collapse.
 func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Values) (*report.Table, error) {
 	request := report.Request{Project: r.Project, Values: values, Now: r.Now}
 	if r.asksWholeRange(values) {
@@ -90,7 +90,7 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 	}
 	table, err := asked.Answer(ctx, request)
 	if err == nil && table.Previous != nil &&
-		(table.Previous.Meta.LastDay() < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
+		(table.Previous.Meta.From < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
 		table.Previous = nil
 	}
 	return table, err

@@ -52,8 +52,11 @@ func (b Bar) Comparison(off string) Comparison {
 	switch {
 	case b.Earlier != nil:
 		comparison.Label = b.T("vs %s", b.earlierDays())
-	case b.Table != nil && b.Table.Report != nil:
+	case b.Table == nil || b.Table.Report == nil:
+	case b.Table.Meta.From > b.Table.Meta.Horizon:
 		comparison.Label = b.T("No data to compare")
+	default:
+		comparison.Label = b.T("Not enough earlier data")
 	}
 	return comparison
 }

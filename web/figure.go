@@ -29,7 +29,7 @@ type Change struct {
 
 // lowerIsBetter names the columns whose rise is bad news.
 var lowerIsBetter = []string{
-	"bounces", "bounce_rate", "dormant", "dropped", "time_to_convert", "median_wait",
+	"bounces", "bounce_rate", "dormant", "dropped", "time_to_convert", "median_seconds", "median_wait",
 	"refunds", "refund_requested", "refunded", "refunded_amount", "expired", "cancelled", "bad_reviews",
 }
 
@@ -133,10 +133,10 @@ func (h Headlines) Average(measure, help string) []Figure {
 	return []Figure{h.NewFigure(column, now, before)}
 }
 
-// average takes at most some of a table's first periods, and none from before the data begins.
+// average takes at most some of a table's first periods, and none that begins before the data does.
 func (h Headlines) average(table *report.Table, measure string, most int) (mean any, periods int) {
 	span := h.SpanOf(table)
-	first := max(span.Number(h.Extent.First)-span.Number(span.From), 0)
+	first := max(span.Number(h.Extent.First-1)+1-span.Number(span.From), 0)
 	end := min(len(span.Periods()), most)
 	if end <= first {
 		return nil, 0

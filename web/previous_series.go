@@ -60,11 +60,11 @@ func (c Charts) placeIn(table *report.Table) func(row []any) (n int, shown bool)
 	}
 }
 
-// TrimPrevious leaves gaps in a series of the comparison, where it has no period or the data has not begun.
+// TrimPrevious leaves gaps in a series of the comparison, where it has no period, as in a shorter month.
 func (c Charts) TrimPrevious(series *chart.Series) {
 	span := c.SpanOf(c.Table.Previous)
 	for n := range series.Values {
-		if span.Shift(span.From, n) > span.To || span.Shift(span.From, n+1) <= c.Extent.First {
+		if span.Shift(span.From, n) > span.To {
 			series.Values[n] = nil
 		}
 	}

@@ -47,11 +47,13 @@ func (g Grids) RankingOf(rows [][]any, name, measure int) *Block {
 	for _, row := range rows {
 		largest = max(largest, report.Float(row[measure]))
 	}
+	before := g.rowsByKey(table.Previous)
 	for _, row := range rows {
+		value := g.cell(table, row, measure)
+		value.Change = g.change(table, row, measure, before)
 		ranking.Blank = ranking.Blank && row[name] == ""
 		ranking.Rows = append(ranking.Rows, Rank{
-			Name: g.cell(table, row, name), Value: g.cell(table, row, measure),
-			Filter: g.filterOf(table.Columns[name], row[name]),
+			Name: g.cell(table, row, name), Value: value, Filter: g.filterOf(table.Columns[name], row[name]),
 			Length: 100 * (max(report.Float(row[measure]), 0) / largest),
 		})
 	}

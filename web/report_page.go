@@ -141,7 +141,7 @@ func (p *ReportPage) askRows(ctx context.Context, pageSize int) (*report.Table, 
 	return p.askPage(ctx, pageSize)
 }
 
-// dropWhatMisleads takes out, or warns of, what rests on only some of the rows or days.
+// dropWhatMisleads takes out what rests on only some of the rows.
 func (p *ReportPage) dropWhatMisleads() {
 	if p.HoldsAllRows && p.Table.Meta.Truncated && !p.View.RanksOnly {
 		p.View.Figures, p.View.Chart, p.View.Table, p.View.More, p.View.Panels = nil, nil, nil, nil, nil
@@ -150,9 +150,6 @@ func (p *ReportPage) dropWhatMisleads() {
 	}
 	if previous := p.Table.Previous; previous != nil && p.HoldsAllRows && previous.Meta.Truncated {
 		p.Table.Previous = nil
-	} else if previous != nil && previous.Meta.From < p.Extent.First {
-		p.Notes = append(p.Notes,
-			p.T("The data begins on %s, so it covers only part of the previous period.", p.Day(p.Extent.First)))
 	}
 }
 

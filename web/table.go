@@ -66,17 +66,34 @@ func (g Grids) Of(table *report.Table, rows [][]any) *Grid {
 		grid.Head = append(grid.Head, g.heading(column))
 		for n, row := range rows {
 			cell := g.cell(table, row, i)
-			if complete >= 0 && row[complete] == false && column.Key && column.Type == report.Date {
-				cell.Class, cell.Title = "running", g.whyIncomplete(table)
-			}
-			if previous := before[g.rowKey(table, row)]; previous != nil && !column.Key && column.Type.Numeric() &&
-				g.View.compares(column.Name) {
-				cell.Change = g.ChangeOf(column, row[i], previous[i])
+			cell.Change = g.change(table, row, i, before)
+			if complete >= 0 && row[complete] == false {
+				cell = g.running(table, column, cell)
 			}
 			grid.Rows[n] = append(grid.Rows[n], cell)
 		}
 	}
 	return grid
+}
+
+// change compares a cell with its match among the rows of the comparison, if it has one.
+func (g Grids) change(table *report.Table, row []any, i int, before map[string][]any) *Change {
+	column, previous := table.Columns[i], before[g.rowKey(table, row)]
+	if previous == nil || column.Key || !column.Type.Numeric() || !g.View.compares(column.Name) {
+		return nil
+	}
+	return g.ChangeOf(column, row[i], previous[i])
+}
+
+// running changes a cell in the row of a period that is not complete.
+func (g Grids) running(table *report.Table, column report.Column, cell Cell) Cell {
+	if slices.Contains(g.View.OnceComplete, column.Name) {
+		return Cell{Text: g.Format(column.Type, nil), Class: "muted number", Title: g.whyIncomplete(table)}
+	}
+	if column.Key && column.Type == report.Date {
+		cell.Class, cell.Title = "running", g.whyIncomplete(table)
+	}
+	return cell
 }
 
 func (g Grids) whyIncomplete(table *report.Table) string {

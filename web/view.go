@@ -43,6 +43,8 @@ type View struct {
 	Omitted []string
 	// Uncompared names columns whose rows get no change from the period before. A * stands for all.
 	Uncompared []string
+	// OnceComplete names columns that the plain table leaves blank until their period is complete.
+	OnceComplete []string
 	// Null is the English name of a null in a key column.
 	Null string
 	// EventColumns names further columns that hold the names of events.

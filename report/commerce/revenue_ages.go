@@ -2,7 +2,9 @@ package commerce
 
 import (
 	"context"
+	"time"
 
+	"footfall/calendar"
 	"footfall/report"
 )
 
@@ -24,7 +26,8 @@ func revenueByAge(ctx context.Context, q *shopQuery) (*report.Table, error) {
 			Help: "What a user has ordered up to this age. Each day is averaged over the users who have reached it."},
 	}
 	parts := q.cohortParts()
-	parts["last"], parts["monies"] = min(q.Plan.To, q.Plan.Horizon).SQL(), "['']"
+	last := calendar.DayOf(q.Plan.End().Add(-time.Millisecond)) // a comparison's users age no further than its cut-off
+	parts["last"], parts["monies"] = min(last, q.Plan.Horizon).SQL(), "['']"
 	if q.hasCurrencies() {
 		columns = append([]report.Column{report.KeyOf(currencyField)}, columns...)
 		parts["monies"] = "assumeNotNull((SELECT groupUniqArray(money) FROM facts))"

@@ -66,7 +66,9 @@ func BarForEach(title, previous string, kind report.Type, all []*Series) *Chart 
 	}
 	chart := newChart(title, kind, drawn)
 	for i, series := range all[:len(bars)] {
-		chart.Link(0, i, series.Links[0])
+		if len(series.Links) > 0 {
+			chart.Link(0, i, series.Links[0])
+		}
 	}
 	return chart
 }

@@ -117,6 +117,13 @@ func (p *pivot) chart() *web.Block {
 			all[i].Values, all[i].Links = append(all[i].Values, count), append(all[i].Links, p.drill(row, p.down))
 		}
 	}
+	if p.Table.Previous != nil {
+		previous := p.Charts().PreviousBars(len(rows))
+		for i, row := range rows {
+			previous.Values[i] = row.before
+		}
+		all = append(all, previous)
+	}
 	bars := chart.HorizontalBars(p.T("The largest groups"), report.Integer, categories, all...).Stacked()
 	if len(rows) < mostPivotBars/2 {
 		bars.Class = "short"

@@ -36,8 +36,8 @@ var (
 		Label: "Still open", Type: report.Integer, Help: "Users who have not converted and still have time to.",
 	}
 	medianTimeColumn = report.Column{
-		Name: "time_to_convert", Label: "Median time to convert", Type: report.Seconds,
-		Help: "From the first step to the last.",
+		Name: "time_to_convert", Label: "Time to convert", Type: report.Seconds,
+		Help: "The median time from the first step to the last.",
 	}
 )
 

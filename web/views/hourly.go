@@ -21,7 +21,8 @@ func hourlyView() web.View {
 		Labels: map[string]string{
 			"split=none": "Day", "split=platform": "Platform", "split=version": "Platform and version",
 		},
-		Prepare: func(s *web.State, _ url.Values) {
+		Prepare: func(s *web.State, values url.Values) {
+			values.Del("compare") // a dashboard may bring it, but the chart has its own and the hours no room
 			s.View.Omitted = map[string][]string{"none": {"platform", "version"},
 				"platform": {"version"}}[s.Get("split")]
 			if len(s.List("kpi")) == 1 { // the hours need the width

@@ -13,7 +13,7 @@ import (
 func lifecycleView() web.View {
 	return web.View{
 		FitsShortData: true, Defaults: url.Values{"compare": {"previous"}},
-		Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew,
+		Figures: lifecycleFigures, Chart: lifecycleChart, Notes: everyoneIsNew, OnceComplete: []string{"dormant"},
 	}
 }
 

@@ -53,16 +53,14 @@ func revenueByAge(ctx context.Context, r *web.Result) (*web.Block, error) {
 	if len(measures) == 0 {
 		return nil, nil
 	}
-	changes := []string{"ages", "true", "compare", "", "limit", strconv.Itoa(web.MostRowsDrawn)}
-	grouped := r.IsBrokenDown()
-	if grouped {
-		changes = slices.Concat(r.WholeRange(), changes, []string{"by", r.Values.Get("by")})
-	}
-	table, err := r.Ask(ctx, changes...)
+	table, previous, err := askAges(ctx, r)
 	if err != nil || table.Meta.Truncated || len(table.Rows) == 0 {
 		return nil, err
 	}
-	curves := ageCurves(r, table, measures[0], grouped)
+	curves := ageCurves(r, table, measures[0])
+	if r.IsBrokenDown() {
+		chart.LargestFirst(curves)
+	}
 	var ticks []string
 	for _, curve := range curves {
 		for age := len(ticks); age < len(curve.Values); age++ {
@@ -75,20 +73,58 @@ func revenueByAge(ctx context.Context, r *web.Result) (*web.Block, error) {
 	if len(shown) < len(curves) {
 		help += " " + r.T("%[1]s of %[2]s lines are drawn.", r.Count(len(shown)), r.Count(len(curves)))
 	}
+	if previous != nil && !previous.Meta.Truncated {
+		shown = slices.Concat(shown, previousAges(r, shown, ageCurves(r, previous, measures[0])))
+	}
 	if len(ticks) == 1 {
-		bars := chart.BarForEach(ticks[0], "", report.Money, shown)
+		bars := chart.BarForEach(ticks[0], r.T("Previous period"), report.Money, shown)
 		return titledBlocks(titled{title, help, web.ChartBlock(bars)}), nil
 	}
 	lines := chart.NewLines(ticks)
 	for _, curve := range shown {
-		curve.Values = append(curve.Values, make([]any, len(ticks)-len(curve.Values))...)
+		curve.Values = append(curve.Values, make([]any, len(ticks))...)[:len(ticks)]
 		lines.Add(curve, chart.Style{})
+	}
+	if shown[len(shown)-1].Paired {
+		lines.Add(r.Charts().PairedLegend(), chart.Style{})
 	}
 	return titledBlocks(titled{title, help, web.ChartBlock(lines.Chart(title, report.Money))}), nil
 }
 
-// ageCurves gives the largest groups first, or cohorts in the order of time.
-func ageCurves(r *web.Result, table *report.Table, measure string, grouped bool) (curves []*chart.Series) {
+// askAges takes the cohorts of a breakdown's group together, and those of the comparison, which may be nil.
+func askAges(ctx context.Context, r *web.Result) (table, previous *report.Table, err error) {
+	ages := []string{"ages", "true", "limit", strconv.Itoa(web.MostRowsDrawn), "by", r.Values.Get("by")}
+	if r.IsBrokenDown() || r.Earlier != nil {
+		if table, err = r.Ask(ctx, append(r.WholeRange(), ages...)...); err != nil {
+			return nil, nil, err
+		}
+		previous = table.Previous
+	}
+	if !r.IsBrokenDown() {
+		table, err = r.Ask(ctx, append(ages, "compare", "")...)
+	}
+	return table, previous, err
+}
+
+// previousAges pairs each group that is drawn with its earlier curve. Cohorts share the one that there is.
+func previousAges(r *web.Result, drawn, earlier []*chart.Series) []*chart.Series {
+	if !r.IsBrokenDown() {
+		for _, curve := range earlier {
+			curve.Name, curve.Colour, curve.Previous = r.T("Previous period"), chart.OtherColour, true
+		}
+		return earlier
+	}
+	pairs := chart.PairsOf(drawn, report.Number)
+	for _, pair := range pairs {
+		if curve := chart.Holding(earlier, pair.Name); curve != nil {
+			pair.Values = curve.Values
+		}
+	}
+	return pairs
+}
+
+// ageCurves gives a curve for each cohort and group, in the table's order.
+func ageCurves(r *web.Result, table *report.Table, measure string) (curves []*chart.Series) {
 	age, value, size := table.Index(commerce.AgeColumn.Name), table.Index(measure), table.Index("old_enough")
 	keys := &report.Table{Columns: table.Columns[:age], Meta: table.Meta}
 	for _, row := range table.Rows {
@@ -98,9 +134,6 @@ func ageCurves(r *web.Result, table *report.Table, measure string, grouped bool)
 		}
 		curve := curves[len(curves)-1]
 		curve.Values = append(curve.Values, report.Float(row[value]))
-	}
-	if grouped {
-		return chart.LargestFirst(curves)
 	}
 	return curves
 }

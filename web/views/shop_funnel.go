@@ -35,7 +35,8 @@ func shopFunnelChart(_ context.Context, r *web.Result) (*web.Block, error) {
 		users.Values, users.Links = append(users.Values, row.Users.Value()),
 			append(users.Links, r.People().Of(row.Users))
 	}
-	bars := chart.Bars(r.T("Users at each step"), report.Integer, names, append([]*chart.Series{users}, previousSteps(r)...)...)
+	all := append([]*chart.Series{users}, previousSteps(r)...)
+	bars := chart.Bars(r.T("Users at each step"), report.Integer, names, all...)
 	bars.Class = "funnel"
 	return web.ChartBlock(bars), nil
 }

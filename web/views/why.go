@@ -125,11 +125,14 @@ func whyDays(count web.PeopleCount) report.Meta {
 	return report.Meta{From: before.From, To: before.To, Until: before.Until}
 }
 
+// lacksBaseline is true where the earlier days begin before the data, so that missing days would pass for a change.
+func lacksBaseline(r *web.Result) bool { return whyTotals(r).BaselineFrom < r.Extent.First }
+
 func whyNotes(r *web.Result) []string {
 	from, countsNew := whyTotals(r).BaselineFrom, r.Get("metric") == "new" ||
 		r.Get("metric") == "retention" && r.Get("kind") == "new"
 	switch {
-	case from < r.Extent.First:
+	case lacksBaseline(r):
 		return []string{
 			r.T("The data begins on %s, so it covers only part of the previous period.", r.Day(r.Extent.First)),
 		}
@@ -151,6 +154,10 @@ func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
 		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
 	}
 	now.URL, before.URL = r.People().Link(r.Table, "now"), r.People().Link(r.Table, "before")
+	if lacksBaseline(r) {
+		now.Change = nil
+		return []web.Figure{now}, nil
+	}
 	change := web.Figure{
 		Label: r.T("Difference"), Value: signed(r, report.Float(totals.Now)-report.Float(totals.Before)),
 		Detail: r.T("Within random variation"),

@@ -53,6 +53,11 @@ func (w whyRow) text(cell web.Datum) string { return w.Format(cell.Column().Type
 func (w whyRow) kind() cause.Kind { return cause.Kind(w.cells.Cause.Value().(string)) }
 
 func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
+	if lacksBaseline(r) {
+		return web.NewBlock("why-findings", []whyFinding{{
+			Title: r.T("Not enough earlier data"), Sentence: r.T("Choose a shorter range, or later days to compare with."),
+		}}), nil
+	}
 	rows, largest := web.RowsOf[whyCells](r.Table), math.SmallestNonzeroFloat64
 	for _, cells := range rows {
 		largest = max(largest, math.Abs(cells.Effect.Float()))

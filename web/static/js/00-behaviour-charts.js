@@ -84,6 +84,20 @@ function completeSankey(element, options, drawn) {
 }
 
 /**
+ * Says above each bar how many users of a series reached that step.
+ * @param {any} reached
+ * @param {string} separator
+ */
+function stepLabel(reached, separator) {
+  const entered = reached.data[0].value;
+  const formatter = (/** @type {any} */ { dataIndex }) => {
+    const users = reached.data[dataIndex].value ?? 0;
+    return entered ? percent(users / entered) + separator + users.toLocaleString(language) : "";
+  };
+  return { show: true, position: "top", lineHeight: 15, formatter };
+}
+
+/**
  * @param {HTMLElement} element
  * @param {any} options
  * @param {string} type
@@ -97,14 +111,12 @@ function completeFunnel(element, options, type) {
     return;
   }
   for (const series of options.series) series.barMaxWidth = 150;
-  const entered = options.series[0].data[0].value;
-  options.series.at(-1).label = {
-    show: true, position: "top", color: "var(--text)", fontWeight: 600,
-    formatter: (/** @type {any} */ { dataIndex }) => {
-      const users = options.series[0].data[dataIndex].value ?? 0;
-      return entered ? `${percent(users / entered)} · ${users.toLocaleString(language)}` : "";
-    },
-  };
+  const previous = options.series.find((/** @type {any} */ series) => series.itemStyle.opacity);
+  const top = options.series.findLast((/** @type {any} */ series) => series !== previous);
+  top.label = { ...stepLabel(options.series[0], previous ? "\n" : " · "), color: "var(--text)", fontWeight: 600 };
+  if (!previous) return;
+  previous.label = { ...stepLabel(previous, "\n"), color: "var(--muted)", opacity: 1 };
+  previous.labelLayout = top.labelLayout = { hideOverlap: true };
 }
 
 on("chartoptions", ".chart", (element, { detail: { options, chart, drawn } }) => {

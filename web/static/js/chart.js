@@ -82,7 +82,7 @@ function theme() {
     line: { symbol: "circle", symbolSize: 7, showSymbol: false },
     bar: { barMaxWidth: 56 },
     sankey: { label: { color: "var(--text)" } },
-    legend: { textStyle: { color: "var(--muted)" }, inactiveColor: "var(--edge)", pageTextStyle: { color: "var(--muted)" }, pageIconColor: "var(--muted)", pageIconInactiveColor: "var(--edge)" },
+    legend: { textStyle: { color: "var(--muted)", lineHeight: 16 }, inactiveColor: "var(--edge)", pageTextStyle: { color: "var(--muted)" }, pageIconColor: "var(--muted)", pageIconInactiveColor: "var(--edge)" },
     tooltip: { backgroundColor: "var(--surface)", borderColor: "var(--edge)", borderRadius: 8, padding: [9, 12], axisPointer: { lineStyle: { color: "var(--edge)", type: "solid" } } },
   };
 }
