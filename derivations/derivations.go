@@ -16,6 +16,7 @@ func All() store.Derivations {
 	return store.Derivations{
 		privacy.Derivation,
 		etl.Derivation,
+		shop.ExportsDerivation,
 		identity.Derivation,
 		identity.TraitsDerivation,
 		derive.SessionsDerivation,

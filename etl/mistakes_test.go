@@ -93,7 +93,7 @@ func TestABadFileDoesNotHoldUpOthers(t *testing.T) {
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(s.path("log.gz"), packed[:len(packed)/2], 0o600))
 	_, err = s.try("")
-	require.ErrorContains(t, err, "notes: there is no user")
+	require.ErrorContains(t, err, "notes: no column was found for: user, time, event")
 	require.ErrorContains(t, err, "log.gz: the file is damaged or cut off")
 
 	require.NoError(t, os.WriteFile(s.path("log.gz"), packed, 0o600))

@@ -42,7 +42,9 @@ func TestBrowserUploadsPreviewsLoadsAndUndoes(t *testing.T) {
 	b.Open("/p/{project}/data")
 	dropFile(b, "march.csv", header+"ann;03/04/2025 10:00;12,50;<b>spring</b>\nbob;04/04/2025 11:00;3,00;\ncy;soon;1,00;\n")
 
-	assert.Equal(t, []string{"Choose the column that holds the user."}, b.Texts(".preview .error"))
+	assert.Equal(t, []string{"Choose a column below for: User, Event. " +
+		"If all rows are the same event, such as purchase, type its name instead. " +
+		"The file's columns are: Customer, Date, Amount, Coupon."}, b.Texts(".preview .error"))
 	b.Screenshot("data-problem")
 	chooseInPreview(b, "map.user", "Customer")
 	chooseInPreview(b, "event", "purchase")

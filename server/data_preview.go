@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 
 	"footfall/etl"
@@ -27,7 +28,7 @@ func uploadOptions(form url.Values) etl.Options {
 			DateOrder: value.DateOrder(form.Get("date_order")), Decimal: value.DecimalMark(form.Get("decimal")),
 		},
 	}
-	for _, field := range format.FieldNames {
+	for _, field := range slices.Concat(format.FieldNames, format.OrderFields) {
 		if column := form.Get("map." + field); column != "" {
 			options.Format.Map[field] = column
 		}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"errors"
 	"net/url"
 	"slices"
@@ -28,9 +29,10 @@ type UploadPreview struct {
 	Form url.Values
 	// Main holds the fields that most files have or that this one has, and More the rest.
 	Main, More []fieldChoice
-	Properties []string
-	Grid       *Grid
-	Explained  string
+	// Dropped names the columns that are not stored.
+	Properties, Dropped []string
+	Grid                *Grid
+	Explained           string
 }
 
 type fieldChoice struct {
@@ -40,7 +42,10 @@ type fieldChoice struct {
 	Columns       []format.Column
 }
 
-var mainFields = []string{"user", "time", "event", "page", "value"}
+var (
+	mainFields      = []string{"user", "time", "event", "page", "value"}
+	mainOrderFields = []string{"order_id", "time", "user", "item", "value", "price", "quantity"}
+)
 
 // NewUploadPreview lays out a file's preview under the form's choices. The problem may be nil.
 func NewUploadPreview(page *Page, preview etl.Preview, form url.Values, problem error) UploadPreview {
@@ -53,26 +58,34 @@ func NewUploadPreview(page *Page, preview etl.Preview, form url.Values, problem 
 }
 
 func (p *UploadPreview) listFields(page *Page) {
-	rivals, _ := errors.AsType[format.Rivals](p.Problem)
-	others := slices.DeleteFunc(slices.Clone(format.FieldNames),
-		func(name string) bool { return slices.Contains(mainFields, name) })
-	for _, name := range slices.Concat(mainFields, others) {
+	unmapped, _ := errors.AsType[*format.Unmapped](p.Problem)
+	unmapped = cmp.Or(unmapped, &format.Unmapped{})
+	main := mainFields
+	if p.Format == format.Orders || p.Format == format.OrderExport || unmapped.Orders {
+		main = mainOrderFields
+	}
+	others := slices.DeleteFunc(slices.Concat(format.OrderFields, format.FieldNames),
+		func(name string) bool { return slices.Contains(main, name) })
+	for _, name := range slices.Concat(main, others) {
 		choice := fieldChoice{
 			Name: name, Label: uploadLabel(page, name), Chosen: p.Form.Get("map." + name), Columns: p.Columns,
 		}
-		if i := slices.IndexFunc(p.Columns, func(c format.Column) bool { return c.Field == name }); i >= 0 &&
-			rivals.Field != name {
+		contested := slices.ContainsFunc(unmapped.Rivals, func(r format.Rivals) bool { return r.Field == name })
+		i := slices.IndexFunc(p.Columns, func(c format.Column) bool { return c.Field == name })
+		if i >= 0 && !contested {
 			choice.Taken = p.Columns[i].Name
 		}
-		if choice.Chosen+choice.Taken != "" || slices.Contains(mainFields, name) {
+		if choice.Chosen+choice.Taken != "" || slices.Contains(main, name) {
 			p.Main = append(p.Main, choice)
 		} else {
 			p.More = append(p.More, choice)
 		}
 	}
 	for _, column := range p.Columns {
-		if column.Field == "" {
-			p.Properties = append(p.Properties, column.Name)
+		if name, renamed := strings.CutPrefix(column.Field, "prop."); renamed || column.Field == "" {
+			p.Properties = append(p.Properties, cmp.Or(name, column.Name))
+		} else if column.Field == format.NoColumn {
+			p.Dropped = append(p.Dropped, column.Name)
 		}
 	}
 }
@@ -84,6 +97,8 @@ func uploadLabel(page *Page, name string) string {
 	return map[string]string{
 		"time": page.T("Time"), "value": page.T("Value"), "duration": page.T("Duration"), "is_new": page.T("Is new"),
 		"anonymous_id": page.T("Anonymous id"), "user_agent": page.T("User agent"), "properties": page.T("Properties"),
+		"order_id": page.T("Order id"), "quantity": page.T("Quantity"), "price": page.T("Unit price"),
+		"order_total": page.T("Order total"), "order_status": page.T("Status"),
 	}[name]
 }
 
@@ -108,9 +123,6 @@ func ExplainUpload(page *Page, problem error) string {
 		cause error
 		text  string
 	}{
-		{format.ErrNoUser, page.T("Choose the column that holds the user.")},
-		{format.ErrNoTime, page.T("Choose the column that holds the time.")},
-		{format.ErrNoEvent, page.T("Choose the column that holds the event, or type one name for all rows.")},
 		{format.ErrEmpty, page.T("The file has no rows.")},
 		{value.ErrDateOrder, page.T("Day and month could be swapped. Choose the date order.")},
 		{value.ErrDecimalMark, page.T("A number such as 1,234 can be read in two ways. Choose the decimal mark.")},
@@ -120,15 +132,38 @@ func ExplainUpload(page *Page, problem error) string {
 			return known.text
 		}
 	}
-	if rivals, ok := errors.AsType[format.Rivals](problem); ok {
-		return page.T("%[1]s: choose between the columns %[2]s and %[3]s.", uploadLabel(page, rivals.Field),
-			rivals.First, rivals.Second)
+	if unmapped, ok := errors.AsType[*format.Unmapped](problem); ok {
+		return explainUnmapped(page, unmapped)
 	}
 	if taken, ok := errors.AsType[format.ColumnTaken](problem); ok {
 		return page.T("The column %s is chosen for two fields.", string(taken))
 	}
 	first, _, _ := strings.Cut(problem.Error(), "\n")
 	return page.T("This file cannot be loaded: %s.", first)
+}
+
+func explainUnmapped(page *Page, u *format.Unmapped) string {
+	var sentences, missing []string
+	for _, option := range u.Unknown {
+		_, column, _ := strings.Cut(option, "=")
+		sentences = append(sentences, page.T("The file has no column %s.", column))
+	}
+	for _, name := range u.Missing {
+		missing = append(missing, uploadLabel(page, name))
+	}
+	if missing != nil {
+		sentences = append(sentences, page.T("Choose a column below for: %s.", strings.Join(missing, ", ")))
+	}
+	for _, r := range u.Rivals {
+		sentences = append(sentences, page.T("%[1]s: choose between the columns %[2]s and %[3]s.",
+			uploadLabel(page, r.Field), r.First, r.Second))
+	}
+	if slices.Contains(u.Missing, "event") {
+		sentences = append(sentences, page.T("If all rows are the same event, such as purchase, type its name instead."))
+	} else if slices.Contains(u.Missing, "value") {
+		sentences = append(sentences, page.T("A unit price and a quantity can stand in for the value."))
+	}
+	return strings.Join(append(sentences, page.T("The file's columns are: %s.", u.ListColumns("%.40s"))), " ")
 }
 
 // encodings are those that the preview offers besides UTF-8.

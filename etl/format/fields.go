@@ -1,8 +1,8 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -94,9 +94,25 @@ var claims = func() map[string]claim {
 	return all
 }()
 
+var orderKeys = func() map[string]bool {
+	keys := map[string]bool{}
+	for _, role := range orderRoles {
+		for key := range strings.FieldsSeq(role.keys) {
+			keys[key] = true
+		}
+	}
+	return keys
+}()
+
+// isKnown reports whether a key is that of a usual column, which marks a row as the header.
+func isKnown(key string) bool { return claims[key].rank > 0 || orderKeys[key] }
+
 // binding ties a column or key to what it is taken for.
 type binding struct {
-	name string
+	// header is the column's own name, if it becomes a property of another.
+	name, header string
+	// raw marks a number that is read later, and perUnit a value that is the price of one piece.
+	raw, perUnit bool
 	claim
 	codes bool // the column holds the event codes of beacons
 	// sdk marks a key that an SDK sent. Such a key does not become a property by losing its field, and if it is
@@ -107,78 +123,64 @@ type binding struct {
 func (plan *Plan) bind(name string) binding {
 	key := sheet.Key(name)
 	b := binding{name: name, claim: claim{field: property}, codes: key == "en"}
-	if f, found := plan.mapped[key]; found {
-		b.claim = claim{f, chosen}
-	} else if c, found := claims[key]; found && !plan.decided(c.field) {
+	t, mapped := plan.mapped[key]
+	if c, found := claims[key]; mapped && t.field == property {
+		b.name, b.header = strings.TrimPrefix(t.name, "prop."), name
+	} else if mapped {
+		b.claim = claim{t.field, chosen}
+	} else if found && !plan.decided(FieldNames[c.field]) {
 		b.claim = c
+	}
+	if mapped && t.name == unitPrice && plan.orders == nil {
+		b.claim = claim{valueField, chosen}
+	}
+	b.perUnit = b.field == valueField && (isUsualName(name, unitPrice) || t.name == unitPrice)
+	if plan.orders != nil && !strings.HasPrefix(t.name, "prop.") {
+		b = plan.bindOrderColumn(b, name)
+	}
+	if b.field == property && b.header == "" && plan.hasProperty(name) {
+		b.name, b.header = name+" (2)", name
 	}
 	return b
 }
 
-// decided reports whether an option says where a field comes from.
-func (plan *Plan) decided(f field) bool {
-	for name := range plan.Options.Map {
-		if fieldNamed(name) == f {
+// hasProperty reports whether another column has been given a property's name, or an option leaves it empty.
+func (plan *Plan) hasProperty(name string) bool {
+	key := sheet.Key(name)
+	for target := range plan.Options.Map {
+		if fieldNamed(target) == property && sheet.Key(strings.TrimPrefix(target, "prop.")) == key {
 			return true
 		}
 	}
-	return plan.constant(f)
-}
-
-func (plan *Plan) constant(f field) bool {
-	return slices.ContainsFunc(plan.constants, func(c constant) bool { return c.field == f })
-}
-
-type constant struct {
-	binding
-	text string
-}
-
-// isTyped reports whether the text has to be read, which only rows do.
-func (c constant) isTyped() bool { return int(c.field) >= len(schema.Fields) }
-
-func (o Options) choices() (mapped map[string]field, constants []constant, err error) {
-	unknown := func(option, name string) error {
-		return fmt.Errorf("%s: there is no field %q: use one of %s", option, name, strings.Join(FieldNames, ", "))
-	}
-	mapped = map[string]field{}
-	for name, column := range o.Map {
-		if _, taken := mapped[sheet.Key(column)]; taken {
-			return nil, nil, ColumnTaken(column)
-		}
-		if fieldNamed(name) == property {
-			return nil, nil, unknown("--map", name)
-		}
-		if column != NoColumn {
-			mapped[sheet.Key(column)] = fieldNamed(name)
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(o.Set)) {
-		prop, isProp := strings.CutPrefix(name, "prop.")
-		if fieldNamed(name) == property && !isProp {
-			return nil, nil, fmt.Errorf("%w, or prop.NAME", unknown("--set", name))
-		}
-		constants = append(constants, constant{binding{name: prop, claim: claim{fieldNamed(name), chosen}}, strings.TrimSpace(o.Set[name])})
-	}
-	return mapped, constants, nil
+	return plan.orders != nil && slices.ContainsFunc(orderRoles, func(role orderRole) bool {
+		return sheet.Key(role.name) == key && fieldNamed(key) == property && plan.orders.columns.has(role.name)
+	})
 }
 
 // Column says what a column is taken for.
 type Column struct {
 	Name string
-	// Field is empty for a property.
+	// Field is empty for a property of the same name, prop.NAME for another, and NoColumn if nothing is stored.
 	Field string
 }
 
 func (b binding) column() Column {
-	if b.field < 0 {
-		return Column{Name: b.name}
+	switch name := cmp.Or(b.header, b.name); {
+	case b.field >= 0:
+		return Column{name, FieldNames[b.field]}
+	case b.field == ignored:
+		return Column{name, NoColumn}
+	case b.header == "":
+		return Column{Name: name}
+	case slices.Contains(OrderFields, b.name):
+		return Column{name, b.name}
+	default:
+		return Column{name, "prop." + b.name}
 	}
-	return Column{b.name, FieldNames[b.field]}
 }
 
 // assignFields leaves each field to the column with the best claim.
-func assignFields(bindings []binding) (err error) {
+func assignFields(bindings []binding) (rivals []Rivals) {
 	for i := range bindings {
 		for j := range bindings[:i] {
 			earlier, later := &bindings[j], &bindings[i]
@@ -186,7 +188,7 @@ func assignFields(bindings []binding) (err error) {
 				continue
 			}
 			if conflict(earlier, later) {
-				err = errConflict(earlier, later)
+				rivals = append(rivals, errConflict(earlier, later))
 			}
 			if later.rank > earlier.rank {
 				earlier.field = property
@@ -195,7 +197,7 @@ func assignFields(bindings []binding) (err error) {
 			}
 		}
 	}
-	return err
+	return rivals
 }
 
 func conflict(a, b *binding) bool {
@@ -209,11 +211,4 @@ func (r Rivals) Error() string {
 	return fmt.Sprintf("both %.40q and %.40q could be the %s: choose one with --map %[3]s=COLUMN", r.First, r.Second, r.Field)
 }
 
-func errConflict(a, b *binding) error { return Rivals{FieldNames[a.field], a.name, b.name} }
-
-// ColumnTaken names a column that is mapped to two fields.
-type ColumnTaken string
-
-func (c ColumnTaken) Error() string {
-	return fmt.Sprintf("--map gives the column %q to two fields", string(c))
-}
+func errConflict(a, b *binding) Rivals { return Rivals{FieldNames[a.field], a.name, b.name} }

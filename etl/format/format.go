@@ -113,7 +113,8 @@ type Plan struct {
 
 	surroundings Surroundings
 	constants    []constant
-	mapped       map[string]field // by sheet.Key of the column
+	mapped       map[string]target // by sheet.Key of the column
+	orders       *orderPlan
 	table        tablePlan
 	sites        map[string]bool
 	pattern      *logPattern

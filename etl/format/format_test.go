@@ -51,7 +51,7 @@ var examples = []example{
 	{name: "aligned with long names", format: "table", text: "User ID  Event Time           Event Name  Amount\nzoë      2025-03-01 10:00:00  Sign up      12.50\nb        2025-03-01 10:00:00  Buy\n",
 		want: []string{"10:00:00 event=Sign up user=zoë value=12500000", "10:00:00 event=Buy user=b"}},
 	{name: "spoilt by a spreadsheet", format: "table", text: "user,time,event\na,2025-03-01 10:00,e\n1.23457E+18,2025-03-01,e\nTotal,,2\n",
-		want: []string{"10:00:00 event=e user=a", `a spreadsheet has rounded the id, which would merge users: export the column again as text (user: "1.23457E+18")`, "the time is missing"}},
+		want: []string{"10:00:00 event=e user=a", `a spreadsheet has rounded the id, which would merge users or orders: export the column again as text (user: "1.23457E+18")`, "the time is missing"}},
 	{name: "columns", format: "table", text: "a\tx\t1740823200\te_pv\nb\tx\t1740823200\te_cs\n", options: format.Options{Columns: []string{"user", "-", "time", "en"}},
 		want: []string{"10:00:00 event=page_view user=a", "10:00:00 event=payment"}},
 	{name: "weblog with a header", format: "table", text: "ip,user,time,page,tag1\n192.0.2.1,a,2025-03-01 10:00:00,/,\n",

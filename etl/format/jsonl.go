@@ -28,23 +28,23 @@ func parseJSONL(p *Parser, record string) error {
 	if err := p.row.flatten(&p.json, record, &p.keys); err != nil {
 		return err
 	}
-	return p.finishRow()
+	return p.finishExported()
 }
 
 // prepareJSONL lists the keys of the first lines.
 func prepareJSONL(plan *Plan, sample string) error {
 	p := plan.NewParser()
-	var bindings []binding
+	var names []string
 	var visit func(object jsontree.Tree, path string)
 	visit = func(object jsontree.Tree, path string) {
 		for member := range object.All() {
 			name := path + member[0].Key
 			switch {
-			case len(name) > maxKeyLength || len(bindings) > MaxProps:
+			case len(name) > maxKeyLength || len(names) > MaxProps:
 			case member[0].Kind == jsontree.Object:
 				visit(member, name+".")
-			case !slices.ContainsFunc(bindings, func(b binding) bool { return b.name == name }):
-				bindings = append(bindings, plan.bind(strings.Clone(name)))
+			case !slices.Contains(names, name):
+				names = append(names, strings.Clone(name))
 			}
 		}
 	}
@@ -52,7 +52,14 @@ func prepareJSONL(plan *Plan, sample string) error {
 		object, _ := p.json.Parse(line)
 		visit(object, "")
 	}
-	_ = assignFields(bindings) // a conflict rejects only the lines that have it
+	if found := plan.findOrders(names); found != nil && found.priced() {
+		plan.orders, plan.Format = found, orderJSON
+	}
+	var bindings []binding
+	for _, name := range names {
+		bindings = append(bindings, plan.bind(name))
+	}
+	assignFields(bindings) // a conflict rejects only the lines that have it
 	for _, b := range bindings {
 		plan.Columns = append(plan.Columns, b.column())
 	}

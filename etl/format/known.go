@@ -24,7 +24,10 @@ func prepareKnown(plan *Plan, sample string) error {
 		plan.table.bindings = append(plan.table.bindings, plan.bind(name))
 	}
 	plan.table.layout, plan.Cutter, plan.Start = layout, layout.Separator, layout.Start
-	return assignFields(plan.table.bindings)
+	if rivals := assignFields(plan.table.bindings); rivals != nil {
+		return rivals[0]
+	}
+	return nil
 }
 
 func parseKnown(p *Parser, record string) (err error) {

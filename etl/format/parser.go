@@ -1,7 +1,6 @@
 package format
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -20,11 +19,8 @@ const (
 	maxGrowth = 50
 )
 
-// The reasons for rejecting a line that all formats share.
-var (
-	errManyEvents = fmt.Errorf("the line has over %d events, or they would be over %d times its size", maxEvents, maxGrowth)
-	errSerial     = errors.New("the time looks like a spreadsheet's day number: load the workbook itself, or save the column as dates")
-)
+var errManyEvents = fmt.Errorf("the line has over %d events, or they would be over %d times its size",
+	maxEvents, maxGrowth)
 
 // Skip is the reason why a well-formed line makes no event.
 type Skip string
@@ -81,9 +77,13 @@ type Parser struct {
 
 // NewParser returns a parser for the plan's file.
 func (plan *Plan) NewParser() *Parser {
+	epoch := plan.surroundings.Epoch
+	if epoch.IsZero() && plan.Columns != nil { // a sheet that was saved as text may still count days
+		epoch = time.Date(1899, 12, 30, 0, 0, 0, 0, time.UTC)
+	}
 	return &Parser{
 		Plan:     plan,
-		Times:    value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: plan.surroundings.Epoch},
+		Times:    value.Times{Location: plan.surroundings.Location, Order: plan.Options.DateOrder, Epoch: epoch},
 		Numbers:  value.Numbers{Mark: plan.Options.Decimal},
 		keys:     keyCache{bind: plan.bindKey},
 		sdkJSON:  jsontree.Parser{MaxDepth: MaxSDKDepth},

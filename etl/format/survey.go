@@ -20,10 +20,14 @@ const (
 // ErrEmpty says that a file has no record.
 var ErrEmpty = errors.New("the file has no lines to load")
 
+var errSerial = errors.New("the times are small numbers, of which only some could be a spreadsheet's days: " +
+	"write them as dates or Unix times")
+
 type findings struct {
 	size, usable, rejected int
 	foreign, undecodable   int // usable lines beyond ASCII, and lines that only their encoding spoils
 	swappable, unmarked    int
+	serials, early         int // times that were taken for day numbers, and those that are too small for that
 	orders                 map[value.DateOrder]bool
 	marks                  map[value.DecimalMark]bool
 	first, doubt           error
@@ -61,14 +65,18 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 func (f *findings) verdict(p *Parser, trustEncoding bool) error {
 	switch {
 	case !trustEncoding && f.undecodable > f.foreign && p.readRequest == nil &&
-		(p.Format == table || f.significant(f.undecodable)):
+		(p.table.bindings != nil || f.significant(f.undecodable)):
 		return sheet.ErrEncoding
 	case f.significant(f.swappable), f.significant(f.unmarked):
 		return f.doubt
 	case p.Numbers.Doubted && p.Options.Decimal == "" && p.Cutter == sheet.Separator(';'):
 		return value.ErrDecimalMark
+	case f.serials > 0 && f.significant(f.early):
+		return errSerial
 	case f.usable > 0:
 		return nil
+	case f.rejected > 0 && p.unmappedKeys(f.first) != nil:
+		return p.unmappedKeys(f.first)
 	case f.rejected > 0:
 		return fmt.Errorf("no line can be read as %s: %w\nIf the file is in another format, name it with --format", p.Name, f.first)
 	}
@@ -88,10 +96,15 @@ func (f *findings) note(p *Parser, record string) {
 	case errors.Is(err, Blank):
 		return
 	case err == nil || skipped:
+		if p.row.has(timeField) && isSerial(p.row.slots[timeField].text) && p.surroundings.Epoch.IsZero() {
+			f.serials++
+		}
 		if f.usable++; utf8.RuneCountInString(record) < len(record) {
 			f.foreign++
 		}
 		return
+	case errors.Is(err, errEarly):
+		f.early++
 	case errors.Is(err, value.ErrDateOrder):
 		f.swappable, f.doubt = f.swappable+1, err
 	case errors.Is(err, value.ErrDecimalMark):
@@ -104,6 +117,25 @@ func (f *findings) note(p *Parser, record string) {
 	if f.rejected++; f.first == nil {
 		f.first = err
 	}
+}
+
+func isSerial(text string) bool {
+	return len(text) >= 5 && strings.Trim(text[:5], "0123456789") == "" &&
+		(len(text) == 5 || text[5] == '.' || text[5] == ',')
+}
+
+// unmappedKeys looks for the reason why no line of JSON was usable in the keys of the first lines.
+func (plan *Plan) unmappedKeys(cause error) error {
+	var names []string
+	for _, column := range plan.Columns {
+		names = append(names, column.Name)
+	}
+	if rivals, conflict := errors.AsType[Rivals](cause); conflict {
+		return plan.checkColumns(names, []Rivals{rivals})
+	} else if errors.Is(cause, ErrNoUser) || errors.Is(cause, ErrNoTime) || errors.Is(cause, ErrNoEvent) {
+		return plan.checkColumns(names, nil)
+	}
+	return nil
 }
 
 // significant tells a trait of the file from a stray line.

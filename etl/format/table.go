@@ -13,7 +13,9 @@ import (
 )
 
 // table is CSV, TSV, aligned text or a sheet of a workbook.
-var table = &Format{Name: "table", Export: true, recognises: func(string) bool { return true }, prepare: prepareTable, parse: parseTable}
+var table = &Format{
+	Name: "table", Export: true, recognises: func(string) bool { return true }, prepare: prepareTable, parse: parseTable,
+}
 
 type tablePlan struct {
 	layout   sheet.Layout
@@ -24,7 +26,7 @@ type tablePlan struct {
 func startsWithHeader(lines []string) bool {
 	return slices.ContainsFunc(lines[:min(len(lines), 5)], func(line string) bool {
 		cells, _ := sheet.Separator(',').Split(nil, line)
-		known := slices.DeleteFunc(cells, func(cell string) bool { return claims[sheet.Key(cell)].rank == 0 })
+		known := slices.DeleteFunc(cells, func(cell string) bool { return !isKnown(sheet.Key(cell)) })
 		return len(known) > 1 && !isWeblog(line) && !strings.ContainsAny(line, "{[")
 	})
 }
@@ -34,46 +36,31 @@ func prepareTable(plan *Plan, sample string) error {
 	if len(plan.Options.Columns) > 0 {
 		*layout = sheet.Headless(sample, plan.Options.Columns)
 	} else {
-		*layout = sheet.Detect(sample, func(key string) bool { return plan.bind(key).rank > 0 || claims[key].rank > 0 })
+		*layout = sheet.Detect(sample, func(key string) bool { return plan.mapped[key].name != "" || isKnown(key) })
 	}
 	plan.Cutter, plan.Start = layout.Separator, layout.Start
-	bindings := make([]binding, len(layout.Header))
+	var names []string
 	for i, name := range layout.Header {
-		if bindings[i] = plan.bind(cmp.Or(name, fmt.Sprint("column_", i+1))); name == NoColumn {
+		names = append(names, cmp.Or(name, fmt.Sprint("column_", i+1)))
+	}
+	if plan.orders = plan.findOrders(names); plan.orders != nil {
+		plan.Format = orderTable
+		plan.settleOrders(sample)
+	}
+	bindings := make([]binding, len(names))
+	for i, name := range names {
+		if bindings[i] = plan.bind(name); name == NoColumn {
 			bindings[i].field = ignored
 		}
 	}
-	err := assignFields(bindings)
+	rivals := assignFields(bindings)
 	plan.table.bindings = bindings
-	for _, b := range bindings {
-		if b.field != ignored {
+	for i, b := range bindings {
+		if names[i] != NoColumn {
 			plan.Columns = append(plan.Columns, b.column())
 		}
 	}
-	if err = cmp.Or(err, plan.checkColumns()); err != nil {
-		return fmt.Errorf("%w\nThe columns are %.300q. If the file has no header, name them with --columns", err, layout.Header[:min(len(layout.Header), 30)])
-	}
-	return nil
-}
-
-func (plan *Plan) checkColumns() error {
-	for name, column := range plan.Options.Map {
-		if column != NoColumn && !slices.ContainsFunc(plan.Columns, func(c Column) bool { return sheet.Key(c.Name) == sheet.Key(column) }) {
-			return fmt.Errorf("--map %s=%s names no column", name, column)
-		}
-	}
-	has := func(f field) bool {
-		return plan.constant(f) || slices.ContainsFunc(plan.table.bindings, func(b binding) bool { return b.field == f })
-	}
-	switch {
-	case !has(userField) && !has(anonymousField):
-		return ErrNoUser
-	case !has(timeField):
-		return ErrNoTime
-	case !has(eventField) && !has(pageField):
-		return ErrNoEvent
-	}
-	return nil
+	return plan.checkColumns(names, rivals)
 }
 
 func parseTable(p *Parser, record string) (err error) {
@@ -85,14 +72,14 @@ func parseTable(p *Parser, record string) (err error) {
 	}
 	p.startRow()
 	for i, cell := range p.cells {
-		if p.table.bindings[i].field == property {
+		if b := &p.table.bindings[i]; b.field == property && !b.raw {
 			cell = value.Plain(cell, p.markIn(cell))
 		}
 		if cell != `\N` && cell != "NULL" { // as databases export a missing value
 			p.row.put(&p.table.bindings[i], cell)
 		}
 	}
-	switch err := p.finishRow(); {
+	switch err := p.finishExported(); {
 	case err == nil && isRounded(p.row.event.User):
 		return fault(errRounded, "user", p.row.event.User)
 	case err != nil && emptyCells[err] != nil:
@@ -111,11 +98,14 @@ func (p *Parser) markIn(cell string) value.DecimalMark {
 }
 
 // emptyCells words what a row lacks, since the table is known to have the column.
-var emptyCells = map[error]error{ErrNoUser: missing("the user"), ErrNoTime: missing("the time"), ErrNoEvent: missing("the event name")}
+var emptyCells = map[error]error{
+	ErrNoUser: missing("the user"), ErrNoTime: missing("the time"), ErrNoEvent: missing("the event name"),
+}
 
 var (
-	errRounded = errors.New("a spreadsheet has rounded the id, which would merge users: export the column again as text")
-	rounded    = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
+	errRounded = errors.New("a spreadsheet has rounded the id, which would merge users or orders: " +
+		"export the column again as text")
+	rounded = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 )
 
 func isRounded(id string) bool { return len(id) > 4 && id[len(id)-3] == '+' && rounded.MatchString(id) }

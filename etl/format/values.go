@@ -24,9 +24,6 @@ func (p *Parser) time(name, text string) (time.Time, error) {
 	if err == nil {
 		return t, nil
 	}
-	if errors.Is(err, errEarly) && t.Unix() > 29_000 && t.Unix() < 60_000 && !strings.ContainsAny(text, "-/:") {
-		err = errSerial
-	}
 	return t, fault(err, name, text)
 }
 
@@ -87,8 +84,13 @@ func clockDuration(text string) (millis int64, err error) {
 }
 
 func isNumber(text string) bool {
-	_, err := (&value.Numbers{Mark: value.Point}).Scaled(text, schema.ValueScale)
+	_, err := plainNumber(text)
 	return err == nil
+}
+
+// plainNumber reads a number as programs write it, in the units of an event's value.
+func plainNumber(text string) (int64, error) {
+	return (&value.Numbers{Mark: value.Point}).Scaled(text, schema.ValueScale)
 }
 
 func hasDigit(text string) bool {

@@ -24,6 +24,12 @@ type Cutter interface {
 	Whole(text string) int
 }
 
+// Grouper is a Cutter whose records end only where the next one begins.
+type Grouper interface {
+	// Last is Record for a text to which nothing more will come.
+	Last(text string) int
+}
+
 // Lines is the Cutter of formats with one record a line.
 type Lines struct{}
 
@@ -37,6 +43,9 @@ func (Lines) Whole(text string) int { return strings.LastIndexByte(text, '\n') +
 func First(cutter Cutter, text string) string {
 	size := cutter.Record(text)
 	if size == 0 {
+		if grouper, groups := cutter.(Grouper); groups {
+			return text[:grouper.Last(text)]
+		}
 		size = Lines{}.Record(text)
 	}
 	if size == 0 {

@@ -1,6 +1,10 @@
 package overlap
 
-import "math"
+import (
+	"math"
+
+	"footfall/etl/format"
+)
 
 // verdict says what the equal rows of two sources are.
 type verdict int
@@ -24,6 +28,8 @@ func (e *evidence) verdict() verdict {
 	switch {
 	case e.later.Appended:
 		return separate
+	case e.withID > 0 && e.earlier.Format == format.OrderExport && e.later.Format == format.OrderExport:
+		return overlapping // orders change, and package shop picks the state that counts
 	case e.copied, e.identified() && (e.changed() > 0 || !e.isSeam() && e.edited()):
 		return revised
 	case e.identified():

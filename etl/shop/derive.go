@@ -6,6 +6,7 @@ import (
 
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 const derivation = "shop"
@@ -106,7 +107,10 @@ func describeFacts(ctx context.Context, project *store.Project, shop store.Shop)
 				toBool(assumeNotNull((SELECT count() > 0 AND count(value) = 0 FROM order_events WHERE kind = 'order')))
 			FROM (
 				SELECT 'order' AS kind, currency, true AS counts FROM order_facts GROUP BY currency
-				UNION ALL SELECT kind, currency, max(amount != 0) FROM payment_facts GROUP BY kind, currency)`,
+				UNION ALL SELECT kind, currency, max(amount != 0) FROM payment_facts GROUP BY kind, currency
+				UNION ALL SELECT arrayJoin(['payment', 'refund']), '', false
+					FROM (SELECT DISTINCT status FROM order_events)
+					WHERE `+schema.OrderStages.SQL("status", "''")+` != '')`,
 			nil, &shop.EventKinds, &shop.Currencies, &shop.Unpriced)
 	}
 	if err != nil {

@@ -5,12 +5,18 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"footfall/etl/format"
 )
 
 // copyVersion counts the changes to orderEventsSQL, after each of which the copy is made again.
-const copyVersion = 3
+const copyVersion = 4
 
-const digestSQL = "cityHash64(time, seq, source, user, event, batch)"
+const (
+	// fromOrderFile is the condition that an event is a row of a file of orders, in which nothing is sent again.
+	fromOrderFile = "source IN (SELECT source FROM spans WHERE format = '" + format.Orders + "')"
+	digestSQL     = "cityHash64(time, seq, source, user, event, batch, " + fromOrderFile + ")"
+)
 
 // isCopiedSQL is the condition that an event is an order, a payment or a refund.
 func isCopiedSQL(orders []string) string {
@@ -34,11 +40,16 @@ func isNamedSQL(names []string) string {
 // An event is usual unless it is an order under a name of the project's own, which says nothing of what its other
 // properties mean. It is whole if it stands for all of its order, and so counts once even at one instant. Its content
 // is the same when it is sent again. In the SQL, ${text M a b} is the first of those keys in the map M, ${number M a b}
-// reads it as a number, and ${keyed M} is the map with keys in lower case and without punctuation.
+// reads it as a number and ${time M a} as a time, and ${keyed M} is the map with keys in lower case and without
+// punctuation.
 func orderEventsSQL(orders []string, days string) string {
 	return os.Expand(`
 		SELECT day, time, seq, place, kind, id, if(named_order != '', named_order, id) AS order_id, user, buyer_id,
 			if(kind = 'refund', abs(amount), amount) AS value, lines, currency, payment_way, $dimensions, digest, props,
+			${number stated ordertotal} AS order_total, ${number stated outstandingbalance} AS outstanding,
+			toLowCardinality(${text stated orderstatus}) AS status, abs(${number stated refundedamount}) AS refunded,
+			${time stated paidat} AS paid_at, ${time stated cancelledat} AS cancelled_at,
+			${time stated refundedat} AS refunded_at, instant,
 			if(kind = 'order', listed, amount IS NULL AND NOT listed) AS whole,
 			if(kind != 'order' AND whole, cityHash64(kind), cityHash64(kind, ifNull(toString(value), ''), reference,
 				toString(arrayMap(l -> (l.1, l.2, l.4, l.5, l.8), lines)))) AS content
@@ -55,19 +66,21 @@ func orderEventsSQL(orders []string, days string) string {
 				if(kind = 'order', ${text k lineid lineitemid}, coalesce(
 					nullIf(nullIf(${text k refundid paymentid chargeid transactionid}, named_order), ''),
 					concat(event_id, ' ', ${text k reason refundreason}, ' ', payment_way))) AS reference,
+				mapFilter((name, text) -> usual AND kind = 'order', k) AS stated,
 				toLowCardinality(upper(${text k currency})) AS currency,
 				toLowCardinality(${text k paymentmethod paymentway}) AS payment_way
 			FROM (
 				SELECT day, time, seq, bitNot(precedence) AS place, event, event_id, user, item, value AS sent,
 					if(event_id != '', event_id, lower(hex(cityHash64(time, seq, source, item)))) AS id,
 					if(account != '', account, user_id) AS buyer_id, $dimensions, $digest AS digest,
+					if($from_file, 0, toUnixTimestamp64Milli(time)) AS instant,
 					$ordered AS ordered, NOT ordered OR $usual AS usual, ${keyed e.props} AS k,
 					arrayFirst(text -> startsWith(text, '['), [$lists]) AS list,
 					arrayFilter(own -> notEmpty(own), JSONExtract(list, 'Array(Map(String, String))')) AS products,
 					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS props
 				FROM events AS e WHERE $days AND $copied))`, eventParts{
 		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": isCopiedSQL(orders),
-		"ordered": isNamedSQL(orders), "usual": isNamedSQL(usualOrderEvents),
+		"from_file": fromOrderFile, "ordered": isNamedSQL(orders), "usual": isNamedSQL(usualOrderEvents),
 		"lists": joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
 	}.expand)
 }
@@ -105,6 +118,8 @@ func (parts eventParts) expand(name string) string {
 			mapApply((name, text) -> (lower(replaceRegexpAll(name, '[ _$-]', '')), trimBoth(text)), %s)))`, words[1])
 	case "text":
 		return "coalesce(" + joinOver(words[2:], "nullIf("+words[1]+"['%s'], '')", ", ") + ", '')"
+	case "time":
+		return fmt.Sprintf("parseDateTime64BestEffortOrNull(%s['%s'], 3, 'UTC')", words[1], words[2])
 	case "number":
 		return "coalesce(" + joinOver(words[2:], "toDecimal64OrNull("+words[1]+"['%s'], 6)", ", ") + ")"
 	}

@@ -1,6 +1,8 @@
 package shop
 
 import (
+	"fmt"
+
 	"footfall/store/schema"
 )
 
@@ -9,7 +11,7 @@ import (
 func sentOnce(condition, currency string) string {
 	const same = "order_id, content, currency"
 	return `(
-		SELECT *, if(whole, 1, row_number() OVER (PARTITION BY ` + same + `, time ORDER BY seq)) AS copy
+		SELECT *, if(whole, 1, row_number() OVER (PARTITION BY ` + same + `, instant ORDER BY time, seq)) AS copy
 		FROM (
 			SELECT * REPLACE (if(currency = '', ` + currency + `, currency) AS currency) FROM order_events
 			WHERE ` + condition + ` AND ${scope order_id})
@@ -18,6 +20,9 @@ func sentOnce(condition, currency string) string {
 
 var (
 	sentOrders = sentOnce("kind = 'order'", "$currency")
+	// A shop's export has all lines of an order, whatever else has been sent about it.
+	sentLines = sentOnce(fmt.Sprintf(`kind = 'order' AND (%s OR order_id NOT IN (
+		SELECT order_id FROM order_events WHERE %[1]s AND ${scope order_id}))`, isExported("id")), "$currency")
 	// A payment without a currency is in its order's.
 	sentMoney = sentOnce("kind != 'order'", "''")
 )
@@ -34,11 +39,22 @@ var eventOrders = &family{
 			SELECT e.placed AS time, ${day time} AS day,
 				${from e order_id,currency,user,buyer_id,payment_way,amount,unpriced,props}, $buyer,
 				` + qualified("e", schema.Dimensions) + `, e.region AS province, e.amount AS original_amount,
-				multiIf(p.refunded IS NOT NULL, '1006', p.paid IS NOT NULL, '1002', '1001') AS status,
-				p.paid AS paid_at, p.paid AS callback_at, p.refunded AS refunded_at
+				multiIf(e.cancelled IS NOT NULL AND e.stage NOT IN ('cancelled', 'refunded'), 'cancelled',
+					e.stated != '', e.stated, refunded_at IS NOT NULL, '1006', paid_at IS NOT NULL, '1002',
+					'1001') AS status,
+				coalesce(p.paid, if(e.repaid OR e.stage = 'refunded' OR e.cancelled IS NULL AND (
+					e.stage IN ('paid', 'finished', 'refund_requested') OR e.stated ILIKE 'partial%paid'
+					OR e.stage = '' AND e.paid IS NOT NULL), ifNull(e.paid, e.placed), NULL)) AS paid_at,
+				paid_at AS callback_at, e.cancelled AS cancelled_at,
+				coalesce(p.refunded, if(e.repaid OR e.stage = 'refunded', coalesce(e.returned, e.cancelled, paid_at),
+					NULL)) AS refunded_at
 			FROM (
-				SELECT order_id, currency, min(v.time) AS placed, sum(ifNull(v.value, 0)) AS amount,
-					count(v.value) = 0 AS unpriced,
+				SELECT order_id, currency, min(v.time) AS placed,
+					ifNull(max(v.order_total), sum(ifNull(v.value, 0))) AS amount,
+					count(v.value) + count(v.order_total) = 0 AS unpriced,
+					argMaxIf(toString(v.status), (v.time, v.seq), v.status != '') AS stated,
+					` + schema.OrderStages.SQL("stated", "''") + ` AS stage, countIf(v.refunded > 0) > 0 AS repaid,
+					min(v.paid_at) AS paid, min(v.cancelled_at) AS cancelled, min(v.refunded_at) AS returned,
 					` + earliest(append([]string{"user", "buyer_id", "payment_way", "props"}, schema.Dimensions...)) + `
 				FROM ` + sentOrders + ` AS v GROUP BY order_id, currency
 			) AS e
@@ -59,7 +75,7 @@ var eventOrders = &family{
 					line.6 AS category2, line.7 AS category3, line.8 AS units,
 					if(length(lines) = 1, coalesce(line.9, value), line.9) AS known, ifNull(known, 0) AS amount,
 					known IS NULL AS unpriced, mapUpdate(e.props, line.10) AS props
-				FROM `+sentOrders+` AS e ARRAY JOIN lines AS line, arrayEnumerate(lines) AS nth`,
+				FROM `+sentLines+` AS e ARRAY JOIN lines AS line, arrayEnumerate(lines) AS nth`,
 			"id", "units", "amount", "unpriced", "props") + ` AS d
 			JOIN $orders AS o ON o.order_id = d.order_id AND o.currency = d.currency`},
 		// An event with neither a value nor products stands for its whole order.
@@ -75,6 +91,26 @@ var eventOrders = &family{
 			FROM ` + sentMoney + ` AS p
 			LEFT JOIN (SELECT * FROM $orders ORDER BY time, currency LIMIT 1 BY order_id) AS o
 				ON o.order_id = p.order_id`},
+		// Where no event tells of an order's payment or refund, what the order says of itself does.
+		{"payment_facts", `
+			SELECT assumeNotNull(if(kind = 'payment', o.callback_at, o.refunded_at)) AS time, ${day time} AS day, kind,
+				o.order_id AS id, ${from o order_id,buyer,buyer_id,currency,props}, $context, time AS created_at,
+				true AS closed, o.payment_way AS payment_type,
+				ifNull(multiIf(kind = 'refund' AND s.repaid > 0, s.repaid, o.unpriced, NULL,
+					kind = 'refund', if(o.status ILIKE 'partial%', NULL, o.amount),
+					o.status ILIKE 'partial%paid', o.amount - s.owed, o.amount) AS known, 0) AS amount,
+				known IS NULL AS unpriced
+			FROM (
+				SELECT order_id, groupUniqArray(toString(v.kind)) AS sent, max(v.outstanding) AS owed,
+					ifNull(if(count(v.order_total) > 0, max(v.refunded), sum(v.refunded)), 0) AS repaid
+				FROM order_events AS v WHERE ${scope order_id} AND order_id IN (
+					SELECT order_id FROM order_events WHERE status != '' OR refunded > 0 OR paid_at IS NOT NULL)
+				GROUP BY order_id
+			) AS s
+			JOIN (SELECT * FROM $orders WHERE callback_at IS NOT NULL ORDER BY time, currency LIMIT 1 BY order_id) AS o
+				ON o.order_id = s.order_id
+			ARRAY JOIN ['payment', 'refund'] AS kind
+			WHERE NOT has(s.sent, kind) AND (kind = 'payment' OR o.refunded_at IS NOT NULL)`},
 		{"orphan_facts", `
 			SELECT concat(kind, ' events') AS source, order_id, count() AS rows FROM order_events
 			WHERE kind != 'order' AND ${scope order_id} AND order_id NOT IN (SELECT order_id FROM $orders)

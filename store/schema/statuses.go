@@ -23,10 +23,10 @@ const (
 //nolint:misspell // shops write statuses so
 var OrderStages = newStatuses(
 	"placed: 1001 new created open pending unpaid pending_payment payment_pending awaiting_payment on_hold "+
-		"authorized expired wait_buyer_pay 未支付 待支付 未付款 待付款",
+		"authorized expired partially_paid draft checkout_draft wait_buyer_pay 未支付 待支付 未付款 待付款",
 	"paid: 1002 payed payment_received processing shipped dispatched awaiting_shipment awaiting_fulfillment "+
 		"已支付 已付款 待发货 已发货 待收货",
-	"cancelled: 1003 canceled void voided failed 已取消",
+	"cancelled: 1003 canceled void voided failed trash 已取消",
 	"finished: 1004 complete completed delivered fulfilled done received 已完成 已收货 交易成功",
 	"refund_requested: 1005 refunding refund_pending pending_refund return_requested 退款中",
 	"refunded: 1006 partially_refunded returned 已退款 退款完成",

@@ -1,0 +1,103 @@
+package commerce_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"footfall/etl"
+	"footfall/etl/shop/shoptest"
+	"footfall/store"
+	"footfall/store/storetest"
+)
+
+func loadOrders(t *testing.T, p *store.Project, text string) etl.Summary {
+	t.Helper()
+	path := filepath.Join(shoptest.Folder(t, shoptest.Files{"orders.csv": text}), "orders.csv")
+	summary, err := etl.Load(t.Context(), p, []string{path}, etl.Options{})
+	require.NoError(t, err)
+	require.Empty(t, summary.Rejected)
+	return summary
+}
+
+const shopifyHeader = "Name,Email,Financial Status,Paid at,Currency,Total,Created at,Lineitem quantity," +
+	"Lineitem name,Lineitem price,Cancelled at,Refunded Amount,Outstanding Balance\n"
+
+func TestALaterExportUpdatesItsOrders(t *testing.T) {
+	t.Parallel()
+	const earlier = shopifyHeader + `#1,a@x.example,pending,,EUR,40.00,2025-03-01 10:00:00 +0000,2,Mug,10.00,,0.00,40.00
+#1,,,,,,,1,Cap,15.00,,,
+#2,b@x.example,paid,2025-03-01 11:00:00 +0000,EUR,10.00,2025-03-01 11:00:00 +0000,1,Mug,10.00,,0.00,0.00
+#3,,paid,,EUR,7.00,2025-03-01 12:00:00 +0000,1,Pin,7.00,,0.00,0.00
+#4,b@x.example,partially_paid,,EUR,100.00,2025-03-01 13:00:00 +0000,1,Rug,100.00,,0.00,70.00
+`
+	const later = shopifyHeader +
+		`#1,a@y.example,paid,2025-03-02 09:00:00 +0000,EUR,25.00,2025-03-01 10:00:00 +0000,2,Mug,10.00,,0,0
+#2,b@x.example,partially_refunded,2025-03-01 11:00:00 +0000,EUR,10.00,2025-03-01 11:00:00 +0000,1,Mug,10.00,,4.00,0
+#3,,paid,,EUR,7.00,2025-03-01 12:00:00 +0000,1,Pin,7.00,2025-03-02 08:00:00 +0000,0.00,0.00
+#4,b@x.example,partially_paid,,EUR,100.00,2025-03-01 13:00:00 +0000,1,Rug,100.00,,0.00,70.00
+#5,,voided,,EUR,3.00,2025-03-02 12:00:00 +0000,1,Pin,3.00,,0.00,0.00
+`
+	const columns = "orders,buyers,amount,payments,paid_amount,refunds,refunded_amount"
+	const before, after = "4,2,157.00,3,47.00,0,0.00", "5,2,145.00,3,65.00,1,4.00"
+	p := storetest.Project(t, "UTC")
+	loadOrders(t, p, earlier)
+	expect(t, p, "orders", columns, before)
+	update := loadOrders(t, p, later)
+	expect(t, p, "orders", columns, after)
+	expect(t, p, "orders by=stage", "stage,amount", "placed,100.00", "paid,25.00", "cancelled,10.00", "refunded,10.00")
+	expect(t, p, "orders interval=day days=2", "paid_amount", "40.00", "25.00")
+	expect(t, p, "products by=sku", "sku,units,amount", "Rug,1,100.00", "Mug,3,30.00", "Pin,2,10.00")
+	var events, cents uint64
+	require.NoError(t, p.DB.Scan(t.Context(), "SELECT count(), toUInt64(assumeNotNull(sum(value)) * 100) FROM events",
+		nil, &events, &cents))
+	assert.Equal(t, []uint64{5, 14500}, []uint64{events, cents})
+
+	_, err := etl.Unload(t.Context(), p, update.Number)
+	require.NoError(t, err)
+	expect(t, p, "orders", columns, before)
+
+	reversed := storetest.Project(t, "UTC")
+	loadOrders(t, reversed, later)
+	loadOrders(t, reversed, earlier)
+	expect(t, reversed, "orders", columns, after)
+}
+
+func TestInvoiceLinesAddUpAndGuestsAreNobody(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(3, 3))
+	text := []string{"InvoiceNo,StockCode,Description,Quantity,InvoiceDate,UnitPrice,CustomerID"}
+	orders, buyers, users := map[int]bool{}, map[int]bool{}, map[int]bool{}
+	var amount, refunded int
+	for range 400 {
+		order, units, cents := random.IntN(60), random.IntN(5)-1, 95*(1+random.IntN(3))
+		buyer := []string{"", "0", "501", "502.0", "502", "503.0"}[order%6]
+		text = append(text, fmt.Sprintf("%d.0,S%d,Thing,%d,3/13/2025 10:%02d,%d.%02d,%s",
+			order, cents, units, random.IntN(3), cents/100, cents%100, buyer))
+		if key := []int{0, 0, 501, 502, 502, 503}[order%6]; key != 0 {
+			if users[key] = true; units >= 0 {
+				buyers[key] = true
+			}
+		}
+		if units < 0 {
+			refunded -= units * cents
+		} else {
+			orders[order], amount = true, amount+units*cents
+		}
+	}
+	p := storetest.Project(t, "UTC")
+	loadOrders(t, p, strings.Join(text, "\n"))
+	expect(t, p, "orders", "orders,buyers,amount,paid_amount,refunded_amount",
+		fmt.Sprintf("%d,%d,%.2f,null,%.2f", len(orders), len(buyers), float64(amount)/100, float64(refunded)/100))
+	expect(t, p, "customers sort=buyer", "buyer", "501", "502", "503")
+	expect(t, p, "summary sort=user", "user", "501", "502", "503")
+	expect(t, p, "repurchase by=none", "buyers,repeat_buyers", "3,3")
+	expect(t, p, "repurchase by=spu", "spu,buyers", "Thing,3")
+	expect(t, p, "revenue interval=none", "users,buyers", fmt.Sprintf("%d,3", len(users)))
+	askEverything(t, p)
+}
