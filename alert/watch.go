@@ -20,8 +20,8 @@ type Watcher struct {
 
 // Run checks every project once a minute, until ctx ends.
 func (w Watcher) Run(ctx context.Context, s *store.Store) {
-	s.ForEachProject(ctx, "alerts", time.Minute,
-		func(ctx context.Context, p *store.Project) error { return w.Check(ctx, p, time.Now()) })
+	check := func(ctx context.Context, p *store.Project) error { return w.Check(ctx, p, time.Now()) }
+	s.ForEachProject(ctx, store.Job{Name: "alerts", Pause: time.Minute, Work: check})
 }
 
 // Check judges a project's alerts and sends the messages that are due. An alert that fails holds up no other.

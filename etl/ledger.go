@@ -2,6 +2,7 @@ package etl
 
 import (
 	"context"
+	"fmt"
 
 	"footfall/store"
 	"footfall/store/clickhouse"
@@ -9,6 +10,7 @@ import (
 
 // span is a stretch of a source that has been read. Its times are in Unix milliseconds.
 type span struct {
+	Head       uint64 `ch:"head"`
 	Source     uint64 `ch:"source"`
 	Start      int64  `ch:"start"`
 	End        int64  `ch:"end"`
@@ -44,6 +46,38 @@ type ledger struct {
 	lone map[string]uint64
 	// replaced holds the sources that have given way to a later version.
 	replaced map[uint64]bool
+	// unread has, by head, the spans that were read ahead for a load of many files, and that no file has asked for.
+	readsAhead bool
+	unread     map[uint64][]span
+}
+
+// manyFiles is the number from which one query for all spans costs less than one for each file.
+const manyFiles = 50
+
+const spansSQL = `
+	SELECT head, source, start, end, next_line, hash, open, unfinished, lines, events, rejected, first_time, last_time,
+		name, options, load, batch
+	FROM spans WHERE %s ORDER BY source, start`
+
+// spansOf gives the spans of the sources that begin with one record. A second file with that head gets them afresh,
+// since the first may have changed them.
+func (l *ledger) spansOf(ctx context.Context, head uint64) ([]span, error) {
+	if spans, found := l.unread[head]; found {
+		delete(l.unread, head)
+		return spans, nil
+	}
+	return settled[span](ctx, l.project, fmt.Sprintf(spansSQL, fmt.Sprint("head = ", head)))
+}
+
+// readAhead leaves out the sources of many spans, such as followed logs, which would take much memory.
+func (l *ledger) readAhead(ctx context.Context) error {
+	spans, err := settled[span](ctx, l.project,
+		fmt.Sprintf(spansSQL, "head IN (SELECT head FROM spans GROUP BY head HAVING count() <= 20)"))
+	l.unread = map[uint64][]span{}
+	for _, s := range spans {
+		l.unread[s.Head] = append(l.unread[s.Head], s)
+	}
+	return err
 }
 
 // standing is higher for a source that has not been replaced.
@@ -85,6 +119,9 @@ func (l *ledger) read(ctx context.Context) error {
 		if o.Lone {
 			l.lone[o.Name] = o.Head
 		}
+	}
+	if err == nil && l.readsAhead {
+		return l.readAhead(ctx)
 	}
 	return err
 }

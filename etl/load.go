@@ -127,7 +127,7 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 	if err := l.withdraw(ctx); err != nil {
 		return nil, err
 	}
-	l.ledger = &ledger{project: l.project}
+	l.ledger = &ledger{project: l.project, readsAhead: len(files) >= manyFiles}
 	l.pipeline = &pipeline{project: l.project, summary: &l.summary, round: l.round, heads: map[uint64]bool{}}
 	defer l.pipeline.stop()
 	l.done, l.total, l.summary.Earlier = 0, 0, 0

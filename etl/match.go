@@ -87,14 +87,12 @@ func (m match) reach() int64 {
 
 func (l *loader) spansOf(ctx context.Context, head uint64) (sources map[uint64][]span, version uint64, err error) {
 	if l.pipeline.heads[head] {
+		delete(l.ledger.unread, head)
 		if err := l.pipeline.flush(ctx); err != nil {
 			return nil, 0, err
 		}
 	}
-	spans, err := settled[span](ctx, l.project, fmt.Sprintf(`
-		SELECT source, start, end, next_line, hash, open, unfinished, lines, events, rejected, first_time, last_time,
-			name, options, load, batch
-		FROM spans WHERE head = %d ORDER BY source, start`, head))
+	spans, err := l.ledger.spansOf(ctx, head)
 	sources = map[uint64][]span{}
 	for _, s := range spans {
 		if version += s.Batch; s.End > 0 {

@@ -14,6 +14,8 @@ type Derivation struct {
 	Name string
 	// Every is the pause between runs while serving.
 	Every time.Duration
+	// FollowsClock keeps that pace in a project that nobody writes to, where others slow down.
+	FollowsClock bool
 	// Run catches up with the events. It is cheap when nothing changed, and never runs twice at once.
 	Run func(context.Context, *Project) error
 	// RunLive, if set, replaces Run while serving, and may leave alone what is still changing.

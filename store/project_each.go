@@ -8,31 +8,52 @@ import (
 	"time"
 
 	"footfall/store/catalog"
+	"footfall/store/clickhouse"
 	"footfall/store/stream"
 )
 
-// ForEachProject does a job for every project, again after each pause, until ctx ends. Failures, and panics,
-// are logged. A slow job pauses for longer, so that it takes a quarter of the time at most.
-func (s *Store) ForEachProject(
-	ctx context.Context, job string, pause time.Duration, work func(context.Context, *Project) error,
-) {
+// Job is work that is done for every project, again and again.
+type Job struct {
+	Name  string
+	Pause time.Duration
+	// IdlePause, if set, lets the pause grow that far for a project that nobody writes to.
+	IdlePause time.Duration
+	Work      func(context.Context, *Project) error
+}
+
+// isDue doubles the pause with each run after the last write, so that work which waits for quiet is not long late.
+func (j Job) isDue(lastRun, lastWrite, now time.Time) bool {
+	return now.Sub(lastRun) >= min(lastRun.Sub(lastWrite), j.IdlePause)
+}
+
+// ForEachProject does a job until ctx ends. Failures, and panics, are logged. A slow job pauses for longer, so
+// that it takes a quarter of the time at most.
+func (s *Store) ForEachProject(ctx context.Context, job Job) {
 	var took time.Duration
+	lastRuns := map[string]time.Time{}
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(max(pause, 3*took)):
+		case <-time.After(max(job.Pause, 3*took)):
 		}
 		start := time.Now()
-		projects, failures := s.Projects(ctx)
+		projects, failures := clickhouse.Cached(s.Catalog, "projects",
+			func() ([]ProjectInfo, error) { return s.Projects(ctx) })
 		for _, info := range projects {
-			if err := stream.Safely(func() error { return s.onProject(ctx, info.Name, work) }); err != nil {
+			now := time.Now()
+			if !job.isDue(lastRuns[info.Database], s.LastWrite(info.Database), now) {
+				continue
+			}
+			if err := stream.Safely(func() error { return s.onProject(ctx, info.Name, job.Work) }); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("project %s: %w", info.Name, err))
+			} else {
+				lastRuns[info.Database] = now
 			}
 		}
 		took = min(time.Since(start), time.Minute)
 		if failures != nil && ctx.Err() == nil {
-			slog.Error("background job failed", "job", job, "error", failures)
+			slog.Error("background job failed", "job", job.Name, "error", failures)
 		}
 	}
 }

@@ -44,12 +44,39 @@ func TestABackgroundJobOutlivesItsPanic(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	runs := 0
-	project.Store.ForEachProject(ctx, "faulty", time.Millisecond, func(_ context.Context, _ *store.Project) error {
+	work := func(_ context.Context, _ *store.Project) error {
 		if runs++; runs == 1 {
 			panic("a fault")
 		}
 		stop()
 		return nil
-	})
+	}
+	project.Store.ForEachProject(ctx, store.Job{Name: "faulty", Pause: time.Millisecond, Work: work})
 	assert.Equal(t, 2, runs)
+}
+
+func TestABackgroundJobPassesOverProjectsThatNobodyWritesTo(t *testing.T) {
+	t.Parallel()
+	s := storetest.Open(t, storetest.Data(t))
+	idle, err := s.CreateProject(t.Context(), store.ProjectInfo{Name: "idle"})
+	require.NoError(t, err)
+	_, err = s.CreateProject(t.Context(), store.ProjectInfo{Name: "written"})
+	require.NoError(t, err)
+	ctx, stop := context.WithCancel(t.Context())
+	defer stop()
+	var runs []string
+	work := func(ctx context.Context, p *store.Project) error {
+		switch runs = append(runs, p.Name); {
+		case len(runs) == 4:
+			p = idle
+		case len(runs) == 5:
+			stop()
+			return nil
+		case p.Name == "idle":
+			return nil
+		}
+		return p.DB.Exec(ctx, "TRUNCATE TABLE known_users")
+	}
+	s.ForEachProject(ctx, store.Job{Name: "count", Pause: time.Millisecond, IdlePause: time.Hour, Work: work})
+	assert.Equal(t, []string{"idle", "written", "written", "written", "idle"}, runs[:5])
 }

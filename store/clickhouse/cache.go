@@ -22,6 +22,13 @@ type cacheEntry struct {
 	stamp, read time.Time
 }
 
+func (s *Server) stampFile(database string) string { return s.lockPath(database + ".written") }
+
+// LastWrite says when a database was last written to, without opening it.
+func (s *Server) LastWrite(database string) time.Time {
+	return (&Cache{stampFile: s.stampFile(database)}).Stamp()
+}
+
 // Stamp changes whenever the cache is emptied.
 func (c *Cache) Stamp() time.Time {
 	info, err := os.Stat(c.stampFile)

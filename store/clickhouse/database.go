@@ -82,7 +82,7 @@ func (s *Server) connectWith(options clickhouse.Options, name string) (*Database
 	return &Database{
 		name: name, server: s, conn: conn, options: options,
 		idle:          make(chan *ch.Client, options.MaxIdleConns),
-		cache:         Cache{stampFile: s.lockPath(name + ".written")},
+		cache:         Cache{stampFile: s.stampFile(name)},
 		PropertyCache: Cache{stampFile: s.lockPath(name + ".properties-changed")},
 	}, err
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -32,6 +33,9 @@ func Run(ctx context.Context, p *store.Project, derivations ...store.Derivation)
 	return nil
 }
 
+// idlePause is how late the removal of old builds can be in a project that nobody writes to.
+const idlePause = 15 * time.Minute
+
 // RunContinuously runs every derivation on every project, each at its own pace, until ctx ends.
 func RunContinuously(ctx context.Context, s *store.Store) {
 	var running sync.WaitGroup
@@ -39,7 +43,11 @@ func RunContinuously(ctx context.Context, s *store.Store) {
 		if d.RunLive != nil {
 			d.Run = d.RunLive
 		}
-		running.Go(func() { s.ForEachProject(ctx, d.Name, d.Every, d.RunLocked) })
+		job := store.Job{Name: d.Name, Pause: d.Every, IdlePause: idlePause, Work: d.RunLocked}
+		if d.FollowsClock {
+			job.IdlePause = 0
+		}
+		running.Go(func() { s.ForEachProject(ctx, job) })
 	}
 	running.Wait()
 }

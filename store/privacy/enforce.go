@@ -17,7 +17,7 @@ const privacyJob = "privacy"
 
 // Derivation removes what has expired, and finishes an interrupted change of the rules. It comes before
 // all others, because it runs and pauses them.
-var Derivation = store.Derivation{Name: privacyJob, Every: time.Minute, Run: enforceIfDue}
+var Derivation = store.Derivation{Name: privacyJob, Every: time.Minute, FollowsClock: true, Run: enforceIfDue}
 
 func otherDerivations(p *store.Project) store.Derivations {
 	return p.Store.Derivations.After(privacyJob)
