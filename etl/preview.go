@@ -6,11 +6,9 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/shopspring/decimal"
 
-	"footfall/etl/enrich"
 	"footfall/etl/format"
 	"footfall/store"
 	"footfall/store/schema"
@@ -49,7 +47,7 @@ func Previews(ctx context.Context, project *store.Project, paths []string, optio
 	files, err := l.list(ctx, paths)
 	for _, f := range files {
 		preview := Preview{Name: f.label(), Options: options.Format}
-		preview.Problem = safely(func() error { return preview.read(f, options, project.Location, l.places) })
+		preview.Problem = safely(func() error { return preview.read(f, options, l.surroundings(f)) })
 		if options.Name != "" && f.archive != "" {
 			preview.Name, preview.Files, preview.Member = options.Name, len(files), f.member.Name
 			return []Preview{preview}, err
@@ -59,14 +57,14 @@ func Previews(ctx context.Context, project *store.Project, paths []string, optio
 	return previews, err
 }
 
-func (p *Preview) read(f file, options Options, location *time.Location, places *enrich.Places) error {
+func (p *Preview) read(f file, options Options, surroundings format.Surroundings) error {
 	text, err := f.open(options.Input)
 	if err != nil {
 		return err
 	}
 	defer text.Close()
 	p.Sheets = text.Sheets
-	r, err := prepare(text, options, format.Surroundings{Location: location, Places: places})
+	r, err := prepare(text, options, surroundings)
 	if r != nil {
 		p.Format, p.Columns, p.Options = r.plan.Name, r.plan.Columns, r.plan.Options
 	}
@@ -86,7 +84,7 @@ func (p *Preview) read(f file, options Options, location *time.Location, places 
 			p.Rejects = append(p.Rejects, NewReject(p.Name, line, record, err))
 		}
 		for _, e := range events {
-			e.Time, e.OS = e.Time.In(location), strings.ToLower(e.OS)
+			e.Time, e.OS = e.Time.In(surroundings.Location), strings.ToLower(e.OS)
 			p.Events = append(p.Events, e.Event)
 		}
 		line += int64(strings.Count(record, "\n"))

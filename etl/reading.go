@@ -47,6 +47,12 @@ type parsePlan struct {
 	numbered bool
 }
 
+func (l *loader) surroundings(f file) format.Surroundings {
+	return format.Surroundings{
+		Location: l.project.Location, Places: l.places, Path: f.path, PageParameters: l.project.PageParameters,
+	}
+}
+
 // stretch is a part of a file that is still to be read.
 type stretch struct {
 	start, end, line int64
@@ -141,7 +147,8 @@ func (l *loader) loadFile(ctx context.Context, f file) error {
 		l.round.open(r, false)
 		return l.read(ctx, r, rest)
 	}
-	surroundings := format.Surroundings{Location: l.project.Location, Places: l.places, Referrers: l.referrersOf(f)}
+	surroundings := l.surroundings(f)
+	surroundings.Referrers = l.referrersOf(f)
 	if r.parsePlan, err = prepare(text, l.options, surroundings); err != nil {
 		return ofFile(err)
 	}

@@ -36,6 +36,17 @@ func saveCalendar(c *Call, form *web.AccessForm) error {
 	return c.SeeOther("/p/" + c.Project.Name + "/settings/project?done=saved")
 }
 
+func savePageParameters(c *Call, form *web.AccessForm) error {
+	names, err := store.ParsePageParameters(form.Get("page_parameters"))
+	if err != nil {
+		return Refuse(http.StatusBadRequest, "Name up to 20 query parameters, without ?, &, = or #.")
+	}
+	if err := c.Project.SetPageParameters(c.Ctx(), names); err != nil {
+		return err
+	}
+	return c.SeeOther("/p/" + c.Project.Name + "/settings/project?done=saved")
+}
+
 func deleteProject(keys *readKeys) formHandler {
 	return func(c *Call, form *web.AccessForm) error {
 		if strings.TrimSpace(form.Get("name")) != c.Project.Name {

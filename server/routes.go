@@ -159,6 +159,7 @@ func settingsRoutes(h accountHandlers, keys *readKeys) []Route {
 
 		get(settings+"/project", ProjectAdmin, blank(showProjectSettings)),
 		post(settings+"/project", ProjectAdmin, submitted(saveCalendar, showProjectSettings)),
+		post(settings+"/project/pages", ProjectAdmin, submitted(savePageParameters, showProjectSettings)),
 		post(settings+"/project/delete", ProjectAdmin, submitted(deleteProject(keys), showProjectSettings)),
 
 		get("/projects/new", InstallationAdmin, blank(showNewProject)),

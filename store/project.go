@@ -38,6 +38,8 @@ type ProjectInfo struct {
 	Fictional bool `json:"fictional,omitempty"`
 	// LeftOut is the id of the segment that reports leave out by default, or 0.
 	LeftOut uint64 `json:"left_out,omitempty"`
+	// PageParameters are the query parameters that tell pages apart.
+	PageParameters []string `json:"page_parameters,omitempty"`
 }
 
 // Project is an open project.

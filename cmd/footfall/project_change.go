@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -22,6 +23,7 @@ func projectSetCommand() *cobra.Command {
 	}
 	set.Flags().String("timezone", "", "time `zone` in which days are counted; changing it rebuilds the project")
 	set.Flags().String("week-start", "", "monday or sunday")
+	set.Flags().String("page-params", "", "query `parameters` that tell pages apart in new events, such as id,tab")
 	set.Flags().Int("keep-days", 0, "delete events that are more than this many `days` old; 0 keeps all")
 	set.Flags().Bool("truncate-ips", false, "shorten network addresses, stored ones too; --truncate-ips=false stops it")
 	addYesFlag(set)
@@ -73,9 +75,9 @@ func setProject(cmd *cobra.Command, project *store.Project) error {
 	if err := applySettings(cmd.Context(), project, wanted); err != nil {
 		return err
 	}
-	fmt.Printf("timezone      %s\nweek-start    %s\nkeep-days     %d\ntruncate-ips  %t\n",
+	fmt.Printf("timezone      %s\nweek-start    %s\nkeep-days     %d\ntruncate-ips  %t\npage-params   %s\n",
 		wanted.Timezone, strings.ToLower(wanted.WeekStart.String()), wanted.Privacy.KeepDays,
-		wanted.Privacy.TruncateIPs)
+		wanted.Privacy.TruncateIPs, strings.Join(wanted.PageParameters, ","))
 	return nil
 }
 
@@ -83,6 +85,9 @@ func wantedSettings(cmd *cobra.Command, info store.ProjectInfo) (_ store.Project
 	flags := cmd.Flags()
 	if flags.Changed("week-start") {
 		info.WeekStart, err = parseWeekStart(cmd.Flag("week-start").Value.String())
+	}
+	if flags.Changed("page-params") && err == nil {
+		info.PageParameters, err = store.ParsePageParameters(cmd.Flag("page-params").Value.String())
 	}
 	if flags.Changed("timezone") {
 		info.Timezone, _ = flags.GetString("timezone")
@@ -117,6 +122,11 @@ func confirmLosses(cmd *cobra.Command, project *store.Project, wanted store.Proj
 func applySettings(ctx context.Context, project *store.Project, wanted store.ProjectInfo) (err error) {
 	if wanted.WeekStart != project.WeekStart {
 		if err := project.SetWeekStart(ctx, wanted.WeekStart); err != nil {
+			return err
+		}
+	}
+	if !slices.Equal(wanted.PageParameters, project.PageParameters) {
+		if err := project.SetPageParameters(ctx, wanted.PageParameters); err != nil {
 			return err
 		}
 	}

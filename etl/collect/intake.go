@@ -40,8 +40,10 @@ type intake struct {
 
 func newIntake(project *store.Project) (*intake, error) {
 	places, err := enrich.OpenPlaces(project.Store.Config.GeoIP)
-	lines, linesErr := newParser(format.Surroundings{Location: project.Location, Places: places})
-	items, itemsErr := newParser(format.Surroundings{Location: time.UTC, Places: places})
+	surroundings := format.Surroundings{Location: project.Location, Places: places, PageParameters: project.PageParameters}
+	lines, linesErr := newParser(surroundings)
+	surroundings.Location = time.UTC
+	items, itemsErr := newParser(surroundings)
 	return &intake{
 		block: project.NewBlock(), json: jsontree.Parser{MaxDepth: format.MaxSDKDepth}, lines: lines, items: items,
 	}, errors.Join(err, linesErr, itemsErr)

@@ -39,11 +39,16 @@
     post({ type, ...fields, ...identity(), context, messageId: random(), timestamp: new Date() }, 1e3);
   };
 
+  /** @type {(url: string) => string} */
+  const route = (url) => url.split(/[?#]/)[0] + (url.match(/#!?\/[^?#=]+(?=[?#]|$)/) || "");
+
   const page = () => {
-    if (shown.split(/[?#]/)[0] === location.origin + location.pathname) return;
-    referrer = shown || referrer;
+    if (shown === location.href) return;
+    const same = route(shown) === route(location.href);
+    if (!same) referrer = shown || referrer;
+    // Only the server knows which parameters tell pages apart.
+    send("page", same ? { previousUrl: shown } : {});
     shown = location.href;
-    send("page");
   };
 
   /** @type {Record<string, Function>} */

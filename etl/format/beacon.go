@@ -72,7 +72,7 @@ func (p *Parser) beaconParameter(e *Event, name, text string) error {
 	case "b_iev":
 		e.describe(text)
 	case "p_url":
-		_, e.Page, _ = splitURL(text)
+		p.readURL(e, text)
 	case "p_ref":
 		e.Referrer = text
 	case "cua":

@@ -97,6 +97,10 @@ type Surroundings struct {
 	// Epoch is that of a workbook.
 	Epoch  time.Time
 	Places *enrich.Places
+	// Path is that of the file, if it has one.
+	Path string
+	// PageParameters are the query parameters that tell the project's pages apart.
+	PageParameters []string
 	// Referrers, if set, carries on from the earlier files of an access log.
 	Referrers *Referrers
 }
@@ -120,6 +124,8 @@ type Plan struct {
 	pattern      *logPattern
 	w3cParts     []part
 	nesting      *nesting
+	// eventData holds, by id, the properties that another file has for this one's events.
+	eventData map[string]string
 }
 
 var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)

@@ -69,7 +69,7 @@ var examples = []example{
 		want: []string{
 			"styles, scripts, images and fonts",
 			"10:00:00 event=page_view page=/café referrer=https://shop.example/ user=ann account=ann ip=192.0.2.1 os=windows os_version=10 browser=Firefox",
-			"10:00:00 event=page_view page=/ user=ann account=ann ip=192.0.2.1 channel=spring sale",
+			"10:00:00 event=page_view page=/ user=ann account=ann ip=192.0.2.1 channel=spring sale utm_source:spring sale",
 			`10:00:00 event=page_view page=/ referrer=https://Search.example:8443/?q=" user=ann account=ann ip=192.0.2.1 channel=search.example`,
 			"not a GET", "not answered 2xx or 304", "bots", "the line is cut off inside quotes",
 		}},

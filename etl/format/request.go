@@ -159,8 +159,11 @@ func parseRequest(p *Parser, record string) error {
 	if len(r[agentPart]) > 1 {
 		agent.Describe(&e.Event)
 	}
-	source := p.parameter(cmp.Or(query, strings.TrimPrefix(r[queryPart], "?")), "utm_source")
-	e.Channel = cmp.Or(source, p.outsideHost(e.Referrer, cmp.Or(r[hostPart], host)))
+	query = cmp.Or(query, strings.TrimPrefix(r[queryPart], "?"))
+	e.Page = p.withParameters(e.Page, query)
+	if p.readCampaign(e, query); e.Channel == "" {
+		e.Channel = p.outsideHost(e.Referrer, cmp.Or(r[hostPart], host))
+	}
 	e.Time, err = p.time("the time", cmp.Or(r[timePart], r[loggedPart]))
 	return err
 }

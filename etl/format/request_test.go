@@ -34,7 +34,7 @@ func TestEveryServersLogGivesTheSamePageView(t *testing.T) {
 	tail := ` [01/Mar/2025:11:00:00 +0100] "GET ` + target + ` HTTP/1.1" 200 512 "` + referrer + `" "` + firefox + `"`
 	_, want := readAll(t, "192.0.2.1 - -"+tail+"\n", format.Options{})
 	require.Equal(t, []string{"10:00:00 event=page_view page=/café referrer=https://search.example/ user=b30129ac662ab013 " +
-		"ip=192.0.2.1 os=windows os_version=10 channel=news browser=Firefox"}, want)
+		"ip=192.0.2.1 os=windows os_version=10 channel=news browser=Firefox utm_source:news"}, want)
 
 	iis := "#Software: IIS\n#Fields: date time s-ip cs-method cs-uri-stem cs-uri-query cs-username c-ip cs(User-Agent) " +
 		"cs(Referer) sc-status time-taken\n2025-03-01 10:00:00 10.0.0.9 GET /café utm_source=news - 192.0.2.1 " +

@@ -85,6 +85,7 @@ func (p *Parser) finishRow() error {
 	if err := p.fillFields(); err != nil {
 		return err
 	}
+	p.readCampaignOfPage(e)
 	if e.UserAgent != "" {
 		e.describe(e.UserAgent)
 		e.prop(r.slots[agentField].name, e.UserAgent)

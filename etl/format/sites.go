@@ -3,7 +3,11 @@ package format
 import (
 	"cmp"
 	"iter"
+	"maps"
+	"slices"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 // Referrers counts the hosts that refer to a site's styles and images. The zero value is ready for use.
@@ -50,7 +54,7 @@ func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
 	plan.sites = map[string]bool{}
 	for _, site := range plan.Options.Sites {
 		host, _, _ := splitURL(site)
-		plan.sites[siteName(cmp.Or(host, site))] = true
+		plan.sites[domainOf(siteName(cmp.Or(host, site)))] = true
 	}
 	if len(plan.sites) > 0 {
 		return
@@ -68,15 +72,37 @@ func (plan *Plan) FindSites(records iter.Seq2[string, error]) {
 		r, _ := p.nextRequest(record) // a broken line has no referrer
 		c.count(r)
 	}
-	for host, counts := range c.hosts {
+	var chief string
+	for _, host := range slices.Sorted(maps.Keys(c.hosts)) {
+		counts := c.hosts[host]
 		plan.sites[host] = counts.styles > 0 || counts.images*10 >= c.images
+		if counts.styles > 0 && (chief == "" || counts.styles > c.hosts[chief].styles) {
+			chief = host
+		}
+	}
+	// The others may be a translator's or a cache's, whose owner's search engine is still a channel.
+	if chief != "" {
+		plan.sites[domainOf(chief)] = true
 	}
 }
 
-// outsideHost is a referrer's host, unless that is one of the site's or the one that was asked.
+// outsideHost is a referrer's host, unless that lies in the domain that was asked or in one of the site's.
 func (p *Parser) outsideHost(referrer, asked string) string {
-	if host, _, _ := splitURL(referrer); !p.sites[siteName(host)] && siteName(host) != siteName(asked) {
-		return host
+	host, _, _ := splitURL(referrer)
+	name, asked := siteName(host), siteName(asked)
+	if name == "" || name == asked || p.sites[name] {
+		return ""
 	}
-	return ""
+	if domain := domainOf(name); p.sites[domain] || asked != "" && domain == domainOf(asked) {
+		return ""
+	}
+	return host
+}
+
+// domainOf is the part of a host's name that its owner registered, such as shop.co.uk or shop.github.io.
+func domainOf(host string) string {
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		return domain
+	}
+	return host
 }

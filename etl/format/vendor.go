@@ -20,10 +20,14 @@ type Vendor struct {
 	normalise func(c *call, item jsontree.Tree) error
 	// column, if set, gives the path in an item of a table's column, with dots between its keys.
 	column func(name string) string
+	// bare names the columns of a table that has tabs, no quotes and no need of a header. A dash is one to pass over.
+	bare []string
+	// prepare, if set, reads what a file needs from others.
+	prepare func(plan *Plan) error
 }
 
 // vendors lists the more particular before the more general.
-var vendors = []*Vendor{Sensors, PostHog, Amplitude, Mixpanel, Segment}
+var vendors = []*Vendor{Sensors, PostHog, Amplitude, Mixpanel, Segment, GA4, Snowplow, Umami}
 
 func vendorFormats() (all []*Format) {
 	for _, v := range vendors {
@@ -37,6 +41,9 @@ func vendorFormats() (all []*Format) {
 
 // exportingVendor names the vendor that owns a table's header or most of the first lines, if one does.
 func exportingVendor(sample string) string {
+	if i := slices.IndexFunc(vendors, func(v *Vendor) bool { return v.isBare(sample) }); i >= 0 {
+		return vendors[i].Name
+	}
 	lines, votes := firstLines(sample, 20), map[*Vendor]int{}
 	if !mostlyJSON(lines) {
 		lines = []string{vendorHeader(sample)}
@@ -59,8 +66,13 @@ func mostlyJSON(lines []string) bool {
 
 func prepareVendor(plan *Plan, sample string) error {
 	plan.surroundings.Location = time.UTC // the tools export in UTC, and often do not say so
-	if !mostlyJSON(firstLines(sample, 20)) {
+	if plan.vendor.isBare(sample) {
+		plan.nesting = nest(plan.vendor.bare)
+	} else if !mostlyJSON(firstLines(sample, 20)) {
 		plan.prepareVendorTable(sample)
+	}
+	if plan.vendor.prepare != nil {
+		return plan.vendor.prepare(plan)
 	}
 	return nil
 }

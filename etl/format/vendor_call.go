@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"net/url"
 	"strings"
 	"unicode/utf8"
 
@@ -154,30 +153,6 @@ func (c *call) readDevice() error {
 		fill(&c.Platform, strings.ToLower(c.OS))
 	}
 	return nil
-}
-
-// readAddress finds the page and channel as access logs do: the path, and utm_source or else an outside referrer.
-func (c *call) readAddress() {
-	if c.Referrer == "$direct" {
-		c.Referrer = ""
-	}
-	if c.URL == "" {
-		return
-	}
-	address, err := url.Parse(c.URL[:min(len(c.URL), 8<<10)])
-	if err != nil { // browsers let a stray percent sign through
-		c.Page, _, _ = strings.Cut(cmp.Or(c.Page, c.URL), "?")
-		return
-	}
-	c.Page = cmp.Or(c.Page, address.EscapedPath(), "/")
-	if c.Channel == "" && address.RawQuery != "" {
-		c.Channel = strings.ToValidUTF8(address.Query().Get("utm_source"), "")
-	}
-	if c.Channel == "" && c.Referrer != "" {
-		if from, err := url.Parse(c.Referrer); err == nil && siteName(from.Hostname()) != siteName(address.Hostname()) {
-			c.Channel = from.Hostname()
-		}
-	}
 }
 
 // urlNamesScreen takes the URL of an app's event for the name of its screen, which is what apps put there.

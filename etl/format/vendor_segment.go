@@ -126,6 +126,10 @@ func normaliseSegment(c *call, item jsontree.Tree) error {
 	}
 	readSegmentContext(c, context, false)
 	readSegmentContext(c, c.live.Envelope.Get("context"), false)
+	// Footfall's script cannot know whether a new query makes a new page.
+	if previous := item.Text("previousUrl"); previous != "" && c.parser.isSamePage(previous, c.URL) {
+		return Skip("the same page with another query")
+	}
 	if c.Name == schema.PageView && c.URL == "" {
 		fill(&c.Page, item.Text("name"))
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"unsafe"
@@ -20,6 +21,9 @@ type nesting struct {
 func nest(paths []string) *nesting {
 	root := &nesting{}
 	for column, path := range paths {
+		if path == "-" {
+			continue
+		}
 		at := root
 		for name := range strings.SplitSeq(path, ".") {
 			key := string(appendQuoted(nil, name)) + ":"
@@ -39,7 +43,7 @@ func (n *nesting) appendObject(out []byte, cells []string) []byte {
 	for _, member := range n.members {
 		if cell := cells[member.column]; member.members != nil {
 			out = append(member.appendObject(append(out, member.key...), cells), ',')
-		} else if cell != "" && cell != `\N` && cell != "NULL" {
+		} else if withoutNull(cell) != "" {
 			out = append(appendQuoted(append(out, member.key...), cell), ',')
 		}
 	}
@@ -47,6 +51,13 @@ func (n *nesting) appendObject(out []byte, cells []string) []byte {
 		out = out[:len(out)-1]
 	}
 	return append(out, '}')
+}
+
+func withoutNull(cell string) string {
+	if cell == `\N` || cell == "NULL" {
+		return ""
+	}
+	return cell
 }
 
 // appendQuoted escapes no more than jsontree needs.
@@ -97,8 +108,55 @@ func (plan *Plan) prepareVendorTable(sample string) {
 	plan.table.layout, plan.Cutter, plan.Start, plan.nesting = layout, layout.Separator, layout.Start, nest(paths)
 }
 
+// isBare reports whether most of the first lines are as wide as the vendor's bare table, and have none of the
+// doubled quotes that a spreadsheet would have given them.
+func (v *Vendor) isBare(sample string) bool {
+	var lines, fitting int
+	for line := range strings.Lines(sample) {
+		if v.bare == nil || lines == 20 {
+			break
+		}
+		if strings.Contains(line, `"{""`) {
+			return false
+		}
+		if strings.TrimSpace(line) != "" {
+			lines++
+		}
+		if strings.Count(line, "\t") == len(v.bare)-1 {
+			fitting++
+		}
+	}
+	return fitting > 0 && fitting*2 >= lines && !isOtherHeader(sample, v.bare)
+}
+
+// isOtherHeader recognises a header that names the first of some columns, but the others in another order.
+func isOtherHeader(sample string, columns []string) bool {
+	first, _, _ := strings.Cut(strings.ToLower(sample), "\n")
+	names := strings.Split(strings.TrimSpace(first), "\t")
+	return slices.Contains(names, columns[0]) && !slices.EqualFunc(names, columns, func(name, column string) bool {
+		return column == "-" || name == column
+	})
+}
+
+// bareCells returns no cells for a header.
+func (v *Vendor) bareCells(cells []string, record string) ([]string, error) {
+	cells = slices.AppendSeq(cells[:0], strings.SplitSeq(strings.TrimRight(record, "\r\n"), "\t"))
+	if len(cells) != len(v.bare) {
+		return cells, fmt.Errorf("the line does not have the %d columns of an event of %s", len(v.bare), v.Name)
+	}
+	if strings.EqualFold(cells[0], v.bare[0]) && strings.EqualFold(cells[1], v.bare[1]) {
+		return cells[:0], nil
+	}
+	return cells, nil
+}
+
 func (p *Parser) rowAsItem(record string) (_ string, err error) {
-	if p.cells, err = p.table.layout.Cells(p.cells, record); err != nil {
+	if p.table.layout.Header == nil {
+		p.cells, err = p.vendor.bareCells(p.cells, record)
+	} else {
+		p.cells, err = p.table.layout.Cells(p.cells, record)
+	}
+	if err != nil {
 		return "", err
 	}
 	if len(p.cells) == 0 {

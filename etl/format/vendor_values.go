@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"regexp"
-	"slices"
 	"strconv"
 
 	"github.com/zeebo/xxh3"
@@ -26,10 +25,10 @@ func (c *call) setID(key string, others ...string) {
 	c.ID = key + "/" + strconv.FormatUint(sum, 36)
 }
 
-// fillProp gives the event a property, unless it has one of that name.
-func (c *call) fillProp(name, text string) {
-	if !slices.ContainsFunc(c.Props, func(prop schema.Prop) bool { return prop.Name == name }) {
-		c.prop(name, text)
+// setNumber gives the event a value, if the text is a number.
+func (c *call) setNumber(text string) {
+	if text != "" && isNumber(text) {
+		c.problem = cmp.Or(c.problem, c.parser.setValue(c.Event, "value", text))
 	}
 }
 

@@ -43,6 +43,7 @@ func parseWeblog(p *Parser, record string) (err error) {
 		return missing("the user")
 	}
 	e.Name = schema.PageView
+	p.readCampaignOfPage(e)
 	e.Time, err = p.time("the time", at)
 	return err
 }
