@@ -29,6 +29,8 @@ type Span struct {
 	Now time.Time
 	// Horizon is the day of the latest event or order, today at most.
 	Horizon calendar.Day
+	// DataUntil is set if the data breaks off within that day.
+	DataUntil time.Time
 	// Until, if set, ends an earlier span at the point that the running one has reached.
 	Until time.Time
 	// FollowedUntil, if set, is the moment that matches the end of a later span's data. A report that follows users
@@ -93,16 +95,19 @@ func (s Span) In(interval Interval) Span {
 	return s
 }
 
-// DataEnd is the moment up to which there is data: the end of the horizon's day, or else now.
+// DataEnd is the moment up to which there is data: now, or else where it ends in the horizon's day.
 func (s Span) DataEnd() time.Time {
-	if s.Horizon < s.Today() {
-		return (s.Horizon + 1).Start(s.Now.Location())
+	switch {
+	case s.Horizon >= s.Today():
+		return s.Now
+	case !s.DataUntil.IsZero() && calendar.DayOf(s.DataUntil) == s.Horizon:
+		return s.DataUntil
 	}
-	return s.Now
+	return (s.Horizon + 1).Start(s.Now.Location())
 }
 
-// Running is the first period that has not ended, or reaches past the last day with data. All before it are complete.
-func (s Span) Running() calendar.Day { return s.Shift(min(s.Today(), s.Horizon+1), 0) }
+// Running is the first period that has not ended, or reaches past the data. All before it are complete.
+func (s Span) Running() calendar.Day { return s.Shift(calendar.DayOf(s.DataEnd()), 0) }
 
 // Shifted returns the span n periods later, widened to whole periods.
 func (s Span) Shifted(n int) Span {

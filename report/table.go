@@ -90,6 +90,8 @@ type Meta struct {
 	To       calendar.Day   `json:"to"`
 	Interval query.Interval `json:"interval"`
 	Horizon  calendar.Day   `json:"horizon"`
+	// DataUntil is set if the data breaks off within the horizon's day.
+	DataUntil time.Time `json:"data_until,omitzero"`
 	// Until is where a comparison was cut off, to cover the same elapsed time.
 	Until time.Time `json:"until,omitzero"`
 	// FollowedUntil is where a comparison stopped following its users, to give them the same time.
@@ -121,6 +123,7 @@ func (m *Meta) describe(q *Query) {
 	p := q.Plan
 	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
 	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf
+	m.DataUntil = p.DataUntil
 	if q.report.FollowsUsers {
 		m.FollowedUntil = p.FollowedUntil
 	}

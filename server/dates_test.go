@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -53,6 +54,31 @@ func TestALogThatEndsOnATuesdayIsNoCollapse(t *testing.T) {
 	solid, dotted := open("trends?by=page&top=1&days=2").chart(t).lines()
 	assert.Equal(t, map[int]float64{0: 6, 1: 6}, solid["/1"])
 	assert.Equal(t, map[string]map[int]float64{"/1": {0: 4, 1: 4}, "(other)": {0: 6, 1: 6}}, dotted)
+}
+
+func TestALogThatBreaksOffAtNightIsNoCollapse(t *testing.T) {
+	t.Parallel()
+	// Each hour has its own two users, from 20 May to 10 June, 02:00.
+	hourly := func(keep func(time.Time) bool) *servertest.Server {
+		var events []schema.Event
+		for n := range 2 * (21*24 + 3) {
+			if at := storetest.At("2025-05-20 00:00:00").Add(time.Duration(n/2) * time.Hour); keep(at) {
+				events = append(events, schema.Event{User: fmt.Sprint("u", n%48), Name: "open", Time: at})
+			}
+		}
+		return servertest.Start(t, events...)
+	}
+	s := hourly(func(time.Time) bool { return true })
+	assert.Contains(t, s.Get(reportsAPI+"active.csv?days=2"), "2025-06-09,48,0,true\n2025-06-10,6,0,false\n")
+	assert.Contains(t, s.Get(reportsAPI+"active"), `"data_until":"2025-06-10T02:00:00.001Z"`)
+	page := parsePage(t, s.Get("/p/{project}/active?days=7")).one("main")
+	assert.Equal(t, "48", page.figure("Active per day").one(".value").text())
+	last := parsePage(t, s.Get("/p/{project}/active?days=1")).figure("Active users")
+	assert.Equal(t, []string{"6", "6"}, []string{last.one(".value").text(), last.previous()})
+	assert.Contains(t, s.Get(reportsAPI+"why?days=1&against=weekdays"), `"before":6,"now":6`)
+
+	quietTuesdays := hourly(func(at time.Time) bool { return at.Weekday() != time.Tuesday || at.Hour() <= 2 })
+	assert.Contains(t, quietTuesdays.Get(reportsAPI+"active.csv?days=1"), "2025-06-10,6,0,true\n")
 }
 
 func TestALogThatBeginsLateIsNoGrowth(t *testing.T) {

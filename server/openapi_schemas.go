@@ -25,7 +25,8 @@ var schemas = object{
 	"Meta": record([]string{"report", "project", "timezone", "from", "to", "interval", "horizon", "truncated"}, object{
 		"report": typed("string"), "project": typed("string"), "timezone": typed("string"), "interval": typed("string"),
 		"from": formatted("date"), "to": formatted("date"), "horizon": formatted("date"),
-		"until": formatted("date-time"), "followed_until": formatted("date-time"), "as_of": formatted("date-time"),
+		"until": formatted("date-time"), "followed_until": formatted("date-time"),
+		"data_until": formatted("date-time"), "as_of": formatted("date-time"),
 		"truncated": typed("boolean"), "next_offset": typed("integer"), "notes": list(typed("string")),
 		"extra": typed("object"),
 	}),

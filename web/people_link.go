@@ -46,7 +46,8 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 	} else if name := table.Asked.Get("range"); name != "" && !table.Asked.Has("from") && !table.Asked.Has("to") {
 		// They follow from the whole week, month or quarter.
 		span := query.Span{
-			Now: p.Now.In(p.Project.Location), Horizon: table.Meta.Horizon, WeekStart: p.Project.WeekStart,
+			Now: p.Now.In(p.Project.Location), WeekStart: p.Project.WeekStart,
+			Horizon: table.Meta.Horizon, DataUntil: table.Meta.DataUntil,
 		}
 		asked.Set("to", (table.Meta.From + span.Named(name).Days - 1).String())
 	}

@@ -55,7 +55,7 @@ func (r *Result) askUnsplit(ctx context.Context) (err error) {
 func (r *Result) SpanOf(table *report.Table) query.Span {
 	return query.Span{
 		From: table.Meta.From, To: table.Meta.To, Interval: table.Meta.Interval, WeekStart: r.Project.WeekStart,
-		Now: r.Now.In(r.Project.Location), Horizon: table.Meta.Horizon,
+		Now: r.Now.In(r.Project.Location), Horizon: table.Meta.Horizon, DataUntil: table.Meta.DataUntil,
 	}
 }
 

@@ -97,6 +97,9 @@ func (g Grids) running(table *report.Table, column report.Column, cell Cell) Cel
 }
 
 func (g Grids) whyIncomplete(table *report.Table) string {
+	if end := table.Meta.DataUntil; !end.IsZero() {
+		return g.T("This period is not complete: the data ends on %s.", g.Moment(end))
+	}
 	if horizon := table.Meta.Horizon; horizon < g.Today() {
 		return g.T("This period is not complete: the data ends on %s.", g.Day(horizon))
 	}

@@ -3,6 +3,7 @@ package plan
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"footfall/calendar"
@@ -52,4 +53,41 @@ func queryExtent(ctx context.Context, project *store.Project) (Extent, error) {
 		return nil
 	})
 	return extent, err
+}
+
+// The last day is cut short if it is silent for its last half hour or more, while each of the days before it, up to
+// seven and at least two, had usualRows after that time. Chance or a quiet weekday does not do that.
+const (
+	usualRows     = 20
+	shortestBreak = 30 * time.Minute
+)
+
+const datedRows = `(
+	SELECT day, time FROM events UNION ALL SELECT day, time FROM order_facts
+	UNION ALL SELECT day, time FROM payment_facts)`
+
+// breaksOff returns the moment after the latest data if the last day is cut short, and otherwise the zero time.
+func (e Extent) breaksOff(ctx context.Context, project *store.Project) (time.Time, error) {
+	first := max(e.First, e.Last-7)
+	if e.Last-first < 2 {
+		return time.Time{}, nil
+	}
+	return clickhouse.Cached(project.DB, fmt.Sprint("break in ", e.Last), func() (none time.Time, _ error) {
+		var latest time.Time
+		err := project.DB.Scan(ctx, "SELECT max(time) FROM "+datedRows+" WHERE day = "+e.Last.SQL(), nil, &latest)
+		if err != nil || (e.Last+1).Start(project.Location).Sub(latest) < shortestBreak {
+			return none, err
+		}
+		var usualDays int64
+		err = project.DB.Scan(ctx, fmt.Sprintf(`
+			SELECT toInt64(count()) FROM (
+				SELECT day FROM %s WHERE day >= %s AND day < %s
+					AND toUnixTimestamp64Milli(time) + (%[3]s - day) * 86400000 > %d
+				GROUP BY day HAVING count() >= %d)`,
+			datedRows, first.SQL(), e.Last.SQL(), latest.UnixMilli(), usualRows), nil, &usualDays)
+		if err != nil || usualDays < int64(e.Last-first) {
+			return none, err
+		}
+		return latest.Add(time.Millisecond).In(project.Location), nil
+	})
 }

@@ -68,7 +68,11 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	span := query.Span{Interval: query.Whole, WeekStart: project.WeekStart, Now: now.In(project.Location)}
 	span.Horizon = min(cmp.Or(r.Extent.Last, span.Today()), span.Today())
 	span.From, span.To = span.Horizon, span.Horizon
-	return &Plan{Query: query.Query{Span: span}, request: r, source: Events}, nil
+	var err error
+	if span.Horizon < span.Today() {
+		span.DataUntil, err = r.Extent.breaksOff(ctx, project)
+	}
+	return &Plan{Query: query.Query{Span: span}, request: r, source: Events}, err
 }
 
 // Stale reports whether a property may have moved to another column meanwhile, or an erasure has deleted builds

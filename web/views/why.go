@@ -118,7 +118,8 @@ func whyDays(count web.PeopleCount) report.Meta {
 		return count.Meta
 	}
 	span := query.Span{
-		From: count.Meta.From, To: count.Meta.To, Interval: query.Whole, Horizon: count.Meta.Horizon,
+		From: count.Meta.From, To: count.Meta.To, Interval: query.Whole,
+		Horizon: count.Meta.Horizon, DataUntil: count.Meta.DataUntil,
 		Now: count.Now.In(count.Project.Location), Months: query.WholeMonths(count.Meta.From, count.Meta.To),
 	}
 	before := why.Baseline(span, query.Against(count.Get("against")), count.Get("baseline"), true)
