@@ -45,7 +45,8 @@ func isNamedSQL(names []string) string {
 func orderEventsSQL(orders []string, days string) string {
 	return os.Expand(`
 		SELECT day, time, seq, place, kind, id, if(named_order != '', named_order, id) AS order_id, user, buyer_id,
-			if(kind = 'refund', abs(amount), amount) AS value, lines, currency, payment_way, $dimensions, digest, props,
+			if(kind = 'refund', abs(amount), amount) AS value, lines, currency, payment_way, $dimensions, digest,
+			unlisted AS props,
 			${number stated ordertotal} AS order_total, ${number stated outstandingbalance} AS outstanding,
 			toLowCardinality(${text stated orderstatus}) AS status, abs(${number stated refundedamount}) AS refunded,
 			${time stated paidat} AS paid_at, ${time stated cancelledat} AS cancelled_at,
@@ -77,7 +78,7 @@ func orderEventsSQL(orders []string, days string) string {
 					$ordered AS ordered, NOT ordered OR $usual AS usual, ${keyed e.props} AS k,
 					arrayFirst(text -> startsWith(text, '['), [$lists]) AS list,
 					arrayFilter(own -> notEmpty(own), JSONExtract(list, 'Array(Map(String, String))')) AS products,
-					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS props
+					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS unlisted
 				FROM events AS e WHERE $days AND $copied))`, eventParts{
 		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": isCopiedSQL(orders),
 		"from_file": fromOrderFile, "ordered": isNamedSQL(orders), "usual": isNamedSQL(usualOrderEvents),
