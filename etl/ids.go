@@ -39,8 +39,8 @@ func firstEvents(plan *format.Plan, sample string) iter.Seq2[int, *format.Event]
 	}
 }
 
-// hasFalseIDs reports whether the column of event ids repeats across users, events or times, as a counter does,
-// or the id of a concert. Another tool's export is known to have real ones.
+// hasFalseIDs reports whether the column of event ids repeats across users, events, items or times, as a counter
+// does, or the id of a concert or an order. Another tool's export is known to have real ones.
 func hasFalseIDs(plan *format.Plan, sample string) bool {
 	isID := func(c format.Column) bool { return c.Field == "id" }
 	if plan.Name != "table" && plan.Name != "jsonl" || !slices.ContainsFunc(plan.Columns, isID) {
@@ -48,6 +48,7 @@ func hasFalseIDs(plan *format.Plan, sample string) bool {
 	}
 	type use struct {
 		action uint64
+		value  int64
 		time   time.Time
 	}
 	first, reused := map[uint64]use{}, 0
@@ -55,10 +56,11 @@ func hasFalseIDs(plan *format.Plan, sample string) bool {
 		if e.ID == "" || e.OnlyIdentifies {
 			continue
 		}
-		this := use{schema.Key(e.User + "\x00" + e.Anonymous + "\x00" + e.Name), e.Time}
+		this := use{schema.Key(e.User + "\x00" + e.Anonymous + "\x00" + e.Name + "\x00" + e.Item), e.Value, e.Time}
 		if earlier, seen := first[schema.Key(e.ID)]; !seen {
 			first[schema.Key(e.ID)] = this
-		} else if earlier.action != this.action || this.time.Sub(earlier.time).Abs() >= retryTime {
+		} else if earlier.action != this.action || earlier.value != this.value ||
+			this.time.Sub(earlier.time).Abs() >= retryTime {
 			reused++
 		}
 	}

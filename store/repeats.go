@@ -24,46 +24,55 @@ const uniqueIDLength = 12
 
 var idField, nameField = textField("event_id"), textField("event")
 
-// repeatColumnsSQL selects what fileKey needs, as id_text, sender and name.
+// repeatColumnsSQL selects what fileSighting needs, as id_text, sender and name.
 const repeatColumnsSQL = "event_id AS id_text, " + SenderSQL + " AS sender, CAST(event AS String) AS name"
 
-// fileKey is the same for the events of files that are one if they are near in time. A short id may come again
-// for another user or event, and a number may be a counter that starts afresh at any moment.
-func fileKey(key uint64, id, name []byte, sender uint64, at int64) uint64 {
-	if slices.ContainsFunc(id, func(c byte) bool { return (c < '0' || c > '9') && c != '.' }) {
-		if len(id) >= uniqueIDLength {
-			return key
-		}
-		at = 0
-	}
-	return xxh3.HashSeed(name, (key*31+sender)*31+uint64(at))
+// sighting is one use of an event id: its time in milliseconds and, for a file, a hash of its user and event name.
+type sighting struct {
+	at     int64
+	action uint64
 }
 
-// sightings holds the times, in milliseconds, at which each event id was stored. Nearly every id has
-// one, which then needs no list.
+// repeats reports whether two uses of an id are one event. A retry changes the time and a correction may change
+// the user or the name, but an id that comes with both changed is that of an order or a concert.
+func (s sighting) repeats(other sighting) bool {
+	apart := max(s.at-other.at, other.at-s.at)
+	return apart == 0 || s.action == other.action && apart <= repeatWindow.Milliseconds()
+}
+
+// fileSighting returns the key that a file's event shares with its repeats. A short id may come again for another
+// user or event at the same time, and a number may be a counter that starts afresh at any moment.
+func fileSighting(key uint64, id, name []byte, sender uint64, at int64) (uint64, sighting) {
+	use := sighting{at, xxh3.HashSeed(name, sender)}
+	switch {
+	case !slices.ContainsFunc(id, func(c byte) bool { return (c < '0' || c > '9') && c != '.' }):
+		return (key*31+use.action)*31 + uint64(at), use
+	case len(id) < uniqueIDLength:
+		return key*31 + use.action, use
+	}
+	return key, use
+}
+
+// sightings holds the stored uses of each event id. Nearly every id has one, which then needs no list.
 type sightings struct {
-	first map[uint64]int64
-	later map[uint64][]int64
+	first map[uint64]sighting
+	later map[uint64][]sighting
 }
 
-func (s sightings) note(key uint64, at int64) {
+func (s sightings) note(key uint64, use sighting) {
 	if _, seen := s.first[key]; seen {
-		s.later[key] = append(s.later[key], at)
+		s.later[key] = append(s.later[key], use)
 	} else {
-		s.first[key] = at
+		s.first[key] = use
 	}
-}
-
-func near(at int64) func(other int64) bool {
-	return func(other int64) bool { return max(at-other, other-at) <= repeatWindow.Milliseconds() }
 }
 
 // add notes an event and reports whether it is the first of its kind.
-func (s sightings) add(key uint64, at int64) bool {
-	if first, seen := s.first[key]; seen && (near(at)(first) || slices.ContainsFunc(s.later[key], near(at))) {
+func (s sightings) add(key uint64, use sighting) bool {
+	if first, seen := s.first[key]; seen && (use.repeats(first) || slices.ContainsFunc(s.later[key], use.repeats)) {
 		return false
 	}
-	s.note(key, at)
+	s.note(key, use)
 	return true
 }
 
@@ -77,11 +86,11 @@ func (w *Writer) dropRepeats(ctx context.Context, blocks []*Block, files bool) (
 		repeated := make([]bool, block.Len())
 		ids, names := block.texts[idField].wire, block.texts[nameField].wire
 		for row, key := range block.eventKeys[:block.texts[idField].rows] {
-			id, name := nextText(&ids), nextText(&names)
+			id, name, use := nextText(&ids), nextText(&names), sighting{at: block.times[row]}
 			if len(id) > 0 && files {
-				key = fileKey(key, id, name, block.users[row], block.times[row])
+				key, use = fileSighting(key, id, name, block.users[row], use.at)
 			}
-			repeated[row] = len(id) > 0 && !seen.add(key, block.times[row])
+			repeated[row] = len(id) > 0 && !seen.add(key, use)
 		}
 		if slices.Contains(repeated, true) {
 			first := make([]bool, len(repeated))
@@ -105,7 +114,7 @@ func (w *Writer) ReleaseRepeats(ctx context.Context, first, last int64, conditio
 		repeatColumnsSQL + ", "
 	var due []EventRef
 	var current uint64
-	seen := map[uint64][]int64{}
+	seen := map[uint64][]sighting{}
 	err := w.DB.Each(ctx, fmt.Sprintf(`
 		SELECT event_key, source, seq, at, held, id_text, sender, name FROM (
 			%[1]s true AS held %[2]s UNION ALL
@@ -121,11 +130,11 @@ func (w *Writer) ReleaseRepeats(ctx context.Context, first, last int64, conditio
 				current = key
 				clear(seen)
 			}
-			key = fileKey(key, []byte(id), []byte(name), sender, e.Time)
-			if isHeld && slices.ContainsFunc(seen[key], near(e.Time)) {
+			key, use := fileSighting(key, []byte(id), []byte(name), sender, e.Time)
+			if isHeld && slices.ContainsFunc(seen[key], use.repeats) {
 				return err
 			}
-			if seen[key] = append(seen[key], e.Time); isHeld {
+			if seen[key] = append(seen[key], use); isHeld {
 				due = append(due, e)
 			}
 			return err
@@ -146,7 +155,7 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block, files boo
 			}
 		}
 	}
-	seen := sightings{make(map[uint64]int64, len(wanted)), map[uint64][]int64{}}
+	seen := sightings{make(map[uint64]sighting, len(wanted)), map[uint64][]sighting{}}
 	if len(wanted) == 0 {
 		return seen, nil
 	}
@@ -173,10 +182,11 @@ func (w *Writer) storedSightings(ctx context.Context, blocks []*Block, files boo
 		},
 		OnResult: func(context.Context, proto.Block) error {
 			for row, key := range keys {
+				use := sighting{at: times[row]}
 				if files {
-					key = fileKey(key, ids.RowBytes(row), names.RowBytes(row), senders[row], times[row])
+					key, use = fileSighting(key, ids.RowBytes(row), names.RowBytes(row), senders[row], use.at)
 				}
-				seen.note(key, times[row])
+				seen.note(key, use)
 			}
 			return nil
 		},
