@@ -35,7 +35,7 @@ const PersonalPattern = `(?i)` +
 	`/(u|users?|profiles?|customers?|members?|people)/[^/\s*]+|` + // people's pages, by id or by name
 	`/(accounts?|orders?)/[^/\s]*\d[^/\s]*|` + // there a word names a page, such as settings
 	`/@[^/\s]+|` + // handles
-	`\?\S*=\S*` // query strings
+	`[?#]\S*=\S*` // query strings, and fragments such as #access_token=…
 
 // PersonalText is PersonalPattern compiled.
 var PersonalText = regexp.MustCompile(PersonalPattern)

@@ -250,7 +250,8 @@ func TestStrangersSeeNoIDInAProjectsOwnFolders(t *testing.T) {
 	t.Parallel()
 	var events []schema.Event
 	for n, name := range []string{"ann", "bob", "cy"} {
-		for _, page := range []string{"/team/" + name + "/board", "/team/ann", "/items/1", "/items/2", "/items/3"} {
+		pages := []string{"/team/" + name + "/board", "/team/ann", "/items/1", "/items/2", "/items/3", "/in#token=secret"}
+		for _, page := range pages {
 			events = append(events, schema.Event{
 				Time: storetest.At("2025-06-13 09:00:00"), Name: schema.PageView, User: fmt.Sprint(n + 1), Account: name, Page: page,
 			})
@@ -261,7 +262,7 @@ func TestStrangersSeeNoIDInAProjectsOwnFolders(t *testing.T) {
 	for _, question := range []string{"trends.csv?by=page", "pages.csv", "paths.csv", "trends/values?for=page"} {
 		answer := s.Visitor().Get(reportsAPI + question)
 		assert.Contains(t, answer, "/items/2", question)
-		assert.NotRegexp(t, `/team/\w`, answer, question)
+		assert.NotRegexp(t, `/team/\w|secret`, answer, question)
 	}
 	assert.Regexp(t, `,0\b`, s.Visitor().Get(reportsAPI+"trends.csv?interval=none&filter=page:contains:m/a"))
 	assert.Equal(t, http.StatusForbidden, s.Visitor().Do(http.MethodGet, reportsAPI+"paths?start=/team/ann", "").Status)
