@@ -46,6 +46,7 @@ func TestACopyWithOneColumnChangedStopsTheLoad(t *testing.T) {
 		"few-hour.csv":    sales("u", "buy", march.Add(time.Hour), few...),
 		"few-year.csv":    sales("u", "buy", march.AddDate(-1, 0, 0), few...),
 		"many-users.csv":  sales("id", "pay", march.AddDate(0, 2, 0), many[10:]...),
+		"many-grown.csv":  sales("key", "pay", march.AddDate(0, 2, 0), upTo(1000)...),
 		"many-hour.csv":   sales("m", "pay", march.AddDate(0, 2, 0).Add(time.Hour), many...),
 		"many-months.csv": sales("m", "pay", march.AddDate(0, 4, 0), many...),
 	}
@@ -90,7 +91,8 @@ func TestTimesWithoutAZoneAreKnownAgainInAnother(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.write("early.csv", sales("u", "buy", march, 3, 2, 1))
-	s.load("early.csv")
+	s.write("june.csv", sales("u", "view", march.AddDate(0, 3, 0), upTo(60)...))
+	s.load("early.csv", "june.csv")
 	require.NoError(t, rebuild.InTimezone(t.Context(), s.project, "America/New_York"))
 	var err error
 	s.project, err = s.project.Store.Project(t.Context(), s.project.Name)
@@ -98,9 +100,13 @@ func TestTimesWithoutAZoneAreKnownAgainInAnother(t *testing.T) {
 	s.write("wider.csv", sales("u", "buy", march, 500, 4, 3, 2, 1))
 	_, err = s.try("wider.csv")
 	require.ErrorContains(t, err, "changed copy of "+s.path("early.csv"))
+	s.write("next.csv", sales("u", "view", march.AddDate(0, 3, 0), upTo(120)[57:]...))
+	_, err = s.try("next.csv")
+	require.ErrorContains(t, err, "changed copy of "+s.path("june.csv"))
 	s.options.Replace = true
-	s.load("wider.csv")
-	assert.Equal(t, "(5,510)", s.ask(revenue))
+	s.load("wider.csv", "next.csv")
+	assert.Equal(t, "(5,510)", s.ask(revenue+" WHERE event = 'buy'"))
+	assert.Equal(t, "(120,7260)", s.ask(revenue+" WHERE event = 'view'"))
 }
 
 func TestReplacingTakesTheWholeEarlierVersion(t *testing.T) {
@@ -187,6 +193,23 @@ func TestAnIDThatRepeatsIsNoEventID(t *testing.T) {
 	s.load("joined.csv")
 	s.unload(phone)
 	assert.Equal(t, all+" fay:open", s.events())
+}
+
+func TestAnOrdersIDDoesNotMakeItsEventsOne(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const header, order = "event_id,user,time,event,amount\n", "order-2025-000001,"
+	s.write("buy.csv", header+order+"ann,2025-03-01 10:00:00,buy,1\n")
+	s.write("retry.csv", header+order+"ann,2025-03-01 10:05:00,buy,1\n")
+	s.write("ship.csv", header+order+"ann,2025-03-01 11:00:00,ship,2\n")
+	s.write("gift.csv", header+order+"bob,2025-03-01 12:00:00,buy,4\n")
+	line := "order-2025-000002,cy,2025-03-02 10:00:00,buy,"
+	s.write("lines.csv", header+line+"8\n"+line+"16\n")
+	first := s.load("buy.csv")
+	s.load("retry.csv", "ship.csv", "gift.csv", "lines.csv")
+	assert.Equal(t, "(5,31)", s.ask(revenue))
+	s.unload(first)
+	assert.Equal(t, "(5,31)", s.ask(revenue))
 }
 
 func TestAnEditedRowWithAnEventIDStopsTheLoad(t *testing.T) {

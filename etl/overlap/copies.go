@@ -18,7 +18,16 @@ func (p pair) mayBeCopy() bool {
 	similar := 10*min(a.Events, b.Events) >= 9*max(a.Events, b.Events)
 	moved := a.Events == b.Events && a.length() == b.length() && a.length() > 0
 	return a.Events > 0 && b.Events > 0 && !b.Appended &&
-		(p.rezoned() || moved || p.concurrent() && (similar || p.sameName() && b.isExport()))
+		(p.rezoned() || moved || p.concurrent() && (similar || p.mayBeNextVersion()))
+}
+
+// mayBeNextVersion reports whether an export has the name of an earlier one, or begins in the same second and
+// has grown in time about as much as in rows.
+func (p pair) mayBeNextVersion() bool {
+	a, b := p.earlier, p.later
+	grown := a.First == b.First && a.First%60_000 != 0 && b.Last > a.Last && b.Events > a.Events &&
+		2*float64(b.Last-a.Last)/float64(b.length()) >= float64(b.Events-a.Events)/float64(b.Events)
+	return b.isExport() && (p.sameName() || grown)
 }
 
 // concurrent reports whether two sources share at least half of the time of the shorter one.
@@ -75,7 +84,10 @@ func (e *evidence) isReread(a, b [aspects]sketch) bool {
 		return false
 	}
 	l := a[onTheClock].likeness(b[onTheClock])
-	return 10*(l.shared-a[asItIs].likeness(b[asItIs]).shared) > l.smaller
+	gained := int64(l.shared - a[asItIs].likeness(b[asItIs]).shared)
+	// Exports that only overlap at their ends have no more in common than that share of their time.
+	common, longer := e.earlier.within(e.laterOnTheClock()).length(), max(e.earlier.length(), e.later.length())
+	return 10*gained > int64(l.smaller) || gained > 1 && 2*gained*longer >= common*int64(l.smaller)
 }
 
 func (e *evidence) isCopy(a, b [aspects]sketch) bool {
@@ -104,7 +116,8 @@ func (e *evidence) agreeIn(aspect aspect, earlier, later [aspects]sketch) bool {
 		return telling || namesake || e.sameName() && a.Distinct > 1
 	}
 	fewTwins := 2*a.Distinct > a.Rows && 2*b.Distinct > b.Rows
-	return telling && fewTwins && l.shared > 2 && (10*l.shared >= 9*l.larger || namesake && 10*l.shared >= 9*l.smaller)
+	contained := e.mayBeNextVersion() && 10*l.shared >= 9*l.smaller
+	return telling && fewTwins && l.shared > 2 && (10*l.shared >= 9*l.larger || contained)
 }
 
 // isMoved reports whether a source is the earlier one at another time, and not the next run of a schedule.

@@ -84,15 +84,20 @@ func (s *settlement) supersedes(e *evidence) bool {
 
 // laterTime is the time that the later source covers, as the earlier one tells it.
 func (e *evidence) laterTime() Period {
-	if !e.reread {
-		return e.later.Period
+	if e.reread {
+		return e.laterOnTheClock()
 	}
-	from, to := e.later.location(), e.earlier.location()
+	return e.later.Period
+}
+
+// laterOnTheClock is the time that the later source would cover if it had been read in the earlier one's zone.
+func (p pair) laterOnTheClock() Period {
+	from, to := p.later.location(), p.earlier.location()
 	move := func(millis int64) int64 {
 		t := time.UnixMilli(millis).In(from)
 		return time.Date(t.Year(), t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), t.Nanosecond(), to).UnixMilli()
 	}
-	return Period{move(e.later.First), move(e.later.Last)}
+	return Period{move(p.later.First), move(p.later.Last)}
 }
 
 // planAll lets the closest version go whole. The others lose the time that the later file covers, and namesakes that
