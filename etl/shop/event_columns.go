@@ -10,7 +10,7 @@ import (
 )
 
 // copyVersion counts the changes to orderEventsSQL, after each of which the copy is made again.
-const copyVersion = 4
+const copyVersion = 5
 
 const (
 	// fromOrderFile is the condition that an event is a row of a file of orders, in which nothing is sent again.
@@ -52,6 +52,7 @@ func orderEventsSQL(orders []string, days string) string {
 			${time stated paidat} AS paid_at, ${time stated cancelledat} AS cancelled_at,
 			${time stated refundedat} AS refunded_at, instant,
 			if(kind = 'order', listed, amount IS NULL AND NOT listed) AS whole,
+			kind = 'payment' AND NOT whole AND money_id = '' AND event_id = '' AS may_recur,
 			if(kind != 'order' AND whole, cityHash64(kind), cityHash64(kind, ifNull(toString(value), ''), reference,
 				toString(arrayMap(l -> (l.1, l.2, l.4, l.5, l.8), lines)))) AS content
 		FROM (
@@ -64,8 +65,8 @@ func orderEventsSQL(orders []string, days string) string {
 					if(arrayExists(l -> l.9 IS NOT NULL, lines),
 						accurateCastOrNull(arraySum(l -> ifNull(l.9, 0), lines), 'Decimal(18, 6)'), NULL)) AS amount,
 				if(usual, ${text k orderid transactionid}, ${text k orderid}) AS named_order,
-				if(kind = 'order', ${text k lineid lineitemid}, coalesce(
-					nullIf(nullIf(${text k refundid paymentid chargeid transactionid}, named_order), ''),
+				ifNull(nullIf(${text k refundid paymentid chargeid transactionid}, named_order), '') AS money_id,
+				if(kind = 'order', ${text k lineid lineitemid}, if(money_id != '', money_id,
 					concat(event_id, ' ', ${text k reason refundreason}, ' ', payment_way))) AS reference,
 				mapFilter((name, text) -> usual AND kind = 'order', k) AS stated,
 				toLowCardinality(upper(${text k currency})) AS currency,

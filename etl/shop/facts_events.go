@@ -7,15 +7,20 @@ import (
 )
 
 // sentOnce is SQL for the copied events that meet a condition, without those that were sent again later. Equal lines
-// at one instant are numbered, so that all of them count, and of each number the earliest is kept.
+// at one instant are numbered, so that all of them count, and of each number the earliest is kept. A payment that
+// has no id and comes again after most of a week is the next instalment or renewal.
 func sentOnce(condition, currency string) string {
 	const same = "order_id, content, currency"
 	return `(
-		SELECT *, if(whole, 1, row_number() OVER (PARTITION BY ` + same + `, instant ORDER BY time, seq)) AS copy
-		FROM (
-			SELECT * REPLACE (if(currency = '', ` + currency + `, currency) AS currency) FROM order_events
-			WHERE ` + condition + ` AND ${scope order_id})
-		ORDER BY time, seq LIMIT 1 BY ` + same + `, copy)`
+		SELECT * FROM (
+			SELECT *, lagInFrame(toNullable(time)) OVER (
+				PARTITION BY ` + same + `, copy ORDER BY time, seq ROWS 1 PRECEDING) AS sent_before
+			FROM (
+				SELECT *, if(whole, 1, row_number() OVER (PARTITION BY ` + same + `, instant ORDER BY time, seq)) AS copy
+				FROM (
+					SELECT * REPLACE (if(currency = '', ` + currency + `, currency) AS currency) FROM order_events
+					WHERE ` + condition + ` AND ${scope order_id})))
+		WHERE sent_before IS NULL OR may_recur AND sent_before <= time - INTERVAL 6 DAY)`
 }
 
 var (

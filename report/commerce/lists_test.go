@@ -38,6 +38,18 @@ func TestMoneyThatIsSentAgainCountsOnce(t *testing.T) {
 		"references,2,100.00,2,20.00", "retried,0,0.00,1,10.00")
 }
 
+func TestEqualPaymentsWeeksApartAreInstalments(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	var events []schema.Event
+	for _, at := range []string{"2025-03-01 10:00:00", "2025-03-08 09:00:00", "2025-03-09 09:00:00"} {
+		events = append(events, sale(at, "ann", "purchase", 100, "order_id", "A"),
+			sale(at, "", "payment", 50, "order_id", "A"), sale(at, "", "payment", 1, "order_id", "A", "payment_id", "p"))
+	}
+	storetest.Insert(t, p, events...)
+	expect(t, p, "orders by=order", "amount,payments,paid_amount", "100.00,3,101.00")
+}
+
 func TestAListOfProductsBecomesLines(t *testing.T) {
 	t.Parallel()
 	p := storetest.Project(t, "UTC")
