@@ -42,7 +42,7 @@ func (l *loader) readExports(ctx context.Context, exports []export) error {
 	var latestOrder uint64
 	var undatedOrders *delivery
 	for len(exports) > 0 {
-		d := &delivery{loader: l, table: exports[0].table, day: exports[0].day, ages: map[string]exportAge{}}
+		d := &delivery{loader: l, table: exports[0].table, day: exports[0].day, times: map[string]exportTimes{}}
 		// An export that names no day is as new as its latest order.
 		exported := latestOrder
 		if d.day > 0 {

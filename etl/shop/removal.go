@@ -27,8 +27,8 @@ type delivery struct {
 	origins []uint64
 	// reread says that some file was compared with earlier loads.
 	reread bool
-	// ages remembers the answers of ageBeside.
-	ages map[string]exportAge
+	// times remembers the answers of timesBeside.
+	times map[string]exportTimes
 }
 
 // earlierFile is an origin of the delivery's table and day, as it was before the load.
@@ -94,12 +94,9 @@ func (d *delivery) removeLost(ctx context.Context, dating *delivery) error {
 		}
 		age := sameExport
 		if d.day == 0 {
-			if dating.ages[f.Source] == 0 {
-				if dating.ages[f.Source], err = dating.ageBeside(ctx, f.Source); err != nil {
-					return err
-				}
+			if age, err = d.ageBeside(ctx, dating, f.Source); err != nil {
+				return err
 			}
-			age = dating.ages[f.Source]
 		}
 		if own || age != otherDay {
 			related = append(related, f.Origin)

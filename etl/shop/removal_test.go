@@ -2,6 +2,7 @@ package shop_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -77,6 +78,7 @@ func TestRowsLeaveWithTheirFileButNotWithAnotherPart(t *testing.T) {
 func TestOnlyTheSameExportRemovesRowsWithoutADay(t *testing.T) {
 	t.Parallel()
 	p, folder := storetest.Project(t, "UTC"), t.TempDir()
+	secondDay := strings.TrimPrefix(ordersOf("2025-03-02", 20, 22), orderHeader)
 	for _, step := range []struct {
 		why, file, amount string
 		lost              [2]int
@@ -85,9 +87,24 @@ func TestOnlyTheSameExportRemovesRowsWithoutADay(t *testing.T) {
 		{"a deletion", ordersOf("2025-03-01", 1, 4, 8), "13.00", [2]int{1, 0}},
 		{"a window that has moved on", ordersOf("2025-03-01", 4, 8, 16), "29.00", [2]int{0, 1}},
 		{"the next day's increment", ordersOf("2025-03-02", 20), "49.00", [2]int{0, 3}},
+		{"a wider window", ordersOf("2025-03-01", 16) + secondDay, "71.00", [2]int{}},
+		{"a window that has moved on over a quiet day", orderHeader + secondDay, "71.00", [2]int{0, 1}},
 	} {
 		write(t, folder, "order_info.csv", step.file)
 		assert.Equal(t, step.lost, lost(shoptest.Load(t, p, folder)), step.why)
 		assert.Equal(t, []string{step.amount}, rows(t, p, "orders", "amount"), step.why)
 	}
+}
+
+func TestAWindowOfPaymentsMovesOnBesideUnchangedOrders(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	const header, second = "id,order_id,total_amount,callback_time\n", "2,2,2,2025-03-02\n3,4,4,2025-03-02\n"
+	folder := shoptest.Folder(t, shoptest.Files{
+		"order_info.csv": ordersOf("2025-03-01", 1, 2, 4), "payment_info.csv": header + "1,1,1,2025-03-01\n" + second,
+	})
+	shoptest.Load(t, p, folder)
+	write(t, folder, "payment_info.csv", header+second)
+	shoptest.Load(t, p, folder)
+	assert.Equal(t, []string{"7.00"}, rows(t, p, "orders", "paid_amount"))
 }
