@@ -23,7 +23,7 @@ const (
 // exportTimes says how a delivery stands to what an earlier source had of its table.
 type exportTimes struct {
 	age exportAge
-	// movedOn says that it begins on a later day, as a window does even if nothing new has happened.
+	// movedOn says that it begins and ends later, or begins on a later day, as a window does when nothing is new.
 	movedOn bool
 }
 
@@ -68,7 +68,7 @@ func (d *delivery) timesBeside(ctx context.Context, source string) (exportTimes,
 	if err != nil {
 		return exportTimes{}, err
 	}
-	times := exportTimes{sameExport, began > 0 && d.dayOf(begins) > d.dayOf(began)}
+	times := exportTimes{sameExport, began > 0 && begins > began && (now > before || d.dayOf(begins) > d.dayOf(began))}
 	if !timed || d.dayOf(before) != d.dayOf(now) {
 		times.age = otherDay
 	} else if now > before {

@@ -99,12 +99,16 @@ func TestOnlyTheSameExportRemovesRowsWithoutADay(t *testing.T) {
 func TestAWindowOfPaymentsMovesOnBesideUnchangedOrders(t *testing.T) {
 	t.Parallel()
 	p := storetest.Project(t, "UTC")
-	const header, second = "id,order_id,total_amount,callback_time\n", "2,2,2,2025-03-02\n3,4,4,2025-03-02\n"
+	const header = "id,order_id,total_amount,callback_time\n"
+	const later = "3,4,3,2025-03-02 09:00:00\n5,4,1,2025-03-02 10:00:00\n"
+	const second = "2,2,2,2025-03-02\n" + later
 	folder := shoptest.Folder(t, shoptest.Files{
 		"order_info.csv": ordersOf("2025-03-01", 1, 2, 4), "payment_info.csv": header + "1,1,1,2025-03-01\n" + second,
 	})
 	shoptest.Load(t, p, folder)
 	write(t, folder, "payment_info.csv", header+second)
 	shoptest.Load(t, p, folder)
-	assert.Equal(t, []string{"7.00"}, rows(t, p, "orders", "paid_amount"))
+	write(t, folder, "payment_info.csv", header+later+"4,4,8,2025-03-03\n")
+	shoptest.Load(t, p, folder)
+	assert.Equal(t, []string{"15.00"}, rows(t, p, "orders", "paid_amount"))
 }
