@@ -60,6 +60,16 @@ func checkNodeSDKs(t *testing.T, sdks ...string) {
 	}
 }
 
+func TestSegmentsImportKeepsOldTimesAndCountsOnce(t *testing.T) {
+	t.Parallel()
+	s, key := startWithWriteKey(t)
+	const message = `{"type":"track","event":"buy","userId":"ann","messageId":"m1","timestamp":"2021-03-01T10:00:00Z"}`
+	response := s.Do(http.MethodPost, "/v1/import", `{"batch":[`+message+","+message+`]}`,
+		"Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(key+":")))
+	require.Equal(t, http.StatusOK, response.Status)
+	awaitEvents(t, s, "event, user_id, toString(time, 'UTC')", "buy ann 2021-03-01 10:00:00.000")
+}
+
 func TestJSONLinesAreReadLikeAFile(t *testing.T) {
 	t.Parallel()
 	s, key := startWithWriteKey(t)

@@ -107,6 +107,9 @@ func (plan *Plan) findOrderColumns(names []string) orderColumns {
 		take(orderID, "name")
 		take(orderTotal, "total")
 	}
+	if free["item#"] != "" { // WooCommerce's Advanced Order Export
+		take(productName, "name")
+	}
 	// The name of a chosen column still says whether it is the amount of a piece or of an order.
 	for _, role := range []string{unitPrice, orderTotal} {
 		if isUsualName(found["value"], role) {

@@ -65,18 +65,7 @@ func (runs sampledOrders) varies(role string) bool {
 	})
 }
 
-// scattered reports whether an order's lines lie apart. One that begins again was only exported twice.
-func (runs sampledOrders) scattered() bool {
-	firsts := map[string]string{}
-	return slices.ContainsFunc(runs, func(run []map[string]string) bool {
-		line := run[0]["item"] + "\n" + run[0][productName] + "\n" + run[0]["value"]
-		earlier, seen := firsts[run[0][orderID]]
-		firsts[run[0][orderID]] = line
-		return seen && earlier != line
-	})
-}
-
-// settleOrders learns from the rows whether a total is the line's or the order's, and whether orders come whole.
+// settleOrders learns from the rows whether a total is the line's or the order's, and whether orders may come whole.
 func (plan *Plan) settleOrders(sample string) {
 	o := plan.orders
 	if !o.columns.has(orderID) {
@@ -93,10 +82,10 @@ func (plan *Plan) settleOrders(sample string) {
 	}
 	runs = plan.sampleOrders(sample)
 	oneRowEach := !o.hasLines() && !runs.anyLater(func(_, _ map[string]string) bool { return true })
-	whole := !runs.scattered() && (o.columns.has(orderTotal) || oneRowEach && o.columns.has(orderStatus) ||
-		o.hasLines() && (runs.leavesBlank("time") || runs.leavesBlank(orderStatus) || runs.leavesBlank("user")))
+	whole := o.columns.has(orderTotal) || oneRowEach && o.columns.has(orderStatus) ||
+		o.hasLines() && (runs.leavesBlank("time") || runs.leavesBlank(orderStatus) || runs.leavesBlank("user"))
 	if whole {
-		plan.Format = orderExport
+		plan.Format, o.totalOnce = orderExport, runs.leavesBlank(orderTotal)
 	}
 	if layout := &plan.table.layout; whole && o.hasLines() && layout.Separator != ' ' {
 		plan.Cutter = orderCutter{layout.Separator, slices.Index(layout.Header, o.columns[orderID]),
@@ -133,22 +122,41 @@ func (plan *Plan) isLineAmount(row map[string]string) bool {
 	return number("value") <= listed+one/100
 }
 
-// parseOrderExport makes one event of a whole order, with its lines as a list of products.
-func parseOrderExport(p *Parser, record string) error {
+// parseOrderRows makes an event of each of an order's rows. The later ones may leave its fields blank.
+func parseOrderRows(p *Parser, record string) error {
 	defer func(before time.Time) { p.DefaultTime = before }(p.DefaultTime)
 	for rest := record; rest != ""; {
 		row := input.First(p.table.layout.Separator, rest)
 		if rest = rest[len(row):]; strings.TrimSpace(row) == "" {
 			continue
 		}
-		if err := parseTable(p, row); err != nil && !errors.Is(err, Blank) {
+		if err := parseTable(p, row); errors.Is(err, Blank) {
+			continue
+		} else if err != nil {
 			return err
-		} else if err == nil {
-			p.DefaultTime = p.events[0].Time
+		}
+		first, last := &p.events[0], &p.events[len(p.events)-1]
+		p.DefaultTime = first.Time
+		fill(&last.User, first.User)
+		for _, name := range []string{orderID, "currency"} {
+			if last.propText(name) == "" {
+				last.prop(name, first.propText(name))
+			}
+		}
+		if !p.orders.keepsEmail {
+			last.Props = slices.DeleteFunc(last.Props, func(prop schema.Prop) bool { return prop.Name == buyerEmail })
 		}
 	}
 	if len(p.events) == 0 {
 		return Blank
+	}
+	return nil
+}
+
+// parseOrderExport makes one event of a whole order, with its lines as a list of products.
+func parseOrderExport(p *Parser, record string) error {
+	if err := parseOrderRows(p, record); err != nil {
+		return err
 	}
 	order := &p.events[0]
 	if p.orders.hasLines() {
@@ -161,9 +169,6 @@ func parseOrderExport(p *Parser, record string) error {
 		if order.HasValue, order.Name = true, "purchase"; order.Value < 0 {
 			order.Name = "refund"
 		}
-	}
-	if !p.orders.keepsEmail {
-		order.Props = slices.DeleteFunc(order.Props, func(prop schema.Prop) bool { return prop.Name == buyerEmail })
 	}
 	if id := order.propText(orderID); id != "" && order.Name == "refund" {
 		order.ID = "refund " + id + " " + strconv.FormatInt(order.Time.UnixMilli(), 10) + " " + decimalText(order.Value)

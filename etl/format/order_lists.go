@@ -27,7 +27,14 @@ func gatherLines(rows []Event) error {
 	priced := false
 	for i := range rows {
 		row := &rows[i]
-		if row.Item == "" && (i > 0 || !row.HasValue) { // a row of totals, or an order without lines
+		for _, prop := range row.Props { // the order's own fields may stand on any of its rows
+			if i > 0 && isOrderRole(prop.Name) && !isLineProp(prop) {
+				rows[0].fillProp(prop.Name, prop.Value)
+			}
+		}
+		fill(&rows[0].User, row.User)
+		isLine := row.Item != "" || row.HasValue && (i == 0 || row.propText(unitPrice)+row.propText(quantity) != "")
+		if !isLine { // a row of totals, or an order without lines
 			continue
 		}
 		line := product{"sku": row.Item}

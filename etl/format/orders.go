@@ -26,6 +26,7 @@ const (
 var (
 	orderTable  = &Format{Name: Orders, Export: true, parse: parseTable}
 	orderExport = &Format{Name: OrderExport, Export: true, parse: parseOrderExport}
+	orderRuns   = &Format{Name: Orders, Export: true, parse: parseOrderRows}
 	orderJSON   = &Format{Name: Orders, Export: true, parse: parseJSONL}
 )
 
@@ -33,6 +34,11 @@ type orderPlan struct {
 	columns orderColumns
 	// keepsEmail says that an option asks for the address, which otherwise only stands in for a missing id.
 	keepsEmail bool
+	// totalOnce says that only the first of an order's rows has its total.
+	totalOnce bool
+	// places has the column of each role, and shared the sharedRoles of each order of a table whose rows lie apart.
+	places map[string]int
+	shared map[uint64][len(sharedRoles)]string
 }
 
 func isPurchase(event string) bool {

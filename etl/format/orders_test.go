@@ -62,6 +62,9 @@ var orderExamples = []example{
 	{name: "a total on every line", text: "order,date,sku,price,total\n1," + at + ",A,2,6\n1," + at + ",B,3,6\n",
 		want: []string{`10:00:00 event=purchase id=exported order 1 value=6000000 order_id:1 order_total:6 ` +
 			`products:[{"line_total":"2","price":"2","sku":"A"},{"line_total":"3","price":"3","sku":"B"}]`}},
+	{name: "a total on the last row", text: "order,date,sku,price,grand total,status\n1," + at + ",A,2,,\n1,,,,6,paid\n",
+		want: []string{`10:00:00 event=purchase id=exported order 1 value=6000000 order_id:1 order_total:6 ` +
+			`order_status:paid products:[{"line_total":"2","price":"2","sku":"A"}]`}},
 	{name: "equal totals of lines", text: "order,date,sku,price,total\n1," + at + ",A,2,2\n1," + at + ",B,2,2\n",
 		want: []string{"10:00:00 event=purchase item=A value=2000000 order_id:1 price:2",
 			"10:00:00 event=purchase item=B value=2000000 order_id:1 price:2"}},
@@ -70,12 +73,26 @@ var orderExamples = []example{
 		want: []string{"10:00:00 event=purchase item=A value=2000000 order_id:1 price:2 order_total:6",
 			"10:00:00 event=purchase item=A value=2000000 order_id:2 price:2 order_total:2",
 			"10:00:00 event=purchase item=B value=3000000 order_id:1 price:3 order_total:6"}},
+	{name: "a line before its order", text: "Name,Email,Currency,Total,Created at,Lineitem name,Lineitem price\n" +
+		"#1,,,,,Cap,3\n#2,b,EUR,2," + at + ",Mug,2\n#1,a,USD,5," + at + ",Mug,2\n",
+		want: []string{
+			"10:00:00 event=purchase item=Cap user=a value=3000000 order_id:#1 currency:USD product_name:Cap price:3",
+			"10:00:00 event=purchase item=Mug user=b value=2000000 order_id:#2 currency:EUR order_total:2 " +
+				"product_name:Mug price:2",
+			"10:00:00 event=purchase item=Mug user=a value=2000000 order_id:#1 currency:USD order_total:5 " +
+				"product_name:Mug price:2"}},
 	{name: "WooCommerce with packed lines", text: "order_id,order_date,order_total,customer_id,billing_email," +
 		"refund_items,line_item_1,line_item_2\n1," + at + ",9,0,a@x.example," +
 		"amount:1|reason:a;amount:2.5|reason:,name:A; B|quantity:2|total:4,name:C|total:5\n",
 		want: []string{`10:00:00 event=purchase user=a@x.example id=exported order 1 value=9000000 order_id:1 ` +
 			`order_total:9 products:[{"name":"A; B","quantity":"2","total":"4"},{"name":"C","total":"5"}] ` +
 			`refunded_amount:3.5`}},
+	{name: "WooCommerce with lines that lack a SKU",
+		text: "Order Number,Order Date,Order Total Amount,Item #,SKU,Name,Item Cost\n" +
+			"1," + at + ",9,1,A,Mug,2\n1," + at + ",9,2,,Cap,3\n1," + at + ",9,3,,,4\n",
+		want: []string{`10:00:00 event=purchase id=exported order 1 value=9000000 order_id:1 order_total:9 Item #:1 ` +
+			`products:[{"line_total":"2","price":"2","product_name":"Mug","sku":"A"},` +
+			`{"line_total":"3","price":"3","product_name":"Cap","sku":"Cap"},{"line_total":"4","price":"4","sku":""}]`}},
 	{name: "WooCommerce Analytics", text: "Date,Order #,Status,Customer,Product(s),Net Sales\n" +
 		at + ",1,wc-refunded,Ann,,-9\n" + at + `,1,wc-refunded,Ann,"2× Mug, blue, 1× Cap",9` + "\n",
 		want: []string{"10:00:00 event=refund user=Ann id=refund 1 1740823200000 -9 value=-9000000 order_id:1 " +
@@ -114,6 +131,24 @@ func TestNoChunkSplitsAnOrder(t *testing.T) {
 		}
 	}
 	assert.Equal(t, 70_000, seen)
+}
+
+func TestALineFarFromItsOrderIsKept(t *testing.T) {
+	text := []byte("Name,Email,Total,Created at,Lineitem name,Lineitem price,Billing Street\n")
+	for i := range 6000 {
+		text = fmt.Appendf(text, "#%d,a@x.example,9,"+at+",Mug,2,1 Road\n,,,,Cap,3,\n", i)
+	}
+	name, _ := readAll(t, string(text)+"#0,a@x.example,8,"+at+",Pin,8,1 Road\n", format.Options{})
+	assert.Equal(t, format.OrderExport, name, "an order that begins again is a later state")
+	name, got := readAll(t, string(text)+"#0,a@x.example,,"+at+",Pin,4,\n", format.Options{})
+	assert.Equal(t, format.Orders, name)
+	require.Len(t, got, 12_001)
+	assert.Equal(t, []string{
+		"10:00:00 event=purchase item=Mug user=a@x.example value=2000000 order_id:#5999 order_total:9 " +
+			"product_name:Mug price:2",
+		"10:00:00 event=purchase item=Cap user=a@x.example value=3000000 product_name:Cap price:3 order_id:#5999",
+		"10:00:00 event=purchase item=Pin user=a@x.example value=4000000 order_id:#0 product_name:Pin price:4",
+	}, got[11_998:])
 }
 
 func TestOneMessageSaysAllThatIsMissing(t *testing.T) {

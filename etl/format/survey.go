@@ -33,9 +33,9 @@ type findings struct {
 	first, doubt           error
 }
 
-// Survey settles from a file's records what single ones leave open: the order of day and month, and the
-// decimal mark. It fails if the file should not be loaded as planned. trustEncoding turns undecodable text
-// from such a failure into rejected lines.
+// Survey settles from a file's records what single ones leave open: the order of day and month, the
+// decimal mark, and whether orders come whole. It fails if the file should not be loaded as planned.
+// trustEncoding turns undecodable text from such a failure into rejected lines.
 func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) error {
 	p := plan.NewParser()
 	f := findings{orders: map[value.DateOrder]bool{}, marks: map[value.DecimalMark]bool{}}
@@ -55,11 +55,18 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 		return plan.Survey(records, trustEncoding)
 	}
 	// A workbook's own numbers have points, whatever its text cells show.
-	if mark, settled := only(f.marks); settled && plan.Options.Decimal == "" && (mark == value.Point || plan.surroundings.Epoch.IsZero()) {
+	mark, settled := only(f.marks)
+	if settled && plan.Options.Decimal == "" && (mark == value.Point || plan.surroundings.Epoch.IsZero()) {
 		plan.Options.Decimal = mark
 		return plan.Survey(records, trustEncoding)
 	}
-	return f.verdict(p, trustEncoding)
+	if err := f.verdict(p, trustEncoding); err != nil {
+		return err
+	}
+	if plan.Format == orderExport {
+		plan.surveyOrders(records)
+	}
+	return nil
 }
 
 func (f *findings) verdict(p *Parser, trustEncoding bool) error {
@@ -78,7 +85,8 @@ func (f *findings) verdict(p *Parser, trustEncoding bool) error {
 	case f.rejected > 0 && p.unmappedKeys(f.first) != nil:
 		return p.unmappedKeys(f.first)
 	case f.rejected > 0:
-		return fmt.Errorf("no line can be read as %s: %w\nIf the file is in another format, name it with --format", p.Name, f.first)
+		return fmt.Errorf("no line can be read as %s: %w\nIf the file is in another format, name it with --format",
+			p.Name, f.first)
 	}
 	return ErrEmpty
 }

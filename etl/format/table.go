@@ -70,6 +70,7 @@ func parseTable(p *Parser, record string) (err error) {
 	if len(p.cells) == 0 {
 		return Blank
 	}
+	p.orders.fillBlanks(p.cells)
 	p.startRow()
 	for i, cell := range p.cells {
 		if b := &p.table.bindings[i]; b.field == property && !b.raw {

@@ -46,7 +46,7 @@ func exportingVendor(sample string) string {
 	}
 	lines, votes := firstLines(sample, 20), map[*Vendor]int{}
 	if !mostlyJSON(lines) {
-		lines = []string{vendorHeader(sample)}
+		return vendorOfHeader(columnNames(vendorLayout(sample).Header))
 	}
 	json := jsontree.Parser{MaxDepth: MaxSDKDepth}
 	for _, line := range lines {

@@ -12,9 +12,9 @@ import (
 // Amplitude's items are events, among which are changes to users and groups. Their event_id only counts up on each
 // device, and so is no id.
 var Amplitude = &Vendor{
-	Name: "amplitude", normalise: normaliseAmplitude,
+	Name: "amplitude", normalise: normaliseAmplitude, column: amplitudeColumn,
 	owns: func(item jsontree.Tree) bool {
-		return hasKey(item, "event_type") && hasKey(item, "user_id", "device_id") &&
+		return hasKey(item, "event_type") && hasKey(item, "user_id", "device_id", "amplitude_id") &&
 			hasKey(item, "event_time", "client_event_time", "time") &&
 			hasKey(item, "amplitude_id", "$insert_id", "event_properties", "user_properties", "server_upload_time")
 	},
@@ -30,6 +30,9 @@ var amplitudeProperties = propertyVocabulary(map[string]string{
 func normaliseAmplitude(c *call, item jsontree.Tree) error {
 	c.setTime(cmp.Or(item.Text("event_time"), item.Text("time"), item.Text("client_event_time")))
 	c.User, c.Anonymous, c.Name = item.Text("user_id"), item.Text("device_id"), item.Text("event_type")
+	if c.User == "" {
+		fill(&c.Anonymous, item.Text("amplitude_id"))
+	}
 	groups := c.open(item.Get("groups"))
 	if c.Name == "$groupidentify" || c.live.Kind == "groupidentify" {
 		amplitudeTraits(c, item.Get("group_properties"))
@@ -56,6 +59,11 @@ func normaliseAmplitude(c *call, item jsontree.Tree) error {
 		return c.identify()
 	}
 	properties := c.open(item.Get("event_properties"))
+	if len(properties) < 2 {
+		properties = item.Get(otherColumns)
+	} else {
+		c.read(amplitudeProperties, item.Get(otherColumns))
+	}
 	c.read(amplitudeProperties, properties)
 	switch c.Name {
 	case "[Amplitude] Page Viewed", "[Amplitude] Screen Viewed":

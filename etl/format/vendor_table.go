@@ -6,11 +6,12 @@ import (
 	"strings"
 	"unsafe"
 
+	"footfall/etl/jsontree"
 	"footfall/etl/sheet"
 )
 
 // nesting turns the cells of a row into a JSON object, so that a normaliser knows only one shape.
-// The column a.b becomes the member b of the object a.
+// The column a.b becomes the member b of the object a, unless a is a column too.
 type nesting struct {
 	// key is in quotes, with its colon.
 	key     string
@@ -24,8 +25,13 @@ func nest(paths []string) *nesting {
 		if path == "-" {
 			continue
 		}
-		at := root
-		for name := range strings.SplitSeq(path, ".") {
+		at, names := root, strings.Split(path, ".")
+		for depth := 1; depth < len(names); depth++ {
+			if slices.Contains(paths, strings.Join(names[:depth], ".")) {
+				names = append(names[:depth-1], strings.Join(names[depth-1:], "."))
+			}
+		}
+		for _, name := range names {
 			key := string(appendQuoted(nil, name)) + ":"
 			i := slices.IndexFunc(at.members, func(n *nesting) bool { return n.key == key })
 			if i < 0 {
@@ -88,10 +94,26 @@ func columnNames(header []string) (names []string) {
 	return names
 }
 
-// vendorHeader is a table's header as an item.
-func vendorHeader(sample string) string {
-	names := columnNames(vendorLayout(sample).Header)
-	return string(nest(names).appendObject(nil, names))
+// paths says where the columns of a table lie in an item.
+func (v *Vendor) paths(names []string) []string {
+	paths := slices.Clone(names)
+	for i := 0; v.column != nil && i < len(paths); i++ {
+		paths[i] = v.column(paths[i])
+	}
+	return paths
+}
+
+// vendorOfHeader names the vendor that owns a header, as it stands or in the vendor's own terms, if one does.
+func vendorOfHeader(names []string) string {
+	json := jsontree.Parser{MaxDepth: MaxSDKDepth}
+	for _, v := range vendors {
+		for _, paths := range [][]string{names, v.paths(names)} {
+			if item, _ := json.Parse(string(nest(paths).appendObject(nil, names))); v.owns(item) {
+				return v.Name
+			}
+		}
+	}
+	return ""
 }
 
 func (plan *Plan) prepareVendorTable(sample string) {
@@ -99,12 +121,7 @@ func (plan *Plan) prepareVendorTable(sample string) {
 	if len(plan.Options.Columns) > 0 {
 		layout = sheet.Headless(sample, plan.Options.Columns)
 	}
-	paths := columnNames(layout.Header)
-	for i := range paths {
-		if plan.vendor.column != nil {
-			paths[i] = plan.vendor.column(paths[i])
-		}
-	}
+	paths := plan.vendor.paths(columnNames(layout.Header))
 	plan.table.layout, plan.Cutter, plan.Start, plan.nesting = layout, layout.Separator, layout.Start, nest(paths)
 }
 

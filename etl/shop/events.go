@@ -69,9 +69,13 @@ func copyDays(ctx context.Context, project *store.Project, names []string, chang
 // replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not
 // due.
 func replaceDays(ctx context.Context, project *store.Project, names []string, days string, hasCopy bool) error {
+	sales, err := eachSaleOnce(ctx, project.DB, orderEventsSQL(names, days), days)
+	if err != nil {
+		return err
+	}
 	statements := []string{
 		"CREATE OR REPLACE TABLE order_events_next AS order_events",
-		"INSERT INTO order_events_next " + orderEventsSQL(names, days),
+		"INSERT INTO order_events_next " + sales,
 		"INSERT INTO shop_due (source) VALUES ('" + everything + "')",
 		"EXCHANGE TABLES order_events_next AND order_events",
 	}

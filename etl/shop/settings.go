@@ -9,7 +9,7 @@ import (
 )
 
 // usualOrderEvents are the common names, and those of Segment's, Amplitude's and Mixpanel's revenue.
-var usualOrderEvents = []string{"purchase", "order", "Order Completed", "revenue_amount", "$transaction", "$ae_iap"}
+var usualOrderEvents = append([]string{"purchase", "order", "Order Completed"}, chargeEvents...)
 
 // OrderEvents returns the names of the events that are orders in a project without order tables.
 func OrderEvents(shop store.Shop) []string {
