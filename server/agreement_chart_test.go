@@ -44,8 +44,9 @@ func sumsAt(rows fileRows, column string, place func(row map[string]any) int) po
 	return sums
 }
 
-func numberIn(column string, first int) func(map[string]any) int {
-	return func(row map[string]any) int { return int(row[column].(float64)) - first }
+// numberIn places rows by a column that counts from 1.
+func numberIn(column string) func(map[string]any) int {
+	return func(row map[string]any) int { return int(row[column].(float64)) - 1 }
 }
 
 func where(rows fileRows, column string, value any) fileRows {
@@ -163,15 +164,15 @@ func (c chartCheck) favorites() {
 func steps(name string) func(chartCheck) {
 	return func(c chartCheck) {
 		if c.brokenDown {
-			c.showsEachGroup(func(rows fileRows) points { return sumsAt(rows, "rate_from_first", numberIn("step", 1)) })
+			c.showsEachGroup(func(rows fileRows) points { return sumsAt(rows, "rate_from_first", numberIn("step")) })
 		} else {
-			c.showsBoth(name, func(rows fileRows) points { return sumsAt(rows, "users", numberIn("step", 1)) })
+			c.showsBoth(name, func(rows fileRows) points { return sumsAt(rows, "users", numberIn("step")) })
 		}
 	}
 }
 
 func (c chartCheck) stickiness() {
-	c.showsBoth("Users", func(rows fileRows) points { return sumsAt(rows, "users", numberIn("active_days", 1)) })
+	c.showsBoth("Users", func(rows fileRows) points { return sumsAt(rows, "users", numberIn("active_days")) })
 }
 
 func (c chartCheck) retention() {
@@ -179,7 +180,7 @@ func (c chartCheck) retention() {
 		return
 	}
 	average := func(rows fileRows) points {
-		rows, period := where(rows, "complete", true), numberIn("period", 1)
+		rows, period := where(rows, "complete", true), numberIn("period")
 		rates := ratios(sumsAt(rows, "retained", period), sumsAt(rows, "size", period))
 		delete(rates, -1) // the curve leaves out period 0, in which everyone is there
 		return rates

@@ -11,8 +11,8 @@ import (
 	"footfall/store/schema"
 )
 
-// GA4's items are the rows of its BigQuery export, nested or with parameters as columns. They have no id, and equal
-// ones are real: the events of one batch share a time.
+// GA4 reads the rows of its BigQuery export, nested or with parameters as columns. They have no id, and equal ones are
+// real: the events of one batch share a time.
 var GA4 = &Vendor{
 	Name: "ga4", normalise: normaliseGA4,
 	owns: func(item jsontree.Tree) bool {

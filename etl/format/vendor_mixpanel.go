@@ -10,8 +10,8 @@ import (
 	"footfall/store/schema"
 )
 
-// Mixpanel's items are events and profiles, or changes to a profile. The raw export holds events as they were
-// sent. Data Pipelines lift some properties to the top, and a table has them all there.
+// Mixpanel reads events and profiles, or changes to a profile. The raw export holds events as they were sent. Data
+// Pipelines lift some properties to the top, and a table has them all there.
 var Mixpanel = &Vendor{
 	Name: "mixpanel", normalise: normaliseMixpanel,
 	owns: func(item jsontree.Tree) bool {

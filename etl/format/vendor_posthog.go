@@ -8,7 +8,7 @@ import (
 	"footfall/store/schema"
 )
 
-// PostHog's items are captured events. Its batch exports, its API and its tables hold the same.
+// PostHog reads captured events. Its batch exports, its API and its tables hold the same.
 var PostHog = &Vendor{
 	Name: "posthog", normalise: normalisePostHog,
 	owns: func(item jsontree.Tree) bool {

@@ -10,8 +10,8 @@ import (
 	"footfall/store/schema"
 )
 
-// Segment's items are messages, as its SDKs and Footfall's own script send them and as its storage destinations
-// keep them, or the rows of its warehouse tables, in which properties and context are columns.
+// Segment reads messages, as its SDKs and Footfall's own script send them and as its storage destinations keep them,
+// or the rows of its warehouse tables, in which properties and context are columns.
 var Segment = &Vendor{
 	Name: "segment", normalise: normaliseSegment,
 	owns: func(item jsontree.Tree) bool {

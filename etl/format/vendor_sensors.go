@@ -9,7 +9,7 @@ import (
 	"footfall/store/schema"
 )
 
-// Sensors' items are the records of Sensors Analytics, which its server SDKs also write to files.
+// Sensors reads the records of Sensors Analytics, which its server SDKs also write to files.
 var Sensors = &Vendor{
 	Name: "sensors", normalise: normaliseSensors,
 	owns: func(item jsontree.Tree) bool {

@@ -8,8 +8,8 @@ import (
 	"footfall/store/schema"
 )
 
-// Snowplow's items are enriched events: as its pipeline writes them, or as JSON and warehouses have them, where
-// each kind of entity has a column.
+// Snowplow reads enriched events: as its pipeline writes them, or as JSON and warehouses have them, where each kind of
+// entity has a column.
 var Snowplow = &Vendor{
 	Name: "snowplow", normalise: normaliseSnowplow, bare: snowplowColumns,
 	owns: func(item jsontree.Tree) bool {

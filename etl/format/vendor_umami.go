@@ -8,8 +8,8 @@ import (
 	"footfall/store/schema"
 )
 
-// Umami's items are the rows of its tables website_event, event_data and session_data. What it calls a session is a
-// visitor, and what it calls a visit is a session.
+// Umami reads the rows of its tables website_event, event_data and session_data. What it calls a session is a visitor,
+// and what it calls a visit is a session.
 var Umami = &Vendor{
 	Name: "umami", normalise: normaliseUmami, prepare: readEventData,
 	owns: func(item jsontree.Tree) bool {

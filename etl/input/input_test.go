@@ -113,7 +113,8 @@ func TestAZipHoldsFilesOfEveryKind(t *testing.T) {
 }
 
 // rawZip makes a zip whose directory says what the header does, whatever the content is.
-func rawZip(t *testing.T, header zip.FileHeader, content string) string {
+func rawZip(t *testing.T, header zip.FileHeader) string {
+	const content = "user"
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
 	header.Name, header.CompressedSize64 = "a", uint64(len(content))
@@ -136,11 +137,11 @@ func TestDamagedAndOversizedFilesAreRefused(t *testing.T) {
 		{`[{"a":1},{"a":[2]`, "cut off: the JSON ends before its last bracket"},
 		{inputtest.Gzip(`[{"a":1},`), "cut off: the JSON ends before its last bracket"},
 		{"[{\"a\":\"1},\n{\"a\":2}]", "lacks its closing quote"},
-		{rawZip(t, zip.FileHeader{UncompressedSize64: 5 << 30}, "user"), "unpacks to over 1 GiB"},
-		{rawZip(t, zip.FileHeader{UncompressedSize64: 2}, "user"), "damaged or cut off"},
-		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, CRC32: 1}, "user"), "damaged or cut off"},
-		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, Flags: 1}, "user"), "password"},
-		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, Method: 9}, "user"), "method 9"},
+		{rawZip(t, zip.FileHeader{UncompressedSize64: 5 << 30}), "unpacks to over 1 GiB"},
+		{rawZip(t, zip.FileHeader{UncompressedSize64: 2}), "damaged or cut off"},
+		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, CRC32: 1}), "damaged or cut off"},
+		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, Flags: 1}), "password"},
+		{rawZip(t, zip.FileHeader{UncompressedSize64: 4, Method: 9}), "method 9"},
 		{inputtest.Zip(t, map[string]string{"a.zip": one}), "inside another packed file"},
 		{inputtest.Zip(t, map[string]string{"a": "x", "b": "y"}), "holds 2 files"},
 		{inputtest.Zip(t, nil), "holds no files"},

@@ -62,11 +62,11 @@ func (s *settlement) applyTo(ctx context.Context, piece scope, g graph) error {
 			})
 			for i, counting := range g.shares(copies) {
 				for n, r := range copies[i] {
-					if !lacksID(r) {
-						continue
-					} else if n >= counting && !r.held {
+					switch {
+					case !lacksID(r):
+					case n >= counting && !r.held:
 						hold = append(hold, r.EventRef)
-					} else if n < counting && r.held {
+					case n < counting && r.held:
 						release = append(release, r.EventRef)
 					}
 				}

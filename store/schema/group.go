@@ -1,6 +1,6 @@
 package schema
 
-// GroupPrefix, and then a type of group, names the property that holds the key of an event's group.
+// GroupPrefix and then a type of group make the name of the property that holds the key of an event's group.
 const GroupPrefix = "group."
 
 // GroupTrait is a property of a group, such as a company's plan: one cell of the lookup table Type.
