@@ -34,10 +34,12 @@ type sighting struct {
 }
 
 // repeats reports whether two uses of an id are one event. A retry changes the time and a correction may change
-// the user or the name, but an id that comes with both changed is that of an order or a concert.
+// the user or the name, but an id that comes with both changed is that of an order or a concert. An export may
+// cut a time to its second, which is no change.
 func (s sighting) repeats(other sighting) bool {
 	apart := max(s.at-other.at, other.at-s.at)
-	return apart == 0 || s.action == other.action && apart <= repeatWindow.Milliseconds()
+	sameTime := apart == 0 || apart < 1000 && min(s.at, other.at)%1000 == 0
+	return sameTime || s.action == other.action && apart <= repeatWindow.Milliseconds()
 }
 
 // fileSighting returns the key that a file's event shares with its repeats. A short id may come again for another

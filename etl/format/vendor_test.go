@@ -106,7 +106,8 @@ var vendorExamples = []example{
 		`1,u1,,d,2025-03-01 10:00:00,open,"{""a"":1}",{}`, `2,u2,ann,d,2025-03-01 10:01:00,$identify,{},"{""plan"":""pro""}"`),
 		want: []string{"10:00:00 event=open id=u1 a:1", "10:01:00 user=ann identifies d [{plan pro}]"}},
 	{name: "amplitude's table in words", format: "amplitude", text: lines(
-		`Amplitude ID,User ID,Device ID,Event ID,Session ID,Event Time,Event Type,Event Properties,Library,Shelf,Shelf.row`,
+		`Amplitude ID,User ID,Device ID,Event ID,Session ID,Event Time,Event Type,Event Properties,`+
+			`Library,Shelf,Shelf.row`,
 		`7,ann,d,1,-1,2025-03-01 10:00:00,[Amplitude] Page Viewed,"{""[Amplitude] Page Path"":""/a""}",ts,,`,
 		`8,,e,1,17,2025-03-01 10:01:00,revenue_amount,"{""$revenue"":3}",ts,top,2`),
 		want: []string{"10:00:00 event=page_view page=/a user=ann [Amplitude] Page Path:/a",

@@ -37,8 +37,9 @@ func eachSaleOnce(ctx context.Context, db *clickhouse.Database, rows, days strin
 					SELECT day, time, user, kind, value, digest,
 						multiIf(charge > 0, charge, value IS NULL, 0, %[4]d) AS rank
 					FROM (%[1]s) AS own
-					LEFT JOIN (SELECT DISTINCT %[5]s AS charged, indexOf([%[6]s], lower(event)) AS charge %[7]s) AS charges
-						ON charged = digest
+					LEFT JOIN (
+						SELECT DISTINCT %[5]s AS charged, indexOf([%[6]s], lower(event)) AS charge %[7]s
+					) AS charges ON charged = digest
 					WHERE user != 0))
 			WHERE rank < best AND (rank > 0 OR best < %[4]d)
 		) AS twins ON twin = sales.digest`,
