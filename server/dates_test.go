@@ -46,6 +46,7 @@ func TestALogThatEndsOnATuesdayIsNoCollapse(t *testing.T) {
 		assert.Equal(t, "20", value(page, "Active users"), dates)
 		assert.Equal(t, "20", page.figure("Active users").previous(), dates)
 	}
+	assert.Equal(t, "May 2025 · since May 5", open("active?interval=month").chart(t).Titles[0])
 	after := open("active?from=2025-06-04&to=2025-06-08")
 	assert.Equal(t, "No data to compare", after.one("#against").text())
 	assert.Empty(t, after.all(".change"))

@@ -123,10 +123,15 @@ func (c Charts) OverTime(
 	if running {
 		titles[len(titles)-1] += " · " + c.T("so far")
 	}
+	late := periods[0] < c.Extent.First && c.Extent.First < periods[1]
+	if late {
+		titles[0] += " · " + c.T("since %s", c.ShortDay(c.Extent.First))
+	}
 	lines := chart.NewLines(ticks)
 	for i, series := range all {
 		lines.Add(series, chart.Style{
-			Running: running, Stacked: stacked && !series.Previous, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
+			Running: running, Late: late,
+			Stacked: stacked && !series.Previous, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
 		})
 	}
 	previous := slices.IndexFunc(all, func(s *chart.Series) bool { return s.Previous })

@@ -9,7 +9,7 @@ import (
 	"footfall/store/schema"
 )
 
-// Amplitude's items are events, among which are changes to users and groups. Their event_id only counts up on each
+// Amplitude reads events, among which are changes to users and groups. Their event_id only counts up on each
 // device, and so is no id.
 var Amplitude = &Vendor{
 	Name: "amplitude", normalise: normaliseAmplitude, column: amplitudeColumn,

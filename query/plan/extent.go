@@ -63,7 +63,7 @@ const (
 )
 
 const datedRows = `(
-	SELECT day, time FROM events UNION ALL SELECT day, time FROM order_facts
+	SELECT day, time FROM events WHERE NOT passive UNION ALL SELECT day, time FROM order_facts
 	UNION ALL SELECT day, time FROM payment_facts)`
 
 // breaksOff returns the moment after the latest data if the last day is cut short, and otherwise the zero time.
@@ -75,7 +75,9 @@ func (e Extent) breaksOff(ctx context.Context, project *store.Project) (time.Tim
 	return clickhouse.Cached(project.DB, fmt.Sprint("break in ", e.Last), func() (none time.Time, _ error) {
 		var latest time.Time
 		err := project.DB.Scan(ctx, "SELECT max(time) FROM "+datedRows+" WHERE day = "+e.Last.SQL(), nil, &latest)
-		if err != nil || (e.Last+1).Start(project.Location).Sub(latest) < shortestBreak {
+		latest = latest.In(project.Location)
+		if err != nil || calendar.DayOf(latest) != e.Last ||
+			(e.Last+1).Start(project.Location).Sub(latest) < shortestBreak {
 			return none, err
 		}
 		var usualDays int64
@@ -88,6 +90,6 @@ func (e Extent) breaksOff(ctx context.Context, project *store.Project) (time.Tim
 		if err != nil || usualDays < int64(e.Last-first) {
 			return none, err
 		}
-		return latest.Add(time.Millisecond).In(project.Location), nil
+		return latest.Add(time.Millisecond), nil
 	})
 }

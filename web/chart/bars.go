@@ -26,7 +26,7 @@ func HorizontalBars(label string, kind report.Type, categories []string, all ...
 
 func withBars(bars *charts.Bar, label string, kind report.Type, all []*Series) *Chart {
 	for _, series := range all {
-		bars.MultiSeries = append(bars.MultiSeries, barSeries(series, false))
+		bars.MultiSeries = append(bars.MultiSeries, barSeries(series, Style{}))
 	}
 	chart := newChart(label, kind, bars)
 	for i, series := range all {
@@ -73,13 +73,16 @@ func BarForEach(title, previous string, kind report.Type, all []*Series) *Chart 
 	return chart
 }
 
-// barSeries makes the last bar pale if its period is still running.
-func barSeries(series *Series, running bool) charts.SingleSeries {
+// barSeries makes the bars of partial periods pale.
+func barSeries(series *Series, partial Style) charts.SingleSeries {
 	bars := make([]opts.BarData, len(series.Values))
 	for i, value := range series.Values {
 		bars[i].Value = value
 	}
-	if running {
+	if partial.Late {
+		bars[0].ItemStyle = &opts.ItemStyle{Opacity: opts.Float(pale)}
+	}
+	if partial.Running {
 		bars[len(bars)-1].ItemStyle = &opts.ItemStyle{Opacity: opts.Float(pale)}
 	}
 	style := opts.ItemStyle{Color: series.Colour}

@@ -16,8 +16,8 @@ type Lines struct {
 
 // Style says how a series is drawn.
 type Style struct {
-	// Running sets the last period apart, as one that has not ended.
-	Running        bool
+	// Running sets the last period apart, as one that has not ended, and Late the first, as one that lacks its start.
+	Running, Late  bool
 	Filled, Dashed bool
 	// Stacked draws bars on top of each other in place of lines.
 	Stacked bool
@@ -32,19 +32,28 @@ type Mark struct {
 // NewLines starts a chart with the labels of its axis.
 func NewLines(ticks []string) *Lines { return &Lines{lines: charts.NewLine().SetXAxis(ticks)} }
 
-// Add draws a series. A running period is a second, dashed line of the same name, which the legend joins to the first.
+// Add draws a series. A partial period is a further, dashed line of the same name, which the legend joins to the first.
 func (l *Lines) Add(series *Series, style Style) {
-	switch count := len(series.Values); {
-	case style.Stacked:
-		bars := barSeries(series, style.Running)
+	if style.Stacked {
+		bars := barSeries(series, style)
 		bars.Stack = "all"
 		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, bars), append(l.sources, series)
-	case style.Running && !series.Previous:
-		l.draw(series, 0, count-1, style)
-		style.Dashed = true
+		return
+	}
+	count, from, to := len(series.Values), 0, len(series.Values)
+	if style.Late && !series.Previous {
+		from++
+	}
+	if style.Running && !series.Previous {
+		to--
+	}
+	l.draw(series, from, to, style)
+	style.Dashed = true
+	if to < count {
 		l.draw(series, count-2, count, style)
-	default:
-		l.draw(series, 0, count, style)
+	}
+	if from > 0 && to > 1 {
+		l.draw(series, 0, 2, style)
 	}
 }
 
