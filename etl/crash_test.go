@@ -77,7 +77,7 @@ func TestAKilledLoaderLeavesNoSecondVersion(t *testing.T) {
 	for _, name := range []string{"mended", "longer"} {
 		loader, ended := s.startLoader(childJob{Paths: []string{s.path(name)}, BatchSize: 1}, batchStored)
 		_ = loader.Process.Kill()
-		_ = <-ended
+		s.Log("interrupted:", <-ended)
 		require.NoError(t, etl.Recover(t.Context(), s.project))
 		assert.Equal(t, "0", s.ask("SELECT countIf(page LIKE '/goods%') FROM events"), name)
 		_, err := s.try(name)

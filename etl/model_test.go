@@ -168,7 +168,7 @@ func (m *model) interrupted(work func(context.Context) error) error {
 		go func() { ended <- work(m.Context()) }()
 		time.Sleep(m.someTime())
 		storetest.KillEngine(m, m.project.Store.Config.Data)
-		_ = <-ended
+		m.Log("interrupted:", <-ended)
 	}
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
 		if err := work(m.Context()); !clickhouse.IsUnavailable(err) || time.Now().After(deadline) {
@@ -185,7 +185,7 @@ func (m *model) killLoader(paths []string, replace bool) {
 	loader, ended := m.startLoader(job, []string{batchOpened, batchStored}[m.random.IntN(2)])
 	time.Sleep(m.someTime() / 4)
 	_ = loader.Process.Kill()
-	_ = <-ended
+	m.Log("interrupted:", <-ended)
 	require.NoError(m, etl.Recover(m.Context(), m.project))
 }
 
