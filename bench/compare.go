@@ -33,6 +33,9 @@ func (b *bench) compare(ctx context.Context) (err error) {
 		heading("Random filters and breakdowns, straight after the load, best of 2")
 		randomRound()
 	}
+	if err := r.merge(ctx); err != nil {
+		return err
+	}
 	heading("Standard reports, best of %d", b.repeats)
 	printStandardTargets(r.round(ctx, b.chosen(standard), b.repeats), loads)
 	if b.draws == 0 {

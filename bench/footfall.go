@@ -49,12 +49,19 @@ func (f *installation) inspect(ctx context.Context, look func(*store.Store) erro
 	return errors.Join(look(s), s.Close())
 }
 
-func (f *installation) diskUse(ctx context.Context) (bytes uint64, err error) {
-	err = f.inspect(ctx, func(s *store.Store) error {
+func (f *installation) inspectProject(ctx context.Context, look func(*store.Project) error) error {
+	return f.inspect(ctx, func(s *store.Store) error {
 		project, err := s.Project(ctx, store.DefaultProject)
-		if err == nil {
-			bytes, err = bytesOnDisk(ctx, project.DB)
+		if err != nil {
+			return err
 		}
+		return look(project)
+	})
+}
+
+func (f *installation) diskUse(ctx context.Context) (bytes uint64, err error) {
+	err = f.inspectProject(ctx, func(project *store.Project) (err error) {
+		bytes, err = bytesOnDisk(ctx, project.DB)
 		return err
 	})
 	return bytes, err

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"footfall/store"
+	"footfall/store/derive"
+
 	"github.com/dustin/go-humanize"
 )
 
@@ -50,6 +53,14 @@ func (r *race) start(ctx context.Context, b *bench) (l loads, err error) {
 	fmt.Printf("\nThe peaks of Footfall's loader, server and engine add up to %s.\n",
 		humanize.Bytes(uint64(l.footfall.Memory)))
 	return l, nil
+}
+
+// merge does at once what serve does in the background a minute after a load. The rivals' tables are merged too.
+func (r *race) merge(ctx context.Context) error {
+	start := time.Now()
+	err := r.footfall.inspectProject(ctx, func(p *store.Project) error { return derive.MergeBuilds(ctx, p.DB, 0) })
+	fmt.Printf("\nMerging Footfall's built tables took %.0f s.\n", time.Since(start).Seconds())
+	return err
 }
 
 func (r *race) startDuckDB(ctx context.Context, b *bench) (loaded, error) {

@@ -20,6 +20,9 @@ func (b *bench) properties(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := r.merge(ctx); err != nil {
+		return err
+	}
 	fmt.Println(untimedWork)
 	heading("Random questions about properties, best of 2")
 	heats := r.round(ctx, b.chosen(propertyQuestions(b.seed, b.each)), 2)

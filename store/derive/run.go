@@ -4,15 +4,10 @@ package derive
 
 import (
 	"context"
-	"fmt"
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"footfall/store"
-	"footfall/store/clickhouse"
-	"footfall/store/schema"
 )
 
 // RunDerivations makes every report final, and as fast as it can be. Call it when a load ends.
@@ -49,33 +44,6 @@ func RunContinuously(ctx context.Context, s *store.Store) {
 		}
 		running.Go(func() { s.ForEachProject(ctx, job) })
 	}
+	running.Go(func() { s.ForEachProject(ctx, mergeJob) })
 	running.Wait()
-}
-
-// MergeViews leaves one part in each partition of the views, so that reading them needs no merging.
-// It skips a partition that grew by little, where the rewrite would cost more than it saves.
-func MergeViews(ctx context.Context, db *clickhouse.Database) error {
-	return db.Everywhere(func(holder *clickhouse.Database) error { return mergeOwnViews(ctx, holder) })
-}
-
-func mergeOwnViews(ctx context.Context, db *clickhouse.Database) error {
-	partitions, err := clickhouse.Select[struct {
-		Table string `ch:"table"`
-		ID    string `ch:"partition_id"`
-	}](ctx, db, `
-		SELECT table, partition_id FROM system.parts
-		WHERE database = currentDatabase() AND active AND has(@tables, table)
-		GROUP BY table, partition_id HAVING sum(rows) > 20000 AND sum(rows) > 1.01 * max(rows)`,
-		clickhouse.Named("tables", schema.TablesThatAre(schema.MergedAfterLoad)))
-	if err != nil {
-		return err
-	}
-	var merges errgroup.Group
-	merges.SetLimit(2) // a merge keeps one processor busy
-	for _, partition := range partitions {
-		merges.Go(func() error {
-			return db.Exec(ctx, fmt.Sprintf("OPTIMIZE TABLE %s PARTITION ID '%s' FINAL", partition.Table, partition.ID))
-		})
-	}
-	return merges.Wait()
 }
