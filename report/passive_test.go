@@ -104,7 +104,7 @@ func TestQuestionsThatNameAPassiveEventSeeIt(t *testing.T) {
 		return schema.Event{Time: at(when), Anonymous: visitor, Name: flagCalled, Props: []schema.Prop{{Name: "variant", Value: variant}}}
 	}
 	storetest.Insert(t, project,
-		flag("2025-03-01 09:00:00", "device", "a"), flag("2025-03-02 10:05:00", "device", "a"),
+		flag("2025-03-01 09:00:00", "device", "first"), flag("2025-03-02 10:05:00", "device", "a"),
 		flag("2025-03-02 12:00:00", "idle", "b"), flag("2025-03-02 18:00:00", "bob", "b"),
 		schema.Event{Time: at("2025-03-02 10:00:00"), Anonymous: "device", Name: "page_view"},
 		schema.Event{Time: at("2025-03-02 10:00:00"), Anonymous: "bob", Name: "page_view"})
@@ -120,6 +120,8 @@ func TestQuestionsThatNameAPassiveEventSeeIt(t *testing.T) {
 		"trends interval=none measure=sessions event=" + flagCalled: "value 1",
 		"active interval=none filter=event:eq:" + flagCalled:        "active_users 2",
 		"active interval=none filter=prop.variant:eq:b":             "active_users 1",
+		"active window=2 filter=prop.variant:eq:a":                  "period,active_users 2025-03-01,0 2025-03-02,1 2025-03-03,1 2025-03-04,0",
+		"active window=2 filter=prop.variant:eq:first":              "period,active_users 2025-03-01,0 2025-03-02,1 2025-03-03,0 2025-03-04,0",
 		"visits interval=none filter=event:eq:" + flagCalled:        "sessions 1",
 		"funnel step=" + flagCalled + " step=buy window=7d":         "users 3 1",
 		"people filter=segment:eq:exposed":                          "user,active_days ann,1 bob,1 idle,0",

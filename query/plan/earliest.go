@@ -2,6 +2,7 @@ package plan
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"footfall/calendar"
@@ -12,7 +13,7 @@ import (
 // to the whole. This file picks that event.
 
 // eventKey is one key for an event, and the same for the rows that stand for it.
-const eventKey = "cityHash64(user, time, seq)"
+const eventKey = "cityHash64(user, reinterpretAsInt64(time), seq)"
 
 // userAnd is one key for a user and a day, which a set finds several times faster than a pair.
 func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }
@@ -59,18 +60,25 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 
 // DailyFirsts is SQL for user, day, whether the filters on dimensions hold as matches, and the breakdown, of some of
 // each user's events. Of a day's rows, the first by ms and seq stands for the earliest event. Picking that in Go
-// is several times quicker than grouping. The rows also meet a condition on day and user.
-func (p *Plan) DailyFirsts(condition string) string {
+// is several times quicker than grouping.
+func (p *Plan) DailyFirsts() string {
 	onUsers := p.Filtered(p.Filters.OnUsers())
-	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil), "condition": condition}
+	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil)}
 	if p.By.AllDimensions() {
 		return p.SQL(`
 			SELECT user, day, toInt64(0) AS ms, toUInt64(0) AS seq, $matches $by_values
-			FROM user_days FINAL WHERE $range AND $condition`, parts)
+			FROM user_days FINAL WHERE $range`, parts)
 	}
 	parts["groups"] = p.groups()
-	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0 AND "+condition, "1")
+	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0", "1")
 	return p.SQL("SELECT user, day, reinterpretAsInt64(time) AS ms, seq, matches $groups FROM ($openings)", parts)
+}
+
+// NeedsNoEarliest reports whether ActiveDays already tells who counts on a day: there is no breakdown, no filter looks
+// at the earliest event, and whatever passes the others is activity.
+func (p *Plan) NeedsNoEarliest() bool {
+	return len(p.By) == 0 && !slices.ContainsFunc(p.Filters.OnUsers().Fields(), query.Field.VariesByEvent) &&
+		!p.findsPassive(p.Filters)
 }
 
 // Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
@@ -107,11 +115,6 @@ func (p *Plan) firstEvents(columns, condition string) string {
 func (p *Plan) ByFirstEvent() string {
 	ever := p.With(func(ever *Plan) { ever.From, ever.Until, ever.Filters = 0, time.Time{}, p.Filters.OnUsers() })
 	return ever.firstEvents("user, if("+p.canBeNew()+", day, NULL) AS new_on", "1")
-}
-
-// IsNew is the condition that a row of Earliest, for any event, is a row of Newcomers too.
-func (p *Plan) IsNew() string {
-	return userAnd("first_day") + " IN (SELECT " + userAnd("day") + " FROM (" + p.FirstDays() + "))"
 }
 
 // FirstDays is SQL for the day and user of everyone who is new in the range, whatever the filters.

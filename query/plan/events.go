@@ -39,32 +39,34 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 		where := " WHERE " + condition
 		return p.builtOrChanged(p.sessions, selection+" FROM user_hours"+where, selection+" FROM events"+where+active)
 	case detail == UserDays && p.allSteady(fields):
-		return p.byName(selection, "is_opening AND "+condition+active, "1", fields)
-	case detail <= UserHours:
-		return p.byName(selection, condition+active, "1", fields)
+		return p.byName(selection, "is_opening AND "+condition+active, "", "", fields)
+	case detail <= UserHours && p.choosesFew(filters):
+		return p.byName(selection, condition+active, p.andCarriers(filters), "", fields)
+	case detail <= UserHours: // here a user's repeats follow each other, which makes them cheap to drop
+		condition += active
 	case detail == EachEvent:
-		return p.byName(selection, condition, "1", fields)
+		return p.byName(selection, condition, p.andCarriers(filters), "", fields)
 	}
 	return selection + " FROM events WHERE " + p.rangeSQL() + " AND " + condition
 }
 
 // byName reads the range's events from events_by_name, as far as that is built and has some fields.
-// unbuilt is one more condition for those that come from events.
-func (p *Plan) byName(selection, condition, unbuilt string, fields query.Fields) string {
+// andBuilt and andUnbuilt end the condition for those that come from there, and from events.
+func (p *Plan) byName(selection, condition, andBuilt, andUnbuilt string, fields query.Fields) string {
 	if !p.Until.IsZero() {
 		condition += " AND time < " + TimeSQL(p.Until)
 	}
-	fromEvents := selection + " FROM events WHERE " + condition + " AND " + unbuilt
+	fromEvents := selection + " FROM events WHERE " + condition + andUnbuilt
 	if slices.ContainsFunc(fields, onlyInEvents) {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
-	return p.builtOrChanged(p.catalog.Manifest, selection+" FROM events_by_name WHERE "+condition, fromEvents)
+	return p.builtOrChanged(p.catalog.Manifest, selection+" FROM events_by_name WHERE "+condition+andBuilt, fromEvents)
 }
 
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
 // condition. Among them are all that begin a user's day or a session.
 func (p *Plan) openings(columns, condition, unbuilt string) string {
-	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition+p.andActive(), unbuilt, p.Fields())
+	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition+p.andActive(), "", " AND "+unbuilt, p.Fields())
 }
 
 // allSteady reports whether the opening events show every combination of some fields' values that a user had

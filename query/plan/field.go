@@ -47,7 +47,7 @@ func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.F
 	}
 	if key, ok := strings.CutPrefix(name, query.PropertyPrefix); ok && key != "" && set.Properties {
 		found, err := r.catalog.Lookup(ctx, key)
-		r.columns[key] = found.Column
+		r.properties[key] = found
 		r.noteIfUnknown(name, found.Count > 0)
 		return propertyField(key, found.Type), err
 	}

@@ -98,14 +98,17 @@ func (g *Groups) appendTexts(texts []string, group uint32) []string {
 // Any other group is its own only element.
 func (g *Groups) Elements(group uint32) []uint32 {
 	if Grown(&g.elements, int(group)+1)[group] == nil {
-		g.elements[group] = g.split(group)
+		g.elements[group] = g.split(g.Texts(group))
 	}
 	return g.elements[group]
 }
 
-func (g *Groups) split(group uint32) []uint32 {
+// empty returns the group in which no field has a value.
+func (g *Groups) empty() uint32 { return g.split(make([]string, len(g.Fields)))[0] }
+
+func (g *Groups) split(texts []string) []uint32 {
 	groups := []uint32{0}
-	for i, text := range g.Texts(group) {
+	for i, text := range texts {
 		var longer []uint32
 		for element := range strings.SplitSeq(text, listSeparator) {
 			code := g.columns[i].Dictionary.Code(element)

@@ -52,6 +52,31 @@ func (r *PeriodRows) Next() []uint32 {
 	return r.block
 }
 
+// ungroupedRows numbers the lines of a query without a breakdown, as if all their values were empty.
+type ungroupedRows struct {
+	*PeriodRows
+	// byPeriod holds the row of the other numbering for each of its own.
+	byPeriod []uint32
+}
+
+// ungrouped is for a second query, which may be read while the one with the breakdown is.
+func (r *PeriodRows) ungrouped() *ungroupedRows {
+	u, empty := &ungroupedRows{PeriodRows: r.p.GroupedBy().NewPeriodRows()}, r.Groups.empty()
+	for _, period := range r.p.Periods() {
+		u.Number(period, 0)
+		u.byPeriod = append(u.byPeriod, r.Number(period, empty))
+	}
+	return u
+}
+
+func (u *ungroupedRows) Next() []uint32 {
+	block := u.PeriodRows.Next()
+	for i, row := range block {
+		block[i] = u.byPeriod[row]
+	}
+	return block
+}
+
 // Number returns the row of a period and a group.
 func (r *PeriodRows) Number(period calendar.Day, group uint32) uint32 {
 	return r.numbering.Number(stream.PairOf(uint32(period), group))

@@ -46,17 +46,18 @@ type request struct {
 	catalog  *property.Catalog
 	// traits names the table of user properties, once the request has named one.
 	traits string
-	// columns and members hold the properties and the segments that the request has named.
-	columns  map[string]layout.Column
-	members  map[string]members
-	segments segments.List
-	bound    map[string]string
+	// properties and members hold the properties and the segments that the request has named.
+	properties map[string]property.Property
+	members    map[string]members
+	segments   segments.List
+	bound      map[string]string
 }
 
 // New returns a plan for a project's latest day with data.
 func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, error) {
 	r := &request{
-		Project: project, columns: map[string]layout.Column{}, members: map[string]members{}, bound: map[string]string{},
+		Project: project, properties: map[string]property.Property{}, members: map[string]members{},
+		bound: map[string]string{},
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })

@@ -41,7 +41,7 @@ func TestEverySourceGivesWhatTheEventsWould(t *testing.T) {
 
 func TestSessionsAreChosenByTheirEvents(t *testing.T) {
 	histories := []*history{newHistory(t, 2), newHistory(t, 3)}
-	for n := range 30 {
+	for n := range 40 {
 		h := histories[n%2]
 		h.checkSessions(t, h.randomQuestion(t))
 	}
@@ -59,26 +59,59 @@ func (h *history) checkSessions(t *testing.T, q question) {
 		_, begun := firsts[key]
 		chosen[key] = chosen[key] || (begun || e.Session != "") && q.chooses(e)
 	}
-	var want []string
+	var want, wantWalked []string
 	for key, first := range firsts {
 		if chosen[key] && q.inRange(first) && passes(first, q.onUsers) {
 			want = append(want, q.lines(first, first.Seq)...)
+			wantWalked = append(wantWalked, q.lines(first, schema.Key(first.User), q.period(first))...)
 		}
 	}
 	slices.Sort(want)
 	require.Equal(t, want, q.read(t, "seq $by", sessions.Rows("seq")), q)
+	require.ElementsMatch(t, wantWalked, q.walk(t, sessions), q)
+}
+
+// walk gives a line for each session, with its user, its period and its group.
+func (q question) walk(t *testing.T, sessions *plan.Sessions) (lines []string) {
+	rows, found := q.NewPeriodRows(), make([][]stream.Event[plan.Session], stream.Workers)
+	require.NoError(t, sessions.Walk(t.Context(), rows, "1", func() error { return nil },
+		func(worker int, sessions []stream.Event[plan.Session]) {
+			found[worker] = append(found[worker], sessions...)
+		}))
+	for _, session := range slices.Concat(found...) {
+		cells := []string{fmt.Sprint(session.User), fmt.Sprint(rows.Period(session.Data.Row))}
+		lines = append(lines, strings.Join(append(cells, rows.Groups.Texts(rows.Group(session.Data.Row))...), ","))
+	}
+	return lines
+}
+
+func TestAFilterOnASparsePropertyReadsOnlyTheNamesThatCarryIt(t *testing.T) {
+	h := newHistory(t, 4)
+	for _, c := range conditions {
+		if !strings.HasPrefix(c.text, "prop.size") && !strings.HasPrefix(c.text, "prop.coupon") {
+			continue
+		}
+		q := h.onlyFiltered(t, c)
+		needsValue := c.text == "prop.size:lt:2" || c.text == "prop.coupon:eq:c2"
+		assert.Equal(t, needsValue, regexp.MustCompile(`AND event (=|IN) `).MatchString(q.Events(plan.EachEvent, q.selector, "1")), c.text)
+		h.checkSeries(t, q)
+		h.checkEarliest(t, q)
+		h.checkSessions(t, q)
+	}
+}
+
+// onlyFiltered is a question over all days with one filter on events and nothing else.
+func (h *history) onlyFiltered(t *testing.T, c condition) question {
+	q := h.randomQuestion(t)
+	filters, err := q.ParseFilters(t.Context(), plan.EventFields, []string{c.text})
+	require.NoError(t, err)
+	return question{Plan: q.GroupedBy().Filtered(filters).Days(firstDay, firstDay+5), onEvents: []condition{c}}
 }
 
 func TestOpeningEventsAnswerForSteadyProperties(t *testing.T) {
 	h := newHistory(t, 4)
-	ask := func(c condition) (q question) {
-		q = h.randomQuestion(t)
-		filters, err := q.ParseFilters(t.Context(), plan.EventFields, []string{c.text})
-		require.NoError(t, err)
-		return question{Plan: q.GroupedBy().Filtered(filters), onEvents: []condition{c}}
-	}
 	for _, c := range conditions[3:] {
-		q := ask(c)
+		q := h.onlyFiltered(t, c)
 		isSteady := strings.HasPrefix(c.text, "prop.theme") || strings.HasPrefix(c.text, "prop.width")
 		assert.Equal(t, isSteady, strings.Contains(q.ActiveDays(query.Events()), "is_opening"), c.text)
 		if isSteady {

@@ -102,6 +102,8 @@ func (h *history) randomEvent(seq int) schema.Event {
 		{Name: "price", Value: fmt.Sprintf("%d.%d", h.random.IntN(900), 1+h.random.IntN(9))},
 		{Name: "tags", Value: h.pick(`["x","y"]`, `["y"]`, "z", "[]", "")},
 		{Name: "note", Value: fmt.Sprint("note ", h.random.IntN(2000))},
+		{Name: "coupon", Value: map[bool]string{true: fmt.Sprint("c", seq%3)}[e.Name == "b" || seq%50 == 2]},
+		{Name: "size", Value: map[bool]string{true: fmt.Sprint(seq % 3)}[e.Name == "c"]},
 		{Name: "rare", Value: map[bool]string{true: h.pick("3", "3.0", "4")}[h.random.IntN(40) == 0]},
 	} {
 		if prop.Value != "" {
@@ -161,7 +163,9 @@ var conditions = []condition{
 	where("prop.units:not_in:1,2", true, among("1", "2")), where("prop.price:lte:450.5", false, within(0, 450.5)),
 	where("prop.tags:eq:y", false, among("y")), where("prop.tags:not_contains:X", true, among("x")),
 	where("prop.note:starts_with:NOTE 1", false, func(note string) bool { return strings.HasPrefix(note, "note 1") }),
-	where("prop.rare:eq:3", false, among("3")),
+	where("prop.rare:eq:3", false, among("3")), where("prop.coupon:eq:c2", false, among("c2")),
+	where("prop.size:lt:2", false, within(0, 1)), where("prop.size:ne:1", true, among("1")),
+	where("prop.size:in:,1", false, among("", "1")),
 	where("prop.theme:eq:dark", false, among("dark")), where("prop.theme:ne:light", true, among("light")),
 	where("prop.width:lt:500", false, within(0, 499)), where("prop.width:unset", false, among("")),
 }

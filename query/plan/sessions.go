@@ -61,14 +61,20 @@ func (s *Sessions) Rows(columns string) string {
 	parts["groups"], parts["key"] = p.SQL("$by_values", nil), eventKey
 	if !p.By.AllDimensions() {
 		parts["groups"] = p.groups()
-		parts["firsts"] = p.Filtered(nil).openings(eventKey+" AS first_key", "1",
-			p.SQL("first_key IN (SELECT $key FROM session_rows WHERE $current)", parts))
+		parts["firsts"] = s.firsts("")
 		parts["join"] = p.SQL("LEFT ANY JOIN ($firsts) AS firsts ON $key = first_key", parts)
 		parts["settings"] = "SETTINGS query_plan_join_swap_table = 0" // swapped, the join takes half as long again
 	}
 	return p.SQL(`
 		SELECT $columns $groups FROM session_rows $join WHERE $current AND $range AND $matches AND $has_event $settings`,
 		parts)
+}
+
+// firsts is SQL for first_key, some columns with a comma in front, and the breakdown's keys, of some events.
+// Among them is each session's first, whose key its row gives too.
+func (s *Sessions) firsts(columns string) string {
+	return s.p.Filtered(nil).openings(eventKey+" AS first_key"+columns, "1",
+		"first_key IN (SELECT "+eventKey+" FROM session_rows WHERE "+s.current()+")")
 }
 
 func onlyOnName(filters query.Filters) bool {
@@ -84,17 +90,25 @@ func (s *Sessions) hasEvent(filters query.Filters) string {
 	case onlyOnName(filters) && !s.p.seesPassive:
 		return "arrayExists(event -> " + s.p.Where(filters) + ", events)"
 	}
-	_, last := s.manifest.Reach(s.p.From, s.p.To)
 	if s.allNamed {
 		const key = "bitXor(user, bitRotateLeft(session, 1))"
-		reach := s.p.With(func(p *Plan) { p.To, p.Until, p.Filters, p.By = last, time.Time{}, filters, nil })
-		if reach.allSteady(filters.Fields()) {
-			return key + " IN (" + reach.openings(key, reach.Where(filters), "1") + ")"
-		}
-		return key + " IN (" + reach.Events(WholeEvents, query.Events(), key) + reach.andActive() + ")"
+		return key + " IN (" + s.matching(key, filters) + ")"
 	}
+	_, last := s.manifest.Reach(s.p.From, s.p.To)
 	return fmt.Sprintf("%s IN (SELECT %s FROM %s AND %s)",
 		rowSessionKey, eventSessionKey, s.events(s.p.From, last, "1"), s.p.Where(filters))
+}
+
+// matching is SQL for some columns over user and session, once or more for each session with an id that has an
+// event which passes all of some filters.
+func (s *Sessions) matching(columns string, filters query.Filters) string {
+	_, last := s.manifest.Reach(s.p.From, s.p.To)
+	reach := s.p.seeing(s.p.findsPassive(filters)).
+		With(func(p *Plan) { p.To, p.Until, p.Filters, p.By = last, time.Time{}, filters, nil })
+	if reach.allSteady(filters.Fields()) {
+		return reach.openings(columns, reach.Where(filters), "1")
+	}
+	return reach.Events(WholeEvents, query.Events(), columns) + reach.andActive()
 }
 
 func (s *Sessions) seeing(passive bool) *Sessions {

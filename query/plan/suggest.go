@@ -19,7 +19,7 @@ type Suggestion struct {
 const (
 	maxSuggestions = 50
 	// sampledRows keeps typing quick in a large project. Suggestions are no figures, so a sample will do.
-	sampledRows = 100_000
+	sampledRows = 30_000
 )
 
 // Suggest returns the most common values of a field that contain some text or are among some others.
@@ -34,7 +34,9 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 	if parts["rows"] != "" {
 		return p.mostCommon(ctx, parts)
 	}
-	parts["rows"] = p.SQL("SELECT 1 AS events $by_values FROM $source WHERE $range LIMIT $most", parts)
+	parts["rows"] = p.SQL(`
+		SELECT 1 AS events $by_values FROM $source WHERE $range LIMIT $most
+		SETTINGS max_threads = 1, max_block_size = $most`, parts)
 	if found, err := p.mostCommon(ctx, parts); len(found) > 0 || err != nil {
 		return found, err
 	}

@@ -55,7 +55,7 @@ func (p *Plan) column(f query.Field) layout.Column {
 	if column, read := p.aliases[f.Source]; read {
 		return column
 	}
-	return p.columns[f.Source]
+	return p.properties[f.Source].Column
 }
 
 // decimals returns the Decimal(18, 6) column that holds a field's numbers, if there is one, and the column

@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ClickHouse/ch-go/proto"
-
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
@@ -34,13 +32,7 @@ var visitColumns = []report.Column{
 	{Name: "bounce_rate", Label: "Bounce rate", Type: report.Rate, Help: "Bounces as a share of sessions."},
 }
 
-// visit is a session in a timeline.
-type visit struct {
-	row, pageViews uint32
-	ms             uint64
-}
-
-var visitScanner = stream.NewUserScanner[visit](plan.EventsPerRange)
+const hasPageView = "page_views > 0"
 
 type visitSums struct {
 	visitors, sessions, pageViews, ms, bounces int64
@@ -54,7 +46,7 @@ func visits(ctx context.Context, q *report.Query) (*report.Table, error) {
 		return nil, err
 	}
 	rows := q.Plan.NewPeriodRows()
-	sums, err := sumVisits(ctx, q.Plan, sessions, rows)
+	sums, err := sumVisits(ctx, sessions, rows)
 	if err != nil {
 		return nil, err
 	}
@@ -64,6 +56,9 @@ func visits(ctx context.Context, q *report.Query) (*report.Table, error) {
 		margin = 1
 	}
 	order := rows.Sorted(func(row uint32) int64 { return sums[row].sessions })
+	if len(q.Plan.By) > 0 {
+		order = slices.DeleteFunc(order, func(row uint32) bool { return sums[row].sessions == 0 })
+	}
 	return q.PageOf(columns[margin:len(columns)-margin], order, func(row uint32) []any {
 		s, seconds := sums[row], float64(sums[row].ms)/1000
 		return append(rows.Key(row), s.visitors, s.sessions, s.pageViews, seconds,
@@ -73,33 +68,18 @@ func visits(ctx context.Context, q *report.Query) (*report.Table, error) {
 	})
 }
 
-func sumVisits(ctx context.Context, p *plan.Plan, sessions *plan.Sessions, rows *plan.PeriodRows) ([]visitSums, error) {
-	var (
-		users, durations proto.ColUInt64
-		pageViews        proto.ColUInt32
-	)
+func sumVisits(ctx context.Context, sessions *plan.Sessions, rows *plan.PeriodRows) ([]visitSums, error) {
 	rows.AddEmpty()
-	results, keys := rows.Results(proto.Results{{Data: &users}, {Data: &durations}, {Data: &pageViews}}, "$period")
-	sql := "SELECT user, duration_ms, page_views" + keys + " FROM (" +
-		sessions.Rows("day, user, page_views, duration_ms") + ") WHERE page_views > 0"
 	parts := make([][]visitSums, stream.Workers)
-	err := visitScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[visit]) {
+	checkSize := func() error { return report.CheckTally(rows.Count()) }
+	err := sessions.Walk(ctx, rows, hasPageView, checkSize, func(worker int, events []stream.Event[plan.Session]) {
 		sums := plan.Grown(&parts[worker], rows.Count())
 		for _, event := range events {
-			s := &sums[event.Data.row]
+			s := &sums[event.Data.Row]
 			s.visitors, s.user = s.visitors+report.OneIf(s.user != event.User), event.User
-			s.sessions, s.bounces = s.sessions+1, s.bounces+report.OneIf(event.Data.pageViews == 1)
-			s.pageViews, s.ms = s.pageViews+int64(event.Data.pageViews), s.ms+int64(event.Data.ms)
+			s.sessions, s.bounces = s.sessions+1, s.bounces+report.OneIf(event.Data.PageViews == 1)
+			s.pageViews, s.ms = s.pageViews+int64(event.Data.PageViews), s.ms+int64(event.Data.MS)
 		}
-	}, stream.Source[visit]{
-		SQL: sql, Filtered: true, Results: results,
-		Add: func(into *stream.Timelines[visit]) error {
-			events := into.Add(users)
-			for i, row := range rows.Next() {
-				events[i].Time, events[i].Data = 0, visit{row, pageViews[i], durations[i]}
-			}
-			return report.CheckTally(rows.Count())
-		},
 	})
 	if err != nil {
 		return nil, err
@@ -122,5 +102,5 @@ func visitors(ctx context.Context, q *report.Query, c *report.Count) ([]uint64, 
 	}
 	// The range stays whole, since it decides who is new.
 	return c.UsersOf(ctx, q.Plan, sessions.Rows("day, user, page_views"),
-		"page_views > 0 AND "+c.Is(q.Plan, "period", q.Plan.PeriodSQL("day")))
+		hasPageView+" AND "+c.Is(q.Plan, "period", q.Plan.PeriodSQL("day")))
 }

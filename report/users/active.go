@@ -47,9 +47,10 @@ func active(ctx context.Context, q *report.Query) (*report.Table, error) {
 	switch window := q.Int("window"); {
 	case window > 1 && p.Interval != query.Daily:
 		return nil, query.Invalid("window", "needs interval=day")
-	case window > 1 || p.Interval != query.Daily && p.From < p.To || len(p.By.Keep(isCostly)) > 0:
+	case window > 1 || p.Interval != query.Daily && p.From < p.To || len(p.By.Keep(isCostly)) > 0 ||
+		len(p.Filters.OnEvents()) > 0:
 		rows, counts, err = countWindows(ctx, p, window)
-	case len(p.By) == 0 && len(p.Filters.OnEvents()) == 0:
+	case len(p.By) == 0:
 		rows, counts, err = countDays(ctx, p)
 	default:
 		return q.SelectPage(ctx, columns, activeSQL(p), "period, active_users DESC $by_order")
@@ -65,16 +66,13 @@ func active(ctx context.Context, q *report.Query) (*report.Table, error) {
 // isCostly is true for the fields that take the engine long to group users by.
 func isCostly(f query.Field) bool { return !f.Dimension || f.IsProperty() }
 
+// activeSQL is for a breakdown by dimensions, which the views answer.
 func activeSQL(p *plan.Plan) string {
-	parts := plan.Parts{"earliest": p.Earliest(anyEvent), "newcomers": p.Newcomers(anyEvent), "is_new": p.IsNew()}
-	counts := `
-		SELECT period $by, count() AS active, 0 AS new FROM ($earliest) GROUP BY period $by
-		UNION ALL SELECT period $by, 0, count() FROM ($newcomers) GROUP BY period $by`
-	if !p.Fields().AllDimensions() { // events are too many to read twice
-		counts = "SELECT period $by, count() AS active, countIf($is_new) AS new FROM ($earliest) GROUP BY period $by"
-	}
-	return p.SQL("SELECT period $by, sum(active) AS active_users, sum(new) AS new_users, $complete FROM ($counts $empty) GROUP BY period $by",
-		plan.Parts{"counts": p.SQL(counts, parts), "empty": p.EmptyPeriods("0, 0")})
+	return p.SQL(`
+		SELECT period $by, sum(active) AS active_users, sum(new) AS new_users, $complete FROM (
+			SELECT period $by, count() AS active, 0 AS new FROM ($earliest) GROUP BY period $by
+			UNION ALL SELECT period $by, 0, count() FROM ($newcomers) GROUP BY period $by
+		) GROUP BY period $by`, plan.Parts{"earliest": p.Earliest(anyEvent), "newcomers": p.Newcomers(anyEvent)})
 }
 
 type activeCounts struct{ active, newcomers int64 }

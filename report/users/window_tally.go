@@ -47,12 +47,16 @@ type windowTally struct {
 type windowRuns struct {
 	stream.Numbering
 	counts []activeCounts
+	// matching holds the windows in which the user at hand has a matching event.
+	matching []windows
 }
+
+// windows are those from opens up to, but not including, closes.
+type windows struct{ opens, closes int }
 
 // countWindows counts the active and new users of windows that are some number of periods long.
 func countWindows(ctx context.Context, p *plan.Plan, length int) (*plan.PeriodRows, []activeCounts, error) {
-	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length, needsEvent: length > 1 &&
-		len(p.Filters.OnEvents()) > 0}
+	t := &windowTally{p: p, rows: p.NewPeriodRows(), length: length, needsEvent: len(p.Filters.OnEvents()) > 0}
 	t.days = p.Days(p.From-calendar.Day(length-1), p.To).Per(query.Daily).WithWholeLists()
 	for day := t.days.From; day <= p.To; day++ {
 		t.periodOf = append(t.periodOf, uint16(p.Number(day)-p.Number(t.days.From)))
@@ -60,9 +64,14 @@ func countWindows(ctx context.Context, p *plan.Plan, length int) (*plan.PeriodRo
 	for range stream.Workers {
 		t.workers = append(t.workers, new(windowRuns))
 	}
-	sources := []stream.Source[dayFact]{t.activeDays(), t.marked(isFirstEver, t.days.FirstDays())}
-	if t.needsEvent {
-		sources = append(sources, t.marked(hasMatchingEvent, t.days.DaysWithEvent()))
+	sources := []stream.Source[dayFact]{t.marked(isFirstEver, t.days.FirstDays())}
+	switch {
+	case length == 1 && p.Interval == query.Daily && p.NeedsNoEarliest():
+		sources, t.needsEvent = append(sources, t.marked(activeAndMatching, p.ActiveDays(anyEvent))), false
+	case t.needsEvent:
+		sources = append(sources, t.activeDays(), t.marked(hasMatchingEvent, t.days.DaysWithEvent()))
+	default:
+		sources = append(sources, t.activeDays())
 	}
 	if err := dayScanner.Follow(ctx, p.Columnar, t.count, sources...); err != nil {
 		return nil, nil, err
@@ -86,14 +95,11 @@ func (t *windowTally) activeDays() stream.Source[dayFact] {
 		times       proto.ColInt64
 		matches     proto.ColUInt8
 	)
-	hasEvent, groups := t.p.HasEvent(), t.rows.Groups
-	if t.needsEvent { // windows overlap, so each is judged by itself
-		hasEvent = "1"
-	}
+	groups := t.rows.Groups
 	results, keys := groups.Results(proto.Results{{Data: &users}, {Data: &days}, {Data: &times}, {Data: &seqs},
 		{Data: &matches}})
 	return stream.Source[dayFact]{
-		SQL:     "SELECT user, day, ms, seq, CAST(matches AS UInt8)" + keys + " FROM (" + t.days.DailyFirsts(hasEvent) + ")",
+		SQL:     "SELECT user, day, ms, seq, CAST(matches AS UInt8)" + keys + " FROM (" + t.days.DailyFirsts() + ")",
 		Results: results,
 		Add: func(into *stream.Timelines[dayFact]) error {
 			groups.Next()
@@ -113,7 +119,7 @@ func (t *windowTally) marked(kind uint8, sql string) stream.Source[dayFact] {
 	return stream.Source[dayFact]{
 		SQL: "SELECT user, day FROM (" + sql + ")", Results: proto.Results{{Data: &users}, {Data: &days}},
 		Add: func(into *stream.Timelines[dayFact]) error {
-			events := into.Add(users)
+			events := into.Add(stream.DropRepeats(users, days))
 			for row := range events {
 				t.set(&events[row], days[row], int64(kind)<<(dayShift-2), dayFact{kind: kind})
 			}
@@ -125,32 +131,56 @@ func (t *windowTally) marked(kind uint8, sql string) stream.Source[dayFact] {
 // count avoids looking at each window by itself. An active day is the user's earliest in every window
 // from the one that has lost their previous active day to the last that still holds this one.
 func (t *windowTally) count(worker int, events []stream.Event[dayFact]) {
+	runs, free := t.workers[worker], t.length-1
+	matching := t.matchingWindows(runs, events)
+	if len(matching) == 0 || events[0].User == 0 {
+		return
+	}
 	stream.OrderTies(events, func(fact *dayFact) uint64 { return fact.seq })
-	runs, free, matching := t.workers[worker], t.length-1, 0
 	for i := range events {
 		day := &events[i].Data
 		if day.kind > activeAndMatching {
 			continue
 		}
-		opens := max(int(day.period), free)
-		closes := min(int(day.period)+t.length, int(t.periodOf[len(t.periodOf)-1])+1)
-		if free = closes; opens >= closes || day.kind != activeAndMatching {
+		earliest := windows{max(int(day.period), free), min(int(day.period)+t.length, t.periods())}
+		if free = earliest.closes; earliest.opens >= earliest.closes || day.kind != activeAndMatching {
 			continue
 		}
-		if t.needsEvent {
-			for matching = max(matching, i); matching < len(events) && events[matching].Data.kind != hasMatchingEvent; {
-				matching++
-			}
-			if matching == len(events) {
-				return
-			}
-			opens = max(opens, int(events[matching].Data.period))
+		for len(matching) > 0 && matching[0].closes <= earliest.opens {
+			matching = matching[1:]
 		}
-		run := int(runs.Number(stream.PairOf(day.group, uint32(opens<<16|closes))))
-		counts := &plan.Grown(&runs.counts, run+1)[run]
-		counts.active++
-		counts.newcomers += report.OneIf(isFirstDay(events[i:]))
+		for _, some := range matching {
+			if some.opens >= earliest.closes {
+				break
+			}
+			opens, closes := max(some.opens, earliest.opens), min(some.closes, earliest.closes)
+			run := int(runs.Number(stream.PairOf(day.group, uint32(opens<<16|closes))))
+			counts := &plan.Grown(&runs.counts, run+1)[run]
+			counts.active++
+			counts.newcomers += report.OneIf(isFirstDay(events[i:]))
+		}
 	}
+}
+
+func (t *windowTally) periods() int { return int(t.periodOf[len(t.periodOf)-1]) + 1 }
+
+// matchingWindows lists, in order and apart, the windows that hold an event that the filters ask for.
+func (t *windowTally) matchingWindows(runs *windowRuns, events []stream.Event[dayFact]) []windows {
+	found := runs.matching[:0]
+	if !t.needsEvent {
+		found, events = append(found, windows{0, t.periods()}), nil
+	}
+	for i := range events {
+		switch period, last := int(events[i].Data.period), len(found)-1; {
+		case events[i].Data.kind != hasMatchingEvent:
+		case last >= 0 && period <= found[last].closes:
+			found[last].closes = period + t.length
+		default:
+			found = append(found, windows{period, period + t.length})
+		}
+	}
+	runs.matching = found
+	return found
 }
 
 // isFirstDay reports whether the day of the first of some facts is the user's first ever.
