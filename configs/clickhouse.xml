@@ -9,9 +9,15 @@
     <min_columns_to_activate_adaptive_write_buffer>100</min_columns_to_activate_adaptive_write_buffer>
     <!-- Column statistics slow every merge, and no report's plan gains from them. -->
     <auto_statistics_types></auto_statistics_types>
+    <refresh_statistics_interval>0</refresh_statistics_interval>
     <!-- A deletion that met a full disk holds up all writing, so it must not rest for the usual five minutes. -->
     <max_postpone_time_for_failed_mutations_ms>2000</max_postpone_time_for_failed_mutations_ms>
   </merge_tree>
+  <!-- Each idle table asks for work ten times a second at first, and slows down only over an hour. A project has
+       some fifty. A write wakes its table at once, and none of them streams. -->
+  <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>4</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
+  <background_processing_pool_task_sleep_seconds_when_no_work_max>60</background_processing_pool_task_sleep_seconds_when_no_work_max>
+  <background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>1000</background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>
   <!-- Left alone, a server's logs about itself outgrow a small site's events. -->
   <logger>
     <level>warning</level>

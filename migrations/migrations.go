@@ -10,9 +10,26 @@
 // are rewritten once and not twice.
 package migrations
 
-import "embed"
+import (
+	"embed"
+	"fmt"
+)
 
 // Files has one folder of numbered migrations for each kind of database.
 //
 //go:embed catalog project
 var Files embed.FS
+
+// Snapshot makes in one step what the project's migrations up to SnapshotVersion make, in a third of the time.
+// A new project starts from it and runs only the later ones, so a new migration need not touch it. It is written by
+//
+//	go test ./store -run Snapshot -update
+//
+//go:embed snapshot.sql
+var Snapshot string
+
+// SnapshotVersion is the number of the last migration that Snapshot holds.
+func SnapshotVersion() (version uint) {
+	_, _ = fmt.Sscanf(Snapshot, "-- Migrations 1 to %d", &version) // a test compares the outcome
+	return version
+}

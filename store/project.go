@@ -56,7 +56,8 @@ type Project struct {
 
 var projectName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]{0,62}$`)
 
-func (s *Store) projects() catalog.Records[ProjectInfo] { return projectsIn(s.Catalog) }
+// projects decides where writes go and which databases are dropped, so it is never answered from memory.
+func (s *Store) projects() catalog.Records[ProjectInfo] { return projectsIn(s.Catalog).Uncached() }
 
 func projectsIn(db *clickhouse.Database) catalog.Records[ProjectInfo] {
 	return catalog.RecordsOf[ProjectInfo](db, "project")
@@ -75,11 +76,14 @@ func (s *Store) Projects(ctx context.Context) ([]ProjectInfo, error) {
 	return s.projects().List(ctx, "")
 }
 
+// Entry returns a project's entry in the catalogue, mostly from memory. An unknown name is ErrNotFound.
+func (s *Store) Entry(ctx context.Context, name string) (ProjectInfo, error) {
+	return projectsIn(s.Catalog).Get(ctx, name)
+}
+
 // Project opens a project and migrates its database. An unknown name is ErrNotFound.
 func (s *Store) Project(ctx context.Context, name string) (*Project, error) {
-	info, err := clickhouse.Cached(s.Catalog, "project "+name, func() (ProjectInfo, error) {
-		return s.projects().Get(ctx, name)
-	})
+	info, err := s.Entry(ctx, name)
 	if err != nil {
 		return nil, err
 	}

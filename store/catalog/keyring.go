@@ -37,7 +37,7 @@ type keyList struct {
 
 // NewKeyring returns a keyring, which a server keeps for as long as it runs.
 func NewKeyring(db *clickhouse.Database) *Keyring {
-	ring := &Keyring{records: keyRecords(db)}
+	ring := &Keyring{records: keyRecords(db).Uncached()}
 	ring.latest.Store(&keyList{})
 	return ring
 }

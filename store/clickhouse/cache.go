@@ -59,6 +59,9 @@ func Cached[T any](db *Database, key string, read func() (T, error)) (T, error) 
 	return CachedIn(&db.cache, key, read)
 }
 
+// Forget empties what Cached has kept in this process.
+func (db *Database) Forget() { db.cache.kept.Clear() }
+
 // CachedIn is Cached for a cache that only some writes empty.
 func CachedIn[T any](c *Cache, key string, read func() (T, error)) (T, error) {
 	stamp, now := c.Stamp(), time.Now()

@@ -54,7 +54,7 @@ func (db *Database) Restore(ctx context.Context, kind Schema, version uint, tabl
 			return err
 		}
 	}
-	if err := applyMigrations(db, upTo{files, version}); err != nil {
+	if err := applyMigrations(ctx, db, kind, upTo{files, version}); err != nil {
 		return err
 	}
 	for _, t := range tables {

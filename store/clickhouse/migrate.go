@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"math"
 	"regexp"
 	"strings"
 
@@ -52,7 +53,7 @@ func (s *Server) Migrate(ctx context.Context, db *Database, kind Schema) error {
 				return err
 			}
 		}
-		if err := applyMigrations(db, files); err != nil {
+		if err := applyMigrations(ctx, db, kind, upTo{files, math.MaxUint}); err != nil {
 			return fmt.Errorf("migrating database %s: %w", db.name, err)
 		}
 		return nil
@@ -93,7 +94,7 @@ func (s *Server) createDatabase(ctx context.Context, name string) error {
 // createDatabaseSQL names no engine: Atomic is the default, and ClickHouse Cloud takes only its own.
 func createDatabaseSQL(name string) string { return "CREATE DATABASE IF NOT EXISTS " + name }
 
-func applyMigrations(db *Database, files source.Driver) error {
+func applyMigrations(ctx context.Context, db *Database, kind Schema, files upTo) error {
 	options := db.options
 	options.MaxOpenConns, options.MaxIdleConns = 0, 0 // database/sql pools by itself
 	pool := clickhouse.OpenDB(&options)
@@ -106,6 +107,11 @@ func applyMigrations(db *Database, files source.Driver) error {
 	}
 	if db.shards != nil {
 		target = shardedTarget{target, db}
+	}
+	if kind == ProjectSchema {
+		if err := startFromSnapshot(ctx, db, target, files.last); err != nil {
+			return err
+		}
 	}
 	migrator, err := migrate.NewWithInstance("embedded", files, "clickhouse", target)
 	if err != nil {
@@ -120,6 +126,19 @@ func applyMigrations(db *Database, files source.Driver) error {
 		return err
 	}
 	return nil
+}
+
+// startFromSnapshot gives a database that no migration has touched the tables of the snapshot, unless those are
+// newer than wanted. The version is recorded last, so an interrupted run is repeated.
+func startFromSnapshot(ctx context.Context, db *Database, target database.Driver, wanted uint) error {
+	version := migrations.SnapshotVersion()
+	if begun, err := db.Version(ctx); err != nil || begun != 0 || wanted < version {
+		return err
+	}
+	if err := target.Run(strings.NewReader(migrations.Snapshot)); err != nil {
+		return err
+	}
+	return target.SetVersion(int(version), false)
 }
 
 func versionBefore(files source.Driver, version uint) int {

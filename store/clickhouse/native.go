@@ -2,6 +2,7 @@ package clickhouse
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -53,7 +54,7 @@ func (db *Database) Export(ctx context.Context, t Table, emit func(block []byte)
 	}
 	var block proto.Buffer
 	return db.Columnar(WithSettings(ctx, Settings{"max_threads": 1}), ch.Query{
-		Body:   "SELECT " + strings.Join(selected, ", ") + " FROM " + t.Name,
+		Body:   "SELECT " + strings.Join(selected, ", ") + " FROM " + t.Name + " WHERE " + cmp.Or(t.Exported, "true"),
 		Result: results,
 		OnResult: func(_ context.Context, header proto.Block) error {
 			if header.Rows == 0 {

@@ -32,6 +32,7 @@ type Server struct {
 
 	mutex     sync.Mutex
 	databases map[string]*Database
+	opening   sync.Map // *sync.Mutex by the name of a database
 }
 
 var identifier = regexp.MustCompile(`^[A-Za-z_]\w*$`)
@@ -109,9 +110,14 @@ func (s *Server) Database(ctx context.Context, name string, kind Schema) (*Datab
 	if err := s.cluster.checkUnchanged(ctx); err != nil {
 		return nil, err
 	}
-	s.mutex.Lock()
-	defer s.mutex.Unlock()
-	if db, ok := s.databases[name]; ok {
+	if db := s.opened(name); db != nil {
+		return db, nil
+	}
+	// A migration may take long, so it holds up only those who want the same database.
+	opening, _ := s.opening.LoadOrStore(name, new(sync.Mutex))
+	opening.(*sync.Mutex).Lock()
+	defer opening.(*sync.Mutex).Unlock()
+	if db := s.opened(name); db != nil {
 		return db, nil
 	}
 	db, err := s.connect(name)
@@ -121,8 +127,20 @@ func (s *Server) Database(ctx context.Context, name string, kind Schema) (*Datab
 	if err := s.Migrate(ctx, db, kind); err != nil {
 		return nil, errors.Join(err, db.close())
 	}
-	s.databases[name] = db
+	s.keep(db)
 	return db, nil
+}
+
+func (s *Server) opened(name string) *Database {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	return s.databases[name]
+}
+
+func (s *Server) keep(db *Database) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.databases[db.name] = db
 }
 
 // NewDatabase makes a database without tables.
@@ -132,9 +150,7 @@ func (s *Server) NewDatabase(ctx context.Context, name string) (*Database, error
 	}
 	db, err := s.connect(name)
 	if err == nil {
-		s.mutex.Lock()
-		defer s.mutex.Unlock()
-		s.databases[name] = db
+		s.keep(db)
 	}
 	return db, err
 }

@@ -15,6 +15,8 @@ type Table struct {
 	// Columns and Types leave out what ClickHouse computes by itself.
 	Columns []string `ch:"columns" json:"-"`
 	Types   []string `ch:"types" json:"-"`
+	// Exported, if set, is the condition for the rows that Export reads.
+	Exported string `json:"-"`
 }
 
 // Tables lists the database's tables by name, without views and the record of migrations.

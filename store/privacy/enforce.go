@@ -49,6 +49,10 @@ func enforceIfDue(ctx context.Context, p *store.Project) error {
 	if err := p.Store.DropLeftovers(ctx); err != nil {
 		return err
 	}
+	known, err := p.Store.Entry(ctx, p.Name)
+	if err == nil && known.Database == p.Database && !known.Privacy.Pending && known.Privacy.KeepDays == 0 {
+		return nil // as most projects are, every minute
+	}
 	info, err := p.Current(ctx)
 	if err != nil {
 		return err

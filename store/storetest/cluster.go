@@ -68,7 +68,6 @@ func (c *Cluster) start() error {
 	for i, data := range c.Data {
 		dir := clickhouse.EngineDir(data)
 		err := errors.Join(
-			configure(data, "idle.xml", idleSettings),
 			configure(data, "cluster.xml", setting("tcp_port", ports[i])+servers),
 			os.WriteFile(filepath.Join(dir, "password"), []byte(password), 0o600))
 		if err != nil {

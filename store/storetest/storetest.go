@@ -33,8 +33,6 @@ var (
 	openShared = sync.OnceValue(func() (err error) {
 		if sharded() {
 			err = newCluster(sharedData).start()
-		} else {
-			err = configure(sharedData, "idle.xml", idleSettings)
 		}
 		if err != nil {
 			return err
