@@ -133,14 +133,19 @@ func filesAmong(paths []string) (files []file) {
 	return files
 }
 
-func regularFiles(paths []string) []file {
-	var regular []string
+// regularFiles asks once about each path, since a watched folder is listed again and again.
+func regularFiles(paths []string) (files []file) {
+	here, _ := os.Getwd()
 	for _, path := range paths {
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-			regular = append(regular, path)
+			name := filepath.Clean(path)
+			if !filepath.IsAbs(name) {
+				name = filepath.Join(here, name)
+			}
+			files = append(files, file{path: path, name: name, size: info.Size(), modified: info.ModTime()})
 		}
 	}
-	return filesAmong(regular)
+	return files
 }
 
 // isHidden also knows the marks of Hadoop and the locks of Excel.
