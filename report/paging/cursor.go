@@ -17,9 +17,10 @@ type cursor struct {
 	expiry   *time.Timer
 
 	// request and first are the first page's, the latter without its rows, which sent counts by their identity.
-	request report.Request
-	first   report.Table
-	sent    map[uint64]int32
+	request  report.Request
+	first    report.Table
+	sent     map[uint64]int32
+	compares bool
 
 	next   func() (*report.Table, error, bool)
 	stop   func()
@@ -31,7 +32,7 @@ type cursor struct {
 func newCursor(question string, request report.Request, page *report.Table) *cursor {
 	c := &cursor{
 		question: question, offset: page.Meta.NextOffset, request: request, first: *page,
-		sent: make(map[uint64]int32, len(page.Rows)),
+		sent: make(map[uint64]int32, len(page.Rows)), compares: page.Previous != nil,
 	}
 	c.first.Rows, c.first.Previous = nil, nil
 	for _, row := range page.Rows {
@@ -58,12 +59,8 @@ func (c *cursor) identity(row []any) uint64 {
 func (c *cursor) streams() bool { return c.next != nil }
 
 // page gives the next rows. A comparison's are counted off, since events seldom arrive for its days.
-func (c *cursor) page(ctx context.Context, request report.Request) (*report.Table, error) {
-	q, err := c.first.Report.NewQuery(ctx, request)
-	if err != nil {
-		return nil, err
-	}
-	limit, table := q.Int("limit"), c.first
+func (c *cursor) page(ctx context.Context, request report.Request, limit int) (_ *report.Table, err error) {
+	table := c.first
 	if err := c.readAhead(ctx, limit+1); err != nil {
 		return nil, err
 	}
@@ -72,7 +69,7 @@ func (c *cursor) page(ctx context.Context, request report.Request) (*report.Tabl
 	if table.Meta.Truncated, table.Meta.NextOffset = len(c.ahead) > 0, 0; table.Meta.Truncated {
 		table.Meta.NextOffset = c.offset
 	}
-	if q.Compares() {
+	if c.compares {
 		request.Previous, request.Now = true, c.request.Now
 		table.Previous, err = table.Report.Answer(ctx, request)
 	}

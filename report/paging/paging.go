@@ -5,6 +5,7 @@
 package paging
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -36,9 +37,10 @@ func (all *Cursors) Answer(
 	question := fmt.Sprintf("%q %s %d %s?%s", reader, request.Project.DB.Name(), request.Project.Audience, r.Name,
 		request.With("offset", "").With("limit", "").Values.Encode())
 	offset, _ := strconv.Atoi(request.Values.Get("offset"))
-	c := all.take(func(c *cursor) bool { return c.question == question && c.offset == offset })
+	limit, valid := pageSize(r, request) // the report itself says what is wrong with a limit
+	c := all.take(func(c *cursor) bool { return valid && c.question == question && c.offset == offset })
 	if c != nil {
-		table, err = c.page(ctx, request)
+		table, err = c.page(ctx, request, limit)
 	} else if table, err = r.Answer(ctx, request); err == nil && offset == 0 && table.Meta.Truncated {
 		c = newCursor(question, request, table)
 	}
@@ -49,6 +51,12 @@ func (all *Cursors) Answer(
 		c.close()
 	}
 	return table, err
+}
+
+func pageSize(r *report.Report, request report.Request) (limit int, valid bool) {
+	param, _ := r.Param("limit")
+	limit, err := strconv.Atoi(cmp.Or(request.Values.Get(param.Name), param.Default))
+	return limit, err == nil && param.Min <= limit && limit <= param.Max && len(request.Values[param.Name]) <= 1
 }
 
 // take removes the first cursor that matches, which is then the caller's alone.
