@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/url"
 	"os"
+	"runtime/debug"
 	"strings"
 	"text/tabwriter"
 
@@ -108,6 +109,9 @@ func printReport(cmd *cobra.Command, args []string) error {
 	format, err := outputFormat(cmd)
 	if err != nil {
 		return err
+	}
+	if format.Name == "xlsx" || format.Name == "parquet" {
+		debug.SetGCPercent(25) // their buffers are most of the heap, which would otherwise grow to twice their size
 	}
 	return withProject(cmd, func(ctx context.Context, project *store.Project) error {
 		var meta report.Meta

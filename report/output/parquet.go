@@ -17,6 +17,8 @@ const (
 	decimalBytes = 16
 	// rowGroup bounds the memory of a file, since a group is held until it is complete.
 	rowGroup = 25_000
+	// pageBytes is what each column gathers before it is compressed. The usual 256 kB add up over a wide table.
+	pageBytes = 32 << 10
 )
 
 var (
@@ -58,7 +60,7 @@ func writeParquet(out io.Writer, pages Pages) error {
 		}
 		if writer == nil {
 			writer = parquet.NewGenericWriter[any](out, parquetSchema(page.Columns), parquet.Compression(&parquet.Snappy),
-				parquet.MaxRowsPerRowGroup(rowGroup))
+				parquet.MaxRowsPerRowGroup(rowGroup), parquet.PageBufferSize(pageBytes))
 		}
 		row := make(parquet.Row, len(page.Columns))
 		for _, cells := range page.Rows {

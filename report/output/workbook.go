@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strconv"
 	"time"
 
+	"github.com/klauspost/compress/flate"
 	"github.com/shopspring/decimal"
 	"github.com/xuri/excelize/v2"
 
@@ -38,7 +40,13 @@ func writeWorkbook(w io.Writer, pages Pages) error {
 		return err
 	}
 	// Left to itself, the library would gather the whole archive in memory first.
-	book.file.SetZipWriter(func(io.Writer) excelize.ZipWriter { return zip.NewWriter(w) })
+	book.file.SetZipWriter(func(io.Writer) excelize.ZipWriter {
+		archive := zip.NewWriter(w)
+		archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) {
+			return flate.NewWriter(w, flate.BestSpeed) // the standard one takes longer than making the rows
+		})
+		return archive
+	})
 	return book.file.Write(io.Discard)
 }
 
@@ -88,5 +96,5 @@ func (b *workbook) addRow(columns []report.Column, cells []any) error {
 		row[i] = excelize.Cell{StyleID: b.styles[i], Value: cell}
 	}
 	b.row++
-	return b.sheet.SetRow(fmt.Sprintf("A%d", b.row), row)
+	return b.sheet.SetRow("A"+strconv.Itoa(b.row), row)
 }
