@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"footfall/store/clickhouse"
@@ -24,12 +25,16 @@ type Shop struct {
 	Reloaded []string `json:"reloaded"`
 	// Shortened names those of them from which a load has removed rows.
 	Shortened []string `json:"shortened"`
-	// Undoing is the number of a load whose removal has begun.
+	// Undoing is the number of a load whose removal has begun, or that is in the middle of a correction.
 	Undoing uint64 `json:"undoing"`
 	// Failures holds the scheduled sources whose latest load failed, by name.
 	Failures map[string]ShopFailure `json:"failures"`
 	// OrderEvents replaces the usual names of the events that are orders.
 	OrderEvents []string `json:"order_events"`
+	// RevenueEvents are those in which Amplitude and Mixpanel have revenue.
+	RevenueEvents []RevenueEvent `json:"revenue_events"`
+	// RivalRevenue says that Mixpanel has revenue in several kinds of order event, of which one counts.
+	RivalRevenue bool `json:"rival_revenue"`
 	// Currency is that of the amounts which name none.
 	Currency string `json:"currency"`
 	// EventKinds says which of order, payment and refund have come as events.
@@ -41,6 +46,18 @@ type Shop struct {
 	WithoutAmount uint64 `json:"without_amount"`
 	// Orphans counts, for each business table, the rows that belong to no known order.
 	Orphans map[string]uint64 `json:"orphans"`
+}
+
+// RevenueEvent is a name under which another tool has revenue, with a day on which it has.
+type RevenueEvent struct {
+	Tool string `ch:"tool" json:"tool"`
+	Name string `ch:"name" json:"name"`
+	Day  int32  `ch:"first_day" json:"day"`
+}
+
+// Is reports whether both are one tool's one event.
+func (e RevenueEvent) Is(other RevenueEvent) bool {
+	return e.Tool == other.Tool && strings.EqualFold(e.Name, other.Name)
 }
 
 // ShopFailure describes a scheduled load that keeps failing.

@@ -112,7 +112,7 @@ func (in *intake) readItem(protocol *Protocol, live *format.Live, item jsontree.
 // sourceName stands where the events of a file have its name.
 func (r *request) sourceName() string {
 	family, _, _ := strings.Cut(r.protocol, "/")
-	return "live: " + family
+	return format.LiveSource + family
 }
 
 // seq orders events with equal times as they arrived.

@@ -9,6 +9,8 @@ import (
 type orderCutter struct {
 	rows     sheet.Separator
 	id, time int // columns
+	// total is the column of a total that only an order's first row has, or else -1.
+	total int
 }
 
 // order returns the length of the first order's rows, and whether another order follows.
@@ -29,7 +31,8 @@ func (c orderCutter) order(text string, row func(text string) int) (size int, cl
 		}
 		if size == 0 {
 			first = cell(c.id)
-		} else if first == "" || cell(c.id) != first && cell(c.id)+cell(c.time) != "" || size > input.MaxLine {
+		} else if first == "" || cell(c.id) != first && cell(c.id)+cell(c.time) != "" || cell(c.total) != "" ||
+			size > input.MaxLine {
 			return size, true
 		}
 		size += next

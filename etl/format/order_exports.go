@@ -37,7 +37,7 @@ func (plan *Plan) sampleOrders(sample string) (runs sampledOrders) {
 		if strings.Contains(row["value"]+row[orderTotal]+row[quantity], "-") {
 			continue // a refund may stand anywhere
 		}
-		if last := len(runs) - 1; last >= 0 && (row[orderID] == runs[last][0][orderID] ||
+		if last := len(runs) - 1; last >= 0 && !beginsAgain(runs[last], row) && (row[orderID] == runs[last][0][orderID] ||
 			row[orderID]+row["time"] == "") {
 			runs[last] = append(runs[last], row)
 		} else {
@@ -45,6 +45,13 @@ func (plan *Plan) sampleOrders(sample string) (runs sampledOrders) {
 		}
 	}
 	return runs
+}
+
+// beginsAgain reports whether a row has the total and the status that the run before it has on its first row only.
+func beginsAgain(run []map[string]string, row map[string]string) bool {
+	last := run[len(run)-1]
+	return row[orderTotal] != "" && row[orderStatus] != "" && run[0][orderTotal] != "" &&
+		last[orderTotal]+last[orderStatus] == ""
 }
 
 // anyLater reports whether some later row of an order passes a test, beside the first.
@@ -88,8 +95,12 @@ func (plan *Plan) settleOrders(sample string) {
 		plan.Format, o.totalOnce = orderExport, runs.leavesBlank(orderTotal)
 	}
 	if layout := &plan.table.layout; whole && o.hasLines() && layout.Separator != ' ' {
-		plan.Cutter = orderCutter{layout.Separator, slices.Index(layout.Header, o.columns[orderID]),
-			slices.Index(layout.Header, o.columns["time"])}
+		column := func(role string) int { return slices.Index(layout.Header, o.columns[role]) }
+		cutter := orderCutter{layout.Separator, column(orderID), column("time"), -1}
+		if o.totalOnce && runs.leavesBlank(orderStatus) {
+			cutter.total = column(orderTotal)
+		}
+		plan.Cutter = cutter
 	}
 }
 

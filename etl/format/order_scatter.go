@@ -19,6 +19,8 @@ type orderRow struct {
 	places map[string]int
 	// follows says that the row before is of the same order.
 	follows bool
+	// headers counts those that the file has repeated so far, as joined exports do.
+	headers int
 }
 
 func (r orderRow) cell(role string) string {
@@ -42,6 +44,9 @@ func (plan *Plan) orderRows(records iter.Seq2[string, error]) iter.Seq[orderRow]
 				text := input.First(layout.Separator, record)
 				record = record[len(text):]
 				row.cells, err = layout.Cells(row.cells, text)
+				if len(row.cells) == 0 && strings.Contains(text, layout.Header[0]) {
+					row.headers++
+				}
 				if err == nil && len(row.cells) > 0 && row.cell(orderID) != "" && !yield(row) {
 					return
 				}
@@ -50,9 +55,9 @@ func (plan *Plan) orderRows(records iter.Seq2[string, error]) iter.Seq[orderRow]
 	}
 }
 
-// surveyOrders has a file read row by row if the rows of an order lie apart, since the later ones would pass for a
-// newer state of the order and replace the others. One such order anywhere decides, so this reads the whole file.
-func (plan *Plan) surveyOrders(records iter.Seq2[string, error]) {
+// surveyOrders has a file read row by row if the rows of its orders lie apart, since the later ones would pass for a
+// newer state of the order and replace the others. They may lie anywhere, so this reads the whole file.
+func (plan *Plan) surveyOrders(records iter.Seq2[string, error]) error {
 	o := plan.orders
 	o.places = map[string]int{}
 	for role, name := range o.columns {
@@ -60,8 +65,8 @@ func (plan *Plan) surveyOrders(records iter.Seq2[string, error]) {
 			o.places[role] = i
 		}
 	}
-	if !o.liesApart(plan.orderRows(records)) {
-		return
+	if apart, err := o.liesApart(plan.orderRows(records)); err != nil || !apart {
+		return err
 	}
 	plan.Format, o.shared = orderRuns, map[uint64][len(sharedRoles)]string{}
 	for row := range plan.orderRows(records) {
@@ -73,31 +78,7 @@ func (plan *Plan) surveyOrders(records iter.Seq2[string, error]) {
 		}
 		o.shared[row.order()] = shared
 	}
-}
-
-// liesApart reports whether an order comes again with another line. One that begins again was only exported twice.
-func (o *orderPlan) liesApart(rows iter.Seq[orderRow]) bool {
-	beginnings := map[uint64]uint64{}
-	for row := range rows {
-		if row.follows {
-			continue
-		}
-		total := row.cell(orderTotal)
-		if strings.Contains(total, "-") || total == "" && strings.Contains(row.cell("value")+row.cell(quantity), "-") {
-			continue // a refund may stand anywhere
-		}
-		var beginning uint64
-		if !o.totalOnce || total == "" {
-			for _, role := range [...]string{"item", productName, "value", quantity, unitPrice} {
-				beginning = xxh3.HashStringSeed(row.cell(role), beginning)
-			}
-		}
-		if earlier, seen := beginnings[row.order()]; seen && earlier != beginning {
-			return true
-		}
-		beginnings[row.order()] = beginning
-	}
-	return false
+	return nil
 }
 
 // fillBlanks gives a row that lies apart from its order what it leaves to the order's other rows.

@@ -151,6 +151,17 @@ func TestALineFarFromItsOrderIsKept(t *testing.T) {
 	}, got[11_998:])
 }
 
+func TestAnOrderThatComesAgainIsAVersionOrMoreLines(t *testing.T) {
+	const shopify = "Name,Financial Status,Total,Created at,Lineitem name,Lineitem price\n"
+	name, got := readAll(t, shopify+"#1,pending,5,"+at+",Mug,2\n#1,,,,Cap,3\n#1,paid,2,"+at+",Mug,2\n", format.Options{})
+	assert.Equal(t, format.OrderExport, name)
+	assert.Len(t, got, 2, "two versions side by side")
+
+	const header = "Order Number,Order Date,SKU,Item Cost,Order Total Amount\n"
+	_, err := prepare(header+"1,"+at+",A,2,2\n2,"+at+",A,2,2\n1,"+at+",B,3,3\n", format.Options{})
+	assert.ErrorContains(t, err, `the order "1" comes again`)
+}
+
 func TestOneMessageSaysAllThatIsMissing(t *testing.T) {
 	for text, want := range map[string]string{
 		"who,when,what\na,2025-03-01,e\n": "no column was found for: user, time, event\n" +

@@ -64,7 +64,7 @@ func (plan *Plan) Survey(records iter.Seq2[string, error], trustEncoding bool) e
 		return err
 	}
 	if plan.Format == orderExport {
-		plan.surveyOrders(records)
+		return plan.surveyOrders(records)
 	}
 	return nil
 }

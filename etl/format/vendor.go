@@ -104,6 +104,9 @@ func parseVendor(p *Parser, record string) (err error) {
 	return nil
 }
 
+// LiveSource and a vendor's name stand for its live events where those of a file have the file's name.
+const LiveSource = "live: "
+
 // Live is what a request says about the items that it brings.
 type Live struct {
 	// Envelope is the whole body, and Kind the type of an item that names none, as the route gives it.

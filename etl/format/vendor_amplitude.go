@@ -113,6 +113,9 @@ func amplitudeRevenue(c *call, item, properties jsontree.Tree) {
 	if c.setRevenue(revenue, price, get("$quantity")); c.Value > 0 && strings.EqualFold(get("$revenueType"), "refund") {
 		c.Value = -c.Value
 	}
+	if c.HasValue && properties.Text("$revenue")+properties.Text("$price") == "" { // which make an order of any event
+		c.prop("$revenue", decimalText(c.Value))
+	}
 	fill(&c.Item, item.Text("productId"))
 	c.fillProp("currency", get("$currency"))
 }

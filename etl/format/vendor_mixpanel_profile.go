@@ -80,13 +80,16 @@ func mixpanelProfile(c *call, item jsontree.Tree) error {
 	if item.Text("$user_id") != "" {
 		c.Anonymous = cmp.Or(item.Text("$device_id"), user)
 	}
-	err := c.identify()
+	err, equal := c.identify(), map[string]int{}
 	for place := 0; err == nil && place < len(charges); place++ {
 		c.next()
 		c.User, c.Anonymous, c.Name = user, user, "$transaction"
 		c.setTime(charges[place].Text("$time"))
 		if c.read(mixpanelProperties, charges[place]); charges[place].Text("$time") != "" {
 			c.setID("charge", user, strconv.FormatInt(c.Time.Unix(), 10), strconv.FormatInt(c.Value, 10))
+			if equal[c.ID]++; equal[c.ID] > 1 {
+				c.ID += "/" + strconv.Itoa(equal[c.ID])
+			}
 		}
 		err = c.track()
 	}

@@ -7,10 +7,16 @@ import (
 	"strings"
 
 	"footfall/etl/format"
+	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
-// copyVersion counts the changes to orderEventsSQL, after each of which the copy is made again.
-const copyVersion = 5
+// orderCopier writes the SQL that copies events into order_events.
+type orderCopier struct {
+	shop store.Shop
+	// parts are the held events that have more lines of exported orders.
+	parts []uint64
+}
 
 const (
 	// fromOrderFile is the condition that an event is a row of a file of orders, in which nothing is sent again.
@@ -19,12 +25,12 @@ const (
 )
 
 // isCopiedSQL is the condition that an event is an order, a payment or a refund.
-func isCopiedSQL(orders []string) string {
-	names := append(slices.Clone(orders), "payment", "refund")
-	if slices.ContainsFunc(orders, func(name string) bool { return strings.EqualFold(name, "Order Completed") }) {
+func (c orderCopier) isCopiedSQL() string {
+	names := append(slices.Clone(OrderEvents(c.shop)), "payment", "refund")
+	if hasName(names, "Order Completed") {
 		names = append(names, "Order Refunded")
 	}
-	return isNamedSQL(names)
+	return isNamedSQL(names) + " AND " + isRevenueSQL(c.shop)
 }
 
 func isNamedSQL(names []string) string {
@@ -35,14 +41,22 @@ func isNamedSQL(names []string) string {
 	return "lowerUTF8(event) IN (" + strings.Join(quoted, ", ") + ")"
 }
 
-// orderEventsSQL selects the rows of order_events on some days.
+// selectSQL selects the rows of order_events on some days.
 //
 // An event is usual unless it is an order under a name of the project's own, which says nothing of what its other
 // properties mean. It is whole if it stands for all of its order, and so counts once even at one instant. Its content
-// is the same when it is sent again. In the SQL, ${text M a b} is the first of those keys in the map M, ${number M a b}
-// reads it as a number and ${time M a} as a time, and ${keyed M} is the map with keys in lower case and without
-// punctuation.
-func orderEventsSQL(orders []string, days string) string {
+// is the same when it is sent again. The lines of one refund, as of a credit note, share their fact_id.
+//
+// In the SQL, ${text M a b} is the first of those keys in the map M, ${number M a b} reads it as a number and
+// ${time M a} as a time, and ${keyed M} is the map with keys in lower case and without punctuation.
+func (c orderCopier) selectSQL(days string) string {
+	source, further := "events AS e", "[]"
+	if len(c.parts) > 0 {
+		source, further = fmt.Sprintf(`events AS e LEFT JOIN (
+			SELECT event_key AS continued, groupArrayArray(JSONExtract(other_props['products'], $list_type)) AS further
+			FROM held_events WHERE %s IN %s GROUP BY continued) AS parts ON continued = e.event_key`,
+			placeSQL, clickhouse.NumberList(c.parts)), "further"
+	}
 	return os.Expand(`
 		SELECT day, time, seq, place, kind, id, if(named_order != '', named_order, id) AS order_id, user, buyer_id,
 			if(kind = 'refund', abs(amount), amount) AS value, lines, currency, payment_way, $dimensions, digest,
@@ -53,6 +67,8 @@ func orderEventsSQL(orders []string, days string) string {
 			${time stated refundedat} AS refunded_at, instant,
 			if(kind = 'order', listed, amount IS NULL AND NOT listed) AS whole,
 			kind = 'payment' AND NOT whole AND money_id = '' AND event_id = '' AS may_recur,
+			multiIf(kind != 'refund', id, money_id != '', money_id,
+				instant = 0 AND named_order != '', concat(named_order, ' ', toString(day)), id) AS fact_id,
 			if(kind != 'order' AND whole, cityHash64(kind), cityHash64(kind, ifNull(toString(value), ''), reference,
 				toString(arrayMap(l -> (l.1, l.2, l.4, l.5, l.8), lines)))) AS content
 		FROM (
@@ -78,12 +94,14 @@ func orderEventsSQL(orders []string, days string) string {
 					if($from_file, 0, toUnixTimestamp64Milli(time)) AS instant,
 					$ordered AS ordered, NOT ordered OR $usual AS usual, ${keyed e.props} AS k,
 					arrayFirst(text -> startsWith(text, '['), [$lists]) AS list,
-					arrayFilter(own -> notEmpty(own), JSONExtract(list, 'Array(Map(String, String))')) AS products,
+					arrayFilter(own -> notEmpty(own), arrayConcat(JSONExtract(list, $list_type), $further)) AS products,
 					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS unlisted
-				FROM events AS e WHERE $days AND $copied))`, eventParts{
-		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": isCopiedSQL(orders),
-		"from_file": fromOrderFile, "ordered": isNamedSQL(orders), "usual": isNamedSQL(usualOrderEvents),
-		"lists": joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
+				FROM $source WHERE $days AND $copied))`, eventParts{
+		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": c.isCopiedSQL(),
+		"from_file": fromOrderFile, "ordered": isNamedSQL(OrderEvents(c.shop)),
+		"usual": isNamedSQL(usualOrders(c.shop)), "source": source, "further": further,
+		"list_type": "'Array(Map(String, String))'",
+		"lists":     joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
 	}.expand)
 }
 

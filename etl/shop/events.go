@@ -2,50 +2,74 @@ package shop
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
+	"footfall/calendar"
 	"footfall/store"
 	"footfall/store/clickhouse"
 )
 
 // eventProgress says how far order_events agrees with events.
 type eventProgress struct {
-	Change  uint64   `json:"change"`
-	Names   []string `json:"names"`
-	Version int      `json:"version"`
+	Change uint64 `json:"change"`
+	// Query is the hash of the SQL that made the copy.
+	Query uint64 `json:"query"`
 }
 
 // copyOrderEvents brings order_events up to date on the days that changed, and marks the orders on them as due.
 // The narrow copy lets an order's lines and payments be found on any day without reading all events.
-func copyOrderEvents(ctx context.Context, project *store.Project, shop store.Shop) error {
+func copyOrderEvents(ctx context.Context, project *store.Project, shop *store.Shop) error {
 	var progress eventProgress
-	if err := project.ReadShopNote(ctx, "events", &progress); err != nil {
+	var exports exportProgress
+	err := errors.Join(project.ReadShopNote(ctx, "events", &progress), project.ReadShopNote(ctx, exportsNote, &exports))
+	if err != nil {
 		return err
 	}
 	days, latest, err := project.ChangesSince(ctx, progress.Change)
-	names, changed := OrderEvents(shop), "day IN "+clickhouse.NumberList(days)
-	if err == nil && (!slices.Equal(names, progress.Names) || progress.Version != copyVersion) {
+	if err == nil {
+		err = noteRevenue(ctx, project, shop, days, progress.Query == 0)
+	}
+	copier, changed := orderCopier{*shop, exports.Parts}, "day IN "+clickhouse.NumberList(days)
+	query := xxh3.HashString(copier.selectSQL("1"))
+	if err == nil && query != progress.Query {
 		changed, err = "1", discardCopy(ctx, project.DB)
 	} else if len(days) == 0 {
 		return err
 	}
 	if err == nil {
-		err = copyDays(ctx, project, names, changed)
+		err = copier.copyDays(ctx, project, changed)
 	}
 	if err != nil {
 		return err
 	}
-	return project.WriteShopNote(ctx, "events", eventProgress{Change: latest, Names: names, Version: copyVersion})
+	return project.WriteShopNote(ctx, "events", eventProgress{Change: latest, Query: query})
 }
 
-func copyDays(ctx context.Context, project *store.Project, names []string, changed string) error {
+func noteRevenue(ctx context.Context, project *store.Project, shop *store.Shop, days []calendar.Day, all bool) error {
+	found, err := followRevenueEvents(ctx, project.DB, shop.RevenueEvents, days, all)
+	if err != nil {
+		return err
+	}
+	before := *shop
+	shop.RevenueEvents = found
+	shop.RivalRevenue = len(mixpanelRanks(*shop)) > 1
+	if shop.RivalRevenue == before.RivalRevenue && slices.Equal(found, before.RevenueEvents) {
+		return nil
+	}
+	return project.SaveShop(ctx, *shop)
+}
+
+func (c orderCopier) copyDays(ctx context.Context, project *store.Project, changed string) error {
 	copied, err := hasOrderEvents(ctx, project.DB)
 	if err != nil {
 		return err
 	}
 	sides := fmt.Sprintf("SELECT day, %s AS digest, 1 AS sign FROM events WHERE %s AND %s",
-		digestSQL, changed, isCopiedSQL(names))
+		digestSQL, changed, c.isCopiedSQL())
 	if copied {
 		sides += " UNION ALL SELECT day, digest, -1 FROM order_events WHERE " + changed
 	}
@@ -63,19 +87,15 @@ func copyDays(ctx context.Context, project *store.Project, names []string, chang
 	if err := createOrderEvents(ctx, project.DB); err != nil {
 		return err
 	}
-	return replaceDays(ctx, project, names, "day IN "+clickhouse.NumberList(days), copied)
+	return c.replaceDays(ctx, project, "day IN "+clickhouse.NumberList(days), copied)
 }
 
 // replaceDays stages the new rows first: events may arrive meanwhile, and the copy must hold none whose order is not
 // due.
-func replaceDays(ctx context.Context, project *store.Project, names []string, days string, hasCopy bool) error {
-	sales, err := eachSaleOnce(ctx, project.DB, orderEventsSQL(names, days), days)
-	if err != nil {
-		return err
-	}
+func (c orderCopier) replaceDays(ctx context.Context, project *store.Project, days string, hasCopy bool) error {
 	statements := []string{
 		"CREATE OR REPLACE TABLE order_events_next AS order_events",
-		"INSERT INTO order_events_next " + sales,
+		"INSERT INTO order_events_next " + c.selectSQL(days),
 		"INSERT INTO shop_due (source) VALUES ('" + everything + "')",
 		"EXCHANGE TABLES order_events_next AND order_events",
 	}
@@ -101,7 +121,7 @@ func createOrderEvents(ctx context.Context, db *clickhouse.Database) error {
 		return err
 	}
 	return db.Exec(ctx, "CREATE TABLE order_events ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY day "+
-		durable+" EMPTY AS "+orderEventsSQL(usualOrderEvents, "1"))
+		durable+" EMPTY AS "+orderCopier{}.selectSQL("1"))
 }
 
 func hasOrderEvents(ctx context.Context, db *clickhouse.Database) (bool, error) {

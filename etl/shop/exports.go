@@ -32,26 +32,47 @@ type orderState struct {
 	Refunded float64 `ch:"refunded"`
 	Progress uint8   `ch:"progress"`
 	Content  uint64  `ch:"content"`
+	Place    uint64  `ch:"place"`
+	// Bare says that its rows have neither a total nor a status, as an order's later rows may not.
+	Bare  bool    `ch:"bare"`
+	Total float64 `ch:"total"`
+	// Items stands for the products of its rows, and Listed adds up their amounts.
+	Items  []uint64 `ch:"items"`
+	Listed float64  `ch:"listed"`
+}
+
+// placeSQL tells an event of a file from all others.
+const placeSQL = "cityHash64(source, seq)"
+
+const exportsNote = "order exports"
+
+// exportProgress says which held orders have been judged, and has the places of those that are further parts.
+type exportProgress struct {
+	Held  uint64   `json:"held"`
+	Parts []uint64 `json:"parts"`
 }
 
 // supersedes reports whether a state is newer than one that was loaded before it. An export does not say when it was
 // made, but one that reaches further is the later one, and otherwise the order that has come further is.
 func (s orderState) supersedes(earlier orderState) bool {
+	if s.Bare != earlier.Bare {
+		return earlier.Bare
+	}
 	progress := cmp.Or(cmp.Compare(s.Refunded, earlier.Refunded), cmp.Compare(s.Progress, earlier.Progress))
 	return s.Reach > earlier.Reach || progress >= 0
 }
 
 func updateExportedOrders(ctx context.Context, project *store.Project) error {
-	var seen uint64
+	var seen exportProgress
 	held, err := heldOrdersDigest(ctx, project.DB)
-	if err == nil && held != 0 {
-		err = project.ReadShopNote(ctx, "exports", &seen)
+	if err == nil {
+		err = project.ReadShopNote(ctx, exportsNote, &seen)
 	}
-	if err != nil || held == seen {
+	if err != nil || held == seen.Held {
 		return err
 	}
 	return project.Write(ctx, func(ctx context.Context, w *store.Writer) error {
-		hold, release, err := findUpdates(ctx, w.DB)
+		hold, release, parts, err := findUpdates(ctx, w.DB)
 		if err == nil {
 			err = w.Hold(ctx, hold)
 		}
@@ -64,7 +85,7 @@ func updateExportedOrders(ctx context.Context, project *store.Project) error {
 		if err != nil {
 			return err
 		}
-		return project.WriteShopNote(ctx, "exports", held)
+		return project.WriteShopNote(ctx, exportsNote, exportProgress{held, parts})
 	})
 }
 
@@ -75,7 +96,9 @@ func heldOrdersDigest(ctx context.Context, db *clickhouse.Database) (digest uint
 	return digest, err
 }
 
-func findUpdates(ctx context.Context, db *clickhouse.Database) (hold, release []store.EventRef, err error) {
+func findUpdates(
+	ctx context.Context, db *clickhouse.Database,
+) (hold, release []store.EventRef, parts []uint64, err error) {
 	states, err := readOrderStates(ctx, db)
 	for len(states) > 0 {
 		size := slices.IndexFunc(states, func(s orderState) bool {
@@ -87,10 +110,11 @@ func findUpdates(ctx context.Context, db *clickhouse.Database) (hold, release []
 		same := states[:size]
 		states = states[size:]
 		latest := latestState(same)
+		parts = append(parts, furtherParts(latest, same)...)
 		for _, s := range same {
-			if s == latest && s.Held {
+			if s.Place == latest.Place && s.Held {
 				release = append(release, s.EventRef)
-			} else if s != latest && !s.Held {
+			} else if s.Place != latest.Place && !s.Held {
 				hold = append(hold, s.EventRef)
 			}
 		}
@@ -98,7 +122,7 @@ func findUpdates(ctx context.Context, db *clickhouse.Database) (hold, release []
 	for _, events := range [][]store.EventRef{hold, release} { // each statement then reads few days
 		slices.SortFunc(events, func(a, b store.EventRef) int { return cmp.Compare(a.Time, b.Time) })
 	}
-	return hold, release, err
+	return hold, release, parts, err
 }
 
 // latestState prefers, among equal states, the one that counts already.
@@ -128,17 +152,23 @@ func readOrderStates(ctx context.Context, db *clickhouse.Database) ([]orderState
 	const columns = "event_key, source, seq, toUnixTimestamp64Milli(time) AS at, batch, value, " +
 		store.SenderSQL + " AS sender"
 	return clickhouse.Select[orderState](ctx, db, fmt.Sprintf(`
+		WITH arrayFilter(line -> mapContains(line, 'sku') AND NOT mapContains(line, 'name'), -- not packed into one row
+			JSONExtract(own['products'], 'Array(Map(String, String))')) AS lines
 		SELECT event_key, source, seq, at, held, batch, reach,
 			abs(toFloat64OrZero(own['refunded_amount'])) AS refunded,
 			toUInt8(multiIf(lower(own['order_status']) = 'failed', 0, (%s AS stage) = 'refunded', 5,
 				own['cancelled_at'] != '', 4, indexOf(['paid', 'finished', 'refund_requested', 'cancelled'], stage)
 			)) AS progress,
-			cityHash64(ifNull(toString(value), ''), at, sender, toString(mapSort(own))) AS content
+			cityHash64(ifNull(toString(value), ''), at, sender, toString(mapSort(own))) AS content, %s AS place,
+			toBool(own['order_total'] = '' AND own['order_status'] = '') AS bare,
+			toFloat64OrZero(own['order_total']) AS total,
+			arrayMap(line -> cityHash64(line['sku'], line['product_name']), lines) AS items,
+			arraySum(line -> toFloat64OrZero(line['line_total']), lines) AS listed
 		FROM (
 			SELECT %s, true AS held, CAST(other_props AS Map(String, String)) AS own %s
-			UNION ALL SELECT %[2]s, false, CAST(props AS Map(String, String)) FROM events
-				WHERE event_key IN (SELECT event_key %[3]s)
+			UNION ALL SELECT %[3]s, false, CAST(props AS Map(String, String)) FROM events
+				WHERE event_key IN (SELECT event_key %[4]s)
 		) AS states
 		LEFT JOIN (SELECT source, max(last_time) AS reach FROM spans GROUP BY source) AS files USING source
-		ORDER BY event_key, at`, schema.OrderStages.SQL("own['order_status']", "''"), columns, held))
+		ORDER BY event_key, at`, schema.OrderStages.SQL("own['order_status']", "''"), placeSQL, columns, held))
 }

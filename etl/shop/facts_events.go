@@ -8,11 +8,13 @@ import (
 
 // sentOnce is SQL for the copied events that meet a condition, without those that were sent again later. Equal lines
 // at one instant are numbered, so that all of them count, and of each number the earliest is kept. A payment that
-// has no id and comes again after most of a week is the next instalment or renewal.
+// has no id stays too. After a pause of most of a week it is a renewal, and before that it is doubtful.
 func sentOnce(condition, currency string) string {
 	const same = "order_id, content, currency"
 	return `(
-		SELECT * FROM (
+		SELECT *, ifNull(dateDiff('second', sent_before, time), 0) AS pause,
+			ifNull(sent_before > time - INTERVAL 6 DAY, false) AS doubtful
+		FROM (
 			SELECT *, lagInFrame(toNullable(time)) OVER (
 				PARTITION BY ` + same + `, copy ORDER BY time, seq ROWS 1 PRECEDING) AS sent_before
 			FROM (
@@ -20,7 +22,7 @@ func sentOnce(condition, currency string) string {
 				FROM (
 					SELECT * REPLACE (if(currency = '', ` + currency + `, currency) AS currency) FROM order_events
 					WHERE ` + condition + ` AND ${scope order_id})))
-		WHERE sent_before IS NULL OR may_recur AND sent_before <= time - INTERVAL 6 DAY)`
+		WHERE sent_before IS NULL OR may_recur)`
 }
 
 var (
@@ -83,10 +85,11 @@ var eventOrders = &family{
 				FROM `+sentLines+` AS e ARRAY JOIN lines AS line, arrayEnumerate(lines) AS nth`,
 			"id", "units", "amount", "unpriced", "props") + ` AS d
 			JOIN $orders AS o ON o.order_id = d.order_id AND o.currency = d.currency`},
-		// An event with neither a value nor products stands for its whole order.
+		// An event with neither a value nor products stands for its whole order. A doubtful payment is an instalment if
+		// the order still owes it, give or take a cent each. Retries come soonest, so they are judged last.
 		{"payment_facts", `
-			SELECT ${from p day,time,kind,id,order_id}, p.time AS created_at, true AS closed, $context,
-				if(o.order_id != '', o.buyer_id, p.buyer_id) AS buyer_id, $buyer, p.payment_way AS payment_type,
+			SELECT ${from p day,time,kind,order_id}, p.fact_id AS id, p.time AS created_at, true AS closed,
+				$context, if(o.order_id != '', o.buyer_id, p.buyer_id) AS buyer_id, $buyer, p.payment_way AS payment_type,
 					if(length(p.lines) = 1, p.lines[1].1, '') AS sku_id, if(length(p.lines) = 1, p.lines[1].2, '') AS sku,
 				multiIf(p.currency != '' AND (p.value IS NOT NULL OR o.order_id = ''), p.currency,
 					o.order_id != '', o.currency, $currency) AS currency,
@@ -95,7 +98,10 @@ var eventOrders = &family{
 				mapUpdate(o.props, p.props) AS props
 			FROM ` + sentMoney + ` AS p
 			LEFT JOIN (SELECT * FROM $orders ORDER BY time, currency LIMIT 1 BY order_id) AS o
-				ON o.order_id = p.order_id`},
+				ON o.order_id = p.order_id
+			QUALIFY NOT p.doubtful OR currency = o.currency AND o.amount >= sum(amount - toDecimal64(0.01, 2)) OVER (
+				PARTITION BY p.order_id, p.kind, currency ORDER BY p.doubtful, p.pause DESC, p.time, p.seq
+				ROWS UNBOUNDED PRECEDING)`},
 		// Where no event tells of an order's payment or refund, what the order says of itself does.
 		{"payment_facts", `
 			SELECT assumeNotNull(if(kind = 'payment', o.callback_at, o.refunded_at)) AS time, ${day time} AS day, kind,

@@ -51,7 +51,8 @@ func (l *loader) readExports(ctx context.Context, exports []export) error {
 			exported, undatedOrders = 0, d
 		}
 		for ; len(exports) > 0 && exports[0].table == d.table && exports[0].day == d.day; exports = exports[1:] {
-			latest, err := d.readChangedFile(ctx, exports[0], exported)
+			last := len(exports) == 1 || exports[1].table != d.table || exports[1].day != d.day
+			latest, err := d.readChangedFile(ctx, exports[0], exported, last)
 			if err != nil {
 				return fmt.Errorf("%s: %w", exports[0].name, err)
 			}
@@ -60,6 +61,9 @@ func (l *loader) readExports(ctx context.Context, exports []export) error {
 			}
 		}
 		if err := d.removeLost(ctx, cmp.Or(undatedOrders, d)); err != nil {
+			return err
+		}
+		if err := l.undoIfInterrupted(ctx, 0); err != nil {
 			return err
 		}
 	}
@@ -73,7 +77,7 @@ type fileRead struct {
 }
 
 // readChangedFile passes over a file that has not changed. It returns the latest time at which a row of it did.
-func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint64) (uint64, error) {
+func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint64, last bool) (uint64, error) {
 	content, err := e.hash()
 	if err != nil {
 		return 0, err
@@ -100,9 +104,13 @@ func (d *delivery) readChangedFile(ctx context.Context, e export, exported uint6
 		return 0, err
 	}
 	d.reread = d.reread || b.staged
+	covered := fmt.Sprint("origin = ", from.key)
+	if last && d.counts(e.table).failed() { // a table that cannot be read says nothing of what it has lost
+		covered = "0"
+	}
 	corrects, err := b.correctsWithoutDay(ctx, path, fingerprint)
 	if err == nil {
-		err = b.finish(ctx, comparison{covered: fmt.Sprint("origin = ", from.key), corrects: corrects})
+		err = b.finish(ctx, comparison{covered: covered, corrects: corrects})
 	}
 	if b.rejected > 0 {
 		fingerprint = ""

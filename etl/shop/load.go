@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 
@@ -50,6 +51,10 @@ func Load(ctx context.Context, project *store.Project, source string, options Op
 		if _, failed := l.shop.Failures[l.source]; failed && err == nil && l.summary.Failure() == nil {
 			delete(l.shop.Failures, l.source)
 			err = project.SaveShop(ctx, l.shop)
+		}
+		if l.shop.Undoing != 0 {
+			l.summary.Number = 0
+			return errors.Join(fmt.Errorf("%w\nNothing of this load is kept", err), derive(ctx, project))
 		}
 		l.summary.EventsSetAside = hadOrderEvents && !l.shop.FromEvents()
 		// What was stored before a failure is sound, so it is published all the same.

@@ -59,6 +59,11 @@ func (b *batch) record(ctx context.Context) (err error) {
 			return err
 		}
 	}
+	if b.staged && !b.live {
+		if err := b.undoIfInterrupted(ctx, b.summary.Number); err != nil {
+			return err
+		}
+	}
 	err = insertRecords(ctx, b.project.DB,
 		[]any{b.summary.Number, b.key, b.source, b.table.name, b.names(), b.rows, b.rejected})
 	if err != nil {
@@ -77,6 +82,16 @@ func (b *batch) record(ctx context.Context) (err error) {
 		b.allDue = true
 	}
 	return b.project.SaveShop(ctx, b.shop)
+}
+
+// undoIfInterrupted names the load that is to be undone unless this is called again with 0. What a corrected export
+// takes away is known only when all its files are stored, and a later load could not tell what they had replaced.
+func (l *loader) undoIfInterrupted(ctx context.Context, number uint64) error {
+	if l.shop.Undoing == number {
+		return nil
+	}
+	l.shop.Undoing = number
+	return l.project.SaveShop(ctx, l.shop)
 }
 
 func insertRecords(ctx context.Context, db *clickhouse.Database, records ...[]any) error {

@@ -39,6 +39,13 @@ type earlierFile struct {
 	Held      uint64 `ch:"held"`
 	Shared    uint64 `ch:"shared"`
 	Delivered uint64 `ch:"delivered"`
+	// Same counts the shared rows that have not changed.
+	Same uint64 `ch:"same"`
+	// Trails says that the rows which the delivery lacks are older than those that it has.
+	Trails bool `ch:"trails"`
+	// Adds says that the delivery has ids which no earlier file has, and EndsLater that it has a later change.
+	Adds      bool `ch:"adds"`
+	EndsLater bool `ch:"ends_later"`
 }
 
 // isRepeated tells a corrected copy from another part of the table, an increment or a few mended rows.
@@ -46,10 +53,20 @@ func (f earlierFile) isRepeated() bool {
 	return 2*f.Shared > f.Held || 2*f.Shared == f.Held && f.Shared == f.Delivered
 }
 
+// isCorrectedThatDay decides for a named day, of which a shop may deliver many increments, even at one path. An
+// increment repeats a row only if that has changed, or lies where two windows of time meet.
+func (f earlierFile) isCorrectedThatDay(samePath bool) bool {
+	if f.Shared < f.Held && (f.Same == 0 && f.Adds || f.Trails && f.EndsLater) {
+		return false
+	}
+	return f.isRepeated() || samePath && f.Same > 0 && !f.Adds && !f.Trails
+}
+
 // heldSQL selects the ids that each origin has by its latest reading among some, with the time when they changed.
 func (d *delivery) heldSQL(among string) string {
 	return fmt.Sprintf(`(
-		SELECT origin, id, argMax(changed, load) AS latest FROM %s WHERE export_day = %d AND %s
+		SELECT origin, id, argMax(changed, load) AS latest, argMax(digest, load) AS content
+		FROM %s WHERE export_day = %d AND %s
 		GROUP BY origin, id HAVING argMax(digest != 0 OR changed != 0, load))`, d.table.raw(), int(d.day), among)
 }
 
@@ -64,9 +81,17 @@ func (d *delivery) beforeSQL() string {
 
 func (d *delivery) earlierFiles(ctx context.Context) ([]earlierFile, error) {
 	return clickhouse.Select[earlierFile](ctx, d.project.DB, fmt.Sprintf(`
-		SELECT origin, name, held, shared, assumeNotNull((SELECT uniqExact(id) FROM %[1]s)) AS delivered
-		FROM (SELECT origin, count() AS held, countIf(id IN (SELECT id FROM %[1]s)) AS shared FROM %s GROUP BY origin) AS h
-		JOIN %s AS s USING (origin)`, d.nowSQL(), d.beforeSQL(), d.fileSourcesSQL()))
+		WITH assumeNotNull((
+			SELECT (uniqExact(id), minIf(latest, latest > %[4]d), max(latest), countIf(id NOT IN (SELECT id FROM %[2]s)))
+			FROM %[1]s)) AS d
+		SELECT origin, name, held, shared, same, d.1 AS delivered, toBool(d.4 > 0) AS adds,
+			toBool(last_lost <= d.2 AND last_lost < d.3) AS trails, toBool(d.3 > max(last) OVER ()) AS ends_later
+		FROM (
+			SELECT origin, count() AS held, countIf(id IN (SELECT id FROM %[1]s) AS kept) AS shared,
+				countIf((id, content) IN (SELECT id, content FROM %[1]s)) AS same,
+				maxIf(latest, NOT kept) AS last_lost, max(latest) AS last
+			FROM %[2]s GROUP BY origin) AS h
+		JOIN %[3]s AS s USING (origin)`, d.nowSQL(), d.beforeSQL(), d.fileSourcesSQL(), unreadable))
 }
 
 // fileSourcesSQL selects each origin that is a file, with the name of the source that last had it.
@@ -92,16 +117,16 @@ func (d *delivery) removeLost(ctx context.Context, dating *delivery) error {
 		if !own && f.Shared == 0 {
 			continue
 		}
-		age := sameExport
+		age, corrects := sameExport, f.isCorrectedThatDay(own)
 		if d.day == 0 {
 			if age, err = d.ageBeside(ctx, dating, f.Source); err != nil {
 				return err
 			}
+			corrects = age == sameExport && f.isRepeated()
 		}
 		if own || age != otherDay {
 			related = append(related, f.Origin)
 		}
-		corrects := age == sameExport && (f.isRepeated() || own && d.day != 0)
 		switch loses := f.Shared < f.Held; {
 		case own && corrects:
 			shortened = append(shortened, f.Origin)

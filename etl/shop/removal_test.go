@@ -10,6 +10,7 @@ import (
 
 	"footfall/etl/shop"
 	"footfall/etl/shop/shoptest"
+	"footfall/store"
 	"footfall/store/storetest"
 )
 
@@ -111,4 +112,53 @@ func TestAWindowOfPaymentsMovesOnBesideUnchangedOrders(t *testing.T) {
 	write(t, folder, "payment_info.csv", header+later+"4,4,8,2025-03-03\n")
 	shoptest.Load(t, p, folder)
 	assert.Equal(t, []string{"15.00"}, rows(t, p, "orders", "paid_amount"))
+}
+
+func TestIncrementsOfOneDayAtOnePathAllCount(t *testing.T) {
+	t.Parallel()
+	p, folder := storetest.Project(t, "UTC"), t.TempDir()
+	const day = "2025-03-01"
+	paid := func(id, hour int) string {
+		return fmt.Sprintf("%d,%[1]d,1002,%s %02[1]d:00:00,%[2]s %02[3]d:00:00\n", id, day, hour)
+	}
+	var numbers []uint64
+	for _, step := range []struct{ why, file, amount string }{
+		{"the first", ordersOf(day, 1, 2), "3.00"},
+		{"only new rows", ordersOf(day, 4, 5, 6), "18.00"},
+		{"mostly rows that have changed since", ordersOf(day, 8) + paid(5, 7) + paid(6, 9), "26.00"},
+		{"a window that overlaps", ordersOf(day, 8, 10, 11, 12, 13) + paid(6, 9), "72.00"},
+		{"a correction that leaves few rows", ordersOf(day, 8, 13), "33.00"},
+		{"no rows", orderHeader, "33.00"},
+	} {
+		write(t, folder, "order_info_"+day+".csv", step.file)
+		numbers = append(numbers, shoptest.Load(t, p, folder).Number)
+		assert.Equal(t, []string{step.amount}, rows(t, p, "orders", "amount"), step.why)
+	}
+	unload(t, p, numbers[0])
+	assert.Equal(t, []string{"30.00"}, rows(t, p, "orders", "amount"))
+}
+
+func TestACorrectionThatIsInterruptedIsMadeByTheNextLoad(t *testing.T) {
+	t.Parallel()
+	const day, name = "2025-03-01", "order_info_2025-03-01.csv"
+	ctx, p := t.Context(), storetest.Project(t, "UTC")
+	folder := shoptest.Folder(t, shoptest.Files{name: ordersOf(day, 1, 2, 4, 8, 16)})
+	shoptest.Load(t, p, folder)
+
+	write(t, folder, name, ordersOf(day, 1, 3, 4, 8, 16))
+	require.NoError(t, p.DB.Exec(ctx, "ALTER TABLE shop_order_info ADD CONSTRAINT crash CHECK NOT "+store.IsRemoval))
+	summary, err := shop.Load(ctx, p, folder, shop.Options{})
+	require.ErrorContains(t, err, "crash")
+	assert.Zero(t, summary.Number)
+	assert.Equal(t, []string{"31.00"}, rows(t, p, "orders", "amount"), "half a correction is none")
+	require.NoError(t, p.DB.Exec(ctx, "ALTER TABLE shop_order_info DROP CONSTRAINT crash"))
+	shoptest.Load(t, p, folder)
+	assert.Equal(t, []string{"32.00"}, rows(t, p, "orders", "amount"))
+
+	write(t, folder, name, strings.ReplaceAll(ordersOf(day, 1, 3, 4, 16), day, "never"))
+	_, err = shop.Load(ctx, p, folder, shop.Options{})
+	require.NoError(t, err)
+	write(t, folder, name, ordersOf(day, 1, 3, 4, 16))
+	shoptest.Load(t, p, folder)
+	assert.Equal(t, []string{"24.00"}, rows(t, p, "orders", "amount"), "after a version that could not be read")
 }

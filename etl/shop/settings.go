@@ -5,18 +5,27 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/etl/format"
 	"footfall/store"
 )
 
-// usualOrderEvents are the common names, and those of Segment's, Amplitude's and Mixpanel's revenue.
-var usualOrderEvents = append([]string{"purchase", "order", "Order Completed"}, chargeEvents...)
+// usualOrders names the events that are orders with no set-up, and whose properties have the usual meanings.
+func usualOrders(shop store.Shop) []string {
+	names := slices.Concat(purchaseEvents, []string{"revenue_amount", "$transaction", "$ae_iap"})
+	for _, name := range revenueNames(shop, format.Amplitude, nil) {
+		if !hasName(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
+}
 
 // OrderEvents returns the names of the events that are orders in a project without order tables.
 func OrderEvents(shop store.Shop) []string {
 	if len(shop.OrderEvents) > 0 {
 		return shop.OrderEvents
 	}
-	return usualOrderEvents
+	return usualOrders(shop)
 }
 
 // SetOrderEvents chooses the events that are orders, or without names the usual ones, and builds the facts again.

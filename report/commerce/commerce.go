@@ -26,6 +26,8 @@ const (
 		"or choose the column with the value when you load the file."
 	withoutAmountNote = "Some orders, lines or payments have no amount. " +
 		"They are counted, but left out of sums and averages."
+	rivalRevenueNote = "Mixpanel has revenue in several kinds of event, and only one counts: charges if there are " +
+		"any, and otherwise your own events. Order settings can choose another."
 	failingNote = "The scheduled load of the shop is failing, so these figures may be out of date. " +
 		"The Data page says why."
 )
@@ -130,6 +132,9 @@ func (q *shopQuery) explain(meta *report.Meta) {
 		if meta.Extra["without_amount"] = q.shop.WithoutAmount; q.addsUnpriced {
 			meta.Notes = append(meta.Notes, withoutAmountNote)
 		}
+	}
+	if q.shop.RivalRevenue && q.shop.FromEvents() {
+		meta.Notes = append(meta.Notes, rivalRevenueNote)
 	}
 	if len(q.shop.Failing(time.Now())) > 0 {
 		meta.Notes = append(meta.Notes, failingNote)

@@ -50,6 +50,26 @@ func TestEqualPaymentsWeeksApartAreInstalments(t *testing.T) {
 	expect(t, p, "orders by=order", "amount,payments,paid_amount", "100.00,3,101.00")
 }
 
+func TestEqualPaymentsAreInstalmentsWhileTheirOrderOwesThem(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	var events []schema.Event
+	pay := func(order string, value int64, times ...string) {
+		events = append(events, sale("2025-03-01 09:00:00", "ann", "purchase", 90, "order_id", order))
+		for _, at := range times {
+			events = append(events, sale("2025-03-0"+at, "", "payment", value, "order_id", order))
+		}
+	}
+	pay("daily", 30, "1 10:00:00", "2 10:00:00", "3 10:00:00")
+	pay("retried", 45, "1 10:00:00", "1 10:00:05", "2 10:00:00", "2 10:00:05")
+	pay("too much", 60, "1 10:00:00", "2 10:00:00")
+	pay("two cards", 45, "1 10:00:00", "1 10:01:00")
+	storetest.Insert(t, p, events...)
+	expect(t, p, "orders by=order sort=order", "order,payments,paid_amount",
+		"daily,3,90.00", "retried,2,90.00", "too much,1,60.00", "two cards,2,90.00")
+	expect(t, p, "orders interval=day days=3 filter=order:eq:retried", "paid_amount", "45.00", "45.00", "0.00")
+}
+
 func TestAListOfProductsBecomesLines(t *testing.T) {
 	t.Parallel()
 	p := storetest.Project(t, "UTC")

@@ -79,7 +79,7 @@ var (
 			named("payments", "Payments", "Payments confirmed, on the day of their callback.")
 	paidAmount = money(payments, "amount", "payment_info").
 			named("paid_amount", "Paid revenue", "Money received, on the day of the payment's callback.")
-	refundCount = count(refunds, "refund_payment").opens("Were refunded").
+	refundCount = distinct(refunds, "cityHash64(order_id, id)", "refund_payment").opens("Were refunded").
 			named("refunds", "Refunds", "Refunds paid out, on the day of their callback.")
 	refundedAmount = money(refunds, "amount", "refund_payment").
 			named("refunded_amount", "Refunded", "Money paid back, on the day of the refund's callback.")

@@ -101,3 +101,73 @@ func TestInvoiceLinesAddUpAndGuestsAreNobody(t *testing.T) {
 	expect(t, p, "revenue interval=none", "users,buyers", fmt.Sprintf("%d,3", len(users)))
 	askEverything(t, p)
 }
+
+func TestTheLinesOfACreditNoteAreOneRefund(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	loadOrders(t, p, `InvoiceNo,StockCode,Quantity,InvoiceDate,UnitPrice,CustomerID
+1,A,5,2025-03-01 10:00,2,501
+1,B,5,2025-03-01 10:00,3,501
+C2,A,-1,2025-03-02 10:00,2,501
+C2,A,-1,2025-03-02 10:00,2,501
+C2,B,-1,2025-03-02 10:01,3,501
+1,A,-1,2025-03-02 11:00,2,501
+1,B,-1,2025-03-03 11:00,3,501
+`)
+	expect(t, p, "orders", "orders,refunds,refunded_amount", "1,3,12.00")
+	expect(t, p, "summary", "user,refunds_all", "501,3")
+	expect(t, p, "summary subject=sku sort=sku", "sku,refunds_all,refunded_amount_all", "A,2,6.00", "B,2,6.00")
+}
+
+const wooHeader = "Order Number,Order Status,Order Date,Order Total Amount,SKU,Quantity,Item Cost\n"
+
+func wooRow(order, total int, sku string, cost int) string {
+	return fmt.Sprintf("%d,processing,2025-03-01 10:0%[1]d,%d,%s,1,%d\n", order, total, sku, cost)
+}
+
+func TestAnOrderThatIsSplitAcrossFilesKeepsItsLines(t *testing.T) {
+	t.Parallel()
+	const at = "2025-03-01 10:00:00 +0000"
+	const mug, hat, pin = ",1,Mug,20,,0,0\n", "#1,a@x.example,,,,," + at + ",1,Cap,15,,,\n",
+		"#2,b@x.example,paid,,EUR,7,2025-03-01 11:00:00 +0000,1,Pin,7,,0,0\n"
+	for name, files := range map[string]struct{ first, second, edited string }{
+		"total on the first row": {
+			shopifyHeader + "#1,a@x.example,paid,,EUR,30," + at + mug, shopifyHeader + hat + pin,
+			shopifyHeader + "#1,a@x.example,paid,,EUR,15," + at + mug + pin,
+		},
+		"total on every row": {
+			wooHeader + wooRow(1, 30, "Mug", 20), wooHeader + wooRow(1, 30, "Cap", 15) + wooRow(2, 7, "Pin", 7),
+			wooHeader + wooRow(1, 15, "Mug", 20) + wooRow(2, 7, "Pin", 7),
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p := storetest.Project(t, "UTC")
+			loadOrders(t, p, files.first)
+			second := loadOrders(t, p, files.second)
+			expect(t, p, "orders", "orders,amount", "2,37.00")
+			expect(t, p, "products by=sku", "sku,amount", "Mug,20.00", "Cap,15.00", "Pin,7.00")
+
+			_, err := etl.Unload(t.Context(), p, second.Number)
+			require.NoError(t, err)
+			expect(t, p, "products by=sku", "sku", "Mug")
+
+			loadOrders(t, p, files.second)
+			loadOrders(t, p, files.edited)
+			expect(t, p, "orders", "orders,amount", "2,22.00")
+			expect(t, p, "products by=sku", "sku", "Mug", "Pin")
+		})
+	}
+}
+
+func TestJoinedExportsGiveEachOrdersLatestLines(t *testing.T) {
+	t.Parallel()
+	earlier := wooRow(1, 35, "Mug", 20) + wooRow(1, 35, "Cap", 15) + wooRow(2, 7, "Pin", 7) + wooRow(3, 9, "Rug", 9)
+	later := wooRow(1, 15, "Cap", 15) + wooRow(2, 7, "Pen", 7) + wooRow(3, 9, "Rug", 9)
+	for _, between := range []string{wooHeader, ""} {
+		p := storetest.Project(t, "UTC")
+		loadOrders(t, p, wooHeader+earlier+between+later)
+		expect(t, p, "orders", "orders,amount", "3,31.00")
+		expect(t, p, "products by=sku", "sku,amount", "Cap,15.00", "Rug,9.00", "Pen,7.00")
+	}
+}
