@@ -3,6 +3,7 @@ package etl
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"footfall/store"
 	"footfall/store/clickhouse"
@@ -44,8 +45,10 @@ type ledger struct {
 	heads   map[uint64]bool
 	// lone holds the heads of the sources that are a single line without a line end, by name.
 	lone map[string]uint64
-	// replaced holds the sources that have given way to a later version.
-	replaced map[uint64]bool
+	// successors has, for each source that has given way, the names of the later versions.
+	successors map[uint64][]string
+	// loading holds the names of the load's files.
+	loading map[string]bool
 	// unread has, by head, the spans that were read ahead for a load of many files, and that no file has asked for.
 	readsAhead bool
 	unread     map[uint64][]span
@@ -80,20 +83,29 @@ func (l *ledger) readAhead(ctx context.Context) error {
 	return err
 }
 
+func (l *ledger) replaced(source uint64) bool { return len(l.successors[source]) > 0 }
+
+// canComeBack reports whether a file is a version that was replaced. If the load has its successor too, as a folder
+// may, the two would only change places each time.
+func (l *ledger) canComeBack(r *reading) bool {
+	return l.replaced(r.source) &&
+		!slices.ContainsFunc(l.successors[r.source], func(name string) bool { return name != r.name && l.loading[name] })
+}
+
 // standing is higher for a source that has not been replaced.
 func (l *ledger) standing(source uint64) int {
-	if l.replaced[source] {
+	if l.replaced(source) {
 		return 0
 	}
 	return 1
 }
 
 type outline struct {
-	Head     uint64 `ch:"any_head"`
-	Source   uint64 `ch:"source"`
-	Name     string `ch:"any_name"`
-	Lone     bool   `ch:"lone"`
-	Replaced bool   `ch:"replaced"`
+	Head     uint64   `ch:"any_head"`
+	Source   uint64   `ch:"source"`
+	Name     string   `ch:"any_name"`
+	Lone     bool     `ch:"lone"`
+	Replaces []uint64 `ch:"replaces"`
 }
 
 // settled reads under the write lock, so that no batch that may yet be undone is seen.
@@ -111,11 +123,16 @@ func (l *ledger) read(ctx context.Context) error {
 	}
 	outlines, err := settled[outline](ctx, l.project, `
 		SELECT source, any(head) AS any_head, argMax(name, batch) AS any_name, toBool(count() = 1 AND any(open)) AS lone,
-			toBool(source IN (SELECT source FROM replacements)) AS replaced
-		FROM spans GROUP BY source`)
-	l.heads, l.lone, l.replaced = map[uint64]bool{}, map[string]uint64{}, map[uint64]bool{}
+			any(earlier) AS replaces
+		FROM spans LEFT JOIN (SELECT successor, groupArray(source) AS earlier FROM replacements GROUP BY successor) AS r
+			ON successor = source
+		GROUP BY source`)
+	l.heads, l.lone, l.successors = map[uint64]bool{}, map[string]uint64{}, map[uint64][]string{}
 	for _, o := range outlines {
-		l.heads[o.Head], l.replaced[o.Source] = true, o.Replaced
+		l.heads[o.Head] = true
+		for _, earlier := range o.Replaces {
+			l.successors[earlier] = append(l.successors[earlier], o.Name)
+		}
 		if o.Lone {
 			l.lone[o.Name] = o.Head
 		}

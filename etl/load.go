@@ -26,7 +26,8 @@ type Options struct {
 	Input  input.Options
 	// Replace lets a file take the place of its earlier version. Append counts all its rows, whatever others hold.
 	Replace, Append bool
-	// AskIfShorter refuses a file that has lost its end, for those who can only choose Replace when they are asked.
+	// AskIfShorter refuses a file that has lost its end, and compares anew one that was replaced. It is for those who
+	// can only choose Replace when they are asked.
 	AskIfShorter bool
 	// Name is recorded instead of the path, for a file that is only a temporary copy.
 	Name string
@@ -127,13 +128,13 @@ func (l *loader) attempt(ctx context.Context, files []file) (failures []error, e
 	if err := l.withdraw(ctx); err != nil {
 		return nil, err
 	}
-	l.ledger = &ledger{project: l.project, readsAhead: len(files) >= manyFiles}
+	l.ledger = &ledger{project: l.project, readsAhead: len(files) >= manyFiles, loading: map[string]bool{}}
 	l.pipeline = &pipeline{project: l.project, summary: &l.summary, round: l.round, heads: map[uint64]bool{}}
 	defer l.pipeline.stop()
 	l.done, l.total, l.summary.Earlier = 0, 0, 0
 	clear(l.begun)
 	for _, f := range files {
-		l.total += f.size
+		l.total, l.ledger.loading[f.name] = l.total+f.size, true
 	}
 	for _, f := range files {
 		err := safely(func() error { return l.loadFile(ctx, f) })

@@ -59,6 +59,10 @@ func (l *loader) recognise(ctx context.Context, r *reading) (found match, err er
 			found, r.source = m, source
 		}
 	}
+	// It is read anew, so that this load can be undone as any other.
+	if found.spans != nil && (l.options.Replace || l.options.AskIfShorter) && l.ledger.canComeBack(r) {
+		found = match{}
+	}
 	if found.shorter && l.cursors == nil && l.isEarlierVersion(r, sources[r.source]) {
 		if l.options.Replace || l.options.AskIfShorter && l.options.Append {
 			found = match{}

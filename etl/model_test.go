@@ -43,9 +43,9 @@ const (
 		`"app_ver_code":"7","os_name":"ios","os_ver":"1","language":"en","country":"NO","manufacture":"m",` +
 		`"device_model":"o","resolution":"1x1","net_type":"3"`
 	modelFields   = "1,0,c,{time},p,t,a,{user},mac,s,{label},7,ios,1,en,NO,m,o,1x1,3,,,,,,,,,,,,{user}"
-	modelRequest  = `[{clf}] "GET /{label} HTTP/1.1" 200 1 "-" "Mozilla/5.0 Firefox/120.0"`
+	modelRequest  = `[{clf}] "GET /{label}?id=7&tab=a HTTP/1.1" 200 1 "-" "Mozilla/5.0 Firefox/120.0"`
 	modelBalancer = `{iso} lb {ip}:2817 10.0.0.1:80 0.000 0.001 0.000 200 200 34 366 ` +
-		`"GET https://shop.example:443/{label} HTTP/2.0" "Mozilla/5.0 Firefox/120.0" - -`
+		`"GET https://shop.example:443/{label}?id=7 HTTP/2.0" "Mozilla/5.0 Firefox/120.0" - -`
 )
 
 // modelFormats gives the header and the line of each format. Where there are several, files take turns.
@@ -70,8 +70,8 @@ var modelFormats = [][][2]string{
 	{{"", `{"common":{"mid":"{user}"},"page":{"page_id":"{label}"},"ts":{ms}}`}},
 	{{"", `{s}#192.0.2.1#{ms}#200#{"deviceId":"{user}","appPageLogs":[{"createdAtMs":{ms},"pageId":"{label}"}]}`}},
 	{
-		{"", `{"ts":{s},"logger":"http.log.access","request":{"remote_ip":"192.0.2.1","method":"GET","uri":"/{label}"},` +
-			`"user_id":"{user}","status":200}`},
+		{"", `{"ts":{s},"logger":"http.log.access","request":{"remote_ip":"192.0.2.1","method":"GET",` +
+			`"uri":"/{label}?tab=a"},"user_id":"{user}","status":200}`},
 		{"", `{"ClientHost":"192.0.2.1","ClientUsername":"{user}","DownstreamStatus":200,"RequestMethod":"GET",` +
 			`"RequestPath":"/{label}","StartUTC":"{iso}"}`},
 		{"", `{"time":"{clf}","remote_addr":"192.0.2.1","remote_user":"{user}","request":"GET /{label} HTTP/2.0",` +
@@ -98,7 +98,9 @@ type piece struct {
 	variant int
 	// mendable pieces are in an order of their own, so that no other is the same file at another length.
 	mendable bool
-	loads    []uint64
+	// parts are further files that come first, and hold nothing that the piece does not.
+	parts [][]entry
+	loads []uint64
 }
 
 // model knows which pieces are loaded, in the order of loading, and who is erased.
@@ -113,14 +115,17 @@ type model struct {
 }
 
 func (m *model) writePiece(p piece) (paths []string) {
+	for i, entries := range p.parts { // named as a rotated log is
+		paths = append(paths, m.writePiece(piece{name: fmt.Sprint("cut-", p.name, ".", i), entries: entries})...)
+	}
 	for format, variants := range modelFormats {
 		variant := variants[p.variant%len(variants)]
 		text := variant[0]
 		for row, e := range p.entries {
 			at := e.time(format)
 			text += strings.NewReplacer("{user}", e.user(), "{label}", e.label(), "{row}", fmt.Sprint(row),
-				"{time}", at.Format(time.DateTime), "{clf}", at.Format("02/Jan/2006:15:04:05 -0700"), "{s}", fmt.Sprint(at.Unix()),
-				"{iso}", at.Format(time.RFC3339), "{tabbed}", at.Format("2006-01-02\t15:04:05"),
+				"{time}", at.Format(time.DateTime), "{clf}", at.Format("02/Jan/2006:15:04:05 -0700"),
+				"{s}", fmt.Sprint(at.Unix()), "{iso}", at.Format(time.RFC3339), "{tabbed}", at.Format("2006-01-02\t15:04:05"),
 				"{ip}", fmt.Sprint("192.0.2.", e.number%7), "{ms}", fmt.Sprint(at.UnixMilli())).Replace(variant[1]) + "\n"
 		}
 		name := fmt.Sprintf("%s.%d%s", p.name, format, []string{"", ".gz"}[p.variant%2])
@@ -147,7 +152,10 @@ func (m *model) newPiece(kind string) piece {
 	p := piece{name: fmt.Sprint(kind, m.made), entries: cut(from, to), variant: m.random.IntN(6)}
 	switch kind {
 	case "joined":
-		p.entries = append(cut(to-5, to), cut(from, to-5-5*m.random.IntN(2))...)
+		// Its parts share one line, which only the piece itself shows to be one event.
+		own := 2*modelEntries + 10*m.made
+		p.entries = slices.Concat(cut(to-5, to), cut(from, to-5-5*m.random.IntN(2)), cut(own, own+7))
+		p.parts = [][]entry{cut(own, own+4), cut(own+3, own+7)}
 	case "reordered":
 		p.mendable = true
 		m.random.Shuffle(len(p.entries), func(i, j int) { p.entries[i], p.entries[j] = p.entries[j], p.entries[i] })
@@ -204,7 +212,7 @@ func (m *model) loadPiece(p piece, options etl.Options) {
 	p.loads = nil
 	require.NoError(m, m.project.DB.Scan(m.Context(),
 		fmt.Sprint("SELECT groupUniqArray(load) FROM spans WHERE load > ", known), nil, &p.loads))
-	if len(p.loads) > 0 { // or else it was a copy, which is no load
+	if len(p.loads) > 0 || options.Replace { // or else it was a copy, which is no load
 		m.pieces = append(m.pieces, p)
 	}
 }
@@ -231,6 +239,25 @@ func (m *model) mend(replace bool) {
 		return
 	}
 	m.add("reordered")
+}
+
+// goBack puts the version before the latest one in its place.
+func (m *model) goBack() {
+	latest := len(m.pieces) - 1
+	for _, p := range slices.Backward(m.pieces[:latest]) {
+		if p.name == m.pieces[latest].name {
+			m.loadPiece(p, etl.Options{Replace: true})
+			return
+		}
+	}
+	m.mend(true)
+}
+
+func (m *model) setPageParameters(names []string) {
+	require.NoError(m, m.project.SetPageParameters(m.Context(), names))
+	var err error
+	m.project, err = m.project.Store.Project(m.Context(), m.project.Name)
+	require.NoError(m, err)
 }
 
 func (m *model) add(kind string) {
@@ -303,7 +330,8 @@ func (m *model) check(step string) {
 			if(length(user_id) = 2, user_id, concat('u', right(ip, 1))),
 			extract(concat(page, version, props['note']), 'label[0-9]+')))) FROM events`, nil, &events))
 	require.Equal(m, strings.Join(m.expected(), "\n"), strings.Join(events, "\n"), step)
-	require.Equal(m, m.ask("SELECT uniqExact(day, user) FROM events"), m.ask("SELECT count() FROM user_days FINAL"), step)
+	require.Equal(m, m.ask("SELECT uniqExact(day, user) FROM events"),
+		m.ask("SELECT count() FROM user_days FINAL"), step)
 	require.NoError(m, m.project.DB.Scan(m.Context(), "SELECT groupUniqArray(user_id) FROM held_events", nil, &erased))
 	require.False(m, slices.ContainsFunc(erased, func(user string) bool { return m.erased[user] }), step)
 }
@@ -320,11 +348,15 @@ func TestAProjectHoldsWhatItsRemainingFilesGive(t *testing.T) {
 		site: &site{T: t, project: project, folder: t.TempDir()}, random: rand.New(rand.NewPCG(seed, 0)),
 		erased: map[string]bool{}, engineKills: 2,
 	}
-	steps := []string{"cut", "joined", "reordered", "mend", "mend", "doubt", "erase", "undo", "undo"}
+	steps := []string{"cut", "joined", "reordered", "mend", "doubt", "erase", "undo", "undo"}
 	m.random.Shuffle(len(steps), func(i, j int) { steps[i], steps[j] = steps[j], steps[i] })
+	steps = slices.Insert(steps, slices.Index(steps, "mend")+1, "back")
 	steps = slices.Concat([]string{"reordered", "cut"}, steps, []string{"undo"})
 	for i, step := range steps {
+		m.setPageParameters([][]string{nil, {"id"}, {"tab", "id"}}[i%3])
 		switch step {
+		case "back":
+			m.goBack()
 		case "mend", "doubt":
 			m.mend(step == "mend")
 		case "erase":

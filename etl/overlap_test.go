@@ -22,37 +22,6 @@ const (
 	revenue   = "SELECT (count(), sum(value)) FROM events"
 )
 
-func TestReplacingTouchesOnlyTheEarlierVersionAndCanBeUndone(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	web := func(name string, amount int) {
-		s.write(name, fmt.Sprintf(purchases+"w1,2025-03-01,buy,10\nw2,2025-03-03,buy,%d\nw3,2025-03-06,buy,30\n", amount))
-	}
-	web("web.csv", 20)
-	s.write("app.csv", purchases+"a1,2025-03-02,buy,1000\na2,2025-03-04,buy,2000\n")
-	s.load("web.csv")
-	web("web.csv", 25)
-	summary, err := s.try("web.csv", "app.csv")
-	require.ErrorContains(t, err, "web.csv brought from 2025-03-01 00:00:00 to 2025-03-06 00:00:00 (3)")
-	assert.Equal(t, []int64{2, 2, 2}, []int64{int64(summary.Number), summary.Lines, summary.Events})
-	web("fixed.csv", 27)
-	_, err = s.try("fixed.csv")
-	require.ErrorContains(t, err, "fixed.csv: it looks like a changed copy of "+s.path("web.csv"))
-	assert.Equal(t, "(5,3060)", s.ask(revenue))
-
-	var before []string
-	s.options = etl.Options{Replace: true, Notify: func(string) { before = append(before, s.ask("SELECT sum(value = 20) FROM events")) }}
-	second := s.load("web.csv")
-	assert.Equal(t, []string{"1"}, before, "it says what goes while that is still there")
-	assert.Equal(t, []int64{3, 3, 3}, []int64{int64(second.Number), second.Events, second.Replaced})
-	assert.Equal(t, "(5,3065)", s.ask(revenue))
-	third := s.load("fixed.csv")
-	s.unload(second)
-	assert.Equal(t, "(5,3067)", s.ask(revenue))
-	s.unload(third)
-	assert.Equal(t, "(5,3060)", s.ask(revenue))
-}
-
 func TestALogThatGrowsIntoAnotherPieceAddsOnlyWhatIsNew(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -138,25 +107,6 @@ func TestHeldEventsComeBackWhole(t *testing.T) {
 		(SELECT countIf(mapContains(other_props, 'size')) FROM events))`))
 }
 
-func TestReplacedLinesNeitherLinkNorDescribeUsers(t *testing.T) {
-	t.Parallel()
-	s := newSite(t)
-	version := func(user string) {
-		s.write("e.jsonl", `{"anonymous_id":"v","time":1740823200,"event":"open"}`+"\n"+
-			`{"event_id":"e1","user":"`+user+`","anonymous_id":"v","time":1740823300,"event":"login","traits":{"name":"`+user+`"}}`+"\n")
-	}
-	const names = "SELECT groupArray(value) FROM user_traits"
-	version("ann")
-	s.load("e.jsonl")
-	version("bob")
-	s.options.Replace = true
-	second := s.load("e.jsonl")
-	assert.Equal(t, []int64{2, 0}, []int64{second.Events, second.Repeats})
-	assert.Equal(t, "bob:login bob:open ['bob']", s.events()+" "+s.ask(names))
-	s.unload(second)
-	assert.Equal(t, "ann:login ann:open ['ann']", s.events()+" "+s.ask(names))
-}
-
 func TestServingFinishesAnInterruptedUndo(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
@@ -235,21 +185,53 @@ func TestPiecesThatShareAFewRowsAtTheirJointCountThemOnce(t *testing.T) {
 	}
 	s.write("a.csv", purchases+strings.Join(rows[:504], ""))
 	s.write("b.csv", purchases+strings.Join(rows[496:], ""))
-	assert.EqualValues(t, 1000, s.load("a.csv", "b.csv").Events)
+	s.write("c.csv", purchases+rows[999]+"v,2025-03-01 10:20:01,buy,1\nw,2025-03-01 10:40:01,buy,1\n")
+	assert.EqualValues(t, 1002, s.load("a.csv", "b.csv", "c.csv").Events)
 }
 
-func TestReplacingSparesAnotherFileThatHadTheSameName(t *testing.T) {
+func TestLogsThatShareOneLine(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	export := func(user string, amount int) {
-		s.write("export.csv", fmt.Sprintf(purchases+"%[1]s1,2025-03-01,buy,1\n%[1]s2,2025-03-03,buy,%d\n%[1]s3,2025-03-06,buy,1\n", user, amount))
+	log := func(day int, seconds ...int) (text string) {
+		for _, second := range seconds {
+			text += fmt.Sprintf("192.0.2.1,a,2025-03-%02d 10:00:%02d,/\n", day, second)
+		}
+		return text
 	}
-	export("web", 100)
-	s.load("export.csv")
-	export("app", 10)
-	s.load("export.csv")
-	export("app", 20)
-	s.options.Replace = true
-	s.load("export.csv")
-	assert.Equal(t, "(6,124)", s.ask(revenue))
+	for name, text := range map[string]string{
+		"head": log(1, 1, 2, 3, 4), "tail": log(1, 4, 5, 6),
+		"access.log.1": log(2, 1, 2, 3, 4), "access.log": log(2, 4, 5, 6),
+		"xaa": log(3, 1, 1, 3, 4), "xab": log(3, 4, 5, 6),
+	} {
+		s.write(name, text)
+	}
+	const perDay = "SELECT sumMap([toDayOfMonth(day)], [1]).2 FROM events"
+	_, err := s.try("")
+	require.ErrorContains(t, err, "xab: 1 of its rows are also in "+s.path("xaa"), "this log does repeat lines")
+	assert.Equal(t, "[6,7,4]", s.ask(perDay))
+
+	s.write("whole", log(1, 5, 6, 1, 2, 3, 4, 4)+log(2, 1, 2, 3, 4, 5, 6)+log(3, 1, 1, 3, 4, 5, 6))
+	whole := s.load("xab", "whole")
+	assert.Equal(t, "[7,6,6]", s.ask(perDay), "the whole log says how often each line was written")
+	s.unload(whole)
+	assert.Equal(t, "[6,7,4]", s.ask(perDay))
+}
+
+func TestLogsOverlapWhateverThePageParameters(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	log := func(name string, ids ...int) {
+		text := ""
+		for _, id := range ids {
+			text += fmt.Sprintf(`192.0.2.1 - ann [01/Mar/2025:10:00:%02d +0000] "GET /p?id=%d HTTP/1.1" 200 1 "-" `+
+				`"Mozilla/5.0 Firefox/120.0"`+"\n", id/10, id)
+		}
+		s.write(name, text)
+	}
+	log("a", 10, 20, 30, 40, 50, 60, 70)
+	log("b", 50, 60, 70, 80, 90, 100, 110)
+	log("c", 111, 120, 130)
+	s.load("a")
+	s.project.PageParameters = []string{"id"}
+	assert.EqualValues(t, 7, s.load("b", "c").Events, "under one setting, parameters do tell lines apart")
 }

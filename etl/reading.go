@@ -205,9 +205,9 @@ func (l *loader) revisit(ctx context.Context, r *reading, known match) error {
 		l.options.Notify(fmt.Sprintf("%s was already loaded with other options, and its events stay as they are. "+
 			"To redo it, run %s and load it again.", r.label(), Command("unload", l.project, other.Load)))
 	}
-	if l.ledger.replaced[r.source] {
+	if l.ledger.replaced(r.source) {
 		l.options.Notify(r.label() + " was loaded before and then replaced. " +
-			"To get its rows back, undo the load that replaced it.")
+			"To go back to it, load it alone with --replace.")
 	}
 	return l.retryRejects(ctx, r, known.spans)
 }

@@ -54,7 +54,7 @@ func (l *loader) beginsSpan(ctx context.Context, r *reading, s span, text string
 // isEarlierVersion reports whether a source that is longer than a file last had that file's name, and still counts.
 // Under another name, a shorter file is only a copy.
 func (l *loader) isEarlierVersion(r *reading, spans []span) bool {
-	return r.name != standardInput && spans[len(spans)-1].Name == r.name && !l.ledger.replaced[r.source]
+	return r.name != standardInput && spans[len(spans)-1].Name == r.name && !l.ledger.replaced(r.source)
 }
 
 // cutShort is the question about a file that has lost its end.

@@ -10,7 +10,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -128,9 +127,8 @@ type Plan struct {
 	eventData map[string]string
 }
 
-var jsonDocument = regexp.MustCompile(`^\s*(\[\s*\{|\{\s*\n\s*")`)
-
-// Prepare recognises a file from its beginning. If only the mapping is at fault, there is a plan too, to show its Columns.
+// Prepare recognises a file from its beginning. If only the mapping is at fault, there is a plan too, to show its
+// Columns.
 func Prepare(sample string, options Options, surroundings Surroundings) (plan *Plan, err error) {
 	if err := options.Check(); err != nil {
 		return nil, err
@@ -144,9 +142,6 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	if options.Format == "" && (len(options.Columns) > 0 || !surroundings.Epoch.IsZero()) {
 		options.Format = table.Name
 	}
-	if options.Format == "" && jsonDocument.MatchString(sample[:min(len(sample), 100)]) {
-		return nil, errors.New("the JSON is an array or spread over several lines: write one object a line, as jq -c '.[]' does for an array")
-	}
 	plan = &Plan{Format: recognise(sample, options.Format), Options: options, Cutter: input.Lines{}}
 	plan.surroundings = surroundings
 	plan.mapped, plan.constants, _ = options.choices()
@@ -159,10 +154,12 @@ func Prepare(sample string, options Options, surroundings Surroundings) (plan *P
 	if options.KnownUsers {
 		plan.Format = knownUsers
 	} else if len(plan.mapped) > 0 && (!plan.Export || plan.vendor != nil) {
-		return nil, fmt.Errorf("--map is for tables and JSON lines, but this file is read as %s: leave it out, or add --format", plan.Name)
+		return nil, fmt.Errorf("--map is for tables and JSON lines, but this file is read as %s: "+
+			"leave it out, or add --format", plan.Name)
 	}
 	if i := slices.IndexFunc(plan.constants, constant.isTyped); i >= 0 && !plan.Export {
-		return nil, fmt.Errorf("--set %s is for tables and JSON lines, but this file is read as %s", plan.constants[i].name, plan.Name)
+		return nil, fmt.Errorf("--set %s is for tables and JSON lines, but this file is read as %s",
+			plan.constants[i].name, plan.Name)
 	}
 	if plan.prepare != nil {
 		err = plan.prepare(plan, sample)

@@ -155,7 +155,6 @@ func TestRefusalsNameTheOption(t *testing.T) {
 		"a,2025-03-01,e\n":                                                  "--columns",
 		"user,time,event\na,2025-03-01,e\nb,2025-03-01,K\xf6ln\n":           "--encoding",
 		`{"who":"a","time":"2025-03-01","event":"e"}`:                       "--map user=",
-		"[\n {\"user\": 1}\n]":                                              "one object a line",
 	} {
 		_, err := prepare(text, format.Options{})
 		assert.ErrorContains(t, err, option, text)

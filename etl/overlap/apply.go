@@ -60,7 +60,7 @@ func (s *settlement) applyTo(ctx context.Context, piece scope, g graph) error {
 			slices.SortFunc(copies, func(a, b []row) int {
 				return cmp.Or(cmp.Compare(b[0].id, a[0].id), s.sources[a[0].Source].rank-s.sources[b[0].Source].rank)
 			})
-			for i, counting := range g.shares(copies) {
+			for i, counting := range s.shares(g, copies) {
 				for n, r := range copies[i] {
 					switch {
 					case !lacksID(r):
@@ -92,17 +92,35 @@ func (s *settlement) applyTo(ctx context.Context, piece scope, g graph) error {
 }
 
 // shares says how many of each source's equal rows count, for sources in the order of loading: those beyond what
-// the earlier sources that it overlaps have brought. A whole table thus adds nothing to its parts.
-func (g graph) shares(copies [][]row) []int {
+// the earlier sources that it overlaps have brought. A whole table thus adds nothing to its parts. It also bounds
+// them: together they count a row no more often than it has it, though they do not overlap each other.
+func (s *settlement) shares(g graph, copies [][]row) []int {
 	counting := make([]int, len(copies))
-	for i, own := range copies {
-		together, most := 0, 0
-		for j, earlier := range copies[:i] {
-			if g.joins(own[0].Source, earlier[0].Source) {
-				together, most = together+counting[j], max(most, len(earlier))
+	// brought counts the rows so far of a source and of those that it overlaps.
+	brought := func(source uint64) (rows int) {
+		for i, count := range counting {
+			if other := copies[i][0].Source; count > 0 && (other == source || g.joins(source, other)) {
+				rows += count
 			}
 		}
-		counting[i] = max(0, len(own)-max(together, most))
+		return rows
+	}
+	for i, own := range copies {
+		src := s.sources[own[0].Source]
+		missing := len(own) - brought(src.ID)
+		for j := 0; j < len(copies) && missing > 0; j++ {
+			other, has := s.sources[copies[j][0].Source], len(copies[j])
+			if !g.joins(src.ID, other.ID) {
+				continue
+			}
+			if j < i {
+				missing = min(missing, len(own)-has)
+			}
+			if !src.Appended && other.Events > int64(has) { // a file of this row alone is an excerpt of either part
+				missing = min(missing, max(len(own), has)-brought(other.ID))
+			}
+		}
+		counting[i] = max(0, missing)
 	}
 	return counting
 }

@@ -9,30 +9,40 @@ const (
 	shortestCycle, longestCycle = 23 * hourMillis, 360 * 24 * hourMillis
 	// unscheduled is the number of different pauses between events that no schedule explains.
 	unscheduled = 8
+	// zoneStep is the number of seconds of which every zone's offset is a multiple.
+	zoneStep = 900
 )
 
 // mayBeCopy reports, without a look at their rows, whether the later source may be the earlier one with all its
 // users, events or times changed. That is rarely so for a rotated log or the next export.
 func (p pair) mayBeCopy() bool {
 	a, b := p.earlier, p.later
-	similar := 10*min(a.Events, b.Events) >= 9*max(a.Events, b.Events)
-	moved := a.Events == b.Events && a.length() == b.length() && a.length() > 0
+	similar := nearlyAll(min(a.Events, b.Events), max(a.Events, b.Events))
+	moved := a.Events == b.Events && a.length() == b.length() && a.length() > 1
 	return a.Events > 0 && b.Events > 0 && !b.Appended &&
-		(p.rezoned() || moved || p.concurrent() && (similar || p.mayBeNextVersion()))
+		(p.rezoned() || moved || p.zonesAway() || p.concurrent() && (similar || p.mayBeNextVersion()))
 }
 
-// mayBeNextVersion reports whether an export has the name of an earlier one, or begins in the same second and
-// has grown in time about as much as in rows.
+// mayBeNextVersion reports whether an export has the name of an earlier one, or has grown from the same second.
 func (p pair) mayBeNextVersion() bool {
 	a, b := p.earlier, p.later
-	grown := a.First == b.First && a.First%60_000 != 0 && b.Last > a.Last && b.Events > a.Events &&
-		2*float64(b.Last-a.Last)/float64(b.length()) >= float64(b.Events-a.Events)/float64(b.Events)
+	grown := a.First == b.First && a.First%60_000 != 0 && b.Last > a.Last && b.Events > a.Events
 	return b.isExport() && (p.sameName() || grown)
 }
 
 // concurrent reports whether two sources share at least half of the time of the shorter one.
 func (p pair) concurrent() bool {
-	return 2*p.earlier.within(p.later.Period).length() >= min(p.earlier.length(), p.later.length())
+	return half(p.earlier.within(p.later.Period).length(), min(p.earlier.length(), p.later.length()))
+}
+
+func (p pair) shift() int64 { return max(p.later.First-p.earlier.First, p.earlier.First-p.later.First) }
+
+// zonesAway reports whether the later source begins and ends as the earlier one would, if written in another zone.
+func (p pair) zonesAway() bool {
+	a, b := p.earlier, p.later
+	inStep := func(x, y int64) bool { return (x/1000-y/1000)%zoneStep == 0 }
+	return a.Events == b.Events && a.Events > unscheduled && p.shift() < shortestCycle &&
+		inStep(a.First, b.First) && inStep(a.Last, b.Last)
 }
 
 // rezoned reports whether a change of the project's zone may have made other moments of the same times.
@@ -87,17 +97,19 @@ func (e *evidence) isReread(a, b [aspects]sketch) bool {
 	gained := int64(l.shared - a[asItIs].likeness(b[asItIs]).shared)
 	// Exports that only overlap at their ends have no more in common than that share of their time.
 	common, longer := e.earlier.within(e.laterOnTheClock()).length(), max(e.earlier.length(), e.later.length())
-	return 10*gained > int64(l.smaller) || gained > 1 && 2*gained*longer >= common*int64(l.smaller)
+	return half(gained*longer, common*int64(l.smaller))
 }
 
 func (e *evidence) isCopy(a, b [aspects]sketch) bool {
-	if a[asItIs].Sum == b[asItIs].Sum {
+	switch {
+	case a[asItIs].Sum == b[asItIs].Sum:
 		return false
-	}
-	if !e.concurrent() {
+	case e.zonesAway() && a[butZone].likeness(b[butZone]).same && e.isUnscheduled(a[butZone]):
+		return true
+	case !e.concurrent():
 		return e.isMoved(a[butTime], b[butTime])
 	}
-	return e.agreeIn(butUser, a, b) || e.agreeIn(butEvent, a, b) || e.agreeIn(butTime, a, b)
+	return e.agreeIn(butIDs, a, b) || e.agreeIn(butEvent, a, b) || e.agreeIn(butTime, a, b)
 }
 
 // agreeIn reports whether two sources of one time have the same rows in an aspect, beyond what parts of a table or
@@ -107,7 +119,7 @@ func (e *evidence) agreeIn(aspect aspect, earlier, later [aspects]sketch) bool {
 	l, related, namesake := a.likeness(b), e.verdict() != separate, e.sameName() && e.later.isExport()
 	telling := a.Distinct > 2 && (a.Varied || a.Pauses > 1 && aspect != butTime)
 	if !e.later.isExport() && !e.sameName() {
-		telling = a.Distinct >= unscheduled && a.Pauses >= unscheduled
+		telling = a.Distinct >= unscheduled && e.isUnscheduled(a)
 	}
 	switch {
 	case related: // in a window that has moved on, the same users may well do the same on other days
@@ -115,19 +127,25 @@ func (e *evidence) agreeIn(aspect aspect, earlier, later [aspects]sketch) bool {
 	case l.same:
 		return telling || namesake || e.sameName() && a.Distinct > 1
 	}
-	fewTwins := 2*a.Distinct > a.Rows && 2*b.Distinct > b.Rows
-	contained := e.mayBeNextVersion() && 10*l.shared >= 9*l.smaller
-	return telling && fewTwins && l.shared > 2 && (10*l.shared >= 9*l.larger || contained)
+	fewTwins := half(a.Distinct, a.Rows) && half(b.Distinct, b.Rows)
+	contained := e.mayBeNextVersion() && nearlyAll(l.shared, l.smaller)
+	return telling && fewTwins && l.shared > 2 && (nearlyAll(l.shared, l.larger) || contained)
+}
+
+// isUnscheduled reports whether rows are too irregular to come again by themselves. A busy log has no pauses, but
+// fills the sample with different requests.
+func (e *evidence) isUnscheduled(a sketch) bool {
+	return a.Pauses >= unscheduled || !e.later.isExport() && aspect(a.Aspect) == butTime && a.Distinct >= sketchSize
 }
 
 // isMoved reports whether a source is the earlier one at another time, and not the next run of a schedule.
 func (e *evidence) isMoved(a, b sketch) bool {
-	shift := max(e.later.First-e.earlier.First, e.earlier.First-e.later.First)
-	switch {
+	switch shift := e.shift(); {
 	case !a.likeness(b).same || e.earlier.length() != e.later.length():
 		return false
 	case !e.later.isExport() || shift >= shortestCycle && shift < longestCycle:
-		return a.Pauses >= unscheduled
+		return e.isUnscheduled(a)
+	default:
+		return a.Varied && (a.Detailed || a.Pauses > 1 || e.sameName() && shift >= longestCycle)
 	}
-	return a.Varied && (a.Detailed || a.Pauses > 1 || e.sameName() && shift >= longestCycle)
 }

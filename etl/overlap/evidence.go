@@ -17,14 +17,16 @@ type evidence struct {
 	rows, innerRows [2]int64
 	// equal counts the rows that both have, and alike those of which both have at least the action.
 	equal, innerEqual, alike int64
-	// offsets are where the first and the last equal row lie in each file.
-	offsets [2]Period
+	// offsets are where the first and the last equal row lie in each file, and ends where those of the common time do.
+	offsets, ends [2]Period
 	// withID counts the alike rows that have the same event id.
 	withID int64
 	// These say that some alike row has seconds, and that some equal row has a fraction of a second.
 	hasSeconds, hasFraction bool
-	// twinShare is the share of the larger source's rows that it holds more than once.
-	twinShare float64
+	// twinShare is the share of each source's rows that it holds more than once.
+	twinShare [2]float64
+	// rotated says that the two are named or followed as the generations of a log are.
+	rotated bool
 	// copied says that the later source is the earlier one with other users, events or times, and reread
 	// that it has the same times in another zone.
 	copied, reread bool
@@ -60,7 +62,7 @@ func (s *settlement) compare(ctx context.Context) (map[pair]*evidence, error) {
 	if err := c.countRows(ctx, sc); err != nil {
 		return nil, err
 	}
-	return c.pairs, c.countTwins(ctx, pieces)
+	return c.pairs, c.countTwins(ctx)
 }
 
 // commonTime is the time that two sources cover, as far as one of them has changed.
@@ -96,6 +98,7 @@ func (c *comparison) add(action []row) {
 func (e *evidence) noteOffsets(equal []row) {
 	if e.equal == 0 {
 		e.offsets = [2]Period{{First: 1 << OffsetBits}, {First: 1 << OffsetBits}}
+		e.ends = e.offsets
 	}
 	for _, r := range equal {
 		if side := slices.Index([]uint64{e.earlier.ID, e.later.ID}, r.Source); side >= 0 {
@@ -119,7 +122,7 @@ func (c *comparison) eachPair(rows []row, visit func(e *evidence, shared int64))
 			p := pairOf(c.sources[a], c.sources[b])
 			e := c.pairs[p]
 			if e == nil {
-				e = &evidence{pair: p, common: c.commonTime(p)}
+				e = &evidence{pair: p, common: c.commonTime(p), rotated: c.following || p.namedAsRotations()}
 			}
 			if e.common.has(rows[0].Time) {
 				c.pairs[p] = e
@@ -137,13 +140,16 @@ func (c *comparison) countRows(ctx context.Context, sc scope) error {
 	}
 	slices.Sort(bounds)
 	type stretch struct {
+		Period        // of offsets
 		Source uint64 `ch:"source"`
 		Start  int64  `ch:"start"`
 		Rows   int64  `ch:"rows"`
 	}
 	stretches, err := clickhouse.Select[stretch](ctx, c.w.DB, fmt.Sprintf(`
-		SELECT source, roundDown(at, CAST(%s AS Array(Int64))) AS start, toInt64(count()) AS rows FROM %s
-		GROUP BY source, start`, clickhouse.NumberList(slices.Compact(bounds)), sc.selectSQL("source")))
+		SELECT source, roundDown(at, CAST(%s AS Array(Int64))) AS start, toInt64(count()) AS rows,
+			min(place) AS first, max(place) AS last
+		FROM %s GROUP BY source, start`, clickhouse.NumberList(slices.Compact(bounds)),
+		sc.selectSQL(fmt.Sprintf("source, toInt64(bitAnd(seq, %d)) AS place", 1<<OffsetBits-1))))
 	ofSource := map[uint64][]stretch{}
 	for _, s := range stretches {
 		ofSource[s.Source] = append(ofSource[s.Source], s)
@@ -152,7 +158,7 @@ func (c *comparison) countRows(ctx context.Context, sc scope) error {
 		for side, src := range []*source{p.earlier, p.later} {
 			for _, s := range ofSource[src.ID] {
 				if e.common.has(s.Start) {
-					e.rows[side] += s.Rows
+					e.rows[side], e.ends[side] = e.rows[side]+s.Rows, e.ends[side].joined(s.Period)
 				}
 				if e.common.inner().has(s.Start) {
 					e.innerRows[side] += s.Rows
@@ -164,26 +170,31 @@ func (c *comparison) countRows(ctx context.Context, sc scope) error {
 }
 
 // countTwins takes another pass over the rows, and so only for the pairs whose verdict depends on it.
-func (c *comparison) countTwins(ctx context.Context, pieces []scope) error {
-	doubtful := map[uint64][]*evidence{}
+func (c *comparison) countTwins(ctx context.Context) error {
+	var doubtful []*evidence
+	var periods []Period
+	var sources []uint64
 	for _, e := range c.pairs {
-		if e.needsTwins() {
-			larger := e.earlier.ID
-			if e.rows[1] > e.rows[0] {
-				larger = e.later.ID
-			}
-			doubtful[larger] = append(doubtful[larger], e)
+		if !e.needsTwins() {
+			continue
+		}
+		doubtful, sources = append(doubtful, e), append(sources, e.earlier.ID, e.later.ID)
+		if periods = append(periods, e.common); e.isJoint() { // which may be too short to show any
+			periods = append(periods, e.earlier.Period, e.later.Period)
 		}
 	}
-	if len(doubtful) == 0 {
-		return nil
+	sc := c.scopeOf(periods)
+	sc.sources = sources
+	pieces, err := sc.pieces(ctx)
+	if err != nil {
+		return err
 	}
 	rows, twins := map[uint64]uint64{}, map[uint64]uint64{}
 	for _, piece := range pieces {
 		sql := fmt.Sprintf(`
 			SELECT source, sum(copies), sumIf(copies, copies > 1)
 			FROM (SELECT source, count() AS copies FROM %s GROUP BY source, content) GROUP BY source`,
-			piece.selectSQL("source, cityHash64("+actionSQL+", "+contentSQL(piece.logs)+") AS content"))
+			piece.selectSQL("source, cityHash64(page, "+actionSQL+", "+piece.contentSQL(true)+") AS content"))
 		err := c.w.DB.Each(ctx, sql, nil, func(r clickhouse.Row) error {
 			var id, all, repeated uint64
 			err := r.Scan(&id, &all, &repeated)
@@ -194,9 +205,9 @@ func (c *comparison) countTwins(ctx context.Context, pieces []scope) error {
 			return err
 		}
 	}
-	for id, pairs := range doubtful {
-		for _, e := range pairs {
-			e.twinShare = float64(twins[id]) / float64(rows[id])
+	for _, e := range doubtful {
+		for side, id := range []uint64{e.earlier.ID, e.later.ID} {
+			e.twinShare[side] = float64(twins[id]) / float64(max(rows[id], 1))
 		}
 	}
 	return nil

@@ -175,7 +175,7 @@ func (s *settlement) isNew(id uint64, load Load) bool {
 func (s *settlement) conflicts(ctx context.Context, load Load) (found []Conflict, err error) {
 	worst := map[*source]*evidence{}
 	for p, e := range s.evidence {
-		if load.Files[p.later.ID].Replace || !s.isNew(p.later.ID, load) || e.verdict() < revised {
+		if load.Files[p.later.ID].Replace || !s.isNew(p.later.ID, load) || e.verdict() < revised || s.isBridged(e) {
 			continue
 		}
 		if other := worst[p.later]; other == nil || e.outweighs(other) {
@@ -193,6 +193,16 @@ func (s *settlement) conflicts(ctx context.Context, load Load) (found []Conflict
 		})
 	}
 	return found, nil
+}
+
+// isBridged reports whether a third source spans an unclear seam, and so says how often its lines were written.
+func (s *settlement) isBridged(e *evidence) bool {
+	overlaps := func(a, b *source) bool {
+		found := s.evidence[pairOf(a, b)]
+		return s.stored.joins(a.ID, b.ID) || found != nil && found.verdict() == overlapping
+	}
+	return e.verdict() == unclear && e.isSeam() && slices.ContainsFunc(slices.Collect(maps.Values(s.sources)),
+		func(third *source) bool { return overlaps(third, e.earlier) && overlaps(third, e.later) })
 }
 
 func (e *evidence) outweighs(other *evidence) bool {

@@ -14,12 +14,15 @@ import (
 type aspect int
 
 const (
-	butUser aspect = iota
+	// butIDs leaves out the user, and the ids of accounts, sessions, events and the like.
+	butIDs aspect = iota
 	butEvent
 	butTime
 	// onTheClock has the time that a clock showed in the zone in which the file was read.
 	onTheClock
 	asItIs
+	// butZone is butIDs with only that part of the time which is the same in every zone.
+	butZone
 	aspects
 )
 
@@ -60,19 +63,23 @@ func (s *settlement) sketches(ctx context.Context, of map[uint64]*source) (map[u
 	}
 	sc := s.scopeOf(periods)
 	sc.sources = slices.Collect(maps.Keys(of))
-	columns := fmt.Sprintf("source, time, event, %s AS sender, cityHash64(%s, if(source IN %s, 0, %s)) AS content",
-		store.SenderSQL, contentSQL(sc.logs), clickhouse.NumberList(numbered), numberSQL)
+	columns := fmt.Sprintf(
+		"source, time, event, %s AS sender, cityHash64(%s, if(source IN %s, 0, %s)) AS content, %s AS details",
+		store.SenderSQL, sc.contentSQL(true), clickhouse.NumberList(numbered), numberSQL, sc.contentSQL(false))
 	listed, err := clickhouse.Select[sketch](ctx, s.w.DB, fmt.Sprintf(`
-		WITH cityHash64(sender, event, content) AS timeless, cityHash64(rest, moment) AS key
-		SELECT source, toInt64(aspect) AS aspect, sum(key) AS total, toInt64(uniq(key)) AS kinds, toInt64(count()) AS rows,
-			groupArraySorted(%d)(key) AS lowest, toBool(min(rest) != max(rest)) AS varied,
+		WITH cityHash64(sender, event, content) AS timeless, cityHash64(event, details) AS anonymous,
+			cityHash64(rest, moment) AS key
+		SELECT source, toInt64(way) AS aspect, sum(key) AS total, toInt64(uniq(key)) AS kinds, toInt64(count()) AS rows,
+			groupArraySorted(%[1]d)(key) AS lowest, toBool(min(rest) != max(rest)) AS varied,
 			toBool(min(content) != max(content)) AS detailed,
-			toInt64(arrayUniq(arrayFilter(pause -> pause > 0, arrayDifference(groupArraySorted(100)(at))))) AS pauses
-		FROM %s
-		ARRAY JOIN [0, 1, 2, 3, 4] AS aspect,
-			[cityHash64(event, content), cityHash64(sender, content), timeless, timeless, timeless] AS rest,
-			[at, at, 0, multiIf(%sat), at] AS moment
-		GROUP BY source, aspect`, sketchSize, sc.selectSQL(columns), clock))
+			toInt64(arrayUniq(arrayFilter(pause -> pause > 0, arrayMap(
+				pause -> if(way = %[4]d, intDiv(pause + 500, 1000) %% %[5]d, pause),
+				arrayDifference(groupArraySorted(100)(at)))))) AS pauses
+		FROM %[2]s
+		ARRAY JOIN [0, 1, 2, 3, 4, 5] AS way,
+			[anonymous, cityHash64(sender, content), timeless, timeless, timeless, anonymous] AS rest,
+			[at, at, 0, multiIf(%[3]sat), at, intDiv(at, 1000) %% %[5]d] AS moment
+		GROUP BY source, way`, sketchSize, sc.selectSQL(columns), clock, butZone, zoneStep))
 	sketches := map[uint64][aspects]sketch{}
 	for _, one := range listed {
 		own := sketches[one.Source]

@@ -25,8 +25,8 @@ type Period struct {
 
 func (p Period) empty() bool { return p.First > p.Last }
 
-// length is negative for an empty period.
-func (p Period) length() int64 { return p.Last - p.First }
+// length counts both ends, and is positive unless the period is empty.
+func (p Period) length() int64 { return p.Last - p.First + 1 }
 
 func (p Period) within(other Period) Period {
 	return Period{max(p.First, other.First), min(p.Last, other.Last)}
@@ -61,6 +61,7 @@ func merged(periods []Period) (apart []Period) {
 type source struct {
 	Period
 	ID       uint64 `ch:"source"`
+	Head     uint64 `ch:"any_head"`
 	Name     string `ch:"last_name"`
 	Format   string `ch:"any_format"`
 	Columns  uint64 `ch:"any_columns"`
@@ -77,6 +78,11 @@ type source struct {
 
 func (s *source) isExport() bool { return format.IsExport(s.Format) }
 
+// pagesAsWritten is false where they are made of addresses, by the project's page parameters of the time.
+func (s *source) pagesAsWritten() bool {
+	return slices.Contains([]string{"table", "jsonl", "weblog", format.Orders, format.OrderExport}, s.Format)
+}
+
 func (s *source) location() *time.Location {
 	zone, _ := time.LoadLocation(s.Zone)
 	return cmp.Or(zone, time.UTC)
@@ -91,7 +97,7 @@ func readSources(ctx context.Context, db *clickhouse.Database) (map[uint64]*sour
 			toString(any(format)) AS any_format, any(columns) AS any_columns, sum(events) AS all_events,
 			max(end) AS size, argMax(batch, (load, batch)) AS last_batch,
 			argMin(appended, (load, batch)) AS is_appended, toString(argMin(zone, (load, batch))) AS first_zone,
-			min(numbered) AS is_numbered
+			min(numbered) AS is_numbered, any(head) AS any_head
 		FROM spans GROUP BY source ORDER BY min((load, batch)), last_name, source`)
 	sources := map[uint64]*source{}
 	for rank := range listed {

@@ -2,6 +2,8 @@ package overlap
 
 import (
 	"math"
+	"path/filepath"
+	"regexp"
 
 	"footfall/etl/format"
 )
@@ -23,9 +25,12 @@ const (
 // seamMillis is how far a log may be out of order, so that it reaches into the time of its successor.
 const seamMillis = 60_000
 
+// half and nearlyAll are the two shares by which files are judged alike.
+func half[T int | int64](part, whole T) bool      { return part > 0 && 2*part >= whole }
+func nearlyAll[T int | int64](part, whole T) bool { return part > 0 && 10*part >= 9*whole }
+
 func (e *evidence) verdict() verdict {
-	related := e.equal > 0 && (e.contained() || e.hasFraction || e.isJoint() || !e.couldBeChance())
-	switch {
+	switch related := e.related(); {
 	case e.later.Appended:
 		return separate
 	case e.withID > 0 && e.earlier.Format == format.OrderExport && e.later.Format == format.OrderExport:
@@ -34,24 +39,28 @@ func (e *evidence) verdict() verdict {
 		return revised
 	case e.identified():
 		return overlapping
-	case e.isSeam():
-		if related && !e.couldBeRotation() {
-			return overlapping
-		}
-		return separate
-	case related && e.edited() || !related && e.retold():
+	case e.couldBeRotation():
+		return e.atRotation()
+	case !e.isSeam() && (related && e.edited() || !related && e.retold()):
 		return revised
 	case !related:
 		return separate
-	case e.contained() || e.hasSeconds:
+	case e.isSeam() || e.contained() || e.hasSeconds:
 		return overlapping
 	}
 	return unclear
 }
 
+// related reports whether the equal rows are more than a coincidence. One row at a joint may be half of a pair that
+// the cut has parted.
+func (e *evidence) related() bool {
+	joint := e.hasSeconds && e.isJoint() && (e.equal > 1 || !e.hasTwins())
+	return e.equal > 0 && (e.contained() || e.hasFraction || joint || !e.couldBeChance())
+}
+
 // identified reports whether ids say which events are the same. A counter needs the user and the time to agree too,
 // which alike rows do.
-func (e *evidence) identified() bool { return 2*e.withID > e.alike }
+func (e *evidence) identified() bool { return half(e.withID, e.alike) }
 
 func (e *evidence) smaller() int64 { return min(e.rows[0], e.rows[1]) }
 
@@ -65,40 +74,67 @@ func (e *evidence) contained() bool {
 
 // isSeam reports whether one source ends about where the other begins.
 func (e *evidence) isSeam() bool {
-	return e.common.Last-e.common.First < seamMillis && 2*e.alike < min(e.earlier.Events, e.later.Events) &&
+	return e.common.length() <= seamMillis && !half(e.alike, min(e.earlier.Events, e.later.Events)) &&
 		e.earlier.Period != e.later.Period
 }
 
 // couldBeRotation reports whether a log may have been rotated between equal lines.
 func (e *evidence) couldBeRotation() bool {
 	switch {
-	case e.later.isExport():
+	case !e.isSeam() || e.later.isExport():
 		return false
 	case e.hasFraction:
 		return e.equal == 1 && e.sameName()
 	}
-	return e.equal <= 2 && (e.common.First == e.common.Last || !e.contained())
+	return e.equal <= 2 && (e.common.length() == 1 || !e.contained())
 }
 
-// isJoint reports whether the equal rows stand together at an end of both files, as where one was cut into pieces.
+// atRotation tells a log that was cut between equal lines from pieces that both have the line at the cut.
+func (e *evidence) atRotation() verdict {
+	switch {
+	case e.rotated || !e.isJoint():
+		return separate
+	case e.hasTwins():
+		return unclear
+	}
+	return overlapping
+}
+
+var rotationMarks = regexp.MustCompile(`[-._]\d[\dT:]*|\.(gz|zst|bz2)$`)
+
+// namedAsRotations is true of access.log, access.log.2.gz and access-2025-03-01.log.
+func (p pair) namedAsRotations() bool {
+	stem := func(s *source) string { return rotationMarks.ReplaceAllString(filepath.Base(s.Name), "") }
+	return stem(p.earlier) == stem(p.later)
+}
+
+// isJoint reports whether the equal rows stand together, and end one file and begin the other.
 func (e *evidence) isJoint() bool {
 	for side, src := range []*source{e.earlier, e.later} {
-		row, at := src.Size/max(src.Events, 1), e.offsets[side]
-		if at.Last-at.First > 2*e.equal*row || at.First > 3*row && at.Last < src.Size-3*row {
+		if !half(e.equal*(src.Size/max(src.Events, 1)), e.offsets[side].length()) {
 			return false
 		}
 	}
-	return e.hasSeconds && e.equal > 1
+	leads := func(a, b int) bool {
+		return e.offsets[a].Last == e.ends[a].Last && e.offsets[b].First == e.ends[b].First
+	}
+	return leads(0, 1) || leads(1, 0)
 }
 
 // fewEnoughForChance allows for double clicks that reached two servers, and for more where times are coarse.
 func (e *evidence) fewEnoughForChance() bool {
-	return e.equal <= 1 || e.equal <= 3 && 10*e.equal <= e.smaller() || 50*e.equal <= e.smaller() ||
-		!e.hasSeconds && 4*e.equal <= e.smaller()
+	return e.equal <= 1+e.smaller()/40 || !e.hasSeconds && e.atMostAQuarter()
 }
 
+func (e *evidence) atMostAQuarter() bool { return 4*e.equal <= e.smaller() }
+
+func (e *evidence) hasTwins() bool { return e.twinShare != [2]float64{} }
+
 func (e *evidence) needsTwins() bool {
-	return !e.contained() && !e.hasFraction && !e.fewEnoughForChance()
+	if e.couldBeRotation() {
+		return !e.rotated && e.isJoint()
+	}
+	return !e.contained() && !e.hasFraction && (!e.fewEnoughForChance() || e.equal == 1 && e.isJoint())
 }
 
 // couldBeChance expects a row of another part of a table to be in a source as often as the source's own rows are
@@ -107,8 +143,12 @@ func (e *evidence) couldBeChance() bool {
 	if e.fewEnoughForChance() {
 		return true
 	}
-	expected := e.twinShare * float64(e.smaller())
-	return float64(e.equal) <= 1.25*expected+2*math.Sqrt(expected) && (!e.hasSeconds || 4*e.equal <= e.smaller())
+	larger := 0
+	if e.rows[1] > e.rows[0] {
+		larger = 1
+	}
+	expected := e.twinShare[larger] * float64(e.smaller())
+	return float64(e.equal) <= 1.25*expected+2*math.Sqrt(expected) && (!e.hasSeconds || e.atMostAQuarter())
 }
 
 // edited reports whether, of two sources that share events, the later one changes or drops some.
@@ -117,8 +157,8 @@ func (e *evidence) edited() bool {
 	if e.sameName() && (e.changed() > 0 || dropsRows) {
 		return true
 	}
-	mostlyChanges := e.changed() > 0 && 2*e.changed() >= e.smaller()-e.equal
-	nearlyTheSame := !e.contained() && 10*e.equal >= 9*max(e.earlier.Events, e.later.Events)
+	mostlyChanges := half(e.changed(), e.smaller()-e.equal)
+	nearlyTheSame := !e.contained() && nearlyAll(e.equal, max(e.earlier.Events, e.later.Events))
 	return mostlyChanges || nearlyTheSame
 }
 
@@ -126,9 +166,9 @@ func (e *evidence) edited() bool {
 // was added or converted. With coarse times, that is usual for parts of one table.
 func (e *evidence) retold() bool {
 	if e.sameName() && e.later.isExport() {
-		return e.changed() > 0 && 3*e.alike >= 2*e.smaller()
+		return e.changed() > 0 && half(e.alike, e.smaller())
 	}
-	return e.changed() > 0 && e.alike > 1 && 10*e.alike >= 9*e.smaller() &&
+	return e.changed() > 0 && e.alike > 1 && nearlyAll(e.alike, e.smaller()) &&
 		(e.hasSeconds || e.earlier.Columns != e.later.Columns)
 }
 

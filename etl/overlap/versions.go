@@ -7,8 +7,8 @@ import (
 	"time"
 )
 
-// earlierVersions finds what a file would replace: the files that had its name, or else those that it is clearly
-// a mended copy of.
+// earlierVersions finds what a file would replace: the files that had its name or have taken its place, or else
+// those that it is clearly a mended copy of.
 func (s *settlement) earlierVersions(ctx context.Context, later *source) (replacements, error) {
 	var namesakes, copies []*evidence
 	for _, earlier := range s.sources {
@@ -19,7 +19,8 @@ func (s *settlement) earlierVersions(ctx context.Context, later *source) (replac
 		}
 		switch {
 		case earlier.rank >= later.rank:
-		case p.sameName() && (earlier.Events == 0 || e.copied || earlier.meets(later.Period) && !e.isRotation()):
+		case p.sameName() && (earlier.Events == 0 || e.copied || earlier.meets(later.Period) && !e.isRotation()),
+			s.tookThePlaceOf(earlier, later):
 			namesakes = append(namesakes, e)
 		case e.isMendedCopy():
 			copies = append(copies, e)
@@ -31,6 +32,15 @@ func (s *settlement) earlierVersions(ctx context.Context, later *source) (replac
 	}
 	others, err := s.planAll(ctx, copies)
 	return append(found, others...), err
+}
+
+// tookThePlaceOf reports whether a source has replaced an earlier reading of a file that has now come back.
+func (s *settlement) tookThePlaceOf(successor, back *source) bool {
+	return slices.ContainsFunc(s.replacements, func(r Replacement) bool {
+		replaced := s.sources[r.Source]
+		return r.Successor == successor.ID && replaced != nil && replaced.Head == back.Head &&
+			replaced.within(back.Period) == replaced.Period && replaced.Size <= back.Size
+	})
 }
 
 // ownVersions leaves out the files that merely had the same name, such as export.csv. If none has rows in common
@@ -52,16 +62,16 @@ func (s *settlement) ownVersions(namesakes []*evidence, later *source) []*eviden
 
 // isRotation reports whether a log has merely taken the name of another.
 func (e *evidence) isRotation() bool {
-	unrelated := e.verdict() == separate && (e.common.length() < seamMillis || 2*e.alike <= e.smaller())
+	unrelated := e.verdict() == separate && (e.common.length() <= seamMillis || !half(e.alike, e.smaller()))
 	return !e.later.isExport() && (unrelated || e.isSeam())
 }
 
 func (e *evidence) isMendedCopy() bool {
 	switch e.verdict() {
 	case revised:
-		return e.copied || 3*e.alike >= 2*e.rows[0]
+		return e.copied || half(e.alike, e.rows[0])
 	case overlapping:
-		return 10*e.alike >= 9*max(e.earlier.Events, e.later.Events)
+		return nearlyAll(e.alike, max(e.earlier.Events, e.later.Events))
 	}
 	return false
 }
@@ -76,10 +86,10 @@ func (s *settlement) supersedes(e *evidence) bool {
 	case b.First > a.First && s.following:
 		return false
 	case e.verdict() == separate:
-		return 2*a.within(b).length() >= a.length()
+		return half(a.within(b).length(), a.length())
 	}
 	moved := b.First > a.First && b.Last > a.Last || b.First < a.First && b.Last < a.Last
-	return !moved && (e.sameName() || 2*e.told() >= a.Events)
+	return !moved && (e.sameName() || half(e.told(), a.Events))
 }
 
 // laterTime is the time that the later source covers, as the earlier one tells it.
