@@ -3,16 +3,18 @@ package report
 import (
 	"context"
 	"errors"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/store"
 )
 
-// This file and disclosure_mask.go alone decide what strangers see. Every question passes through them,
+// This file and the two named after it alone decide what strangers see. Every question passes through them,
 // whether a page, a panel, a download or a picker asks it.
 
 // ErrPersonal refuses a stranger's question whose answer would not be a total.
@@ -84,7 +86,25 @@ func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err
 	if param.Kind == TextParam && !d.saved && slices.ContainsFunc(p.values[param.Name], isNarrowPattern) {
 		return ErrPersonal
 	}
+	if param.Kind == PageParam || param.Kind == TextParam && d.saved && strings.Contains(p.values.Get(param.Name), "/") {
+		return d.checkPages(ctx, p.values[param.Name])
+	}
 	return nil
+}
+
+// checkPages refuses a visitor only a page that exists, or the refusal would tell which ids do.
+func (d disclosure) checkPages(ctx context.Context, pages []string) error {
+	found, err := idsIn(ctx, d.plan, pages, "page")
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	if !d.saved {
+		stored, err := d.valuesWithIDs(ctx, "page", []query.Comparison{{Relation: query.Equals, Operands: pages}})
+		if err != nil || len(stored) == 0 {
+			return err
+		}
+	}
+	return ErrPersonal
 }
 
 // checkField judges a property by its values too, since it can hold anything under any name.
@@ -123,23 +143,35 @@ func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.
 	if err := d.checkField(ctx, field, false); err != nil || !field.IsFreeText() {
 		return filter, err
 	}
-	exact := true
+	exact, operands := true, []string{}
 	for _, comparison := range filter.Comparisons {
-		if slices.ContainsFunc(comparison.Operands, d.personal.MatchString) {
-			return filter, ErrPersonal
-		}
+		operands = append(operands, comparison.Operands...)
 		exact = exact && (comparison.Relation == query.Equals || comparison.Relation == query.IsSet)
 	}
-	if exact || d.saved {
-		return filter, nil
+	if slices.ContainsFunc(operands, d.personal.MatchString) {
+		return filter, ErrPersonal
 	}
-	return d.blindToPersonalText(filter), nil
+	if !exact && !d.saved {
+		withIDs, err := d.valuesWithIDs(ctx, field.Name, filter.Comparisons)
+		return d.blindToPersonalText(filter, withIDs), err
+	}
+	switch named, err := idsIn(ctx, d.plan, operands, field.Name); {
+	case err != nil || len(named) == 0:
+		return filter, err
+	case d.saved:
+		return filter, ErrPersonal
+	default: // a refusal would tell a visitor which ids exist
+		return d.blindToPersonalText(filter, slices.Sorted(maps.Keys(named))), nil
+	}
 }
 
 // blindToPersonalText makes a filter match no value that is masked, or it could spell one out letter by letter.
-func (d disclosure) blindToPersonalText(filter query.Filter) query.Filter {
+func (d disclosure) blindToPersonalText(filter query.Filter, withIDs []string) query.Filter {
 	matches := query.Comparison{Relation: query.Matches, Operands: []string{d.personal.String()}}
 	masked := query.Filter{Field: filter.Field, Comparisons: []query.Comparison{matches}}
+	if len(withIDs) > 0 {
+		masked = query.Filter{AnyOf: query.Filters{masked, query.Is(filter.Field, withIDs...)}}
+	}
 	if filter.Negated {
 		return query.Filter{AnyOf: query.Filters{filter, masked}}
 	}

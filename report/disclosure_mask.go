@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"hash/maphash"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -16,15 +17,27 @@ import (
 // maskSeed is secret, so that a guess cannot be tested against a mask.
 var maskSeed = maphash.MakeSeed()
 
-// mask hides what looks personal in a text. Different values get different masks, so that their rows stay apart.
-func mask(personal *regexp.Regexp, text string) string {
-	return personal.ReplaceAllStringFunc(text, func(found string) string {
-		hidden := fmt.Sprintf("(hidden %06x)", maphash.String(maskSeed, found)>>40)
-		if folder := strings.LastIndexByte(found, '/'); found[0] == '/' {
-			return found[:folder+1] + hidden
+// mask hides some ids in a text, and what looks personal. Different values get different masks, so that their rows
+// stay apart.
+func mask(personal *regexp.Regexp, text string, ids []stretch) string {
+	hidden := slices.Clone(ids)
+	for _, at := range personal.FindAllStringIndex(text, -1) {
+		if found := text[at[0]:at[1]]; found[0] == '/' {
+			at[0] += strings.LastIndexByte(found, '/') + 1
 		}
-		return hidden
-	})
+		hidden = append(hidden, stretch(at))
+	}
+	slices.SortFunc(hidden, func(a, b stretch) int { return a[0] - b[0] })
+	masked, done := "", 0
+	for len(hidden) > 0 {
+		next := hidden[0]
+		for hidden = hidden[1:]; len(hidden) > 0 && hidden[0][0] < next[1]; hidden = hidden[1:] {
+			next[1] = max(next[1], hidden[0][1])
+		}
+		masked += fmt.Sprintf("%s(hidden %06x)", text[done:next[0]], maphash.String(maskSeed, next.of(text))>>40)
+		done = next[1]
+	}
+	return masked + text[done:]
 }
 
 // maskFor hides from strangers what looks personal in the table's text, such as an e-mail address in an error.
@@ -37,7 +50,6 @@ func (t *Table) maskFor(ctx context.Context, p *plan.Plan) error {
 	if err != nil {
 		return err
 	}
-	masked := map[string]string{}
 	for i, column := range t.Columns {
 		if column.Type != Text || holdsVersions(column.Name) {
 			continue
@@ -45,13 +57,32 @@ func (t *Table) maskFor(ctx context.Context, p *plan.Plan) error {
 		if !strings.Contains(column.Name, ".") && query.IsPersonal(column.Name) {
 			return ErrPersonal
 		}
-		for _, row := range t.Rows {
-			if text, isText := row[i].(string); isText && text != "" {
-				if masked[text] == "" {
-					masked[text] = mask(personal, text)
-				}
-				row[i] = masked[text]
-			}
+		if err := t.maskColumn(ctx, p, personal, i); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (t *Table) maskColumn(ctx context.Context, p *plan.Plan, personal *regexp.Regexp, column int) error {
+	masked := map[string]string{}
+	for _, row := range t.Rows {
+		if text, _ := row[column].(string); text != "" {
+			masked[text] = text
+		}
+	}
+	fields := append(strings.Split(t.Columns[column].Shows, ","), strings.TrimPrefix(t.Columns[column].Name, "by_"))
+	ids, err := idsIn(ctx, p, slices.Collect(maps.Keys(masked)), fields...)
+	if err != nil {
+		return err
+	}
+	delete(ids, Other)
+	for text := range masked {
+		masked[text] = mask(personal, text, ids[text])
+	}
+	for _, row := range t.Rows {
+		if text, _ := row[column].(string); text != "" {
+			row[column] = masked[text]
 		}
 	}
 	return nil
@@ -99,5 +130,14 @@ func suggestionsFor(ctx context.Context, p *plan.Plan, field string, all []plan.
 	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(all, func(s plan.Suggestion) bool { return personal.MatchString(s.Value) }), nil
+	var values []string
+	for _, s := range all {
+		values = append(values, s.Value)
+	}
+	ids, err := idsIn(ctx, p, values, field)
+	if err != nil {
+		return nil, err
+	}
+	isMasked := func(s plan.Suggestion) bool { return ids[s.Value] != nil || personal.MatchString(s.Value) }
+	return slices.DeleteFunc(all, isMasked), nil
 }

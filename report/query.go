@@ -43,11 +43,11 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if err := q.resolve(ctx, p, set); err != nil {
 		return nil, err
 	}
-	if err := q.keepToTotals(ctx, p); err != nil {
-		return nil, err
-	}
 	span, err := q.readSpan(p.Span)
 	if err != nil {
+		return nil, err
+	}
+	if err := q.keepToTotals(ctx, p.Over(span)); err != nil {
 		return nil, err
 	}
 	q.Plan = p.On(cmp.Or(set.Source, plan.Events)).Over(span).Filtered(q.Filters(FilterBy.Name)).

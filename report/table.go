@@ -8,6 +8,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/query/plan"
+	"footfall/store"
 )
 
 // Type is a column's type. It decides how the cells are written.
@@ -38,6 +39,8 @@ type Column struct {
 	Help string `json:"help,omitempty"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
+	// Shows names the fields of events whose values the cells are, with commas between, if Name does not.
+	Shows string `json:"-"`
 
 	// isList says that a row of the input stands under each of its elements.
 	isList bool
@@ -107,6 +110,14 @@ type Meta struct {
 	Notes []string `json:"notes,omitempty"`
 	// Extra holds what only this report has to say, such as a histogram.
 	Extra map[string]any `json:"extra,omitempty"`
+}
+
+// Span returns the periods that a table covers.
+func (m Meta) Span(project *store.Project, now time.Time) query.Span {
+	return query.Span{
+		From: m.From, To: m.To, Interval: m.Interval, WeekStart: project.WeekStart, Now: now.In(project.Location),
+		Horizon: m.Horizon, DataUntil: m.DataUntil,
+	}
 }
 
 // LastDay is the last day that a table covers, at least in part.

@@ -129,7 +129,9 @@ func TestAVisitorFindsNobodyInAnyReport(t *testing.T) {
 	}
 	for _, field := range append([]string{"page", "referrer", "prop.msg", "segment"}, closedFields...) {
 		for _, name := range []string{"trends", "orders", "summary", "rows"} {
-			assert.Empty(t, planted.FindString(visitor.Do(http.MethodGet, reportsAPI+name+"/values?for="+field, "").Body), field)
+			answer := visitor.Do(http.MethodGet, reportsAPI+name+"/values?for="+field, "")
+			assert.Less(t, answer.Status, http.StatusInternalServerError, field)
+			assert.Empty(t, planted.FindString(answer.Body), field)
 		}
 	}
 
@@ -266,4 +268,49 @@ func TestStrangersSeeNoIDInAProjectsOwnFolders(t *testing.T) {
 	}
 	assert.Regexp(t, `,0\b`, s.Visitor().Get(reportsAPI+"trends.csv?interval=none&filter=page:contains:m/a"))
 	assert.Equal(t, http.StatusForbidden, s.Visitor().Do(http.MethodGet, reportsAPI+"paths?start=/team/ann", "").Status)
+}
+
+func TestStrangersSeeNoStoredIDWhateverItsShape(t *testing.T) {
+	t.Parallel()
+	var events []schema.Event
+	add := func(user, name, page, message string) {
+		events = append(events, schema.Event{
+			Time: storetest.At("2025-06-13 09:00:00"), User: user, Account: "zq9corp", Session: "zq9visit", Name: name,
+			Page: page, Props: []schema.Prop{{Name: "msg", Value: message}},
+		})
+	}
+	for _, user := range []string{"zq9.ann", "Zq9 Lee", "4711", "404", "undefined"} {
+		for _, page := range []string{"/docs/intro", "/docs/api", "/docs/faq", "/docs/help", "/docs/404", "/docs/zq9.ann"} {
+			add(user, schema.PageView, page, "")
+		}
+		for _, message := range []string{"HTTP 404", "x is undefined", "no Zq9 Lee in ZQ9CORP (zq9visit)"} {
+			add(user, "error", "", message)
+		}
+	}
+	add("4711", schema.PageView, "/docs/4711", "")
+	add("4711", "error", "", "quota of 4711")
+	s := servertest.Start(t, events...)
+	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
+	for question, shown := range map[string]string{
+		"errors.csv":                 `(?s)HTTP 404.*no \(hidden \w+\) in \(hidden \w+\) \(\(hidden \w+\)\),,5,5.*undefined`,
+		"trends.csv?by=prop.msg":     `quota of \(hidden`,
+		"trends/values?for=prop.msg": `HTTP 404`,
+		"pages.csv":                  `/docs/404`,
+		"paths.csv?depth=8":         `/docs/\(hidden`,
+		"trends/values?for=page":     `/docs/intro`,
+	} {
+		answer := s.Visitor().Get(reportsAPI + question)
+		assert.Regexp(t, shown, answer, question)
+		assert.NotRegexp(t, `(?i)zq9|\b4711\b`, answer, question)
+	}
+	for filter, total := range map[string]int{
+		"page:contains:docs": 25, "page:contains:/z": 0, "page:not_contains:/z": 47, "page:eq:/docs/zq9.ann": 0,
+		"page:eq:/docs/404": 5, "prop.msg:contains:47": 0, "prop.msg:contains:40": 5,
+	} {
+		answer := s.Visitor().Get(reportsAPI + "trends.csv?interval=none&filter=" + filter)
+		assert.Regexp(t, fmt.Sprintf(`,%d\b`, total), answer, filter)
+	}
+	for page, status := range map[string]int{"/docs/zq9.ann": http.StatusForbidden, "/none/zq9.ann": http.StatusOK} {
+		assert.Equal(t, status, s.Visitor().Do(http.MethodGet, reportsAPI+"paths?start="+page, "").Status, page)
+	}
 }

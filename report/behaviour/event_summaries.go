@@ -76,7 +76,9 @@ func (s eventSummary) run(ctx context.Context, q *report.Query) (*report.Table, 
 	}
 	var keys []report.Column
 	for _, key := range s.keys {
-		keys = append(keys, report.Column{Name: key.name, Label: key.label, Type: report.Text, Key: true})
+		keys = append(keys, report.Column{
+			Name: key.name, Label: key.label, Type: report.Text, Key: true, Shows: strings.Join(key.fields, ","),
+		})
 	}
 	columns := q.Columns(keys,
 		report.Column{Name: "events", Label: s.label, Type: report.Integer, Help: "Number of events."},
