@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"time"
 
+	"footfall/store"
 	"footfall/store/clickhouse"
 )
 
@@ -25,10 +26,32 @@ var (
 // Stream yields every row from one query, and so from one state of the project, a few at a time. There is at
 // least one table, and only the first has a comparison. The time limit applies to each wait for rows.
 func (r *Report) Stream(ctx context.Context, request Request) iter.Seq2[*Table, error] {
+	return streamTables(ctx, request.Project, func(ctx context.Context, pass func(*Table) error) error {
+		err := errStale
+		for errors.Is(err, errStale) {
+			err = r.stream(ctx, request.With("limit", strconv.Itoa(MaxLimit)), pass)
+		}
+		return err
+	})
+}
+
+// StreamRows is Stream for rows that come from no report.
+func StreamRows(
+	ctx context.Context, project *store.Project, columns []Column, rows func(context.Context, func([]any) error) error,
+) iter.Seq2[*Table, error] {
+	return streamTables(ctx, project, func(ctx context.Context, pass func(*Table) error) error {
+		table := &Table{Columns: columns, source: func(emit func([]any) error) error { return rows(ctx, emit) }}
+		return table.inParts(pass)
+	})
+}
+
+func streamTables(
+	ctx context.Context, project *store.Project, produce func(ctx context.Context, pass func(*Table) error) error,
+) iter.Seq2[*Table, error] {
 	return func(yield func(*Table, error) bool) {
 		ctx, cancel := context.WithCancelCause(clickhouse.Streaming(ctx))
 		defer cancel(nil)
-		timeout := request.Project.Store.Config.ClickHouse.QueryTimeout.Duration
+		timeout := project.Store.Config.ClickHouse.QueryTimeout.Duration
 		waiting := time.AfterFunc(timeout, func() { cancel(context.DeadlineExceeded) })
 		defer waiting.Stop()
 		pass := func(table *Table) error {
@@ -39,10 +62,7 @@ func (r *Report) Stream(ctx context.Context, request Request) iter.Seq2[*Table, 
 			waiting.Reset(timeout)
 			return context.Cause(ctx)
 		}
-		err := errStale
-		for errors.Is(err, errStale) {
-			err = r.stream(ctx, request.With("limit", strconv.Itoa(MaxLimit)), pass)
-		}
+		err := produce(ctx, pass)
 		if cause := context.Cause(ctx); err != nil && !errors.Is(cause, errNoReader) {
 			yield(nil, cmp.Or(cause, err))
 		}
@@ -60,19 +80,27 @@ func (r *Report) stream(ctx context.Context, request Request, pass func(*Table) 
 		return err
 	}
 	started := false
-	flush := func() error {
+	return table.inParts(func(part *Table) error {
 		if !started && q.Plan.Stale() { // once rows have come, the query keeps the files that it began with
 			return errStale
 		}
-		part := *table
-		started, table.Rows, table.Previous = true, nil, nil
+		started = true
 		if err := part.maskFor(ctx, q.Plan); err != nil {
 			return err
 		}
+		return pass(part)
+	})
+}
+
+// inParts passes on the rows of a table's source.
+func (t *Table) inParts(pass func(*Table) error) error {
+	flush := func() error {
+		part := *t
+		t.Rows, t.Previous = nil, nil
 		return pass(&part)
 	}
-	err = table.source(func(row []any) error {
-		if table.Rows = append(table.Rows, row); len(table.Rows) < streamedRows {
+	err := t.source(func(row []any) error {
+		if t.Rows = append(t.Rows, row); len(t.Rows) < streamedRows {
 			return nil
 		}
 		return flush()

@@ -1,7 +1,7 @@
 package server
 
 import (
-	"errors"
+	"context"
 	"math"
 	"net/http"
 	"strconv"
@@ -39,24 +39,11 @@ func listRejects(c *Call) error {
 	return c.Show(http.StatusOK, "Rejected lines", "data-rejects", data)
 }
 
-var errNoReader = errors.New("nobody reads the download any more")
-
-// downloadRejects passes the lines on as they come, a few at a time.
 func downloadRejects(c *Call) error {
-	return sendFile(c, output.Formats["csv"], "rejected-lines", func(yield func(*report.Table, error) bool) {
-		table := &report.Table{Columns: output.RejectColumns}
-		err := etl.EachReject(c.Ctx(), c.Project, rejectFilter(c), 0, math.MaxInt, func(line etl.Reject) error {
-			if table.Rows = append(table.Rows, line.Cells()); len(table.Rows) < listedAtOnce {
-				return nil
-			}
-			if !yield(table, nil) {
-				return errNoReader
-			}
-			table.Rows = nil
-			return nil
-		})
-		if !errors.Is(err, errNoReader) {
-			yield(table, err)
-		}
-	})
+	rows := func(ctx context.Context, emit func([]any) error) error {
+		return etl.EachReject(ctx, c.Project, rejectFilter(c), 0, math.MaxInt,
+			func(line etl.Reject) error { return emit(line.Cells()) })
+	}
+	tables := report.StreamRows(c.Ctx(), c.Project, output.RejectColumns, rows)
+	return sendFile(c, output.Formats["csv"], "rejected-lines", tables)
 }

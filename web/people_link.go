@@ -4,7 +4,6 @@ import (
 	"maps"
 	"net/url"
 
-	"footfall/query"
 	"footfall/report"
 )
 
@@ -45,10 +44,7 @@ func (p People) Link(table *report.Table, column string, keys ...string) string 
 		asked.Del(report.Against.Name)
 	} else if name := table.Asked.Get("range"); name != "" && !table.Asked.Has("from") && !table.Asked.Has("to") {
 		// They follow from the whole week, month or quarter.
-		span := query.Span{
-			Now: p.Now.In(p.Project.Location), WeekStart: p.Project.WeekStart,
-			Horizon: table.Meta.Horizon, DataUntil: table.Meta.DataUntil,
-		}
+		span := table.Meta.Span(p.Project, p.Now)
 		asked.Set("to", (table.Meta.From + span.Named(name).Days - 1).String())
 	}
 	values := url.Values{

@@ -52,12 +52,7 @@ func (r *Result) askUnsplit(ctx context.Context) (err error) {
 }
 
 // SpanOf returns the periods that a table covers.
-func (r *Result) SpanOf(table *report.Table) query.Span {
-	return query.Span{
-		From: table.Meta.From, To: table.Meta.To, Interval: table.Meta.Interval, WeekStart: r.Project.WeekStart,
-		Now: r.Now.In(r.Project.Location), Horizon: table.Meta.Horizon, DataUntil: table.Meta.DataUntil,
-	}
-}
+func (r *Result) SpanOf(table *report.Table) query.Span { return table.Meta.Span(r.Project, r.Now) }
 
 // Periods lists the result's periods, leaving out those after the last day with data.
 func (r *Result) Periods() []calendar.Day {

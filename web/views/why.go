@@ -117,11 +117,8 @@ func whyDays(count web.PeopleCount) report.Meta {
 	if !strings.HasSuffix(count.Column, "before") {
 		return count.Meta
 	}
-	span := query.Span{
-		From: count.Meta.From, To: count.Meta.To, Interval: query.Whole,
-		Horizon: count.Meta.Horizon, DataUntil: count.Meta.DataUntil,
-		Now: count.Now.In(count.Project.Location), Months: query.WholeMonths(count.Meta.From, count.Meta.To),
-	}
+	span := count.Meta.Span(count.Project, count.Now)
+	span.Interval, span.Months = query.Whole, query.WholeMonths(span.From, span.To)
 	before := why.Baseline(span, query.Against(count.Get("against")), count.Get("baseline"), true)
 	return report.Meta{From: before.From, To: before.To, Until: before.Until}
 }
