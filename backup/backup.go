@@ -121,6 +121,7 @@ func writeEntries(ctx context.Context, manifest Manifest, add func(name string, 
 	for _, image := range manifest.Databases {
 		for _, table := range image.Tables {
 			blocks := 0
+			table.Exported = notSuperseded(table.Name)
 			err := image.DB.Export(ctx, table, func(block []byte) error {
 				blocks++
 				return add(fmt.Sprintf("%s/%06d.native", folder(image, table), blocks), block)

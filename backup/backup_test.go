@@ -1,6 +1,7 @@
 package backup_test
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"path/filepath"
@@ -55,7 +56,8 @@ func contents(t *testing.T, project *store.Project) map[string]string {
 	require.NoError(t, err)
 	all := map[string]string{"records": sample.Text(t, project, "SELECT * FROM footfall.records FINAL WHERE kind != 'project'")}
 	for _, table := range tables {
-		all[table.Name] = sample.Text(t, project, "SELECT * FROM "+table.Name+" SETTINGS final = 1")
+		rows := cmp.Or(backup.NotSuperseded(table.Name), "true")
+		all[table.Name] = sample.Text(t, project, "SELECT * FROM "+table.Name+" WHERE "+rows+" SETTINGS final = 1")
 	}
 	return all
 }

@@ -26,3 +26,5 @@ func RestoreUnmigrated(ctx context.Context, s *store.Store, name string) (images
 	})
 	return images, err
 }
+
+var NotSuperseded = notSuperseded
