@@ -3,7 +3,7 @@
 //
 // Run it from the repository's root, after make build:
 //
-//	go run ./bench [flags] [compare|properties|survey|scale|access]...
+//	go run ./bench [flags] [compare|properties|survey|scale|access|projects]...
 package main
 
 import (
@@ -16,6 +16,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"footfall/bench/traffic"
 	"footfall/store/engine"
@@ -24,12 +25,14 @@ import (
 // bench is one run's settings.
 type bench struct {
 	size
-	set                  dataSet
-	seed                 uint64
-	repeats, draws, each int
-	kinds                []string
-	folder               string
-	reload               bool
+	set                     dataSet
+	seed                    uint64
+	repeats, draws, each    int
+	kinds                   []string
+	folder                  string
+	reload                  bool
+	fileCount, projectCount int
+	window                  time.Duration
 }
 
 // dataSet is a kind of history, with its usual number of events.
@@ -55,6 +58,7 @@ var parts = map[string]struct {
 	"survey":     {plainEvents, (*bench).survey},
 	"scale":      {plainEvents, (*bench).scale},
 	"access":     {plainEvents, (*bench).access},
+	"projects":   {dataSet{name: "projects"}, (*bench).projects},
 }
 
 func main() {
@@ -70,6 +74,9 @@ func main() {
 	flag.Func("kinds", "ask only about these `reports`, such as trends,picker", b.setKinds)
 	flag.StringVar(&b.folder, "dir", "", "`folder` to keep and reuse events and loads in (default a temporary one)")
 	flag.BoolVar(&b.reload, "reload", false, "load Footfall again, even if the folder holds its load")
+	flag.IntVar(&b.fileCount, "files", 5000, "files in the folder of projects")
+	flag.IntVar(&b.projectCount, "projects", 100, "projects, at least three, of which two fifths get events")
+	flag.DurationVar(&b.window, "window", time.Minute, "how long projects measures the busy ones")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -91,12 +98,12 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"compare", "properties", "survey", "access"}
+		names = []string{"compare", "properties", "survey", "access", "projects"}
 	}
 	for _, name := range names {
 		part, ok := parts[name]
 		if !ok {
-			return fmt.Errorf("no part %q: use compare, properties, survey, scale or access", name)
+			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access or projects", name)
 		}
 		if err := part.run(b.with(part.set), ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

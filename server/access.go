@@ -33,6 +33,7 @@ func (g gate) admit(c *Call) error {
 	if err := g.authorize(c); err != nil {
 		return askToSignIn(c, err)
 	}
+	attend(c)
 	return c.Route.Handle(c)
 }
 

@@ -47,6 +47,7 @@ func sharedBoard(c *Call) (b board, err error) {
 		c.Project, err = c.Store.Project(c.Ctx(), link.Project)
 	}
 	if err == nil {
+		attend(c)
 		c.Project = c.Project.SeenBy(store.LinkReaders)
 		b, err = readBoard(c, link.Dashboard)
 	}

@@ -64,7 +64,7 @@ func New(installation *store.Store) (*Server, error) {
 		routes := allRoutes(needs)
 		s.site = &site{
 			Site: s.Site, public: public, now: func() time.Time { return s.Now() }, routes: routes,
-			downloads: newDownloads(),
+			downloads: newDownloads(), collector: s.Collector,
 		}
 		s.cleanups = append(s.cleanups, s.site.cursors.Close)
 		s.handler, err = s.newRouter(gate{accounts: s.Accounts, keys: needs.keys, origins: origins})

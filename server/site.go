@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"footfall/etl/collect"
 	"footfall/report/paging"
 	"footfall/store"
 	"footfall/web"
@@ -29,6 +30,7 @@ type site struct {
 	routes []Route
 
 	downloads *downloads
+	collector *collect.Collector
 	cursors   paging.Cursors
 }
 

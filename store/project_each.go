@@ -16,14 +16,15 @@ import (
 type Job struct {
 	Name  string
 	Pause time.Duration
-	// IdlePause, if set, lets the pause grow that far for a project that nobody writes to.
+	// IdlePause, if set, lets the pause grow that far for a project that nobody writes to, and to its Delay for one
+	// that nobody reads.
 	IdlePause time.Duration
 	Work      func(context.Context, *Project) error
 }
 
 // isDue doubles the pause with each run after the last write, so that work which waits for quiet is not long late.
-func (j Job) isDue(lastRun, lastWrite, now time.Time) bool {
-	return now.Sub(lastRun) >= min(lastRun.Sub(lastWrite), j.IdlePause)
+func (j Job) isDue(lastRun, lastWrite time.Time, delay time.Duration) bool {
+	return time.Since(lastRun) >= min(max(lastRun.Sub(lastWrite), delay), j.IdlePause)
 }
 
 // ForEachProject does a job until ctx ends. Failures, and panics, are logged. A slow job pauses for longer, so
@@ -40,9 +41,13 @@ func (s *Store) ForEachProject(ctx context.Context, job Job) {
 		start := time.Now()
 		projects, failures := clickhouse.Cached(s.Catalog, "projects",
 			func() ([]ProjectInfo, error) { return s.Projects(ctx) })
+		written := 0
 		for _, info := range projects {
-			now := time.Now()
-			if !job.isDue(lastRuns[info.Database], s.LastWrite(info.Database), now) {
+			now, lastWrite := time.Now(), s.LastWrite(info.Database)
+			if now.Sub(lastWrite) < clickhouse.Recently {
+				written++
+			}
+			if !job.isDue(lastRuns[info.Database], lastWrite, s.Attention.Delay(info.Name)) {
 				continue
 			}
 			if err := stream.Safely(func() error { return s.onProject(ctx, info.Name, job.Work) }); err != nil {
@@ -51,6 +56,7 @@ func (s *Store) ForEachProject(ctx context.Context, job Job) {
 				lastRuns[info.Database] = now
 			}
 		}
+		s.Attention.NoteWritten(written)
 		took = min(time.Since(start), time.Minute)
 		if failures != nil && ctx.Err() == nil {
 			slog.Error("background job failed", "job", job.Name, "error", failures)

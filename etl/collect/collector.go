@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -44,6 +45,7 @@ func (c *Collector) feed(project string) *feed {
 	if !ok {
 		found, _ = c.feeds.LoadOrStore(project, &feed{
 			store: c.store, project: project, spool: spool{dir: filepath.Join(c.dir, project), reserve: engine.Reserve},
+			hurry: make(chan chan struct{}),
 		})
 	}
 	return found.(*feed)
@@ -77,6 +79,24 @@ func (c *Collector) Flush(ctx context.Context, project string) error {
 	return c.feed(project).drain(ctx)
 }
 
+// Hurry has Run store what waits for a project at once, and waits for that until ctx ends. Unlike Flush it never
+// leaves a write unfinished.
+func (c *Collector) Hurry(ctx context.Context, project string) {
+	found, ok := c.feeds.Load(project)
+	if !ok {
+		return
+	}
+	done := make(chan struct{})
+	select {
+	case found.(*feed).hurry <- done:
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+	case <-ctx.Done():
+	}
+}
+
 // Call is a request from an SDK.
 type Call struct {
 	*http.Request
@@ -89,7 +109,16 @@ type Call struct {
 
 // Accept makes a call's events safe, and returns the answer, or nil if that is to be an image. An error is a
 // *Refusal, or else means that the server cannot take events for now.
-func (c *Collector) Accept(call Call) (answer []byte, err error) {
+func (c *Collector) Accept(call Call) ([]byte, error) {
+	answer, err := c.accept(call)
+	if _, refused := errors.AsType[*Refusal](err); errors.Is(err, errBusy) || err != nil && !refused {
+		// A sender whose body is left unread sees a broken pipe, and not the answer that asks it to try again.
+		_, _ = io.CopyN(io.Discard, call.Body, maxBody)
+	}
+	return answer, err
+}
+
+func (c *Collector) accept(call Call) (answer []byte, err error) {
 	if call.Protocol == Lines { // its key is in a header, so a wrong one can be refused unread
 		if _, err := c.projectOf(bearerKey(call.Request), call.Project); err != nil {
 			return nil, err

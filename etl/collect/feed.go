@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"time"
 
@@ -18,6 +19,8 @@ import (
 const (
 	// drainPause trades freshness for fewer, larger parts in ClickHouse.
 	drainPause = time.Second
+	// smallBatch is how many bytes may wait for longer, in a project that nobody reads.
+	smallBatch = 1 << 20
 	// maxBatch bounds the memory of one insert.
 	maxBatch = 64 << 20
 	// lastDrain is how long a stopping server goes on storing. The next start stores the rest.
@@ -30,6 +33,8 @@ type feed struct {
 	project  string
 	spool    spool
 	arrivals arrivals
+	// hurry takes a channel that is closed after the next drain.
+	hurry chan chan struct{}
 }
 
 func (f *feed) accept(r *request) error {
@@ -43,29 +48,52 @@ func (f *feed) keepDraining(ctx context.Context) {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()
 	context.AfterFunc(ctx, func() { time.AfterFunc(lastDrain, cancel) })
+	var drained time.Time
+	var hurried chan struct{}
 	for failing := false; ; {
 		stopping := ctx.Err() != nil
-		drain := f.drain
-		if failing && !stopping { // one file goes on growing, where each second would otherwise leave its own
-			drain = f.drainSealed
+		if stopping || hurried != nil || !f.mayWait(drained, f.store.Attention.Delay(f.project)) {
+			// While draining fails one file goes on growing, where each second would otherwise leave its own.
+			err := f.tryTwice(lingering, stopping || !failing)
+			if err != nil && !failing {
+				slog.Error("live events wait in the spool", "project", f.project, "error", err)
+			}
+			drained, failing = time.Now(), err != nil
 		}
-		attempt := func() error { return drain(lingering) }
-		err := stream.Safely(attempt)
-		if err != nil { // the engine may only have restarted, or the project moved to another database
-			err = stream.Safely(attempt)
+		if hurried != nil {
+			close(hurried)
+			hurried = nil
 		}
-		if err != nil && !failing {
-			slog.Error("live events wait in the spool", "project", f.project, "error", err)
-		}
-		failing = err != nil
 		if stopping {
 			return
 		}
 		select {
 		case <-ctx.Done():
+		case hurried = <-f.hurry:
 		case <-time.After(drainPause):
 		}
 	}
+}
+
+// mayWait lets a few events wait for up to half their project's delay. The end is left to chance, so that
+// projects do not all take their turn at once.
+func (f *feed) mayWait(drained time.Time, delay time.Duration) bool {
+	size := f.spool.unsealed()
+	return 0 < size && size < smallBatch && time.Since(drained) < delay/2-rand.N(delay/10+1)
+}
+
+// tryTwice drains, and repeats a failure: the engine may only have restarted, or the project moved to another database.
+func (f *feed) tryTwice(ctx context.Context, seal bool) error {
+	attempt := func() error {
+		if seal {
+			return f.drain(ctx)
+		}
+		return f.drainSealed(ctx)
+	}
+	if stream.Safely(attempt) == nil {
+		return nil
+	}
+	return stream.Safely(attempt)
 }
 
 func (f *feed) drain(ctx context.Context) error {

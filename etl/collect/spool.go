@@ -93,6 +93,13 @@ func (s *spool) checkRoom(size int) error {
 	return nil
 }
 
+// unsealed is the size of the open file.
+func (s *spool) unsealed() int64 {
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	return s.size
+}
+
 // seal hands the open file over to whoever drains next.
 func (s *spool) seal() error {
 	s.writing.Lock()

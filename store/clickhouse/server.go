@@ -23,8 +23,9 @@ import (
 
 // Server holds the connections of an installation. It is safe for concurrent use, also beside other processes.
 type Server struct {
-	Config  config.Config
-	Catalog *Database
+	Config    config.Config
+	Catalog   *Database
+	Attention Attention
 
 	options clickhouse.Options
 	engine  *engine.Engine // nil when a server is configured
