@@ -19,6 +19,7 @@ func All() store.Derivations {
 		shop.ExportsDerivation,
 		identity.Derivation,
 		identity.TraitsDerivation,
+		derive.FoldDerivation,
 		derive.SessionsDerivation,
 		property.Derivation,
 		shop.Derivation,

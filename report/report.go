@@ -4,6 +4,7 @@ package report
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"net/url"
 	"slices"
@@ -151,13 +152,35 @@ func Ask[T any](ctx context.Context, r *Report, request Request, answer func(con
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_execution_time": int(timeout.Seconds()) + 1})
-	for {
+	var result T
+	err := untilSteady(ctx, request.Project, func(func()) error {
 		q, err := r.NewQuery(ctx, request)
 		if err != nil {
-			return *new(T), err
+			return err
 		}
-		if result, err := answer(ctx, q); err != nil || !q.Plan.Stale() {
-			return result, err
+		if result, err = answer(ctx, q); err == nil && q.Plan.Stale() {
+			return errStale
+		}
+		return err
+	})
+	return result, err
+}
+
+// untilSteady repeats an attempt that ends in errStale. Steady sign-ins would overtake a slow one every time, so
+// from the second on they wait, until it ends or calls release.
+func untilSteady(ctx context.Context, p *store.Project, attempt func(release func()) error) error {
+	err := attempt(func() {})
+	if !errors.Is(err, errStale) {
+		return err
+	}
+	release, err := p.HoldMoves(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for {
+		if err := attempt(release); !errors.Is(err, errStale) {
+			return err
 		}
 	}
 }

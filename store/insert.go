@@ -68,7 +68,7 @@ func (w *Writer) Insert(ctx context.Context, batch Batch) (Stored, error) {
 		Withheld: withheld + withheldRepeats, Privacy: filter,
 	}
 	intent := entry{
-		Number: stored.Number, Days: daysIn(blocks),
+		Number: stored.Number, Days: daysIn(blocks), Kind: batchEntry,
 		Condition: fmt.Sprintf("batch = %d", stored.Number), Batches: []uint64{stored.Number},
 	}
 	if err := w.record(ctx, intent); err != nil {

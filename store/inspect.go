@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"footfall/store/clickhouse"
@@ -10,15 +9,12 @@ import (
 
 // Interrupted reports whether a writer has died and left a change half made. The next Write undoes it.
 func (p *Project) Interrupted(ctx context.Context) (open bool, err error) {
-	patience, cancel := context.WithTimeout(ctx, 100*time.Millisecond)
-	defer cancel()
-	err = p.Store.Locked(patience, p.DB.Name(), func() error {
-		return p.DB.Scan(ctx,
-			"SELECT toBool(NOT max(closed)) FROM journal GROUP BY number ORDER BY number DESC LIMIT 1", nil, &open)
+	// If a living writer holds the lock, it began by recovering.
+	_, err = p.Store.LockedWithin(ctx, 100*time.Millisecond, p.DB.Name(), func() error {
+		latest, err := p.lastEntry(ctx)
+		open = !latest.Closed
+		return err
 	})
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		return false, nil // a living writer holds the lock, and began by recovering
-	}
 	return open, err
 }
 

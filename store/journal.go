@@ -23,7 +23,20 @@ type entry struct {
 	Batches []uint64 `ch:"batches"`
 	// Held selects the held events to delete.
 	Held string `ch:"held"`
+	Kind uint8  `ch:"kind"`
 }
+
+// The kinds of entries. Derived tables follow batches and moves user by user, and other changes day by day.
+const (
+	otherEntry = iota
+	batchEntry
+	moveEntry
+)
+
+// everyEvent is the condition of a move's originals, if their users are left with no event on any day.
+const everyEvent = "true"
+
+func (e entry) removesUsers() bool { return e.Kind == moveEntry && e.Condition == everyEvent }
 
 func (e entry) days() []calendar.Day {
 	return calendar.DaysOf(e.Days)
@@ -42,16 +55,33 @@ type Writer struct {
 // Once a Writer's method has failed, work must return.
 func (p *Project) Write(ctx context.Context, work func(context.Context, *Writer) error) error {
 	return p.Store.Locked(ctx, p.DB.Name(), func() error {
-		current, err := p.Current(ctx)
+		w, err := p.newWriter(ctx)
 		if err != nil {
 			return err
 		}
-		w := &Writer{Project: p, current: current}
-		if err := w.recover(ctx); err != nil {
-			return fmt.Errorf("checking for an interrupted write: %w", err)
-		}
 		return work(w.tagged(ctx), w)
 	})
+}
+
+// RepairIfIdle undoes whatever an interrupted writer left, unless a living one outlasts the caller's patience.
+func (p *Project) RepairIfIdle(ctx context.Context, patience time.Duration) error {
+	_, err := p.Store.LockedWithin(ctx, patience, p.DB.Name(), func() error {
+		_, err := p.newWriter(ctx)
+		return err
+	})
+	return err
+}
+
+func (p *Project) newWriter(ctx context.Context) (*Writer, error) {
+	current, err := p.Current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w := &Writer{Project: p, current: current}
+	if err := w.recover(ctx); err != nil {
+		return nil, fmt.Errorf("checking for an interrupted write: %w", err)
+	}
+	return w, nil
 }
 
 func (w *Writer) tag() string { return "write " + w.DB.Name() }
@@ -65,22 +95,27 @@ func (w *Writer) recover(ctx context.Context) error {
 	if err := w.DB.KillTagged(ctx, w.tag()); err != nil {
 		return err
 	}
-	latest, err := clickhouse.Select[entry](ctx, w.DB, `
-		SELECT * FROM journal WHERE number = (SELECT number FROM journal ORDER BY number DESC LIMIT 1)
-		ORDER BY closed DESC LIMIT 1`)
-	if err != nil || len(latest) == 0 {
+	latest, err := w.lastEntry(ctx)
+	if w.last = latest.Number; err != nil || latest.Closed {
 		return err
-	}
-	w.last = latest[0].Number
-	if latest[0].Closed {
-		return nil
 	}
 	// This fails on a full disk, where every attempt at the deletions would leave one more of them waiting.
 	ctx = w.tagged(ctx)
-	if err := w.record(ctx, latest[0]); err != nil {
+	if err := w.record(ctx, latest); err != nil {
 		return err
 	}
-	return w.erase(ctx, latest[0])
+	return w.erase(ctx, latest)
+}
+
+// lastEntry returns the only entry that may be open.
+func (p *Project) lastEntry(ctx context.Context) (entry, error) {
+	latest, err := clickhouse.Select[entry](ctx, p.DB, `
+		SELECT * FROM journal WHERE number = (SELECT number FROM journal ORDER BY number DESC LIMIT 1)
+		ORDER BY closed DESC LIMIT 1`)
+	if err != nil || len(latest) == 0 {
+		return entry{Closed: true}, err
+	}
+	return latest[0], nil
 }
 
 // NextNumber numbers a change. It follows the clock, so that a number that a dead writer may have used
@@ -94,9 +129,9 @@ func (w *Writer) NextNumber() uint64 {
 func (w *Writer) record(ctx context.Context, entries ...entry) error {
 	var rows [][]any
 	for _, e := range entries {
-		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches, e.Held})
+		rows = append(rows, []any{e.Number, e.Closed, e.Days, e.Users, e.Condition, e.Batches, e.Held, e.Kind})
 	}
-	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches, held)", rows...)
+	return w.DB.Insert(ctx, "journal (number, closed, days, users, condition, batches, held, kind)", rows...)
 }
 
 // proceed closes one entry and opens the next at once, for a change in several steps.
@@ -105,15 +140,5 @@ func (w *Writer) proceed(ctx context.Context, done, next entry) error {
 }
 
 func (w *Writer) close(ctx context.Context, e entry) error {
-	return w.record(ctx, entry{Number: e.Number, Closed: true, Days: e.Days})
-}
-
-// ChangesSince returns the days on which events came or went after the change numbered since, in order,
-// and the number of the latest finished change. Derived tables use it to know what to build again.
-func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []calendar.Day, latest uint64, err error) {
-	var dates []time.Time
-	err = p.DB.Scan(ctx,
-		"SELECT arraySort(groupUniqArrayArray(days)), max(number) FROM journal WHERE closed AND number > @since",
-		[]any{clickhouse.Named("since", since)}, &dates, &latest)
-	return calendar.DaysOf(dates), max(latest, since), err
+	return w.record(ctx, entry{Number: e.Number, Closed: true, Days: e.Days, Kind: e.Kind})
 }

@@ -97,6 +97,9 @@ func (w *Writer) deleteEvents(ctx context.Context, e entry) error {
 			return err
 		}
 	}
+	if e.removesUsers() {
+		return nil
+	}
 	return w.DB.ExecAll(ctx,
 		// Passing the other days through their views again restores the masks, and finds the next
 		// first event of whoever lost theirs.

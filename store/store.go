@@ -4,6 +4,7 @@ package store
 
 import (
 	"context"
+	"sync/atomic"
 
 	"footfall/config"
 	"footfall/store/clickhouse"
@@ -14,6 +15,8 @@ type Store struct {
 	*clickhouse.Server
 	// Derivations are those that every project runs.
 	Derivations Derivations
+	// Deriving is set while this process runs them continuously, so that its reports need not.
+	Deriving atomic.Bool
 }
 
 // Open connects to the configured server, or else to the embedded engine, and migrates the catalogue.

@@ -47,7 +47,14 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	case detail == EachEvent:
 		return p.byName(selection, condition, p.andCarriers(filters), "", fields)
 	}
-	return selection + " FROM events WHERE " + p.rangeSQL() + " AND " + condition
+	return selection + " FROM " + p.eventsTable() + " WHERE " + p.rangeSQL() + " AND " + condition
+}
+
+func (p *Plan) eventsTable() string {
+	if p.formerUser == "" {
+		return "events"
+	}
+	return "(SELECT * REPLACE (" + p.formerUser + " AS user), precedence, is_opening, props FROM events) AS events"
 }
 
 // byName reads the range's events from events_by_name, as far as that is built and has some fields.
@@ -56,7 +63,7 @@ func (p *Plan) byName(selection, condition, andBuilt, andUnbuilt string, fields 
 	if !p.Until.IsZero() {
 		condition += " AND time < " + TimeSQL(p.Until)
 	}
-	fromEvents := selection + " FROM events WHERE " + condition + andUnbuilt
+	fromEvents := selection + " FROM " + p.eventsTable() + " WHERE " + condition + andUnbuilt
 	if slices.ContainsFunc(fields, onlyInEvents) {
 		return fromEvents + " AND " + p.rangeSQL()
 	}

@@ -46,7 +46,7 @@ func (p *Plan) Hourly(ctx context.Context, kpis []string, split int) (planned Ho
 		selects = append(selects, h.fromEvents()...)
 	} else {
 		// Active users never lag, since the events answer for the days that have changed.
-		built, changed := h.sessions.manifest.Divide(p.From, p.To)
+		built, changed := h.sessions.manifest.DivideSums(p.From, p.To)
 		if changed != "" {
 			planned.ActiveHours = p.SQL("SELECT user, day, hour $by_values FROM events WHERE $changed AND $filters",
 				Parts{"changed": changed + p.andActive()})
@@ -71,7 +71,7 @@ func (h hourly) fromSums(split, upToDate string) (selects []string) {
 			Parts{"amounts": h.amounts(columns), "split": split, "builds": builds})
 	}
 	if h.wants("installs", "sessions", "session_seconds", "events", "page_views") {
-		selects = append(selects, sums(h.sessions.current(), Parts{
+		selects = append(selects, sums(h.sessions.manifest.CurrentSums(h.From, h.To), Parts{
 			"installs": "installs", "sessions": "sessions", "session_seconds": "session_ms",
 			"events": "events", "page_views": "page_views",
 		}))

@@ -12,6 +12,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/derive"
 	"footfall/store/property"
 	"footfall/store/property/layout"
@@ -29,6 +30,8 @@ type Plan struct {
 	wholeLists bool
 	// seesPassive lets passive events stand for activity.
 	seesPassive bool
+	// formerUser, if set, is SQL for the user to whom events are given back, to agree with the sessions.
+	formerUser string
 	// aliases holds the properties that a subquery has already read.
 	aliases map[string]layout.Column
 }
@@ -44,6 +47,9 @@ type request struct {
 
 	sessions *derive.SessionManifest
 	catalog  *property.Catalog
+	// moves is the stamp of the last move that had begun, and duringMove has the settings for one that is under way.
+	moves      time.Time
+	duringMove clickhouse.Settings
 	// traits names the table of user properties, once the request has named one.
 	traits string
 	// properties and members hold the properties and the segments that the request has named.
@@ -57,7 +63,7 @@ type request struct {
 func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, error) {
 	r := &request{
 		Project: project, properties: map[string]property.Property{}, members: map[string]members{},
-		bound: map[string]string{},
+		bound: map[string]string{}, moves: project.DB.Moves.Stamp(),
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })
@@ -66,19 +72,26 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}
+	var err error
+	if r.sessions.Moving {
+		if r.duringMove, err = project.AwaitMove(ctx); err != nil {
+			return nil, err
+		}
+	}
 	span := query.Span{Interval: query.Whole, WeekStart: project.WeekStart, Now: now.In(project.Location)}
 	span.Horizon = min(cmp.Or(r.Extent.Last, span.Today()), span.Today())
 	span.From, span.To = span.Horizon, span.Horizon
-	var err error
 	if span.Horizon < span.Today() {
 		span.DataUntil, err = r.Extent.breaksOff(ctx, project)
 	}
 	return &Plan{Query: query.Query{Span: span}, request: r, source: Events}, err
 }
 
-// Stale reports whether a property may have moved to another column meanwhile, or an erasure has deleted builds
-// that the request reads. Its answer must then be worked out again.
-func (r *request) Stale() bool { return r.catalog.Stale() }
+// Stale reports whether a property may have moved to another column meanwhile, or events to another user, or an
+// erasure has deleted builds that the request reads. Its answer must then be worked out again.
+func (r *request) Stale() bool {
+	return r.catalog.Stale() || !r.Project.DB.Moves.Stamp().Equal(r.moves)
+}
 
 // With returns a changed copy.
 func (p *Plan) With(change func(*Plan)) *Plan {

@@ -20,13 +20,20 @@ var planSettings = clickhouse.Settings{
 	"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20,
 }
 
+func (r *request) withSettings(ctx context.Context) context.Context {
+	if r.duringMove != nil {
+		ctx = clickhouse.WithSettings(ctx, r.duringMove)
+	}
+	return clickhouse.WithSettings(ctx, planSettings)
+}
+
 // Each runs SQL with the bound values, and calls visit for every row.
 func (r *request) Each(ctx context.Context, sql string, visit func(clickhouse.Row) error) error {
 	var args []any
 	for value, name := range r.bound {
 		args = append(args, driver.Named(name, value))
 	}
-	return r.Project.DB.Each(clickhouse.WithSettings(ctx, planSettings), sql, args, visit)
+	return r.Project.DB.Each(r.withSettings(ctx), sql, args, visit)
 }
 
 // Scan reads the row of a one-row query.
@@ -44,7 +51,7 @@ func (r *request) Columnar(ctx context.Context, query ch.Query) error {
 		}
 		query.Parameters = append(query.Parameters, proto.Parameter{Key: name, Value: "'" + escaped.String() + "'"})
 	}
-	return r.Project.DB.Columnar(clickhouse.WithSettings(ctx, planSettings), query)
+	return r.Project.DB.Columnar(r.withSettings(ctx), query)
 }
 
 // Keys reads one column of keys of users or buyers.

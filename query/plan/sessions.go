@@ -20,14 +20,17 @@ type Sessions struct {
 	allNamed bool
 }
 
-// Sessions makes the sessions of the range as fresh as it can, and notes in AsOf if they lag.
+// Sessions returns the sessions of the range, and notes in AsOf if they lag by more than is usual.
 func (p *Plan) Sessions(ctx context.Context) (*Sessions, error) {
 	manifest, asOf, err := derive.Sessions(ctx, p.Project, p.From, p.To)
 	if !asOf.IsZero() {
 		p.AsOf = asOf
 	}
-	s := &Sessions{p: p, manifest: manifest}
-	if err == nil && !onlyOnName(p.Filters.OnEvents()) {
+	if err != nil {
+		return nil, err
+	}
+	s := &Sessions{p: p.With(func(p *Plan) { p.formerUser = manifest.FormerUser }), manifest: manifest}
+	if !onlyOnName(p.Filters.OnEvents()) {
 		sql := "SELECT toBool(count() = 0) FROM (SELECT 1 FROM session_rows WHERE " + s.current() + " AND session = 0 LIMIT 1)"
 		s.allNamed, err = clickhouse.Cached(p.Project.DB, sql, func() (all bool, err error) {
 			err = p.Scan(ctx, sql, &all)
@@ -127,7 +130,7 @@ func (s *Sessions) events(from, to calendar.Day, users string) string {
 		belongs = ` AND (NOT passive OR if(session = 0, toUnixTimestamp64Milli(time) <= ends,
 			cityHash64(user, session) IN (SELECT cityHash64(user, session) FROM session_rows WHERE ` + current + ")))"
 	}
-	return fmt.Sprintf(`events ASOF LEFT JOIN (
+	return s.p.eventsTable() + fmt.Sprintf(` ASOF LEFT JOIN (
 			SELECT user AS starter, precedence AS began%s FROM session_rows WHERE %s AND session = 0 AND %s
 		) AS starts ON user = starter AND precedence <= began
 		WHERE day BETWEEN %s AND %s AND batch <= %d AND %[3]s`,

@@ -17,6 +17,8 @@ import (
 type Database struct {
 	// PropertyCache is emptied only by changes to the layout and types of properties, so live events leave it alone.
 	PropertyCache Cache
+	// Moves keeps nothing. Its stamp changes before visitors' events are copied to other owners.
+	Moves Cache
 
 	name    string
 	server  *Server
@@ -84,6 +86,7 @@ func (s *Server) connectWith(options clickhouse.Options, name string) (*Database
 		idle:          make(chan *ch.Client, options.MaxIdleConns),
 		cache:         Cache{stampFile: s.stampFile(name)},
 		PropertyCache: Cache{stampFile: s.lockPath(name + ".properties-changed")},
+		Moves:         Cache{stampFile: s.lockPath(name + ".moved")},
 	}, err
 }
 

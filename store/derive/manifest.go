@@ -40,10 +40,9 @@ type Manifest struct {
 	Run RunNumber
 	// Through is the number of the last change to events that the builds reflect.
 	Through uint64
-	// Changed lists, in order, the days on which events have come or gone since, up to the change numbered Latest.
-	Changed []calendar.Day
-	Latest  uint64
-	Builds  map[calendar.Day]uint64
+	// Changes are those since.
+	store.Changes
+	Builds map[calendar.Day]uint64
 }
 
 // Read returns the newest manifest, and scans the series' own columns into targets.
@@ -58,7 +57,7 @@ func (s Series) Read(ctx context.Context, p *store.Project, targets ...any) (Man
 	for _, build := range builds {
 		m.Builds[calendar.Day(build%buildsPerRun)] = build
 	}
-	m.Changed, m.Latest, err = p.ChangesSince(ctx, m.Through)
+	m.Changes, err = p.ReadChanges(ctx, m.Through)
 	return m, err
 }
 
@@ -97,10 +96,14 @@ func (m Manifest) Current(from, to calendar.Day) string {
 // that day's events alone: built holds for the rows that are up to date, and changed for the other days.
 // changed is empty if there are none.
 func (m Manifest) Divide(from, to calendar.Day) (built, changed string) {
+	return m.divide(m.Current(from, to), from, to)
+}
+
+func (m Manifest) divide(current string, from, to calendar.Day) (built, changed string) {
 	days := slices.DeleteFunc(slices.Clone(m.Changed), func(day calendar.Day) bool { return day < from || to < day })
 	if len(days) == 0 {
-		return m.Current(from, to), ""
+		return current, ""
 	}
 	changed = "day IN " + clickhouse.NumberList(days)
-	return m.Current(from, to) + " AND NOT " + changed, changed
+	return current + " AND NOT " + changed, changed
 }

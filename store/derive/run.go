@@ -33,6 +33,8 @@ const idlePause = 15 * time.Minute
 
 // RunContinuously runs every derivation on every project, each at its own pace, until ctx ends.
 func RunContinuously(ctx context.Context, s *store.Store) {
+	s.Deriving.Store(true)
+	defer s.Deriving.Store(false)
 	var running sync.WaitGroup
 	for _, d := range s.Derivations {
 		if d.RunLive != nil {

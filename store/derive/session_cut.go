@@ -6,61 +6,55 @@ import (
 	"time"
 
 	"footfall/calendar"
-	"footfall/store"
 	"footfall/store/stream"
 )
 
 // SessionGap is the longest pause within a session that the source does not name.
 const SessionGap = 30 * time.Minute
 
-// sessionRun builds the sessions, the users' hours and the sums of some days.
-type sessionRun struct {
-	project *store.Project
-	number  RunNumber
-	clock   calendar.Clock
-	// wanted and lastDays are indexed by day, which is much quicker than a map.
-	wanted   []bool
-	lastDays []calendar.Day
-	sums     map[hourSumsKey]*daySums
-	// sessions counts the sessions seen so far, which gives each a number.
-	sessions uint64
-}
-
-func newSessionRun(p *store.Project, number RunNumber, days daySet) *sessionRun {
-	r := &sessionRun{
-		project: p, number: number, clock: calendar.NewClock(p.Location),
-		wanted: make([]bool, buildsPerRun), lastDays: make([]calendar.Day, buildsPerRun), sums: map[hourSumsKey]*daySums{},
-	}
-	for day := range days {
-		r.wanted[day] = true
-	}
-	return r
+// cutter makes the rows of one pass.
+type cutter struct {
+	run             *sessionRun
+	rows            *sessionRows
+	hours           *userHours
+	counter, former *hourCounter
 }
 
 // cut returns the sessions that start on the run's days and the users' hours, and adds to the hourly sums.
 func (r *sessionRun) cut(timelines *stream.Timelines[sessionFacts], texts *sessionTexts) (*sessionRows, *userHours) {
-	rows, hours, counter := newSessionRows(texts), newUserHours(r, texts), newHourCounter(r, texts)
+	c := &cutter{
+		run: r, rows: newSessionRows(texts), hours: newUserHours(r, texts),
+		counter: newHourCounter(r, &r.sums, texts), former: newHourCounter(r, &r.formerSums, texts),
+	}
 	var sorter stream.Sorter[sessionFacts]
 	for shard := range stream.Shards {
 		sorter.EachUser(timelines, shard, func(events []sessionEvent) {
 			stream.OrderTies(events, func(facts *sessionFacts) uint64 { return facts.seq })
-			events = counter.takePassive(events)
-			hours.append(events)
-			for groupBySession(events); len(events) > 0; {
-				session := events[:sessionLength(events)]
-				events = events[len(session):]
-				counter.add(session)
-				day, last := calendar.Day(session[0].Data.day), r.lastDay(&session[len(session)-1])
-				if session[0].User == 0 {
-					continue
-				}
-				if r.lastDays[day] = max(r.lastDays[day], last); r.wanted[day] {
-					rows.append(session, r.number.Build(day), last)
-				}
+			_, isPatched := r.plan.starts[events[0].User]
+			if isPatched {
+				c.recut(events)
+			} else {
+				c.cutUser(events)
 			}
 		})
 	}
-	return rows, hours
+	return c.rows, c.hours
+}
+
+// cutUser takes one user's events in order.
+func (c *cutter) cutUser(events []sessionEvent) {
+	events = c.counter.takePassive(events)
+	c.hours.append(events)
+	for groupBySession(events); len(events) > 0; {
+		session := events[:sessionLength(events)]
+		events = events[len(session):]
+		c.counter.add(session)
+		if day := session[0].Data.day; session[0].User != 0 && c.run.builds[day] != 0 {
+			last := c.run.lastDay(&session[len(session)-1])
+			c.run.lastDays[day] = max(c.run.lastDays[day], last)
+			c.rows.append(session, c.run.builds[day], last)
+		}
+	}
 }
 
 func (r *sessionRun) lastDay(last *sessionEvent) calendar.Day {

@@ -1,6 +1,7 @@
 package derive
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -23,26 +24,37 @@ type hourSums struct {
 	time                     int64
 }
 
+// hourTotals gathers sums over all passes.
+type hourTotals struct {
+	days map[hourSumsKey]*daySums
+	// sessions counts the sessions seen so far, which gives each a number.
+	sessions uint64
+}
+
 type hourCodes struct{ day, platform, version uint32 }
 
 // hourCounter adds the events of one pass to a run's hourly sums.
 type hourCounter struct {
 	run               *sessionRun
+	totals            *hourTotals
 	texts             *sessionTexts
 	install           uint32
 	platform, version int
 	byCodes           map[hourCodes][3]*daySums
+	// unwanted takes the events of days that are only read.
+	unwanted daySums
 }
 
-func newHourCounter(run *sessionRun, texts *sessionTexts) *hourCounter {
+func newHourCounter(run *sessionRun, totals *hourTotals, texts *sessionTexts) *hourCounter {
 	return &hourCounter{
-		run: run, texts: texts, install: texts.names.Code(schema.Install), byCodes: map[hourCodes][3]*daySums{},
+		run: run, totals: totals, texts: texts, install: texts.names.Code(schema.Install),
+		byCodes:  map[hourCodes][3]*daySums{},
 		platform: slices.Index(schema.Dimensions, "platform"), version: slices.Index(schema.Dimensions, "version"),
 	}
 }
 
 func (c *hourCounter) add(session []sessionEvent) {
-	c.run.sessions++
+	c.totals.sessions++
 	var splits [3]*daySums
 	for i := range session {
 		event := &session[i]
@@ -87,13 +99,16 @@ func (c *hourCounter) count(hour *hourSums, event *sessionEvent) {
 	if event.Data.name == c.install && hour.installer != event.User {
 		hour.installs, hour.installer = hour.installs+1, event.User
 	}
-	if hour.session != c.run.sessions {
-		hour.sessions, hour.session, hour.time = hour.sessions+1, c.run.sessions, event.Time
+	if hour.session != c.totals.sessions {
+		hour.sessions, hour.session, hour.time = hour.sessions+1, c.totals.sessions, event.Time
 	}
 	hour.sessionMS, hour.time = hour.sessionMS+uint64(event.Time-hour.time), event.Time
 }
 
 func (c *hourCounter) sumsOf(event *sessionFacts) [3]*daySums {
+	if c.run.builds[event.day] == 0 {
+		return [3]*daySums{&c.unwanted, &c.unwanted, &c.unwanted}
+	}
 	profile := c.texts.profile(event.profile)
 	codes := hourCodes{uint32(event.day), profile[c.platform], profile[c.version]}
 	splits, known := c.byCodes[codes]
@@ -104,26 +119,42 @@ func (c *hourCounter) sumsOf(event *sessionFacts) [3]*daySums {
 		c.texts.dimensions[c.version].Values[codes.version]
 	for i, key := range []hourSumsKey{{day, "version", platform, version}, {day, "platform", platform, ""},
 		{day, "none", "", ""}} {
-		if c.run.sums[key] == nil {
-			c.run.sums[key] = new(daySums)
+		if c.totals.days[key] == nil {
+			c.totals.days[key] = new(daySums)
 		}
-		splits[i] = c.run.sums[key]
+		splits[i] = c.totals.days[key]
 	}
 	c.byCodes[codes] = splits
 	return splits
 }
 
-func (r *sessionRun) insertHourSums(ctx context.Context) error {
+func (s *hourSums) amounts() [6]uint64 {
+	return [...]uint64{s.events, s.pageViews, s.users, s.installs, s.sessions, s.sessionMS}
+}
+
+// insertHourSums stores what the run adds to the sums, and returns the events that it adds to each day. A patch
+// removes no event, so every former sum has a present one.
+func (r *sessionRun) insertHourSums(ctx context.Context) (map[calendar.Day]uint64, error) {
 	var rows [][]any
-	for key, sums := range r.sums {
-		for hour, sum := range sums {
-			if sum.events > 0 && r.wanted[key.day] {
-				rows = append(rows, []any{
-					key.day.Time(), r.number.Build(key.day), key.split, key.platform, key.version, uint8(hour),
-					sum.events, sum.pageViews, sum.users, sum.installs, sum.sessions, sum.sessionMS,
-				})
+	events, run := map[calendar.Day]uint64{}, r.plan.manifest.Run
+	for key, sums := range r.sums.days {
+		build, former := run.Build(key.day), cmp.Or(r.formerSums.days[key], new(daySums))
+		if !r.plan.whole[key.day] {
+			build = run.patch(key.day)
+		}
+		for hour := range sums {
+			now, before := sums[hour].amounts(), former[hour].amounts()
+			if now == before {
+				continue
+			}
+			row := []any{key.day.Time(), build, key.split, key.platform, key.version, uint8(hour)}
+			for i := range now {
+				row = append(row, now[i]-before[i])
+			}
+			if rows = append(rows, row); key.split == "none" {
+				events[key.day] += now[0] - before[0]
 			}
 		}
 	}
-	return r.project.DB.Insert(ctx, "hour_sums", rows...)
+	return events, r.plan.project.DB.Insert(ctx, "hour_sums", rows...)
 }

@@ -2,6 +2,7 @@ package derive
 
 import (
 	"context"
+	"fmt"
 
 	"footfall/calendar"
 	"footfall/store"
@@ -14,10 +15,20 @@ var sessionSeries = Series{Manifests: "session_manifests", Tables: schema.BuiltW
 // SessionManifest says which rows of the sessions' tables are current.
 type SessionManifest struct {
 	Manifest
+	// FormerUser is SQL over events for the user under whom the sessions have an event. It is empty if no visitor
+	// has moved since they were built, or a great many.
+	FormerUser string
 
-	// lastDays holds the latest last_day that any run has seen in a session of each day. None ever shrinks, so that
-	// a run which saw half of a removal or a link still leaves the next one enough to find the days to repair.
-	lastDays map[calendar.Day]calendar.Day
+	days map[calendar.Day]builtDay
+}
+
+// builtDay describes a day's build together with its patches.
+type builtDay struct {
+	// last is at least the last_day of every session that starts on the day.
+	last   calendar.Day
+	events uint64
+	// patches counts the day's rows of session_patches.
+	patches uint64
 }
 
 // PublishedSessions returns the sessions as they were last built.
@@ -26,29 +37,72 @@ func PublishedSessions(ctx context.Context, p *store.Project) (*SessionManifest,
 }
 
 func readManifest(ctx context.Context, p *store.Project) (m *SessionManifest, err error) {
-	m = &SessionManifest{lastDays: map[calendar.Day]calendar.Day{}}
+	m = &SessionManifest{days: map[calendar.Day]builtDay{}}
 	var lastDays []int32
-	m.Manifest, err = sessionSeries.Read(ctx, p, &lastDays)
+	var events, patches []uint64
+	if m.Manifest, err = sessionSeries.Read(ctx, p, &lastDays, &events, &patches); err != nil {
+		return nil, err
+	}
 	for i, day := range m.Days() {
-		m.lastDays[day] = calendar.Day(lastDays[i])
+		m.days[day] = builtDay{calendar.Day(lastDays[i]), events[i], patches[i]}
+	}
+	if len(m.Moved) > 0 {
+		m.FormerUser, err = p.FormerUserSQL(ctx, m.Through)
 	}
 	return m, err
 }
 
-func publishSessions(ctx context.Context, p *store.Project, m *SessionManifest) error {
-	var lastDays []int32
-	for _, day := range m.Days() {
-		lastDays = append(lastDays, int32(m.lastDays[day]))
+// publishNext lets a run change the newest manifest, and publishes it. Until then no reader sees what the run
+// stores, so it can be interrupted anywhere. The caller holds the sessions' lock.
+func publishNext(
+	ctx context.Context, p *store.Project, run func(context.Context, *SessionManifest) error,
+) (*SessionManifest, error) {
+	// An interrupted run's query lives on in the server, and may be the very one that publishes it.
+	tag := sessionsJob + " " + p.DB.Name()
+	if err := p.DB.KillTagged(ctx, tag); err != nil {
+		return nil, err
 	}
-	return sessionSeries.Publish(ctx, p, m.Manifest, lastDays)
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"log_comment": tag})
+	m, err := readManifest(ctx, p)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.deleteUnpublishedPatches(ctx, p); err != nil {
+		return nil, err
+	}
+	m.Run = m.NextRun()
+	if err := run(ctx, m); err != nil {
+		return nil, err
+	}
+	var lastDays []int32
+	var events, patches []uint64
+	for _, day := range m.Days() {
+		built := m.days[day]
+		lastDays = append(lastDays, int32(built.last))
+		events, patches = append(events, built.events), append(patches, built.patches)
+	}
+	return m, sessionSeries.Publish(ctx, p, m.Manifest, lastDays, events, patches)
+}
+
+// deleteUnpublishedPatches keeps a later manifest from publishing what an interrupted run has left. A run stores
+// its sums after its rows of session_patches, and without those its other rows are never read.
+func (m *SessionManifest) deleteUnpublishedPatches(ctx context.Context, p *store.Project) error {
+	unpublished := fmt.Sprint("build >= ", (m.Run + 1).patch(0))
+	if found, err := p.DB.HasRows(ctx, "session_patches", unpublished); err != nil || !found {
+		return err
+	}
+	if err := p.DB.Rewrite(ctx, "hour_sums", "DELETE", unpublished); err != nil {
+		return err
+	}
+	return p.DB.Rewrite(ctx, "session_patches", "DELETE", unpublished)
 }
 
 // Reach widens a range of days until it holds every event of every session that touches it.
 func (m *SessionManifest) Reach(from, to calendar.Day) (first, last calendar.Day) {
 	first, last = from, to
-	for day, lastDay := range m.lastDays {
-		if day <= to && from <= lastDay {
-			first, last = min(first, day), max(last, lastDay)
+	for day, built := range m.days {
+		if day <= to && from <= built.last {
+			first, last = min(first, day), max(last, built.last)
 		}
 	}
 	return first, last

@@ -7,111 +7,200 @@ import (
 	"slices"
 	"time"
 
+	"github.com/ClickHouse/ch-go"
+	"github.com/ClickHouse/ch-go/proto"
+
 	"footfall/calendar"
 	"footfall/store"
 	"footfall/store/clickhouse"
-	"footfall/store/stream"
 )
 
-// eventsPerPass bounds the memory of a run, which takes about 80 bytes an event.
-const eventsPerPass = 1_500_000
+const (
+	// A day is built whole once its new events reach a wholeShare-th of those that it had.
+	wholeShare = 4
+	// maxUserDays bounds the memory of a plan. Beyond it, days are built whole.
+	maxUserDays = 500_000
+)
 
 type daySet map[calendar.Day]bool
 
-func (s daySet) add(from, to calendar.Day) {
-	for day := from; day <= to; day++ {
+func (s daySet) add(days ...calendar.Day) {
+	for _, day := range days {
 		s[day] = true
 	}
 }
 
 func (s daySet) sql() string { return "day IN " + clickhouse.NumberList(slices.Sorted(maps.Keys(s))) }
 
-// sessionPlan is what one run builds and what it must read for that.
+type userDay struct {
+	user uint64
+	day  calendar.Day
+}
+
+// need says what a run does with a user's events of a day. Each includes the one before.
+type need uint8
+
+const (
+	// needRead is for a day that only completes a session which leads into or out of another.
+	needRead need = iota + 1
+	// needCut is for a day of a session that the changes could join, split, prolong or shorten.
+	needCut
+	// needWrite is for a day whose rows are replaced: its events have changed, or such a session starts on it.
+	needWrite
+)
+
+// sessionPlan is what one run builds, and what it must read for that.
 type sessionPlan struct {
-	days daySet
-	// events selects every event of every session that touches the days.
-	events string
+	project  *store.Project
+	manifest *SessionManifest
+	// whole holds the days that are built for all users. needs is about the other days, which are patched.
+	whole daySet
+	needs map[userDay]need
+	// starts has a key for each user in needs. It lists where their stored sessions without an id begin.
+	starts map[uint64][]position
+	// room is how many needs there may be, and crowded holds the days of those that found none.
+	room    int
+	crowded daySet
 }
 
-// planSessions finds the days with a session that the changes could join, split, prolong or shorten.
-func planSessions(ctx context.Context, p *store.Project, m *SessionManifest) (sessionPlan, error) {
-	days, changed := daySet{}, m.Changed
-	for _, day := range changed {
-		days[day] = true
-	}
-	for day, last := range m.lastDays {
-		// A late event on the day before can take over a session that began just after midnight.
-		if i, _ := slices.BinarySearch(changed, day-1); i < len(changed) && changed[i] <= last {
-			days.add(day, last)
+// planSessions finds what the manifest's changes call for. Each user's work is widened by their own sessions only.
+func planSessions(ctx context.Context, p *store.Project, m *SessionManifest, room int) (*sessionPlan, error) {
+	whole, err := wholeDays(ctx, p, m)
+	// The room doubles, or the sessions around each midnight of a very busy site would draw in day after day.
+	for ; err == nil; room *= 2 {
+		plan := &sessionPlan{
+			project: p, manifest: m, whole: whole, room: room,
+			needs: map[userDay]need{}, starts: map[uint64][]position{}, crowded: daySet{},
 		}
+		if err = plan.findNeeds(ctx); err == nil && len(plan.crowded) == 0 {
+			return plan, nil
+		}
+		maps.Copy(whole, plan.crowded)
+		maps.Copy(whole, plan.daysNeeded(needCut))
 	}
-	if err := addNamedSessions(ctx, p, m, changed, days); err != nil {
-		return sessionPlan{}, err
-	}
-	return sessionPlan{days: days, events: fmt.Sprintf("batch <= %d AND (%s)", m.Latest, m.eventsAround(days))}, nil
+	return nil, err
 }
 
-// addNamedSessions adds the days of the sessions whose id turns up on a changed day, however far away.
-func addNamedSessions(ctx context.Context, p *store.Project, m *SessionManifest, changed []calendar.Day,
-	days daySet) error {
-	var builds []uint64
-	for day, build := range m.Builds {
-		if _, isChanged := slices.BinarySearch(changed, day); !isChanged {
-			builds = append(builds, build)
+// wholeDays returns the days that have changed much, or in a way that leaves no trace of the users.
+func wholeDays(ctx context.Context, p *store.Project, m *SessionManifest) (daySet, error) {
+	whole, others := daySet{}, daySet{}
+	if whole.add(m.Rewritten...); m.FormerUser == "" {
+		whole.add(m.Moved...)
+	}
+	for _, day := range m.Changed {
+		if m.days[day].events == 0 {
+			whole[day] = true
+		} else if !whole[day] {
+			others[day] = true
 		}
 	}
-	if builds == nil {
-		return nil
+	if len(others) == 0 {
+		return whole, nil
 	}
-	named := "session != 0 AND day IN " + clickhouse.NumberList(changed)
-	count, err := countEvents(ctx, p, named)
-	if err != nil || count == 0 {
+	sql := fmt.Sprintf("SELECT day, count() FROM events WHERE %s AND batch > %d GROUP BY day", others.sql(), m.Through)
+	return whole, p.DB.Each(ctx, sql, nil, func(row clickhouse.Row) error {
+		var date time.Time
+		var added uint64
+		err := row.Scan(&date, &added)
+		if day := calendar.DayOf(date); added*wholeShare >= m.days[day].events || added > maxUserDays {
+			whole[day] = true
+		}
+		return err
+	})
+}
+
+func (p *sessionPlan) findNeeds(ctx context.Context) error {
+	ids, err := p.addChangedUsers(ctx)
+	if err != nil {
 		return err
 	}
-	for _, users := range stream.UserRanges(count, 8*eventsPerPass) {
-		err := p.DB.Each(ctx, fmt.Sprintf(`
-			SELECT day, max(last_day) FROM session_rows
-			WHERE build IN %s AND %s AND bitXor(user, session) IN (SELECT bitXor(user, session) FROM events WHERE %s AND %[2]s)
-			GROUP BY day`, clickhouse.NumberList(builds), users.SQL(), named), nil, func(row clickhouse.Row) error {
-			var first, last time.Time
-			err := row.Scan(&first, &last)
-			days.add(calendar.DayOf(first), calendar.DayOf(last))
-			return err
-		})
-		if err != nil {
-			return err
-		}
+	if err := p.addTheirSessions(ctx, ids); err != nil {
+		return err
 	}
-	return nil
+	if err := p.addSessionsOfWholeDays(ctx); err != nil {
+		return err
+	}
+	return p.addNeighbours(ctx)
 }
 
-// eventsAround selects the events of some days, and those on other days of users whose sessions lead
-// in or out. No change has touched those sessions, so their published rows tell how far they go.
-func (m *SessionManifest) eventsAround(days daySet) string {
-	around := daySet{}
-	var builds []uint64
-	for first, last := range m.lastDays {
-		var outside []calendar.Day
-		for day := first; day <= last; day++ {
-			if !days[day] {
-				outside = append(outside, day)
-			}
-		}
-		if len(outside) > 0 && len(outside) <= int(last-first) {
-			builds = append(builds, m.Builds[first])
-			for _, day := range outside {
-				around[day] = true
-			}
+// require notes a need of a user on those days of a range that are not built whole.
+func (p *sessionPlan) require(user uint64, from, to calendar.Day, n need) {
+	for day := from; day <= to; day++ {
+		switch key := (userDay{user, day}); {
+		case p.whole[day]:
+		case len(p.needs) >= p.room:
+			p.crowded[day] = true
+		default:
+			p.needs[key], p.starts[user] = max(p.needs[key], n), p.starts[user]
 		}
 	}
-	if builds == nil {
-		return days.sql()
-	}
-	return fmt.Sprintf("%s OR %s AND user IN (SELECT user FROM session_rows WHERE build IN %s AND last_day > day)",
-		days.sql(), around.sql(), clickhouse.NumberList(builds))
 }
 
-func countEvents(ctx context.Context, p *store.Project, condition string) (count uint64, err error) {
-	err = p.DB.Scan(ctx, "SELECT count() FROM events WHERE "+condition, nil, &count)
-	return count, err
+// hasNeed reports whether a user has at least some need on any day of a range.
+func (p *sessionPlan) hasNeed(user uint64, from, to calendar.Day, least need) bool {
+	for day := from; day <= to; day++ {
+		if p.needs[userDay{user, day}] >= least {
+			return true
+		}
+	}
+	return false
+}
+
+func (p *sessionPlan) daysNeeded(least need) daySet {
+	days := daySet{}
+	for key, n := range p.needs {
+		if n >= least {
+			days[key.day] = true
+		}
+	}
+	return days
+}
+
+// withNeeds sends the days and users of all needs along with a query, as the table needs.
+func (p *sessionPlan) withNeeds(query ch.Query) ch.Query {
+	var days proto.ColDate
+	var users proto.ColUInt64
+	for key := range p.needs {
+		days, users = append(days, proto.Date(key.day)), append(users, key.user)
+	}
+	query.ExternalTable = "needs"
+	query.ExternalData = []proto.InputColumn{{Name: "day", Data: days}, {Name: "user", Data: users}}
+	return query
+}
+
+// sessionID is a user's key and that of a session id.
+type sessionID struct{ user, session uint64 }
+
+// addChangedUsers adds the days on which a user's events have come or gone, and returns the new events' session ids.
+func (p *sessionPlan) addChangedUsers(ctx context.Context) (map[sessionID]bool, error) {
+	m, days, ids := p.manifest, daySet{}, map[sessionID]bool{}
+	days.add(slices.DeleteFunc(slices.Clone(m.Changed), func(day calendar.Day) bool { return p.whole[day] })...)
+	if len(days) == 0 {
+		return ids, nil
+	}
+	sql := fmt.Sprintf(
+		"SELECT DISTINCT day, user, user AS former, session FROM events WHERE %s AND batch > %d AND batch <= %d",
+		days.sql(), m.Through, m.Latest)
+	if m.FormerUser != "" {
+		sql += fmt.Sprintf(` UNION ALL
+			SELECT DISTINCT day, user, %s AS former, session FROM events
+			PREWHERE %s AND user IN (SELECT user FROM owners WHERE batch > %d) WHERE former != user`,
+			m.FormerUser, days.sql(), m.Through)
+	}
+	var dates proto.ColDate
+	var users, formers, sessions proto.ColUInt64
+	return ids, p.project.DB.Columnar(ctx, ch.Query{
+		Body: sql, Result: proto.Results{{Data: &dates}, {Data: &users}, {Data: &formers}, {Data: &sessions}},
+		OnResult: func(context.Context, proto.Block) error {
+			for row, user := range users {
+				day := calendar.Day(dates[row])
+				p.require(user, day, day, needWrite)
+				p.require(formers[row], day, day, needWrite)
+				if sessions[row] != 0 && len(p.crowded) == 0 {
+					ids[sessionID{user, sessions[row]}] = true
+				}
+			}
+			return nil
+		},
+	})
 }

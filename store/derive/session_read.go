@@ -20,6 +20,8 @@ type sessionFacts struct {
 	day                                     proto.Date
 	hour                                    uint8
 	isPageView, isEntry, isTimed, isPassive bool
+	// isFormer marks a second copy of an event, under the user who had it when the sessions were published.
+	isFormer bool
 }
 
 type sessionEvent = stream.Event[sessionFacts]
@@ -30,6 +32,10 @@ type sessionTexts struct {
 	dimensions   []stream.Dictionary
 	// profiles holds the codes of all dimensions, once for each run of events that share them.
 	profiles []uint32
+}
+
+func newSessionTexts() *sessionTexts {
+	return &sessionTexts{dimensions: make([]stream.Dictionary, len(schema.Dimensions))}
 }
 
 func (t *sessionTexts) profile(number uint32) []uint32 {
@@ -86,22 +92,32 @@ func (t *sessionTexts) addProfiles(columns dimensionColumns, numbers []uint32) [
 	return numbers
 }
 
+// sessionColumns lists what sessions read of an event, besides its user.
+var sessionColumns = "time, seq, session, day, hour, entry, passive, duration_ms, event, page, " +
+	strings.Join(schema.Dimensions, ", ")
+
+// sessionEventsSQL selects what readSessionEvents reads.
+func sessionEventsSQL(isFormer, from, condition string) string {
+	return "SELECT user, " + isFormer + ", toUnixTimestamp64Milli(time)" + strings.TrimPrefix(sessionColumns, "time") +
+		" FROM " + from + " WHERE " + condition
+}
+
 func readSessionEvents(
-	ctx context.Context, db *clickhouse.Database, condition string, into *stream.Timelines[sessionFacts],
-) (*sessionTexts, error) {
-	texts := &sessionTexts{dimensions: make([]stream.Dictionary, len(schema.Dimensions))}
+	ctx context.Context, db *clickhouse.Database, query ch.Query, texts *sessionTexts,
+	into *stream.Timelines[sessionFacts],
+) error {
 	var (
-		users, seqs, sessions proto.ColUInt64
-		times                 proto.ColInt64
-		days                  proto.ColDate
-		hours                 proto.ColUInt8
-		entries, passive      proto.ColBool
-		stays                 proto.ColUInt32
-		profiles              []uint32
+		users, seqs, sessions    proto.ColUInt64
+		times                    proto.ColInt64
+		days                     proto.ColDate
+		hours                    proto.ColUInt8
+		entries, passive, former proto.ColBool
+		stays                    proto.ColUInt32
+		profiles                 []uint32
 	)
 	names, pages, durations := stream.NewText(&texts.names), stream.NewText(&texts.pages), stays.Nullable()
 	results := proto.Results{
-		{Data: &users}, {Data: &times}, {Data: &seqs}, {Data: &sessions}, {Data: &days}, {Data: &hours},
+		{Data: &users}, {Data: &former}, {Data: &times}, {Data: &seqs}, {Data: &sessions}, {Data: &days}, {Data: &hours},
 		{Data: &entries}, {Data: &passive}, {Data: durations}, {Data: names}, {Data: pages},
 	}
 	dimensions := texts.newColumns()
@@ -109,24 +125,20 @@ func readSessionEvents(
 		results = append(results, proto.ResultColumn{Data: column})
 	}
 	pageView := texts.names.Code(schema.PageView)
-	return texts, db.Columnar(ctx, ch.Query{
-		Body: "SELECT user, toUnixTimestamp64Milli(time), seq, session, day, hour, entry, passive, duration_ms, " +
-			"event, page, " + strings.Join(schema.Dimensions, ", ") + " FROM events WHERE " + condition,
-		Result: results,
-		OnResult: func(context.Context, proto.Block) error {
-			if len(users) > 0 {
-				profiles = texts.addProfiles(dimensions, profiles)
+	query.Result, query.OnResult = results, func(context.Context, proto.Block) error {
+		if len(users) > 0 {
+			profiles = texts.addProfiles(dimensions, profiles)
+		}
+		events := into.Add(users)
+		for row := range events {
+			events[row].Time = times[row]
+			events[row].Data = sessionFacts{
+				session: sessions[row], seq: seqs[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
+				day: days[row], hour: hours[row], stayMS: stays[row], isTimed: durations.Nulls[row] == 0,
+				isPageView: names.Codes[row] == pageView, isEntry: entries[row], isPassive: passive[row], isFormer: former[row],
 			}
-			events := into.Add(users)
-			for row := range events {
-				events[row].Time = times[row]
-				events[row].Data = sessionFacts{
-					session: sessions[row], seq: seqs[row], name: names.Codes[row], page: pages.Codes[row], profile: profiles[row],
-					day: days[row], hour: hours[row], stayMS: stays[row], isTimed: durations.Nulls[row] == 0,
-					isPageView: names.Codes[row] == pageView, isEntry: entries[row], isPassive: passive[row],
-				}
-			}
-			return nil
-		},
-	})
+		}
+		return nil
+	}
+	return db.Columnar(ctx, query)
 }

@@ -6,7 +6,6 @@ import (
 	"github.com/ClickHouse/ch-go"
 	"github.com/ClickHouse/ch-go/proto"
 
-	"footfall/calendar"
 	"footfall/store/clickhouse"
 )
 
@@ -36,7 +35,7 @@ func (h *userHours) append(events []sessionEvent) {
 				break
 			}
 		}
-		if h.run.wanted[first.day] {
+		if h.run.builds[first.day] != 0 {
 			h.appendRow(&events[0])
 		}
 		events = events[count:]
@@ -49,7 +48,7 @@ func (h *userHours) appendRow(first *sessionEvent) {
 		place = h.places[last] + 1
 	}
 	h.places = append(h.places, place)
-	h.days, h.builds = append(h.days, first.Data.day), append(h.builds, h.run.number.Build(calendar.Day(first.Data.day)))
+	h.days, h.builds = append(h.days, first.Data.day), append(h.builds, h.run.builds[first.Data.day])
 	h.users, h.hours = append(h.users, first.User), append(h.hours, first.Data.hour)
 	h.dimensions.append(h.texts.profile(first.Data.profile))
 }

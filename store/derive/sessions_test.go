@@ -34,7 +34,7 @@ func TestReplacedAndUnpublishedSessionsAreHiddenAndSwept(t *testing.T) {
 	require.NoError(t, err)
 	storetest.Insert(t, project, visitAt("b", "2025-03-10 10:00:00"), visitAt("b", "2025-04-10 10:00:00"))
 	// This is what a run leaves when it is killed before it publishes.
-	require.NoError(t, project.DB.Exec(t.Context(), "INSERT INTO session_rows SELECT * REPLACE (build + 65536 * 1000000 AS build) FROM sessions"))
+	require.NoError(t, project.DB.Exec(t.Context(), "INSERT INTO session_rows SELECT * REPLACE (build + 65536 AS build) FROM sessions"))
 
 	require.EqualValues(t, 5, sessionCount(t, project, "sessions"))
 	require.EqualValues(t, 3, sessionCount(t, project, "session_rows WHERE "+early.Current(0, 40_000)), "a running report keeps its state")

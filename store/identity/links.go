@@ -41,7 +41,7 @@ func applyChangedLinks(ctx context.Context, p *store.Project) error {
 	if changes, err := readChanges(ctx, p); err != nil || !changes.added && !changes.removed {
 		return err
 	}
-	return p.Write(ctx, ApplyLinks)
+	return p.WriteMoves(ctx, ApplyLinks)
 }
 
 // ApplyLinks moves the events of every visitor whose owner is not the one that the links call for.

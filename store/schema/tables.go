@@ -51,6 +51,7 @@ var Tables = []Table{
 	{Name: "session_rows", ShardKey: "user", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},
 	{Name: "user_hours", ShardKey: "user", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},
 	{Name: "hour_sums", Flags: Rebuilt | BuiltWithSessions},
+	{Name: "session_patches", Flags: Rebuilt | BuiltWithSessions, Personal: []Personal{user}},
 	{Name: "session_manifests", Flags: Rebuilt},
 
 	// Properties, and the copy and sums by event.

@@ -1,0 +1,81 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"footfall/store/clickhouse"
+)
+
+// A move copies a visitor's events and then deletes the originals, so for a while both are stored. Readers therefore
+// wait while the copies are inserted, which is brief, and leave out the originals until these are deleted. One that
+// began earlier sees by the stamp of DB.Moves that it must begin again.
+const (
+	movesLock = "moves"
+	// maxListedMoves bounds the length of the statements that name the visitors who have moved.
+	maxListedMoves = 10_000
+)
+
+// HoldMoves keeps further moves from beginning until release is called, so that a long reader can finish.
+func (p *Project) HoldMoves(ctx context.Context) (release func(), err error) {
+	return p.DB.Share(ctx, movesLock)
+}
+
+// WriteMoves is Write for work that moves events. It first waits for those who hold moves back.
+func (p *Project) WriteMoves(ctx context.Context, work func(context.Context, *Writer) error) error {
+	if err := p.DB.Locked(ctx, movesLock, func() error { return nil }); err != nil {
+		return err
+	}
+	return p.Write(ctx, work)
+}
+
+// AwaitMove returns settings under which queries see each visitor of the move that is under way once.
+// It waits until there are such settings, and finishes a move that was interrupted before that point.
+func (p *Project) AwaitMove(ctx context.Context) (clickhouse.Settings, error) {
+	for patience := 10 * time.Millisecond; ; patience = min(patience*5/4, time.Second) {
+		e, err := p.lastEntry(ctx)
+		if err != nil || e.Closed || e.Kind != moveEntry || len(e.Days) == 0 {
+			return nil, err
+		}
+		if e.removesUsers() {
+			var leaving []uint64
+			err := p.DB.Scan(ctx, fmt.Sprintf("SELECT groupArray(%d)(previous) FROM %s", maxListedMoves+1, e.Users),
+				nil, &leaving)
+			if err != nil || len(leaving) <= maxListedMoves {
+				return without(leaving), err
+			}
+		}
+		if err := p.RepairIfIdle(ctx, patience); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// without returns the settings that hide some users' events, and their rows of the views.
+func without(users []uint64) clickhouse.Settings {
+	var filters []string
+	for _, table := range []string{"events", "user_days", "first_events", "day_masks"} {
+		filters = append(filters, fmt.Sprintf("'%s':'user NOT IN %s'", table, clickhouse.NumberList(users)))
+	}
+	return clickhouse.Settings{"additional_table_filters": "{" + strings.Join(filters, ",") + "}"}
+}
+
+// FormerUserSQL is an expression over events for the user who had an event when a change was made.
+// It is empty if too many visitors have moved since.
+func (p *Project) FormerUserSQL(ctx context.Context, change uint64) (string, error) {
+	var visitors, owners []uint64
+	err := p.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT groupArray(visitor), groupArray(former) FROM (
+			SELECT visitor, argMin(previous, batch) AS former FROM owners WHERE batch > %d GROUP BY visitor LIMIT %d)`,
+		change, maxListedMoves+1), nil, &visitors, &owners)
+	switch {
+	case err != nil || len(visitors) > maxListedMoves:
+		return "", err
+	case len(visitors) == 0:
+		return "user", nil
+	}
+	return fmt.Sprintf("transform(xxh3(anonymous_id), %s, %s, user)",
+		clickhouse.NumberList(visitors), clickhouse.NumberList(owners)), nil
+}
