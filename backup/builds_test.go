@@ -51,6 +51,6 @@ func TestABackupLeavesOutSupersededBuildsAndGivesTheSameNumbers(t *testing.T) {
 		return reporttest.Rows(t, reporttest.Run(t, project, name, append(values, "from=2025-03-01", "to=2025-03-03")...), columns)
 	}
 	assert.Equal(t, []string{"1", "2", "1"}, ask("trends", "value", "filter=prop.plan:eq:pro"))
-	assert.Equal(t, []string{"1", "2", "1"}, ask("visits", "sessions"))
+	assert.Equal(t, []string{"1", "2", "1"}, ask("visits", "sessions", "interval=day"))
 	assert.Equal(t, "(4)", sample.Text(t, project, "SELECT count() FROM sessions"))
 }

@@ -1,6 +1,7 @@
 package backup_test
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"strings"
@@ -13,6 +14,7 @@ import (
 	"footfall/account"
 	"footfall/backup"
 	"footfall/etl"
+	"footfall/migrations"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/clickhouse"
@@ -128,7 +130,7 @@ func TestADataFolderOfFormat1IsUpgradedThroughKills(t *testing.T) {
 
 	require.NoError(t, u.db.Locked(t.Context(), "properties", func() error {
 		opener = u.open()
-		u.await("schema_migrations", "version = 12 AND NOT dirty")
+		u.await("schema_migrations", fmt.Sprintf("version = %d AND NOT dirty", migrations.SnapshotVersion()))
 		u.setMerges("STOP")
 		return nil
 	}))

@@ -13,7 +13,7 @@ import (
 
 const linesPerFile = 20
 
-func pageView(at time.Time, user string) []byte {
+func viewLine(at time.Time, user string) []byte {
 	return fmt.Appendf(nil, `{"time":%q,"user":%q,"event":"page_view","page":"/"}`+"\n",
 		at.UTC().Format(time.RFC3339Nano), user)
 }
@@ -48,7 +48,7 @@ func (b *bench) manyFiles(ctx context.Context) error {
 		var slowest time.Duration
 		for n := range 4 {
 			start := time.Now()
-			if err := extendLog(logs, n%b.fileCount, pageView(start, "newcomer")); err != nil {
+			if err := extendLog(logs, n%b.fileCount, viewLine(start, "newcomer")); err != nil {
 				return err
 			}
 			if err := awaitEvents(ctx, s, store.DefaultProject, b.fileCount*linesPerFile+n+1); err != nil {
@@ -70,7 +70,7 @@ func writeLogs(folder string, count int) error {
 		var lines []byte
 		start := time.Now().Add(time.Duration(n-count-10) * time.Minute)
 		for i := range linesPerFile {
-			lines = append(lines, pageView(start.Add(time.Duration(i)*time.Second), fmt.Sprint("user-", n))...)
+			lines = append(lines, viewLine(start.Add(time.Duration(i)*time.Second), fmt.Sprint("user-", n))...)
 		}
 		err = errors.Join(extendLog(folder, n, lines), os.Chtimes(logPath(folder, n), start, start))
 	}

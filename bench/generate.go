@@ -16,7 +16,7 @@ import (
 	"footfall/calendar"
 )
 
-// size says how much to generate. The history ends on lastDay.
+// size says how much to generate.
 type size struct{ events, users, days, joining int }
 
 // joined is how many users have come by the end of a day. A fifth keep coming after the joining days.
@@ -71,6 +71,7 @@ type generatedEvent struct {
 // generator makes a seeded history, a day at a time and in time order.
 type generator struct {
 	size
+	last         calendar.Day
 	random       *rand.Rand
 	city, page   *rand.Zipf
 	homes        []uint16
@@ -82,14 +83,14 @@ type generator struct {
 func newGenerator(s size, seed uint64) *generator {
 	random := rand.New(rand.NewPCG(seed, 1))
 	return &generator{
-		size: s, random: random, sessionCount: make([]uint8, s.users), appendLines: generatedEvent.appendJSON,
+		size: s, last: lastDay, random: random, sessionCount: make([]uint8, s.users), appendLines: generatedEvent.appendJSON,
 		city: rand.NewZipf(random, 1.2, 2, cities-1), page: rand.NewZipf(random, 1.4, 2, pages-1),
 	}
 }
 
 // writeDay writes day number day, from 0. Sessions that run past midnight end in the next day's lines.
 func (g *generator) writeDay(w io.Writer, day int) error {
-	midnight := int64(lastDay-calendar.Day(g.days-1-day)) * dayMillis
+	midnight := int64(g.last-calendar.Day(g.days-1-day)) * dayMillis
 	wanted := g.events*(day+1)/g.days - g.events*day/g.days
 	for len(g.homes) < g.joined(day) {
 		g.homes = append(g.homes, uint16(g.city.Uint64()))

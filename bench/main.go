@@ -3,7 +3,7 @@
 //
 // Run it from the repository's root, after make build:
 //
-//	go run ./bench [flags] [compare|properties|survey|scale|access|projects]...
+//	go run ./bench [flags] [compare|properties|survey|scale|access|changes|projects]...
 package main
 
 import (
@@ -45,8 +45,9 @@ type dataSet struct {
 }
 
 var (
-	plainEvents = dataSet{name: "plain", events: 30_000_000, generator: newGenerator}
-	sdkEvents   = dataSet{"sdk", 10_000_000, newSDKGenerator, traffic.Properties, traffic.Traits}
+	plainEvents   = dataSet{name: "plain", events: 30_000_000, generator: newGenerator}
+	visitorEvents = dataSet{name: "visitors", events: 30_000_000, generator: newVisitorGenerator}
+	sdkEvents     = dataSet{"sdk", 10_000_000, newSDKGenerator, traffic.Properties, traffic.Traits}
 )
 
 var parts = map[string]struct {
@@ -58,6 +59,7 @@ var parts = map[string]struct {
 	"survey":     {plainEvents, (*bench).survey},
 	"scale":      {plainEvents, (*bench).scale},
 	"access":     {plainEvents, (*bench).access},
+	"changes":    {visitorEvents, (*bench).changes},
 	"projects":   {dataSet{name: "projects"}, (*bench).projects},
 }
 
@@ -76,7 +78,7 @@ func main() {
 	flag.BoolVar(&b.reload, "reload", false, "load Footfall again, even if the folder holds its load")
 	flag.IntVar(&b.fileCount, "files", 5000, "files in the folder of projects")
 	flag.IntVar(&b.projectCount, "projects", 100, "projects, at least three, of which two fifths get events")
-	flag.DurationVar(&b.window, "window", time.Minute, "how long projects measures the busy ones")
+	flag.DurationVar(&b.window, "window", time.Minute, "how long each kind of live traffic is measured")
 	flag.Parse()
 	if err := b.run(flag.Args()); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
@@ -98,12 +100,12 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"compare", "properties", "survey", "access", "projects"}
+		names = []string{"compare", "properties", "survey", "access", "changes", "projects"}
 	}
 	for _, name := range names {
 		part, ok := parts[name]
 		if !ok {
-			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access or projects", name)
+			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access, changes or projects", name)
 		}
 		if err := part.run(b.with(part.set), ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

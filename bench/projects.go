@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,22 +43,22 @@ func (b *bench) projects(ctx context.Context) error {
 	if err := b.manyFiles(ctx); err != nil {
 		return err
 	}
-	idle, err := f.shareOfACore(ctx, 0, b.window/2)
+	idle, err := f.usageOver(ctx, 0, b.window/2)
 	if err != nil {
 		return err
 	}
-	printAtMost(fmt.Sprintf("%d idle projects, of a core", b.projectCount), idle, 3, "%")
+	printAtMost(fmt.Sprintf("%d idle projects, of a core", b.projectCount), idle.percentOfCore, 3, "%")
 
 	keys = keys[:b.projectCount*2/5]
-	var busy float64
+	var busy usage
 	sent, err := f.whileEachGetsEvents(ctx, keys, func() (err error) {
-		busy, err = f.shareOfACore(ctx, b.window/6, b.window)
+		busy, err = f.usageOver(ctx, b.window/6, b.window)
 		return err
 	})
 	if err != nil {
 		return err
 	}
-	printAtMost(fmt.Sprintf("%d projects with an event a second each, of a core", len(keys)), busy, 40, "%")
+	printAtMost(fmt.Sprintf("%d projects with an event a second each, of a core", len(keys)), busy.percentOfCore, 40, "%")
 	return f.checkStored(ctx, sent)
 }
 
@@ -94,7 +93,7 @@ func (f *installation) whileEachGetsEvents(ctx context.Context, keys []string, w
 		case err := <-done:
 			return sent, err
 		case now := <-ticks:
-			line := pageView(now, fmt.Sprint("user-", sent[n]%7))
+			line := viewLine(now, fmt.Sprint("user-", sent[n]%7))
 			path := "/api/v1/projects/" + numberedProject(n) + "/events"
 			if _, _, err := f.Call(ctx, http.MethodPost, path, keys[n], line); err != nil {
 				return nil, errors.Join(err, <-done)
@@ -131,40 +130,4 @@ func awaitEvents(ctx context.Context, s *store.Store, name string, want int) err
 		}
 		return err
 	})
-}
-
-// shareOfACore is the percentage that server and engine take over a span of time, after they have had some to settle.
-func (f *installation) shareOfACore(ctx context.Context, settling, span time.Duration) (float64, error) {
-	var used [2]float64
-	for i, pause := range []time.Duration{settling, span} {
-		select {
-		case <-ctx.Done():
-			return 0, ctx.Err()
-		case <-time.After(pause):
-		}
-		enginePID, err := f.EnginePID()
-		if err != nil {
-			return 0, err
-		}
-		for _, pid := range []int{enginePID, f.Server.Process.Pid} {
-			seconds, err := processorTime(pid)
-			if err != nil {
-				return 0, err
-			}
-			used[i] += seconds
-		}
-	}
-	return 100 * (used[1] - used[0]) / span.Seconds(), nil
-}
-
-// processorTime adds a process's user and system time, which Linux gives in hundredths of a second.
-func processorTime(pid int) (seconds float64, err error) {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	if err != nil {
-		return 0, err
-	}
-	_, afterName, _ := strings.Cut(string(text), ") ")
-	var user, system float64
-	_, err = fmt.Sscan(strings.Join(strings.Fields(afterName)[11:13], " "), &user, &system)
-	return (user + system) / 100, err
 }

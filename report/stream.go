@@ -27,11 +27,12 @@ var (
 // least one table, and only the first has a comparison. The time limit applies to each wait for rows.
 func (r *Report) Stream(ctx context.Context, request Request) iter.Seq2[*Table, error] {
 	return streamTables(ctx, request.Project, func(ctx context.Context, pass func(*Table) error) error {
-		err := errStale
-		for errors.Is(err, errStale) {
-			err = r.stream(ctx, request.With("limit", strconv.Itoa(MaxLimit)), pass)
-		}
-		return err
+		return untilSteady(ctx, request.Project, func(release func()) error {
+			return r.stream(ctx, request.With("limit", strconv.Itoa(MaxLimit)), func(part *Table) error {
+				release()
+				return pass(part)
+			})
+		})
 	})
 }
 

@@ -31,12 +31,16 @@ const (
 	otherEntry = iota
 	batchEntry
 	moveEntry
+	// renameEntry is a move in which each visitor gives all that they have to a user.
+	renameEntry
 )
+
+func (e entry) moves() bool { return e.Kind == moveEntry || e.Kind == renameEntry }
 
 // everyEvent is the condition of a move's originals, if their users are left with no event on any day.
 const everyEvent = "true"
 
-func (e entry) removesUsers() bool { return e.Kind == moveEntry && e.Condition == everyEvent }
+func (e entry) removesUsers() bool { return e.moves() && e.Condition == everyEvent }
 
 func (e entry) days() []calendar.Day {
 	return calendar.DaysOf(e.Days)
@@ -136,7 +140,7 @@ func (w *Writer) record(ctx context.Context, entries ...entry) error {
 
 // proceed closes one entry and opens the next at once, for a change in several steps.
 func (w *Writer) proceed(ctx context.Context, done, next entry) error {
-	return w.record(ctx, entry{Number: done.Number, Closed: true}, next)
+	return w.record(ctx, entry{Number: done.Number, Closed: true, Kind: done.Kind}, next)
 }
 
 func (w *Writer) close(ctx context.Context, e entry) error {

@@ -72,15 +72,18 @@ func (w *Writer) move(ctx context.Context, moves []Move) error {
 	if err != nil {
 		return err
 	}
+	if found.staying == 0 && !anyTakesAndGives(moves) {
+		originals.Condition = everyEvent // which spares the deletion every event's id, and the views their repair
+	}
+	if originals.removesUsers() && !slices.ContainsFunc(moves, func(m Move) bool { return m.From != m.Visitor }) {
+		plan.Kind, copies.Kind, originals.Kind = renameEntry, renameEntry, renameEntry
+	}
 	if err := w.proceed(ctx, plan, copies); err != nil {
 		return err
 	}
 	w.DB.Moves.Writing()()
 	if err := insertCopies(); err != nil {
 		return err
-	}
-	if found.staying == 0 && !anyTakesAndGives(moves) {
-		originals.Condition = everyEvent // which spares the deletion every event's id, and the views their repair
 	}
 	if err := w.proceed(ctx, copies, originals); err != nil {
 		return err

@@ -36,7 +36,7 @@ func (p *Project) WriteMoves(ctx context.Context, work func(context.Context, *Wr
 func (p *Project) AwaitMove(ctx context.Context) (clickhouse.Settings, error) {
 	for patience := 10 * time.Millisecond; ; patience = min(patience*5/4, time.Second) {
 		e, err := p.lastEntry(ctx)
-		if err != nil || e.Closed || e.Kind != moveEntry || len(e.Days) == 0 {
+		if err != nil || e.Closed || !e.moves() || len(e.Days) == 0 {
 			return nil, err
 		}
 		if e.removesUsers() {
@@ -60,6 +60,13 @@ func without(users []uint64) clickhouse.Settings {
 		filters = append(filters, fmt.Sprintf("'%s':'user NOT IN %s'", table, clickhouse.NumberList(users)))
 	}
 	return clickhouse.Settings{"additional_table_filters": "{" + strings.Join(filters, ",") + "}"}
+}
+
+// RenamedUserSQL is the user who has taken over a row's user in some of Changes.Renames, or else that user.
+func RenamedUserSQL(renames []uint64) string {
+	return fmt.Sprintf(`transform(user, (assumeNotNull((
+		SELECT (groupArray(visitor), groupArray(owners.user)) FROM owners WHERE batch IN %s)) AS renamed).1, renamed.2, user)`,
+		clickhouse.NumberList(renames))
 }
 
 // FormerUserSQL is an expression over events for the user who had an event when a change was made.

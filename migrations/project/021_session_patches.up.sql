@@ -1,4 +1,4 @@
--- 1 for a new batch, 2 for a step of a move, and 0 for any other change.
+-- 1 for a new batch, 2 or 3 for a step of a move, and 0 for any other change.
 ALTER TABLE journal ADD COLUMN IF NOT EXISTS kind UInt8;
 
 -- Finds the events of the latest batches.

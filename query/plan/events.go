@@ -5,6 +5,7 @@ import (
 
 	"footfall/calendar"
 	"footfall/query"
+	"footfall/store"
 	"footfall/store/property"
 )
 
@@ -37,7 +38,7 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
 		where := " WHERE " + condition
-		return p.builtOrChanged(p.sessions, selection+" FROM user_hours"+where, selection+" FROM events"+where+active)
+		return p.builtOrChanged(p.sessions.Divide, selection+" FROM user_hours"+where, selection+" FROM events"+where+active)
 	case detail == UserDays && p.allSteady(fields):
 		return p.byName(selection, "is_opening AND "+condition+active, "", "", fields)
 	case detail <= UserHours && p.choosesFew(filters):
@@ -51,10 +52,10 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 }
 
 func (p *Plan) eventsTable() string {
-	if p.formerUser == "" {
+	if p.agreesWith == nil {
 		return "events"
 	}
-	return "(SELECT * REPLACE (" + p.formerUser + " AS user), precedence, is_opening, props FROM events) AS events"
+	return "(SELECT * REPLACE (" + p.agreesWith.FormerUser + " AS user), precedence, is_opening, props FROM events) AS events"
 }
 
 // byName reads the range's events from events_by_name, as far as that is built and has some fields.
@@ -64,10 +65,24 @@ func (p *Plan) byName(selection, condition, andBuilt, andUnbuilt string, fields 
 		condition += " AND time < " + TimeSQL(p.Until)
 	}
 	fromEvents := selection + " FROM " + p.eventsTable() + " WHERE " + condition + andUnbuilt
-	if slices.ContainsFunc(fields, onlyInEvents) {
+	if slices.ContainsFunc(fields, onlyInEvents) || p.agreesWith != nil && p.agreesWith.Through < p.catalog.Manifest.Through {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
-	return p.builtOrChanged(p.catalog.Manifest, selection+" FROM events_by_name WHERE "+condition+andBuilt, fromEvents)
+	if renames := p.renames(); len(renames) > 0 {
+		// The alias hides the column throughout this select, and costs nothing where that reads no user.
+		andBuilt += " AND (true OR (" + store.RenamedUserSQL(renames) + " AS user) = 0)"
+	}
+	return p.builtOrChanged(p.catalog.Manifest.Divide, selection+" FROM events_by_name WHERE "+condition+andBuilt, fromEvents)
+}
+
+// renames lists the sign-ins that are to be applied to events_by_name.
+func (p *Plan) renames() []uint64 {
+	renames := p.catalog.Manifest.Renames
+	if p.agreesWith != nil {
+		known, _ := slices.BinarySearch(renames, p.agreesWith.Through+1)
+		return renames[:known]
+	}
+	return renames
 }
 
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
@@ -89,15 +104,13 @@ func onlyInEvents(f query.Field) bool {
 	return f.Origin == query.Column && property.IsLeftOut(f.Source)
 }
 
-// builds knows the days for which tables that are built by day are up to date.
-type builds interface {
-	Divide(from, to calendar.Day) (built, changed string)
-}
+// divider shares out a range of days between built rows and events.
+type divider func(from, to calendar.Day) (built, changed string)
 
 // builtOrChanged joins a select from a table that is built by day with one that gives the same from the events
-// of the days that have changed since. Both end in their WHERE clause.
-func (p *Plan) builtOrChanged(tables builds, fromBuilt, fromEvents string) string {
-	switch built, changed := tables.Divide(p.From, p.To); {
+// that have changed since. Both end in their WHERE clause.
+func (p *Plan) builtOrChanged(divide divider, fromBuilt, fromEvents string) string {
+	switch built, changed := divide(p.From, p.To); {
 	case changed == "":
 		return fromBuilt + " AND " + built
 	case built == "":

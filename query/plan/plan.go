@@ -30,8 +30,8 @@ type Plan struct {
 	wholeLists bool
 	// seesPassive lets passive events stand for activity.
 	seesPassive bool
-	// formerUser, if set, is SQL for the user to whom events are given back, to agree with the sessions.
-	formerUser string
+	// agreesWith, if set, are sessions from before a move, to whose users the events are given back.
+	agreesWith *derive.SessionManifest
 	// aliases holds the properties that a subquery has already read.
 	aliases map[string]layout.Column
 }
@@ -73,7 +73,7 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 		return nil, err
 	}
 	var err error
-	if r.sessions.Moving {
+	if r.sessions.Moving() || r.catalog.Manifest.Moving() {
 		if r.duringMove, err = project.AwaitMove(ctx); err != nil {
 			return nil, err
 		}

@@ -35,7 +35,8 @@ func TestEverySourceGivesWhatTheEventsWould(t *testing.T) {
 		h.checkTimelines(t, q)
 	}
 	assert.ElementsMatch(t,
-		[]string{"events", "events_by_name", "event_sums", "property_sums", "user_days", "user_hours", "first_events", "user_traits"},
+		[]string{"events", "events_by_name", "event_sums", "property_sums", "user_days", "user_hours", "first_events", "user_traits",
+			"owners"},
 		slices.Collect(maps.Keys(tables)))
 }
 

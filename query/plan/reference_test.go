@@ -18,6 +18,8 @@ import (
 	"footfall/query/plan"
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/derive"
+	"footfall/store/identity"
 	"footfall/store/schema"
 	"footfall/store/storetest"
 )
@@ -33,8 +35,8 @@ type history struct {
 	events  []schema.Event
 }
 
-// newHistory has properties in columns of every kind and in the overflow, equal times, and one day that has
-// changed since it was built. With an even seed its sessions have ids.
+// newHistory has properties in columns of every kind and in the overflow, and equal times. Since it was built,
+// one day has got more events and some visitors have signed in. With an even seed its sessions have ids.
 func newHistory(t *testing.T, seed uint64) *history {
 	h := &history{project: storetest.Project(t, "UTC"), random: rand.New(rand.NewPCG(seed, 0))}
 	for seq := range 2500 {
@@ -45,9 +47,24 @@ func newHistory(t *testing.T, seed uint64) *history {
 		h.events = append(h.events, e)
 	}
 	h.identify(t)
-	isLate := func(e schema.Event) bool { return calendar.DayOf(e.Time) == firstDay+2 && e.Seq%2 == 0 }
-	storetest.Insert(t, h.project, slices.DeleteFunc(slices.Clone(h.events), isLate)...)
-	storetest.Write(t, h.project, slices.DeleteFunc(slices.Clone(h.events), func(e schema.Event) bool { return !isLate(e) })...)
+	var built, late []schema.Event
+	signIns := h.project.NewBlock()
+	for _, e := range h.events {
+		if strings.HasSuffix(e.User, "7") && e.Seq%3 > 0 {
+			e.Anonymous = fmt.Sprint(e.User, "-device-", e.Seq%3)
+			signIns.Identify(&e, nil)
+			e.User = ""
+		}
+		if calendar.DayOf(e.Time) == firstDay+2 && e.Seq%2 == 0 {
+			late = append(late, e)
+		} else {
+			built = append(built, e)
+		}
+	}
+	storetest.Insert(t, h.project, built...)
+	storetest.Write(t, h.project, late...)
+	h.insert(t, signIns)
+	require.NoError(t, derive.Run(t.Context(), h.project, identity.Derivation, identity.TraitsDerivation))
 	slices.SortStableFunc(h.events, func(a, b schema.Event) int { return a.Time.Compare(b.Time) })
 	return h
 }
@@ -70,6 +87,10 @@ func (h *history) identify(t *testing.T) {
 		user := fmt.Sprint("u", n)
 		block.Identify(&schema.Event{Time: firstDay.Time(), User: user}, []schema.Prop{{Name: "seats", Value: seatsOf(user)}})
 	}
+	h.insert(t, block)
+}
+
+func (h *history) insert(t *testing.T, block *store.Block) {
 	require.NoError(t, h.project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
 		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
 		return err

@@ -119,11 +119,11 @@ func (p *Plan) fromDailySums(selector query.EventSelector) string {
 	case !p.Until.IsZero():
 		return ""
 	case len(fields.Without("page")) == 0:
-		return p.builtOrChanged(p.catalog.Manifest, counts(p, "events", "event_sums WHERE 1"), fromEvents)
+		return p.builtOrChanged(p.catalog.Manifest.Divide, counts(p, "events", "event_sums WHERE 1"), fromEvents)
 	case p.isSummed(fields[0]) && len(fields.Without(fields[0].Name)) == 0:
 		sums, _ := p.asValue(fields[0])
 		fromSums := counts(sums, "events", "property_sums WHERE name = "+p.Bind(fields[0].Source))
-		return p.builtOrChanged(p.catalog.Manifest, fromSums, fromEvents)
+		return p.builtOrChanged(p.catalog.Manifest.Divide, fromSums, fromEvents)
 	}
 	return ""
 }

@@ -29,7 +29,10 @@ func (p *Plan) Sessions(ctx context.Context) (*Sessions, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Sessions{p: p.With(func(p *Plan) { p.formerUser = manifest.FormerUser }), manifest: manifest}
+	s := &Sessions{p: p, manifest: manifest}
+	if manifest.FormerUser != "" {
+		s.p = p.With(func(p *Plan) { p.agreesWith = manifest })
+	}
 	if !onlyOnName(p.Filters.OnEvents()) {
 		sql := "SELECT toBool(count() = 0) FROM (SELECT 1 FROM session_rows WHERE " + s.current() + " AND session = 0 LIMIT 1)"
 		s.allNamed, err = clickhouse.Cached(p.Project.DB, sql, func() (all bool, err error) {

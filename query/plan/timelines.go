@@ -142,6 +142,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
 		columns += ", xxh3(CAST(" + TextSQL(p.key(field)) + " AS String)) AS held"
 	}
+	keepsUsers := len(p.renames()) == 0
 	rows := p.WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{
 		SQL: "SELECT user, reinterpretAsInt64(time), event, is_opening" + selected + " FROM (" + rows + ")", Results: results,
@@ -158,7 +159,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 				}
 				// Where events are stored by name, only those that are stored alike are in order.
 				if row > 0 && times[row] == times[row-1] && users[row] == users[row-1] &&
-					(detail == WholeEvents || name == names.Codes[row-1] && opens[row] == opens[row-1]) {
+					(detail == WholeEvents || keepsUsers && name == names.Codes[row-1] && opens[row] == opens[row-1]) {
 					marks |= inOrder
 				}
 				events[row].Time, events[row].Data = times[row], Marked{Marks: marks, Group: t.Groups.Of(row)}

@@ -19,5 +19,5 @@ func (p *Plan) Versions(eachEvent bool) string {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
 	fromHours := p.SQL(selection, Parts{"at": hourPlace, "seq": "toUInt64(0)", "table": "user_hours"})
-	return p.builtOrChanged(p.sessions, fromHours, fromEvents)
+	return p.builtOrChanged(p.sessions.DivideDays, fromHours, fromEvents)
 }

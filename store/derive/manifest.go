@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
+	"sync"
 	"time"
 
 	"footfall/calendar"
@@ -57,8 +59,26 @@ func (s Series) Read(ctx context.Context, p *store.Project, targets ...any) (Man
 	for _, build := range builds {
 		m.Builds[calendar.Day(build%buildsPerRun)] = build
 	}
-	m.Changes, err = p.ReadChanges(ctx, m.Through)
+	m.Changes, err = s.readChanges(ctx, p, m.Through)
 	return m, err
+}
+
+// changesRead holds what readChanges last returned, by database and series. Hours of batches may follow a manifest.
+var changesRead sync.Map
+
+func (s Series) readChanges(ctx context.Context, p *store.Project, through uint64) (_ store.Changes, err error) {
+	type read struct {
+		through uint64
+		changes store.Changes
+	}
+	key, known := p.DB.Name()+"."+s.Manifests, read{through, store.Changes{Latest: through}}
+	if last, found := changesRead.Load(key); found && last.(read).through == through {
+		known = last.(read)
+	}
+	if known.changes, err = p.ReadMoreChanges(ctx, known.changes); err == nil {
+		changesRead.Store(key, known)
+	}
+	return known.changes, err
 }
 
 // Publish makes a manifest the newest, with values for the series' own columns.
@@ -92,18 +112,29 @@ func (m Manifest) Current(from, to calendar.Day) string {
 	return days + " AND build IN " + clickhouse.NumberList(builds)
 }
 
-// Divide returns two conditions that share out a range of days, for tables in which a day's rows depend on
-// that day's events alone: built holds for the rows that are up to date, and changed for the other days.
-// changed is empty if there are none.
-func (m Manifest) Divide(from, to calendar.Day) (built, changed string) {
-	return m.divide(m.Current(from, to), from, to)
-}
-
-func (m Manifest) divide(current string, from, to calendar.Day) (built, changed string) {
-	days := slices.DeleteFunc(slices.Clone(m.Changed), func(day calendar.Day) bool { return day < from || to < day })
-	if len(days) == 0 {
+// Complete returns two conditions that together give each event of a range of days once: built for the current rows,
+// except on some outdated days, and rest for the events of those days and of later batches. rest is empty if there
+// are none.
+func (m Manifest) Complete(current string, outdated []calendar.Day, from, to calendar.Day) (built, rest string) {
+	var conditions []string
+	if days := daysIn(outdated, from, to); days != "" {
+		current, conditions = current+" AND NOT "+days, append(conditions, days)
+	}
+	added := slices.DeleteFunc(slices.Clone(m.Added), func(day calendar.Day) bool { return slices.Contains(outdated, day) })
+	if days := daysIn(added, from, to); days != "" {
+		conditions = append(conditions, fmt.Sprint(days, " AND batch > ", m.Through))
+	}
+	if conditions == nil {
 		return current, ""
 	}
-	changed = "day IN " + clickhouse.NumberList(days)
-	return current + " AND NOT " + changed, changed
+	return current, "(" + strings.Join(conditions, " OR ") + ")"
+}
+
+// daysIn is the condition for those of some days that lie in a range, and empty if none does.
+func daysIn(days []calendar.Day, from, to calendar.Day) string {
+	days = slices.DeleteFunc(slices.Clone(days), func(day calendar.Day) bool { return day < from || to < day })
+	if len(days) == 0 {
+		return ""
+	}
+	return "day IN " + clickhouse.NumberList(days)
 }

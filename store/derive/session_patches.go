@@ -50,9 +50,14 @@ func (m *SessionManifest) Current(from, to calendar.Day) string {
 		WHERE %[2]s AND build - %[3]d > amended GROUP BY day, user))`, built, patches, uint64(firstPatch), amended)
 }
 
-// Divide is Manifest.Divide for user_hours.
-func (m *SessionManifest) Divide(from, to calendar.Day) (built, changed string) {
-	return m.divide(m.Current(from, to), from, to)
+// Divide is Manifest.Complete for user_hours.
+func (m *SessionManifest) Divide(from, to calendar.Day) (built, rest string) {
+	return m.Complete(m.Current(from, to), slices.Concat(m.Rewritten, m.Moved), from, to)
+}
+
+// DivideDays is Divide for readers who need all rows of a day from one table.
+func (m *SessionManifest) DivideDays(from, to calendar.Day) (built, changed string) {
+	return m.Complete(m.Current(from, to), m.Changed, from, to)
 }
 
 // CurrentSums is Current for hour_sums, where every patch adds to the rows before it.
@@ -65,7 +70,7 @@ func (m *SessionManifest) CurrentSums(from, to calendar.Day) string {
 	return fmt.Sprintf("(%s OR %s AND build - %d > %s)", built, patches, uint64(firstPatch), amended)
 }
 
-// DivideSums is Manifest.Divide for hour_sums.
+// DivideSums is DivideDays for hour_sums.
 func (m *SessionManifest) DivideSums(from, to calendar.Day) (built, changed string) {
-	return m.divide(m.CurrentSums(from, to), from, to)
+	return m.Complete(m.CurrentSums(from, to), m.Changed, from, to)
 }

@@ -49,12 +49,12 @@ func Sessions(ctx context.Context, p *store.Project, from, to calendar.Day) (m *
 		if err == nil && built || err != nil && !errors.Is(err, errTooMuch) {
 			return m, asOf, err
 		}
-	} else if time.Since(m.Oldest) < usualLag {
+	} else if time.Since(m.Oldest()) < usualLag {
 		return m, asOf, nil
 	}
 	first, last := m.Reach(from, to)
 	if slices.ContainsFunc(m.Changed, func(day calendar.Day) bool { return first-1 <= day && day <= last+1 }) {
-		asOf = m.Oldest.In(p.Location)
+		asOf = m.Oldest().In(p.Location)
 	}
 	return m, asOf, nil
 }
@@ -65,7 +65,7 @@ func buildLiveSessions(ctx context.Context, p *store.Project) error {
 	switch {
 	case err != nil:
 		return err
-	case m.Moving:
+	case m.Moving():
 		return p.RepairIfIdle(ctx, 10*time.Millisecond)
 	case len(m.Changed) == 0:
 		return nil

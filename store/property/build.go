@@ -1,6 +1,7 @@
 package property
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -45,10 +46,13 @@ type pass struct {
 }
 
 // build builds the days that are due and publishes them.
-func (r *run) build(ctx context.Context, quiet time.Time) error {
-	days, through, err := r.dueDays(ctx, quiet)
+func (r *run) build(ctx context.Context, wait time.Duration) error {
+	days, err := r.dueDays(ctx, wait)
 	if err != nil || len(days) == 0 {
 		return err
+	}
+	if r.manifest.Moving() {
+		return errMoved
 	}
 	passes, err := r.planPasses(ctx, days)
 	if err != nil {
@@ -66,7 +70,10 @@ func (r *run) build(ctx context.Context, quiet time.Time) error {
 			return err
 		}
 	}
-	next := derive.Manifest{Run: r.number, Through: through, Builds: maps.Clone(r.manifest.Builds)}
+	if later, err := r.project.ReadChanges(ctx, r.manifest.Latest); err != nil || later.MovedAfter(r.manifest.Latest) {
+		return cmp.Or(err, errMoved)
+	}
+	next := derive.Manifest{Run: r.number, Through: r.manifest.Latest, Builds: maps.Clone(r.manifest.Builds)}
 	for _, day := range days {
 		next.Builds[day] = r.number.Build(day)
 	}

@@ -70,7 +70,7 @@ func (c *Catalog) Lookup(ctx context.Context, name string) (Property, error) {
 	})
 	if err == nil && len(found) == 0 && len(m.Changed) > 0 {
 		found, err = remember(db, "live "+name, memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
-			return summarizeEvents(ctx, db, m.changedDays(), layout.Layout{column})
+			return summarizeEvents(ctx, db, m.unbuilt(), layout.Layout{column})
 		})
 	}
 	if len(found) == 0 {
@@ -109,8 +109,8 @@ func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summ
 	unbuilt := c.columns.Where(func(column layout.Column) bool {
 		return !slices.Contains(known, layout.Column{Name: column.Name})
 	})
-	overflow := source{"events", m.changedDays()}.overflowCountsSQL(append(known, unbuilt...))
-	return summarizeEvents(ctx, c.project.DB, m.changedDays(), unbuilt, overflow)
+	overflow := source{"events", m.unbuilt()}.overflowCountsSQL(append(known, unbuilt...))
+	return summarizeEvents(ctx, c.project.DB, m.unbuilt(), unbuilt, overflow)
 }
 
 func (c *Catalog) describe(s summary) Property {

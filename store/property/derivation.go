@@ -2,6 +2,8 @@ package property
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -11,25 +13,47 @@ import (
 	"footfall/store/property/layout"
 )
 
+const derivation = "properties"
+
+// Reports add later batches and sign-ins to the builds as they read. So a build can wait until it is cheap, or until
+// so much has changed that its cost for each change is small.
 const (
-	derivation = "properties"
-	// quietTime is how long a day must go unchanged to be built while serving.
-	quietTime = 5 * time.Minute
+	liveWait, longestWait = 10 * time.Minute, 6 * time.Hour
+	cheapEvents           = 200_000
+	// dueShare is the inverse of the share of new events, and dueRenames a number of visitors.
+	dueShare, dueRenames = 5, 20_000
 )
 
 // Derivation moves common properties into columns, and builds the tables that are declared as BuiltWithProperties.
 var Derivation = store.Derivation{
 	Name: derivation, Every: 30 * time.Second, Upgrades: true,
-	Run: func(ctx context.Context, p *store.Project) error { return catchUp(ctx, p, time.Time{}) },
-	RunLive: func(ctx context.Context, p *store.Project) error {
-		return catchUp(ctx, p, time.Now().Add(-quietTime))
-	},
+	Run:     func(ctx context.Context, p *store.Project) error { return catchUp(ctx, p, 0) },
+	RunLive: func(ctx context.Context, p *store.Project) error { return catchUp(ctx, p, liveWait) },
 }
 
-// catchUp builds the days that have not changed since quiet, or with the zero time all that are due.
+var errMoved = errors.New("events have moved while they were copied")
+
+// catchUp builds the days that have changed, if that is due and the first change has waited for some time.
 // It can be interrupted anywhere: a column stays Moving until neither events nor any build that is
-// up to date has its values in the overflow, and no build is read before it is published.
-func catchUp(ctx context.Context, p *store.Project, quiet time.Time) error {
+// read has its values in the overflow, and no build is read before it is published.
+func catchUp(ctx context.Context, p *store.Project, wait time.Duration) error {
+	release, err := p.HoldMoves(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
+	for {
+		if err := attempt(ctx, p, wait); !errors.Is(err, errMoved) {
+			return err
+		}
+		// A move that had begun before the hold ends before the next writer's turn.
+		if err := p.Write(ctx, func(context.Context, *store.Writer) error { return nil }); err != nil {
+			return err
+		}
+	}
+}
+
+func attempt(ctx context.Context, p *store.Project, wait time.Duration) error {
 	m, err := readManifest(ctx, p)
 	if err != nil {
 		return err
@@ -43,7 +67,7 @@ func catchUp(ctx context.Context, p *store.Project, quiet time.Time) error {
 	if err := run.promote(ctx); err != nil {
 		return err
 	}
-	if err := run.build(ctx, quiet); err != nil {
+	if err := run.build(ctx, wait); err != nil {
 		return err
 	}
 	if err := run.settleColumns(ctx); err != nil {
@@ -52,24 +76,36 @@ func catchUp(ctx context.Context, p *store.Project, quiet time.Time) error {
 	return series.Sweep(ctx, p)
 }
 
-// dueDays returns the days to build, and the number of the last change that the manifest then reflects.
-func (r *run) dueDays(ctx context.Context, quiet time.Time) (days []calendar.Day, through uint64, err error) {
-	m := r.manifest
-	days, through = slices.Clone(m.Changed), m.Latest
-	if !quiet.IsZero() && len(days) > 0 {
-		// A change's number is its time.
-		through = max(m.Through, min(through, uint64(quiet.UnixMicro())))
-		busy, _, err := r.project.ChangesSince(ctx, through)
-		if err != nil {
-			return nil, 0, err
-		}
-		days = slices.DeleteFunc(days, func(day calendar.Day) bool { return slices.Contains(busy, day) })
+// dueDays returns no days or all that have changed, so that one number says which batches the builds have.
+func (r *run) dueDays(ctx context.Context, wait time.Duration) ([]calendar.Day, error) {
+	days, err := r.builtDaysWithMisplaced(ctx)
+	due := len(days) > 0
+	if err == nil && !due {
+		due, err = r.isDue(ctx, wait)
 	}
-	misplaced, err := r.builtDaysWithMisplaced(ctx)
-	return slices.Sorted(slices.Values(append(days, misplaced...))), through, err
+	if err != nil || !due {
+		return nil, err
+	}
+	return slices.Compact(slices.Sorted(slices.Values(append(days, r.manifest.Changed...)))), nil
 }
 
-// builtDaysWithMisplaced finds the days that are up to date, but were built before a property moved.
+func (r *run) isDue(ctx context.Context, wait time.Duration) (due bool, err error) {
+	m := r.manifest
+	switch age := time.Since(m.Oldest()); {
+	case len(m.Changed) == 0 || wait > 0 && age < wait:
+		return false, nil
+	case len(m.outdated()) > 0 || age > longestWait:
+		return true, nil
+	}
+	err = r.project.DB.Scan(ctx, fmt.Sprintf(`
+		SELECT toBool(assumeNotNull(count() <= %d OR count() <= %d * (SELECT count() FROM events WHERE %s)
+			OR (SELECT count() FROM owners WHERE batch > %d) >= %d))
+		FROM events WHERE day IN %s`,
+		cheapEvents, dueShare, m.unbuilt(), m.Through, dueRenames, clickhouse.NumberList(m.Changed)), nil, &due)
+	return due, err
+}
+
+// builtDaysWithMisplaced finds the days that were built before a property moved.
 func (r *run) builtDaysWithMisplaced(ctx context.Context) (days []calendar.Day, err error) {
 	built, _ := r.manifest.Divide(0, lastDay)
 	if len(r.moving()) == 0 || built == "" {

@@ -21,7 +21,7 @@ func (c *Catalog) HasEvent(ctx context.Context, name string) (bool, error) {
 		return found, err
 	}
 	live, err := remember(db, "event "+name, memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
-		return readNames(ctx, db, "SELECT event FROM events WHERE event = {name:String} AND "+m.changedDays()+" LIMIT 1",
+		return readNames(ctx, db, "SELECT event FROM events WHERE event = {name:String} AND "+m.unbuilt()+" LIMIT 1",
 			driver.Named("name", name))
 	})
 	return len(live) > 0, err

@@ -1,6 +1,7 @@
 package property
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -33,16 +34,24 @@ func readManifest(ctx context.Context, p *store.Project) (m Manifest, err error)
 	return m, err
 }
 
-// Divide shares out a range of days: built is the condition for the built rows that are up to date, and changed
-// that for the events of all other days. Either is empty if it has no days, but never both.
-func (m Manifest) Divide(from, to calendar.Day) (built, changed string) {
+// Divide shares out the events of a range of days: built is the condition for the built rows that hold, and rest
+// that for all other events. Either is empty if it has none, but never both. Built rows have the users from before
+// the Renames.
+func (m Manifest) Divide(from, to calendar.Day) (built, rest string) {
+	outdated := m.outdated()
 	for day := range m.Builds {
-		if _, isChanged := slices.BinarySearch(m.Changed, day); from <= day && day <= to && !isChanged {
-			return m.Manifest.Divide(from, to)
+		if from <= day && day <= to && !slices.Contains(outdated, day) {
+			return m.Complete(m.Current(from, to), outdated, from, to)
 		}
 	}
 	return "", "day BETWEEN " + from.SQL() + " AND " + to.SQL()
 }
 
-// changedDays is the condition for the events that are not built as they are now.
-func (m Manifest) changedDays() string { return "day IN " + clickhouse.NumberList(m.Changed) }
+// outdated lists the days whose builds have events that are gone, or with a user that no rename corrects.
+func (m Manifest) outdated() []calendar.Day { return slices.Concat(m.Rewritten, m.Regrouped) }
+
+// unbuilt is the condition for the events that the builds lack.
+func (m Manifest) unbuilt() string {
+	_, rest := m.Divide(0, lastDay)
+	return cmp.Or(rest, "false")
+}

@@ -51,7 +51,7 @@ func (r *run) commonInOverflow(ctx context.Context) ([]layout.Sample, error) {
 	if len(r.manifest.Changed) == 0 || r.columns.Room() == 0 {
 		return nil, nil
 	}
-	counts := "SELECT name, count() AS total FROM events" + overflowSQL + r.manifest.changedDays() + " GROUP BY name"
+	counts := "SELECT name, count() AS total FROM events" + overflowSQL + r.manifest.unbuilt() + " GROUP BY name"
 	if built, _ := r.manifest.Divide(0, lastDay); built != "" {
 		counts += " UNION ALL SELECT name, total FROM property_counts WHERE " + built
 	}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -235,20 +234,43 @@ func TestAPropertyThatGrowsManyValuesIsNoLongerSummed(t *testing.T) {
 	assert.Equal(t, int64(2800), tag.Count)
 }
 
-func TestServingBuildsOnlyQuietDays(t *testing.T) {
+func TestServingLetsABuildWait(t *testing.T) {
 	ctx, project := t.Context(), storetest.Project(t, "UTC")
 	storetest.Write(t, project, eventsWith(150, 0, "plan", "pro")...)
-	quietSince := time.Now()
-	require.NoError(t, property.CatchUp(ctx, project, quietSince))
+	require.NoError(t, property.Derivation.Run(ctx, project))
+	storetest.Write(t, project, eventsWith(150, 1, "plan", "pro")...)
+	require.NoError(t, property.Derivation.RunLive(ctx, project)) // the property moves, which cannot wait
 	storetest.Write(t, project, eventsWith(150, 1, "plan", "free")...)
 	require.NoError(t, property.Derivation.RunLive(ctx, project))
 
 	plan := lookup(t, project, "plan")
 	assert.Equal(t, layout.Column{Name: "plan", Text: "p1_text", LowCardinality: true, Summed: true}, plan.Column)
 	built, changed := divide(t, project)
-	assert.Equal(t, "('pro',150)", sample.Text(t, project, "SELECT value, events FROM property_sums WHERE "+built))
-	assert.Equal(t, "('pro',150)", sample.Text(t, project, "SELECT p1_text, count() FROM events_by_name WHERE "+built+" GROUP BY 1"))
+	assert.Equal(t, "('pro',300)", sample.Text(t, project, "SELECT value, sum(events) FROM property_sums WHERE "+built+" GROUP BY 1"))
+	assert.Equal(t, "('pro',300)", sample.Text(t, project, "SELECT p1_text, count() FROM events_by_name WHERE "+built+" GROUP BY 1"))
 	assert.Equal(t, "('free',150)", sample.Text(t, project, "SELECT p1_text, count() FROM events WHERE "+changed+" GROUP BY 1"))
+}
+
+func TestASmallChangeToMuchHistoryBuildsNothing(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	visits := func(count int) []schema.Event {
+		events := make([]schema.Event, count)
+		for i := range events {
+			events[i] = schema.Event{Time: march.AddDate(0, 0, i%3), Anonymous: fmt.Sprint("v", i%1000), Name: "e"}
+		}
+		return events
+	}
+	const copied = "SELECT count(), countIf(user = xxh3('ann')) FROM events_by_name WHERE "
+	storetest.Insert(t, project, visits(210_000)...)
+	storetest.Insert(t, project, append(visits(9), schema.Event{Time: march, Anonymous: "v7", User: "ann", Name: "e"})...)
+	built, rest := divide(t, project)
+	assert.Equal(t, "(210000,0)", sample.Text(t, project, copied+built))
+	assert.Equal(t, "(10)", sample.Text(t, project, "SELECT count() FROM events WHERE "+rest))
+
+	storetest.Insert(t, project, visits(60_000)...)
+	built, rest = divide(t, project)
+	assert.Equal(t, "(270010,272)", sample.Text(t, project, copied+built))
+	assert.Empty(t, rest)
 }
 
 func TestErasureLeavesNoValueInAnyBuild(t *testing.T) {

@@ -1,3 +1,0 @@
-package property
-
-var CatchUp = catchUp
