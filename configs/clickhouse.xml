@@ -16,7 +16,7 @@
   <!-- Each idle table asks for work ten times a second at first, and slows down only over an hour. A project has
        some fifty. A write wakes its table at once, and none of them streams. -->
   <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>4</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
-  <background_processing_pool_task_sleep_seconds_when_no_work_max>60</background_processing_pool_task_sleep_seconds_when_no_work_max>
+  <background_processing_pool_task_sleep_seconds_when_no_work_max>20</background_processing_pool_task_sleep_seconds_when_no_work_max>
   <background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>1000</background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>
   <!-- Left alone, a server's logs about itself outgrow a small site's events. -->
   <logger>

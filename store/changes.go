@@ -8,13 +8,15 @@ import (
 	"time"
 
 	"footfall/calendar"
+	"footfall/store/clickhouse"
 )
 
 // Changes says what has happened to the events since some change. Derived tables use it to know what to build again.
 // Its lists are in order.
 type Changes struct {
-	// Changed has the days on which events have come or gone, up to the change numbered Latest, and those of a move
-	// that is under way.
+	// The changes are numbered from after Since up to Latest.
+	Since, Latest uint64
+	// Changed has the days on which events have come or gone, and those of a move that is under way.
 	Changed []calendar.Day
 	// Of those days, Added got new batches, on Moved events got another owner, and Rewritten had any other change.
 	Added, Moved, Rewritten []calendar.Day
@@ -22,10 +24,14 @@ type Changes struct {
 	// the other moves.
 	Renames   []uint64
 	Regrouped []calendar.Day
-	Latest    uint64
 
 	// These number the first change, and the latest move and change to stored events, finished or not.
 	first, lastMove, lastEdit uint64
+}
+
+// AddedSQL is the condition for the events of the new batches.
+func (c Changes) AddedSQL() string {
+	return fmt.Sprintf("day IN %s AND batch > %d", clickhouse.NumberList(c.Added), c.Since)
 }
 
 // Oldest is when the first of the changes began.
@@ -43,7 +49,7 @@ func (c Changes) EditedAfter(change uint64) bool { return c.lastEdit > change }
 
 // ReadChanges returns the changes after the one numbered since.
 func (p *Project) ReadChanges(ctx context.Context, since uint64) (Changes, error) {
-	return p.ReadMoreChanges(ctx, Changes{Latest: since})
+	return p.ReadMoreChanges(ctx, Changes{Since: since, Latest: since})
 }
 
 // ReadMoreChanges adds to some changes those that have come since they were read.
@@ -71,10 +77,4 @@ func union[T cmp.Ordered](lists ...[]T) []T {
 	all := slices.Concat(lists...)
 	slices.Sort(all)
 	return slices.Compact(all)
-}
-
-// ChangesSince returns Changed and Latest of ReadChanges.
-func (p *Project) ChangesSince(ctx context.Context, since uint64) (days []calendar.Day, latest uint64, err error) {
-	changes, err := p.ReadChanges(ctx, since)
-	return changes.Changed, changes.Latest, err
 }

@@ -108,6 +108,9 @@ func (w *Writer) recover(ctx context.Context) error {
 	if err := w.record(ctx, latest); err != nil {
 		return err
 	}
+	if len(latest.Batches) > 0 { // a derivation may have seen what now goes
+		latest.Kind = otherEntry
+	}
 	return w.erase(ctx, latest)
 }
 

@@ -167,14 +167,14 @@ func TestLaterEventsOfALinkedVisitorNeedNoMove(t *testing.T) {
 	send(t, project, visit("2025-03-01 10:00:00"), call{Event: schema.Event{Time: at("2025-03-01 10:00:00"), User: "other", Name: "open"}})
 	linked := send(t, project, call{Event: schema.Event{Time: at("2025-03-05 10:00:00"), User: "ann", Anonymous: "v"}})
 	require.NoError(t, derive.RunDerivations(t.Context(), project))
-	days, _, err := project.ChangesSince(t.Context(), linked)
+	changes, err := project.ReadChanges(t.Context(), linked)
 	require.NoError(t, err)
-	require.Equal(t, []calendar.Day{calendar.DayOf(at("2025-03-01 10:00:00"))}, days)
+	require.Equal(t, []calendar.Day{calendar.DayOf(at("2025-03-01 10:00:00"))}, changes.Changed)
 
 	later := send(t, project, visit("2025-03-06 10:00:00"), call{Event: schema.Event{Time: at("2025-03-06 10:00:00"), User: "ann", Anonymous: "v"}})
 	require.Equal(t, "[('ann',2),('other',1)]", text(t, project, "SELECT user_id, count() FROM events WHERE user = xxh3(user_id) GROUP BY user_id"))
 	require.NoError(t, derive.RunDerivations(t.Context(), project))
-	days, _, err = project.ChangesSince(t.Context(), later)
+	changes, err = project.ReadChanges(t.Context(), later)
 	require.NoError(t, err)
-	require.Empty(t, days)
+	require.Empty(t, changes.Changed)
 }

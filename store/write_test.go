@@ -95,7 +95,7 @@ func TestInterruptedAndUndoneBatchesLeaveNoTrace(t *testing.T) {
 	}))
 	require.Equal(t, before, everything(t, project))
 
-	days, _, err := project.ChangesSince(t.Context(), stored.Number)
+	changes, err := project.ReadChanges(t.Context(), stored.Number)
 	require.NoError(t, err)
-	require.Equal(t, []calendar.Day{calendar.DayOf(mistakes[0].Time), calendar.DayOf(mistakes[1].Time)}, days)
+	require.Equal(t, []calendar.Day{calendar.DayOf(mistakes[0].Time), calendar.DayOf(mistakes[1].Time)}, changes.Changed)
 }

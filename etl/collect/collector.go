@@ -69,7 +69,7 @@ func (c *Collector) Run(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(drainPause / 4):
+		case <-time.After(shortestPause / 4):
 		}
 	}
 }

@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	// drainPause trades freshness for fewer, larger parts in ClickHouse.
-	drainPause = time.Second
+	// The pause between drains trades freshness for fewer, larger parts in ClickHouse. A small batch that is slow to
+	// store, as one that is spread over many months is, earns a longer one.
+	shortestPause, longestPause, pausePerDrain = time.Second, 4 * time.Second, 15
 	// smallBatch is how many bytes may wait for longer, in a project that nobody reads.
 	smallBatch = 1 << 20
 	// maxBatch bounds the memory of one insert.
@@ -49,9 +50,10 @@ func (f *feed) keepDraining(ctx context.Context) {
 	defer cancel()
 	context.AfterFunc(ctx, func() { time.AfterFunc(lastDrain, cancel) })
 	var drained time.Time
+	var lastTook time.Duration // one slow drain may only have waited for another writer
 	var hurried chan struct{}
 	for failing := false; ; {
-		stopping := ctx.Err() != nil
+		stopping, start, small := ctx.Err() != nil, time.Now(), f.spool.unsealed() < smallBatch
 		if stopping || hurried != nil || !f.mayWait(drained, f.store.Attention.Delay(f.project)) {
 			// While draining fails one file goes on growing, where each second would otherwise leave its own.
 			err := f.tryTwice(lingering, stopping || !failing)
@@ -67,10 +69,14 @@ func (f *feed) keepDraining(ctx context.Context) {
 		if stopping {
 			return
 		}
+		took, pause := min(time.Since(start), lastTook), shortestPause
+		if lastTook = time.Since(start); small && !failing {
+			pause = min(max(pausePerDrain*took, shortestPause), longestPause)
+		}
 		select {
 		case <-ctx.Done():
 		case hurried = <-f.hurry:
-		case <-time.After(drainPause):
+		case <-time.After(pause):
 		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/zeebo/xxh3"
 
@@ -29,28 +30,55 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop *store.Sh
 	if err != nil {
 		return err
 	}
-	days, latest, err := project.ChangesSince(ctx, progress.Change)
+	changes, err := project.ReadChanges(ctx, progress.Change)
 	if err == nil {
-		err = noteRevenue(ctx, project, shop, days, progress.Query == 0)
-	}
-	copier, changed := orderCopier{*shop, exports.Parts}, "day IN "+clickhouse.NumberList(days)
-	query := xxh3.HashString(copier.selectSQL("1"))
-	if err == nil && query != progress.Query {
-		changed, err = "1", discardCopy(ctx, project.DB)
-	} else if len(days) == 0 {
-		return err
-	}
-	if err == nil {
-		err = copier.copyDays(ctx, project, changed)
+		err = noteRevenue(ctx, project, shop, changes, progress.Query == 0)
 	}
 	if err != nil {
 		return err
 	}
-	return project.WriteShopNote(ctx, "events", eventProgress{Change: latest, Query: query})
+	copier, changed := orderCopier{*shop, exports.Parts}, "1"
+	next := eventProgress{Change: changes.Latest, Query: xxh3.HashString(copier.selectSQL("1"))}
+	switch {
+	case next.Query != progress.Query:
+		err = discardCopy(ctx, project.DB)
+	case len(changes.Changed) == 0:
+		return nil
+	default:
+		changed, err = copier.changedDays(ctx, project.DB, changes)
+	}
+	if err == nil && changed != "" {
+		err = copier.copyDays(ctx, project, changed)
+	}
+	if changes.Moving() { // its owners are numbered before Latest
+		next.Change = progress.Change
+	}
+	if err != nil {
+		return err
+	}
+	return project.WriteShopNote(ctx, "events", next)
 }
 
-func noteRevenue(ctx context.Context, project *store.Project, shop *store.Shop, days []calendar.Day, all bool) error {
-	found, err := followRevenueEvents(ctx, project.DB, shop.RevenueEvents, days, all)
+// changedDays is the condition for the days on which an order's event may have changed, and empty if there are none.
+func (c orderCopier) changedDays(ctx context.Context, db *clickhouse.Database, changes store.Changes) (string, error) {
+	sql := "SELECT day FROM events WHERE " + changes.AddedSQL() + " AND " + c.isCopiedSQL()
+	copied, err := hasOrderEvents(ctx, db)
+	if copied && len(changes.Moved) > 0 {
+		sql += fmt.Sprintf(` UNION ALL SELECT day FROM order_events
+			WHERE user IN (SELECT previous FROM owners WHERE batch > %d)`, changes.Since)
+	}
+	var days []time.Time
+	if err == nil {
+		err = db.Scan(ctx, "SELECT groupUniqArray(day) FROM ("+sql+")", nil, &days)
+	}
+	if len(days)+len(changes.Rewritten) == 0 {
+		return "", err
+	}
+	return "day IN " + clickhouse.NumberList(append(calendar.DaysOf(days), changes.Rewritten...)), err
+}
+
+func noteRevenue(ctx context.Context, project *store.Project, shop *store.Shop, changes store.Changes, all bool) error {
+	found, err := followRevenueEvents(ctx, project.DB, shop.RevenueEvents, changes, all)
 	if err != nil {
 		return err
 	}

@@ -47,12 +47,17 @@ func findRevenueEvents(ctx context.Context, db *clickhouse.Database, days string
 		isNamedSQL(slices.Concat(mixpanelSources...))))
 }
 
-// followRevenueEvents reads only the days that changed, unless an event has left its first day.
+// followRevenueEvents reads only what has changed, unless an event has left its first day.
 func followRevenueEvents(
-	ctx context.Context, db *clickhouse.Database, known []store.RevenueEvent, days []calendar.Day, all bool,
+	ctx context.Context, db *clickhouse.Database, known []store.RevenueEvent, changes store.Changes, all bool,
 ) (found []store.RevenueEvent, err error) {
-	if !all && len(days) > 0 {
-		found, err = findRevenueEvents(ctx, db, "day IN "+clickhouse.NumberList(days))
+	days := changes.Rewritten
+	switch {
+	case all:
+	case len(days) > 0:
+		found, err = findRevenueEvents(ctx, db, "day IN "+clickhouse.NumberList(changes.Changed))
+	case len(changes.Added) > 0:
+		found, err = findRevenueEvents(ctx, db, changes.AddedSQL())
 	}
 	for _, e := range known {
 		switch i := slices.IndexFunc(found, e.Is); {

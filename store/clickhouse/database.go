@@ -109,6 +109,7 @@ func (db *Database) Name() string { return db.name }
 // any other change to a table that may be sharded goes through Alter.
 func (db *Database) Exec(ctx context.Context, sql string, args ...any) error {
 	defer db.cache.Writing()()
+	defer db.keepAwake(ctx, sql)()
 	if strings.HasPrefix(strings.TrimSpace(sql), "INSERT") {
 		sql = db.global(sql)
 	}

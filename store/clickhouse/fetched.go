@@ -23,7 +23,7 @@ func (db *Database) Fetch(ctx context.Context, table, sql string) (*Fetched, err
 	if err != nil {
 		return nil, err
 	}
-	return rows, db.Export(ctx, source, func(block []byte) error {
+	return rows, db.export(ctx, source, func(block []byte) error {
 		rows.blocks = append(rows.blocks, bytes.Clone(block))
 		return nil
 	})

@@ -45,6 +45,10 @@ var lowCardinality = regexp.MustCompile(`LowCardinality\((\w+|Nullable\(\w+\))\)
 
 // Export calls emit with a table's rows, a block at a time, in ClickHouse's Native format.
 func (db *Database) Export(ctx context.Context, t Table, emit func(block []byte) error) error {
+	return db.export(WithSettings(ctx, Settings{"max_threads": 1}), t, emit)
+}
+
+func (db *Database) export(ctx context.Context, t Table, emit func(block []byte) error) error {
 	var selected []string
 	results := make(proto.Results, len(t.Columns))
 	for i, name := range t.Columns {
@@ -53,7 +57,7 @@ func (db *Database) Export(ctx context.Context, t Table, emit func(block []byte)
 		results[i].Data = new(anyColumn)
 	}
 	var block proto.Buffer
-	return db.Columnar(WithSettings(ctx, Settings{"max_threads": 1}), ch.Query{
+	return db.Columnar(ctx, ch.Query{
 		Body:   "SELECT " + strings.Join(selected, ", ") + " FROM " + t.Name + " WHERE " + cmp.Or(t.Exported, "true"),
 		Result: results,
 		OnResult: func(_ context.Context, header proto.Block) error {

@@ -66,19 +66,16 @@ func (s Series) Read(ctx context.Context, p *store.Project, targets ...any) (Man
 // changesRead holds what readChanges last returned, by database and series. Hours of batches may follow a manifest.
 var changesRead sync.Map
 
-func (s Series) readChanges(ctx context.Context, p *store.Project, through uint64) (_ store.Changes, err error) {
-	type read struct {
-		through uint64
-		changes store.Changes
+func (s Series) readChanges(ctx context.Context, p *store.Project, through uint64) (store.Changes, error) {
+	key, known := p.DB.Name()+"."+s.Manifests, store.Changes{Since: through, Latest: through}
+	if last, found := changesRead.Load(key); found && last.(store.Changes).Since == through {
+		known = last.(store.Changes)
 	}
-	key, known := p.DB.Name()+"."+s.Manifests, read{through, store.Changes{Latest: through}}
-	if last, found := changesRead.Load(key); found && last.(read).through == through {
-		known = last.(read)
+	changes, err := p.ReadMoreChanges(ctx, known)
+	if err == nil {
+		changesRead.Store(key, changes)
 	}
-	if known.changes, err = p.ReadMoreChanges(ctx, known.changes); err == nil {
-		changesRead.Store(key, known)
-	}
-	return known.changes, err
+	return changes, err
 }
 
 // Publish makes a manifest the newest, with values for the series' own columns.

@@ -13,6 +13,7 @@ import (
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/derive"
 	"footfall/store/identity"
 	"footfall/store/schema"
@@ -45,20 +46,12 @@ func TestReportsNeitherWaitForTheOriginalsToGoNorCountThem(t *testing.T) {
 	t.Parallel()
 	m := aboutToMove(t)
 	sessions, stored := answers(t, m.project, sessionReports...), sessionCount(t, m.project, "events")
-	m.alter("events", "SYSTEM STOP MERGES events") // which holds up the deletion
-	ctx, kill := context.WithCancel(t.Context())
-	moved := make(chan error)
-	go func() { moved <- derive.Run(ctx, m.project, identity.Derivation) }()
-	require.Eventually(t, func() bool {
-		return sessionCount(t, m.project, "journal WHERE condition = 'true'") > 0
-	}, time.Minute, 10*time.Millisecond)
+	cannotDelete := clickhouse.WithSettings(t.Context(), clickhouse.Settings{"enable_lightweight_delete": 0})
+	require.Error(t, derive.Run(cannotDelete, m.project, identity.Derivation))
 	during := answers(t, m.project, userReports...)
 	assert.Equal(t, sessions, answers(t, m.project, sessionReports...), "sessions are as they were published")
 	assert.Greater(t, sessionCount(t, m.project, "events"), stored)
-	kill()
-	require.Error(t, <-moved)
 
-	m.alter("events", "SYSTEM START MERGES events")
 	m.run(identity.Derivation)
 	require.Equal(t, sessions, answers(t, m.project, sessionReports...))
 	m.run(derive.SessionsDerivation)

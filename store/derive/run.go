@@ -4,10 +4,12 @@ package derive
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"time"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 )
 
 // RunDerivations makes every report final, and as fast as it can be. Call it when a load ends.
@@ -35,6 +37,8 @@ const idlePause = 15 * time.Minute
 func RunContinuously(ctx context.Context, s *store.Store) {
 	s.Deriving.Store(true)
 	defer s.Deriving.Store(false)
+	// The other half of the processors is left to reports.
+	ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": max(runtime.NumCPU()/2, 1)})
 	var running sync.WaitGroup
 	for _, d := range s.Derivations {
 		if d.RunLive != nil {

@@ -18,6 +18,8 @@ import (
 const (
 	// A day is built whole once its new events reach a wholeShare-th of those that it had.
 	wholeShare = 4
+	// Building whole days writes parts for each of their months. With more than fewDays, small changes are patches.
+	fewDays, smallChange = 31, 200
 	// maxUserDays bounds the memory of a plan. Beyond it, days are built whole.
 	maxUserDays = 500_000
 )
@@ -84,11 +86,12 @@ func planSessions(ctx context.Context, p *store.Project, m *SessionManifest, roo
 // wholeDays returns the days that have changed much, or in a way that leaves no trace of the users.
 func wholeDays(ctx context.Context, p *store.Project, m *SessionManifest) (daySet, error) {
 	whole, others := daySet{}, daySet{}
+	scattered := len(m.Builds) > 0 && len(m.Added) > fewDays
 	if whole.add(m.Rewritten...); m.FormerUser == "" {
 		whole.add(m.Moved...)
 	}
 	for _, day := range m.Changed {
-		if m.days[day].events == 0 {
+		if m.days[day].events == 0 && !scattered {
 			whole[day] = true
 		} else if !whole[day] {
 			others[day] = true
@@ -102,7 +105,8 @@ func wholeDays(ctx context.Context, p *store.Project, m *SessionManifest) (daySe
 		var date time.Time
 		var added uint64
 		err := row.Scan(&date, &added)
-		if day := calendar.DayOf(date); added*wholeShare >= m.days[day].events || added > maxUserDays {
+		day := calendar.DayOf(date)
+		if added*wholeShare >= m.days[day].events && (added > smallChange || !scattered) || added > maxUserDays {
 			whole[day] = true
 		}
 		return err

@@ -46,6 +46,11 @@ func runSessions(ctx context.Context, p *store.Project, m *SessionManifest, most
 	if count > most {
 		return errTooMuch
 	}
+	for _, day := range m.Changed {
+		if _, built := m.Builds[day]; !built && !plan.whole[day] { // its patches amend a build without rows
+			m.Builds[day] = (m.Run - 1).Build(day)
+		}
+	}
 	r := newSessionRun(plan)
 	if err := r.build(ctx, count); err != nil {
 		return err

@@ -82,6 +82,14 @@ func TestSignInsAndLateEventsCostOnlyTheirUsers(t *testing.T) {
 	require.EqualValues(t, 1, sessionCount(t, project,
 		"(SELECT DISTINCT _partition_id FROM session_rows WHERE build >= bitShiftLeft(toUInt64(1), 62))"))
 
+	for i := range late {
+		late[i].Time = noonOf(-1 - i)
+	}
+	storetest.Write(t, project, late...)
+	require.Equal(t, work{events: 2 * busyDays, sessions: busyDays, replaced: busyDays}, nextRun(t, project), "on new days")
+	storetest.Write(t, project, late...)
+	require.Equal(t, work{events: 4 * busyDays, sessions: busyDays, replaced: busyDays}, nextRun(t, project))
+
 	require.NoError(t, derive.Run(t.Context(), project, derive.FoldDerivation))
 	m, err := derive.PublishedSessions(t.Context(), project)
 	require.NoError(t, err)
