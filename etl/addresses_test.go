@@ -28,6 +28,16 @@ func TestAProjectsParametersTellPagesApartInFiles(t *testing.T) {
 	assert.Equal(t, []string{"/#/cart?tab=2", "/p?id=7&tab=a b"}, s.loadFolderAndList("page"))
 }
 
+func TestSegmentsTracksLeaveAnEventToItsOwnTable(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	const header = "id,user_id,received_at,uuid_ts,event,event_text"
+	const bought, left = "m1,ann,2025-03-01 10:00:00,,bought,Bought", "m2,ann,2025-03-01 11:00:00,,left,Left"
+	s.write("tracks.csv", header+"\n"+bought+"\n"+left+"\n")
+	s.write("bought.csv", header+",plan\n"+bought+",pro\n")
+	assert.Equal(t, []string{"Bought pro", "Left "}, s.loadFolderAndList("concat(event, ' ', props['plan'])"))
+}
+
 func TestUmamisEventDataJoinsItsEvents(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{}

@@ -125,6 +125,8 @@ type Plan struct {
 	nesting      *nesting
 	// eventData holds, by id, the properties that another file has for this one's events.
 	eventData map[string]string
+	// hasOwnTable, if set, says which events of Segment's table tracks another file has.
+	hasOwnTable func(event string) bool
 }
 
 // Prepare recognises a file from its beginning. If only the mapping is at fault, there is a plan too, to show its

@@ -13,7 +13,7 @@ import (
 // Segment reads messages, as its SDKs and Footfall's own script send them and as its storage destinations keep them,
 // or the rows of its warehouse tables, in which properties and context are columns.
 var Segment = &Vendor{
-	Name: "segment", normalise: normaliseSegment,
+	Name: "segment", normalise: normaliseSegment, prepare: findEventTables,
 	owns: func(item jsontree.Tree) bool {
 		return isWarehouseRow(item) || hasKey(item, "userId", "anonymousId") && hasKey(item, "type") &&
 			(hasKey(item, "messageId") || slices.Contains(SegmentKinds, item.Text("type")))
@@ -95,6 +95,9 @@ func readWarehouseRow(c *call, row jsontree.Tree) segmentMessage {
 func normaliseSegment(c *call, item jsontree.Tree) error {
 	read := readMessage
 	if c.live.Kind == "" && !hasKey(item, "userId", "anonymousId") && hasKey(item, "user_id", "anonymous_id") {
+		if c.parser.hasOwnTable != nil && c.parser.hasOwnTable(item.Text("event")) {
+			return Skip("in its event's own table")
+		}
 		read = readWarehouseRow
 	}
 	m, context := read(c, item), c.open(item.Get("context"))

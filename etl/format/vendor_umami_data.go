@@ -3,7 +3,6 @@ package format
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -27,21 +26,6 @@ func readEventData(plan *Plan) error {
 		return fmt.Errorf("%s: %w", filepath.Base(path), err)
 	}
 	return nil
-}
-
-// openIfThere follows a path into a zip too, and returns no file if there is none.
-func openIfThere(path string) (*input.File, error) {
-	if info, err := os.Stat(path); err == nil && info.Size() > 0 {
-		return input.Open(path, input.Options{})
-	}
-	for archive := filepath.Dir(path); archive != filepath.Dir(archive); archive = filepath.Dir(archive) {
-		for _, member := range input.Members(archive) {
-			if member.In(archive) == path {
-				return member.Open(archive, input.Options{})
-			}
-		}
-	}
-	return nil, nil
 }
 
 func eventDataIn(file *input.File) (map[string]string, error) {
