@@ -12,6 +12,9 @@ import (
 	"footfall/bench/drive"
 )
 
+// settling lets the sign-ins of the traffic before be applied.
+const settling = 25 * time.Second
+
 // askedLive are asked in turn, over the last 30 days.
 var askedLive = []string{"visits?", "active?", "trends?by=event", "funnel?" + funnelSteps}
 
@@ -52,7 +55,7 @@ func (c *changer) sessions(count, length int, start func() time.Time) (lines []b
 }
 
 func (c *changer) measureLive(ctx context.Context, idle [][]time.Duration) error {
-	used, err := c.usageOver(ctx, c.window/3, c.window)
+	used, err := c.usageOver(ctx, settling, c.window)
 	if err != nil {
 		return err
 	}

@@ -3,7 +3,7 @@
 //
 // Run it from the repository's root, after make build:
 //
-//	go run ./bench [flags] [compare|properties|survey|scale|access|changes|projects]...
+//	go run ./bench [flags] [compare|properties|survey|scale|access|formats|changes|projects]...
 package main
 
 import (
@@ -59,6 +59,7 @@ var parts = map[string]struct {
 	"survey":     {plainEvents, (*bench).survey},
 	"scale":      {plainEvents, (*bench).scale},
 	"access":     {plainEvents, (*bench).access},
+	"formats":    {dataSet{name: "formats", events: 500_000}, (*bench).formats},
 	"changes":    {visitorEvents, (*bench).changes},
 	"projects":   {dataSet{name: "projects"}, (*bench).projects},
 }
@@ -100,12 +101,12 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"compare", "properties", "survey", "access", "changes", "projects"}
+		names = []string{"compare", "properties", "survey", "access", "formats", "changes", "projects"}
 	}
 	for _, name := range names {
 		part, ok := parts[name]
 		if !ok {
-			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access, changes or projects", name)
+			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access, formats, changes or projects", name)
 		}
 		if err := part.run(b.with(part.set), ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)
