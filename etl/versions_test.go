@@ -108,6 +108,30 @@ func TestTimesWithoutAZoneAreKnownAgainInAnother(t *testing.T) {
 	assert.Equal(t, "(120,7260)", s.ask(revenue+" WHERE event = 'view'"))
 }
 
+func TestAnExportThatHasLostItsSecondsIsKnownAgain(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	export := func(name, layout string, from, to int) {
+		text := purchases
+		for i := from; i < to; i++ {
+			text += fmt.Sprintf("u%d,%s,buy,1\n", i%7, march.Add(time.Duration(7+i*131)*time.Second).Format(layout))
+		}
+		s.write(name, text)
+	}
+	export("e.csv", time.DateTime, 0, 60)
+	export("window.csv", "2006-01-02 15:04", 40, 100)
+	export("grown.csv", "2006-01-02 15:04", 0, 130)
+	s.load("e.csv")
+	_, err := s.try("window.csv")
+	require.ErrorContains(t, err, "window.csv: it looks like a changed copy of "+s.path("e.csv"))
+	s.options.Replace = true
+	window := s.load("window.csv")
+	assert.Equal(t, "(100,100)", s.ask(revenue))
+	s.unload(window)
+	s.load("grown.csv")
+	assert.Equal(t, "(130,130)", s.ask(revenue))
+}
+
 func TestACopyWithItsIDsRewrittenStopsTheLoad(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)

@@ -20,7 +20,7 @@ func (p pair) mayBeCopy() bool {
 	similar := nearlyAll(min(a.Events, b.Events), max(a.Events, b.Events))
 	moved := a.Events == b.Events && a.length() == b.length() && a.length() > 1
 	return a.Events > 0 && b.Events > 0 && !b.Appended &&
-		(p.rezoned() || moved || p.zonesAway() || p.concurrent() && (similar || p.mayBeNextVersion()))
+		(p.rezoned() || p.rounded() || moved || p.zonesAway() || p.concurrent() && (similar || p.mayBeNextVersion()))
 }
 
 // mayBeNextVersion reports whether an export has the name of an earlier one, or has grown from the same second.
@@ -51,6 +51,22 @@ func (p pair) rezoned() bool {
 		p.earlier.meets(Period{p.later.First - zonesApart, p.later.Last + zonesApart})
 }
 
+// rounded reports whether two exports of one table meet, of which one has coarser times.
+func (p pair) rounded() bool {
+	a, b := p.earlier, p.later
+	return b.isExport() && a.Columns == b.Columns && a.precision() != b.precision() && a.meets(b.Period)
+}
+
+// precision is the minute, second or millisecond of which both ends are multiples.
+func (p Period) precision() int64 {
+	for _, unit := range []int64{60_000, 1000} {
+		if p.First%unit == 0 && p.Last%unit == 0 {
+			return unit
+		}
+	}
+	return 1
+}
+
 // findCopies adds to the evidence which new sources are copies with one column changed. Their rows have no action
 // in common with the originals, so the comparison has missed them.
 func (s *settlement) findCopies(ctx context.Context, load Load) error {
@@ -70,7 +86,8 @@ func (s *settlement) findCopies(ctx context.Context, load Load) error {
 			if e == nil {
 				e = &evidence{pair: p, common: s.commonTime(p)}
 			}
-			if e.verdict() == separate || p.rezoned() || earlier.Events == later.Events && e.equal < later.Events {
+			if e.verdict() == separate || p.rezoned() || p.rounded() ||
+				earlier.Events == later.Events && e.equal < later.Events {
 				suspects, involved[earlier.ID], involved[id] = append(suspects, e), earlier, later
 			}
 		}
@@ -81,7 +98,7 @@ func (s *settlement) findCopies(ctx context.Context, load Load) error {
 	sketches, err := s.sketches(ctx, involved)
 	for _, e := range suspects {
 		a, b := sketches[e.earlier.ID], sketches[e.later.ID]
-		e.reread = e.isReread(a, b)
+		e.reread = e.rezoned() && e.isReread(onTheClock, a, b) || e.rounded() && e.isReread(toTheMinute, a, b)
 		if e.copied = e.reread || e.isCopy(a, b); e.copied {
 			s.evidence[e.pair] = e
 		}
@@ -89,11 +106,9 @@ func (s *settlement) findCopies(ctx context.Context, load Load) error {
 	return err
 }
 
-func (e *evidence) isReread(a, b [aspects]sketch) bool {
-	if !e.rezoned() {
-		return false
-	}
-	l := a[onTheClock].likeness(b[onTheClock])
+// isReread reports whether two sources share most rows of their common time once times are seen in some way.
+func (e *evidence) isReread(seen aspect, a, b [aspects]sketch) bool {
+	l := a[seen].likeness(b[seen])
 	gained := int64(l.shared - a[asItIs].likeness(b[asItIs]).shared)
 	// Exports that only overlap at their ends have no more in common than that share of their time.
 	common, longer := e.earlier.within(e.laterOnTheClock()).length(), max(e.earlier.length(), e.later.length())

@@ -28,7 +28,7 @@ type evidence struct {
 	// rotated says that the two are named or followed as the generations of a log are.
 	rotated bool
 	// copied says that the later source is the earlier one with other users, events or times, and reread
-	// that it has the same times in another zone.
+	// that it has the same times in another zone or to another precision.
 	copied, reread bool
 }
 

@@ -23,6 +23,8 @@ const (
 	asItIs
 	// butZone is butIDs with only that part of the time which is the same in every zone.
 	butZone
+	// toTheMinute leaves out the seconds, as a spreadsheet does when it saves a table.
+	toTheMinute
 	aspects
 )
 
@@ -76,9 +78,9 @@ func (s *settlement) sketches(ctx context.Context, of map[uint64]*source) (map[u
 				pause -> if(way = %[4]d, intDiv(pause + 500, 1000) %% %[5]d, pause),
 				arrayDifference(groupArraySorted(100)(at)))))) AS pauses
 		FROM %[2]s
-		ARRAY JOIN [0, 1, 2, 3, 4, 5] AS way,
-			[anonymous, cityHash64(sender, content), timeless, timeless, timeless, anonymous] AS rest,
-			[at, at, 0, multiIf(%[3]sat), at, intDiv(at, 1000) %% %[5]d] AS moment
+		ARRAY JOIN [0, 1, 2, 3, 4, 5, 6] AS way,
+			[anonymous, cityHash64(sender, content), timeless, timeless, timeless, anonymous, timeless] AS rest,
+			[at, at, 0, multiIf(%[3]sat), at, intDiv(at, 1000) %% %[5]d, intDiv(at, 60000)] AS moment
 		GROUP BY source, way`, sketchSize, sc.selectSQL(columns), clock, butZone, zoneStep))
 	sketches := map[uint64][aspects]sketch{}
 	for _, one := range listed {

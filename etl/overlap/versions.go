@@ -94,10 +94,14 @@ func (s *settlement) supersedes(e *evidence) bool {
 
 // laterTime is the time that the later source covers, as the earlier one tells it.
 func (e *evidence) laterTime() Period {
-	if e.reread {
-		return e.laterOnTheClock()
+	if !e.reread {
+		return e.later.Period
 	}
-	return e.later.Period
+	period := e.laterOnTheClock()
+	if unit := max(e.earlier.precision(), e.later.precision()); e.rounded() {
+		period = Period{period.First - period.First%unit, period.Last - period.Last%unit + unit - 1}
+	}
+	return period
 }
 
 // laterOnTheClock is the time that the later source would cover if it had been read in the earlier one's zone.
