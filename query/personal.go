@@ -32,6 +32,7 @@ const PersonalPattern = `(?i)` +
 	`[^\s/?&=@"',;<>()]+(@|%40)[\pL\d-]+(\.[\pL\d-]+)+|` + // e-mail addresses
 	`\b\d{1,3}(\.\d{1,3}){3}\b|\b[23f][0-9a-f]{3}(:[0-9a-f]{0,4}){2,7}|` + // network addresses
 	`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|[0-9a-f]{24,}|\+?\d{9,}|` + // UUIDs, hashes and long numbers
+	`\+\d{1,3}[ .(-][\d .()-]{5,}\d\d|(\(\d{3}\) ?|\b\d{3}[.-])\d{3}[ .-]\d{4}\b|` + // phone numbers
 	`/(u|users?|profiles?|customers?|members?|people)/[^/\s*]+|` + // people's pages, by id or by name
 	`/(accounts?|orders?)/[^/\s]*\d[^/\s]*|` + // there a word names a page, such as settings
 	`/@[^/\s]+|` + // handles

@@ -55,9 +55,23 @@ func keysOf(part string) [2]uint64 {
 	return [2]uint64{schema.Key(part), schema.Key(strings.ToLower(part))}
 }
 
+// freeText is a field that holds free text, with its rows and the ids of whom a row is from.
+type freeText struct {
+	query.Field
+	source  *plan.Source
+	senders string
+}
+
+// productFields are those of order lines that events' items and properties fill.
+var productFields = []string{"sku", "sku_id", "spu", "brand", "category1", "category2", "category3"}
+
 // freeFields picks those of some fields that hold free text.
-func freeFields(ctx context.Context, p *plan.Plan, names ...string) (fields query.Fields, err error) {
+func freeFields(ctx context.Context, p *plan.Plan, names ...string) (fields []freeText, err error) {
 	for _, name := range names {
+		if slices.Contains(productFields, name) {
+			field := query.Field{Name: name, Type: query.Text, Source: name}
+			fields = append(fields, freeText{field, plan.OrderLines, "buyer_id"})
+		}
 		if !freeField.MatchString(name) {
 			continue
 		}
@@ -66,7 +80,7 @@ func freeFields(ctx context.Context, p *plan.Plan, names ...string) (fields quer
 			return nil, err
 		}
 		if field.IsFreeText() {
-			fields = append(fields, field)
+			fields = append(fields, freeText{field, plan.Events, "user_id, anonymous_id, account"})
 		}
 	}
 	return fields, nil
@@ -120,17 +134,17 @@ func keepParts(found map[string][]stretch, keep func(text, part string) bool) {
 }
 
 // ownersOf gives the ids within those of some values, known by their keys, that mostly come from whom they name.
-func ownersOf(ctx context.Context, p *plan.Plan, fields query.Fields, values []uint64) (map[string][]string, error) {
+func ownersOf(ctx context.Context, p *plan.Plan, fields []freeText, values []uint64) (map[string][]string, error) {
 	owners := map[string][]string{}
 	for i := 0; i < len(fields) && len(values) > 0; i++ {
-		p := p.On(plan.Events).Filtered(nil).GroupedBy(fields[i])
+		p := p.On(fields[i].source).Filtered(nil).GroupedBy(fields[i].Field)
 		err := p.Each(plan.WithChosen(ctx, values), p.SQL(`
 			SELECT shown, groupUniqArrayArray(own) FROM (
 				SELECT CAST($text AS String) AS shown,
-					arrayFilter(id -> id != '' AND position(shown, id) > 0, [user_id, anonymous_id, account]) AS own $by_values
+					arrayFilter(id -> id != '' AND position(shown, id) > 0, [$senders]) AS own $by_values
 				FROM $source WHERE $range AND xxh3(shown) IN chosen)
 			GROUP BY shown HAVING 2 * countIf(notEmpty(own)) > count()`,
-			plan.Parts{"source": p.Rows(plan.Events), "text": plan.TextSQL(plan.Alias(0))}),
+			plan.Parts{"source": p.Rows(fields[i].source), "text": plan.TextSQL(plan.Alias(0)), "senders": fields[i].senders}),
 			func(row clickhouse.Row) error {
 				var shown string
 				var ids []string
@@ -155,8 +169,8 @@ func (d disclosure) valuesWithIDs(ctx context.Context, name string, passing []qu
 	if err != nil || len(fields) == 0 {
 		return nil, err
 	}
-	filter := query.Filter{Field: fields[0], Comparisons: passing}
-	p := d.plan.On(plan.Events).AllTime().Filtered(query.Filters{filter}).GroupedBy(fields[0])
+	filter := query.Filter{Field: fields[0].Field, Comparisons: passing}
+	p := d.plan.On(fields[0].source).AllTime().Filtered(query.Filters{filter}).GroupedBy(filter.Field)
 	var values []string
 	err = p.Scan(ctx, p.SQL(`
 		SELECT groupArray(shown) FROM (
@@ -164,7 +178,7 @@ func (d disclosure) valuesWithIDs(ctx context.Context, name string, passing []qu
 				SELECT DISTINCT CAST($text AS String) AS shown FROM (SELECT 1 $by_values FROM $source WHERE $range AND $filters))
 			WHERE NOT match(shown, $shaped) LIMIT $most)`,
 		plan.Parts{
-			"source": p.Rows(plan.Events), "text": plan.TextSQL(plan.Alias(0)), "shaped": p.Bind(d.personal.String()),
+			"source": p.Rows(fields[0].source), "text": plan.TextSQL(plan.Alias(0)), "shaped": p.Bind(d.personal.String()),
 			"most": strconv.Itoa(maxValuesChecked + 1),
 		}), &values)
 	if err != nil || len(values) > maxValuesChecked {

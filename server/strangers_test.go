@@ -289,22 +289,31 @@ func TestStrangersSeeNoStoredIDWhateverItsShape(t *testing.T) {
 	}
 	add("4711", schema.PageView, "/docs/4711", "")
 	add("4711", "error", "", "quota of 4711")
+	add("404", "error", "", "SMS to +49 170 555 0106 or (415) 555-0119 failed")
+	add("Zq9 Lee", "purchase", "", "")
+	events[len(events)-1].Item = "Lesson for Zq9 Lee"
 	s := servertest.Start(t, events...)
 	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
 	for question, shown := range map[string]string{
-		"errors.csv":                 `(?s)HTTP 404.*no \(hidden \w+\) in \(hidden \w+\) \(\(hidden \w+\)\),,5,5.*undefined`,
-		"trends.csv?by=prop.msg":     `quota of \(hidden`,
-		"trends/values?for=prop.msg": `HTTP 404`,
-		"pages.csv":                  `/docs/404`,
-		"paths.csv?depth=8":         `/docs/\(hidden`,
-		"trends/values?for=page":     `/docs/intro`,
+		"errors.csv":                                   `(?s)HTTP 404.*no \(hidden \w+\) in \(hidden \w+\) \(\(hidden \w+\)\),,5,5.*undefined`,
+		"trends.csv?by=prop.msg":                       `quota of \(hidden`,
+		"trends/values?for=prop.msg":                   `HTTP 404`,
+		"trends.csv?by=prop.msg&filter=event:eq:error": `SMS to \(hidden \w+\) or \(hidden \w+\) failed`,
+		"products.csv?by=sku":                          `Lesson for \(hidden`,
+		"products.csv?by=spu":                          `Lesson for \(hidden`,
+		"summary.csv?subject=sku":                      `Lesson for \(hidden`,
+		"products.csv?by=sku&filter=sku:contains:zq":   `^[^\n]*\n$`,
+		"products/values?for=spu":                      `\[\]|null`,
+		"pages.csv":                                    `/docs/404`,
+		"paths.csv?depth=8":                            `/docs/\(hidden`,
+		"trends/values?for=page":                       `/docs/intro`,
 	} {
 		answer := s.Visitor().Get(reportsAPI + question)
 		assert.Regexp(t, shown, answer, question)
 		assert.NotRegexp(t, `(?i)zq9|\b4711\b`, answer, question)
 	}
 	for filter, total := range map[string]int{
-		"page:contains:docs": 25, "page:contains:/z": 0, "page:not_contains:/z": 47, "page:eq:/docs/zq9.ann": 0,
+		"page:contains:docs": 25, "page:contains:/z": 0, "page:not_contains:/z": 49, "page:eq:/docs/zq9.ann": 0,
 		"page:eq:/docs/404": 5, "prop.msg:contains:47": 0, "prop.msg:contains:40": 5,
 	} {
 		answer := s.Visitor().Get(reportsAPI + "trends.csv?interval=none&filter=" + filter)
