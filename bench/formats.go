@@ -10,7 +10,6 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,27 +23,26 @@ var formatFiles embed.FS
 
 var placeholder = regexp.MustCompile(`\$\{\w+\}`)
 
-// formats loads the same traffic in each format, and compares the time for a byte with that of JSON lines.
+// formats loads the same traffic in each format, and compares the time for a byte with that of JSON lines. Orders
+// are compared with orders, since their facts are built from any format.
 func (b *bench) formats(ctx context.Context) error {
 	heading("Cost of a byte in each format, for %d lines", b.events)
 	fmt.Println(targetsHeader[1:])
 	files, _ := formatFiles.ReadDir("formats") // it is embedded
-	names := []string{"jsonl.txt"}
+	nanoseconds := map[string]float64{}
 	for _, file := range files {
-		if !slices.Contains(names, file.Name()) {
-			names = append(names, file.Name())
+		var err error
+		if nanoseconds[file.Name()], err = b.timePerByte(ctx, file.Name()); err != nil {
+			return fmt.Errorf("%s: %w", file.Name(), err)
 		}
 	}
-	var reference float64
-	for i, name := range names {
-		nanoseconds, err := b.timePerByte(ctx, name)
-		if err != nil {
-			return fmt.Errorf("%s: %w", name, err)
+	for _, file := range files {
+		name, reference := file.Name(), "jsonl.txt"
+		if strings.HasPrefix(name, "orders-") {
+			reference = "orders-jsonl.txt"
 		}
-		if i == 0 {
-			reference = nanoseconds
-		}
-		printAtMost(fmt.Sprintf("%s, %.1f ns", strings.TrimSuffix(name, ".txt"), nanoseconds), nanoseconds/reference, 3, "x")
+		printAtMost(fmt.Sprintf("%s, %.1f ns", strings.TrimSuffix(name, ".txt"), nanoseconds[name]),
+			nanoseconds[name]/nanoseconds[reference], 3, "x")
 	}
 	return nil
 }

@@ -12,7 +12,10 @@ import (
 )
 
 // Placeholders are what programs send when they have no id. Linking one would merge strangers.
-var Placeholders = []string{"", "null", "nil", "undefined", "none", "nan", "0", "anonymous", "guest", "[object Object]"}
+var Placeholders = []string{
+	"", "null", "nil", "undefined", "none", "nan", "0", "anonymous", "guest", "[object Object]",
+	"00000000-0000-0000-0000-000000000000",
+}
 
 // IsPlaceholder reports whether an id stands for nobody in particular.
 func IsPlaceholder(id string) bool {

@@ -50,12 +50,19 @@ func readCombined(line string, r *request) (err error) {
 		return err
 	}
 	r.set(referrerPart, referrer)
-	if r[agentPart], rest, err = quoted(rest); err != nil || !strings.HasPrefix(rest, ` "`) {
+	if r[agentPart], rest, err = quoted(rest); err != nil || rest == "" {
 		return err
 	}
-	// nginx's own configuration logs the forwarded list here. An address with a port is that of a server behind it.
-	if forwarded, _, _ := quoted(rest); strings.Count(forwarded, ":") != 1 {
-		r[forwardedPart] = forwarded
+	// nginx's own configuration logs the forwarded list here. An address with a port or without quotes may be that of
+	// a server, and so counts only if the one that connected is not public.
+	next, isQuoted := strings.TrimSpace(rest), strings.HasPrefix(rest, ` "`)
+	if isQuoted {
+		next, _, _ = quoted(rest)
+	}
+	if isQuoted && strings.Count(next, ":") != 1 {
+		r[forwardedPart] = next
+	} else if word, _, _ := strings.Cut(next, " "); isPublic(strings.TrimSuffix(word, ",")) {
+		r[addressPart] = word + " " + r[addressPart]
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package format
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"footfall/etl/jsontree"
@@ -54,7 +55,7 @@ func readMembers(object jsontree.Tree, r *request) {
 
 // readHeader takes only the parts that are headers, since a client can send one of any name.
 func readHeader(name string, value jsontree.Tree, r *request) {
-	if part := partNames[name]; part == forwardedPart || part == referrerPart || part == agentPart {
-		r.set(part, value[len(value)-1].Text) // a list's last element, or the value itself
+	if named := partNames[name]; slices.Contains([]part{forwardedPart, clientPart, referrerPart, agentPart}, named) {
+		r.set(named, value[len(value)-1].Text) // a list's last element, or the value itself
 	}
 }

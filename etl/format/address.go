@@ -27,6 +27,15 @@ func parseAddress(text string) (address netip.Addr, bare string, ok bool) {
 	return address.Unmap(), text, err == nil
 }
 
+func isRoutable(address netip.Addr) bool {
+	return address.IsGlobalUnicast() && !address.IsPrivate() && !sharedRange.Contains(address)
+}
+
+func isPublic(text string) bool {
+	address, _, ok := parseAddress(text)
+	return ok && isRoutable(address)
+}
+
 // clientAddress is the last public address that proxies have forwarded, or else the one that connected if that is
 // public, or else the first of all. Either argument may be a list.
 func clientAddress(connected, forwarded string) (string, error) {
@@ -35,7 +44,7 @@ func clientAddress(connected, forwarded string) (string, error) {
 		var public string
 		for text := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == ' ' }) {
 			address, bare, ok := parseAddress(text)
-			if ok && address.IsGlobalUnicast() && !address.IsPrivate() && !sharedRange.Contains(address) {
+			if ok && isRoutable(address) {
 				public = bare
 			}
 			if ok {

@@ -55,7 +55,7 @@ var orderRoles = []orderRole{
 	{"currency", "currency ordercurrency currencycode"},
 	{"payment_method", "paymentmethodtitle paymentmethod paymenttype"},
 	{orderStatus, "financialstatus orderstatus status paymentstatus 订单状态"},
-	{refunded, "refundedamount orderrefundamount refundedtotal refundamount totalrefunded"},
+	{refunded, "refundedamount amountrefunded orderrefundamount refundedtotal refundamount totalrefunded"},
 	{refundList, "refunditems"},
 	{"outstanding_balance", "outstandingbalance"},
 	{"paid_at", "paidat paiddate datepaid"},
@@ -115,6 +115,9 @@ func (plan *Plan) findOrderColumns(names []string) orderColumns {
 		if isUsualName(found["value"], role) {
 			found.standIn(role, "value")
 		}
+	}
+	if free["amazonorderid"] != "" { // whose item price is that of the whole line
+		take("value", "itemprice")
 	}
 	for _, role := range orderRoles {
 		isAmount := role.name == orderTotal || role.name == unitPrice && !found.has(orderTotal)

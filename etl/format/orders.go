@@ -151,10 +151,36 @@ func (p *Parser) finishOrder(e *Event) (err error) {
 	case known[3] && !p.orders.hasLines():
 		e.Value, e.HasValue = total, true
 	}
-	if units < 0 || e.Value < 0 {
+	isReturn := slices.ContainsFunc(e.Props, marksReturn)
+	if units < 0 || e.Value < 0 || isReturn {
 		e.Name, e.Value = "refund", -max(e.Value, -e.Value)
 	}
+	if isReturn && total > 0 {
+		e.propLike(orderTotal).Value = decimalText(-total)
+	}
 	return err
+}
+
+var (
+	returnWords = []string{"refund", "return", "credit note", "credit memo"}
+	kindColumns = []string{"type", "kind", "transactiontype", "ordertype", "rowtype", "linetype", "documenttype"}
+)
+
+// marksReturn recognises the cell by which a table tells its refunds, whose numbers may then be positive.
+func marksReturn(prop schema.Prop) bool {
+	return slices.ContainsFunc(returnWords, func(word string) bool { return strings.EqualFold(prop.Value, word) }) &&
+		slices.Contains(kindColumns, sheet.Key(prop.Name))
+}
+
+var errTransactions = errors.New("the file lists a shop's transactions, such as authorisations and captures, and not " +
+	"its orders: load the export of orders, which has their payments and refunds too")
+
+// listsTransactions recognises Shopify's other export, in which one sale has several rows.
+func listsTransactions(names []string) bool {
+	has := func(key string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return sheet.Key(name) == key })
+	}
+	return has("kind") && has("gateway")
 }
 
 func (o *orderPlan) hasLines() bool { return o.columns.has("item", productName) }

@@ -162,6 +162,11 @@ func TestAnOrderThatComesAgainIsAVersionOrMoreLines(t *testing.T) {
 	assert.ErrorContains(t, err, `the order "1" comes again`)
 }
 
+func TestAShopsTransactionsAreNotTakenForItsOrders(t *testing.T) {
+	_, err := prepare("Order,Name,Kind,Gateway,Created At,Status,Amount\n5,#1,capture,card,"+at+",success,4\n", format.Options{})
+	assert.ErrorContains(t, err, "load the export of orders")
+}
+
 func TestOneMessageSaysAllThatIsMissing(t *testing.T) {
 	for text, want := range map[string]string{
 		"who,when,what\na,2025-03-01,e\n": "no column was found for: user, time, event\n" +

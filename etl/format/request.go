@@ -21,6 +21,8 @@ const (
 	unusedPart part = iota
 	addressPart
 	forwardedPart
+	// clientPart is the one address that a network in front names, and goes before the forwarded list.
+	clientPart
 	userPart
 	timePart
 	// loggedPart is when the line was written, which stands in for the time.
@@ -44,7 +46,8 @@ var partNames = func() map[string]part {
 	all := map[string]part{}
 	for part, names := range map[part]string{
 		addressPart:   "remote_addr %h %a c-ip remote_ip client_ip clienthost",
-		forwardedPart: "http_x_forwarded_for x_forwarded_for x-forwarded-for proxy_add_x_forwarded_for http_cf_connecting_ip",
+		forwardedPart: "http_x_forwarded_for x_forwarded_for x-forwarded-for x_forward_for proxy_add_x_forwarded_for",
+		clientPart:    "http_cf_connecting_ip cf_connecting_ip cf-connecting-ip http_true_client_ip true-client-ip",
 		userPart:      "remote_user %u cs-username user_id clientusername",
 		timePart:      "time_local time_iso8601 msec %t ts startutc",
 		loggedPart:    "time timestamp @timestamp",
@@ -52,12 +55,12 @@ var partNames = func() map[string]part {
 		linePart:      "request %r",
 		methodPart:    "request_method method %m cs-method requestmethod",
 		targetPart:    "request_uri cs-uri requestpath",
-		pathPart:      "uri %U cs-uri-stem",
-		queryPart:     "args query_string %q cs-uri-query",
+		pathPart:      "uri path %U cs-uri-stem",
+		queryPart:     "args query_string request_query %q cs-uri-query",
 		statusPart:    "status %s sc-status downstreamstatus",
 		referrerPart:  "http_referer http_referrer referer referrer",
-		agentPart:     "http_user_agent user_agent user-agent",
-		hostPart:      "host http_host %v %V cs-host x-host-header requesthost",
+		agentPart:     "http_user_agent agent user_agent user-agent",
+		hostPart:      "host vhost http_host %v %V cs-host x-host-header requesthost",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			all[name] = part
@@ -102,13 +105,18 @@ func kindOf(page string) fileKind {
 		return style
 	case ".png", ".jpg", ".jpeg", ".gif", ".svg", ".ico", ".webp", ".avif", ".bmp":
 		return image
-	case ".js", ".mjs", ".cjs", ".wasm", ".map", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf":
+	case ".js", ".mjs", ".cjs", ".wasm", ".map", ".webmanifest", ".woff", ".woff2", ".ttf", ".eot", ".otf", ".axd":
 		return otherAsset
 	case ".mp4", ".m4v", ".m4s", ".m4a", ".mov", ".webm", ".mp3", ".ogg", ".wav", ".flac", ".m3u8", ".mpd", ".vtt":
 		return media
 	}
+	if strings.HasPrefix(page, "/_next/") || strings.HasPrefix(page, "/_nuxt/") || page == "/manifest.json" {
+		return otherAsset
+	}
 	return document
 }
+
+const skipAsset = Skip("styles, scripts, images and fonts")
 
 var errStatus = errors.New("the status is not a number of three digits")
 
@@ -122,7 +130,7 @@ func checkIsPage(method, page, status string) error {
 	case len(status) < 3 || status[0] != '2' && status != "304":
 		return Skip("not answered 2xx or 304")
 	case kind != document && kind != media:
-		return Skip("styles, scripts, images and fonts")
+		return skipAsset
 	case kind == media || status == "206" && path.Ext(page) == "": // players ask for ranges
 		return Skip("audio and video")
 	}
@@ -144,12 +152,16 @@ func parseRequest(p *Parser, record string) error {
 	if err := checkIsPage(method, page, r[statusPart]); err != nil {
 		return err
 	}
+	query = cmp.Or(query, strings.TrimPrefix(r[queryPart], "?"))
+	if len(query) == len("v=")+44 && strings.HasPrefix(query, "v=") { // ASP.NET's bundles have only their hash to tell them by
+		return skipAsset
+	}
 	agent := enrich.AgentOf(cmp.Or(r[agentPart], "-"))
 	if agent.Bot && !p.Options.KeepBots {
 		return Skip("bots")
 	}
 	e := p.add(&nothingShared)
-	if e.IP, err = clientAddress(r[addressPart], r[forwardedPart]); err != nil {
+	if e.IP, err = clientAddress(r[addressPart], cmp.Or(r[clientPart], r[forwardedPart])); err != nil {
 		return err
 	}
 	e.Name, e.Page, e.Referrer = schema.PageView, p.decodePath(p.unescape(page)), p.unescape(r[referrerPart])
@@ -159,7 +171,6 @@ func parseRequest(p *Parser, record string) error {
 	if len(r[agentPart]) > 1 {
 		agent.Describe(&e.Event)
 	}
-	query = cmp.Or(query, strings.TrimPrefix(r[queryPart], "?"))
 	e.Page = p.withParameters(e.Page, query)
 	if p.readCampaign(e, query); e.Channel == "" {
 		e.Channel = p.outsideHost(e.Referrer, cmp.Or(r[hostPart], host))

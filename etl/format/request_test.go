@@ -51,6 +51,12 @@ func TestEveryServersLogGivesTheSamePageView(t *testing.T) {
 		{format: "access", text: "10.0.0.9 - -" + tail + ` "10.1.1.1, 192.0.2.1"`},
 		{format: "access", text: "unix: - -" + tail + ` "192.0.2.1"`},
 		{format: "access", text: "192.0.2.1 - -" + tail + ` "10.0.0.5:8080"`},
+		{format: "access", text: "10.0.0.9 - -" + tail + ` "192.0.2.1:5123"`},
+		{format: "access", text: "10.0.0.9 - -" + tail + " 192.0.2.1 0.003"},
+		{format: "access", text: "192.0.2.1 - -" + tail + " 198.51.100.9"},
+		{format: "access-json", text: fmt.Sprintf(`{"time":"2025-03-01T10:00:00Z","remote_addr":"10.0.0.9","method":"GET",`+
+			`"path":"/caf%%C3%%a9","request_query":"utm_source=news","status":200,"http_referrer":%q,"agent":%q,`+
+			`"http_cf_connecting_ip":"192.0.2.1","x_forward_for":"192.0.2.1, 198.51.100.9"}`, referrer, firefox)},
 		{format: "access", text: "Mar  1 10:07:00 10.0.0.5 nginx[71]: 192.0.2.1 - -" + tail},
 		{format: "access", text: "web-1  | 192.0.2.1 - -" + tail},
 		{format: "w3c", text: iis},
@@ -114,6 +120,15 @@ func TestWhatDoesNotFitAServersLogIsRejected(t *testing.T) {
 	assert.EqualError(t, format.Options{LogFormat: "$remote_addr $uri"}.Check(), "--log-format lacks the time, the method, the status")
 	_, err := prepare("#Fields: date time cs-method cs-uri-stem\n2025-03-01 10:00:00 GET /\n", format.Options{})
 	assert.EqualError(t, err, "the log's #Fields line lacks the client's address, the status")
+}
+
+func TestTheAssetsOfFrameworksAreNoPages(t *testing.T) {
+	for _, target := range []string{
+		"/WebResource.axd?d=1", "/_next/image?url=a.png", "/manifest.json", "/bundles/jquery?v=" + strings.Repeat("a", 44),
+	} {
+		_, got := readAll(t, request("-", "GET "+target, `200 1 "-" "`+firefox+`"`), format.Options{})
+		assert.Equal(t, []string{"styles, scripts, images and fonts"}, got, target)
+	}
 }
 
 func TestEventsThatDescribeARequestStayJSONLines(t *testing.T) {

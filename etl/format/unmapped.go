@@ -52,7 +52,8 @@ func (u *Unmapped) Error() string {
 			"If the rows are no orders, add --map event=COLUMN or --set event=NAME")
 	}
 	if u.Table && len(u.Missing) > 1 {
-		lines = append(lines, "If the file has no header, name its columns with --columns")
+		lines = append(lines, "If the file has no header, name its columns with --columns, "+
+			"or describe a web server's log with --log-format")
 	}
 	return strings.Join(lines, "\n")
 }
@@ -71,6 +72,9 @@ func (u *Unmapped) ListColumns(verb string) string {
 
 // checkColumns returns an Unmapped unless rows with these columns can be events.
 func (plan *Plan) checkColumns(names []string, rivals []Rivals) error {
+	if plan.orders != nil && len(plan.Options.Map) == 0 && listsTransactions(names) {
+		return errTransactions
+	}
 	u := &Unmapped{Columns: names, Rivals: rivals, Table: plan.table.bindings != nil}
 	for _, target := range slices.Sorted(maps.Keys(plan.Options.Map)) {
 		column := plan.Options.Map[target]

@@ -140,9 +140,9 @@ func (r ga4Row) readRevenue() {
 	ecommerce, items, amount := r.record("ecommerce"), r.record("items"), r.propText("value")
 	switch {
 	case r.Name == "purchase":
-		amount = cmp.Or(ecommerce.Text("purchase_revenue"), amount)
+		amount = cmp.Or(ecommerce.Text("purchase_revenue"), r.propText("purchase_revenue"), amount)
 	case r.Name == "refund":
-		amount = cmp.Or(ecommerce.Text("refund_value"), amount)
+		amount = cmp.Or(ecommerce.Text("refund_value"), r.propText("refund_value"), amount)
 	case slices.Contains(storeEvents, r.Name):
 		if micros, err := strconv.ParseInt(amount, 10, 60); err == nil && max(micros, -micros) >= 10_000 {
 			r.Value, r.HasValue, amount = micros, true, ""

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"footfall/etl/jsontree"
+	"footfall/store"
 	"footfall/store/schema"
 )
 
@@ -52,7 +53,11 @@ func normaliseSnowplow(c *call, item jsontree.Tree) error {
 		}
 	}
 	readSnowplowEntities(c, item)
-	fill(&c.Anonymous, item.Text("network_userid"))
+	if cookie := item.Text("network_userid"); !store.IsPlaceholder(cookie) {
+		fill(&c.Anonymous, cookie)
+	} else if cookie != "" && c.User == "" && c.Anonymous == "" { // anonymous tracking
+		c.Anonymous = cmp.Or(c.Session, c.parser.visitor(item.Text("user_ipaddress"), item.Text("useragent")))
+	}
 	// Trackers, those of crawlers above all, can give one id to events that differ.
 	if id := item.Text("event_id"); id != "" {
 		c.setID(id, item.Text("event_fingerprint"), c.Anonymous, c.Name)

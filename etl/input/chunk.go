@@ -46,6 +46,9 @@ func First(cutter Cutter, text string) string {
 		if grouper, groups := cutter.(Grouper); groups {
 			return text[:grouper.Last(text)]
 		}
+		if !strings.HasSuffix(text, "\n") && cutter.Record(text+"\n") > len(text) { // it lacks only its line end
+			return text
+		}
 		size = Lines{}.Record(text)
 	}
 	if size == 0 {

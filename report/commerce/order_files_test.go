@@ -102,6 +102,16 @@ func TestInvoiceLinesAddUpAndGuestsAreNobody(t *testing.T) {
 	askEverything(t, p)
 }
 
+func TestOtherShopsLayouts(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	loadOrders(t, p, "Order ID,Order Date,Customer ID,Product,Quantity,Unit Price,Type\n"+
+		"1,2025-03-01,1,Mug,2,10,Sale\n1,2025-03-01,1,Mug,1,10,Refund\n")
+	loadOrders(t, p, "amazon-order-id\tpurchase-date\tsku\tquantity\titem-price\n111-1\t2025-03-02\tM\t3\t30.00\n")
+	loadOrders(t, p, "Order ID,Order Date,Amount,Notes\n2,2025-03-03,1,x\n3,2025-03-03,2,\"no line end\nfollows\"")
+	expect(t, p, "orders interval=day days=3", "amount,refunded_amount", "20.00,10.00", "30.00,0.00", "3.00,0.00")
+}
+
 func TestTheLinesOfACreditNoteAreOneRefund(t *testing.T) {
 	t.Parallel()
 	p := storetest.Project(t, "UTC")
@@ -158,6 +168,14 @@ func TestAnOrderThatIsSplitAcrossFilesKeepsItsLines(t *testing.T) {
 			expect(t, p, "products by=sku", "sku", "Mug", "Pin")
 		})
 	}
+}
+
+func TestAProductThatIsExchangedAtTheSamePriceGoes(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	loadOrders(t, p, wooHeader+wooRow(1, 32, "Small", 20))
+	loadOrders(t, p, wooHeader+wooRow(1, 32, "Large", 20)+wooRow(2, 7, "Pin", 7))
+	expect(t, p, "products by=sku", "sku,amount", "Large,20.00", "Pin,7.00")
 }
 
 func TestJoinedExportsGiveEachOrdersLatestLines(t *testing.T) {
