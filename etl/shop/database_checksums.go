@@ -38,7 +38,7 @@ func (t liveTable) bucketSQL() string {
 func (t liveTable) readChecksums(ctx context.Context, snapshot *sql.Tx) (checksums, error) {
 	var cells []string
 	for _, c := range t.selected {
-		cells = append(cells, t.dialect.quote(c.name))
+		cells = append(cells, t.selectSQL(c))
 	}
 	rows, err := snapshot.QueryContext(ctx, fmt.Sprintf("SELECT %s, CONCAT(COUNT(*), ' ', %s) FROM %s GROUP BY 1",
 		t.bucketSQL(), t.dialect.checksumSQL(cells), t.dialect.quote(t.name)))

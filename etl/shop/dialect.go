@@ -45,8 +45,11 @@ var mysql = &dialect{
 		return fmt.Sprintf("SUM(CAST(CONV(LEFT(SHA2(CONCAT(%s), 256), 15), 16, 10) AS UNSIGNED))",
 			joinOver(cells, "QUOTE(CAST(%s AS BINARY))", ", "))
 	},
-	// A timestamp is an instant, shown in the session's zone.
-	textSQL: map[string]string{"": "%s", "timestamp": "CONCAT(%s, 'Z')"},
+	// A timestamp is an instant, shown in the session's zone. A float is shown with six digits, but holds seven.
+	textSQL: map[string]string{
+		"": "%s", "timestamp": "CONCAT(%s, 'Z')",
+		"float": "ROUND(%s + 0e0, GREATEST(2, 6 - FLOOR(LOG10(GREATEST(ABS(%[1]s), 1)))))",
+	},
 }
 
 // finiteSQL reads infinity, PostgreSQL's way to say never, as null.

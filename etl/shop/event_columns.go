@@ -9,6 +9,7 @@ import (
 	"footfall/etl/format"
 	"footfall/store"
 	"footfall/store/clickhouse"
+	"footfall/store/schema"
 )
 
 // orderCopier writes the SQL that copies events into order_events.
@@ -96,13 +97,16 @@ func (c orderCopier) selectSQL(days string) string {
 					arrayFirst(text -> startsWith(text, '['), [$lists]) AS list,
 					arrayFilter(own -> notEmpty(own), arrayConcat(JSONExtract(list, $list_type), $further)) AS products,
 					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS unlisted
-				FROM $source WHERE $days AND $copied))`, eventParts{
-		"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": c.isCopiedSQL(),
-		"from_file": fromOrderFile, "ordered": isNamedSQL(OrderEvents(c.shop)),
-		"usual": isNamedSQL(usualOrders(c.shop)), "source": source, "further": further,
-		"list_type": "'Array(Map(String, String))'",
-		"lists":     joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
-	}.expand)
+				FROM $source WHERE $days AND $copied)
+			WHERE ordered OR `+schema.MoneyStatuses.SQL("${text k paymentstatus refundstatus status}", "''")+` != $not_moved)`,
+		eventParts{
+			"not_moved":  "'" + schema.MoneyNotMoved + "'",
+			"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": c.isCopiedSQL(),
+			"from_file": fromOrderFile, "ordered": isNamedSQL(OrderEvents(c.shop)),
+			"usual": isNamedSQL(usualOrders(c.shop)), "source": source, "further": further,
+			"list_type": "'Array(Map(String, String))'",
+			"lists":     joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
+		}.expand)
 }
 
 // productLists names the properties that may hold an order's products.
@@ -133,8 +137,8 @@ func (parts eventParts) expand(name string) string {
 	words := strings.Fields(name)
 	switch words[0] {
 	case "keyed":
-		// Sorted, since the order of an event's properties depends on which have columns. GA4 writes "(not set)".
-		return fmt.Sprintf(`mapSort((name, text) -> text, mapFilter((name, text) -> text NOT IN ('', '(not set)'),
+		// Sorted, since the order of an event's properties depends on which have columns. GA4 and scripts have words for no value.
+		return fmt.Sprintf(`mapSort((name, text) -> text, mapFilter((name, text) -> text NOT IN ('', '(not set)', 'undefined', 'null'),
 			mapApply((name, text) -> (lower(replaceRegexpAll(name, '[ _$-]', '')), trimBoth(text)), %s)))`, words[1])
 	case "text":
 		return "coalesce(" + joinOver(words[2:], "nullIf("+words[1]+"['%s'], '')", ", ") + ", '')"

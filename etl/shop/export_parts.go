@@ -35,7 +35,7 @@ func (s orderState) continues(latest orderState, states []orderState) bool {
 			return !other.Bare && !other.sharesLines(s) && other.unlisted() > latest.unlisted()+cent
 		})
 	}
-	// An edit that keeps the total exchanges lines for others of the same amount.
-	exchanged := s.Listed > 0 && math.Abs(s.Listed-latest.Listed) < cent && latest.unlisted() < s.Listed/2
+	// An edit that keeps the total exchanges lines for others of the same amount, which then do not both fit.
+	exchanged := s.Listed > 0 && math.Abs(s.Listed-latest.Listed) < cent && latest.unlisted() < s.Listed-cent
 	return s.Total > 0 && s.Total == latest.Total && !exchanged
 }

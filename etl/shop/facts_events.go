@@ -85,18 +85,20 @@ var eventOrders = &family{
 				FROM `+sentLines+` AS e ARRAY JOIN lines AS line, arrayEnumerate(lines) AS nth`,
 			"id", "units", "amount", "unpriced", "props") + ` AS d
 			JOIN $orders AS o ON o.order_id = d.order_id AND o.currency = d.currency`},
-		// An event with neither a value nor products stands for its whole order. A doubtful payment is an instalment if
-		// the order still owes it, give or take a cent each. Retries come soonest, so they are judged last.
+		// An event with neither a value nor products stands for the rest of its order. A doubtful payment is an
+		// instalment if the order still owes it, give or take a cent each. Retries come soonest, so they are judged last.
 		{"payment_facts", `
 			SELECT ${from p day,time,kind,order_id}, p.fact_id AS id, p.time AS created_at, true AS closed,
 				$context, if(o.order_id != '', o.buyer_id, p.buyer_id) AS buyer_id, $buyer, p.payment_way AS payment_type,
 					if(length(p.lines) = 1, p.lines[1].1, '') AS sku_id, if(length(p.lines) = 1, p.lines[1].2, '') AS sku,
 				multiIf(p.currency != '' AND (p.value IS NOT NULL OR o.order_id = ''), p.currency,
 					o.order_id != '', o.currency, $currency) AS currency,
-				ifNull(p.value, if(p.whole, o.amount, 0)) AS amount,
+				ifNull(p.value, if(p.whole, greatest(o.amount - p.in_parts, 0), 0)) AS amount,
 				p.value IS NULL AND (o.order_id = '' OR o.unpriced OR NOT p.whole) AS unpriced,
 				mapUpdate(o.props, p.props) AS props
-			FROM ` + sentMoney + ` AS p
+			FROM (
+				SELECT *, sumIf(ifNull(value, 0), NOT doubtful) OVER (PARTITION BY order_id, kind) AS in_parts
+				FROM ` + sentMoney + `) AS p
 			LEFT JOIN (SELECT * FROM $orders ORDER BY time, currency LIMIT 1 BY order_id) AS o
 				ON o.order_id = p.order_id
 			QUALIFY NOT p.doubtful OR currency = o.currency AND o.amount >= sum(amount - toDecimal64(0.01, 2)) OVER (

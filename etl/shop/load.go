@@ -86,6 +86,8 @@ type loader struct {
 	before  map[*table]tableState
 	// undated says that some file names no export day.
 	undated bool
+	// movedOn lists the export days whose orders are a later window than an earlier file's.
+	movedOn []calendar.Day
 	// allDue spares a first load the marking of its rows.
 	allDue      bool
 	hasErasures bool

@@ -77,6 +77,18 @@ func TestMySQLIsReadIncrementally(t *testing.T) {
 	assert.NotContains(t, err.Error(), "s3cr")
 }
 
+func TestMySQLFloatsKeepTheirCents(t *testing.T) {
+	server, p := mysqltest.Start(t), storetest.Project(t, "UTC")
+	server.Run(`
+		CREATE TABLE order_info (id INT, total_amount FLOAT, create_time DATE);
+		INSERT INTO order_info VALUES (1, 0, '2025-03-01'), (2, 19.9, '2025-03-01')`)
+	for _, amount := range []string{"12345.67", "12345.72"} {
+		server.Run("UPDATE order_info SET total_amount = " + amount + " WHERE id = 1")
+		shoptest.Load(t, p, server.Address)
+		assert.Equal(t, []string{amount, "19.90"}, rows(t, p, "orders by=order", "amount"))
+	}
+}
+
 func TestMySQLIDsMayBeBinary(t *testing.T) {
 	server, p := mysqltest.Start(t), storetest.Project(t, "UTC")
 	server.Run(`

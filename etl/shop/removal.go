@@ -48,26 +48,35 @@ type earlierFile struct {
 	EndsLater bool `ch:"ends_later"`
 }
 
-// isRepeated tells a corrected copy from another part of the table, an increment or a few mended rows.
-func (f earlierFile) isRepeated() bool {
-	return 2*f.Shared > f.Held || 2*f.Shared == f.Held && f.Shared == f.Delivered
+// isRepeated tells a corrected copy from another part of the table, an increment or the mended rows alone.
+func (f earlierFile) isRepeated(samePath bool) bool {
+	most := 2*f.Shared > f.Held || 2*f.Shared == f.Held && f.Shared == f.Delivered
+	return most && (f.Same > 0 || f.Shared == f.Held || samePath)
 }
+
+// hasMovedOn reports whether the delivery is a later window of time, which has left the file's oldest rows behind.
+func (f earlierFile) hasMovedOn() bool { return f.Shared < f.Held && f.Trails && f.EndsLater }
 
 // isCorrectedThatDay decides for a named day, of which a shop may deliver many increments, even at one path. An
 // increment repeats a row only if that has changed, or lies where two windows of time meet.
 func (f earlierFile) isCorrectedThatDay(samePath bool) bool {
-	if f.Shared < f.Held && (f.Same == 0 && f.Adds || f.Trails && f.EndsLater) {
+	if f.hasMovedOn() || f.Shared < f.Held && f.Same == 0 && f.Adds {
 		return false
 	}
-	return f.isRepeated() || samePath && f.Same > 0 && !f.Adds && !f.Trails
+	return (f.isRepeated(samePath) || samePath && f.Same > 0 && !f.Adds && !f.Trails)
 }
 
 // heldSQL selects the ids that each origin has by its latest reading among some, with the time when they changed.
+// A window of orders may be cut by when they were placed, which is their age.
 func (d *delivery) heldSQL(among string) string {
+	age := "changed"
+	if d.table == tables[0] {
+		age = "ifNull(toUInt64(toUnixTimestamp64Milli(create_time)), changed)"
+	}
 	return fmt.Sprintf(`(
-		SELECT origin, id, argMax(changed, load) AS latest, argMax(digest, load) AS content
+		SELECT origin, id, argMax(changed, load) AS latest, argMax(%s, load) AS age, argMax(digest, load) AS content
 		FROM %s WHERE export_day = %d AND %s
-		GROUP BY origin, id HAVING argMax(digest != 0 OR changed != 0, load))`, d.table.raw(), int(d.day), among)
+		GROUP BY origin, id HAVING argMax(digest != 0 OR changed != 0, load))`, age, d.table.raw(), int(d.day), among)
 }
 
 func (d *delivery) nowSQL() string { return d.heldSQL("origin IN " + clickhouse.NumberList(d.origins)) }
@@ -82,14 +91,16 @@ func (d *delivery) beforeSQL() string {
 func (d *delivery) earlierFiles(ctx context.Context) ([]earlierFile, error) {
 	return clickhouse.Select[earlierFile](ctx, d.project.DB, fmt.Sprintf(`
 		WITH assumeNotNull((
-			SELECT (uniqExact(id), minIf(latest, latest > %[4]d), max(latest), countIf(id NOT IN (SELECT id FROM %[2]s)))
+			SELECT (uniqExact(id), minIf(latest, latest > %[4]d), max(latest), countIf(id NOT IN (SELECT id FROM %[2]s)),
+				minIf(age, age > %[4]d), max(age))
 			FROM %[1]s)) AS d
 		SELECT origin, name, held, shared, same, d.1 AS delivered, toBool(d.4 > 0) AS adds,
-			toBool(last_lost <= d.2 AND last_lost < d.3) AS trails, toBool(d.3 > max(last) OVER ()) AS ends_later
+			toBool(last_lost <= d.2 AND last_lost < d.3 OR youngest_lost <= d.5 AND youngest_lost < d.6) AS trails,
+			toBool(d.3 > max(last) OVER ()) AS ends_later
 		FROM (
 			SELECT origin, count() AS held, countIf(id IN (SELECT id FROM %[1]s) AS kept) AS shared,
 				countIf((id, content) IN (SELECT id, content FROM %[1]s)) AS same,
-				maxIf(latest, NOT kept) AS last_lost, max(latest) AS last
+				maxIf(latest, NOT kept) AS last_lost, maxIf(age, NOT kept) AS youngest_lost, max(latest) AS last
 			FROM %[2]s GROUP BY origin) AS h
 		JOIN %[3]s AS s USING (origin)`, d.nowSQL(), d.beforeSQL(), d.fileSourcesSQL(), unreadable))
 }
@@ -117,12 +128,17 @@ func (d *delivery) removeLost(ctx context.Context, dating *delivery) error {
 		if !own && f.Shared == 0 {
 			continue
 		}
-		age, corrects := sameExport, f.isCorrectedThatDay(own)
+		if d.table == tables[0] && f.hasMovedOn() {
+			d.movedOn = append(d.movedOn, d.day)
+		}
+		// The other tables of an export follow its orders, and may have no times.
+		follows := d.table != tables[0] && f.Shared < f.Held && slices.Contains(d.movedOn, d.day)
+		age, corrects := sameExport, f.isCorrectedThatDay(own) && !follows
 		if d.day == 0 {
 			if age, err = d.ageBeside(ctx, dating, f.Source); err != nil {
 				return err
 			}
-			corrects = age == sameExport && f.isRepeated()
+			corrects = age == sameExport && f.isRepeated(own)
 		}
 		if own || age != otherDay {
 			related = append(related, f.Origin)

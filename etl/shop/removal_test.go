@@ -138,6 +138,30 @@ func TestIncrementsOfOneDayAtOnePathAllCount(t *testing.T) {
 	assert.Equal(t, []string{"30.00"}, rows(t, p, "orders", "amount"))
 }
 
+func TestAWindowOfOrdersMovesOnWithItsLinesAndMendedRowsRemoveNothing(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	load := func(amount, from, to int) {
+		orders, lines := orderHeader, "id,order_id,sku_id,sku_num,split_total_amount\n"
+		for id := from; id <= to; id++ { // the first ships last
+			orders += fmt.Sprintf("%d,%d,1002,2025-03-01 %02[1]d:00:00,2025-03-01 %02[3]d:30:00\n", id, amount, id+4*(1/id))
+			lines += fmt.Sprintf("%d,%[1]d,1,1,%d\n", id, amount)
+		}
+		shoptest.Load(t, p, shoptest.Folder(t, shoptest.Files{
+			"order_info_2025-03-01.csv": orders, "order_detail_2025-03-01.csv": lines,
+		}))
+	}
+	expect := func(amount string) {
+		assert.Equal(t, []string{amount}, rows(t, p, "orders", "amount"))
+		assert.Equal(t, []string{amount}, rows(t, p, "products", "amount"))
+	}
+	load(10, 1, 6)
+	load(10, 3, 8)
+	expect("80.00")
+	load(20, 3, 6)
+	expect("120.00")
+}
+
 func TestACorrectionThatIsInterruptedIsMadeByTheNextLoad(t *testing.T) {
 	t.Parallel()
 	const day, name = "2025-03-01", "order_info_2025-03-01.csv"

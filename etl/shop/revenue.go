@@ -18,7 +18,7 @@ import (
 // adds them up: Amplitude counts the events that have its properties of revenue, and Mixpanel one kind of event.
 
 var (
-	purchaseEvents = []string{"purchase", "order", "Order Completed"}
+	purchaseEvents = []string{"purchase", "order", "Order Completed", "Completed Order"}
 	refundEvents   = []string{"refund", "Order Refunded"}
 	// mixpanelSources are ranked: the charges of its revenue report, a program's own events, and the purchases that
 	// its SDKs collect by themselves.

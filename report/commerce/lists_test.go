@@ -70,6 +70,20 @@ func TestEqualPaymentsAreInstalmentsWhileTheirOrderOwesThem(t *testing.T) {
 	expect(t, p, "orders interval=day days=3 filter=order:eq:retried", "paid_amount", "45.00", "45.00", "0.00")
 }
 
+func TestFailedAndPendingMoneyEventsAreNoMoney(t *testing.T) {
+	t.Parallel()
+	p := storetest.Project(t, "UTC")
+	storetest.Insert(t, p, sale("2025-03-01 09:00:00", "ann", "purchase", 90, "order_id", "1", "status", "pending"),
+		sale("2025-03-01 09:01:00", "ann", "payment", 90, "order_id", "1", "status", "Failed"),
+		sale("2025-03-01 09:02:00", "ann", "payment", 40, "order_id", "1", "payment_id", "p", "payment_status", "pending"),
+		sale("2025-03-01 09:03:00", "ann", "payment", 40, "order_id", "1", "payment_id", "p", "payment_status", "succeeded"),
+		sale("2025-03-01 09:04:00", "ann", "refund", 5, "order_id", "1", "status", "failed"),
+		sale("2025-03-01 09:05:00", "ann", "refund", 7, "order_id", "1"))
+	expect(t, p, "orders", "orders,payments,paid_amount,refunded_amount", "1,1,40.00,7.00")
+	storetest.Insert(t, p, sale("2025-03-01 09:06:00", "ann", "refund", 0, "order_id", "1"))
+	expect(t, p, "orders", "refunds,refunded_amount", "2,90.00")
+}
+
 func TestAListOfProductsBecomesLines(t *testing.T) {
 	t.Parallel()
 	p := storetest.Project(t, "UTC")
