@@ -39,6 +39,8 @@ type Column struct {
 	Help string `json:"help,omitempty"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
+	// Grows marks text that a row's later events may change.
+	Grows bool `json:"-"`
 	// Shows names the fields of events whose values the cells are, with commas between, if Name does not.
 	Shows string `json:"-"`
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +17,7 @@ import (
 
 	"footfall/report"
 	"footfall/server/servertest"
+	"footfall/store/privacy"
 	"footfall/store/schema"
 	"footfall/store/storetest"
 )
@@ -126,4 +128,21 @@ func TestPagesNeitherRepeatNorSkipWhileEventsArrive(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestPagesRepeatNoEventOfAVisitorWhoSignsInAndKeepNoErasedOne(t *testing.T) {
+	t.Parallel()
+	events := numberedEvents("u", "2025-06-10 10:00:00", 8)
+	events[0].User, events[0].Anonymous = "", "v"
+	s := servertest.Start(t, events...)
+	users := func(offset int) string {
+		body := s.Get(fmt.Sprint(reportsAPI, "rows?from=2025-06-10&to=2025-06-10&limit=2&offset=", offset))
+		return strings.Join(regexp.MustCompile(`"user":"\w+"`).FindAllString(body, -1), " ")
+	}
+	require.Equal(t, `"user":"v" "user":"u1"`, users(0))
+	storetest.Insert(t, s.Project, schema.Event{Time: storetest.At("2025-06-11 10:00:00"), User: "ann", Anonymous: "v", Name: "e"})
+	require.Equal(t, `"user":"u2" "user":"u3"`, users(2))
+	_, err := privacy.Erase(t.Context(), s.Project, "u4")
+	require.NoError(t, err)
+	assert.Equal(t, `"user":"u5" "user":"u6"`, users(4))
 }

@@ -38,10 +38,7 @@ func (c Changes) AddedSQL() string {
 func (c Changes) Oldest() time.Time { return time.UnixMicro(int64(c.first)) }
 
 // Moving reports whether a move is under way, or was interrupted.
-func (c Changes) Moving() bool { return c.MovedAfter(c.Latest) }
-
-// MovedAfter reports whether events have got another owner after a change, even in part.
-func (c Changes) MovedAfter(change uint64) bool { return c.lastMove > change }
+func (c Changes) Moving() bool { return c.lastMove > c.Latest }
 
 // EditedAfter reports whether stored events have been moved, removed or brought back after a change, even in part.
 // If not, the batches up to that change are exactly as it left them.

@@ -13,8 +13,9 @@ import (
 // wait while the copies are inserted, which is brief, and leave out the originals until these are deleted. One that
 // began earlier sees by the stamp of DB.Moves that it must begin again.
 const (
-	movesLock = "moves"
-	// maxListedMoves bounds the length of the statements that name the visitors who have moved.
+	// A move waits for those who share movesLock, and then holds movingLock to its end.
+	movesLock, movingLock = "moves", "moving"
+	// maxListedMoves bounds the length of the settings that name the visitors who are moving.
 	maxListedMoves = 10_000
 )
 
@@ -28,7 +29,25 @@ func (p *Project) WriteMoves(ctx context.Context, work func(context.Context, *Wr
 	if err := p.DB.Locked(ctx, movesLock, func() error { return nil }); err != nil {
 		return err
 	}
-	return p.Write(ctx, work)
+	return p.DB.Locked(ctx, movingLock, func() error { return p.Write(ctx, work) })
+}
+
+// BetweenMoves runs work while no move is under way, for a derivation that copies events and so would keep both the
+// originals and their copies.
+func (p *Project) BetweenMoves(ctx context.Context, work func() error) error {
+	release, err := p.DB.Share(ctx, movingLock)
+	if err != nil {
+		return err
+	}
+	defer release()
+	latest, err := p.lastEntry(ctx)
+	if err == nil && !latest.Closed && latest.moves() { // it was interrupted, and any writer begins by repairing that
+		err = p.Write(ctx, func(context.Context, *Writer) error { return nil })
+	}
+	if err != nil {
+		return err
+	}
+	return work()
 }
 
 // AwaitMove returns settings under which queries see each visitor of the move that is under way once.
@@ -64,25 +83,19 @@ func without(users []uint64) clickhouse.Settings {
 
 // RenamedUserSQL is the user who has taken over a row's user in some of Changes.Renames, or else that user.
 func RenamedUserSQL(renames []uint64) string {
-	return fmt.Sprintf(`transform(user, (assumeNotNull((
-		SELECT (groupArray(visitor), groupArray(owners.user)) FROM owners WHERE batch IN %s)) AS renamed).1, renamed.2, user)`,
-		clickhouse.NumberList(renames))
+	return userBySQL("user", "renamed",
+		"SELECT visitor, user AS owner FROM owners WHERE batch IN "+clickhouse.NumberList(renames))
 }
 
 // FormerUserSQL is an expression over events for the user who had an event when a change was made.
-// It is empty if too many visitors have moved since.
-func (p *Project) FormerUserSQL(ctx context.Context, change uint64) (string, error) {
-	var visitors, owners []uint64
-	err := p.DB.Scan(ctx, fmt.Sprintf(`
-		SELECT groupArray(visitor), groupArray(former) FROM (
-			SELECT visitor, argMin(previous, batch) AS former FROM owners WHERE batch > %d GROUP BY visitor LIMIT %d)`,
-		change, maxListedMoves+1), nil, &visitors, &owners)
-	switch {
-	case err != nil || len(visitors) > maxListedMoves:
-		return "", err
-	case len(visitors) == 0:
-		return "user", nil
-	}
-	return fmt.Sprintf("transform(xxh3(anonymous_id), %s, %s, user)",
-		clickhouse.NumberList(visitors), clickhouse.NumberList(owners)), nil
+func FormerUserSQL(change uint64) string {
+	return userBySQL("xxh3(anonymous_id)", "formers", fmt.Sprintf(
+		"SELECT visitor, argMin(previous, batch) AS owner FROM owners WHERE batch > %d GROUP BY visitor", change))
+}
+
+// userBySQL looks a key up among the visitors that a select gives with an owner, and is user for any other.
+func userBySQL(key, alias, owners string) string {
+	return fmt.Sprintf(
+		"transform(%s, (assumeNotNull((SELECT (groupArray(visitor), groupArray(owner)) FROM (%s))) AS %s).1, %[3]s.2, user)",
+		key, owners, alias)
 }

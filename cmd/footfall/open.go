@@ -14,6 +14,7 @@ import (
 	"footfall/config"
 	"footfall/derivations"
 	"footfall/etl"
+	"footfall/etl/collect"
 	"footfall/store"
 	"footfall/store/catalog"
 )
@@ -61,6 +62,9 @@ func withProject(cmd *cobra.Command, work func(context.Context, *store.Project) 
 		}
 		if err := etl.Recover(ctx, project); err != nil {
 			fmt.Fprintf(os.Stderr, "The numbers may include a load that was interrupted: %v\n", err)
+		}
+		if err := collect.AwaitPutOff(ctx, project); err != nil {
+			fmt.Fprintf(os.Stderr, "The numbers may lack the latest live events: %v\n", err)
 		}
 		return work(ctx, project)
 	})

@@ -37,8 +37,10 @@ type Collector struct {
 
 // New returns a collector. What it accepts is stored only while Run runs.
 func New(s *store.Store) *Collector {
-	return &Collector{store: s, keys: catalog.NewKeyring(s.Catalog), dir: filepath.Join(s.Config.Data, "spool")}
+	return &Collector{store: s, keys: catalog.NewKeyring(s.Catalog), dir: spoolsOf(s)}
 }
+
+func spoolsOf(s *store.Store) string { return filepath.Join(s.Config.Data, "spool") }
 
 func (c *Collector) feed(project string) *feed {
 	found, ok := c.feeds.Load(project)

@@ -54,7 +54,7 @@ func (f *feed) keepDraining(ctx context.Context) {
 	var hurried chan struct{}
 	for failing := false; ; {
 		stopping, start, small := ctx.Err() != nil, time.Now(), f.spool.unsealed() < smallBatch
-		if stopping || hurried != nil || !f.mayWait(drained, f.store.Attention.Delay(f.project)) {
+		if stopping || hurried != nil || !f.mayWait(drained, f.store.Attention.Delay(f.project)) || f.spool.isWanted() {
 			// While draining fails one file goes on growing, where each second would otherwise leave its own.
 			err := f.tryTwice(lingering, stopping || !failing)
 			if err != nil && !failing {

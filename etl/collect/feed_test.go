@@ -44,6 +44,13 @@ func TestHurryStoresWhatWasPutOff(t *testing.T) {
 		require.NoError(t, f.project.DB.Scan(ctx, "SELECT count() FROM events", nil, &stored))
 		require.Equal(t, sent+1, stored)
 	}
+
+	f.send(PostHog, plainEvent("a"))
+	time.Sleep(usualWait)
+	require.NoError(t, AwaitPutOff(ctx, f.project))
+	var stored uint64
+	require.NoError(t, f.project.DB.Scan(ctx, "SELECT count() FROM events", nil, &stored))
+	assert.EqualValues(t, 3, stored, "and so does a command in another process")
 }
 
 func TestASenderWhoIsRefusedForOverloadGetsToFinish(t *testing.T) {

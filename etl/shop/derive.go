@@ -56,7 +56,7 @@ func currentShop(ctx context.Context, project *store.Project) (store.Shop, error
 func derive(ctx context.Context, project *store.Project) error {
 	shop, err := currentShop(ctx, project)
 	if err == nil && shop.FromEvents() {
-		err = copyOrderEvents(ctx, project, &shop)
+		err = project.BetweenMoves(ctx, func() error { return copyOrderEvents(ctx, project, &shop) })
 	}
 	if err != nil {
 		return err

@@ -50,9 +50,6 @@ func copyOrderEvents(ctx context.Context, project *store.Project, shop *store.Sh
 	if err == nil && changed != "" {
 		err = copier.copyDays(ctx, project, changed)
 	}
-	if changes.Moving() { // its owners are numbered before Latest
-		next.Change = progress.Change
-	}
 	if err != nil {
 		return err
 	}

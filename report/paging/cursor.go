@@ -17,10 +17,11 @@ type cursor struct {
 	expiry   *time.Timer
 
 	// request and first are the first page's, the latter without its rows, which sent counts by their identity.
-	request  report.Request
-	first    report.Table
-	sent     map[uint64]int32
-	compares bool
+	request     report.Request
+	first       report.Table
+	sent        map[uint64]int32
+	identifying []int
+	compares    bool
 
 	next   func() (*report.Table, error, bool)
 	stop   func()
@@ -32,7 +33,7 @@ type cursor struct {
 func newCursor(question string, request report.Request, page *report.Table) *cursor {
 	c := &cursor{
 		question: question, offset: page.Meta.NextOffset, request: request, first: *page,
-		sent: make(map[uint64]int32, len(page.Rows)), compares: page.Previous != nil,
+		sent: make(map[uint64]int32, len(page.Rows)), identifying: identifying(page.Columns), compares: page.Previous != nil,
 	}
 	c.first.Rows, c.first.Previous = nil, nil
 	for _, row := range page.Rows {
@@ -43,15 +44,25 @@ func newCursor(question string, request report.Request, page *report.Table) *cur
 
 var seed = maphash.MakeSeed()
 
-// identity stays the same while a row's numbers change. Events of one user and moment share one.
+// identifying lists the columns that stay the same while events arrive. Those are the keys, except that a row with a
+// time is known by that and its other text, since a sign-in gives it another user.
+func identifying(columns []report.Column) (places []int) {
+	timed := slices.ContainsFunc(columns, func(c report.Column) bool { return c.Name == report.TimeColumn.Name })
+	for i, c := range columns {
+		describes := c.Type == report.Text && c.Name != report.UserColumn.Name && !c.Grows
+		if !timed && c.Key || timed && (describes || c.Name == report.TimeColumn.Name) {
+			places = append(places, i)
+		}
+	}
+	return places
+}
+
 func (c *cursor) identity(row []any) uint64 {
 	var hash maphash.Hash
 	hash.SetSeed(seed)
-	for i, column := range c.first.Columns {
-		if column.Key || column.Name == report.TimeColumn.Name {
-			maphash.WriteComparable(&hash, row[i] == nil)
-			maphash.WriteComparable(&hash, column.Format(row[i]))
-		}
+	for _, i := range c.identifying {
+		maphash.WriteComparable(&hash, row[i] == nil)
+		maphash.WriteComparable(&hash, c.first.Columns[i].Format(row[i]))
 	}
 	return hash.Sum64()
 }

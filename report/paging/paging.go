@@ -34,7 +34,8 @@ type Cursors struct {
 func (all *Cursors) Answer(
 	ctx context.Context, r *report.Report, request report.Request, reader string,
 ) (table *report.Table, err error) {
-	question := fmt.Sprintf("%q %s %d %s?%s", reader, request.Project.DB.Name(), request.Project.Audience, r.Name,
+	db := request.Project.DB // a cursor from before an erasure still has the person's rows
+	question := fmt.Sprintf("%q %s %s %d %s?%s", reader, db.Name(), db.Purges.Stamp(), request.Project.Audience, r.Name,
 		request.With("offset", "").With("limit", "").Values.Encode())
 	offset, _ := strconv.Atoi(request.Values.Get("offset"))
 	limit, valid := pageSize(r, request) // the report itself says what is wrong with a limit

@@ -89,8 +89,8 @@ var sessionColumns = []report.Column{
 	{Name: "duration_seconds", Label: "Duration", Type: report.Seconds},
 	{Name: "events", Label: "Events", Type: report.Integer},
 	{Name: "page_views", Label: "Page views", Type: report.Integer},
-	{Name: "first_page", Label: "First page", Type: report.Text},
-	{Name: "last_page", Label: "Last page", Type: report.Text},
+	{Name: "first_page", Label: "First page", Type: report.Text, Grows: true},
+	{Name: "last_page", Label: "Last page", Type: report.Text, Grows: true},
 }
 
 func sessions(ctx context.Context, q *report.Query) (*report.Table, error) {

@@ -17,8 +17,9 @@ import (
 type Database struct {
 	// PropertyCache is emptied only by changes to the layout and types of properties, so live events leave it alone.
 	PropertyCache Cache
-	// Moves keeps nothing. Its stamp changes before visitors' events are copied to other owners.
-	Moves Cache
+	// Moves and Purges keep nothing. Their stamps change before visitors' events are copied to other owners, and when
+	// personal data is removed.
+	Moves, Purges Cache
 
 	name    string
 	server  *Server
@@ -87,6 +88,7 @@ func (s *Server) connectWith(options clickhouse.Options, name string) (*Database
 		cache:         Cache{stampFile: s.stampFile(name)},
 		PropertyCache: Cache{stampFile: s.lockPath(name + ".properties-changed")},
 		Moves:         Cache{stampFile: s.lockPath(name + ".moved")},
+		Purges:        Cache{stampFile: s.lockPath(name + ".purged")},
 	}, err
 }
 

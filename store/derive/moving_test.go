@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/etl/shop"
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/store"
@@ -59,6 +60,17 @@ func TestReportsNeitherWaitForTheOriginalsToGoNorCountThem(t *testing.T) {
 	require.Equal(t, answers(t, m.project, userReports...), during)
 	require.NotEqual(t, sessions, answers(t, m.project, sessionReports...))
 	requireAsFromScratch(t, m.project)
+}
+
+func TestOrdersAreNotCopiedInTheMiddleOfAMove(t *testing.T) {
+	t.Parallel()
+	m := aboutToMove(t)
+	m.write(schema.Event{Time: m.midnight(2), Anonymous: "v1", Name: "purchase"})
+	cannotDelete := clickhouse.WithSettings(t.Context(), clickhouse.Settings{"enable_lightweight_delete": 0})
+	require.Error(t, derive.Run(cannotDelete, m.project, identity.Derivation))
+	require.EqualValues(t, 2, sessionCount(t, m.project, "events WHERE event = 'purchase'"))
+	m.run(shop.Derivation)
+	require.EqualValues(t, 1, sessionCount(t, m.project, "orders"))
 }
 
 func TestAReportUndoesTheCopiesOfAnInterruptedMove(t *testing.T) {

@@ -16,7 +16,7 @@ var sessionSeries = Series{Manifests: "session_manifests", Tables: schema.BuiltW
 type SessionManifest struct {
 	Manifest
 	// FormerUser is SQL over events for the user under whom the sessions have an event. It is empty if no visitor
-	// has moved since they were built, or a great many.
+	// has moved since they were built.
 	FormerUser string
 
 	days map[calendar.Day]builtDay
@@ -47,9 +47,9 @@ func readManifest(ctx context.Context, p *store.Project) (m *SessionManifest, er
 		m.days[day] = builtDay{calendar.Day(lastDays[i]), events[i], patches[i]}
 	}
 	if len(m.Moved) > 0 {
-		m.FormerUser, err = p.FormerUserSQL(ctx, m.Through)
+		m.FormerUser = store.FormerUserSQL(m.Through)
 	}
-	return m, err
+	return m, nil
 }
 
 // publishNext lets a run change the newest manifest, and publishes it. Until then no reader sees what the run

@@ -20,6 +20,8 @@ const (
 	wholeShare = 4
 	// Building whole days writes parts for each of their months. With more than fewDays, small changes are patches.
 	fewDays, smallChange = 31, 200
+	// Beyond manyMoves visitors, finding their events takes as long as building their days.
+	manyMoves = 10_000
 	// maxUserDays bounds the memory of a plan. Beyond it, days are built whole.
 	maxUserDays = 500_000
 )
@@ -87,8 +89,15 @@ func planSessions(ctx context.Context, p *store.Project, m *SessionManifest, roo
 func wholeDays(ctx context.Context, p *store.Project, m *SessionManifest) (daySet, error) {
 	whole, others := daySet{}, daySet{}
 	scattered := len(m.Builds) > 0 && len(m.Added) > fewDays
-	if whole.add(m.Rewritten...); m.FormerUser == "" {
-		whole.add(m.Moved...)
+	whole.add(m.Rewritten...)
+	if len(m.Moved) > 0 {
+		var moves uint64
+		if err := p.DB.Scan(ctx, fmt.Sprint("SELECT count() FROM owners WHERE batch > ", m.Through), nil, &moves); err != nil {
+			return nil, err
+		}
+		if moves > manyMoves {
+			whole.add(m.Moved...)
+		}
 	}
 	for _, day := range m.Changed {
 		if m.days[day].events == 0 && !scattered {

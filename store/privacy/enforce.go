@@ -97,6 +97,7 @@ func enforce(ctx context.Context, p *store.Project, rules store.Privacy, first c
 
 // purge takes out of the files what the rules forbid.
 func purge(ctx context.Context, w *store.Writer, rules store.Privacy) error {
+	defer w.DB.Purges.Writing()()
 	if err := property.DeleteReplacedBuilds(ctx, w.Project); err != nil {
 		return err
 	}

@@ -1,7 +1,6 @@
 package property
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -51,9 +50,6 @@ func (r *run) build(ctx context.Context, wait time.Duration) error {
 	if err != nil || len(days) == 0 {
 		return err
 	}
-	if r.manifest.Moving() {
-		return errMoved
-	}
 	passes, err := r.planPasses(ctx, days)
 	if err != nil {
 		return err
@@ -69,9 +65,6 @@ func (r *run) build(ctx context.Context, wait time.Duration) error {
 		if err := r.buildPass(ctx, pass); err != nil {
 			return err
 		}
-	}
-	if later, err := r.project.ReadChanges(ctx, r.manifest.Latest); err != nil || later.MovedAfter(r.manifest.Latest) {
-		return cmp.Or(err, errMoved)
 	}
 	next := derive.Manifest{Run: r.number, Through: r.manifest.Latest, Builds: maps.Clone(r.manifest.Builds)}
 	for _, day := range days {

@@ -2,7 +2,6 @@ package property
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -27,33 +26,19 @@ const (
 // Derivation moves common properties into columns, and builds the tables that are declared as BuiltWithProperties.
 var Derivation = store.Derivation{
 	Name: derivation, Every: 30 * time.Second, Upgrades: true,
-	Run:     func(ctx context.Context, p *store.Project) error { return catchUp(ctx, p, 0) },
-	RunLive: func(ctx context.Context, p *store.Project) error { return catchUp(ctx, p, liveWait) },
+	Run: afterWaiting(0), RunLive: afterWaiting(liveWait),
 }
 
-var errMoved = errors.New("events have moved while they were copied")
+func afterWaiting(wait time.Duration) func(context.Context, *store.Project) error {
+	return func(ctx context.Context, p *store.Project) error {
+		return p.BetweenMoves(ctx, func() error { return catchUp(ctx, p, wait) })
+	}
+}
 
 // catchUp builds the days that have changed, if that is due and the first change has waited for some time.
 // It can be interrupted anywhere: a column stays Moving until neither events nor any build that is
 // read has its values in the overflow, and no build is read before it is published.
 func catchUp(ctx context.Context, p *store.Project, wait time.Duration) error {
-	release, err := p.HoldMoves(ctx)
-	if err != nil {
-		return err
-	}
-	defer release()
-	for {
-		if err := attempt(ctx, p, wait); !errors.Is(err, errMoved) {
-			return err
-		}
-		// A move that had begun before the hold ends before the next writer's turn.
-		if err := p.Write(ctx, func(context.Context, *store.Writer) error { return nil }); err != nil {
-			return err
-		}
-	}
-}
-
-func attempt(ctx context.Context, p *store.Project, wait time.Duration) error {
 	m, err := readManifest(ctx, p)
 	if err != nil {
 		return err
