@@ -144,7 +144,10 @@ func (p *sessionPlan) require(user uint64, from, to calendar.Day, n need) {
 		case len(p.needs) >= p.room:
 			p.crowded[day] = true
 		default:
-			p.needs[key], p.starts[user] = max(p.needs[key], n), p.starts[user]
+			p.needs[key] = max(p.needs[key], n)
+			if _, known := p.starts[user]; !known {
+				p.starts[user] = nil
+			}
 		}
 	}
 }
