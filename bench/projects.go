@@ -38,12 +38,11 @@ func (b *bench) projects(ctx context.Context) error {
 	}
 	printAtMost(fmt.Sprintf("Starting with %d projects", b.projectCount), time.Since(start).Seconds(), 2, " s")
 
-	// Every job visits every project once after a start, and the engine's tables take a minute to come to rest.
-	time.Sleep(b.window / 6)
 	if err := b.manyFiles(ctx); err != nil {
 		return err
 	}
-	idle, err := f.usageOver(ctx, 0, b.window/2)
+	// Jobs visit a new project ever less often, and the engine's tables take a while to come to rest.
+	idle, err := f.usageOver(ctx, 3*time.Minute-time.Since(start), b.window)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@
   <background_processing_pool_task_sleep_seconds_when_no_work_multiplier>4</background_processing_pool_task_sleep_seconds_when_no_work_multiplier>
   <background_processing_pool_task_sleep_seconds_when_no_work_max>20</background_processing_pool_task_sleep_seconds_when_no_work_max>
   <background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>1000</background_streaming_processing_pool_task_sleep_seconds_when_no_work_multiplier>
+  <background_streaming_processing_pool_task_sleep_seconds_when_no_work_max>3600</background_streaming_processing_pool_task_sleep_seconds_when_no_work_max>
   <!-- Left alone, a server's logs about itself outgrow a small site's events. -->
   <logger>
     <level>warning</level>

@@ -22,9 +22,9 @@ type Job struct {
 	Work      func(context.Context, *Project) error
 }
 
-// isDue doubles the pause with each run after the last write, so that work which waits for quiet is not long late.
+// isDue lengthens the pause with each run after the last write, so that work which waits for quiet is not long late.
 func (j Job) isDue(lastRun, lastWrite time.Time, delay time.Duration) bool {
-	return time.Since(lastRun) >= min(max(lastRun.Sub(lastWrite), delay), j.IdlePause)
+	return time.Since(lastRun) >= min(max(4*lastRun.Sub(lastWrite), delay), j.IdlePause)
 }
 
 // ForEachProject does a job until ctx ends. Failures, and panics, are logged. A slow job pauses for longer, so
