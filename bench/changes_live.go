@@ -32,7 +32,8 @@ func (c *changer) liveTraffic(ctx context.Context) error {
 			return c.signIn(c.sessions(10, 5, func() time.Time { return now }), now)
 		}},
 		{"100 events a second, spread over three years", func(now time.Time) []byte {
-			return c.sessions(10, 1, func() time.Time { return now.Add(-time.Duration(c.random.Int64N(3 * 365 * 24 * int64(time.Hour)))) })
+			const threeYears = 3 * 365 * 24 * int64(time.Hour)
+			return c.sessions(10, 1, func() time.Time { return now.Add(-time.Duration(c.random.Int64N(threeYears))) })
 		}},
 	} {
 		heading("%s", kind.name)

@@ -11,6 +11,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -106,7 +107,7 @@ func (b *bench) run(names []string) (err error) {
 	for _, name := range names {
 		part, ok := parts[name]
 		if !ok {
-			return fmt.Errorf("no part %q: use compare, properties, survey, scale, access, formats, changes or projects", name)
+			return fmt.Errorf("no part %q: use one of %s", name, slices.Sorted(maps.Keys(parts)))
 		}
 		if err := part.run(b.with(part.set), ctx); err != nil {
 			return fmt.Errorf("%s: %w", name, err)

@@ -144,7 +144,9 @@ func ownersOf(ctx context.Context, p *plan.Plan, fields []freeText, values []uin
 					arrayFilter(id -> id != '' AND position(shown, id) > 0, [$senders]) AS own $by_values
 				FROM $source WHERE $range AND xxh3(shown) IN chosen)
 			GROUP BY shown HAVING 2 * countIf(notEmpty(own)) > count()`,
-			plan.Parts{"source": p.Rows(fields[i].source), "text": plan.TextSQL(plan.Alias(0)), "senders": fields[i].senders}),
+			plan.Parts{
+				"source": p.Rows(fields[i].source), "text": plan.TextSQL(plan.Alias(0)), "senders": fields[i].senders,
+			}),
 			func(row clickhouse.Row) error {
 				var shown string
 				var ids []string
@@ -175,7 +177,8 @@ func (d disclosure) valuesWithIDs(ctx context.Context, name string, passing []qu
 	err = p.Scan(ctx, p.SQL(`
 		SELECT groupArray(shown) FROM (
 			SELECT shown FROM (
-				SELECT DISTINCT CAST($text AS String) AS shown FROM (SELECT 1 $by_values FROM $source WHERE $range AND $filters))
+				SELECT DISTINCT CAST($text AS String) AS shown
+				FROM (SELECT 1 $by_values FROM $source WHERE $range AND $filters))
 			WHERE NOT match(shown, $shaped) LIMIT $most)`,
 		plan.Parts{
 			"source": p.Rows(fields[0].source), "text": plan.TextSQL(plan.Alias(0)), "shaped": p.Bind(d.personal.String()),

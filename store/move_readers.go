@@ -95,7 +95,6 @@ func FormerUserSQL(change uint64) string {
 
 // userBySQL looks a key up among the visitors that a select gives with an owner, and is user for any other.
 func userBySQL(key, alias, owners string) string {
-	return fmt.Sprintf(
-		"transform(%s, (assumeNotNull((SELECT (groupArray(visitor), groupArray(owner)) FROM (%s))) AS %s).1, %[3]s.2, user)",
-		key, owners, alias)
+	lists := "assumeNotNull((SELECT (groupArray(visitor), groupArray(owner)) FROM (" + owners + ")))"
+	return fmt.Sprintf("transform(%s, (%s AS %s).1, %[3]s.2, user)", key, lists, alias)
 }

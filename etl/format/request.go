@@ -153,7 +153,8 @@ func parseRequest(p *Parser, record string) error {
 		return err
 	}
 	query = cmp.Or(query, strings.TrimPrefix(r[queryPart], "?"))
-	if len(query) == len("v=")+44 && strings.HasPrefix(query, "v=") { // ASP.NET's bundles have only their hash to tell them by
+	// ASP.NET's bundles have only their hash to tell them by.
+	if len(query) == len("v=")+44 && strings.HasPrefix(query, "v=") {
 		return skipAsset
 	}
 	agent := enrich.AgentOf(cmp.Or(r[agentPart], "-"))

@@ -98,9 +98,8 @@ func (c orderCopier) selectSQL(days string) string {
 					arrayFilter(own -> notEmpty(own), arrayConcat(JSONExtract(list, $list_type), $further)) AS products,
 					mapFilter((name, text) -> empty(products) OR text != list, e.props) AS unlisted
 				FROM $source WHERE $days AND $copied)
-			WHERE ordered OR `+schema.MoneyStatuses.SQL("${text k paymentstatus refundstatus status}", "''")+` != $not_moved)`,
+			WHERE ordered OR `+mayHaveMoved+`)`,
 		eventParts{
-			"not_moved":  "'" + schema.MoneyNotMoved + "'",
 			"dimensions": fragments["dimensions"], "digest": digestSQL, "days": days, "copied": c.isCopiedSQL(),
 			"from_file": fromOrderFile, "ordered": isNamedSQL(OrderEvents(c.shop)),
 			"usual": isNamedSQL(usualOrders(c.shop)), "source": source, "further": further,
@@ -108,6 +107,10 @@ func (c orderCopier) selectSQL(days string) string {
 			"lists":     joinOver(productLists, "k['%s']", ", "), "listed_line": listedLine, "single_line": singleLine,
 		}.expand)
 }
+
+// mayHaveMoved is false for a payment or a refund that has failed or is pending.
+var mayHaveMoved = schema.MoneyStatuses.SQL("${text k paymentstatus refundstatus status}", "''") +
+	" != '" + schema.MoneyNotMoved + "'"
 
 // productLists names the properties that may hold an order's products.
 var productLists = []string{"products", "items", "lineitems", "cart", "cartitems", "ecommerce.items"}
@@ -137,8 +140,10 @@ func (parts eventParts) expand(name string) string {
 	words := strings.Fields(name)
 	switch words[0] {
 	case "keyed":
-		// Sorted, since the order of an event's properties depends on which have columns. GA4 and scripts have words for no value.
-		return fmt.Sprintf(`mapSort((name, text) -> text, mapFilter((name, text) -> text NOT IN ('', '(not set)', 'undefined', 'null'),
+		// Sorted, since the order of an event's properties depends on which have columns.
+		// GA4 and scripts have words for no value.
+		return fmt.Sprintf(`mapSort((name, text) -> text, mapFilter(
+			(name, text) -> text NOT IN ('', '(not set)', 'undefined', 'null'),
 			mapApply((name, text) -> (lower(replaceRegexpAll(name, '[ _$-]', '')), trimBoth(text)), %s)))`, words[1])
 	case "text":
 		return "coalesce(" + joinOver(words[2:], "nullIf("+words[1]+"['%s'], '')", ", ") + ", '')"

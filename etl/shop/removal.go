@@ -63,7 +63,7 @@ func (f earlierFile) isCorrectedThatDay(samePath bool) bool {
 	if f.hasMovedOn() || f.Shared < f.Held && f.Same == 0 && f.Adds {
 		return false
 	}
-	return (f.isRepeated(samePath) || samePath && f.Same > 0 && !f.Adds && !f.Trails)
+	return f.isRepeated(samePath) || samePath && f.Same > 0 && !f.Adds && !f.Trails
 }
 
 // heldSQL selects the ids that each origin has by its latest reading among some, with the time when they changed.

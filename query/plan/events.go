@@ -65,14 +65,15 @@ func (p *Plan) byName(selection, condition, andBuilt, andUnbuilt string, fields 
 		condition += " AND time < " + TimeSQL(p.Until)
 	}
 	fromEvents := selection + " FROM " + p.eventsTable() + " WHERE " + condition + andUnbuilt
-	if slices.ContainsFunc(fields, onlyInEvents) || p.agreesWith != nil && p.agreesWith.Through < p.catalog.Manifest.Through {
+	built := p.catalog.Manifest
+	if slices.ContainsFunc(fields, onlyInEvents) || p.agreesWith != nil && p.agreesWith.Through < built.Through {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
 	if renames := p.renames(); len(renames) > 0 {
 		// The alias hides the column throughout this select, and costs nothing where that reads no user.
 		andBuilt += " AND (true OR (" + store.RenamedUserSQL(renames) + " AS user) = 0)"
 	}
-	return p.builtOrChanged(p.catalog.Manifest.Divide, selection+" FROM events_by_name WHERE "+condition+andBuilt, fromEvents)
+	return p.builtOrChanged(built.Divide, selection+" FROM events_by_name WHERE "+condition+andBuilt, fromEvents)
 }
 
 // renames lists the sign-ins that are to be applied to events_by_name.

@@ -33,7 +33,8 @@ type cursor struct {
 func newCursor(question string, request report.Request, page *report.Table) *cursor {
 	c := &cursor{
 		question: question, offset: page.Meta.NextOffset, request: request, first: *page,
-		sent: make(map[uint64]int32, len(page.Rows)), identifying: identifying(page.Columns), compares: page.Previous != nil,
+		sent: make(map[uint64]int32, len(page.Rows)), identifying: identifying(page.Columns),
+		compares: page.Previous != nil,
 	}
 	c.first.Rows, c.first.Previous = nil, nil
 	for _, row := range page.Rows {

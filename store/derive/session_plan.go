@@ -92,7 +92,8 @@ func wholeDays(ctx context.Context, p *store.Project, m *SessionManifest) (daySe
 	whole.add(m.Rewritten...)
 	if len(m.Moved) > 0 {
 		var moves uint64
-		if err := p.DB.Scan(ctx, fmt.Sprint("SELECT count() FROM owners WHERE batch > ", m.Through), nil, &moves); err != nil {
+		err := p.DB.Scan(ctx, fmt.Sprint("SELECT count() FROM owners WHERE batch > ", m.Through), nil, &moves)
+		if err != nil {
 			return nil, err
 		}
 		if moves > manyMoves {
