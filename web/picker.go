@@ -36,10 +36,19 @@ func (c *Control) Chosen() []string {
 	return append([]string{}, values...)
 }
 
-// ChosenEvents lists the events that the page asks about.
+// ChosenEvents lists the events that the page asks about, in any of its parameters.
 func (c *Control) ChosenEvents() (events []string) {
-	for _, text := range c.List("event") {
-		events = append(events, query.Unescape(text))
+	for _, param := range c.Report.Params {
+		if param.Kind != report.EventParam {
+			continue
+		}
+		for _, text := range c.List(param.Name) {
+			if param.Either {
+				events = append(events, query.SplitEvents(text)...)
+			} else {
+				events = append(events, query.Unescape(text))
+			}
+		}
 	}
 	return events
 }

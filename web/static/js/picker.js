@@ -12,9 +12,12 @@ import { join } from "./escape.js";
  * @property {string} [type_label]
  * @property {string} [example]
  * @property {string[]} [events]
+ * @property {string} [description]
+ * @property {string} [group] the heading under which it is listed
  */
 
 const typingPause = 120;
+const mostOfAGroup = 100;
 
 /**
  * Fetches the common values of a field that contain some text.
@@ -34,7 +37,8 @@ export async function findValues(source, typed, field) {
 const fieldsBySource = new Map();
 
 /**
- * Searches a report's fields, which are fetched once. The properties of the control's events come first.
+ * Searches a report's fields, which are fetched once and come in groups. The properties of the events of the
+ * control's row, or else of its page, form the first group.
  * @param {HTMLElement} control
  * @param {string} source
  * @param {string} typed
@@ -43,10 +47,27 @@ export async function findFields(control, source, typed) {
   /** @type {Suggestion[]} */
   const fields = fieldsBySource.get(source) ?? (await (await request(source)).json());
   fieldsBySource.set(source, fields);
+  const around = (/** @type {string} */ name) => control.closest(`[${name}]`)?.getAttribute(name);
   /** @type {string[]} */
-  const chosen = JSON.parse(control.dataset.events ?? "null") ?? [];
-  const rank = (/** @type {Suggestion} */ field) => (field.events?.some((event) => chosen.includes(event)) ? 0 : field.dimension ? 1 : 2);
-  return fields.filter(({ value, label }) => `${value} ${label}`.toLowerCase().includes(typed.toLowerCase())).sort((a, b) => rank(a) - rank(b));
+  const chosen = JSON.parse(around("data-row-events") ?? control.dataset.events ?? "null") ?? [];
+  const unwanted = around("data-without-fields")?.split(" ") ?? [];
+  const isOwn = (/** @type {Suggestion} */ field) => field.events?.some((event) => chosen.includes(event));
+  const found = fields.filter(({ value, label, description }) => !unwanted.includes(value) && `${value} ${label} ${description ?? ""}`.toLowerCase().includes(typed.toLowerCase()));
+  const group = control.querySelector(".suggestions")?.getAttribute("data-own") ?? "";
+  return [...found.filter(isOwn).map((field) => ({ ...field, group })), ...found.filter((field) => !isOwn(field))];
+}
+
+/**
+ * Puts a heading before each group. Of a long group it keeps the first, since typing finds the others.
+ * @param {Suggestion[]} found
+ * @param {(suggestion: Suggestion) => HTMLElement} item
+ */
+function inGroups(found, item) {
+  const names = [...new Set(found.map(({ group }) => group))];
+  return names.flatMap((name) => {
+    const members = found.filter(({ group }) => group === name).slice(0, mostOfAGroup);
+    return [...(name ? [create("div", { className: "heading" }, name)] : []), ...members.map(item)];
+  });
 }
 
 /**
@@ -73,14 +94,14 @@ export function suggest(container, find, pick) {
   const item = (suggestion) =>
     create(
       "button",
-      { className: "item", type: "button", value: suggestion.value, onclick: () => pick(suggestion) },
+      { className: "item", type: "button", value: suggestion.value, title: suggestion.description ?? "", onclick: () => pick(suggestion) },
       suggestion.label ?? suggestion.value,
       aside(suggestion),
     );
   const refresh = async () => {
     const turn = ++latest;
     const items = await find(input.value).then(
-      (found) => (found.length ? found.map(item) : [create("p", {}, list.dataset.none ?? "")]),
+      (found) => (found.length ? inGroups(found, item) : [create("p", {}, list.dataset.none ?? "")]),
       (error) => [create("p", {}, error.message)],
     );
     if (turn === latest) list.replaceChildren(...items);
@@ -93,7 +114,7 @@ export function suggest(container, find, pick) {
     if (event.key !== "Enter" || event.isComposing || input.form) return;
     const typed = input.value;
     const found = await find(typed);
-    const best = found.find(({ value }) => value === typed) ?? found[0];
+    const best = found.find(({ value }) => value === typed) ?? found.find(({ label }) => label?.toLowerCase() === typed.toLowerCase()) ?? found[0];
     if (best || typed) pick(best ?? { value: typed });
   });
   return () => {
