@@ -38,6 +38,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/expr-lang/expr v1.18.2 // indirect
+
 require (
 	filippo.io/edwards25519 v1.2.0 // indirect
 	github.com/andybalholm/brotli v1.3.0 // indirect

@@ -30,6 +30,8 @@ const (
 	Seconds Type = "seconds"
 	Money   Type = "money"
 	Segment Type = "segment"
+	// Bin holds the names that Bins gives.
+	Bin Type = "bin"
 )
 
 // Numeric reports whether the type's values are numbers.
@@ -45,6 +47,8 @@ const (
 	UserProperty
 	// FirstEvent tells the users whose first event ever lies in the range.
 	FirstEvent
+	// Computed values follow from other fields.
+	Computed
 )
 
 // The prefixes of the names of properties.
@@ -62,17 +66,21 @@ type Field struct {
 	// never text from a request.
 	Source string
 	// Dimension says that the field describes a user, and not only one of their events.
-	Dimension bool
+	Dimension   bool
+	Computation *Computation
 }
 
 // IsProperty reports whether users named the field, whose values may then be of any kind.
-func (f Field) IsProperty() bool { return f.Origin == Property || f.Origin == UserProperty }
+func (f Field) IsProperty() bool { return f.Origin != Column && f.Origin != FirstEvent }
 
 // IsStoredAsText reports whether the engine holds the field's values as text, whatever they mean.
 func (f Field) IsStoredAsText() bool { return f.IsProperty() || f.Type == Text || f.Type == Version }
 
 // VariesByEvent is false for the fields that are the same in all of a user's events.
 func (f Field) VariesByEvent() bool {
+	if f.Computation != nil {
+		return slices.ContainsFunc(f.Inputs(), Field.VariesByEvent)
+	}
 	return f.Origin == Property || f.Origin == Column && f.Type != Segment
 }
 
@@ -121,6 +129,8 @@ var (
 	EventField    = EventFields[0]
 	DurationField = Field{Name: "duration", Label: "Duration", Type: Seconds, Source: "(duration_ms / 1000)"}
 	IsNewField    = Field{Name: "is_new", Label: "New user", Type: Boolean, Origin: FirstEvent, Dimension: true}
+	// TimesField is how many of a metric's events a user had in a period.
+	TimesField = Field{Name: "times", Label: "Times done", Type: Number, Source: "times"}
 	// SegmentField is what filters name a segment by.
 	SegmentField = Field{Name: "segment", Label: "Segment", Type: Segment, Dimension: true}
 )

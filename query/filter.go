@@ -67,6 +67,9 @@ func Holds(condition string) Filter { return Filter{Field: Field{Type: Boolean, 
 
 // AllOf returns the filter that all of some filters hold, of which there is at least one.
 func AllOf(filters Filters) Filter {
+	if len(filters) == 1 {
+		return filters[0]
+	}
 	var failures Filters
 	for _, filter := range filters {
 		failures = append(failures, filter.Not())
@@ -79,6 +82,9 @@ func (f Filter) Not() Filter {
 	f.Negated = !f.Negated
 	return f
 }
+
+// IsNegative reports whether a filter says what a row lacks. AllOf is a negated group, and so the opposite.
+func (f Filter) IsNegative() bool { return f.Negated != (f.AnyOf != nil && f.AnyOf[0].IsNegative()) }
 
 // Fields lists the fields that a filter looks at.
 func (f Filter) Fields() Fields {

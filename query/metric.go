@@ -30,6 +30,28 @@ func (s EventSelector) Conditions() Filters {
 // All reports whether the selector chooses every event.
 func (s EventSelector) All() bool { return len(s.Names) == 0 && len(s.Filters) == 0 }
 
+// Union selects every event that one of some selectors does.
+func Union(selectors ...EventSelector) (union EventSelector) {
+	if len(selectors) == 1 {
+		return selectors[0]
+	} else if slices.ContainsFunc(selectors, EventSelector.All) {
+		return union
+	}
+	var choices Filters
+	anyName, narrowed := false, false
+	for _, s := range selectors {
+		union.Names, choices = append(union.Names, s.Names...), append(choices, AllOf(s.Conditions()))
+		anyName, narrowed = anyName || len(s.Names) == 0, narrowed || len(s.Filters) > 0
+	}
+	if anyName {
+		union.Names = nil
+	}
+	if narrowed {
+		union.Filters = union.Filters.WithAnyOf(choices)
+	}
+	return union
+}
+
 // Unit is what is counted once, however many rows it has: the distinct values of a field.
 type Unit Field
 
@@ -46,6 +68,7 @@ type Aggregate int
 const (
 	Count Aggregate = iota
 	Distinct
+	DistinctValues
 	Sum
 	Mean
 	Percentile
@@ -66,7 +89,10 @@ type Measure struct {
 func (m Measure) Additive() bool { return m.Aggregate <= Sum }
 
 // NeedsField reports whether the measure looks at a field's values.
-func (m Measure) NeedsField() bool { return m.Aggregate >= Sum }
+func (m Measure) NeedsField() bool { return m.Aggregate >= DistinctValues }
+
+// Counts reports whether the measure gives whole numbers.
+func (m Measure) Counts() bool { return m.Aggregate < Sum }
 
 const percentileHelp = "Exact percentile of the field, interpolated between neighbours as spreadsheets do."
 
@@ -80,9 +106,15 @@ var Measures = []Measure{
 	},
 	{Name: "sum", Label: "Sum", Aggregate: Sum, Help: "Sum of the field."},
 	{Name: "avg", Label: "Average", Aggregate: Mean, Help: "Mean of the field, over the events that have it."},
+	{Name: "min", Label: "Minimum", Aggregate: Min, Help: "The field's smallest value."},
+	{Name: "p25", Label: "25th percentile", Aggregate: Percentile, Level: 0.25, Help: percentileHelp},
 	{Name: "p50", Label: "Median", Aggregate: Percentile, Level: 0.5, Help: percentileHelp},
+	{Name: "p75", Label: "75th percentile", Aggregate: Percentile, Level: 0.75, Help: percentileHelp},
 	{Name: "p90", Label: "90th percentile", Aggregate: Percentile, Level: 0.9, Help: percentileHelp},
+	{Name: "p95", Label: "95th percentile", Aggregate: Percentile, Level: 0.95, Help: percentileHelp},
 	{Name: "p99", Label: "99th percentile", Aggregate: Percentile, Level: 0.99, Help: percentileHelp},
+	{Name: "max", Label: "Maximum", Aggregate: Max, Help: "The field's largest value."},
+	{Name: "distinct", Label: "Distinct values", Aggregate: DistinctValues, Help: "How many different values the field has."},
 }
 
 // FindMeasure returns the measure with a name.
@@ -107,4 +139,17 @@ type Metric struct {
 	Measure Measure
 	// Field is for the measures that need one.
 	Field Field
+	// FirstTime keeps only each user's first such event ever.
+	FirstTime bool
+}
+
+// maxMetrics bounds those of a question, with the saved ones written out.
+const maxMetrics = 50
+
+// CheckMetrics refuses formulas that have no metric, or too many.
+func CheckMetrics(formulas ...*Formula) error {
+	if count := len(MetricsOf(formulas...)); count == 0 || count > maxMetrics {
+		return Problemf("needs 1 to %d metrics, with the saved ones written out", maxMetrics)
+	}
+	return nil
 }

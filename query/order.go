@@ -14,6 +14,8 @@ func (t Type) Compare(a, b string) int {
 	switch {
 	case t.Numeric():
 		order = cmp.Compare(numberRank(a), numberRank(b))
+	case t == Bin:
+		order = cmp.Compare(binRank(a), binRank(b))
 	case t == Version:
 		order = cmp.Compare(VersionKey(a), VersionKey(b))
 	}

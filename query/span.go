@@ -11,6 +11,8 @@ type Interval string
 
 // The intervals.
 const (
+	// Hourly cuts each day into the hours of its clock. Ranges and their comparisons still go by days.
+	Hourly  Interval = "hour"
 	Daily   Interval = "day"
 	Weekly  Interval = "week"
 	Monthly Interval = "month"
@@ -121,4 +123,17 @@ func (s Span) End() time.Time {
 		return end
 	}
 	return s.Until
+}
+
+// HourNumber numbers the hours of the local clock. One that the clock repeats has one number.
+func HourNumber(moment time.Time) int { return 24*int(calendar.DayOf(moment)) + moment.Hour() }
+
+// Hours lists the start of each hour that the span's days have.
+func (s Span) Hours() (hours []time.Time) {
+	for moment := s.From.Start(s.Now.Location()); calendar.DayOf(moment) <= s.To; moment = moment.Add(15 * time.Minute) {
+		if len(hours) == 0 || HourNumber(moment) > HourNumber(hours[len(hours)-1]) {
+			hours = append(hours, moment)
+		}
+	}
+	return hours
 }

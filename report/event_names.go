@@ -2,7 +2,6 @@ package report
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"footfall/query"
@@ -10,14 +9,12 @@ import (
 )
 
 // Events selects the events that a parameter names, and all if it names none.
-func (p Params) Events(name string) query.EventSelector {
-	return query.Events(slices.Concat(p.events[name]...)...)
-}
+func (p Params) Events(name string) query.EventSelector { return query.Union(p.events[name]...) }
 
-// EventsOfEach gives the events that each value of a parameter names.
-func (p Params) EventsOfEach(name string) [][]string { return p.events[name] }
+// EventsOfEach selects the events that each value of a parameter names.
+func (p Params) EventsOfEach(name string) []query.EventSelector { return p.events[name] }
 
-func (p Params) readEvents(ctx context.Context, planner *plan.Plan, param Param) (events [][]string, err error) {
+func (p Params) readEvents(ctx context.Context, planner *plan.Plan, param Param) (all []query.EventSelector, _ error) {
 	for _, text := range p.values[param.Name] {
 		names := []string{query.Unescape(text)}
 		if param.Either {
@@ -26,10 +23,11 @@ func (p Params) readEvents(ctx context.Context, planner *plan.Plan, param Param)
 				names[i] = strings.TrimSpace(name)
 			}
 		}
-		if err := planner.StoreNames(ctx, names); err != nil {
+		selector, err := planner.Select(ctx, names...)
+		if err != nil {
 			return nil, err
 		}
-		events = append(events, names)
+		all = append(all, selector)
 	}
-	return events, nil
+	return all, nil
 }

@@ -43,6 +43,8 @@ type Param struct {
 	AnyOf bool
 	// Either lets one value name several events, with bars between.
 	Either bool
+	// Sequel marks a numbered parameter that is like the first of its kind, so that lists of parameters leave it out.
+	Sequel bool
 }
 
 // Limits on a request.
@@ -104,7 +106,7 @@ func AnyParam(filter string) string { return strings.Replace(filter, "filter", "
 func anyOf(filter Param) Param {
 	return Param{
 		Name: AnyParam(filter.Name), Label: "Any of", Kind: FilterParam, Repeated: true, AnyOf: true,
-		Help: "field:op:value, as for the filters beside it. At least one of these must hold.",
+		Sequel: filter.Sequel, Help: "field:op:value, as for the filters beside it. At least one of these must hold.",
 	}
 }
 
@@ -151,7 +153,9 @@ func (r *Report) validate(values url.Values) (url.Values, error) {
 func (r *Report) paramNames() string {
 	var names []string
 	for _, param := range r.Params {
-		names = append(names, param.Name)
+		if !param.Sequel {
+			names = append(names, param.Name)
+		}
 	}
 	return strings.Join(names, ", ")
 }

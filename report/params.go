@@ -21,13 +21,19 @@ type Params struct {
 	values  url.Values
 	filters map[string]query.Filters
 	fields  map[string]query.Fields
-	events  map[string][][]string
+	events  map[string][]query.EventSelector
 	// streams says that every row is wanted, as Report.Stream passes them on.
 	streams bool
 }
 
 // Given reports whether the request names a parameter.
 func (p Params) Given(name string) bool { return p.values.Has(name) }
+
+// Values are the parameters that the request names.
+func (p Params) Values() url.Values { return p.values }
+
+// Pin replaces a value that leaves a choice to the report by what it chose, so that a table's question repeats it.
+func (p Params) Pin(name, value string) { p.values.Set(name, value) }
 
 // Text returns a parameter's value or its default.
 func (p Params) Text(name string) string {
@@ -88,7 +94,7 @@ func (p Params) Streams() bool { return p.streams }
 // resolve reads the parameters that name fields or events.
 func (p *Params) resolve(ctx context.Context, planner *plan.Plan, set plan.FieldSet) (err error) {
 	p.filters, p.fields = map[string]query.Filters{}, map[string]query.Fields{}
-	p.events = map[string][][]string{}
+	p.events = map[string][]query.EventSelector{}
 	for _, param := range p.report.Params {
 		switch param.Kind {
 		case FilterParam:

@@ -52,7 +52,10 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	}
 	q.Plan = p.On(cmp.Or(set.Source, plan.Events)).Over(span).Filtered(q.Filters(FilterBy.Name)).
 		GroupedBy(q.Fields(BreakDown.Name)...)
-	return q, q.leaveOut(ctx, set)
+	if err := q.leaveOut(ctx, set); err != nil || r.Prepare == nil {
+		return q, err
+	}
+	return q, r.Prepare(ctx, q)
 }
 
 // Using returns the query with another plan, for one part of an answer.

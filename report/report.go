@@ -36,8 +36,10 @@ type Report struct {
 	Params  []Param
 	// Fields gives what the report can filter and break down by, if that is not plan.EventFields.
 	Fields func(url.Values) plan.FieldSet
-	Run    func(context.Context, *Query) (*Table, error)
-	People People
+	// Prepare, if set, checks and completes a query once, before its table or its people are asked for.
+	Prepare func(context.Context, *Query) error
+	Run     func(context.Context, *Query) (*Table, error)
+	People  People
 	// FollowsUsers says that the report looks beyond its range, and so heeds query.Span.FollowedUntil.
 	FollowsUsers bool
 

@@ -37,6 +37,8 @@ type Column struct {
 	Label string `json:"label"`
 	// Help explains a measure in one sentence.
 	Help string `json:"help,omitempty"`
+	// Shown says how people would have a number shown, where its type leaves that open.
+	Shown query.Format `json:"format,omitempty"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
 	// Grows marks text that a row's later events may change.

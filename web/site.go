@@ -117,9 +117,10 @@ func (s *Site) functions(locale *i18n.Locale) template.FuncMap {
 			}
 			return s.render(locale, block.Template, block.Data)
 		},
-		"encodings": func() []string { return encodings },
-		"initial":   func(name string) string { return string([]rune(name + " ")[0]) },
-		"deletion":  func(address, question string) any { return deletion{address, question} },
+		"settingsTabs": func() []SettingsTab { return settingsTabs },
+		"encodings":    func() []string { return encodings },
+		"initial":      func(name string) string { return string([]rune(name + " ")[0]) },
+		"deletion":     func(address, question string) any { return deletion{address, question} },
 	}
 }
 

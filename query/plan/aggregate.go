@@ -8,44 +8,77 @@ import (
 )
 
 var functions = map[query.Aggregate]string{
-	query.Count: "count", query.Distinct: "uniqExact", query.Sum: "sum", query.Mean: "avg",
-	query.Percentile: "quantileExactInclusive", query.Min: "min", query.Max: "max",
+	query.Count: "count", query.Distinct: "uniqExact", query.DistinctValues: "uniqExact", query.Sum: "sum",
+	query.Mean: "avg", query.Percentile: "quantileExactInclusive", query.Min: "min", query.Max: "max",
 }
 
 // Aggregate is SQL that measures those of a group's rows that the metric selects.
 func (p *Plan) Aggregate(metric query.Metric) string {
-	function, argument := p.function(metric)
-	filters := metric.Events.Conditions()
-	if unit := metric.Measure.Unit; unit == query.Users || unit == query.Sessions {
-		filters = filters.With(query.Holds("user != 0"))
+	filters, condition := metric.Events.Conditions(), ""
+	if len(filters) > 0 {
+		condition = p.Where(filters)
 	}
-	if len(filters) == 0 {
-		return finish(metric.Measure, function("", argument))
-	}
-	return finish(metric.Measure, function("If", strings.TrimPrefix(argument+", ", ", ")+p.Where(filters)))
+	return newCall(metric, p.argument(metric), condition).whole()
 }
 
-// function returns a way to call the metric's aggregate function with a combinator, and what it aggregates.
-func (p *Plan) function(metric query.Metric) (call func(combinator, arguments string) string, argument string) {
-	measure, level := metric.Measure, ""
-	switch measure.Aggregate {
+// argument is SQL for what a metric aggregates. It is empty for a count.
+func (p *Plan) argument(metric query.Metric) string {
+	switch field := metric.Field; metric.Measure.Aggregate {
 	case query.Count:
+		return ""
 	case query.Distinct:
-		argument = p.Value(query.Field(measure.Unit))
-	case query.Min, query.Max:
-		argument = p.Value(metric.Field)
+		return p.Value(query.Field(metric.Measure.Unit))
+	case query.DistinctValues:
+		if field.Type == query.List {
+			return "arrayFilter(element -> element != '', " + elementsSQL(p.key(field)) + ")"
+		}
+		return "nullIf(CAST(" + TextSQL(p.key(field)) + " AS String), '')"
 	case query.Percentile:
-		argument, level = "toFloat64("+p.exactNumber(metric.Field)+")", fmt.Sprintf("(%v)", measure.Level)
-	default:
-		argument = p.exactNumber(metric.Field)
+		return "toFloat64(" + p.exactNumber(field) + ")"
+	case query.Min, query.Max:
+		if field.Name == "" { // a report's own column, such as a day
+			return field.Source
+		}
 	}
-	return func(combinator, arguments string) string {
-		return functions[measure.Aggregate] + combinator + level + "(" + arguments + ")"
-	}, argument
+	return p.exactNumber(metric.Field)
 }
 
-func finish(measure query.Measure, amount string) string {
-	switch measure.Aggregate {
+// call is a call of an aggregate function.
+type call struct {
+	measure                query.Measure
+	name, level, arguments string
+}
+
+// newCall measures an argument over the rows that meet a condition, which may be empty.
+func newCall(metric query.Metric, argument, condition string) call {
+	measure := metric.Measure
+	c := call{measure: measure, name: functions[measure.Aggregate], arguments: argument}
+	if measure.Aggregate == query.DistinctValues && metric.Field.Type == query.List {
+		c.name += "Array"
+	}
+	if measure.Aggregate == query.Percentile {
+		c.level = fmt.Sprintf("(%v)", measure.Level)
+	}
+	if measure.Unit == query.Users || measure.Unit == query.Sessions {
+		condition = strings.TrimSuffix("user != 0 AND "+condition, " AND ")
+	}
+	if condition != "" {
+		c.name, c.arguments = c.name+"If", strings.TrimPrefix(argument+", ", ", ")+condition
+	}
+	return c
+}
+
+func (c call) whole() string { return c.finished(c.name + c.level + "(" + c.arguments + ")") }
+
+// state and merged make the call in two steps.
+func (c call) state() string { return c.name + "State" + c.level + "(" + c.arguments + ")" }
+
+func (c call) merged(state string) string {
+	return c.finished(c.name + "Merge" + c.level + "(" + state + ")")
+}
+
+func (c call) finished(amount string) string {
+	switch c.measure.Aggregate {
 	case query.Sum:
 		return "ifNull(" + amount + ", 0)"
 	case query.Percentile: // interpolating leaves noise in the last digits

@@ -2,48 +2,75 @@ package plan
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"footfall/query"
 	"footfall/store/segments"
 )
 
-// Event returns the stored name of an event, given that or its readable name. A name that is neither stays as it
-// is, since its event may yet happen, and joins UnknownEvents.
+// Event returns the name under which an event counts, given its own or its readable name. A name that is neither
+// stays as it is, since its event may yet happen, and joins UnknownEvents.
 func (r *request) Event(ctx context.Context, name string) (string, error) {
 	if name == "" || r.Extent.Empty() {
 		return name, nil
 	}
 	if stored, err := r.catalog.HasEvent(ctx, name); stored || err != nil {
-		return name, err
+		return r.merges.Of(name), err
 	}
-	readable, err := r.Project.EventNames().All(ctx)
-	if event, found := readable.Labelled(name); found {
-		return event, nil
+	if event, found := r.EventNames.Labelled(name); found {
+		return r.merges.Of(event), nil
 	}
-	if !slices.Contains(r.UnknownEvents, name) {
+	if !slices.Contains(r.UnknownEvents, name) && len(r.merges.Group(name)) == 1 {
 		r.UnknownEvents = append(r.UnknownEvents, name)
 	}
-	return name, err
+	return r.merges.Of(name), nil
 }
 
-// StoreNames replaces each of some names by what Event gives.
-func (r *request) StoreNames(ctx context.Context, names []string) (err error) {
-	for i := 0; i < len(names) && err == nil; i++ {
-		names[i], err = r.Event(ctx, names[i])
+// Select chooses the events with some names, which may be readable names or those of custom events. Without names it
+// chooses all.
+func (p *Plan) Select(ctx context.Context, names ...string) (query.EventSelector, error) {
+	var selectors []query.EventSelector
+	for _, name := range names {
+		if custom := p.Dictionary.CustomEvents.Find(name); custom != nil {
+			selector, err := p.customEvent(ctx, custom)
+			if err != nil {
+				return selector, err
+			}
+			selectors = append(selectors, selector)
+			continue
+		}
+		event, err := p.Event(ctx, name)
+		if err != nil {
+			return query.Events(), err
+		}
+		selectors = append(selectors, query.Events(p.merges.Group(event)...))
 	}
-	return err
+	return query.Union(selectors...), nil
 }
 
 // lookUp reads the segments or the events that a filter names.
-func (p *Plan) lookUp(ctx context.Context, filter query.Filter) error {
+func (p *Plan) lookUp(ctx context.Context, filter query.Filter) (query.Filter, error) {
 	switch first := filter.Comparisons[0]; {
 	case filter.Field.Type == query.Segment:
-		return p.readMembers(ctx, first.Operands)
+		return filter, p.readMembers(ctx, first.Operands)
 	case filter.Field == query.EventField && first.Relation == query.Equals:
-		return p.StoreNames(ctx, first.Operands)
+		selector, err := p.Select(ctx, first.Operands...)
+		chosen := query.AllOf(selector.Conditions())
+		chosen.Negated = chosen.Negated != filter.Negated
+		return chosen, err
 	}
-	return nil
+	return filter, nil
+}
+
+// eventName is SQL for the name under which an event counts.
+func (r *request) eventName() string {
+	if len(r.merges) == 0 {
+		return query.EventField.Source
+	}
+	merged := slices.Sorted(maps.Keys(r.merges))
+	targets := joined(merged, ", ", func(name string) string { return r.Bind(r.merges[name]) })
+	return "transform(event, array" + joined(merged, ", ", r.Bind) + ", array" + targets + ")"
 }
 
 // UnknownEventsOf lists the names in a segment's rule that no event has.

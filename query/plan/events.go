@@ -66,7 +66,7 @@ func (p *Plan) byName(selection, condition, andBuilt, andUnbuilt string, fields 
 	}
 	fromEvents := selection + " FROM " + p.eventsTable() + " WHERE " + condition + andUnbuilt
 	built := p.catalog.Manifest
-	if slices.ContainsFunc(fields, onlyInEvents) || p.agreesWith != nil && p.agreesWith.Through < built.Through {
+	if slices.ContainsFunc(fields.Inputs(), onlyInEvents) || p.agreesWith != nil && p.agreesWith.Through < built.Through {
 		return fromEvents + " AND " + p.rangeSQL()
 	}
 	if renames := p.renames(); len(renames) > 0 {
@@ -95,7 +95,7 @@ func (p *Plan) openings(columns, condition, unbuilt string) string {
 // allSteady reports whether the opening events show every combination of some fields' values that a user had
 // on a day or in a session.
 func (p *Plan) allSteady(fields query.Fields) bool {
-	return !slices.ContainsFunc(fields, func(f query.Field) bool {
+	return !slices.ContainsFunc(fields.Inputs(), func(f query.Field) bool {
 		isSteady := f.Origin == query.Property && p.catalog.Manifest.IsSteady(p.column(f), p.From, p.To)
 		return f.VariesByEvent() && !f.Dimension && !isSteady
 	})

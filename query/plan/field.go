@@ -36,12 +36,23 @@ func (s FieldSet) With(more ...query.Field) FieldSet {
 func (s FieldSet) Has(name string) bool {
 	return s.Listed.Has(name) || s.Segments && name == query.SegmentField.Name ||
 		s.Properties && strings.HasPrefix(name, query.PropertyPrefix) ||
-		s.UserProperties && strings.HasPrefix(name, query.UserPropertyPrefix)
+		s.UserProperties && strings.HasPrefix(name, query.UserPropertyPrefix) ||
+		s.Properties && strings.HasPrefix(name, query.ComputedPrefix)
 }
 
 // Field finds a field of a set by its name, with the type that the catalogue gives it. An unknown name is a
 // query.Problem.
-func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.Field, error) {
+func (p *Plan) Field(ctx context.Context, set FieldSet, name string) (query.Field, error) {
+	if defined, ok := strings.CutPrefix(name, query.ComputedPrefix); ok && set.Properties {
+		return p.computedProperty(ctx, set, defined)
+	}
+	if group := p.Dictionary.Merges().Group(name); len(group) > 1 {
+		return p.mergedProperty(ctx, set, name, group)
+	}
+	return p.storedField(ctx, set, name)
+}
+
+func (r *request) storedField(ctx context.Context, set FieldSet, name string) (query.Field, error) {
 	if field, listed := set.Listed.Find(name); listed {
 		return field, nil
 	}
@@ -58,9 +69,9 @@ func (r *request) Field(ctx context.Context, set FieldSet, name string) (query.F
 }
 
 // OptionalField is Field for one of an event that a report reads by itself, so that nobody has mistyped it.
-func (r *request) OptionalField(ctx context.Context, name string) (query.Field, error) {
-	defer func(named []string) { r.UnknownProperties = named }(r.UnknownProperties)
-	return r.Field(ctx, EventFields, name)
+func (p *Plan) OptionalField(ctx context.Context, name string) (query.Field, error) {
+	defer func(named []string) { p.UnknownProperties = named }(p.UnknownProperties)
+	return p.Field(ctx, EventFields, name)
 }
 
 func (r *request) userProperty(ctx context.Context, name string) (query.Field, error) {
@@ -91,7 +102,7 @@ func (s FieldSet) names() string {
 		names = append(names, field.Name)
 	}
 	if s.Properties {
-		names = append(names, query.PropertyPrefix+"NAME")
+		names = append(names, query.PropertyPrefix+"NAME", query.ComputedPrefix+"NAME")
 	}
 	if s.UserProperties {
 		names = append(names, query.UserPropertyPrefix+"NAME")
@@ -103,13 +114,18 @@ func (s FieldSet) names() string {
 func (p *Plan) ParseFilters(ctx context.Context, set FieldSet, texts []string) (filters query.Filters, err error) {
 	for _, text := range texts {
 		filter, err := query.ParseFilter(text, func(name string) (query.Field, error) {
-			if name == query.SegmentField.Name && set.Segments {
+			switch {
+			case name == query.SegmentField.Name && set.Segments:
 				return query.SegmentField, nil
+			case name == query.SegmentField.Name && len(p.reading) > 0:
+				return query.Field{}, query.Problemf("a definition cannot name a segment")
+			case name == query.TimesField.Name && set.Has(name):
+				return query.Field{}, query.Problemf("times is for breakdowns only")
 			}
 			return p.Field(ctx, set, name)
 		})
 		if err == nil {
-			err = p.lookUp(ctx, filter)
+			filter, err = p.lookUp(ctx, filter)
 		}
 		if err != nil {
 			return nil, err

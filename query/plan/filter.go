@@ -71,6 +71,9 @@ func (p *Plan) anyElement(list string, comparisons []query.Comparison) string {
 var mayBeRewritten = regexp.MustCompile(`^($|[-+.\d[{])`)
 
 func (p *Plan) compare(f query.Field, c query.Comparison) string {
+	if f == query.EventField && c.Relation == query.Equals { // merged names are listed, so that the index serves
+		return p.oneOf(f.Source, c.Operands)
+	}
 	text := p.Value(f)
 	if !f.IsStoredAsText() {
 		text = TextSQL(text)

@@ -40,9 +40,11 @@ func (p *Plan) namesPassive(filters query.Filters) bool {
 // property of a passive event, such as a flag's variant, is enough.
 func (p *Plan) findsPassive(filters query.Filters) bool {
 	return p.Extent.HasPassive && asksFor(filters, false, func(f query.Filter) bool {
-		return f.Field.Origin == query.Property || isPassiveName(f)
+		return slices.ContainsFunc(f.Field.Inputs(), isEventProperty) || isPassiveName(f)
 	})
 }
+
+func isEventProperty(f query.Field) bool { return f.Origin == query.Property }
 
 func isPassiveName(f query.Filter) bool {
 	return f.Field == query.EventField && slices.ContainsFunc(f.Comparisons, func(c query.Comparison) bool {

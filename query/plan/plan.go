@@ -12,8 +12,10 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/store"
+	"footfall/store/catalog"
 	"footfall/store/clickhouse"
 	"footfall/store/derive"
+	"footfall/store/dictionary"
 	"footfall/store/property"
 	"footfall/store/property/layout"
 	"footfall/store/segments"
@@ -44,9 +46,14 @@ type request struct {
 	AsOf time.Time
 	// UnknownEvents and UnknownProperties are the names in the request that the project does not have.
 	UnknownEvents, UnknownProperties []string
+	EventNames                       catalog.EventNames
+	Dictionary                       *dictionary.Dictionary
+	// Used lists the definitions that the request has read, and reading those that it is in the middle of.
+	Used, reading []*dictionary.Named
 
 	sessions *derive.SessionManifest
 	catalog  *property.Catalog
+	merges   catalog.Merges
 	// moves is the stamp of the last move that had begun, and duringMove has the settings for one that is under way.
 	moves      time.Time
 	duringMove clickhouse.Settings
@@ -69,9 +76,12 @@ func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, err
 	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })
 	reading.Go(func() (err error) { r.sessions, err = derive.PublishedSessions(ctx, project); return err })
 	reading.Go(func() (err error) { r.catalog, err = property.Read(ctx, project); return err })
+	reading.Go(func() (err error) { r.EventNames, err = project.EventNames().All(ctx); return err })
+	reading.Go(func() (err error) { r.Dictionary, err = dictionary.Read(ctx, project); return err })
 	if err := reading.Wait(); err != nil {
 		return nil, err
 	}
+	r.merges = r.EventNames.Merges()
 	var err error
 	if r.sessions.Moving() || r.catalog.Manifest.Moving() {
 		if r.duringMove, err = project.AwaitMove(ctx); err != nil {

@@ -172,17 +172,22 @@ func (h *history) checkSeries(t *testing.T, q question) string {
 			groups[line] = append(groups[line], e)
 		}
 	}
+	for _, period := range q.Periods() {
+		if line := period.String(); len(q.By) == 0 && groups[line] == nil {
+			groups[line] = nil
+		}
+	}
 	var want []string
 	for line, events := range groups {
 		want = append(want, line+","+measured(metric, events))
 	}
 	slices.Sort(want)
-	series, err := q.Series(t.Context(), metric)
+	metrics := []*query.Metric{&metric}
+	sql, err := q.Amounts(t.Context(), metrics, plan.Measuring{})
 	require.NoError(t, err)
-	require.Equal(t, want, q.read(t, "period $by, ifNull(toString(amount), 'none')", q.SQL(
-		"SELECT $period AS period $by, $amount AS amount FROM ($rows) GROUP BY period $by",
-		plan.Parts{"rows": series.Rows, "amount": series.Amount})), "%s of %s %s", measure.Name, metric.Field.Name, q)
-	return series.Rows
+	amount := "ifNull(toString(" + plan.FormulaSQL(&query.Formula{Metric: &metric}, metrics) + "), 'none')"
+	require.Equal(t, want, q.read(t, "period $by, "+amount, sql), "%s of %s %s", measure.Name, metric.Field.Name, q)
+	return sql
 }
 
 // measured counts in hundredths, which are exact.

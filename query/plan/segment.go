@@ -86,6 +86,22 @@ func (p *Plan) CountSegment(ctx context.Context, segment segments.Segment) (coun
 	return count, err
 }
 
+// CountMembers counts those of a segment that a parsed filter names.
+func (p *Plan) CountMembers(ctx context.Context, name string) (count int64, err error) {
+	m := p.members[name]
+	if m.ID != 0 {
+		return p.CountSegment(ctx, *m.Segment)
+	}
+	err = p.Scan(ctx, "SELECT toInt64(uniqExact(user)) FROM ("+m.users+")", &count)
+	return count, err
+}
+
+// forRules returns a plan about events, whatever the report is about.
+func (p *Plan) forRules() *Plan {
+	span := query.Span{Interval: query.Whole, Now: p.Now, Horizon: p.Horizon}
+	return &Plan{request: p.request, source: Events, Query: query.Query{Span: span}}
+}
+
 // ruleFields has no segments, so that none can contain itself.
 var ruleFields = FieldSet{Listed: query.EventFields, Source: Events, Properties: true, UserProperties: true}
 
@@ -101,8 +117,7 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 	if size == 0 || size > MaxConditions {
 		return "", query.Problemf("needs 1 to %d conditions", MaxConditions)
 	}
-	// A rule is about events, whatever the report is about.
-	p = &Plan{request: p.request, source: Events, Query: query.Query{Span: query.Span{Now: p.Now, Horizon: p.Horizon}}}
+	p = p.forRules()
 	conditions, err := p.ParseFilters(ctx, ruleFields, rule.Traits)
 	if err != nil {
 		return "", err
@@ -124,26 +139,52 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 	return p.seeing(needsPassive).everyone() + p.Where(conditions), nil
 }
 
-func (p *Plan) did(ctx context.Context, action segments.Action) (_ query.Filter, isPassive bool, _ error) {
-	if action.Times < 1 || action.Days < 0 || action.Days > query.MaxDays {
+func (p *Plan) did(ctx context.Context, action segments.Action) (did query.Filter, isPassive bool, _ error) {
+	if action.Times < 1 && action.Metric == "" || action.Days < 0 || action.Days > query.MaxDays {
 		return query.Filter{}, false, query.Problemf("needs at least 1 time, and at most %d days", query.MaxDays)
 	}
 	filters, err := p.ParseFilters(ctx, ruleFields, action.Filters)
-	selector, detail, days := query.Events().Where(filters...), EachEvent, p.AllTime()
-	if err == nil && action.Event != "" {
-		selector.Names = []string{action.Event}
-		err = p.StoreNames(ctx, selector.Names)
+	if err != nil {
+		return did, false, err
 	}
-	if action.Times == 1 {
-		detail = UserDays
-	} else {
-		selector = p.active(selector)
-	}
+	days := p.AllTime()
 	if action.Days > 0 {
 		days = p.Days(p.Horizon-calendar.Day(action.Days)+1, p.Horizon)
 	}
-	did := query.Holds(fmt.Sprintf("user IN (SELECT user FROM (%s) GROUP BY user HAVING count() >= %d)",
-		days.Events(detail, selector, "user"), action.Times))
+	var users string
+	if action.Metric != "" {
+		users, err = days.Filtered(filters).reaching(ctx, action.Metric, action.AtLeast)
+	} else {
+		users, isPassive, err = days.doing(ctx, action, filters)
+	}
+	did = query.Holds("user IN (" + users + ")")
 	did.Negated = action.Not
-	return did, p.namesPassive(selector.Conditions()), err
+	return did, isPassive, err
+}
+
+// doing selects the users who did an action's event often enough.
+func (p *Plan) doing(
+	ctx context.Context, action segments.Action, filters query.Filters,
+) (_ string, isPassive bool, err error) {
+	selector, detail := query.Events(), UserDays
+	if action.Event != "" {
+		selector, err = p.Select(ctx, action.Event)
+	}
+	if selector = selector.Where(filters...); action.Times > 1 {
+		selector, detail = p.active(selector), EachEvent
+	}
+	return fmt.Sprintf("SELECT user FROM (%s) GROUP BY user HAVING count() >= %d",
+		p.Events(detail, selector, "user"), action.Times), p.namesPassive(selector.Conditions()), err
+}
+
+// reaching selects the users whose own events bring a saved metric to some amount or above.
+func (p *Plan) reaching(ctx context.Context, name string, least float64) (string, error) {
+	figure, err := p.SavedMetric(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	metrics := query.MetricsOf(figure.Formula)
+	amounts, err := p.GroupedBy(query.Field(query.Users)).Amounts(ctx, metrics, Measuring{})
+	return fmt.Sprintf("SELECT %s FROM (%s) WHERE toFloat64(%s) >= %v",
+		Alias(0), amounts, FormulaSQL(figure.Formula, metrics), least), err
 }

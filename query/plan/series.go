@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,65 +10,165 @@ import (
 	"footfall/store/property/layout"
 )
 
-// Series is a metric in SQL, ready to be grouped by period and by the breakdown.
-type Series struct {
-	// Rows has day, the breakdown's aliases, and what Amount reads. For distinct counts that is the unit and the user.
-	Rows string
-	// Amount aggregates some of the rows.
-	Amount string
+// series is some metrics in SQL, ready to be grouped by period and by the breakdown.
+type series struct {
+	// rows has the clock, the breakdown's aliases, and what the amounts aggregate.
+	rows    string
+	amounts []string
 }
 
-// Series plans a metric of events.
-func (p *Plan) Series(ctx context.Context, metric query.Metric) (Series, error) {
-	switch measure := metric.Measure; {
-	case measure.Unit == query.Sessions:
+// passes shares out metrics among as few readings as their tables allow.
+func (p *Plan) passes(metrics []*query.Metric, cumulative bool) (passes [][]*query.Metric) {
+	places := map[string]int{}
+	for i, metric := range metrics {
+		table := p.sumsFor(*metric)
+		isInViews := metric.Measure.Unit == query.Users && !metric.FirstTime &&
+			append(p.Fields(), metric.Events.Conditions().Fields()...).AllDimensions()
+		if isInViews || p.standsAlone(metric, cumulative) {
+			table = fmt.Sprint("alone ", i)
+		}
+		if _, begun := places[table]; !begun {
+			places[table], passes = len(passes), append(passes, nil)
+		}
+		passes[places[table]] = append(passes[places[table]], metric)
+	}
+	return passes
+}
+
+// standsAlone is true of a metric that needs rows of its own.
+func (p *Plan) standsAlone(metric *query.Metric, cumulative bool) bool {
+	return metric.Measure.Unit == query.Sessions || p.countsTimes() || cumulative && isDistinct(metric)
+}
+
+// series plans the metrics of one pass.
+func (p *Plan) series(ctx context.Context, metrics []*query.Metric, cumulative bool) (series, error) {
+	switch first := metrics[0]; {
+	case p.standsAlone(first, cumulative):
+		rows, err := p.MetricRows(ctx, *first)
+		if cumulative && isDistinct(first) { // each row of firstPeriods is one
+			return series{rows, []string{"count()"}}, err
+		}
+		return series{rows, []string{newCall(*first, "measured", "").whole()}}, err
+	case p.sumsFor(*first) != "":
+		return p.fromDailySums(metrics...), nil
+	}
+	return p.measured(metrics), nil
+}
+
+// MetricRows is SQL for the clock, user, what a metric aggregates as measured, and the breakdown's aliases.
+func (p *Plan) MetricRows(ctx context.Context, metric query.Metric) (string, error) {
+	selector := p.chosenBy(metric)
+	switch {
+	case metric.Measure.Unit == query.Sessions:
 		sessions, err := p.Sessions(ctx)
 		if err != nil {
-			return Series{}, err
+			return "", err
 		}
-		return Series{sessions.ofEvents(metric.Events), p.Aggregate(query.Metric{Measure: measure})}, nil
-	case measure.Aggregate == query.Count:
-		if rows := p.fromDailySums(metric.Events); rows != "" {
-			return Series{rows, "sum(events)"}, nil
-		}
+		return sessions.ofEvents(selector), nil
+	case p.countsTimes():
+		return p.withTimes(selector), nil
 	}
-	return p.measured(metric), nil
+	columns := p.SQL("$clock, user, $argument AS measured", Parts{"argument": cmp.Or(p.argument(metric), "1")})
+	return p.Events(p.detailFor(metric), selector, columns, fieldsMeasured(&metric)...), nil
 }
 
-// measured plans a metric that reads the events one by one.
-func (p *Plan) measured(metric query.Metric) Series {
-	function, argument := p.function(metric)
-	detail, columns, amount := EachEvent, "day", function("", "")
-	if metric.Measure.Unit == query.Users {
-		detail, columns, amount = UserDays, "day, user", p.Aggregate(query.Metric{Measure: metric.Measure})
-	} else if argument != "" {
-		columns, amount = "day, "+argument+" AS measured", finish(metric.Measure, function("", "measured"))
+// chosenBy selects a metric's events.
+func (p *Plan) chosenBy(metric query.Metric) query.EventSelector {
+	if !metric.FirstTime {
+		return metric.Events
 	}
-	var uses query.Fields
-	if metric.Measure.NeedsField() {
-		uses = query.Fields{metric.Field}
+	ever := p.Days(0, p.To).Filtered(nil).GroupedBy().Events(EachEvent, p.active(metric.Events), "day, user, precedence")
+	return metric.Events.Where(query.Holds(p.SQL(`cityHash64(user, precedence) IN (
+		SELECT cityHash64(user, max(precedence)) FROM ($ever) WHERE user != 0 GROUP BY user HAVING min(day) >= $from)`,
+		Parts{"ever": ever})))
+}
+
+func (p *Plan) detailFor(metric query.Metric) Detail {
+	switch {
+	case metric.Measure.Unit != query.Users || metric.FirstTime:
+		return EachEvent
+	case p.Interval == query.Hourly:
+		return UserHours
+	}
+	return UserDays
+}
+
+func fieldsMeasured(metrics ...*query.Metric) (fields query.Fields) {
+	for _, metric := range metrics {
+		if metric.Measure.NeedsField() {
+			fields = append(fields, metric.Field)
+		}
+	}
+	return fields
+}
+
+// asActivity narrows the events of a metric of users as Events does for the details below EachEvent.
+func (p *Plan) asActivity(selector query.EventSelector) query.EventSelector {
+	if p.By.Has(query.EventField.Name) || p.namesPassive(p.Filters) {
+		return selector
+	}
+	return p.active(selector)
+}
+
+func (p *Plan) countsTimes() bool { return p.By.Has(query.TimesField.Name) }
+
+// withTimes has a row for each user, period and group, in which the breakdown's times counts their events.
+func (p *Plan) withTimes(selector query.EventSelector) string {
+	at := slices.IndexFunc(p.By, func(f query.Field) bool { return f.Name == query.TimesField.Name })
+	others := slices.Clone(p.By)
+	others[at] = query.Field{Source: "0"}
+	return p.SQL(`
+		SELECT * REPLACE ($times AS $alias), first_day AS day, first_hour AS hour, user AS measured FROM (
+			SELECT user $by, count() AS times, min(day) AS first_day, min(hour) AS first_hour
+			FROM ($events) WHERE user != 0 GROUP BY user, $period $by)`, Parts{
+		"times": p.Group(p.By[at]), "alias": Alias(at),
+		"events": p.GroupedBy(others...).Events(EachEvent, p.asActivity(selector), "day, hour, user"),
+	})
+}
+
+// measured plans metrics that read the events one by one.
+func (p *Plan) measured(metrics []*query.Metric) (s series) {
+	detail, columns, uses := p.detailFor(*metrics[0]), p.SQL("$clock", nil), fieldsMeasured(metrics...)
+	if len(metrics) > 1 {
+		detail = EachEvent
+	}
+	if slices.ContainsFunc(metrics, func(m *query.Metric) bool { return m.Measure.Unit == query.Users }) {
+		columns += ", user"
+	}
+	selectors, calls := make([]query.EventSelector, len(metrics)), make([]call, len(metrics))
+	for i, metric := range metrics {
+		argument, condition := p.argument(*metric), ""
+		if metric.Measure.NeedsField() {
+			columns, argument = fmt.Sprintf("%s, %s AS measured%d", columns, argument, i), fmt.Sprint("measured", i)
+		}
+		if selectors[i] = p.chosenBy(*metric); metric.Measure.Unit == query.Users && detail == EachEvent {
+			selectors[i] = p.asActivity(selectors[i])
+		}
+		if filters := selectors[i].Conditions(); len(metrics) > 1 && len(filters) > 0 {
+			condition, uses = fmt.Sprint("chosen", i), append(uses, filters.Fields()...)
+			columns += ", " + p.Where(filters) + " AS " + condition
+		}
+		calls[i] = newCall(*metric, argument, condition)
+		s.amounts = append(s.amounts, calls[i].whole())
 	}
 	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
-		return Series{p.Events(detail, metric.Events, columns, uses...), amount}
+		s.rows = p.Events(detail, query.Union(selectors...), columns, uses...)
+		return s
 	}
 	stored := p.storedKeys()
-	parts := Parts{
-		"rows":   p.GroupedBy().Events(detail, metric.Events, columns+stored.values, append(uses, p.By...)...),
-		"groups": stored.groups, "names": stored.names, "part": function("State", "measured"), "parts": "part",
+	rows := p.GroupedBy().Events(detail, query.Union(selectors...), columns+stored.values, append(uses, p.By...)...)
+	parts := Parts{"rows": rows, "groups": stored.groups, "names": stored.names, "when": "start AS day"}
+	if p.Interval == query.Hourly {
+		parts["when"] = "toDate(intDiv(start, 24)) AS day, start % 24 AS hour"
 	}
-	switch {
-	case metric.Measure.Unit == query.Users:
-		parts["part"], parts["parts"] = "groupUniqArray(user)", "arrayJoin(part) AS user"
-	case argument == "":
-		parts["part"], amount = "count()", "sum(part)"
-	default:
-		amount = finish(metric.Measure, function("Merge", "part"))
+	for i, c := range calls {
+		state := fmt.Sprint("state", i)
+		parts["states"], parts["kept"] = parts["states"]+", "+c.state()+" AS "+state, parts["kept"]+", "+state
+		s.amounts[i] = c.merged(state)
 	}
-	return Series{p.SQL(`
-		SELECT day, $parts $by FROM (
-			SELECT start AS day, part $groups FROM (SELECT $period AS start, $part AS part $names FROM ($rows)
-			GROUP BY start $names)
-		)`, parts), amount}
+	s.rows = p.SQL(`
+		SELECT $when $kept $groups FROM (SELECT $period AS start $states $names FROM ($rows) GROUP BY start $names)`, parts)
+	return s
 }
 
 // isCostlyToGroup is true where a key takes work for each row. The rows are then first aggregated by their values
@@ -105,29 +206,4 @@ func (p *Plan) storedKeys() (keys storedKeys) {
 	})
 	keys.groups = groups
 	return keys
-}
-
-// fromDailySums is SQL for day, events and the breakdown from the daily sums, or empty if they cannot answer.
-func (p *Plan) fromDailySums(selector query.EventSelector) string {
-	p = p.Filtered(selector.Where(p.Filters...).Conditions())
-	fields := p.Fields().Without(query.EventField.Name)
-	counts := func(p *Plan, count, rows string) string {
-		return p.SQL("SELECT day, $count AS events $by_values FROM $rows AND $filters", Parts{"count": count, "rows": rows})
-	}
-	fromEvents := counts(p, "toUInt64(1)", "events WHERE 1")
-	switch {
-	case !p.Until.IsZero():
-		return ""
-	case len(fields.Without("page")) == 0:
-		return p.builtOrChanged(p.catalog.Manifest.Divide, counts(p, "events", "event_sums WHERE 1"), fromEvents)
-	case p.isSummed(fields[0]) && len(fields.Without(fields[0].Name)) == 0:
-		sums, _ := p.asValue(fields[0])
-		fromSums := counts(sums, "events", "property_sums WHERE name = "+p.Bind(fields[0].Source))
-		return p.builtOrChanged(p.catalog.Manifest.Divide, fromSums, fromEvents)
-	}
-	return ""
-}
-
-func (p *Plan) isSummed(f query.Field) bool {
-	return f.Origin == query.Property && p.column(f).Summed && !p.column(f).Moving
 }

@@ -76,6 +76,21 @@ func (s *Sessions) Rows(columns string) string {
 		parts)
 }
 
+// RowsNaming is Rows for the columns user and events, in which the events that some cases select have other names.
+func (s *Sessions) RowsNaming(cases []query.Case) string {
+	p := s.p
+	_, last := s.manifest.Reach(p.From, p.To)
+	renamed := query.Computation{Cases: cases, Fallback: query.Fields{query.EventField}}.Field("", "", query.Text)
+	return p.SQL(`
+		SELECT user, names AS events $by FROM ($rows) AS chosen JOIN (
+			SELECT $key AS visit, arrayMap(e -> e.2, arrayReverseSort(groupArray((precedence, $name)))) AS names
+			FROM $events GROUP BY visit
+		) AS named USING visit`, Parts{
+		"rows": s.Rows("user, " + rowSessionKey + " AS visit"), "key": eventSessionKey, "name": p.Value(renamed),
+		"events": s.events(p.From, last, "1"),
+	})
+}
+
 // firsts is SQL for first_key, some columns with a comma in front, and the breakdown's keys, of some events.
 // Among them is each session's first, whose key its row gives too.
 func (s *Sessions) firsts(columns string) string {
@@ -140,14 +155,14 @@ func (s *Sessions) events(from, to calendar.Day, users string) string {
 		ends, current, users, from.SQL(), to.SQL(), s.manifest.Through) + belongs
 }
 
-// ofEvents is SQL for day, user, visit and the breakdown of the selected events that pass the filters, where
-// visit is the key of their session. A session within one day stands for its events, if only their names matter.
+// ofEvents is SQL for the clock, user, measured and the breakdown of the selected events that pass the filters, where
+// measured is the key of their session. A session within one day stands for its events, if only their names matter.
 func (s *Sessions) ofEvents(selector query.EventSelector) string {
 	p, filters := s.p, selector.Where(s.p.Filters...).Conditions()
 	s = s.seeing(p.namesPassive(filters) || p.By.Has(query.EventField.Name))
 	parts := Parts{"events": s.events(p.From, p.To, "1"), "matches": p.Where(filters), "key": eventSessionKey}
-	const fromEvents = "SELECT day, user, $key AS visit $by_values FROM $events AND $range AND $matches"
-	if len(p.By) > 0 || !p.Until.IsZero() || !onlyOnName(filters) || s.p.seesPassive {
+	const fromEvents = "SELECT $clock, user, $key AS measured $by_values FROM $events AND $range AND $matches"
+	if len(p.By) > 0 || p.Interval == query.Hourly || !p.Until.IsZero() || !onlyOnName(filters) || s.p.seesPassive {
 		return p.SQL(fromEvents, parts)
 	}
 	first, _ := s.manifest.Reach(p.From, p.To)
@@ -155,7 +170,7 @@ func (s *Sessions) ofEvents(selector query.EventSelector) string {
 		"user IN (SELECT user FROM session_rows WHERE "+s.manifest.Current(first, p.To)+" AND last_day > day)")
 	parts["row_key"], parts["current"], parts["has_event"] = rowSessionKey, s.current(), s.hasEvent(filters)
 	return p.SQL(`
-		SELECT day, user, $row_key AS visit FROM session_rows WHERE $current AND last_day = day AND $has_event
+		SELECT day, user, $row_key AS measured FROM session_rows WHERE $current AND last_day = day AND $has_event
 		UNION ALL `+fromEvents, parts)
 }
 

@@ -17,7 +17,8 @@ type Parts map[string]string
 //
 //	$from, $to  the range's days
 //	$range      the condition on day, and on time where the span is cut off
-//	$period     the first day of the period of day, which lies in the range
+//	$clock      the columns that $period reads: day, and by the hour also hour
+//	$period     the first day of the period of day, which lies in the range; by the hour, query.HourNumber
 //	$complete   whether the period named period has ended, and has data to its end
 //	$filters    every filter, on the row at hand
 //	$by_values  ", value AS by0" for each field of the breakdown; a list makes a row for each element
@@ -35,12 +36,17 @@ func (p *Plan) SQL(text string, parts Parts) string {
 			return p.To.SQL()
 		case "range":
 			return p.rangeSQL()
-		case "period":
-			if p.Interval == query.Whole { // a constant, which grouping ignores
-				return p.From.SQL()
+		case "clock":
+			if p.Interval == query.Hourly {
+				return "day, hour"
 			}
-			return p.PeriodSQL("day")
+			return "day"
+		case "period":
+			return p.periodOfRow()
 		case "complete":
+			if p.Interval == query.Hourly {
+				return fmt.Sprintf("toBool(period < %d)", query.HourNumber(p.DataEnd()))
+			}
 			return "toBool(period < " + p.Running().SQL() + ")"
 		case "filters":
 			return p.Where(p.Filters)
@@ -53,6 +59,40 @@ func (p *Plan) SQL(text string, parts Parts) string {
 		}
 		panic("no SQL for $" + name)
 	})
+}
+
+func (p *Plan) periodOfRow() string {
+	switch p.Interval {
+	case query.Whole: // a constant, which grouping ignores
+		return p.From.SQL()
+	case query.Hourly:
+		return "toUInt32(24 * toUInt16(day) + hour)"
+	}
+	return p.PeriodSQL("day")
+}
+
+// allPeriods is SQL for an array of what $period gives.
+func (p *Plan) allPeriods() string {
+	if p.Interval != query.Hourly {
+		return "CAST(" + clickhouse.NumberList(p.Periods()) + " AS Array(Date))"
+	}
+	var numbers []int
+	for _, hour := range p.Hours() {
+		numbers = append(numbers, query.HourNumber(hour))
+	}
+	return "CAST(" + clickhouse.NumberList(numbers) + " AS Array(UInt32))"
+}
+
+// PeriodStart is SQL for the day or, by the hour, the moment at which the period named period begins.
+func (p *Plan) PeriodStart() string {
+	if p.Interval != query.Hourly {
+		return "period"
+	}
+	var starts []int64
+	for _, hour := range p.Hours() {
+		starts = append(starts, hour.Unix())
+	}
+	return "toDateTime(transform(period, " + p.allPeriods() + ", " + clickhouse.NumberList(starts) + ", 0), 'UTC')"
 }
 
 // Alias is what SQL calls a field of the breakdown, counted from 0.
@@ -107,7 +147,7 @@ func (p *Plan) EmptyPeriods(zeros string) string {
 	if len(p.By) > 0 {
 		return ""
 	}
-	return "UNION ALL SELECT toDate(arrayJoin(" + clickhouse.NumberList(p.Periods()) + ")), " + zeros
+	return "UNION ALL SELECT arrayJoin(" + p.allPeriods() + "), " + zeros
 }
 
 // Bind returns the placeholder for a user's text, which travels apart from the SQL.

@@ -28,10 +28,8 @@ func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, oth
 	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows)}
 	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " +
 		p.oneOf("suggestion", append(others, "")) + ")"
-	if p.source == Events {
-		parts["rows"] = p.fromDailySums(query.Events())
-	}
-	if parts["rows"] != "" {
+	if all := (&query.Metric{}); p.source == Events && p.sumsFor(*all) != "" {
+		parts["rows"] = p.fromDailySums(all).rows
 		return p.mostCommon(ctx, parts)
 	}
 	parts["rows"] = p.SQL(`

@@ -79,22 +79,14 @@ func inKnownOrder(events []stream.Event[Marked]) bool {
 }
 
 // needed selects the events of interest.
-func (t Timelines) needed() (needed query.EventSelector) {
-	var choices query.Filters
-	anyName, narrowed := false, false
+func (t Timelines) needed() query.EventSelector {
+	var needed []query.EventSelector
 	for bit, mark := range t.Marks {
 		if mark != nil && t.Needed>>bit&1 != 0 {
-			needed.Names, choices = append(needed.Names, mark.Names...), append(choices, query.AllOf(mark.Conditions()))
-			anyName, narrowed = anyName || len(mark.Names) == 0, narrowed || len(mark.Filters) > 0
+			needed = append(needed, *mark)
 		}
 	}
-	if anyName {
-		needed.Names = nil
-	}
-	if narrowed {
-		needed.Filters = needed.Filters.WithAnyOf(choices)
-	}
-	return needed
+	return query.Union(needed...)
 }
 
 // marksOf gives the marks of an event that passes every filter.

@@ -18,6 +18,10 @@ const (
 // Value is SQL for a field as it was stored. A property is text, which is empty where an event has none.
 func (p *Plan) Value(f query.Field) string {
 	switch {
+	case f.Computation != nil:
+		return p.computed(f)
+	case f == query.EventField:
+		return p.eventName()
 	case f.Origin == query.Property && p.source.facts:
 		return "props[" + p.Bind(f.Source) + "]"
 	case f.Origin == query.Property:
@@ -103,7 +107,7 @@ func numberText(f query.Field, text string) string {
 
 // key is SQL for what rows are grouped by: equal values that were written differently have one key.
 func (p *Plan) key(f query.Field) string {
-	if !f.IsProperty() {
+	if !f.IsProperty() || f.Computation != nil && f.Computation.Cases != nil {
 		return p.Value(f)
 	}
 	switch numbers, rest := p.decimals(f); {
@@ -146,25 +150,32 @@ func (p *Plan) elements(f query.Field, key string) string {
 	if f.Type != query.List || p.wholeLists {
 		return key
 	}
-	return "arrayJoin(splitByString(" + listSeparatorSQL + ", CAST(" + key + " AS String)))"
+	return "arrayJoin(" + elementsSQL(key) + ")"
+}
+
+func elementsSQL(key string) string {
+	return "splitByString(" + listSeparatorSQL + ", CAST(" + key + " AS String))"
 }
 
 // Folded turns all groups of some rows but those that other SQL selects into one with a name. The rows have
-// whole lists, so that each counts once in that group, however many of its elements fall into it.
+// whole lists, so that each counts once in that group, however many of its elements fall into it. Segments stay apart.
 func (p *Plan) Folded(rows, kept, name string) string {
-	parts := Parts{"rows": rows, "kept": kept, "own": p.SQL("tuple(0 $by)", nil), "other": "tuple(0"}
-	for i, f := range p.By {
-		parts["other"] += ", " + p.Bind(name)
-		parts["folded"] += fmt.Sprintf(", folded.%d AS %s", i+2, Alias(i))
-		if f.Type == query.List {
-			parts["own"] = fmt.Sprintf("arrayMap(%s -> %s, splitByString(%s, CAST(%[1]s AS String)))",
-				Alias(i), parts["own"], listSeparatorSQL)
-		}
+	fixed := len(p.SegmentFields())
+	own, other, replaced := "tuple(0", "tuple(0", []string{}
+	if fixed > 0 {
+		replaced = append(replaced, "arrayJoin("+elementsSQL(Alias(0))+") AS "+Alias(0))
 	}
-	parts["other"], parts["folded"] = parts["other"]+")", strings.TrimPrefix(parts["folded"], ", ")
+	for i := fixed; i < len(p.By); i++ {
+		own, other = own+", "+Alias(i), other+", "+p.Bind(name)
+		replaced = append(replaced, fmt.Sprintf("folded.%d AS %s", i-fixed+2, Alias(i)))
+	}
+	parts := Parts{"rows": rows, "kept": kept, "own": own + ")", "other": other + ")", "folded": strings.Join(replaced, ", ")}
 	group := "if($own IN ($kept), $own, $other)"
-	if p.By.HasList() {
-		group = "arrayJoin(arrayDistinct(arrayMap(own -> if(own IN ($kept), own, $other), arrayFlatten($own))))"
+	for i := fixed; i < len(p.By); i++ {
+		if p.By[i].Type == query.List {
+			parts["own"] = fmt.Sprintf("arrayMap(%s -> %s, %s)", Alias(i), parts["own"], elementsSQL(Alias(i)))
+			group = "arrayJoin(arrayDistinct(arrayMap(own -> if(own IN ($kept), own, $other), arrayFlatten($own))))"
+		}
 	}
 	return p.SQL("SELECT * REPLACE ($folded) FROM (SELECT *, "+group+" AS folded FROM ($rows))", parts)
 }
@@ -174,6 +185,9 @@ func OrderSQL(f query.Field, group string) string {
 	switch {
 	case f.Type == query.Version:
 		return "(" + versionSQL(group) + ", " + group + ")"
+	case f.Type == query.Bin:
+		lowest := "toFloat64OrNull(extract(" + group + ", '^>*=*(-*[0-9.]+)'))"
+		return "(" + group + " != '', NOT startsWith(" + group + ", '<'), ifNull(" + lowest + ", inf), " + group + ")"
 	case f.Type == query.Number && f.IsProperty():
 		return "(" + group + " != '', ifNull(toFloat64OrNull(" + group + "), inf), " + group + ")"
 	}

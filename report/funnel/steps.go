@@ -55,14 +55,14 @@ func (f *Funnel) readSteps(q *report.Query) error {
 	for i, events := range steps {
 		filters, pages := q.Filters(StepFilter(i+1)), q.List(StepPages(i+1))
 		if len(pages) > 0 {
-			if !slices.Contains(events, schema.PageView) {
+			if !slices.Contains(events.Names, schema.PageView) {
 				return query.Invalid(StepPages(i+1), "needs page_view among the step's events")
 			}
 			filters = filters.WithAnyOf(query.Filters{
 				query.Is(query.Named("page")[0], pages...), query.Is(query.EventField, schema.PageView).Not(),
 			})
 		}
-		f.steps, f.Names = append(f.steps, query.Events(events...).Where(filters...)), append(f.Names, stepName(q, i+1))
+		f.steps, f.Names = append(f.steps, events.Where(filters...)), append(f.Names, stepName(q, i+1))
 	}
 	return nil
 }
@@ -71,7 +71,7 @@ func (f *Funnel) readSteps(q *report.Query) error {
 func stepName(q *report.Query, number int) string {
 	name, filters := q.List("step")[number-1], q.List(StepFilter(number))
 	if pages := q.List(StepPages(number)); len(pages) > 0 {
-		name = query.JoinEvents(Alternatives(q.EventsOfEach("step")[number-1], pages))
+		name = query.JoinEvents(Alternatives(q.EventsOfEach("step")[number-1].Names, pages))
 	} else if len(filters) > 0 && name == schema.PageView {
 		if page, isPage := strings.CutPrefix(filters[0], "page:eq:"); isPage {
 			name, filters = query.Unescape(page), filters[1:]

@@ -10,10 +10,14 @@ import (
 	"footfall/store/clickhouse"
 )
 
-// EventName is what pages call an event.
+// EventName is what pages call an event, with what else editors have said of it.
 type EventName struct {
 	Label       string `json:"label,omitempty"`
 	Description string `json:"description,omitempty"`
+	// Hidden keeps it out of pickers.
+	Hidden bool `json:"hidden,omitempty"`
+	// MergedInto names the event as which it counts.
+	MergedInto string `json:"merged_into,omitempty"`
 }
 
 // EventNames are keyed by the names that events are stored under.
@@ -21,6 +25,17 @@ type EventNames map[string]EventName
 
 // Of returns an event's readable name, or else its own.
 func (n EventNames) Of(event string) string { return cmp.Or(n[event].Label, event) }
+
+// Merges says which events are merged into which.
+func (n EventNames) Merges() Merges {
+	merges := Merges{}
+	for event, name := range n {
+		if name.MergedInto != "" {
+			merges[event] = name.MergedInto
+		}
+	}
+	return merges
+}
 
 // Labelled finds the event with a readable name, in any case unless that leaves a choice.
 func (n EventNames) Labelled(label string) (event string, found bool) {
@@ -57,10 +72,13 @@ func (s EventNameStore) All(ctx context.Context) (EventNames, error) {
 
 // Set gives an event a name, or takes it away. Charts tell series apart by name, so another event's is ErrExists.
 func (s EventNameStore) Set(ctx context.Context, event string, name EventName) error {
-	name = EventName{strings.TrimSpace(name.Label), strings.TrimSpace(name.Description)}
+	name.Label, name.Description = strings.TrimSpace(name.Label), strings.TrimSpace(name.Description)
 	return s.records.Locked(ctx, func() error {
 		names, err := s.All(ctx)
 		if err != nil {
+			return err
+		}
+		if err := names.Merges().Check(event, name.MergedInto); err != nil {
 			return err
 		}
 		for other := range names {

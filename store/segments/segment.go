@@ -45,6 +45,9 @@ type Action struct {
 	// Event is empty for any event.
 	Event string `json:"event,omitempty"`
 	Times int    `json:"times"`
+	// Metric, if set, names a saved metric that the user's own events must bring to AtLeast, in place of those two.
+	Metric  string  `json:"metric,omitempty"`
+	AtLeast float64 `json:"at_least,omitempty"`
 	// Days end on the latest day with data. 0 is all time.
 	Days    int      `json:"days,omitempty"`
 	Filters []string `json:"filters,omitempty"`

@@ -17,14 +17,14 @@ const mostCurrencies = 3
 
 func ordersView() web.View {
 	return ofOrders(web.View{
-		Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
-		Figures:  orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+		Everyday: true, Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
+		Figures: orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
 	})
 }
 
 func productsView() web.View {
 	return ofOrders(web.View{
-		Prepare: pageUnlessPeriodic,
+		Everyday: true, Prepare: pageUnlessPeriodic,
 		HasData: func(shop store.Shop) bool {
 			return hasOrders(shop) && (shop.FromEvents() || shop.Has("order_detail"))
 		},
