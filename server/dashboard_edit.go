@@ -75,12 +75,12 @@ func changePanel(c *Call, b board) error {
 	if err != nil {
 		return err
 	}
-	saved, err := workspace.Find(b.workspace.Reports, panel.Saved)
-	if err != nil {
-		return err
+	shows := []string{""} // a card has one look
+	if saved, err := workspace.Find(b.workspace.Reports, panel.Saved); err == nil {
+		shows = views.All().Shows(saved)
 	}
 	panel.Width, panel.Show = workspace.Width(c.PostForm("width")), c.PostForm("show")
-	if !slices.Contains(workspace.Widths, panel.Width) || !slices.Contains(views.All().Shows(saved), panel.Show) {
+	if !slices.Contains(workspace.Widths, panel.Width) || !slices.Contains(shows, panel.Show) {
 		return Refuse(http.StatusBadRequest, "The panel cannot be shown that way.")
 	}
 	return nil

@@ -69,6 +69,10 @@ func workspaceRoutes() []Route {
 		formRoute("/dashboards/:dashboard/panels", Editor, changingBoard(pinSaved)),
 		formRoute("/dashboards/:dashboard/panels/:saved", Editor, changingBoard(changePanel)),
 		formRoute("/dashboards/:dashboard/panels/:saved/delete", Editor, changingBoard(removePanel)),
+		formRoute("/dashboards/:dashboard/panels/:saved/duplicate", Editor, addingPanel(duplicatePanel)),
+		formRoute("/dashboards/:dashboard/panels/:saved/text", Editor, changingBoard(writeCard)),
+		formRoute("/dashboards/:dashboard/cards", Editor, addingPanel(addCard)),
+		formRoute("/dashboards/:dashboard/duplicate", Editor, duplicateDashboard),
 
 		formRoute("/dashboards/:dashboard/share", Editor, shareDashboard),
 		formRoute("/dashboards/:dashboard/revoke", Editor, revokeShare),

@@ -40,7 +40,8 @@ func readWorkspace(c *Call, only string) (*workspace.Workspace, error) {
 	})
 	for _, d := range w.Dashboards {
 		d.Panels = slices.DeleteFunc(d.Panels, func(p *workspace.Panel) bool {
-			return !slices.ContainsFunc(w.Reports, func(saved *workspace.Saved) bool { return p.Is(saved.ID) })
+			return p.Card == nil &&
+				!slices.ContainsFunc(w.Reports, func(saved *workspace.Saved) bool { return p.Is(saved.ID) })
 		})
 	}
 	return w, err

@@ -1,26 +1,17 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"maps"
 	"net/url"
 	"slices"
 
-	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/workspace"
 )
 
 var (
-	widthLabels = map[workspace.Width]string{
-		workspace.Third: "A third", workspace.Half: "Half", workspace.TwoThirds: "Two thirds",
-		workspace.Full: "Full width",
-	}
-	showLabels = map[string]string{
-		"summary": "Figures and chart", "chart": "Chart", "figures": "Figures", "table": "Table", "ranking": "Ranking",
-	}
 	dateParams = []string{"from", "to", "days", "range"}
 	// switchParams replace a saved report's own value where the dashboard sets them.
 	switchParams = []string{"everyone", "compare", "against"}
@@ -54,13 +45,6 @@ type Dashboard struct {
 	ShareURL string
 }
 
-// Tile is a panel's frame.
-type Tile struct {
-	*workspace.Panel
-	Title, URL, Source string
-	Widths, Shows      []Pair
-}
-
 // NewDashboard lays out a dashboard whose panels are fetched from below an address.
 func (p *Page) NewDashboard(
 	ctx context.Context, w *workspace.Workspace, board *workspace.Dashboard, scope url.Values, panels string,
@@ -81,58 +65,13 @@ func (p *Page) NewDashboard(
 		}
 	}
 	for _, panel := range board.Panels {
-		if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
+		if panel.Card != nil {
+			d.Tiles = append(d.Tiles, p.cardTile(panel))
+		} else if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
 			d.Tiles = append(d.Tiles, d.tile(panel, saved, panels))
 		}
 	}
 	return d, nil
-}
-
-func (d *Dashboard) tile(panel *workspace.Panel, saved *workspace.Saved, panels string) Tile {
-	tile := Tile{
-		Panel: &workspace.Panel{Saved: saved.ID, Width: panel.Width, Show: d.Site.views.showOf(panel, saved)},
-		Title: d.NameOf(saved.Named), Source: panels + saved.ID,
-	}
-	if d.IsShared {
-		return tile
-	}
-	tile.Source, tile.URL = WithQuery(tile.Source, d.Values), WithQuery(d.Here+"/open/"+saved.ID, d.Values)
-	for _, width := range workspace.Widths {
-		tile.Widths = append(tile.Widths, Pair{string(width), d.T(widthLabels[width])})
-	}
-	for _, show := range d.Site.views.Shows(saved) {
-		tile.Shows = append(tile.Shows, Pair{
-			show, d.T(cmp.Or(showLabels[show], d.Site.views[saved.Report].ChoiceLabel("show", show))),
-		})
-	}
-	return tile
-}
-
-// Shows lists the ways in which a panel can draw a saved report, the usual one first.
-func (views Views) Shows(saved *workspace.Saved) (shows []string) {
-	view := views[saved.Report]
-	if view.Figures != nil && view.Chart != nil {
-		shows = append(shows, "summary")
-	}
-	if view.Chart != nil {
-		shows = append(shows, "chart")
-	}
-	shows = append(shows, "table")
-	if view.Figures != nil {
-		shows = append(shows, "figures")
-	}
-	// A ranking has one row for each name, which a table over several periods does not.
-	if values := saved.Values(); values.Get("by") != "" && values.Get("interval") == string(query.Whole) {
-		shows = append(shows, "ranking")
-	}
-	return append(shows, slices.DeleteFunc(slices.Sorted(maps.Keys(view.Panels)),
-		func(show string) bool { return slices.Contains(shows, show) })...)
-}
-
-// showOf falls back on the usual way if the report has been changed so that the chosen one no longer fits.
-func (views Views) showOf(panel *workspace.Panel, saved *workspace.Saved) string {
-	shows := views.Shows(saved)
-	return shows[max(slices.Index(shows, panel.Show), 0)]
 }
 
 // ReadDates checks the range, and gives the date menu its days.
@@ -190,7 +129,9 @@ func (p *Page) DashboardCards(w *workspace.Workspace) (cards []DashboardCard) {
 	for _, board := range w.Dashboards {
 		card := DashboardCard{Dashboard: board}
 		for _, panel := range board.Panels[:min(len(board.Panels), sketched)] {
-			if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
+			if panel.Card != nil {
+				card.Tiles = append(card.Tiles, p.cardTile(panel))
+			} else if saved, err := workspace.Find(w.Reports, panel.Saved); err == nil {
 				card.Tiles = append(card.Tiles, Tile{Panel: panel, Title: p.NameOf(saved.Named)})
 			}
 		}

@@ -27,7 +27,7 @@ const (
 // Widths lists the widths from narrow to wide.
 var Widths = []Width{Third, Half, TwoThirds, Full}
 
-// Dashboard is a page of saved reports.
+// Dashboard is a page of saved reports and text cards.
 type Dashboard struct {
 	Named
 	// Query holds the dates and filters with which the dashboard opens.
@@ -37,17 +37,26 @@ type Dashboard struct {
 	Shared bool `json:"-"`
 }
 
-// Panel is a saved report's place on a dashboard.
+// Panel is the place of a saved report, or of a text card, on a dashboard.
 type Panel struct {
 	// Saved is the id of the saved report, which stands on a dashboard once at most.
-	Saved string `json:"saved"`
+	Saved string `json:"saved,omitempty"`
+	Card  *Card  `json:"card,omitempty"`
 	Width Width  `json:"width"`
 	// Show is the part of the report to draw, or empty for the usual one.
 	Show string `json:"show,omitempty"`
 }
 
-// Is reports whether the panel shows the saved report with an id.
-func (p *Panel) Is(id string) bool { return p.Saved == id }
+// ID is that of the panel's saved report or card.
+func (p *Panel) ID() string {
+	if p.Card != nil {
+		return p.Card.ID
+	}
+	return p.Saved
+}
+
+// Is reports whether the panel has an id.
+func (p *Panel) Is(id string) bool { return p.ID() == id }
 
 // AddDashboard adds an empty dashboard.
 func (w *Workspace) AddDashboard(name string) (*Dashboard, error) {
@@ -82,16 +91,20 @@ func (d *Dashboard) Pin(saved *Saved, width Width, show string) error {
 	if d.Shows(saved.ID) {
 		return nil
 	}
+	return d.insert(len(d.Panels), &Panel{Saved: saved.ID, Width: width, Show: show})
+}
+
+func (d *Dashboard) insert(at int, panel *Panel) error {
 	if len(d.Panels) >= maxPanels {
 		return Problem("A dashboard holds at most 60 panels.")
 	}
-	d.Panels = append(d.Panels, &Panel{Saved: saved.ID, Width: width, Show: show})
+	d.Panels = slices.Insert(d.Panels, at, panel)
 	return nil
 }
 
 // Arrange orders the panels by their ids. One that somebody else has pinned meanwhile comes last.
 func (d *Dashboard) Arrange(ids []string) {
-	place := func(panel *Panel) uint { return uint(slices.Index(ids, panel.Saved)) }
+	place := func(panel *Panel) uint { return uint(slices.Index(ids, panel.ID())) }
 	slices.SortStableFunc(d.Panels, func(a, b *Panel) int { return cmp.Compare(place(a), place(b)) })
 }
 

@@ -38,10 +38,15 @@ addEventListener("submit", async (event) => {
   if (!next) return;
   if (form.dataset.send !== "reload") return location.assign(next);
   sessionStorage.setItem("reopen", form.dataset.reopen ?? "");
+  sessionStorage.setItem("reveal", new URL(next, location.href).hash.slice(1));
   location.reload();
 });
 
 addEventListener("pageshow", () => {
+  // What a form has added may lie far down. The browser first restores where the page was scrolled to.
+  const added = document.getElementById(sessionStorage.getItem("reveal") || "none");
+  if (added) requestAnimationFrame(() => added.scrollIntoView({ block: "nearest" }));
+  sessionStorage.removeItem("reveal");
   for (const form of document.querySelectorAll("form[aria-busy]")) form.ariaBusy = "false";
   document.getElementById(sessionStorage.getItem("reopen") || "none")?.setAttribute("open", "");
   sessionStorage.removeItem("reopen");
@@ -63,5 +68,5 @@ enhance("form [data-when]", (/** @type {HTMLElement} */ part) => {
 // Opened here and not by default, since selecting the name a frame later could take the focus from another field.
 on("click", "details.dropdown:has(> form.sheet) > summary", (summary, event) => {
   event.preventDefault();
-  if (summary.parentElement.toggleAttribute("open")) summary.parentElement.querySelector("[name=name]")?.select();
+  if (summary.parentElement.toggleAttribute("open")) summary.parentElement.querySelector("[name=name], [name=title]")?.select();
 });
