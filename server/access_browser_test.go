@@ -40,7 +40,7 @@ func TestBrowserFromTheFirstAdministratorToAnInvitedViewer(t *testing.T) {
 	b.Follow(".add-row .primary")
 	invitation := joinLink.FindString(b.Texts(".revealed code")[0])
 	look("invited", "Settings")
-	b.Follow(`.settings-tabs a[href$="/keys"]`)
+	b.Follow(`.place-tabs a[href$="/keys"]`)
 	b.Follow(".add-row .primary")
 	assert.True(t, strings.HasPrefix(b.Texts(".revealed code")[0], "ffr_"))
 	b.Click(".account-menu summary")
@@ -84,5 +84,5 @@ func TestBrowserSignsInThroughTheProvider(t *testing.T) {
 	b.Open("/p/{project}/settings/keys")
 	b.Screenshot("access-single-sign-on")
 	b.Follow(".gate a.button")
-	assert.Equal(t, []string{"API keys"}, b.Texts(".settings-tabs [aria-current]"))
+	assert.Equal(t, []string{"API keys"}, b.Texts(".place-tabs [aria-current]"))
 }

@@ -24,26 +24,9 @@ func TestBrowserOverviewFiltersByARow(t *testing.T) {
 	assert.Equal(t, "days=3&filter=os:eq:android", b.Query())
 	assert.Equal(t, []string{"1", "1", "0.5", "2", "0.0%"}, b.Texts(".figures .value"))
 
-	b.Click("[data-section=users]")
-	b.Follow(`nav a[href*="/users"]`)
+	b.Follow(`nav a[href*="/people"]`)
 	assert.Equal(t, []string{"OS is android"}, b.Texts(".pill"))
 	assert.Equal(t, []string{"bob"}, b.Texts("tbody td:first-child"))
-}
-
-func TestBrowserMenuUnfoldsByKeyboardAndStaysSo(t *testing.T) {
-	b := servertest.Start(t, threeDays()...).Browser()
-	inView := func() []string {
-		return servertest.Eval[[]string](b, `[...document.querySelectorAll("[data-section=users] + ul a")].filter(a => a.offsetParent).map(a => a.innerText)`)
-	}
-	everyday := []string{"Active and new users", "Retention", "Dimension cube", "Why did it change?", "People", "Segments"}
-	b.Open("/p/{project}/stickiness")
-	assert.Equal(t, append(everyday, "Stickiness"), inView(), "the open page is never folded away")
-
-	b.Type("[data-section=users]", kb.Enter)
-	b.Open("/p/{project}/trends")
-	assert.Equal(t, append(everyday, "Lifecycle", "Stickiness", "User list"), inView())
-	b.Type("[data-section=users]", kb.Enter)
-	assert.Equal(t, everyday, inView())
 }
 
 func TestBrowserComparesOverTheSameElapsedTime(t *testing.T) {

@@ -23,7 +23,7 @@ func TestBrowserErasesAPersonFromTheirTimeline(t *testing.T) {
 	servertest.Eval[bool](b, "!!(window.confirm = () => true)")
 	b.Follow(".footprint .danger")
 	assert.Equal(t, []string{"The person is erased, and their data is refused from now on."}, b.Texts(".note"))
-	b.Follow(`.settings-tabs a[href$="/project"]`)
+	b.Follow(`.place-tabs a[href$="/project"]`)
 	b.CheckAccessibility()
 	b.Screenshot("project-settings")
 }

@@ -47,8 +47,7 @@ func TestBrowserUnderAPathBehindAProxy(t *testing.T) {
 	b.Follow(".gate .primary")
 	assert.Equal(t, []string{"3", "3", "2", "7", "50.0%"}, b.Texts(".figures .value"))
 	b.Follow(`[data-filter="os:eq:android"] a`)
-	b.Click("[data-section=users]")
-	b.Follow(`nav a[href*="/users"]`)
+	b.Follow(`nav a[href*="/people"]`)
 	assert.Equal(t, []string{"bob"}, b.Texts("tbody td:first-child"))
 	assert.Empty(t, servertest.Eval[[]string](b, `[...document.links].map(a => a.href).filter(to => !to.startsWith(location.origin + "/stats/"))`))
 }

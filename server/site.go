@@ -18,7 +18,6 @@ import (
 // The browser's script sets these cookies, and the server only reads them.
 const (
 	languageCookie = "footfall_language"
-	menuCookie     = "footfall_menu"
 	themeCookie    = "footfall_theme"
 )
 
@@ -36,10 +35,9 @@ type site struct {
 
 func (s *site) newPage(c *Call) *web.Page {
 	language, _ := c.Cookie(languageCookie)
-	unfolded, _ := c.Cookie(menuCookie)
 	page := s.NewPage(c.Request.URL, language, c.GetHeader("Accept-Language"))
 	page.Theme, _ = c.Cookie(themeCookie)
-	page.Unfolded, page.Now, page.Address = strings.Split(unfolded, "."), s.now(), s.addressFor(c)
+	page.Now, page.Address = s.now(), s.addressFor(c)
 	page.MayOpen = func(path string) bool { return s.mayOpen(c, path) }
 	return page
 }

@@ -26,11 +26,9 @@ type Page struct {
 	// Project is nil on a page that belongs to none.
 	Project  *store.Project
 	Projects []store.ProjectInfo
-	Menu     []MenuSection
+	Menu     []MenuPlace
 	// MayOpen says whether the caller may follow a link to a path within the project.
 	MayOpen func(path string) bool
-	// Unfolded names the sections of the menu that the reader keeps open.
-	Unfolded []string
 
 	Title string
 	Data  any

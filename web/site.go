@@ -117,10 +117,9 @@ func (s *Site) functions(locale *i18n.Locale) template.FuncMap {
 			}
 			return s.render(locale, block.Template, block.Data)
 		},
-		"settingsTabs": func() []SettingsTab { return settingsTabs },
-		"encodings":    func() []string { return encodings },
-		"initial":      func(name string) string { return string([]rune(name + " ")[0]) },
-		"deletion":     func(address, question string) any { return deletion{address, question} },
+		"encodings": func() []string { return encodings },
+		"initial":   func(name string) string { return string([]rune(name + " ")[0]) },
+		"deletion":  func(address, question string) any { return deletion{address, question} },
 	}
 }
 

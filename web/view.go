@@ -19,11 +19,9 @@ type Part func(context.Context, *Result) (*Block, error)
 
 // View adds to the page that every report has. Everything in it is optional.
 type View struct {
-	// Everyday keeps the report's entry in view while its section of the menu is folded.
-	Everyday bool
-	// Under is the path of the menu entry that stands for the report, which then has none and cannot be saved.
+	// Under is the path of the tab that stands for the report, which then has none and cannot be saved.
 	Under string
-	// HasData hides the menu entry in a project whose shop has nothing for the report.
+	// HasData hides the tab in a project whose shop has nothing for the report.
 	HasData func(store.Shop) bool
 
 	// Defaults apply on the page wherever its URL does not name the parameter.

@@ -10,8 +10,8 @@ import (
 
 func activeView() web.View {
 	return web.View{
-		Everyday: true, FitsShortData: true,
-		Defaults: url.Values{"compare": {"previous"}},
+		FitsShortData: true,
+		Defaults:      url.Values{"compare": {"previous"}},
 		Prepare: func(s *web.State, values url.Values) {
 			if s.Get("interval") != string(query.Daily) { // the window is one of days
 				values.Del("window")

@@ -16,7 +16,6 @@ const everyMask, singleMasks = "all", "each"
 
 func cubeView() web.View {
 	return web.View{
-		Everyday:   true,
 		Defaults:   url.Values{"interval": {"none"}, "compare": {"previous"}},
 		PageParams: []string{"across"},
 		Hidden:     []string{"metric", "dims", "mask", "by"},

@@ -13,10 +13,10 @@ import (
 
 func funnelView() web.View {
 	return web.View{
-		Everyday: true, ChartsWholeRange: true,
-		Hidden:  why.FindMetric("funnel").Params,
-		Labels:  map[string]string{"order=ordered": "In order", "order=any": "Any order"},
-		Prepare: prepareFunnel, Controls: funnelBuilder, Intro: funnelIntro,
+		ChartsWholeRange: true,
+		Hidden:           why.FindMetric("funnel").Params,
+		Labels:           map[string]string{"order=ordered": "In order", "order=any": "Any order"},
+		Prepare:          prepareFunnel, Controls: funnelBuilder, Intro: funnelIntro,
 		Figures: funnelFigures, Chart: funnelChart, Table: funnelTable, More: funnelTimes,
 		WhyURL: askWhy("funnel"), StepNames: stepNames, DescribeKey: describeFunnelKey,
 	}

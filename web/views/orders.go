@@ -17,14 +17,14 @@ const mostCurrencies = 3
 
 func ordersView() web.View {
 	return ofOrders(web.View{
-		Everyday: true, Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
-		Figures: orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+		Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
+		Figures:  orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
 	})
 }
 
 func productsView() web.View {
 	return ofOrders(web.View{
-		Everyday: true, Prepare: pageUnlessPeriodic,
+		Prepare: pageUnlessPeriodic,
 		HasData: func(shop store.Shop) bool {
 			return hasOrders(shop) && (shop.FromEvents() || shop.Has("order_detail"))
 		},

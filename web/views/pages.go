@@ -10,7 +10,7 @@ import (
 
 func pagesView() web.View {
 	return web.View{
-		Everyday: true, Paged: true,
+		Paged:  true,
 		Hidden: []string{"group"},
 		Empty:  "This report counts events called page_view.",
 		Controls: func(_ context.Context, r *web.Result) (*web.Block, error) {

@@ -17,7 +17,6 @@ const mostPagesDrawn = 15
 
 func pathsView() web.View {
 	return web.View{
-		Everyday: true,
 		Defaults: url.Values{"depth": {"4"}, "top": {"7"}, "anchor": {"end"}},
 		Hidden:   []string{"over", "start", "end", "anchor", "depth", "top", "collapse", "group"},
 		Empty:    "No session took such a path. Without page views, follow events instead.",

@@ -22,7 +22,6 @@ type peopleHead struct {
 
 func peopleView() web.View {
 	return web.View{
-		Everyday: true,
 		Hidden:   []string{"of", "query", "count", "at", "until", "followed_until", "q"},
 		Omitted:  []string{"os_version", "region", "device_brand", "device_model", "browser"},
 		Empty:    "Nobody matches.",

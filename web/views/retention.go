@@ -21,7 +21,6 @@ var periodNames = map[query.Interval]string{
 
 func retentionView() web.View {
 	return web.View{
-		Everyday:   true,
 		Defaults:   url.Values{"compare": {"previous"}, "periods": {"14"}},
 		PageParams: []string{"cells"},
 		Labels: map[string]string{

@@ -10,11 +10,11 @@ import (
 
 func trendsView() web.View {
 	return web.View{
-		Everyday: true, FitsShortData: true,
-		Defaults: url.Values{"compare": {"previous"}},
-		Labels:   measureLabels(),
-		Prepare:  hideIdleTrendControls,
-		Figures:  trendFigures,
+		FitsShortData: true,
+		Defaults:      url.Values{"compare": {"previous"}},
+		Labels:        measureLabels(),
+		Prepare:       hideIdleTrendControls,
+		Figures:       trendFigures,
 		Chart: func(ctx context.Context, r *web.Result) (*web.Block, error) {
 			return r.Charts().Lines(ctx, trendAddsUp(r), "value")
 		},

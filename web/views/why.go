@@ -21,12 +21,12 @@ func whyView() web.View {
 	maps.Copy(labels, funnelView().Labels)
 	maps.Copy(labels, retentionView().Labels)
 	return web.View{
-		Everyday: true, FitsShortData: true,
-		Defaults: url.Values{"days": {"7"}},
-		Labels:   labels,
-		Null:     "All",
-		Empty:    "There is nothing to compare, since one of the two periods has no users to count.",
-		Prepare:  prepareWhy, Bar: baselineMenu, Controls: ofFunnel(funnelBuilder), Intro: ofFunnel(funnelIntro),
+		FitsShortData: true,
+		Defaults:      url.Values{"days": {"7"}},
+		Labels:        labels,
+		Null:          "All",
+		Empty:         "There is nothing to compare, since one of the two periods has no users to count.",
+		Prepare:       prepareWhy, Bar: baselineMenu, Controls: ofFunnel(funnelBuilder), Intro: ofFunnel(funnelIntro),
 		Notes: whyNotes, Figures: whyFigures, Table: whyFindings,
 		StepNames: stepNames, DescribeKey: describeWhyKey, CountedDays: whyDays,
 		Caption: func(r *web.Result) []string { return []string{againstDays(r)} },

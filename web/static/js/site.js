@@ -28,21 +28,10 @@ on("click", ".menu-toggle", (button) => {
   button.ariaExpanded = String(button.ariaExpanded !== "true");
 });
 
-// The menu stays where it was from page to page, unless that would hide the open page's entry.
-const menu = document.querySelector(".sidebar nav");
-if (menu) {
-  menu.scrollTop = Number(sessionStorage.getItem("menu"));
-  const entry = menu.querySelector("[aria-current]")?.getBoundingClientRect();
-  const box = menu.getBoundingClientRect();
-  if (entry) menu.scrollTop += Math.min(entry.top - box.top - entry.height, 0) + Math.max(entry.bottom - box.bottom + entry.height, 0);
-  addEventListener("pagehide", () => sessionStorage.setItem("menu", String(menu.scrollTop)));
-}
-
-on("click", "[data-section]", (heading) => {
-  heading.ariaExpanded = String(heading.ariaExpanded !== "true");
-  const unfolded = [...document.querySelectorAll("[data-section][aria-expanded=true]")];
-  remember("menu", unfolded.map((section) => section.getAttribute("data-section")).join("."));
-  heading.nextElementSibling.scrollIntoView({ block: "nearest" });
+// On a narrow screen the open page's tab may lie beyond the edge.
+enhance(".place-tabs:has([aria-current])", (tabs) => {
+  const tab = tabs.querySelector("[aria-current]").getBoundingClientRect();
+  tabs.scrollLeft = tab.left + tab.width / 2 - root.clientWidth / 2;
 });
 
 on("click", "[data-copy]", async (button) => {
