@@ -56,7 +56,7 @@ func Daily(values url.Values) url.Values {
 	maps.Copy(daily, values)
 	for _, name := range []string{
 		"from", "to", "days", "range", "interval", "compare", "against", "by", "top", "cumulative", "sort", "limit",
-		"offset",
+		"offset", "segment",
 	} {
 		daily.Del(name)
 	}

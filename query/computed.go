@@ -7,7 +7,7 @@ const ComputedPrefix = "computed."
 
 // Computation says how a field's values follow from other fields.
 type Computation struct {
-	// The first of the Cases that holds gives the value. A list has an element for each that holds.
+	// The first of the Cases that holds gives the value.
 	Cases []Case
 	// Where none holds, the first field of Fallback that has a value gives it, and otherwise it is Otherwise.
 	Fallback  Fields

@@ -2,13 +2,15 @@ package query
 
 import "strings"
 
-// Everyone is the segment of all users, for others to stand beside.
+// A segment that stands beside others is written as Everyone, as filters with "and" between, or as a saved one's name.
+
+// Everyone is the segment of all users.
 const Everyone = "all"
 
 const conditionJoint = " and "
 
-// SplitConditions reads a segment that is written out as filters with "and" between. It is nil for any other text.
-// A value may hold that word too, unless a whole filter follows it.
+// SplitConditions reads a segment that is written out as filters. It is nil for any other text.
+// A value may hold the word "and" too, unless a whole filter follows it.
 func SplitConditions(text string) (filters []string) {
 	unfinished := ""
 	for part := range strings.SplitSeq(text, conditionJoint) {
@@ -27,10 +29,34 @@ func SplitConditions(text string) (filters []string) {
 // JoinConditions is the inverse of SplitConditions.
 func JoinConditions(filters []string) string { return strings.Join(filters, conditionJoint) }
 
-// SegmentFields is the part of the breakdown that stands for segments side by side: its first field, or none.
-func (q Query) SegmentFields() Fields {
-	if len(q.By) > 0 && q.By[0].Name == SegmentField.Name {
-		return q.By[:1:1]
+// ConditionsOf gives the filters of a segment in any of its forms. Everyone has none.
+func ConditionsOf(segment string) []string {
+	if conditions := SplitConditions(segment); conditions != nil || segment == Everyone {
+		return conditions
 	}
-	return nil
+	return []string{inSegment(segment)}
+}
+
+func inSegment(name string) string { return SegmentField.Name + ":eq:" + Escape(name) }
+
+// SavedSegment writes a saved segment: by its name alone, unless that would read as something else.
+func SavedSegment(name string) string {
+	if name == Everyone || SplitConditions(name) != nil {
+		return inSegment(name)
+	}
+	return name
+}
+
+// RenameSaved replaces the names of saved segments within a segment in any of its forms.
+func RenameSaved(segment string, rename func(string) string) string {
+	conditions := SplitConditions(segment)
+	if segment == "" || segment == Everyone {
+		return segment
+	} else if conditions == nil {
+		return SavedSegment(rename(segment))
+	}
+	for i, condition := range conditions {
+		conditions[i] = RenameValues(condition, SegmentField.Name, rename)
+	}
+	return JoinConditions(conditions)
 }

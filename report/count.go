@@ -82,7 +82,7 @@ func (q *Query) FindPeople(ctx context.Context, column string, keys []string) (s
 			column, r.Name, strings.Join(slices.Sorted(maps.Keys(r.People.Counts)), ", "))
 	}
 	c := newCount(column, keys)
-	users, err := r.People.Find(ctx, q, c)
+	users, err := q.findOnSides(ctx, c)
 	if err != nil && c.err == nil {
 		return store.Members{}, err
 	}

@@ -14,7 +14,7 @@ import (
 	"footfall/store"
 )
 
-// This file and the two named after it alone decide what strangers see. Every question passes through them,
+// This file and those named after it alone decide what strangers see. Every question passes through them,
 // whether a page, a panel, a download or a picker asks it.
 
 // ErrPersonal refuses a stranger's question whose answer would not be a total.
@@ -47,17 +47,19 @@ func (p *Params) keepToTotals(ctx context.Context, planner *plan.Plan) error {
 	if !p.report.OpenTo(planner.Project, p.values) {
 		return ErrPersonal
 	}
-	personal, err := planner.PersonalText(ctx)
+	d, err := newDisclosure(ctx, planner)
 	if err != nil {
 		return err
 	}
-	d := disclosure{planner, personal, planner.Project.Audience == store.LinkReaders}
 	for _, param := range p.report.Params {
 		if err := d.checkParam(ctx, p, param); err != nil {
 			return err
 		}
 	}
-	return nil
+	if err := d.checkSides(ctx, p.sides); err != nil {
+		return err
+	}
+	return checkDefinitions(ctx, planner)
 }
 
 type disclosure struct {
@@ -65,6 +67,13 @@ type disclosure struct {
 	personal *regexp.Regexp
 	// saved says that a member wrote the question, so that it cannot be varied to probe.
 	saved bool
+	// varied says that readers can set a member's filter against its opposite.
+	varied bool
+}
+
+func newDisclosure(ctx context.Context, p *plan.Plan) (disclosure, error) {
+	personal, err := p.PersonalText(ctx)
+	return disclosure{plan: p, personal: personal, saved: p.Project.Audience == store.LinkReaders}, err
 }
 
 func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err error) {
@@ -74,19 +83,20 @@ func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err
 			return err
 		}
 	}
-	for i, filter := range p.filters[param.Name] {
-		if p.filters[param.Name][i], err = d.safeFilter(ctx, filter); err != nil {
-			return err
-		}
+	if p.filters[param.Name], err = d.safeFilters(ctx, p.filters[param.Name]); err != nil {
+		return err
+	}
+	if err := d.checkMeasure(ctx, p, param); err != nil {
+		return err
 	}
 	isText := param.Kind == TextParam || param.Kind == PageParam || param.Kind == EventParam
 	if isText && slices.ContainsFunc(p.values[param.Name], d.personal.MatchString) {
 		return ErrPersonal
 	}
-	if param.Kind == TextParam && !d.saved && slices.ContainsFunc(p.values[param.Name], isNarrowPattern) {
+	if param.Pattern && !d.saved && slices.ContainsFunc(p.values[param.Name], isNarrowPattern) {
 		return ErrPersonal
 	}
-	if param.Kind == PageParam || param.Kind == TextParam && d.saved && strings.Contains(p.values.Get(param.Name), "/") {
+	if param.Kind == PageParam || param.Pattern && d.saved && strings.Contains(p.values.Get(param.Name), "/") {
 		return d.checkPages(ctx, p.values[param.Name])
 	}
 	return nil
@@ -110,6 +120,8 @@ func (d disclosure) checkPages(ctx context.Context, pages []string) error {
 // checkField judges a property by its values too, since it can hold anything under any name.
 func (d disclosure) checkField(ctx context.Context, field query.Field, listed bool) error {
 	switch {
+	case field.Computation != nil:
+		return d.checkComputed(ctx, field, listed)
 	case field.Type == query.Boolean:
 		return nil
 	case query.IsPersonal(field.Name):
@@ -132,12 +144,26 @@ func isPersonal(field query.Field, spread plan.Spread, listed bool) bool {
 	return identifies || singlesOut && (listed || field.IsFreeText())
 }
 
-func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.Filter, error) {
+func (d disclosure) safeFilters(ctx context.Context, filters query.Filters) (safe query.Filters, _ error) {
+	for _, filter := range filters {
+		filter, err := d.safeFilter(ctx, filter)
+		if err != nil {
+			return nil, err
+		}
+		safe = append(safe, filter)
+	}
+	return safe, nil
+}
+
+func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (_ query.Filter, err error) {
 	field := filter.Field
 	switch {
+	case filter.AnyOf != nil:
+		filter.AnyOf, err = d.safeGroup(ctx, filter)
+		return filter, err
 	case field.Type == query.Segment:
 		return filter, d.checkSegments(ctx, filter)
-	case d.saved && query.IsPersonal(field.Name) && (filter.Negated || field.Name == "account"):
+	case d.saved && !d.varied && query.IsPersonal(field.Name) && (filter.Negated || field.Name == "account"):
 		return filter, nil // totals without somebody, or of one customer, whom the page does not name
 	}
 	if err := d.checkField(ctx, field, false); err != nil || !field.IsFreeText() {
@@ -165,6 +191,19 @@ func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (query.
 	}
 }
 
+// safeGroup judges the members of a group as they bear on the rows, which in a negated one is the other way round.
+func (d disclosure) safeGroup(ctx context.Context, group query.Filter) (query.Filters, error) {
+	turned := func(filters query.Filters) (all query.Filters) {
+		for _, filter := range filters {
+			filter.Negated = filter.Negated != group.Negated
+			all = append(all, filter)
+		}
+		return all
+	}
+	safe, err := d.safeFilters(ctx, turned(group.AnyOf))
+	return turned(safe), err
+}
+
 // blindToPersonalText makes a filter match no value that is masked, or it could spell one out letter by letter.
 func (d disclosure) blindToPersonalText(filter query.Filter, withIDs []string) query.Filter {
 	matches := query.Comparison{Relation: query.Matches, Operands: []string{d.personal.String()}}
@@ -179,11 +218,11 @@ func (d disclosure) blindToPersonalText(filter query.Filter, withIDs []string) q
 }
 
 func (d disclosure) checkSegments(ctx context.Context, filter query.Filter) error {
-	if d.saved && filter.Negated {
+	if d.saved && !d.varied && filter.Negated {
 		return nil
 	}
 	for _, name := range filter.Comparisons[0].Operands {
-		members, err := d.plan.CountSegment(ctx, *d.plan.Segment(name))
+		members, err := d.plan.CountMembers(ctx, name)
 		if err != nil {
 			return err
 		}

@@ -68,6 +68,7 @@ var productFields = []string{"sku", "sku_id", "spu", "brand", "category1", "cate
 // freeFields picks those of some fields that hold free text.
 func freeFields(ctx context.Context, p *plan.Plan, names ...string) (fields []freeText, err error) {
 	for _, name := range names {
+		name = shownBy(p, name)
 		if slices.Contains(productFields, name) {
 			field := query.Field{Name: name, Type: query.Text, Source: name}
 			fields = append(fields, freeText{field, plan.OrderLines, "buyer_id"})

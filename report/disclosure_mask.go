@@ -118,7 +118,11 @@ func checkSuggesting(ctx context.Context, p *plan.Plan, field query.Field) error
 	if !p.Project.TotalsOnly() {
 		return nil
 	}
-	return disclosure{plan: p}.checkField(ctx, field, true)
+	d, err := newDisclosure(ctx, p)
+	if err != nil {
+		return err
+	}
+	return d.checkField(ctx, field, true)
 }
 
 // suggestionsFor leaves out the values that a table would mask.

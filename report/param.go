@@ -28,6 +28,7 @@ const (
 	FieldParam    Kind = "field"
 	FieldsParam   Kind = "fields" // up to Max names, with commas between
 	FilterParam   Kind = "filter" // field:op:value
+	SegmentParam  Kind = "segment"
 )
 
 // Param declares one parameter of a report.
@@ -43,6 +44,8 @@ type Param struct {
 	AnyOf bool
 	// Either lets one value name several events, with bars between.
 	Either bool
+	// Pattern marks text that picks pages, with * as a wildcard.
+	Pattern bool
 	// Sequel marks a numbered parameter that is like the first of its kind, so that lists of parameters leave it out.
 	Sequel bool
 }

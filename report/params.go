@@ -22,6 +22,7 @@ type Params struct {
 	filters map[string]query.Filters
 	fields  map[string]query.Fields
 	events  map[string][]query.EventSelector
+	sides   []side
 	// streams says that every row is wanted, as Report.Stream passes them on.
 	streams bool
 }
@@ -99,6 +100,8 @@ func (p *Params) resolve(ctx context.Context, planner *plan.Plan, set plan.Field
 		switch param.Kind {
 		case FilterParam:
 			p.filters[param.Name], err = planner.ParseFilters(ctx, set, p.values[param.Name])
+		case SegmentParam:
+			p.sides, err = p.readSides(ctx, planner, set)
 		case EventParam:
 			p.events[param.Name], err = p.readEvents(ctx, planner, param)
 		case FieldParam, FieldsParam:

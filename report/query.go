@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"slices"
 	"time"
 
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/query/plan"
-	"footfall/store/segments"
 )
 
 // Query is a validated request. Reports see nothing else.
@@ -52,6 +50,9 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	}
 	q.Plan = p.On(cmp.Or(set.Source, plan.Events)).Over(span).Filtered(q.Filters(FilterBy.Name)).
 		GroupedBy(q.Fields(BreakDown.Name)...)
+	if err := q.filterSides(ctx); err != nil {
+		return nil, err
+	}
 	if err := q.leaveOut(ctx, set); err != nil || r.Prepare == nil {
 		return q, err
 	}
@@ -104,29 +105,4 @@ func widened(span query.Span) query.Span {
 		span.Days, span.Months = 0, 0
 	}
 	return span.Shifted(0)
-}
-
-// leaveOut adds the filter for the segment that the project leaves out by default.
-func (q *Query) leaveOut(ctx context.Context, set plan.FieldSet) error {
-	p := q.Plan
-	if p.Project.LeftOut == 0 || !set.Segments || !q.report.Takes(Everyone.Name) || q.Bool(Everyone.Name) {
-		return nil
-	}
-	segments, err := p.Segments(ctx)
-	segment := segments.WithID(p.Project.LeftOut)
-	if segment == nil || q.asksFor(segment, p.Filters) {
-		return err
-	}
-	others, err := p.ParseFilters(ctx, set, []string{query.SegmentField.Name + ":ne:" + query.Escape(segment.Name)})
-	q.LeftOut, q.Plan = segment.Name, p.Filtered(p.Filters.With(others...))
-	return Blame(FilterBy.Name, err)
-}
-
-// asksFor is true where a filter keeps a segment's members. Leaving them out as well would always give nothing.
-func (q *Query) asksFor(segment *segments.Segment, filters query.Filters) bool {
-	return slices.ContainsFunc(filters, func(f query.Filter) bool {
-		return q.asksFor(segment, f.AnyOf) || f.Field.Type == query.Segment && !f.Negated &&
-			slices.ContainsFunc(f.Comparisons[0].Operands,
-				func(name string) bool { return q.Plan.Segment(name).ID == segment.ID })
-	})
 }

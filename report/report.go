@@ -48,7 +48,7 @@ type Report struct {
 }
 
 // Complete returns the report in a group, with the parameters that follow from its own: an any-of group beside
-// each filter, paging and, if it has a range but no baseline of its own, comparison.
+// each filter, segments, paging and, if it has a range but no baseline of its own, comparison.
 func (r Report) Complete(group Group) *Report {
 	var params []Param
 	for _, param := range r.Params {
@@ -61,6 +61,9 @@ func (r Report) Complete(group Group) *Report {
 	}
 	if r.Takes("from") {
 		params = append(params, Against)
+	}
+	if r.Takes("from") && r.Takes(FilterBy.Name) {
+		params = append(params, Segments)
 	}
 	if r.Takes(FilterBy.Name) {
 		params = append(params, Everyone)
@@ -142,6 +145,9 @@ func (r *Report) compare(ctx context.Context, q *Query, request Request) (*Table
 	if err == nil && q.Compares() {
 		previous.streams = false // it stands beside the rows, as one page
 		table.Previous, err = r.run(ctx, previous)
+		for i := 0; i < len(table.Sides) && err == nil; i++ {
+			table.Sides[i].Previous = table.Previous.Sides[i]
+		}
 	}
 	return table, err
 }
@@ -188,9 +194,15 @@ func untilSteady(ctx context.Context, p *store.Project, attempt func(release fun
 }
 
 func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
+	if q.sides != nil {
+		return r.runSides(ctx, q)
+	}
 	q.Plan.AsOf = time.Time{}
 	table, err := r.Run(ctx, q)
 	if err != nil {
+		return nil, err
+	}
+	if err := checkDefinitions(ctx, q.Plan); err != nil { // a report may read further ones as it runs
 		return nil, err
 	}
 	if err := q.page(table); err != nil {

@@ -79,6 +79,8 @@ type Table struct {
 	Meta    Meta
 	// Previous is the same report for the period before, if a comparison was asked for.
 	Previous *Table
+	// Sides has, for each of the segments that stand side by side, the table of the report for it alone.
+	Sides []*Table
 	// Report and Asked are the question, which with the days and the cut-off in Meta gives this table again.
 	Report *Report
 	Asked  url.Values
@@ -110,6 +112,8 @@ type Meta struct {
 	NextOffset int  `json:"next_offset,omitempty"`
 	// LeftOut names the segment that the project's default has kept out of the numbers.
 	LeftOut string `json:"left_out,omitempty"`
+	// Segments lists those that stand side by side, with or without rows.
+	Segments []SegmentMeta `json:"segments,omitempty"`
 	// Notes are sentences that a reader of the numbers should see.
 	Notes []string `json:"notes,omitempty"`
 	// Extra holds what only this report has to say, such as a histogram.
@@ -196,7 +200,7 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 	return append(columns, after...)
 }
 
-// RowsOverlap reports whether the breakdown has a list, so that the rows add up to more than the total.
+// RowsOverlap reports whether the breakdown has a list or segments, so that the rows must not be added up.
 func (t *Table) RowsOverlap() bool {
 	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.isList })
 }

@@ -17,6 +17,9 @@ type SegmentIDs map[string]uint64
 // deletedSuffix makes a name that no segment can have, because of its comma.
 const deletedSuffix = ", deleted"
 
+// sideKey begins the key that picks the people of one of the segments that stand side by side.
+const sideKey = "segment:eq:"
+
 // follow gives the segments in a query the names that they have now.
 func (ids SegmentIDs) follow(encoded string, all segments.List) string {
 	return renameSegments(encoded, func(name string) string {
@@ -69,8 +72,12 @@ func renameSegments(encoded string, rename func(string) string) string {
 		for i, text := range texts {
 			if param == "query" { // another report's parameters
 				texts[i] = renameSegments(text, rename)
-			} else if strings.HasPrefix(param, "filter") || strings.HasPrefix(param, "any") {
+			} else if param == query.SegmentField.Name {
+				texts[i] = query.RenameSaved(text, rename)
+			} else if strings.Contains(param, "filter") || strings.Contains(param, "any") {
 				texts[i] = query.RenameValues(text, query.SegmentField.Name, rename)
+			} else if key, isSide := strings.CutPrefix(text, sideKey); isSide && param == "at" {
+				texts[i] = sideKey + query.RenameSaved(key, rename)
 			}
 		}
 	}

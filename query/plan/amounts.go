@@ -118,9 +118,8 @@ func (p *Plan) folded(rows string, how Measuring) string {
 	return p.Folded(rows, how.Kept, how.Other)
 }
 
-// Largest is SQL for the groups in which a metric is largest over the whole range, whatever their segment.
+// Largest is SQL for the groups in which a metric is largest over the whole range.
 func (p *Plan) Largest(ctx context.Context, metric *query.Metric, count int) (string, error) {
-	p = p.GroupedBy(p.By[len(p.SegmentFields()):]...)
 	if !p.countsTimes() {
 		p = p.Per(query.Whole)
 	}

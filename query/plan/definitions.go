@@ -40,6 +40,7 @@ func (p *Plan) selection(ctx context.Context, set FieldSet, s dictionary.Selecti
 	selector, unknown := p.Select(ctx, s.Events...)
 	all, wrong := p.ParseFilters(ctx, set, s.Filters)
 	group, err := p.ParseFilters(ctx, set, s.AnyOf)
+	p.DefinedFilters = slices.Concat(p.DefinedFilters, all, group)
 	return selector.Where(all.WithAnyOf(group)...), cmp.Or(unknown, wrong, err)
 }
 
@@ -101,6 +102,7 @@ func (p *Plan) metric(ctx context.Context, defined dictionary.Metric) (_ *query.
 	if metric.Events, err = p.selection(ctx, ruleFields, defined.Selection); err == nil && measure.NeedsField() {
 		metric.Field, err = p.Field(ctx, ruleFields, cmp.Or(defined.Field, "value"))
 	}
+	p.DefinedMetrics = append(p.DefinedMetrics, metric)
 	return &query.Formula{Metric: metric}, err
 }
 
@@ -144,17 +146,9 @@ func (p *Plan) mergedProperty(ctx context.Context, set FieldSet, name string, gr
 	return computation.Field(name, target.Label, target.Type), nil
 }
 
-// computed is SQL for the value of a computed field, or for a list's key.
+// computed is SQL for the value of a computed field.
 func (p *Plan) computed(f query.Field) string {
 	c := f.Computation
-	if f.Type == query.List && c.Cases != nil {
-		return "substring(concat" + joined(append(slices.Clip(c.Cases), query.Case{}), ", ", func(c query.Case) string {
-			if c.Value == "" { // concat takes two arguments at least
-				return "''"
-			}
-			return "if(" + p.Where(c.When) + ", concat(" + listSeparatorSQL + ", " + p.Bind(c.Value) + "), '')"
-		}) + ", 2)"
-	}
 	branches := ""
 	for _, c := range c.Cases {
 		branches += p.Where(c.When) + ", " + p.Bind(c.Value) + ", "

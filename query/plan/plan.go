@@ -50,6 +50,9 @@ type request struct {
 	Dictionary                       *dictionary.Dictionary
 	// Used lists the definitions that the request has read, and reading those that it is in the middle of.
 	Used, reading []*dictionary.Named
+	// DefinedFilters and DefinedMetrics are what those definitions hold, outside the rules of segments.
+	DefinedFilters query.Filters
+	DefinedMetrics []*query.Metric
 
 	sessions *derive.SessionManifest
 	catalog  *property.Catalog

@@ -117,6 +117,9 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 	if size == 0 || size > MaxConditions {
 		return "", query.Problemf("needs 1 to %d conditions", MaxConditions)
 	}
+	defer func(filters query.Filters, metrics []*query.Metric) { // a segment is judged by its size alone
+		p.DefinedFilters, p.DefinedMetrics = filters, metrics
+	}(p.DefinedFilters, p.DefinedMetrics)
 	p = p.forRules()
 	conditions, err := p.ParseFilters(ctx, ruleFields, rule.Traits)
 	if err != nil {

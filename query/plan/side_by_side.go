@@ -9,39 +9,54 @@ import (
 	"footfall/store/segments"
 )
 
-// ParseSegment reads one of the segments that stand side by side: a saved one, everyone, or some conditions.
-func (p *Plan) ParseSegment(ctx context.Context, set FieldSet, text string) (query.Case, error) {
-	saved, err := p.Segments(ctx)
-	conditions := query.SplitConditions(text)
-	switch segment := saved.Named(text); {
-	case err != nil:
-		return query.Case{}, err
-	case segment != nil:
-		text, conditions = segment.Name, []string{query.SegmentField.Name + ":eq:" + query.Escape(segment.Name)}
-	case text == query.Everyone:
-	case conditions == nil:
-		return query.Case{}, query.Problemf("there is no segment called %q; name a saved one, or write field:op:value", text)
-	}
-	filters, err := p.ParseFilters(ctx, set, conditions)
-	return query.Case{Value: text, When: filters}, err
+// Side is one of the segments that stand side by side.
+type Side struct {
+	// OnRows are judged as a report's filters are, and OnHistory by all that a user ever did.
+	OnRows, OnHistory query.Filters
 }
 
-// OfPeople makes conditions describe people. Those on events then ask whether a user ever had one event that passes
-// all the positive ones, and never had one that a negative one would drop. Rows from the shop are judged as they are.
-func (p *Plan) OfPeople(conditions query.Filters) query.Filters {
-	if !p.source.FromLogs() {
-		return conditions
+// ParseSide reads a segment in any of its forms. A condition looks at users' history if it is about single events,
+// or if the report's own rows do not have its field.
+func (p *Plan) ParseSide(ctx context.Context, set FieldSet, text string) (side Side, _ error) {
+	conditions := query.ConditionsOf(text)
+	if len(conditions) > MaxConditions {
+		return side, query.Problemf("needs 1 to %d conditions", MaxConditions)
 	}
-	filters, onEvents := conditions.OnUsers(), query.Filters{}
-	for _, condition := range conditions.OnEvents() {
-		if condition.IsNegative() {
+	ofEvents := set.Source != nil && set.Source.FromLogs()
+	for _, condition := range conditions {
+		own, err := p.ParseFilters(ctx, set, []string{condition})
+		if err == nil && (!ofEvents || own.OnEvents() == nil) {
+			side.OnRows = append(side.OnRows, own...)
+			continue
+		}
+		if err != nil {
+			var foreign error
+			if own, foreign = p.forRules().ParseFilters(ctx, EventFields, []string{condition}); foreign != nil {
+				return side, err
+			}
+		}
+		side.OnHistory = append(side.OnHistory, own...)
+	}
+	return side, nil
+}
+
+// EverDid turns conditions on events into filters on users. These had an event that passes all the positive ones, and
+// never one that a negative one would drop. A second condition on the event's name is about another event.
+func (p *Plan) EverDid(conditions query.Filters) (filters query.Filters) {
+	var oneEvent query.Filters
+	namesEvent := func(f query.Filter) bool { return f.Fields().Has(query.EventField.Name) }
+	for _, condition := range conditions {
+		switch {
+		case condition.IsNegative():
 			filters = append(filters, p.everDid(condition.Not()).Not())
-		} else {
-			onEvents = append(onEvents, condition)
+		case namesEvent(condition) && slices.ContainsFunc(oneEvent, namesEvent):
+			filters, oneEvent = append(filters, p.everDid(oneEvent...)), query.Filters{condition}
+		default:
+			oneEvent = append(oneEvent, condition)
 		}
 	}
-	if len(onEvents) > 0 {
-		filters = append(filters, p.everDid(onEvents...))
+	if len(oneEvent) > 0 {
+		filters = append(filters, p.everDid(oneEvent...))
 	}
 	return filters
 }
@@ -53,19 +68,4 @@ func (p *Plan) everDid(filters ...query.Filter) query.Filter {
 	events := all.seeing(all.findsPassive(filters)).Events(UserDays, query.Events().Where(filters...), "user")
 	p.members[name] = members{&segments.Segment{}, "SELECT user FROM (" + events + ") WHERE user != 0"}
 	return query.Is(query.SegmentField, name)
-}
-
-// SideBySide returns the plan with some segments as the first field of its breakdown. That field is a list, since a
-// row may belong to several.
-func (p *Plan) SideBySide(segments []query.Case) *Plan {
-	var choices query.Filters
-	for _, segment := range segments {
-		if len(segment.When) == 0 {
-			choices = nil
-			break
-		}
-		choices = append(choices, query.AllOf(segment.When))
-	}
-	field := query.Computation{Cases: segments}.Field(query.SegmentField.Name, query.SegmentField.Label, query.List)
-	return p.Filtered(p.Filters.WithAnyOf(choices)).GroupedBy(slices.Concat(query.Fields{field}, p.By)...)
 }

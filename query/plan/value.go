@@ -158,20 +158,16 @@ func elementsSQL(key string) string {
 }
 
 // Folded turns all groups of some rows but those that other SQL selects into one with a name. The rows have
-// whole lists, so that each counts once in that group, however many of its elements fall into it. Segments stay apart.
+// whole lists, so that each counts once in that group, however many of its elements fall into it.
 func (p *Plan) Folded(rows, kept, name string) string {
-	fixed := len(p.SegmentFields())
 	own, other, replaced := "tuple(0", "tuple(0", []string{}
-	if fixed > 0 {
-		replaced = append(replaced, "arrayJoin("+elementsSQL(Alias(0))+") AS "+Alias(0))
-	}
-	for i := fixed; i < len(p.By); i++ {
+	for i := range p.By {
 		own, other = own+", "+Alias(i), other+", "+p.Bind(name)
-		replaced = append(replaced, fmt.Sprintf("folded.%d AS %s", i-fixed+2, Alias(i)))
+		replaced = append(replaced, fmt.Sprintf("folded.%d AS %s", i+2, Alias(i)))
 	}
 	parts := Parts{"rows": rows, "kept": kept, "own": own + ")", "other": other + ")", "folded": strings.Join(replaced, ", ")}
 	group := "if($own IN ($kept), $own, $other)"
-	for i := fixed; i < len(p.By); i++ {
+	for i := range p.By {
 		if p.By[i].Type == query.List {
 			parts["own"] = fmt.Sprintf("arrayMap(%s -> %s, %s)", Alias(i), parts["own"], elementsSQL(Alias(i)))
 			group = "arrayJoin(arrayDistinct(arrayMap(own -> if(own IN ($kept), own, $other), arrayFlatten($own))))"

@@ -17,7 +17,7 @@ import (
 )
 
 var pagePatterns = report.Param{
-	Name: "group", Label: "Group pages", Kind: report.TextParam, Repeated: true,
+	Name: "group", Label: "Group pages", Kind: report.TextParam, Repeated: true, Pattern: true,
 	Help: "A pattern such as /item/*, whose pages count as one. * stands for any text, " +
 		"and the first pattern that fits wins.",
 }

@@ -35,7 +35,7 @@ func newTrend(ctx context.Context, q *report.Query) (*trend, error) {
 	if err := cmp.Or(err, t.check()); err != nil {
 		return nil, err
 	}
-	if q.Int("top") > 0 && len(q.Plan.By) > len(q.Plan.SegmentFields()) {
+	if q.Int("top") > 0 && len(q.Plan.By) > 0 {
 		t.how.Kept, err = cmp.Or(q.Later, q.Plan).Largest(ctx, t.metrics[0], q.Int("top"))
 	}
 	return t, err
@@ -97,7 +97,7 @@ func (t *trend) addRatio(figures []query.Figure) error {
 }
 
 func (t *trend) check() error {
-	by := t.Plan.By[len(t.Plan.SegmentFields()):]
+	by := t.Plan.By
 	if t.Int("top") > 0 && slices.ContainsFunc(by, func(f query.Field) bool { return !f.IsStoredAsText() }) {
 		return query.Invalid("top", "needs a breakdown by text, not by a number")
 	}
