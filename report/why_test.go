@@ -108,7 +108,7 @@ func TestWhy(t *testing.T) {
 	})
 	t.Run("bad parameters are named", func(t *testing.T) {
 		for arg, want := range map[string]string{
-			"baseline=2025-06-03": "baseline: must be 2025-06-02 or earlier", "dims=page": "dims: page is no dimension",
+			"baseline=2025-06-03": "baseline: must be 2025-06-02 or earlier", "dims=value": "dims: value is a measurement",
 			"dims=none": "dims: needs at least one", "step=pay": "step: needs metric=funnel", "metric=funnel": "step: a funnel needs",
 		} {
 			_, err := reporttest.Try(t, project, "why", "days=7", arg)

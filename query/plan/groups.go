@@ -103,26 +103,8 @@ func (g *Groups) Elements(group uint32) []uint32 {
 	return g.elements[group]
 }
 
-// empty returns the group in which no field has a value.
-func (g *Groups) empty() uint32 { return g.split(make([]string, len(g.Fields)))[0] }
-
-// Joined returns the group that has its first fields from one group, and the others from another or, if that is nil,
-// empty.
-func (g *Groups) Joined(first uint32, fields int, rest *uint32) (group uint32) {
-	texts := make([]string, len(g.Fields))
-	if rest != nil {
-		texts = g.Texts(*rest)
-	}
-	copy(texts, g.Texts(first)[:fields])
-	for i, text := range texts {
-		code := g.columns[i].Dictionary.Code(text)
-		if i > 0 {
-			code = g.levels[i-1].Number(stream.PairOf(group, code))
-		}
-		group = code
-	}
-	return group
-}
+// Empty returns the group in which no field has a value.
+func (g *Groups) Empty() uint32 { return g.split(make([]string, len(g.Fields)))[0] }
 
 func (g *Groups) split(texts []string) []uint32 {
 	groups := []uint32{0}

@@ -61,7 +61,7 @@ type ungroupedRows struct {
 
 // ungrouped is for a second query, which may be read while the one with the breakdown is.
 func (r *PeriodRows) ungrouped() *ungroupedRows {
-	u, empty := &ungroupedRows{PeriodRows: r.p.GroupedBy().NewPeriodRows()}, r.Groups.empty()
+	u, empty := &ungroupedRows{PeriodRows: r.p.GroupedBy().NewPeriodRows()}, r.Groups.Empty()
 	for _, period := range r.p.Periods() {
 		u.Number(period, 0)
 		u.byPeriod = append(u.byPeriod, r.Number(period, empty))

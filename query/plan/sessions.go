@@ -82,7 +82,7 @@ func (s *Sessions) RowsNaming(cases []query.Case) string {
 	_, last := s.manifest.Reach(p.From, p.To)
 	renamed := query.Computation{Cases: cases, Fallback: query.Fields{query.EventField}}.Field("", "", query.Text)
 	return p.SQL(`
-		SELECT user, names AS events $by FROM ($rows) AS chosen JOIN (
+		SELECT user, CAST(names AS Array(LowCardinality(String))) AS events $by FROM ($rows) AS chosen JOIN (
 			SELECT $key AS visit, arrayMap(e -> e.2, arrayReverseSort(groupArray((precedence, $name)))) AS names
 			FROM $events GROUP BY visit
 		) AS named USING visit`, Parts{

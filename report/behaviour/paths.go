@@ -13,6 +13,7 @@ import (
 	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
+	"footfall/store/catalog"
 	"footfall/store/stream"
 )
 
@@ -74,6 +75,9 @@ type pathWalk struct {
 
 	q        *report.Query
 	sessions *plan.Sessions
+	// customs has the custom events among the start and the end, whose events go by their names.
+	customs  []query.Case
+	merges   catalog.Merges
 	patterns []string
 	matchers []*regexp.Regexp
 	// nameOf maps a page as it is stored to its name after grouping.
@@ -92,6 +96,9 @@ const nowhere = 0
 func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 	p = &pathWalk{q: q, Names: stream.Dictionary{Values: []string{nowhere: ""}}, Groups: q.Plan.NewGroups(),
 		patterns: slices.Clone(q.List("group"))}
+	if q.Text("over") == "events" {
+		p.merges = q.Plan.EventNames.Merges()
+	}
 	if p.start, err = p.readAnchor(ctx, "start"); err != nil {
 		return nil, err
 	}
@@ -111,20 +118,6 @@ func parsePaths(ctx context.Context, q *report.Query) (p *pathWalk, err error) {
 	return p, err
 }
 
-// readAnchor adds the start or the end after the given patterns, so that a node that was clicked means what it
-// meant in the chart.
-func (p *pathWalk) readAnchor(ctx context.Context, param string) (_ uint32, err error) {
-	name := p.q.Text(param)
-	if name == "" {
-		return nowhere, nil
-	}
-	if p.q.Text("over") == "events" && !strings.Contains(name, "*") {
-		name, err = p.q.Plan.Event(ctx, name)
-	}
-	p.patterns = append(p.patterns, name)
-	return p.Names.Code(name), err
-}
-
 // Walk calls visit with each session's path, from the anchor to the page beyond the last step.
 // The user is 0 unless asked for.
 func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
@@ -137,9 +130,12 @@ func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
 	}
 	results, groups := p.Groups.Results(results)
 	length, collapse := p.q.Int("depth")+1, p.q.Bool("collapse")
-	p.nameOf = nil
+	rows := p.sessions.Rows(columns)
+	if p.nameOf = nil; p.customs != nil {
+		rows = p.sessions.RowsNaming(p.customs)
+	}
 	return p.q.Plan.Columnar(ctx, ch.Query{
-		Body: "SELECT " + columns + groups + " FROM (" + p.sessions.Rows(columns) + ")", Result: results,
+		Body: "SELECT " + columns + groups + " FROM (" + rows + ")", Result: results,
 		OnResult: func(context.Context, proto.Block) error {
 			p.Groups.Next()
 			p.rename(&stored)
@@ -155,19 +151,6 @@ func (p *pathWalk) Walk(ctx context.Context, withUsers bool,
 			return nil
 		},
 	})
-}
-
-// rename applies the patterns, to each distinct page once.
-func (p *pathWalk) rename(stored *stream.Texts) {
-	for _, name := range stored.Dictionary.Values[len(p.nameOf):] {
-		if i := slices.IndexFunc(p.matchers, func(m *regexp.Regexp) bool { return m.MatchString(name) }); i >= 0 {
-			name = p.patterns[i]
-		}
-		p.nameOf = append(p.nameOf, p.Names.Code(name))
-	}
-	for i, code := range stored.Codes {
-		stored.Codes[i] = p.nameOf[code]
-	}
 }
 
 func (p *pathWalk) trim(path []uint32, collapse bool) []uint32 {

@@ -2,6 +2,7 @@ package funnel
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 
 	"footfall/query/plan"
@@ -25,7 +26,8 @@ type event = stream.Event[plan.Marked]
 
 // rules are in Unix milliseconds. Attempts start before until.
 type rules struct {
-	steps              int
+	steps, byStep      int
+	optional           stepSet
 	order              string
 	holds              bool
 	window, until, now int64
@@ -43,10 +45,12 @@ type candidate struct {
 
 // attempt is how far the steps from one starting event go.
 type attempt struct {
-	depth int
-	start *candidate
-	last  *candidate
-	times [MaxSteps]int64
+	// depth is the number of the last required step that it took, and optional has the others that it took.
+	depth       int
+	optional    stepSet
+	start, last *candidate
+	// positions has the place of each step's event among the user's.
+	positions [MaxSteps]int32
 }
 
 // evaluator finds one user's outcome at a time, in time linear in their events.
@@ -97,15 +101,29 @@ func (e *evaluator) user(events []event) {
 		e.try(rest[:count], starts)
 		rest = rest[count:]
 	}
-	if !passes {
-		return
+	if passes {
+		e.record(events[at:])
 	}
-	first := len(e.times)
-	e.times = append(e.times, e.best.times[:e.best.depth]...)
+}
+
+// record adds the outcome of the best attempt. The events begin with the user's first start.
+func (e *evaluator) record(events []event) {
+	best, first := &e.best, len(e.times)
+	reached := (1<<best.depth-1)&^e.optional | best.optional
+	for step, position := range best.positions[:bits.Len32(uint32(reached))] {
+		if !reached.has(step) {
+			position = 0
+		}
+		e.times = append(e.times, events[position].Time)
+	}
 	e.outcomes = append(e.outcomes, Outcome{})
 	outcome := &e.outcomes[len(e.outcomes)-1]
-	outcome.User, outcome.Group, outcome.Began = events[at].User, events[at].Data.Group, events[at].Time
-	outcome.Reached, outcome.Open, outcome.Times = 1<<e.best.depth-1, e.open && e.best.depth < e.steps, e.times[first:]
+	outcome.User, outcome.Group, outcome.Began = events[0].User, events[0].Data.Group, events[0].Time
+	outcome.Reached, outcome.Depth, outcome.Times = uint32(reached), best.depth, e.times[first:]
+	outcome.Open = e.open && best.depth < e.steps
+	if e.byStep > 0 {
+		outcome.Group = e.stepGroup(events, reached)
+	}
 }
 
 func anyPasses(events []event, starts uint32) bool {
@@ -153,87 +171,5 @@ func (e *evaluator) gather(events []event, starts uint32) {
 		slices.SortFunc(e.candidates, func(a, b candidate) int {
 			return cmp.Or(cmp.Compare(a.held, b.held), cmp.Compare(a.position, b.position))
 		})
-	}
-}
-
-// try makes an attempt from every start, and keeps the earliest deepest.
-func (e *evaluator) try(candidates []candidate, starts uint32) {
-	// A later start never takes a step sooner, so the search for each step resumes where it stopped.
-	var cursors [MaxSteps]int
-	if e.order == "any" {
-		e.matcher.index(candidates, e.steps)
-	}
-	for at := range candidates {
-		start := &candidates[at]
-		if start.time >= e.until {
-			return
-		}
-		if start.marks&starts == 0 ||
-			e.best.depth == e.steps && e.best.start.position < start.position && !e.periods.awaits(start) {
-			continue
-		}
-		e.next.depth, e.next.start = 0, start
-		e.take(start)
-		if e.order == "any" {
-			e.inAnyOrder(candidates, at)
-		} else {
-			e.inOrder(candidates, at, &cursors)
-		}
-		if e.keepBest(); e.next.depth == e.steps {
-			e.periods.convert(start)
-		}
-	}
-}
-
-func (e *evaluator) inOrder(candidates []candidate, at int, cursors *[MaxSteps]int) {
-	for step := 1; step < e.steps; step++ {
-		at = max(at+1, cursors[step])
-		for at < len(candidates) && candidates[at].marks&(1<<step) == 0 {
-			at++
-		}
-		if cursors[step] = at; at == len(candidates) || !e.follows(&candidates[at]) {
-			return
-		}
-		e.take(&candidates[at])
-	}
-}
-
-func (e *evaluator) inAnyOrder(candidates []candidate, at int) {
-	e.matcher.start(at)
-	e.matcher.assign(candidates[at].marks)
-	for e.next.depth < e.steps {
-		if at = e.matcher.following(at); at == len(candidates) || !e.follows(&candidates[at]) {
-			return
-		}
-		if e.matcher.assign(candidates[at].marks) {
-			e.take(&candidates[at])
-		}
-	}
-}
-
-func (e *evaluator) take(step *candidate) {
-	e.next.times[e.next.depth], e.next.last = step.time, step
-	e.next.depth++
-}
-
-// follows reports whether the running attempt is still alive at an event.
-func (e *evaluator) follows(event *candidate) bool {
-	between := event.interruptions - e.next.last.interruptions
-	if event.marks&markInterrupts != 0 {
-		between--
-	}
-	return between == 0 && event.exclusions == e.next.start.exclusions && event.time-e.next.start.time <= e.window
-}
-
-func (e *evaluator) keepBest() {
-	next, best := &e.next, &e.best
-	if next.depth < best.depth {
-		return
-	}
-	e.end.time = e.now
-	e.open = e.open && next.depth == best.depth || e.follows(&e.end)
-	if next.depth > best.depth || next.start.position < best.start.position {
-		best.depth, best.start = next.depth, next.start
-		copy(best.times[:], next.times[:next.depth])
 	}
 }

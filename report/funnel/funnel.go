@@ -46,6 +46,10 @@ var params = []report.Param{
 		Help: "An event that ends an attempt."},
 	{Name: "hold", Label: "Hold constant", Kind: report.FieldParam,
 		Help: "A field that must keep one value throughout an attempt."},
+	{Name: "optional", Label: "Optional", Kind: report.IntegerParam, Repeated: true, Min: 1, Max: MaxSteps,
+		Help: "The number of a step that users may skip. Not the first or the last."},
+	{Name: "by_step", Label: "Breakdown at", Kind: report.IntegerParam, Min: 1, Max: MaxSteps,
+		Help: "The number of the step whose event the breakdown looks at. By default, the user's first entry."},
 	report.IntervalParam(query.Daily),
 }
 
@@ -58,20 +62,22 @@ type Funnel struct {
 
 	p        *plan.Plan
 	steps    []query.EventSelector
-	excluded []string
+	excluded *query.EventSelector
 	hold     query.Fields
 	rules    rules
 }
 
 // Parse reads the funnel of a query to the funnel report.
-func Parse(q *report.Query) (*Funnel, error) {
+func Parse(ctx context.Context, q *report.Query) (_ *Funnel, err error) {
 	p, window := q.Plan, q.Duration("window")
 	if end := p.FollowedUntil; !end.IsZero() && end.Before(p.End().Add(window)) && q.Text("order") != "independent" {
 		p = p.With(func(p *plan.Plan) { p.Until = end })
 	}
-	f := &Funnel{p: p, Groups: p.NewGroups(), excluded: q.Events("exclude").Names,
-		hold: q.Fields("hold")}
-	if err := f.readSteps(q); err != nil {
+	f := &Funnel{p: p, Groups: p.NewGroups(), hold: q.Fields("hold")}
+	if q.Given("exclude") {
+		f.excluded = new(q.Events("exclude"))
+	}
+	if err := f.readSteps(ctx, q); err != nil {
 		return nil, err
 	}
 	f.rules = rules{
@@ -84,7 +90,11 @@ func Parse(q *report.Query) (*Funnel, error) {
 	if f.rules.order == "independent" && (f.hold != nil || f.excluded != nil) {
 		return nil, query.Invalid("order", "independent steps make no attempts, so exclude and hold do not apply")
 	}
-	return f, nil
+	if f.rules.optional, err = readOptional(q, len(f.steps)); err != nil {
+		return nil, err
+	}
+	f.rules.byStep, err = readByStep(q, len(f.steps))
+	return f, err
 }
 
 // Outcome is how far one user got.
@@ -98,12 +108,14 @@ type Outcome struct {
 	Open bool
 	// Began is when the user's first attempt began, in Unix milliseconds.
 	Began int64
-	// Times are those of the steps in the earliest deepest attempt. Independent steps have none.
+	// Depth is the number of the last required step in the earliest deepest attempt, and Times has the times of the
+	// steps that were reached in it. Independent steps have neither.
+	Depth int
 	Times []int64
 }
 
 func run(ctx context.Context, q *report.Query) (*report.Table, error) {
-	f, err := Parse(q)
+	f, err := Parse(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -116,11 +128,11 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 }
 
 // Dropped names the count of those who stopped at a step and have no time left: its users, less the open ones and the
-// next step's.
+// next required step's.
 const Dropped = "dropped"
 
 func people(ctx context.Context, q *report.Query, c *report.Count) (users []uint64, err error) {
-	f, err := Parse(q)
+	f, err := Parse(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -130,8 +142,8 @@ func people(ctx context.Context, q *report.Query, c *report.Count) (users []uint
 	}
 	counted := map[string]func(*Outcome) bool{
 		"users": func(o *Outcome) bool { return o.Reached&(1<<(step-1)) != 0 },
-		"open":  func(o *Outcome) bool { return o.Open && (step == 0 || len(o.Times) == step) },
-		Dropped: func(o *Outcome) bool { return !o.Open && len(o.Times) == step && step < len(f.steps) },
+		"open":  func(o *Outcome) bool { return o.Open && (step == 0 || o.Depth == step) },
+		Dropped: func(o *Outcome) bool { return !o.Open && o.Depth == step && step < len(f.steps) },
 	}[c.Column]
 	err = f.Walk(ctx, func(outcome *Outcome) {
 		if counted(outcome) && inGroup(outcome.Group) {

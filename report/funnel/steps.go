@@ -1,6 +1,7 @@
 package funnel
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ func Alternatives(events, pages []string) []string {
 	return events
 }
 
-func (f *Funnel) readSteps(q *report.Query) error {
+func (f *Funnel) readSteps(ctx context.Context, q *report.Query) (err error) {
 	steps := q.EventsOfEach("step")
 	if len(steps) < 2 || len(steps) > MaxSteps {
 		return query.Invalid("step", "a funnel needs 2 to %d steps, such as step=view step=pay", MaxSteps)
@@ -53,26 +54,43 @@ func (f *Funnel) readSteps(q *report.Query) error {
 		}
 	}
 	for i, events := range steps {
-		filters, pages := q.Filters(StepFilter(i+1)), q.List(StepPages(i+1))
-		if len(pages) > 0 {
-			if !slices.Contains(events.Names, schema.PageView) {
-				return query.Invalid(StepPages(i+1), "needs page_view among the step's events")
+		name := q.List("step")[i]
+		if pages := q.List(StepPages(i + 1)); len(pages) > 0 {
+			if events, name, err = f.onPages(ctx, name, pages); err != nil {
+				return report.Blame(StepPages(i+1), err)
 			}
-			filters = filters.WithAnyOf(query.Filters{
-				query.Is(query.Named("page")[0], pages...), query.Is(query.EventField, schema.PageView).Not(),
-			})
 		}
-		f.steps, f.Names = append(f.steps, events.Where(filters...)), append(f.Names, stepName(q, i+1))
+		f.steps = append(f.steps, events.Where(q.Filters(StepFilter(i+1))...))
+		f.Names = append(f.Names, stepName(q, i+1, name))
 	}
 	return nil
 }
 
+// onPages narrows a step's own page views to some pages, and names the result. A custom event keeps its page views.
+func (f *Funnel) onPages(ctx context.Context, step string, pages []string) (none query.EventSelector, _ string, _ error) {
+	var selectors []query.EventSelector
+	names, narrowed := query.SplitEvents(step), false
+	for i, name := range names {
+		names[i] = strings.TrimSpace(name)
+		selector, err := f.p.Select(ctx, names[i])
+		if err != nil {
+			return none, "", err
+		}
+		if f.p.Dictionary.CustomEvents.Find(names[i]) == nil && slices.Contains(selector.Names, schema.PageView) {
+			selector, names[i], narrowed = selector.Where(query.Is(query.Named("page")[0], pages...)), schema.PageView, true
+		}
+		selectors = append(selectors, selector)
+	}
+	if !narrowed {
+		return none, "", query.Problemf("needs page_view among the step's events")
+	}
+	return query.Union(selectors...), query.JoinEvents(Alternatives(names, pages)), nil
+}
+
 // stepName is a step as the request wrote it, with what narrows it, so that steps of one event can be told apart.
-func stepName(q *report.Query, number int) string {
-	name, filters := q.List("step")[number-1], q.List(StepFilter(number))
-	if pages := q.List(StepPages(number)); len(pages) > 0 {
-		name = query.JoinEvents(Alternatives(q.EventsOfEach("step")[number-1].Names, pages))
-	} else if len(filters) > 0 && name == schema.PageView {
+func stepName(q *report.Query, number int, name string) string {
+	filters := q.List(StepFilter(number))
+	if len(filters) > 0 && name == schema.PageView {
 		if page, isPage := strings.CutPrefix(filters[0], "page:eq:"); isPage {
 			name, filters = query.Unescape(page), filters[1:]
 		}

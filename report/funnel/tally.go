@@ -67,9 +67,9 @@ func (t *tally) stepsOf(group uint32) []stepTally {
 
 func (t *tally) add(outcome *Outcome) {
 	for _, group := range t.Groups.Elements(outcome.Group) {
-		addSteps(t.stepsOf(group), outcome)
+		t.addSteps(t.stepsOf(group), outcome)
 	}
-	if times := outcome.Times; len(times) == len(t.steps) {
+	if times := outcome.Times; outcome.Depth == len(t.steps) {
 		total := times[len(times)-1] - times[0]
 		bin, _ := slices.BinarySearch(t.edges, total)
 		t.bins[bin].Users++
@@ -77,15 +77,20 @@ func (t *tally) add(outcome *Outcome) {
 	}
 }
 
-func addSteps(steps []stepTally, outcome *Outcome) {
+func (t *tally) addSteps(steps []stepTally, outcome *Outcome) {
 	for reached := outcome.Reached; reached != 0; reached &= reached - 1 {
 		steps[bits.TrailingZeros32(reached)].users++
 	}
-	for step := 1; step < len(outcome.Times); step++ {
-		steps[step].waits = append(steps[step].waits, outcome.Times[step]-outcome.Times[step-1])
+	for step, required := 1, 0; step < len(outcome.Times); step++ {
+		if stepSet(outcome.Reached).has(step) {
+			steps[step].waits = append(steps[step].waits, outcome.Times[step]-outcome.Times[required])
+		}
+		if !t.rules.optional.has(step) {
+			required = step
+		}
 	}
 	if outcome.Open {
-		steps[len(outcome.Times)-1].open++
+		steps[outcome.Depth-1].open++
 	}
 }
 
@@ -142,18 +147,8 @@ func (t *tally) table(q *report.Query) (*report.Table, error) {
 	}
 	t.Groups.Sort(groups, func(group uint32) int64 { return t.groups[group][0].users })
 	for _, group := range groups {
-		steps := t.groups[group]
-		for i, step := range steps {
-			var fromPrevious, dropped any
-			if i > 0 {
-				fromPrevious = report.Ratio(step.users, steps[i-1].users)
-			}
-			if i+1 < len(steps) && t.rules.order != "independent" {
-				dropped = step.users - step.open - steps[i+1].users
-			}
-			table.Rows = append(table.Rows, append(t.Groups.Cells(group),
-				int64(i+1), t.Names[i], step.users, report.Ratio(step.users, steps[0].users), fromPrevious,
-				medianSeconds(step.waits), step.open, dropped))
+		for step := range t.Names {
+			table.Rows = append(table.Rows, append(t.Groups.Cells(group), t.cells(t.groups[group], step)...))
 		}
 	}
 	if t.rules.order != "independent" {
@@ -161,4 +156,22 @@ func (t *tally) table(q *report.Query) (*report.Table, error) {
 			"median_seconds": medianSeconds(t.totals)}
 	}
 	return table, nil
+}
+
+// cells describes one step. Nobody stops at an optional one, and the next is measured from the last required one.
+func (t *tally) cells(steps []stepTally, i int) []any {
+	var fromPrevious, open, dropped any
+	step, optional := steps[i], t.rules.optional
+	if i > 0 {
+		fromPrevious = report.Ratio(step.users, steps[optional.before(i)].users)
+	}
+	if !optional.has(i) {
+		if open = step.open; i+1 < len(steps) && t.rules.order != "independent" {
+			dropped = step.users - step.open - steps[optional.after(i)].users
+		}
+	}
+	return []any{
+		int64(i + 1), t.Names[i], step.users, report.Ratio(step.users, steps[0].users), fromPrevious,
+		medianSeconds(step.waits), open, dropped,
+	}
 }

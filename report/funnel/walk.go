@@ -23,6 +23,7 @@ func (f *Funnel) Walk(ctx context.Context, visit func(*Outcome)) error {
 // walk also fills each worker's tally of periods, unless that is nil.
 func (f *Funnel) walk(ctx context.Context, periods []*periodTally, visit func(*Outcome)) error {
 	var visiting sync.Mutex
+	visit = f.regrouping(visit)
 	evaluators := make([]*evaluator, stream.Workers)
 	for i := range evaluators {
 		evaluators[i] = &evaluator{rules: f.rules, periods: periods[i]}
@@ -63,10 +64,7 @@ func (f *Funnel) timelines(filters query.Filters) plan.Timelines {
 	for i, step := range f.steps {
 		marks[i] = new(step.Where(filters.OnEvents()...))
 	}
-	marks[passesBit] = new(query.Events().Where(filters.OnUsers()...))
-	if f.excluded != nil {
-		marks[excludedBit] = new(query.Events(f.excluded...))
-	}
+	marks[passesBit], marks[excludedBit] = new(query.Events().Where(filters.OnUsers()...)), f.excluded
 	if f.rules.order == "strict" {
 		marks[interruptsBit] = new(query.Events().Where(query.Is(query.EventField, Impression).Not()))
 	}

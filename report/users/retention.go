@@ -29,12 +29,20 @@ var Retention = report.Report{
 			Help: "Whether a user must return in exactly that period, or in it or any later one.",
 		},
 		report.Param{
-			Name: "start", Label: "Start event", Kind: report.EventParam,
+			Name: "start", Label: "Start event", Kind: report.EventParam, Repeated: true,
 			Help: "The event that puts a user in a cohort. Any by default.",
 		},
 		report.Param{
-			Name: "return", Label: "Return event", Kind: report.EventParam,
+			Name: "start_filter", Label: "Start filter", Kind: report.FilterParam, Repeated: true,
+			Help: "field:op:value, which only the start event must match.",
+		},
+		report.Param{
+			Name: "return", Label: "Return event", Kind: report.EventParam, Repeated: true,
 			Help: "The event that counts as coming back. Any by default.",
+		},
+		report.Param{
+			Name: "return_filter", Label: "Return filter", Kind: report.FilterParam, Repeated: true,
+			Help: "field:op:value, which only the return event must match.",
 		}),
 	Run: retention,
 	People: report.People{Counts: map[string]string{"size": "In the cohort", "retained": "Retained"},
@@ -62,7 +70,9 @@ type Cohorts struct {
 // ParseCohorts reads the parameters of the retention report.
 func ParseCohorts(q *report.Query) Cohorts {
 	c := Cohorts{
-		Plan: q.Plan, Start: q.Events("start"), Return: q.Events("return"), Periods: q.Int("periods"),
+		Plan: q.Plan, Periods: q.Int("periods"),
+		Start:   q.Events("start").Where(q.Filters("start_filter")...),
+		Return:  q.Events("return").Where(q.Filters("return_filter")...),
 		OnlyNew: q.Text("kind") == "new", OnOrAfter: q.Text("mode") == "on_or_after",
 	}
 	if c.OnOrAfter {

@@ -20,6 +20,8 @@ type cells struct {
 	// shown has the numbers of the metric's own report. fair lacks the earlier period's conversions
 	// that took more time than the later period's users have had yet.
 	shown, fair []cause.Cell
+	// users has those of each shown cell, before and now, where a user may be in several.
+	users [][2][]uint64
 }
 
 // period collects one period's counts.
@@ -29,7 +31,15 @@ type period struct {
 	counts    map[string]tally
 }
 
-type tally struct{ users, hits, lateHits int64 }
+type tally struct {
+	cause.Tally
+	lateHits float64
+	users    []uint64
+}
+
+func counted(users, hits int64) tally {
+	return tally{Tally: cause.Tally{Size: float64(users), Hits: float64(hits)}}
+}
 
 // valueSeparator is no valid UTF-8, so no stored value holds it.
 const valueSeparator = "\xff"
@@ -46,7 +56,7 @@ func textsOf(values []any) []string {
 func (p *period) add(values []any, more tally) {
 	key := strings.Join(textsOf(values), valueSeparator)
 	sum := p.counts[key]
-	p.counts[key] = tally{sum.users + more.users, sum.hits + more.hits, sum.lateHits + more.lateHits}
+	p.counts[key] = tally{sum.Plus(1, more.Tally), sum.lateHits + more.lateHits, append(sum.users, more.users...)}
 }
 
 func (m Metric) compare(ctx context.Context, before, now *report.Query) (cells cells, err error) {
@@ -63,11 +73,9 @@ func (m Metric) compare(ctx context.Context, before, now *report.Query) (cells c
 	slices.Sort(keys)
 	for _, key := range slices.Compact(keys) {
 		was, is := earlier.counts[key], later.counts[key]
-		cell := cause.Cell{Values: strings.Split(key, valueSeparator)}
-		cell.Before = cause.Tally{Users: float64(was.users), Hits: float64(was.hits)}
-		cell.Now = cause.Tally{Users: float64(is.users), Hits: float64(is.hits)}
-		cells.shown = append(cells.shown, cell)
-		cell.Before.Hits -= float64(was.lateHits)
+		cell := cause.Cell{Values: strings.Split(key, valueSeparator), Pair: cause.Pair{Before: was.Tally, Now: is.Tally}}
+		cells.shown, cells.users = append(cells.shown, cell), append(cells.users, [2][]uint64{was.users, is.users})
+		cell.Before.Hits -= was.lateHits
 		cells.fair = append(cells.fair, cell)
 	}
 	return cells, nil
@@ -85,7 +93,7 @@ func countUsers(users userSQL) func(context.Context, *report.Query, *period) err
 			return err
 		}
 		for _, row := range table.Rows {
-			period.add(row[1:], tally{users: row[0].(int64)})
+			period.add(row[1:], counted(row[0].(int64), 0))
 		}
 		return nil
 	}
@@ -103,22 +111,22 @@ func countRetained(ctx context.Context, q *report.Query, period *period) error {
 	cohorts, err := question.Count(ctx)
 	for _, cohort := range cohorts {
 		if len(cohort.Retained) > 1 && cohort.Start+1 < question.Running() {
-			period.add(cohort.Group, tally{users: cohort.Size, hits: cohort.Retained[1]})
+			period.add(cohort.Group, counted(cohort.Size, cohort.Retained[1]))
 		}
 	}
 	return err
 }
 
 func countConverted(ctx context.Context, q *report.Query, period *period) error {
-	f, err := funnel.Parse(q)
+	f, err := funnel.Parse(ctx, q)
 	if err != nil {
 		return err
 	}
 	groups, last, seenUntil := map[uint32]tally{}, len(f.Names)-1, period.seenUntil.UnixMilli()
 	err = f.Walk(ctx, func(outcome *funnel.Outcome) {
 		count := groups[outcome.Group]
-		count.users += int64(outcome.Reached & 1)
-		count.hits += int64(outcome.Reached >> last & 1)
+		count.Size += float64(outcome.Reached & 1)
+		count.Hits += float64(outcome.Reached >> last & 1)
 		if len(outcome.Times) > last && outcome.Began < seenUntil && outcome.Times[last] >= seenUntil {
 			count.lateHits++
 		}

@@ -23,13 +23,16 @@ var counts = report.People{
 
 func countsUsers(values url.Values, c *report.Count) bool {
 	if c.Column == "before" || c.Column == "now" {
+		if values.Get("metric") == Trend {
+			return values.Get("measure") == "users" && values.Get("formula") == ""
+		}
 		return FindMetric(values.Get("metric")).Column.Type == report.Integer
 	}
 	return values.Get("kind") != "active" // an active user is in several cohorts
 }
 
 func people(ctx context.Context, q *report.Query, c *report.Count) (people []uint64, err error) {
-	w, err := parse(q)
+	w, err := parse(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -80,7 +83,7 @@ func visitGroups(ctx context.Context, q *report.Query, users string, visit visit
 }
 
 func listEntrants(ctx context.Context, q *report.Query, visit visitor) error {
-	f, err := funnel.Parse(q)
+	f, err := funnel.Parse(ctx, q)
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"footfall/query/plan"
 	"footfall/report"
 	"footfall/report/funnel"
+	"footfall/report/trends"
 	"footfall/report/users"
 )
 
@@ -21,7 +22,8 @@ type Metric struct {
 	Params []string
 	Column report.Column
 
-	count func(context.Context, *report.Query, *period) error
+	isRatio bool
+	count   func(context.Context, *report.Query, *period) error
 	// list gives the users whom count counts.
 	list func(context.Context, *report.Query, visitor) error
 }
@@ -37,14 +39,18 @@ var Metrics = []Metric{
 		count: countUsers((*plan.Plan).Newcomers), list: listUsers((*plan.Plan).Newcomers),
 	},
 	{
-		Name: "retention", Report: &users.Retention, Params: []string{"kind", "mode", "start", "return"},
-		Column: report.Column{Label: "Day-1 retention", Type: report.Rate}, count: countRetained, list: listCohorts,
+		Name: "retention", Report: &users.Retention,
+		Params: []string{"kind", "mode", "start", "start_filter", "start_any", "return", "return_filter", "return_any"},
+		Column: report.Column{Label: "Day-1 retention", Type: report.Rate}, isRatio: true,
+		count: countRetained, list: listCohorts,
 	},
 	{
 		Name: "funnel", Report: &funnel.Report,
-		Params: append([]string{"step", "window", "order", "exclude", "hold"}, stepParams()...),
-		Column: report.Column{Label: "Conversion", Type: report.Rate}, count: countConverted, list: listEntrants,
+		Params: append([]string{"step", "window", "order", "exclude", "hold", "optional"}, stepParams()...),
+		Column: report.Column{Label: "Conversion", Type: report.Rate}, isRatio: true,
+		count: countConverted, list: listEntrants,
 	},
+	{Name: Trend, Report: &trends.Report, Params: trendParams()},
 }
 
 // FindMetric returns the metric with a name, or else the usual one.
@@ -72,7 +78,8 @@ func params() []report.Param {
 	for _, metric := range Metrics {
 		names = append(names, metric.Name)
 		for _, name := range metric.Params {
-			if param, declared := metric.Report.Param(name); declared { // an any-of group comes with its filter
+			param, declared := metric.Report.Param(name) // an any-of group comes with its filter
+			if declared && !slices.ContainsFunc(borrowed, func(p report.Param) bool { return p.Name == name }) {
 				borrowed = append(borrowed, param)
 			}
 		}
@@ -104,10 +111,17 @@ type Totals struct {
 	BaselineTo   calendar.Day `json:"baseline_to"`
 	// Notable is false if chance alone often makes a change of this size.
 	Notable bool `json:"notable"`
+	// MixEffect and RateEffect add up to the change of a trend's ratio or average.
+	MixEffect  any `json:"mix_effect,omitempty"`
+	RateEffect any `json:"rate_effect,omitempty"`
+	// Column describes the figure.
+	Column report.Column `json:"-"`
+	// Filterable names the dimensions on which a filter in the metric's own report selects a row's group.
+	Filterable []string `json:"-"`
 }
 
 func run(ctx context.Context, q *report.Query) (*report.Table, error) {
-	w, err := parse(q)
+	w, err := parse(ctx, q)
 	if err != nil {
 		return nil, err
 	}
@@ -118,28 +132,37 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 }
 
 // parse reads the question, and counts nothing yet.
-func parse(q *report.Query) (w *explanation, err error) {
-	for _, other := range Metrics {
-		if i := slices.IndexFunc(other.Params, q.Given); i >= 0 && other.Name != q.Text("metric") {
-			return nil, query.Invalid(other.Params[i], "needs metric=%s", other.Name)
-		}
+func parse(ctx context.Context, q *report.Query) (w *explanation, err error) {
+	w = &explanation{q: q.Using(q.Plan.GroupedBy(q.Fields("dims")...))}
+	if w.metric, err = readMetric(ctx, q); err != nil {
+		return nil, err
 	}
-	dims := q.Fields("dims")
-	if len(dims) == 0 {
+	if len(w.q.Plan.By) == 0 {
 		return nil, query.Invalid("dims", "needs at least one dimension")
 	}
-	w = &explanation{q: q.Using(q.Plan.GroupedBy(dims...))}
-	w.metric = FindMetric(q.Text("metric"))
-	for _, dim := range dims {
-		// A filter on any other field would not give the row's own users, and the groups of a list overlap.
+	for _, dim := range w.q.Plan.By {
 		if dim.Type == query.List {
 			return nil, query.Invalid("dims", "%s is a list, whose groups overlap; use another field", dim.Name)
-		} else if !dim.Dimension {
-			return nil, query.Invalid("dims", "%s is no dimension; use one such as os, version, channel, city or user.NAME",
-				dim.Name)
+		} else if !dim.IsStoredAsText() {
+			return nil, query.Invalid("dims", "%s is a measurement; group its values with a computed property", dim.Name)
 		}
 		w.isVersion = append(w.isVersion, dim.Type == query.Version)
 	}
 	w.before, err = baseline(w.q)
 	return w, err
+}
+
+func readMetric(ctx context.Context, q *report.Query) (Metric, error) {
+	metric := FindMetric(q.Text("metric"))
+	for _, other := range Metrics {
+		for _, name := range other.Params {
+			if q.Given(name) && !slices.Contains(metric.Params, name) {
+				return metric, query.Invalid(name, "needs metric=%s", other.Name)
+			}
+		}
+	}
+	if metric.Name == Trend {
+		return readTrend(ctx, q, metric)
+	}
+	return metric, nil
 }

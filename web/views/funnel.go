@@ -14,7 +14,7 @@ import (
 func funnelView() web.View {
 	return web.View{
 		ChartsWholeRange: true,
-		Hidden:           why.FindMetric("funnel").Params,
+		Hidden:           append([]string{"by_step"}, why.FindMetric("funnel").Params...),
 		Labels:           map[string]string{"order=ordered": "In order", "order=any": "Any order"},
 		Prepare:          prepareFunnel, Controls: funnelBuilder, Intro: funnelIntro,
 		Figures: funnelFigures, Chart: funnelChart, Table: funnelTable, More: funnelTimes,
@@ -25,13 +25,18 @@ func funnelView() web.View {
 // isIndependent says that each step is counted by itself, so that nobody drops off or has time left.
 func isIndependent(s *web.State) bool { return s.Get("order") == "independent" }
 
+func isOrdered(s *web.State) bool { return s.Get("order") == "ordered" }
+
 func prepareFunnel(s *web.State, values url.Values) {
+	if !isOrdered(s) {
+		values.Del("optional")
+	}
 	if !isIndependent(s) {
 		return
 	}
 	s.View.Hidden = append(slices.Clone(s.View.Hidden), "interval")
 	s.View.Omitted = []string{"median_seconds", "open", funnel.Dropped}
-	for _, name := range []string{"window", "exclude", "hold", "interval"} {
+	for _, name := range []string{"window", "exclude", "hold", "interval", "by_step"} {
 		values.Del(name)
 	}
 }

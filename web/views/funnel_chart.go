@@ -68,16 +68,20 @@ func funnelChart(_ context.Context, r *web.Result) (*web.Block, error) {
 		names[i] = fmt.Sprintf("%d. %s", i+1, name)
 	}
 	var bars *chart.Chart
-	if rows[0].Step.Index == 0 {
+	switch {
+	case rows[0].Step.Index == 0:
 		bars = chart.Bars(label, report.Integer, names, append(funnelParts(r, rows), previousSteps(r)...)...).Stacked()
-	} else {
-		bars = r.Charts().Bars(label, report.Rate, names, funnelGroups(r, rows)...)
+	case breaksDownLate(&r.State): // every group would stand at 100% up to that step
+		bars = r.Charts().Bars(label, report.Integer, names, funnelGroups(r, rows, setUsers)...).Stacked()
+		return web.ChartBlock(bars), nil
+	default:
+		bars = r.Charts().Bars(label, report.Rate, names, funnelGroups(r, rows, setRates)...)
 	}
 	bars.Class = "funnel"
 	return web.ChartBlock(bars), nil
 }
 
-// funnelParts splits the users who reached the step before into those who went on, still may, and did not.
+// funnelParts splits the users who reached the last required step into those who went on, still may, and did not.
 func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
 	part := func(name, colour string) *chart.Series {
 		series := chart.NewSeries(name, len(rows), report.Integer)
@@ -92,9 +96,14 @@ func funnelParts(r *web.Result, rows []funnelRow) []*chart.Series {
 		return []*chart.Series{reached}
 	}
 	waiting, lost := part(r.T("Still open"), chart.Colour(2)), part(r.T("Dropped off"), "var(--funnel-lost)")
-	for i, before := range rows[:len(rows)-1] {
-		waiting.Values[i+1], waiting.Links[i+1] = before.Open.Value(), r.People().Of(before.Open)
-		lost.Values[i+1], lost.Links[i+1] = before.Dropped.Value(), r.People().Of(before.Dropped)
+	before, steps := rows[0], stepsOf(&r.State)
+	for i := 1; i < len(rows); i++ {
+		if steps[i].optional {
+			continue
+		}
+		waiting.Values[i], waiting.Links[i] = before.Open.Value(), r.People().Of(before.Open)
+		lost.Values[i], lost.Links[i] = before.Dropped.Value(), r.People().Of(before.Dropped)
+		before = rows[i]
 	}
 	return []*chart.Series{reached, waiting, lost}
 }
@@ -112,19 +121,21 @@ func previousSteps(r *web.Result) []*chart.Series {
 	return []*chart.Series{series}
 }
 
-// funnelGroups gives each group's rates, and those of the long tail together, each beside its comparison.
-func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
+// funnelGroups gives each group's bars, and those of the long tail together, each beside its comparison.
+func funnelGroups(
+	r *web.Result, rows []funnelRow, fill func(*web.Result, []*chart.Series, []funnelRow),
+) (all []*chart.Series) {
 	steps := len(r.List("step"))
 	for group := range slices.Chunk(rows, steps) {
 		all = append(all, chart.NewSeries(r.Names().Before(group[0].Step), steps, report.Integer))
 	}
 	all = chart.Fold(r.Locale, all, true)
-	setRates(r, all, rows)
+	fill(r, all, rows)
 	if r.Table.Previous == nil {
 		return all
 	}
 	pairs := chart.PairsOf(all, report.Integer)
-	setRates(r, pairs, web.RowsOf[funnelRow](r.Table.Previous))
+	fill(r, pairs, web.RowsOf[funnelRow](r.Table.Previous))
 	var both []*chart.Series
 	for i := range all {
 		both = append(both, all[i], pairs[i])
@@ -132,11 +143,15 @@ func funnelGroups(r *web.Result, rows []funnelRow) (all []*chart.Series) {
 	return both
 }
 
-// setRates gives each series the share of its first step's users who reached each step.
-func setRates(r *web.Result, all []*chart.Series, rows []funnelRow) {
+func setUsers(r *web.Result, all []*chart.Series, rows []funnelRow) {
 	for _, row := range rows {
 		addUsers(r, chart.Holding(all, r.Names().Before(row.Step)), int(row.Step.Int())-1, row.Users)
 	}
+}
+
+// setRates gives each series the share of its first step's users who reached each step.
+func setRates(r *web.Result, all []*chart.Series, rows []funnelRow) {
+	setUsers(r, all, rows)
 	for _, series := range all {
 		entered := report.Float(series.Values[0])
 		for i, reached := range series.Values {

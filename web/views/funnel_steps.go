@@ -4,10 +4,10 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"footfall/query"
-	"footfall/report"
 	"footfall/report/funnel"
 	"footfall/web"
 )
@@ -18,13 +18,17 @@ type funnelStep struct {
 	// pages narrow its page views alone.
 	pages []string
 	where web.Conditions
+	// breaksDown says that the breakdown looks at this step's event.
+	optional, breaksDown bool
 }
 
 func stepsOf(s *web.State) (steps []funnelStep) {
 	events := s.List("step")
 	for i, event := range events[:min(len(events), funnel.MaxSteps)] {
+		number := strconv.Itoa(i + 1)
 		steps = append(steps, funnelStep{
 			event: event, pages: s.List(funnel.StepPages(i + 1)), where: s.Conditions(funnel.StepFilter(i + 1)),
+			optional: isOrdered(s) && slices.Contains(s.List("optional"), number), breaksDown: s.Get("by_step") == number,
 		})
 	}
 	return steps
@@ -32,7 +36,11 @@ func stepsOf(s *web.State) (steps []funnelStep) {
 
 func stepNames(s *web.State) (names []string) {
 	for _, step := range stepsOf(s) {
-		names = append(names, step.name(s))
+		name := step.name(s)
+		if step.optional {
+			name = s.T("%s (optional)", name)
+		}
+		names = append(names, name)
 	}
 	return names
 }
@@ -54,9 +62,9 @@ func (step funnelStep) name(s *web.State) string {
 	return strings.Join(append([]string{event}, s.Names().Conditions(where)...), " · ")
 }
 
-// linkSteps returns this page with other steps, whose filters move with them.
+// linkSteps returns this page with other steps, whose filters and settings move with them.
 func linkSteps(s *web.State, steps []funnelStep) string {
-	params := web.Changed(s.Params, "step", "", "offset", "")
+	params := web.Changed(s.Params, "step", "", "optional", "", "by_step", "", "offset", "")
 	for step := range funnel.MaxSteps {
 		for _, name := range funnel.StepParams(step + 1) {
 			params.Del(name)
@@ -66,6 +74,12 @@ func linkSteps(s *web.State, steps []funnelStep) string {
 		params.Add("step", step.event)
 		params[funnel.StepPages(i+1)] = step.pages
 		maps.Copy(params, step.where.Values(funnel.StepFilter(i+1)))
+		if step.optional && i > 0 && i+1 < len(steps) {
+			params.Add("optional", strconv.Itoa(i+1))
+		}
+		if step.breaksDown {
+			params.Set("by_step", strconv.Itoa(i+1))
+		}
 	}
 	return web.WithQuery(s.Here, params)
 }
@@ -83,6 +97,8 @@ type stepControls struct {
 	Events           []string
 	Filters          *web.Block
 	Up, Down, Remove string
+	// Optional is a switch, without a URL where the step cannot be skipped.
+	Optional web.Option
 }
 
 func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
@@ -97,21 +113,17 @@ func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
 		Values: s.Export().URL("/values"), HasRoom: len(steps) < funnel.MaxSteps, Rules: funnelRules(s),
 	}
 	for i, step := range steps {
-		where := report.Param{Name: funnel.StepFilter(i + 1), Label: "Where", Kind: report.FilterParam, Repeated: true}
-		builder.Steps = append(builder.Steps, stepControls{
-			Number: i + 1, Events: step.events(s), Filters: s.Controls().Filters(where, query.SplitEvents(step.event)),
-			Up: swapped(i - 1), Down: swapped(i), Remove: linkSteps(s, slices.Concat(steps[:i], steps[i+1:])),
-		})
+		controls := stepControls{
+			Number: i + 1, Events: step.events(s),
+			Filters: whereControl(s, funnel.StepFilter(i+1), query.SplitEvents(step.event)),
+			Up:      swapped(i - 1), Down: swapped(i), Remove: linkSteps(s, slices.Concat(steps[:i], steps[i+1:])),
+		}
+		if isOrdered(s) && i > 0 && i+1 < len(steps) {
+			controls.Optional = web.Option{
+				URL: s.LinkList("optional", toggled(s.List("optional"), strconv.Itoa(i+1))), Current: step.optional,
+			}
+		}
+		builder.Steps = append(builder.Steps, controls)
 	}
 	return web.NewBlock("funnel-steps", builder), nil
-}
-
-func funnelRules(s *web.State) []*web.Block {
-	controls := s.Controls()
-	if isIndependent(s) {
-		return []*web.Block{controls.For("order")}
-	}
-	exclude := controls.For("exclude")
-	exclude.Data.(*web.Control).Param.Kind = report.TextParam // an empty picker of events would say "Any event"
-	return []*web.Block{controls.For("order"), controls.For("window"), exclude, controls.For("hold")}
 }

@@ -23,6 +23,9 @@ func retentionView() web.View {
 	return web.View{
 		Defaults:   url.Values{"compare": {"previous"}, "periods": {"14"}},
 		PageParams: []string{"cells"},
+		Hidden:     []string{"kind", "mode", "periods", "start*", "return*"},
+		Controls:   retentionBuilder("kind", "mode", "periods"),
+		Caption:    func(r *web.Result) []string { return retentionWords(&r.State) },
 		Labels: map[string]string{
 			"kind=new": "New users", "kind=active": "Active users", "mode=on": "In that period",
 			"mode=on_or_after": "Then or later",

@@ -10,6 +10,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/report"
+	"footfall/report/funnel"
 	"footfall/report/why"
 	"footfall/web"
 )
@@ -17,6 +18,7 @@ import (
 func whyView() web.View {
 	labels := map[string]string{
 		"metric=active": "Active users", "metric=new": "New users", "metric=retention": "Day-1 retention",
+		"metric=trend": "Any metric",
 	}
 	maps.Copy(labels, funnelView().Labels)
 	maps.Copy(labels, retentionView().Labels)
@@ -26,7 +28,7 @@ func whyView() web.View {
 		Labels:        labels,
 		Null:          "All",
 		Empty:         "There is nothing to compare, since one of the two periods has no users to count.",
-		Prepare:       prepareWhy, Bar: baselineMenu, Controls: ofFunnel(funnelBuilder), Intro: ofFunnel(funnelIntro),
+		Prepare:       prepareWhy, Bar: baselineMenu, Controls: whyControls, Intro: whyIntro,
 		Notes: whyNotes, Figures: whyFigures, Table: whyFindings,
 		StepNames: stepNames, DescribeKey: describeWhyKey, CountedDays: whyDays,
 		Caption: func(r *web.Result) []string { return []string{againstDays(r)} },
@@ -38,25 +40,38 @@ func prepareWhy(r *web.State, values url.Values) {
 	if r.Get("metric") == "funnel" {
 		prepareFunnel(r, values)
 	}
-	r.View.Hidden = append([]string{"baseline"}, why.FindMetric("funnel").Params...)
+	r.View.Hidden = []string{"baseline", "metric", "dims"}
 	for _, metric := range why.Metrics {
-		if metric.Name == r.Get("metric") {
-			continue
-		}
-		r.View.Hidden = slices.Concat(r.View.Hidden, metric.Params)
+		r.View.Hidden = append(r.View.Hidden, metric.Params...)
 		for _, param := range metric.Params {
-			values.Del(param)
+			if !slices.Contains(why.FindMetric(r.Get("metric")).Params, param) {
+				values.Del(param)
+			}
 		}
 	}
 }
 
-func ofFunnel(part web.Part) web.Part {
-	return func(ctx context.Context, r *web.Result) (*web.Block, error) {
-		if r.Get("metric") != "funnel" {
-			return nil, nil
-		}
-		return part(ctx, r)
+var whyBuilders = map[string]web.Part{
+	"funnel": funnelBuilder, "retention": retentionBuilder("kind", "mode"), why.Trend: whyMetricBuilder,
+}
+
+func whyControls(ctx context.Context, r *web.Result) (_ *web.Block, err error) {
+	var numbered []string // a step's filters must not become a metric's
+	for step := range funnel.MaxSteps {
+		numbered = append(numbered, funnel.StepParams(step+1)...)
 	}
+	blocks := []*web.Block{controlRow(r.Controls().Exclusive("metric", numbered...), r.Controls().For("dims")), nil}
+	if build := whyBuilders[r.Get("metric")]; build != nil {
+		blocks[1], err = build(ctx, r)
+	}
+	return web.NewBlock("why-blocks", blocks), err
+}
+
+func whyIntro(ctx context.Context, r *web.Result) (*web.Block, error) {
+	if r.Get("metric") != "funnel" {
+		return nil, nil
+	}
+	return funnelIntro(ctx, r)
 }
 
 func whyMetric(r *web.Result) why.Metric { return why.FindMetric(r.Get("metric")) }
@@ -121,49 +136,6 @@ func whyDays(count web.PeopleCount) report.Meta {
 	span.Interval, span.Months = query.Whole, query.WholeMonths(span.From, span.To)
 	before := why.Baseline(span, query.Against(count.Get("against")), count.Get("baseline"), true)
 	return report.Meta{From: before.From, To: before.To, Until: before.Until}
-}
-
-// lacksBaseline is true where the earlier days begin before the data, so that missing days would pass for a change.
-func lacksBaseline(r *web.Result) bool { return whyTotals(r).BaselineFrom < r.Extent.First }
-
-func whyNotes(r *web.Result) []string {
-	from, countsNew := whyTotals(r).BaselineFrom, r.Get("metric") == "new" ||
-		r.Get("metric") == "retention" && r.Get("kind") == "new"
-	switch {
-	case lacksBaseline(r):
-		return []string{
-			r.T("The data begins on %s, so it covers only part of the previous period.", r.Day(r.Extent.First)),
-		}
-	case from == r.Extent.First && countsNew && !r.Extent.HasKnownUsers:
-		return []string{
-			r.T("The data begins on %s, so everyone counts as new at the start, even those who were here before.",
-				r.Day(from)),
-		}
-	}
-	return nil
-}
-
-func whyFigures(_ context.Context, r *web.Result) ([]web.Figure, error) {
-	column, totals, meta := whyMetric(r).Column, whyTotals(r), r.Table.Meta
-	now, before := r.NewFigure(column, totals.Now, totals.Before), r.NewFigure(column, totals.Before, nil)
-	now.Detail, before.Label, before.Detail = r.Days(meta.From, meta.To), r.T("Before"),
-		r.Days(totals.BaselineFrom, totals.BaselineTo)
-	if span := r.SpanOf(r.Table); span.Running() <= meta.To {
-		before.Help = r.T("The range is still running, so the earlier one is cut off at the same point.")
-	}
-	now.URL, before.URL = r.People().Link(r.Table, "now"), r.People().Link(r.Table, "before")
-	if lacksBaseline(r) {
-		now.Change = nil
-		return []web.Figure{now}, nil
-	}
-	change := web.Figure{
-		Label: r.T("Difference"), Value: signed(r, report.Float(totals.Now)-report.Float(totals.Before)),
-		Detail: r.T("Within random variation"),
-	}
-	if totals.Notable {
-		change.Detail = r.T("Beyond random variation")
-	}
-	return []web.Figure{now, before, change}, nil
 }
 
 // whyQuestion is the dates and filters of this page, with those of its parameters that define a metric.

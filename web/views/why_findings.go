@@ -2,7 +2,6 @@ package views
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 
@@ -23,6 +22,8 @@ type whyFinding struct {
 	URL                    string
 	// People open the group's users in the two periods.
 	People []web.Option
+	// Parts are the mix effect and the rate effect.
+	Parts []web.Option
 	// Length is the bar's, in per cent of the longest.
 	Length float64
 }
@@ -48,7 +49,22 @@ type whyRow struct {
 	cells whyCells
 }
 
-func (w whyRow) text(cell web.Datum) string { return w.Format(cell.Column().Type, cell.Value()) }
+func (w whyRow) text(cell web.Datum) string { return w.Format(whyColumn(w.Result).Type, cell.Value()) }
+
+func (w whyRow) count(cell web.Datum) string { return w.Count(cell.Int()) }
+
+func (w whyRow) isTrend() bool { return w.Get("metric") == why.Trend }
+
+func (w whyRow) parts() (parts []web.Option) {
+	for _, name := range []string{"mix_effect", "rate_effect"} {
+		if at := w.Table.Index(name); at >= 0 {
+			parts = append(parts, web.Option{
+				Field: w.T(w.Table.Columns[at].Label), Label: signed(w.Result, report.Float(w.cells.Cause.Row[at])),
+			})
+		}
+	}
+	return parts
+}
 
 func (w whyRow) kind() cause.Kind { return cause.Kind(w.cells.Cause.Value().(string)) }
 
@@ -80,6 +96,7 @@ func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 		default:
 			finding.Rank, finding.Tone = i+1, map[bool]string{true: "good", false: "bad"}[effect > 0]
 			finding.Terms, finding.URL = row.group()
+			finding.Parts = row.parts()
 		}
 		findings = append(findings, finding)
 	}
@@ -91,8 +108,8 @@ func (w whyRow) people() (links []web.Option) {
 		return nil
 	}
 	return slices.DeleteFunc([]web.Option{
-		{Label: w.T("Users before: %s", w.text(w.cells.UsersBefore)), URL: w.People().Of(w.cells.UsersBefore)},
-		{Label: w.T("Users now: %s", w.text(w.cells.UsersNow)), URL: w.People().Of(w.cells.UsersNow)},
+		{Label: w.T("Users before: %s", w.count(w.cells.UsersBefore)), URL: w.People().Of(w.cells.UsersBefore)},
+		{Label: w.T("Users now: %s", w.count(w.cells.UsersNow)), URL: w.People().Of(w.cells.UsersNow)},
 	}, func(link web.Option) bool { return link.URL == "" })
 }
 
@@ -101,7 +118,7 @@ func (w whyRow) isEveryone() bool {
 	return w.cells.UsersBefore.Value() == totals.UsersBefore && w.cells.UsersNow.Value() == totals.UsersNow
 }
 
-// group names the row's combination, and links to the metric's own report filtered to it.
+// group names the row's combination, and links to the metric's own report filtered to it, or else broken down.
 func (w whyRow) group() (terms []web.Option, address string) {
 	metric := whyMetric(w.Result)
 	values := web.Changed(whyQuestion(w.Result, metric), "compare", "previous")
@@ -111,97 +128,21 @@ func (w whyRow) group() (terms []web.Option, address string) {
 	if query.WholeMonths(w.Table.Meta.From, w.Table.Meta.To) > 0 && w.Against() == query.SameWeekdays {
 		values.Set("against", string(query.PeriodBefore)) // here, months stand against months
 	}
+	var names []string
+	filters, filterable := slices.Clip(values["filter"]), true
 	for i, column := range w.Table.Columns[:w.cells.Cause.Index] {
 		if value, named := w.cells.Cause.Row[i].(string); named {
 			terms = append(terms, web.Option{
-				Field: w.FieldLabel(column.Name, column.Label), Label: w.Format(report.Text, value),
+				Field: w.FieldLabel(column.Name, column.Label), Label: w.Names().Cell(column, value),
 			})
-			values["filter"] = append(slices.Clip(values["filter"]), web.FilterFor(column.Name, value))
+			names, filters = append(names, column.Name), append(filters, web.FilterFor(column.Name, value))
+			filterable = filterable && slices.Contains(whyTotals(w.Result).Filterable, column.Name)
 		}
+	}
+	if filterable {
+		values["filter"] = filters
+	} else {
+		values.Set("by", query.JoinValues(names))
 	}
 	return terms, web.WithQuery(w.ProjectURL("/"+metric.Report.Name), values)
-}
-
-func (w whyRow) namesVersion() bool {
-	for i, column := range w.Table.Columns[:w.cells.Cause.Index] {
-		field, _ := query.EventFields.Find(column.Name)
-		if field.Type == query.Version && w.cells.Cause.Row[i] != nil {
-			return true
-		}
-	}
-	return false
-}
-
-func (w whyRow) sentence() string {
-	metric, before, now := w.T(whyMetric(w.Result).Column.Label), w.text(w.cells.Before), w.text(w.cells.Now)
-	switch w.kind() {
-	case cause.Count:
-		if w.cells.Before.Float() == 0 {
-			return w.T("This group had nobody before, and has %s users now.", now)
-		}
-		if w.namesVersion() {
-			return w.T("This group went from %s to %s users, and other versions did not make up the loss.", before, now)
-		}
-		return w.T("This group went from %s to %s users.", before, now)
-	case cause.Rate:
-		return w.T("%s went from %s to %s in this group, which has %s users now.", metric, before, now,
-			w.text(w.cells.UsersNow))
-	case cause.Release:
-		return w.T("%s is %s among these %s users. Their peers on other versions had %s before.", metric, now,
-			w.text(w.cells.UsersNow), w.text(w.cells.Peers))
-	case cause.Mix:
-		return w.mixSentence(metric)
-	case why.Open:
-		return w.T("The latest attempts have not had their full time. In the earlier period, this much conversion came after the same point.")
-	}
-	switch {
-	case !w.isEveryone() && before == now:
-		return w.T("%s stayed at %s outside the groups above.", metric, now)
-	case !w.isEveryone():
-		return w.T("%s went from %s to %s outside the groups above.", metric, before, now)
-	case whyTotals(w.Result).Notable:
-		return w.T("No group moved clearly more than the others. The cause may affect everyone, or lie in another dimension.")
-	}
-	return w.T("No group moved beyond random variation. A longer range can show smaller causes.")
-}
-
-func (w whyRow) mixSentence(metric string) string {
-	totals, rate := whyTotals(w.Result), w.text(w.cells.Now)
-	before, now := w.cells.UsersBefore.Float()/float64(totals.UsersBefore),
-		w.cells.UsersNow.Float()/float64(totals.UsersNow)
-	if before > now {
-		rate = w.text(w.cells.Before)
-	}
-	return w.T("This group went from %s to %s of the users. %s is %s in it, against %s for everyone else.",
-		w.Format(report.Rate, before), w.Format(report.Rate, now), metric, rate, w.text(w.cells.Peers))
-}
-
-func (w whyRow) share() string {
-	switch percent := math.Round(100 * w.cells.Share.Float()); {
-	case w.cells.Share.Value() == nil:
-		return ""
-	case percent < 0:
-		return w.T("Against the change")
-	case percent > 100:
-		return w.T("More than the whole change")
-	default:
-		return w.T("%s of the change", fmt.Sprintf("%.0f%%", math.Abs(percent)))
-	}
-}
-
-// signed writes a difference in the metric: users, or points of a rate.
-func signed(r *web.Result, difference float64) string {
-	size := math.Round(math.Abs(difference))
-	text := r.Count(int64(size))
-	if whyMetric(r).Column.Type == report.Rate {
-		size = math.Round(1000*math.Abs(difference)) / 10
-		text = fmt.Sprintf("%.1f", size) + r.T(" pt")
-	}
-	switch {
-	case size == 0:
-		return text
-	case difference < 0:
-		return "−" + text
-	}
-	return "+" + text
 }

@@ -1,4 +1,4 @@
-// Package cause finds the combinations of dimensions that explain why a count or a rate of users changed.
+// Package cause finds the combinations of dimensions that explain why an amount or a rate changed.
 package cause
 
 import (
@@ -8,19 +8,23 @@ import (
 )
 
 // Tally is some users in one period. For a rate, Hits are those of them who came back or converted.
-type Tally struct{ Users, Hits float64 }
+// With a Spread, Size is any amount that they add up to, and Hits one that is divided by it.
+type Tally struct {
+	Size, Hits float64
+	Spread
+}
 
-// Rate is hits per user, and 0 without users.
+// Rate is 0 where there is nothing to divide by.
 func (t Tally) Rate() float64 {
-	if t.Users <= 0 {
+	if t.Size == 0 {
 		return 0
 	}
-	return t.Hits / t.Users
+	return t.Hits / t.Size
 }
 
 // Plus adds a multiple of another tally.
 func (t Tally) Plus(times float64, other Tally) Tally {
-	return Tally{t.Users + times*other.Users, t.Hits + times*other.Hits}
+	return Tally{t.Size + times*other.Size, t.Hits + times*other.Hits, t.Spread.plus(times, other.Spread)}
 }
 
 // Pair is one group of users in both periods.
@@ -65,8 +69,10 @@ const (
 type Finding struct {
 	Terms []Term
 	Kind  Kind
-	// Effect is in users or, for a rate, a fraction. It counts no user whom another finding counts.
+	// Effect is in the unit of the amount or the rate. It counts no cell that another finding counts.
 	Effect float64
+	// MixEffect is the part of the effect on a rate that comes from the group's share, and not from its own rate.
+	MixEffect float64
 
 	own Pair
 }
@@ -105,10 +111,10 @@ const (
 // Explain returns the findings, those that account for most of the change first.
 func Explain(q Question) []Finding {
 	s := &search{Question: q, left: slices.Clone(q.Cells), total: Sum(q.Cells, Everyone)}
-	if q.IsRate {
+	if q.IsRate && !slices.ContainsFunc(q.Cells, func(c Cell) bool { return min(c.Before.Size, c.Now.Size) < 0 }) {
 		followUpgrades(s.left, q.IsVersion)
 	}
-	change := s.total.Now.Users - s.total.Before.Users
+	change := s.total.Now.Size - s.total.Before.Size
 	if q.IsRate {
 		change = s.total.Now.Rate() - s.total.Before.Rate()
 	}
@@ -129,8 +135,10 @@ func Explain(q Question) []Finding {
 	rest := Sum(s.left, Everyone)
 	for i := range findings {
 		f := &findings[i]
-		f.Effect = s.effect(f.own, rest)
-		if f.Kind == Rate && s.hasVersion(f.Terms) && Sum(q.Cells, f.Covers).Before.Users < f.own.Before.Users/2 {
+		if f.Effect = s.effect(f.own, rest); q.IsRate {
+			f.MixEffect = s.mixEffect(f.own, rest)
+		}
+		if f.Kind == Rate && s.hasVersion(f.Terms) && Sum(q.Cells, f.Covers).Before.Size < f.own.Before.Size/2 {
 			f.Kind = Release
 		}
 	}

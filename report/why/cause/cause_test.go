@@ -40,7 +40,7 @@ func (c crowd) draw(random *rand.Rand, story func(*crowd)) (tally cause.Tally) {
 		story(&c)
 	}
 	for clock := random.ExpFloat64(); clock < c.users; clock += random.ExpFloat64() {
-		if tally.Users++; random.Float64() < c.rate {
+		if tally.Size++; random.Float64() < c.rate {
 			tally.Hits++
 		}
 	}
@@ -116,7 +116,7 @@ func TestAVersionIsNamedOnlyForALossThatOthersDoNotMakeUp(t *testing.T) {
 		q := cause.Question{IsVersion: []bool{false, true}}
 		for i := range len(test.users) / 2 {
 			cell := cause.Cell{Values: []string{[]string{"ios", "android"}[i/3], fmt.Sprint("4.", 8+i%3)}}
-			if cell.Before.Users, cell.Now.Users = test.users[2*i], test.users[2*i+1]; cell.Before.Users+cell.Now.Users > 0 {
+			if cell.Before.Size, cell.Now.Size = test.users[2*i], test.users[2*i+1]; cell.Before.Size+cell.Now.Size > 0 {
 				q.Cells = append(q.Cells, cell)
 			}
 		}

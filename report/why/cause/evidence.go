@@ -1,9 +1,12 @@
 package cause
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Evidence is a squared z-score. Counts are compared by their square roots and rates by their angles,
-// on which scales chance has the same spread at any level, zero included.
+// on which scales chance has the same spread at any level, zero included. Other amounts bring a Spread.
 
 // Notable is the evidence that chance exceeds about one time in twenty.
 const Notable = 4
@@ -12,28 +15,42 @@ func angle(rate float64) float64 { return math.Asin(math.Sqrt(min(max(rate, 0), 
 
 func square(x float64) float64 { return x * x }
 
-// CountEvidence is the evidence that a number of users changed.
+// between moves a value into the span of some bounds.
+func between(value float64, bounds ...float64) float64 {
+	return min(max(value, slices.Min(bounds)), slices.Max(bounds))
+}
+
+// CountEvidence is the evidence that an amount changed.
 func CountEvidence(p Pair) float64 {
-	return 2 * square(math.Sqrt(p.Now.Users)-math.Sqrt(p.Before.Users))
+	if p.hasSpread() {
+		return squaredScore(gain(p), p.Before.SizeSize+p.Now.SizeSize)
+	}
+	return 2 * square(math.Sqrt(p.Now.Size)-math.Sqrt(p.Before.Size))
 }
 
 // GapEvidence is the evidence that two rates differ.
 func GapEvidence(a, b Tally) float64 {
-	return 4 * square(angle(a.Rate())-angle(b.Rate())) / (1/a.Users + 1/b.Users)
+	if (Pair{a, b}).hasSpread() {
+		return squaredScore(a.Rate()-b.Rate(), gapVariance(a, b))
+	}
+	return 4 * square(angle(a.Rate())-angle(b.Rate())) / (1/a.Size + 1/b.Size)
 }
 
 // countEvidence is the evidence that a group neither stood still, nor moved with the rest, nor did
 // anything in between. So of two halves, only the one that moved is named.
 func countEvidence(g, rest Pair) float64 {
-	growth := rest.Now.Users / rest.Before.Users
-	expected := min(max(g.Now.Users, g.Before.Users*min(growth, 1)), g.Before.Users*max(growth, 1))
-	spread := 1 + growth + expected*(1/rest.Before.Users+1/rest.Now.Users)
-	return 4 * square(math.Sqrt(g.Now.Users)-math.Sqrt(expected)) / spread
+	growth := rest.growth()
+	expected := between(g.Now.Size, g.Before.Size, g.Before.Size*growth)
+	if rest.hasSpread() {
+		return squaredScore(g.Now.Size-expected, growthVariance(g, rest, expected))
+	}
+	spread := 1 + growth + expected*(1/rest.Before.Size+1/rest.Now.Size)
+	return 4 * square(math.Sqrt(g.Now.Size)-math.Sqrt(expected)) / spread
 }
 
 // rateEvidence is countEvidence for a rate, which may move with the rest by points or in proportion.
 func rateEvidence(g, rest Pair) float64 {
-	if min(g.Before.Users, g.Now.Users) < leastUsers/2 {
+	if g.isTooSmall() {
 		return 0
 	}
 	still := g.Before.Rate()
@@ -41,8 +58,11 @@ func rateEvidence(g, rest Pair) float64 {
 	if rest.Before.Rate() > 0 {
 		inProportion *= rest.Now.Rate() / rest.Before.Rate()
 	}
-	expected := min(max(g.Now.Rate(), min(still, byPoints, inProportion)), max(still, byPoints, inProportion))
-	spread := 1/g.Before.Users + 1/g.Now.Users + 1/rest.Before.Users + 1/rest.Now.Users
+	expected := between(g.Now.Rate(), still, byPoints, inProportion)
+	if rest.hasSpread() {
+		return squaredScore(g.Now.Rate()-expected, gapVariance(g.Before, g.Now)+gapVariance(rest.Before, rest.Now))
+	}
+	spread := 1/g.Before.Size + 1/g.Now.Size + 1/rest.Before.Size + 1/rest.Now.Size
 	return 4 * square(angle(g.Now.Rate())-angle(expected)) / spread
 }
 
@@ -50,7 +70,7 @@ func rateEvidence(g, rest Pair) float64 {
 // in the period in which it was larger.
 func mixEvidence(g, rest Pair) float64 {
 	gap := GapEvidence(g.Now, rest.Now)
-	if g.Before.Users/rest.Before.Users > g.Now.Users/rest.Now.Users {
+	if g.Before.Size/rest.Before.Size > g.Now.Size/rest.Now.Size {
 		gap = GapEvidence(g.Before, rest.Before)
 	}
 	return min(gap, countEvidence(g, rest))

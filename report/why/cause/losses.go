@@ -17,7 +17,7 @@ func (s *search) lossEvidence(g group, all Pair) float64 {
 		if s.IsVersion[term.Dimension] {
 			peers := Finding{Terms: slices.Delete(slices.Clone(g.terms), i, i+1)}
 			// A group that was nearly all on one version says nothing about that version.
-			if len(g.terms) > 1 && g.Before.Users > mostOnOneVersion*Sum(s.left, peers.Covers).Before.Users {
+			if len(g.terms) > 1 && g.Before.Size > mostOnOneVersion*Sum(s.left, peers.Covers).Before.Size {
 				return 0
 			}
 			evidence = min(evidence, s.successorsOf(term, peers).lossEvidence(g, all))
@@ -55,7 +55,7 @@ func (s *search) successorsOf(version Term, peers Finding) (found successors) {
 	return found
 }
 
-func gain(p Pair) float64 { return p.Now.Users - p.Before.Users }
+func gain(p Pair) float64 { return p.Now.Size - p.Before.Size }
 
 func (s *successors) add(version Pair) {
 	s.Pair = s.plus(1, version)
@@ -73,8 +73,8 @@ func (s successors) lossEvidence(version group, all Pair) float64 {
 		return 0
 	case s.gained == 0 && CountEvidence(s.Pair) <= Notable: // the others stood still, so the loss is its own
 		return math.Inf(1)
-	case min(rest.Before.Users, rest.Now.Users) < leastUsers/2 ||
-		sum.Now.Users/sum.Before.Users > rest.Now.Users/rest.Before.Users:
+	case rest.isTooSmall() ||
+		sum.Now.Size/sum.Before.Size > rest.Now.Size/rest.Before.Size:
 		return 0
 	}
 	return countEvidence(sum, rest)

@@ -49,7 +49,7 @@ func (s *search) best() (best Finding, found bool) {
 				evidence = brevity * min(evidence, s.lossEvidence(g, all.Pair))
 			}
 			score := evidence*weight - luck
-			if score <= bestScore {
+			if score <= bestScore || math.IsNaN(score) {
 				continue
 			}
 			if effect := s.effect(g.Pair, rest); math.Abs(effect) > s.leastEffect {
@@ -87,7 +87,7 @@ func (g group) split(dimension int) (parts []group) {
 		parts[at].cells, parts[at].Pair = append(parts[at].cells, cell), parts[at].plus(1, cell.Pair)
 	}
 	return slices.DeleteFunc(parts, func(part group) bool {
-		return part.Before.Users+part.Now.Users < leastUsers || len(part.cells) == len(g.cells)
+		return part.Before.users()+part.Now.users() < leastUsers || len(part.cells) == len(g.cells)
 	})
 }
 
@@ -96,7 +96,7 @@ func (s *search) hasVersion(terms []Term) bool {
 }
 
 func (s *search) evidence(g group, rest Pair) (float64, Kind) {
-	if min(rest.Before.Users, rest.Now.Users) < leastUsers/2 {
+	if rest.isTooSmall() {
 		return 0, ""
 	}
 	if !s.IsRate {
@@ -115,14 +115,30 @@ func (s *search) effect(g, rest Pair) float64 {
 	if !s.IsRate {
 		growth := 1.0
 		if CountEvidence(rest) > Notable {
-			growth = rest.Now.Users / rest.Before.Users
+			growth = rest.growth()
 		}
-		return g.Now.Users - growth*g.Before.Users
+		return g.Now.Size - growth*g.Before.Size
 	}
-	before, now := rest.Before.Rate(), rest.Now.Rate()
+	before, now := ratesOfRest(rest)
+	return (g.Now.Hits-now*g.Now.Size)/s.total.Now.Size - (g.Before.Hits-before*g.Before.Size)/s.total.Before.Size
+}
+
+func ratesOfRest(rest Pair) (before, now float64) {
 	if GapEvidence(rest.Before, rest.Now) <= Notable {
-		before = rest.Before.Plus(1, rest.Now).Rate()
-		now = before
+		both := rest.Before.Plus(1, rest.Now).Rate()
+		return both, both
 	}
-	return (g.Now.Hits-now*g.Now.Users)/s.total.Now.Users - (g.Before.Hits-before*g.Before.Users)/s.total.Before.Users
+	return rest.Before.Rate(), rest.Now.Rate()
+}
+
+// mixEffect is the change in a group's share, times the mean of its gaps to the rest's rate in the two periods.
+func (s *search) mixEffect(g, rest Pair) float64 {
+	before, now := ratesOfRest(rest)
+	gapBefore, gapNow := g.Before.Rate()-before, g.Now.Rate()-now
+	if g.Before.Size == 0 {
+		gapBefore = gapNow
+	} else if g.Now.Size == 0 {
+		gapNow = gapBefore
+	}
+	return (g.Now.Size/s.total.Now.Size - g.Before.Size/s.total.Before.Size) * (gapBefore + gapNow) / 2
 }

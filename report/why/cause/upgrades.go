@@ -38,7 +38,8 @@ func risingVersions(cells []Cell, isVersion []bool) map[Term]bool {
 	}
 	rising := map[Term]bool{}
 	for term, version := range versions {
-		before, now := Tally{total.Before.Users, version.Before.Users}, Tally{total.Now.Users, version.Now.Users}
+		before := Tally{Size: total.Before.users(), Hits: version.Before.users()}
+		now := Tally{Size: total.Now.users(), Hits: version.Now.users()}
 		rising[term] = now.Rate() > before.Rate() && GapEvidence(before, now) > Notable
 	}
 	return rising
@@ -50,7 +51,7 @@ func upgrade(alike []*Cell, rising map[Term]bool) {
 	for _, cell := range alike {
 		all = all.plus(1, cell.Pair)
 	}
-	if all.Now.Users == 0 {
+	if all.Now.Size == 0 {
 		return
 	}
 	// A gap is how many earlier users a cell lacks for its present share, and negative if it has some to spare.
@@ -58,18 +59,18 @@ func upgrade(alike []*Cell, rising map[Term]bool) {
 	var lacking float64
 	var spare Tally
 	for i, cell := range alike {
-		gap := all.Before.Users*cell.Now.Users/all.Now.Users - cell.Before.Users
-		if gap < 0 {
-			gaps[i], spare = gap, spare.Plus(-gap/cell.Before.Users, cell.Before)
+		gap := all.Before.Size*cell.Now.Size/all.Now.Size - cell.Before.Size
+		if gap < 0 && cell.Before.Size > 0 {
+			gaps[i], spare = gap, spare.Plus(-gap/cell.Before.Size, cell.Before)
 		} else if isRising(cell, rising) {
 			gaps[i], lacking = gap, lacking+gap
 		}
 	}
 	for i, cell := range alike {
 		if gaps[i] < 0 {
-			cell.Before = cell.Before.Plus(gaps[i]/cell.Before.Users*lacking/spare.Users, cell.Before)
-		} else if spare.Users > 0 {
-			cell.Before = cell.Before.Plus(gaps[i]/spare.Users, spare)
+			cell.Before = cell.Before.Plus(gaps[i]/cell.Before.Size*lacking/spare.Size, cell.Before)
+		} else if spare.Size > 0 {
+			cell.Before = cell.Before.Plus(gaps[i]/spare.Size, spare)
 		}
 	}
 }

@@ -1,4 +1,4 @@
-/** The funnel's step builder, and its window. */
+/** The funnel's step builder and its window, and the rows of events that are built like its steps. */
 import { enhance, on, withParams } from "./core.js";
 import { join, split } from "./escape.js";
 import { findValues, suggest, whenOpened } from "./picker.js";
@@ -8,8 +8,20 @@ import { findValues, suggest, whenOpened } from "./picker.js";
 const pageView = "page_view";
 const isPage = "page:eq:";
 
+/** @param {Step} picked */
+const eventOf = (picked) => join([picked.isPage ? pageView : picked.value], "|");
+
 /**
- * Opens the funnel with one step changed or added. A page is a page view with a filter.
+ * A page is a page view with a filter, which replaces that of the page before.
+ * @param {Step} picked
+ * @param {string[]} filters
+ */
+function filtersOf(picked, filters) {
+  return [...(picked.isPage ? [isPage + join([picked.value], "")] : []), ...filters.filter((text) => !text.startsWith(isPage))];
+}
+
+/**
+ * Opens the funnel with one step changed or added.
  * @param {number} number 0 for a new step
  * @param {Step} picked
  */
@@ -17,10 +29,8 @@ function setStep(number, picked) {
   const query = new URLSearchParams(location.search);
   const steps = query.getAll("step").filter(Boolean);
   const at = number || steps.length + 1;
-  const filters = query.getAll(`filter${at}`).filter((text) => !text.startsWith(isPage));
-  if (picked.isPage) filters.unshift(isPage + join([picked.value], ""));
-  steps[at - 1] = join([picked.isPage ? pageView : picked.value], "|");
-  location.assign(withParams({ step: steps, [`filter${at}`]: filters, [`page${at}`]: [] }));
+  steps[at - 1] = eventOf(picked);
+  location.assign(withParams({ step: steps, [`filter${at}`]: filtersOf(picked, query.getAll(`filter${at}`)), [`page${at}`]: [] }));
 }
 
 /**
@@ -43,18 +53,36 @@ function widenStep(number, picked) {
   location.assign(withParams({ step: steps, [`filter${number}`]: filters, [`page${number}`]: [...pages] }));
 }
 
+/**
+ * Offers events, and pages unless the picker is for events alone.
+ * @param {HTMLDetailsElement} picker
+ * @param {boolean} withPages
+ * @param {(picked: Step) => void} pick
+ */
+function offerSteps(picker, withPages, pick) {
+  const { values, pageLabel } = /** @type {HTMLElement} */ (picker.closest("[data-values]")).dataset;
+  /** @param {string} typed */
+  const find = async (typed) => {
+    const [events, pages] = await Promise.all([findValues(values, typed, "event"), withPages ? findValues(values, typed, "page") : []]);
+    return [...events, ...pages.map((page) => ({ ...page, label: `${pageLabel} · ${page.value}`, isPage: true }))];
+  };
+  whenOpened(picker, suggest(picker, find, pick));
+}
+
 enhance("[data-step-picker]", (picker) => {
-  const { values, pageLabel } = picker.closest("[data-values]").dataset;
   const change = "either" in picker.dataset ? widenStep : setStep;
-  const start = suggest(
-    picker,
-    async (typed) => {
-      const [events, pages] = await Promise.all([findValues(values, typed, "event"), findValues(values, typed, "page")]);
-      return [...events, ...pages.map((page) => ({ ...page, label: `${pageLabel} · ${page.value}`, isPage: true }))];
-    },
-    (picked) => change(Number(picker.dataset.stepPicker), picked),
-  );
-  whenOpened(picker, start);
+  offerSteps(picker, true, (picked) => change(Number(picker.dataset.stepPicker), picked));
+});
+
+enhance("[data-event-picker]", (picker) => {
+  const { eventPicker: name, where } = picker.dataset;
+  offerSteps(picker, Boolean(where), (picked) => {
+    const query = new URLSearchParams(location.search);
+    const changes = where
+      ? { [name]: [eventOf(picked)], [where]: filtersOf(picked, query.getAll(where)) }
+      : { [name]: [...new Set([...query.getAll(name), eventOf(picked)])] };
+    location.assign(withParams(changes));
+  });
 });
 
 on("submit", "[data-duration]", (form, event) => {
