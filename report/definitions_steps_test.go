@@ -67,7 +67,7 @@ func TestDefinitionsInFunnelsRetentionPathsAndWhy(t *testing.T) {
 			var path []string
 			for _, e := range session {
 				name := plain.events[slices.IndexFunc(plain.events, func(other schema.Event) bool { return other.Seq == e.Seq })].Name
-				if name == "Engaged" || path != nil {
+				if name == "Engaged" && j.inRange(session[0]) || path != nil {
 					path = append(path, name)
 				}
 			}
