@@ -7,6 +7,8 @@ type Query struct {
 	Span
 	Filters Filters
 	By      Fields
+	// Unit is counted where a report would count users. The zero value counts those.
+	Unit Unit
 }
 
 // Fields lists every field that the filters and the breakdown name.

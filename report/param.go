@@ -27,6 +27,7 @@ const (
 	PageParam     Kind = "page"
 	FieldParam    Kind = "field"
 	FieldsParam   Kind = "fields" // up to Max names, with commas between
+	UnitParam     Kind = "unit"   // a field, or visit
 	FilterParam   Kind = "filter" // field:op:value
 	SegmentParam  Kind = "segment"
 )

@@ -37,6 +37,9 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if q.values, err = r.validate(values); err != nil {
 		return nil, err
 	}
+	if p, err = p.CountedBy(ctx, q.Text(CountBy.Name)); err != nil {
+		return nil, Blame(CountBy.Name, err)
+	}
 	set := r.FieldsFor(q.values)
 	if err := q.resolve(ctx, p, set); err != nil {
 		return nil, err
@@ -53,8 +56,11 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if err := q.filterSides(ctx); err != nil {
 		return nil, err
 	}
-	if err := q.leaveOut(ctx, set); err != nil || r.Prepare == nil {
-		return q, err
+	if err := q.leaveOut(ctx, set); err != nil {
+		return nil, err
+	}
+	if q.Plan = q.Plan.Narrowed(); r.Prepare == nil {
+		return q, nil
 	}
 	return q, r.Prepare(ctx, q)
 }

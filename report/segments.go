@@ -55,7 +55,7 @@ func (q *Query) filterSides(ctx context.Context) error {
 
 // on returns the query for one side alone.
 func (q *Query) on(s side) *Query {
-	narrowed := func(p *plan.Plan) *plan.Plan { return p.Filtered(p.Filters.With(s.filters...)) }
+	narrowed := func(p *plan.Plan) *plan.Plan { return p.Filtered(p.Filters.With(s.filters...)).Narrowed() }
 	alone := q.Using(narrowed(q.Plan))
 	if q.Later != nil {
 		alone.Later = narrowed(q.Later)

@@ -41,6 +41,8 @@ type Column struct {
 	Shown query.Format `json:"format,omitempty"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
+	// Named marks a label that holds a user's own words, which no unit changes.
+	Named bool `json:"-"`
 	// Grows marks text that a row's later events may change.
 	Grows bool `json:"-"`
 	// Shows names the fields of events whose values the cells are, with commas between, if Name does not.
@@ -114,6 +116,8 @@ type Meta struct {
 	LeftOut string `json:"left_out,omitempty"`
 	// Segments lists those that stand side by side, with or without rows.
 	Segments []SegmentMeta `json:"segments,omitempty"`
+	// Unit is set where something else than users is counted.
+	Unit query.UnitName `json:"unit,omitzero"`
 	// Notes are sentences that a reader of the numbers should see.
 	Notes []string `json:"notes,omitempty"`
 	// Extra holds what only this report has to say, such as a histogram.
@@ -142,7 +146,7 @@ func (m *Meta) describe(q *Query) {
 	p := q.Plan
 	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
 	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf
-	m.DataUntil = p.DataUntil
+	m.DataUntil, m.Unit = p.DataUntil, q.Unit()
 	if q.report.FollowsUsers {
 		m.FollowedUntil = p.FollowedUntil
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 	_ "time/tzdata" // zones must not depend on what the host has installed
 
+	"footfall/query"
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
 )
@@ -38,6 +39,9 @@ type ProjectInfo struct {
 	Fictional bool `json:"fictional,omitempty"`
 	// LeftOut is the id of the segment that reports leave out by default, or 0.
 	LeftOut uint64 `json:"left_out,omitempty"`
+	// Units are what the project usually counts besides users, and DefaultUnit the field by which its pages count.
+	Units       query.UnitNames `json:"units,omitempty"`
+	DefaultUnit string          `json:"default_unit,omitempty"`
 	// PageParameters are the query parameters that tell pages apart.
 	PageParameters []string `json:"page_parameters,omitempty"`
 }

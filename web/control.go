@@ -31,7 +31,7 @@ type Option struct {
 // inBar are the parameters that the shared bar or the table controls.
 var inBar = []string{
 	"from", "to", "days", "range", "compare", "against", "filter", "by", "interval", "sort", "limit", "offset",
-	"everyone", "segment",
+	"everyone", "segment", "unit",
 }
 
 // Controls makes the controls of a page's parameters.

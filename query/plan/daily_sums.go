@@ -14,6 +14,8 @@ func (p *Plan) sumsFor(metric query.Metric) string {
 	switch {
 	case metric.Measure.Aggregate != query.Count || metric.FirstTime || !p.Until.IsZero() || p.Interval == query.Hourly:
 		return ""
+	case !p.CountsUsers():
+		return ""
 	case len(fields.Without("page")) == 0:
 		return eventSums
 	case p.isSummed(fields[0]) && len(fields.Without(fields[0].Name)) == 0:

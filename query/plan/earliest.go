@@ -23,7 +23,7 @@ func userAnd(day string) string { return "bitXor(user, toUInt16(" + day + "))" }
 func (p *Plan) Earliest(selector query.EventSelector) string {
 	onUsers := p.Filters.OnUsers()
 	parts := Parts{"matches": p.Where(onUsers), "has_event": p.HasEvent(), "is_first": "1", "having": ""}
-	fromViews := selector.All() && p.By.AllDimensions()
+	fromViews := selector.All() && p.By.AllDimensions() && p.CountsUsers()
 	if fromViews && (p.Interval == query.Daily || len(p.By)+len(onUsers) > 0) {
 		// Picking each user's first day, and then reading it, is much quicker than carrying text through a grouping.
 		if p.Interval != query.Daily && p.From < p.To {
@@ -64,13 +64,13 @@ func (p *Plan) Earliest(selector query.EventSelector) string {
 func (p *Plan) DailyFirsts() string {
 	onUsers := p.Filtered(p.Filters.OnUsers())
 	parts := Parts{"matches": onUsers.SQL("toUInt8($filters != 0) AS matches", nil)}
-	if p.By.AllDimensions() {
+	if p.By.AllDimensions() && p.CountsUsers() {
 		return p.SQL(`
 			SELECT user, day, toInt64(0) AS ms, toUInt64(0) AS seq, $matches $by_values
 			FROM user_days FINAL WHERE $range`, parts)
 	}
 	parts["groups"] = p.groups()
-	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], "user != 0", "1")
+	parts["openings"] = onUsers.openings("user, day, time, seq, "+parts["matches"], p.who()+" != 0", "1")
 	return p.SQL("SELECT user, day, reinterpretAsInt64(time) AS ms, seq, matches $groups FROM ($openings)", parts)
 }
 
@@ -83,18 +83,25 @@ func (p *Plan) NeedsNoEarliest() bool {
 
 // Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
 func (p *Plan) Newcomers(selector query.EventSelector) string {
-	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew()}
-	if !selector.All() {
-		// The earliest of a single period that has no beginning is the first ever.
-		parts["ever"] = p.Days(0, p.To).Per(query.Whole).Filtered(p.Filters.OnUsers()).Earliest(selector)
+	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew(), "not_known": "1"}
+	if p.CountsUsers() {
+		parts["not_known"] = p.SQL("user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))", parts)
+	}
+	if !selector.All() || !p.CountsUsers() {
+		parts["ever"] = p.firstEver(selector)
 		return p.SQL(`
 			SELECT $period AS period, user, day AS first_day, first_precedence $by
 			FROM (SELECT first_day AS day, user, first_precedence $by FROM ($ever))
-			WHERE day >= $from AND $has_event AND user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))`, parts)
+			WHERE day >= $from AND $has_event AND $not_known`, parts)
 	}
 	return p.Filtered(p.Filters.OnUsers()).firstEvents(
 		p.SQL("$period AS period, user, day AS first_day, precedence AS first_precedence", nil),
 		p.SQL("$is_new AND $has_event", parts))
+}
+
+// firstEver is Earliest for a single period that has no beginning.
+func (p *Plan) firstEver(selector query.EventSelector) string {
+	return p.Days(0, p.To).Per(query.Whole).Filtered(p.Filters.OnUsers()).Earliest(selector)
 }
 
 // firstEvents is SQL for some columns, and then the breakdown's aliases, of the users' first events ever that
@@ -114,11 +121,18 @@ func (p *Plan) firstEvents(columns, condition string) string {
 // dimensions. Its columns are user, the day that they were new on or else null, and the breakdown's aliases.
 func (p *Plan) ByFirstEvent() string {
 	ever := p.With(func(ever *Plan) { ever.From, ever.Until, ever.Filters = 0, time.Time{}, p.Filters.OnUsers() })
+	if !p.CountsUsers() {
+		return p.SQL("SELECT user, toNullable(first_day) AS new_on $by FROM ($ever)",
+			Parts{"ever": ever.firstEver(query.Events())})
+	}
 	return ever.firstEvents("user, if("+p.canBeNew()+", day, NULL) AS new_on", "1")
 }
 
 // FirstDays is SQL for the day and user of everyone who is new in the range, whatever the filters.
 func (p *Plan) FirstDays() string {
+	if !p.CountsUsers() {
+		return "SELECT first_day AS day, user FROM (" + p.Filtered(nil).GroupedBy().Newcomers(query.Events()) + ")"
+	}
 	return p.SQL("SELECT day, user FROM first_events FINAL WHERE $range AND $is_new", Parts{"is_new": p.canBeNew()})
 }
 
@@ -155,7 +169,7 @@ func (p *Plan) ActiveDays(selector query.EventSelector) string {
 // in period number 64 * word + n. It covers at least the days from the range's first to last, whatever the
 // filters. A user's word may come in several rows.
 func (p *Plan) PeriodMasks(selector query.EventSelector, last calendar.Day) string {
-	if selector.All() && p.Interval == query.Daily {
+	if selector.All() && p.Interval == query.Daily && p.CountsUsers() {
 		return fmt.Sprintf(`
 			SELECT user, word, bits FROM day_masks WHERE word BETWEEN %d AND %d AND (word > %[1]d OR bits >= %[3]d)
 			SETTINGS optimize_move_to_prewhere = 0`, p.From/64, last/64, uint64(1)<<(p.From&63))
@@ -166,7 +180,12 @@ func (p *Plan) PeriodMasks(selector query.EventSelector, last calendar.Day) stri
 // PeriodMasksUntil is like PeriodMasks, but has nothing after the last day, nor from until on if that is set.
 func (p *Plan) PeriodMasksUntil(selector query.EventSelector, last calendar.Day, until time.Time) string {
 	later := p.With(func(later *Plan) { later.To, later.Until, later.Filters = last, until, nil })
-	return p.SQL(`
+	masks := p.SQL(`
 		SELECT user, intDiv($number, 64) AS word, bitShiftLeft(toUInt64(1), toUInt8($number % 64)) AS bits FROM ($days)`,
 		Parts{"number": p.NumberSQL("day"), "days": later.ActiveDays(selector)})
+	if p.CountsUsers() {
+		return masks
+	}
+	// A unit's rows are many, and lie apart.
+	return "SELECT user, word, groupBitOr(bits) AS bits FROM (" + masks + ") GROUP BY user, word"
 }

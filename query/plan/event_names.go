@@ -75,6 +75,6 @@ func (r *request) eventName() string {
 
 // UnknownEventsOf lists the names in a segment's rule that no event has.
 func (p *Plan) UnknownEventsOf(ctx context.Context, segment segments.Segment) ([]string, error) {
-	_, err := p.membersSQL(ctx, segment)
+	_, err := p.membersOf(ctx, &segment)
 	return p.UnknownEvents, err
 }

@@ -34,6 +34,10 @@ func (p *Plan) Events(detail Detail, selector query.EventSelector, columns strin
 	active := p.seeing(p.seesPassive || p.namesPassive(filters) || slices.Concat(p.By, uses).Has(query.EventField.Name)).
 		andActive()
 	switch {
+	case !p.CountsUsers() && detail <= UserHours:
+		return p.unitEvents(selection, filters, active, fields, detail == UserDays && p.allSteady(fields))
+	case !p.CountsUsers():
+		return p.unitEvents(selection, filters, "", fields, false)
 	case detail == UserDays && !slices.ContainsFunc(fields, query.Field.VariesByEvent):
 		return selection + " FROM user_days WHERE " + p.rangeSQL() + " AND " + condition
 	case detail <= UserHours && fields.AllDimensions() && p.Until.IsZero():
@@ -87,8 +91,11 @@ func (p *Plan) renames() []uint64 {
 }
 
 // openings is SQL for some columns, and then the breakdown's keys, of some of the range's events that meet a
-// condition. Among them are all that begin a user's day or a session.
+// condition. Among them are all that begin a user's day or a session, or a unit's day.
 func (p *Plan) openings(columns, condition, unbuilt string) string {
+	if !p.CountsUsers() {
+		return p.unitEvents("SELECT "+columns+p.keys(), nil, " AND "+condition+p.andActive(), p.Fields(), true)
+	}
 	return p.byName("SELECT "+columns+p.keys(), "is_opening AND "+condition+p.andActive(), "", " AND "+unbuilt, p.Fields())
 }
 

@@ -130,6 +130,9 @@ func (p *Plan) ParseFilters(ctx context.Context, set FieldSet, texts []string) (
 		if err != nil {
 			return nil, err
 		}
+		if filter.Field.Type == query.Segment && set.Source == Events {
+			filter = p.onUnitsOf(filter)
+		}
 		filters = append(filters, filter)
 	}
 	return filters, nil

@@ -33,7 +33,7 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 	case f.Comparisons == nil:
 		sql = "(" + p.Value(f.Field) + ")"
 	case f.Field.Type == query.Segment:
-		sql = p.inSegments(f.Comparisons[0].Operands)
+		sql = p.inSegments(f)
 	case f.Field.Origin == query.UserProperty && !slices.ContainsFunc(f.Comparisons, query.Comparison.MatchesEmpty):
 		holders, value := p.asValue(f.Field)
 		passes := holders.filter(query.Filter{Field: value, Comparisons: f.Comparisons})

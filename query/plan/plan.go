@@ -34,6 +34,9 @@ type Plan struct {
 	seesPassive bool
 	// agreesWith, if set, are sessions from before a move, to whose users the events are given back.
 	agreesWith *derive.SessionManifest
+	// among keeps a plan with a unit to the events that pass, and visits is set if that unit is the session.
+	among  query.Filters
+	visits *Sessions
 	// aliases holds the properties that a subquery has already read.
 	aliases map[string]layout.Column
 }

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,6 +19,10 @@ const MaxConditions = 50
 type members struct {
 	*segments.Segment
 	users string
+	// A segment of another unit has SQL for their keys, and for each of those that has events, once. Its users are
+	// whoever has one of these events.
+	unit           query.Unit
+	keys, existing string
 }
 
 // Segments lists the project's segments, and reads them once.
@@ -41,23 +46,25 @@ func (p *Plan) readMembers(ctx context.Context, names []string) error {
 		if segment == nil {
 			return query.Problemf("there is no segment called %q; it may have been deleted", name)
 		}
-		users, err := p.membersSQL(ctx, *segment)
+		found, err := p.membersOf(ctx, segment)
 		if problem, ok := errors.AsType[query.Problem](err); ok {
 			return query.Problemf("segment %q: %v", name, problem)
 		} else if err != nil {
 			return err
 		}
-		p.members[name] = members{segment, users}
+		p.members[name] = found
 	}
 	return nil
 }
 
 // inSegments is the condition that the row at hand belongs to a member of one of some segments.
 // A buyer is in a segment of users if a member's events name them.
-func (p *Plan) inSegments(names []string) string {
-	var selections []string
-	for _, name := range names {
+func (p *Plan) inSegments(f query.Filter) string {
+	var selections, tests []string
+	for _, name := range f.Comparisons[0].Operands {
 		switch m := p.members[name]; {
+		case m.keys != "" && f.Field.Computation != nil:
+			tests = append(tests, p.unitKey(m.unit)+" IN ("+m.keys+")")
 		case p.source.Anonymous:
 			selections = append(selections, m.users)
 		case m.Buyers != "":
@@ -70,26 +77,30 @@ func (p *Plan) inSegments(names []string) string {
 	if p.source.Anonymous {
 		key = "user"
 	}
-	return "(" + key + " IN (" + strings.Join(selections, " UNION ALL ") + "))"
+	if selections != nil {
+		tests = append(tests, key+" IN ("+strings.Join(selections, " UNION ALL ")+")")
+	}
+	return "(" + strings.Join(tests, " OR ") + ")"
 }
 
 // CountSegment counts the members that a segment has now. A faulty rule is a query.Problem.
 func (p *Plan) CountSegment(ctx context.Context, segment segments.Segment) (count int64, err error) {
 	members := segment.KeysSQL()
 	if segment.Buyers == "" {
-		if members, err = p.membersSQL(ctx, segment); err != nil {
+		found, err := p.membersOf(ctx, &segment)
+		if err != nil {
 			return 0, err
 		}
-		members = p.seeing(true).everyone() + "user IN (" + members + ")"
+		members = cmp.Or(found.existing, p.seeing(true).everyone()+"user IN ("+found.users+")")
 	}
 	err = p.Scan(ctx, "SELECT toInt64(count()) FROM ("+members+")", &count)
 	return count, err
 }
 
-// CountMembers counts those of a segment that a parsed filter names.
+// CountMembers counts the people in a segment that a parsed filter names, whatever its unit.
 func (p *Plan) CountMembers(ctx context.Context, name string) (count int64, err error) {
 	m := p.members[name]
-	if m.ID != 0 {
+	if m.ID != 0 && m.keys == "" {
 		return p.CountSegment(ctx, *m.Segment)
 	}
 	err = p.Scan(ctx, "SELECT toInt64(uniqExact(user)) FROM ("+m.users+")", &count)
@@ -105,6 +116,7 @@ func (p *Plan) forRules() *Plan {
 // ruleFields has no segments, so that none can contain itself.
 var ruleFields = FieldSet{Listed: query.EventFields, Source: Events, Properties: true, UserProperties: true}
 
+// membersSQL selects the members of a segment, whose unit a plan from forRules has.
 func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string, error) {
 	rule := segment.Rule
 	if rule == nil {
@@ -120,12 +132,12 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 	defer func(filters query.Filters, metrics []*query.Metric) { // a segment is judged by its size alone
 		p.DefinedFilters, p.DefinedMetrics = filters, metrics
 	}(p.DefinedFilters, p.DefinedMetrics)
-	p = p.forRules()
 	conditions, err := p.ParseFilters(ctx, ruleFields, rule.Traits)
 	if err != nil {
 		return "", err
 	}
-	if onEvents := conditions.OnEvents(); onEvents != nil {
+	_, onEvents := conditions.Partition(func(f query.Field) bool { return f.Dimension || p.DescribesUnit(f) })
+	if onEvents != nil {
 		return "", query.Problemf("%s belongs to an event, not to a user", onEvents[0].Field.Name)
 	}
 	needsPassive := false
@@ -135,6 +147,9 @@ func (p *Plan) membersSQL(ctx context.Context, segment segments.Segment) (string
 			return "", err
 		}
 		conditions, needsPassive = append(conditions, did), needsPassive || isPassive && !action.Not
+	}
+	if !p.CountsUsers() {
+		return p.seeing(needsPassive).unitsWhere(conditions, rule.Any), nil
 	}
 	if rule.Any {
 		conditions = query.Filters{}.WithAnyOf(conditions)
@@ -187,7 +202,7 @@ func (p *Plan) reaching(ctx context.Context, name string, least float64) (string
 		return "", err
 	}
 	metrics := query.MetricsOf(figure.Formula)
-	amounts, err := p.GroupedBy(query.Field(query.Users)).Amounts(ctx, metrics, Measuring{})
+	amounts, err := p.GroupedBy(query.Field{Name: query.Users.Name, Source: p.who()}).Amounts(ctx, metrics, Measuring{})
 	return fmt.Sprintf("SELECT %s FROM (%s) WHERE toFloat64(%s) >= %v",
 		Alias(0), amounts, FormulaSQL(figure.Formula, metrics), least), err
 }

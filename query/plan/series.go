@@ -64,11 +64,15 @@ func (p *Plan) MetricRows(ctx context.Context, metric query.Metric) (string, err
 		if err != nil {
 			return "", err
 		}
-		return sessions.ofEvents(selector), nil
+		return sessions.ofEvents(selector.Where(p.counted()...)), nil
 	case p.countsTimes():
 		return p.withTimes(selector), nil
 	}
-	columns := p.SQL("$clock, user, $argument AS measured", Parts{"argument": cmp.Or(p.argument(metric), "1")})
+	argument := cmp.Or(p.argument(metric), "1")
+	if metric.Measure.Unit == query.Users {
+		argument = p.who()
+	}
+	columns := p.SQL("$clock, user, $argument AS measured", Parts{"argument": argument})
 	return p.Events(p.detailFor(metric), selector, columns, fieldsMeasured(&metric)...), nil
 }
 
@@ -78,9 +82,9 @@ func (p *Plan) chosenBy(metric query.Metric) query.EventSelector {
 		return metric.Events
 	}
 	ever := p.Days(0, p.To).Filtered(nil).GroupedBy().Events(EachEvent, p.active(metric.Events), "day, user, precedence")
-	return metric.Events.Where(query.Holds(p.SQL(`cityHash64(user, precedence) IN (
+	return metric.Events.Where(query.Holds(p.SQL(`cityHash64($who, precedence) IN (
 		SELECT cityHash64(user, max(precedence)) FROM ($ever) WHERE user != 0 GROUP BY user HAVING min(day) >= $from)`,
-		Parts{"ever": ever})))
+		Parts{"ever": ever, "who": p.who()})))
 }
 
 func (p *Plan) detailFor(metric query.Metric) Detail {

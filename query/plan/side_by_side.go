@@ -65,7 +65,8 @@ func (p *Plan) EverDid(conditions query.Filters) (filters query.Filters) {
 func (p *Plan) everDid(filters ...query.Filter) query.Filter {
 	name := fmt.Sprint("unsaved,", len(p.members)) // no saved name has a comma
 	all := p.forRules().AllTime()
+	all.Unit, all.visits = p.Unit, p.visits
 	events := all.seeing(all.findsPassive(filters)).Events(UserDays, query.Events().Where(filters...), "user")
-	p.members[name] = members{&segments.Segment{}, "SELECT user FROM (" + events + ") WHERE user != 0"}
-	return query.Is(query.SegmentField, name)
+	p.members[name] = all.membersWith(&segments.Segment{}, "SELECT user FROM ("+events+") WHERE user != 0")
+	return p.onUnitsOf(query.Is(query.SegmentField, name))
 }

@@ -32,7 +32,8 @@ type Timelines struct {
 // Marked is what a timeline knows of an event.
 type Marked struct {
 	Marks, Group uint32
-	Held         uint64
+	// Held tells the held values apart. Without those, the events of a unit keep their seq in it.
+	Held uint64
 }
 
 // inOrder marks an event that is known to come after the one before, which has the same time.
@@ -56,6 +57,9 @@ func (p *Plan) Walk(ctx context.Context, t Timelines, visit func(worker int, eve
 	err := timelineScanner.Follow(ctx, p.Columnar, func(worker int, events []stream.Event[Marked]) {
 		switch {
 		case events[0].User == 0:
+		case t.readsSeq(p):
+			stream.OrderTies(events, func(event *Marked) uint64 { return event.Held })
+			visit(worker, events)
 		case inKnownOrder(events):
 			visit(worker, events)
 		default:
@@ -68,6 +72,9 @@ func (p *Plan) Walk(ctx context.Context, t Timelines, visit func(worker int, eve
 	source.Order = "user, time, seq"
 	return timelineScanner.Follow(ctx, p.Columnar, visit, source)
 }
+
+// readsSeq is true where ties are common, since the events of a unit's people are stored apart.
+func (t Timelines) readsSeq(p *Plan) bool { return !p.CountsUsers() && len(t.Hold) == 0 }
 
 func inKnownOrder(events []stream.Event[Marked]) bool {
 	for i := 1; i < len(events); i++ {
@@ -134,7 +141,10 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", held"
 		columns += ", xxh3(CAST(" + TextSQL(p.key(field)) + " AS String)) AS held"
 	}
-	keepsUsers := len(p.renames()) == 0
+	if t.readsSeq(p) {
+		results, selected = append(results, proto.ResultColumn{Data: &held}), selected+", seq"
+	}
+	keepsUsers, byUser := len(p.renames()) == 0, p.CountsUsers()
 	rows := p.WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{
 		SQL: "SELECT user, reinterpretAsInt64(time), event, is_opening" + selected + " FROM (" + rows + ")", Results: results,
@@ -150,7 +160,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 					marks &^= denied[row]
 				}
 				// Where events are stored by name, only those that are stored alike are in order.
-				if row > 0 && times[row] == times[row-1] && users[row] == users[row-1] &&
+				if byUser && row > 0 && times[row] == times[row-1] && users[row] == users[row-1] &&
 					(detail == WholeEvents || keepsUsers && name == names.Codes[row-1] && opens[row] == opens[row-1]) {
 					marks |= inOrder
 				}

@@ -26,10 +26,12 @@ func list() (all []*report.Report) {
 	}
 	everyone := people.Finder(func(name string) *report.Report { return find(all, name) })
 	add(report.Users,
-		users.Active, users.Retention, users.Cube, users.Lifecycle, why.Report, users.Stickiness,
+		users.Active.CountingUnits(), users.Retention.CountingUnits(), users.Cube.CountingUnits(),
+		users.Lifecycle.CountingUnits(), why.Report.CountingUnits(), users.Stickiness.CountingUnits(),
 		everyone.Report().ListingPeople(), people.Timeline.ListingPeople(), users.List.ListingPeople())
 	add(report.Behaviour,
-		trends.Report, funnel.Report, behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
+		trends.Report.CountingUnits(), funnel.Report.CountingUnits(),
+		behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
 		behaviour.Upgrades, behaviour.Favorites.ListingPeople(), behaviour.Errors, behaviour.Impressions,
 		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows},
 			commerce.Listings()...)...).ListingPeople())

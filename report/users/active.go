@@ -82,7 +82,7 @@ func countDays(ctx context.Context, p *plan.Plan) (*plan.PeriodRows, []activeCou
 	rows := p.NewPeriodRows()
 	rows.AddEmpty()
 	counts := make([]activeCounts, rows.Count())
-	if len(p.Filters) == 0 { // more threads would only wait for each other
+	if len(p.Filters) == 0 && p.CountsUsers() { // more threads would only wait for each other
 		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": 1})
 	}
 	counting, ctx := errgroup.WithContext(ctx)

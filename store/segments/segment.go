@@ -28,10 +28,22 @@ type Segment struct {
 	Rule *Rule `json:"rule,omitempty"`
 	// Buyers is set if those members are buyers, not users.
 	Buyers store.BuyerIDs `json:"buyers,omitempty"`
+	// Unit names the field of which they are values, if they are neither.
+	Unit string `json:"unit,omitempty"`
+}
+
+// UnitField names the field whose values are the members. It is empty for users and buyers.
+func (s Segment) UnitField() string {
+	if s.Rule != nil {
+		return s.Rule.Unit
+	}
+	return s.Unit
 }
 
 // Rule chooses users anew each time that it is used.
 type Rule struct {
+	// Unit names a field whose values the rule chooses in place of users.
+	Unit string `json:"unit,omitempty"`
 	// Any lets one condition suffice.
 	Any     bool     `json:"any,omitempty"`
 	Actions []Action `json:"actions,omitempty"`
@@ -81,6 +93,9 @@ func (all List) find(is func(Segment) bool) *Segment {
 func (s Segment) MembersSQL() string {
 	if s.Buyers != "" {
 		return s.Buyers.UsersSQL(s.KeysSQL())
+	}
+	if s.Unit != "" {
+		return s.KeysSQL()
 	}
 	return WithOwnersSQL(s.KeysSQL())
 }

@@ -122,6 +122,7 @@ func (s *UserScanner[T]) scanRange(
 			if timelines.count > s.mostEvents && users.Count < mostRanges {
 				return errFull
 			}
+			defer timelines.Regroup()
 			return source.Add(timelines)
 		}
 		reads.Go(func() error { return run(ctx, query) })

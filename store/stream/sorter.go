@@ -111,12 +111,18 @@ func insertionSort[T any](events []Event[T]) {
 
 // OrderTies sorts those of a user's events that have the same time by a number in their data.
 func OrderTies[T any](events []Event[T], seq func(*T) uint64) {
-	for i := 1; i < len(events); i++ {
-		if events[i].Time == events[i-1].Time && seq(&events[i].Data) < seq(&events[i-1].Data) {
-			sort.Slice(events, func(a, b int) bool {
-				return cmp.Or(cmp.Compare(events[a].Time, events[b].Time),
-					cmp.Compare(seq(&events[a].Data), seq(&events[b].Data))) < 0
-			})
+	for start, end := 0, 1; start < len(events); start, end = end, end+1 {
+		for end < len(events) && events[end].Time == events[start].Time {
+			end++
+		}
+		orderTie(events[start:end], seq)
+	}
+}
+
+func orderTie[T any](tie []Event[T], seq func(*T) uint64) {
+	for i := 1; i < len(tie); i++ {
+		if seq(&tie[i].Data) < seq(&tie[i-1].Data) {
+			sort.Slice(tie, func(a, b int) bool { return seq(&tie[a].Data) < seq(&tie[b].Data) })
 			return
 		}
 	}

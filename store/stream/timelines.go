@@ -61,6 +61,10 @@ type Timelines[T any] struct {
 	stretch uint64
 	// keepsOrder keeps events of equal time in the order of their arrival, even from different blocks.
 	keepsOrder bool
+	// last is the latest block, and lastRuns the number of runs that it fell into.
+	last     run
+	lastRuns int
+	unsorted []Event[T]
 }
 
 // run is a stretch of a slab that belongs to one shard.
@@ -68,7 +72,7 @@ type run struct{ slab, start, end int32 }
 
 // Reset readies the timelines for a range of users. It forgets the events and keeps their memory.
 func (t *Timelines[T]) Reset(users Users) {
-	t.filling, t.count, t.stretch = 0, 0, users.Count
+	t.filling, t.count, t.lastRuns, t.stretch = 0, 0, 0, users.Count
 	for i := range t.runs {
 		t.runs[i] = t.runs[i][:0]
 	}
@@ -88,7 +92,9 @@ func (t *Timelines[T]) Add(users []uint64) []Event[T] {
 	offset := len(t.slabs[t.filling])
 	t.slabs[t.filling] = t.slabs[t.filling][:offset+len(users)]
 	events, stretch := t.slabs[t.filling][offset:], t.stretch
+	t.last, t.lastRuns = run{int32(t.filling), int32(offset), int32(offset + len(users))}, 0
 	for start, end := 0, 0; start < len(users); start = end {
+		t.lastRuns++
 		shard := users[start] * stretch >> (64 - shardBits)
 		for ; end < len(users) && users[end]*stretch>>(64-shardBits) == shard; end++ {
 			events[end].User = users[end]
@@ -96,4 +102,30 @@ func (t *Timelines[T]) Add(users []uint64) []Event[T] {
 		t.runs[shard] = append(t.runs[shard], run{int32(t.filling), int32(offset + start), int32(offset + end)})
 	}
 	return events
+}
+
+// shortRun is the length below which a run costs more to keep and to sort than its events do to move.
+const shortRun = 8
+
+// Regroup makes one run for each shard of the latest block, once that is filled, if it did not come sorted by user.
+// The events of other units than users never do.
+func (t *Timelines[T]) Regroup() {
+	if t.lastRuns <= 2*Shards || t.lastRuns*shortRun < int(t.last.end-t.last.start) {
+		return
+	}
+	slab, next := t.slabs[t.last.slab], t.last.start
+	t.unsorted, t.lastRuns = append(t.unsorted[:0], slab[t.last.start:t.last.end]...), 0
+	for shard, runs := range t.runs {
+		first := len(runs)
+		for first > 0 && runs[first-1].slab == t.last.slab && runs[first-1].start >= t.last.start {
+			first--
+		}
+		whole := run{t.last.slab, next, next}
+		for _, r := range runs[first:] {
+			whole.end += int32(copy(slab[whole.end:], t.unsorted[r.start-t.last.start:r.end-t.last.start]))
+		}
+		if next = whole.end; first < len(runs) {
+			t.runs[shard] = append(runs[:first], whole)
+		}
+	}
 }

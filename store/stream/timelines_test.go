@@ -75,3 +75,31 @@ func TestNumberingAgreesWithAMap(t *testing.T) {
 		require.Equal(t, pair, numbering.Pairs[want[pair]])
 	}
 }
+
+func TestRegroupingKeepsEveryEventAndTheOrderOfTies(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var timelines stream.Timelines[int]
+	var sorter stream.Sorter[int]
+	timelines.Reset(stream.Users{Count: 1})
+	want, got := map[uint64][]int{}, map[uint64][]int{}
+	for block, size := range []int{20_000, 10, 5000} {
+		users := make([]uint64, size)
+		for i := range users {
+			users[i] = random.Uint64N(3000) << 52
+		}
+		events := timelines.Add(users)
+		for i, user := range users {
+			events[i].Time, events[i].Data = int64(block), i
+			want[user] = append(want[user], i)
+		}
+		timelines.Regroup()
+	}
+	for shard := range stream.Shards {
+		sorter.EachUser(&timelines, shard, func(events []stream.Event[int]) {
+			for _, event := range events {
+				got[event.User] = append(got[event.User], event.Data)
+			}
+		})
+	}
+	require.True(t, maps.EqualFunc(want, got, slices.Equal))
+}
