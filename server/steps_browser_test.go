@@ -56,6 +56,7 @@ func TestBrowserMakesAStepOptional(t *testing.T) {
 	b.Follow("[data-param=by_step] a:last-child")
 	assert.Equal(t, []string{"75.0%", "8", "6"}, b.Texts(".figures .value")[:3])
 	assert.Equal(t, "pdf", b.Texts("tbody tr > :first-child")[0])
+	assert.Contains(t, servertest.Eval[string](b, `document.querySelector("tbody a").href`), "filter3=item:eq:pdf")
 	b.Follow(".steps li:last-child [data-move=up]")
 	assert.Contains(t, b.Query(), "by_step=2")
 	assert.NotContains(t, b.Query(), "optional", "the last step is required")

@@ -97,6 +97,10 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 			values = s.Names().Selected(values)
 		}
 		switch {
+		case strings.HasSuffix(param.Name, "_filter"):
+			for _, phrase := range s.Names().Conditions(s.Conditions(param.Name)) {
+				words = append(words, w.T("%s: %v", w.T(param.Label), phrase))
+			}
 		case len(values) == 0 || param.Kind == report.FilterParam: // the names of steps, or the last words, have them
 		case param.Kind == report.DurationParam:
 			words = append(words, w.T("%s: %v", w.T(param.Label), w.Length(values[0])))

@@ -153,13 +153,14 @@ func (s *State) LinkWithout(names ...string) string {
 
 // LinkFiltered returns this page with more filters.
 func (s *State) LinkFiltered(filters ...string) string {
-	all := s.List("filter")
+	param := cmp.Or(s.View.RowFilter, "filter")
+	all := s.List(param)
 	for _, filter := range filters {
 		if !slices.Contains(all, filter) {
 			all = append(all, filter)
 		}
 	}
-	return s.LinkList("filter", all)
+	return s.LinkList(param, all)
 }
 
 // Kept lists the state that a form must send along, in hidden inputs, when it sets some parameters itself.

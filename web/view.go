@@ -43,6 +43,8 @@ type View struct {
 	Uncompared []string
 	// OnceComplete names columns that the plain table leaves blank until their period is complete.
 	OnceComplete []string
+	// RowFilter is the parameter that a click on a row's value adds to, if that is not filter.
+	RowFilter string
 	// Null is the English name of a null in a key column.
 	Null string
 	// EventColumns names further columns that hold the names of events.

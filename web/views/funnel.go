@@ -28,6 +28,9 @@ func isIndependent(s *web.State) bool { return s.Get("order") == "independent" }
 func isOrdered(s *web.State) bool { return s.Get("order") == "ordered" }
 
 func prepareFunnel(s *web.State, values url.Values) {
+	if step, err := strconv.Atoi(values.Get("by_step")); err == nil && !isIndependent(s) {
+		s.View.RowFilter = funnel.StepFilter(step) // the other steps may not have the property
+	}
 	if !isOrdered(s) {
 		values.Del("optional")
 	}
