@@ -2,6 +2,7 @@ FROM golang:1.26-trixie AS build
 RUN apt-get update && apt-get install -y --no-install-recommends npm && rm -rf /var/lib/apt/lists/*
 WORKDIR /src
 COPY Makefile go.mod go.sum package.json package-lock.json .npmrc ./
+COPY scripts/world-map.js scripts/
 RUN mkdir -p web/static/vendor && make setup && go mod download
 COPY . .
 ARG VERSION

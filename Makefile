@@ -13,7 +13,7 @@ SAMPLES_TAG := ,shared
 endif
 
 NODE_MODULES := node_modules/.package-lock.json
-VENDORED := web/static/vendor/echarts.min.js
+VENDORED := web/static/vendor/echarts.min.js web/static/vendor/world.json
 
 VERSION := $(or $(VERSION),$(shell git describe --tags --match 'v*' --dirty 2>/dev/null | sed 's/^v//'),0.1.0-dev)
 PACKAGE := footfall-$(VERSION)-$(shell $(GO) env GOOS)-$(shell $(GO) env GOARCH)
@@ -91,13 +91,16 @@ soak: build
 	$(GO) run ./bench/soak $(SOAK)
 
 clean:
-	rm -rf bin dist node_modules web/static/vendor/*.js
+	rm -rf bin dist node_modules $(VENDORED)
 
 $(NODE_MODULES): package-lock.json
 	npm ci --no-audit --no-fund
 
-$(VENDORED): $(NODE_MODULES)
+web/static/vendor/echarts.min.js: $(NODE_MODULES)
 	cp node_modules/echarts/dist/echarts.min.js $@
+
+web/static/vendor/world.json: scripts/world-map.js $(NODE_MODULES)
+	node $< >$@.part && mv $@.part $@
 
 # The engine stays out of package.json, where each platform's 180 MB would be pinned for all.
 bin/libchdb.so:

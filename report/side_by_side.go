@@ -17,7 +17,7 @@ import (
 // for it alone, whatever the report does with them.
 
 // SegmentColumn says which segment a row is about. It follows a table's period, and else comes first.
-var SegmentColumn = Column{Name: "segment", Label: "Segment", Type: Text, Key: true, isList: true}
+var SegmentColumn = Column{Name: "segment", Label: "Segment", Type: Text, Key: true, Grouping: query.List}
 
 // SegmentMeta is what Meta says of one of the segments that stand side by side.
 type SegmentMeta struct {
@@ -65,7 +65,9 @@ func (q *Query) fromFirstRow() *Query {
 	return q
 }
 
-func (q *Query) sortsBySegment() bool { return strings.TrimPrefix(q.Text("sort"), "-") == SegmentColumn.Name }
+func (q *Query) sortsBySegment() bool {
+	return strings.TrimPrefix(q.Text("sort"), "-") == SegmentColumn.Name
+}
 
 // merge makes the requested page of the sides' rows. Each side keeps its own order.
 func (q *Query) merge(sides []*Table) (*Table, error) {

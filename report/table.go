@@ -38,7 +38,11 @@ type Column struct {
 	// Help explains a measure in one sentence.
 	Help string `json:"help,omitempty"`
 	// Shown says how people would have a number shown, where its type leaves that open.
-	Shown query.Format `json:"format,omitempty"`
+	Shown    query.Format `json:"format,omitempty"`
+	Currency string       `json:"currency,omitempty"`
+	// Measure is what a metric's column holds, and Grouping the type of a breakdown's field.
+	Measure  *query.Measure `json:"-"`
+	Grouping query.Type     `json:"-"`
 	// Key marks the columns that together say what a row is about.
 	Key bool `json:"key,omitempty"`
 	// Named marks a label that holds a user's own words, which no unit changes.
@@ -48,8 +52,6 @@ type Column struct {
 	// Shows names the fields of events whose values the cells are, with commas between, if Name does not.
 	Shows string `json:"-"`
 
-	// isList says that a row of the input stands under each of its elements.
-	isList bool
 	// Where the cells are the text of numbers or versions, order is SQL to sort by, and orderAs is their type.
 	order   string
 	orderAs query.Type
@@ -191,7 +193,7 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 	columns := slices.Clone(before)
 	for i, field := range q.Plan.By {
 		column := KeyOf(field)
-		column.isList = field.Type == query.List
+		column.Grouping = field.Type
 		if order := plan.OrderSQL(field, plan.Alias(i)); order != plan.Alias(i) {
 			column.order, column.orderAs = order, field.Type
 		}
@@ -206,7 +208,7 @@ func (q *Query) Columns(before []Column, after ...Column) []Column {
 
 // RowsOverlap reports whether the breakdown has a list or segments, so that the rows must not be added up.
 func (t *Table) RowsOverlap() bool {
-	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.isList })
+	return slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Grouping == query.List })
 }
 
 // Index returns the position of a column, or -1.

@@ -28,7 +28,7 @@ cat "$(go list -m -f '{{.Dir}}' golang.org/x/sys)/LICENSE"
 go list -deps -f '{{with .Module}}{{if not .Main}}{{.Path}}@{{.Version}} {{.Dir}}{{end}}{{end}}' ./cmd/footfall | sort -u |
   while read -r module folder; do show "$module" "$folder"; done
 
-for package in echarts zrender echarts/node_modules/tslib; do
+for package in echarts zrender echarts/node_modules/tslib world-atlas; do
   show "${package##*/}" "node_modules/$package"
 done
 

@@ -89,6 +89,9 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 		}
 	}
 	table, err := asked.Answer(ctx, request)
+	if err == nil && asked == r.Report && r.View.Describe != nil {
+		r.View.Describe(&r.State, table)
+	}
 	if err == nil && table.Previous != nil &&
 		(table.Previous.Meta.From < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
 		table.Previous = nil

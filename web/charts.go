@@ -38,7 +38,7 @@ func (c Charts) Lines(ctx context.Context, addsUp bool, measures ...string) (*Bl
 		if !addsUp && len(all) < len(groups) {
 			hint = c.T("The largest %s of %s groups are drawn. The table has all.", c.Count(len(all)), c.Count(len(groups)))
 		}
-		all = append(all, c.previousOfGroups(all, measures[0])...)
+		all = append(all, c.PreviousOfGroups(all, measures[0])...)
 	} else {
 		all = c.comparedSeries(measures)
 	}
@@ -67,14 +67,14 @@ func (c Charts) comparedSeries(measures []string) (all []*chart.Series) {
 
 // SeriesOf splits one measure of a table by its key columns other than the date, largest first.
 func (c Charts) SeriesOf(table *report.Table, measure string) []*chart.Series {
-	data, place, count := DataOf(table, measure), c.placeIn(table), len(c.Periods())
+	data, place, count := DataOf(table, measure), c.placeIn(table), len(c.timeAxis().Days)
 	column := table.Columns[table.Index(measure)]
 	names, totals := make([]string, len(data)), map[string]float64{}
 	for i, cell := range data {
 		names[i] = cmp.Or(c.Names().Row(table, cell.Row), c.T(column.Label))
 		totals[names[i]] += cell.Float()
 	}
-	all, byName := emptySeries(totals, count, column.Type)
+	all, byName := emptySeries(totals, count, FillOf(column))
 	linked := (table == c.Table || table == c.Table.Previous) && len(data) <= mostLinkedPoints
 	for i, cell := range data {
 		n, shown := place(cell.Row)
@@ -88,6 +88,17 @@ func (c Charts) SeriesOf(table *report.Table, measure string) []*chart.Series {
 		}
 	}
 	return all
+}
+
+// FillOf is the type by which chart.NewSeries decides whether a column's missing rows are zeros or gaps.
+func FillOf(column report.Column) report.Type {
+	switch {
+	case column.Measure != nil && column.Measure.Additive():
+		return report.Integer
+	case column.Shown != "":
+		return report.Number
+	}
+	return column.Type
 }
 
 func emptySeries(totals map[string]float64, length int, kind report.Type) ([]*chart.Series, map[string]*chart.Series) {
@@ -111,28 +122,36 @@ func emptySeries(totals map[string]float64, length int, kind report.Type) ([]*ch
 func (c Charts) OverTime(
 	ctx context.Context, kind report.Type, all []*chart.Series, stacked bool,
 ) (*chart.Chart, error) {
-	periods, meta := c.Periods(), c.Table.Meta
-	if len(periods) == 1 {
+	style := chart.Style{Filled: !c.IsBrokenDown()}
+	if stacked {
+		style = chart.Style{Bars: true, Stacked: true}
+	}
+	return c.OverTimeAs(ctx, kind, all, style)
+}
+
+// OverTimeAs is OverTime in any style. Comparisons are always lines, and only a stack fills more than its first line.
+func (c Charts) OverTimeAs(
+	ctx context.Context, kind report.Type, all []*chart.Series, style chart.Style,
+) (*chart.Chart, error) {
+	axis, meta := c.timeAxis(), c.Table.Meta
+	titles := axis.Titles
+	if len(titles) == 1 {
 		return chart.BarForEach(c.Period(meta, meta.From), c.T("Previous period"), kind, all), nil
 	}
-	var ticks, titles []string
-	for _, period := range periods {
-		ticks, titles = append(ticks, c.Tick(meta, period)), append(titles, c.Period(meta, period))
-	}
-	running := periods[len(periods)-1] >= c.SpanOf(c.Table).Running()
-	if running {
+	if style.Running = axis.Running; style.Running {
 		titles[len(titles)-1] += " · " + c.T("so far")
 	}
-	late := periods[0] < c.Extent.First && c.Extent.First < periods[1]
-	if late {
+	if style.Late = axis.Late; style.Late {
 		titles[0] += " · " + c.T("since %s", c.ShortDay(c.Extent.First))
 	}
-	lines := chart.NewLines(ticks)
+	lines := chart.NewLines(axis.Ticks)
 	for i, series := range all {
-		lines.Add(series, chart.Style{
-			Running: running, Late: late,
-			Stacked: stacked && !series.Previous, Filled: !stacked && i == 0 && !c.IsBrokenDown(),
-		})
+		own := style
+		own.Filled = style.Filled && (i == 0 || style.Stacked)
+		if series.Previous {
+			own = chart.Style{}
+		}
+		lines.Add(series, own)
 	}
 	previous := slices.IndexFunc(all, func(s *chart.Series) bool { return s.Previous })
 	paired := previous >= 0 && all[previous].Paired

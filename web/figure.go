@@ -49,7 +49,7 @@ func (p *Page) ChangeOf(column report.Column, now, before any) *Change {
 	if column.Type != report.Rate {
 		difference, unit = difference/math.Abs(report.Float(before)), "%"
 	}
-	change := &Change{Direction: "flat", Tone: "flat", Title: p.T("Previous period: %s", p.Format(column.Type, before))}
+	change := &Change{Direction: "flat", Tone: "flat", Title: p.T("Previous period: %s", p.FormatIn(column, before))}
 	change.Text = fmt.Sprintf("%.1f%s", math.Abs(difference), unit)
 	if math.Abs(difference) >= 100 {
 		change.Text = p.Count(int64(math.Round(math.Abs(difference)))) + unit
@@ -69,11 +69,11 @@ func (p *Page) ChangeOf(column report.Column, now, before any) *Change {
 // NewFigure makes a figure from a value and, unless that is nil, the value for the period before.
 func (p *Page) NewFigure(column report.Column, now, before any) Figure {
 	figure := Figure{
-		Label: p.T(column.Label), Help: p.T(column.Help), Value: p.Format(column.Type, now),
+		Label: p.T(column.Label), Help: p.T(column.Help), Value: p.FormatIn(column, now),
 		Change: p.ChangeOf(column, now, before),
 	}
 	if before != nil {
-		figure.Detail = p.T("from %s", p.Format(column.Type, before))
+		figure.Detail = p.T("from %s", p.FormatIn(column, before))
 	}
 	return figure
 }
@@ -117,6 +117,9 @@ var averageLabels = map[query.Interval]string{
 // Average averages a measure that adds up over the complete periods, if there are several.
 func (h Headlines) Average(measure, help string) []Figure {
 	span := h.SpanOf(h.Table)
+	if span.Interval == query.Hourly {
+		return nil
+	}
 	complete := span.Number(min(span.Running(), span.To+1)) - span.Number(span.From)
 	if span.Running() > span.To { // a longer month before counts whole
 		complete = math.MaxInt
@@ -130,6 +133,9 @@ func (h Headlines) Average(measure, help string) []Figure {
 		before, _ = h.average(h.Table.Previous, measure, complete)
 	}
 	column := report.Column{Label: averageLabels[span.Interval], Help: help, Type: report.Number}
+	if measured := h.Table.Columns[h.Table.Index(measure)]; measured.Type != report.Integer {
+		column.Type, column.Currency = measured.Type, measured.Currency
+	}
 	return []Figure{h.NewFigure(column, now, before)}
 }
 
@@ -147,8 +153,10 @@ func (h Headlines) average(table *report.Table, measure string, most int) (mean 
 			sum += report.Float(row[value])
 		}
 	}
-	if mean := sum / float64(end-first); mean < 100 {
+	if mean := sum / float64(end-first); mean < 100 && table.Columns[value].Type == report.Integer {
 		return math.Round(10*mean) / 10, end - first
+	} else if table.Columns[value].Type != report.Integer {
+		return mean, end - first
 	}
 	return math.Round(sum / float64(end-first)), end - first
 }

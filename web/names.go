@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"time"
 
 	"footfall/calendar"
 	"footfall/query"
@@ -50,7 +51,10 @@ func (n Names) Cell(column report.Column, cell any) string {
 	if event, isText := cell.(string); isEvent && isText {
 		cell = n.EventNames.Of(event)
 	}
-	return n.Format(column.Type, cell)
+	if hour, isTime := cell.(time.Time); isTime && isPeriod(column) {
+		return n.Hour(hour)
+	}
+	return n.FormatIn(column, cell)
 }
 
 // Row joins the values of a row's breakdown. It is empty without one.

@@ -17,7 +17,11 @@ func (c Charts) NoteMarks(ctx context.Context) (marks []chart.Mark, err error) {
 	}
 	notes, err := workspace.Notes(ctx, c.Project)
 	span := c.SpanOf(c.Table)
-	for i, period := range c.Periods() {
+	days := c.timeAxis().Days
+	for i, period := range days {
+		if i > 0 && period == days[i-1] { // a later hour of the day
+			continue
+		}
 		mark := chart.Mark{Index: i}
 		for _, note := range notesWithin(notes, period, span.Shift(period, 1)-1) {
 			if span.Interval != query.Daily {

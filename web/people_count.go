@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
+	"time"
 
 	"footfall/calendar"
 	"footfall/query"
@@ -63,6 +64,10 @@ func (c PeopleCount) describe(key Key) (fact Option, isDate bool) {
 			fact.Field = c.T("Period")
 		}
 		fact.Label = c.Period(c.Meta, day)
+		return fact, true
+	case key.Column == "period" && c.Meta.Interval == query.Hourly:
+		hour, _ := time.Parse(time.RFC3339, key.Value)
+		fact.Label = c.Hour(hour)
 		return fact, true
 	case key.Value != "":
 		fact.Label = c.Names().Cell(report.Column{Name: key.Column}, key.Value)

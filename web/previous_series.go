@@ -1,21 +1,19 @@
 package web
 
 import (
-	"slices"
-
-	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/web/chart"
 )
 
-// previousOfGroups gives each drawn series of a breakdown its counterpart in the comparison. The groups that have no
+// PreviousOfGroups gives each drawn series of a breakdown its counterpart in the comparison. The groups that have no
 // series of their own go to the folded one, if that is drawn.
-func (c Charts) previousOfGroups(drawn []*chart.Series, measure string) (all []*chart.Series) {
+func (c Charts) PreviousOfGroups(drawn []*chart.Series, measure string) (all []*chart.Series) {
 	previous := c.Table.Previous
 	if previous == nil {
 		return nil
 	}
-	all = chart.PairsOf(drawn, previous.Columns[previous.Index(measure)].Type)
+	all = chart.PairsOf(drawn, FillOf(previous.Columns[previous.Index(measure)]))
 	place := c.placeIn(previous)
 	for _, cell := range DataOf(previous, measure) {
 		series := chart.Holding(all, c.Names().Row(previous, cell.Row))
@@ -50,21 +48,13 @@ func (c Charts) PreviousBars(length int) *chart.Series {
 	return series
 }
 
-// placeIn finds where on the result's axis a row of a table stands.
-func (c Charts) placeIn(table *report.Table) func(row []any) (n int, shown bool) {
-	span, count := c.SpanOf(table), len(c.Periods())
-	date := slices.IndexFunc(table.Columns, func(c report.Column) bool { return c.Type == report.Date })
-	return func(row []any) (int, bool) {
-		n := span.Number(row[date].(calendar.Day)) - span.Number(span.From)
-		return n, n >= 0 && n < count
-	}
-}
-
 // TrimPrevious leaves gaps in a series of the comparison, where it has no period, as in a shorter month.
 func (c Charts) TrimPrevious(series *chart.Series) {
 	span := c.SpanOf(c.Table.Previous)
+	days := c.timeAxis().Days
 	for n := range series.Values {
-		if span.Shift(span.From, n) > span.To {
+		if span.Interval == query.Hourly && days[n]-days[0] > span.To-span.From ||
+			span.Interval != query.Hourly && span.Shift(span.From, n) > span.To {
 			series.Values[n] = nil
 		}
 	}
@@ -73,6 +63,12 @@ func (c Charts) TrimPrevious(series *chart.Series) {
 // PreviousPeriods names the comparison's periods. The one that is cut off says how far it goes.
 func (c Charts) PreviousPeriods() (names []string) {
 	meta, span := c.Table.Previous.Meta, c.SpanOf(c.Table.Previous)
+	if span.Interval == query.Hourly {
+		for _, hour := range c.timeAxis().hours {
+			names = append(names, c.Hour(hour.AddDate(0, 0, int(meta.From-c.Table.Meta.From))))
+		}
+		return names
+	}
 	for _, period := range span.Periods() {
 		name := c.Period(meta, period)
 		if last := meta.LastDay(); period <= last && last < span.Shift(period, 1)-1 {

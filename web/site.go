@@ -78,6 +78,9 @@ func NewSite(base string, views Views) (*Site, error) {
 // URL puts the base path before a path of this site. Every link goes through it.
 func (s *Site) URL(parts ...string) string { return s.base + strings.Join(parts, "") }
 
+// Asset is the address of a static file.
+func (s *Site) Asset(name string) string { return s.URL("/static/", s.Version(), "/", name) }
+
 // Version changes whenever a static file does.
 func (s *Site) Version() string { return s.assets.version }
 
@@ -102,7 +105,7 @@ type deletion struct{ Address, Question string }
 func (s *Site) functions(locale *i18n.Locale) template.FuncMap {
 	return template.FuncMap{
 		"t": locale.T, "url": s.URL, "count": locale.Count, "day": locale.Day, "moment": locale.Moment,
-		"asset":   func(name string) string { return s.URL("/static/", s.Version(), "/", name) },
+		"asset":   s.Asset,
 		"scripts": func() []string { return s.assets.scripts },
 		"locales": func() []*i18n.Locale { return i18n.Locales },
 		"icon":    icon,

@@ -90,7 +90,7 @@ func (g Grids) running(table *report.Table, column report.Column, cell Cell) Cel
 	if slices.Contains(g.View.OnceComplete, column.Name) {
 		return Cell{Text: g.Format(column.Type, nil), Class: "muted number", Title: g.whyIncomplete(table)}
 	}
-	if column.Key && column.Type == report.Date {
+	if column.Key && isPeriod(column) {
 		cell.Class, cell.Title = "running", g.whyIncomplete(table)
 	}
 	return cell
@@ -159,7 +159,7 @@ func (g Grids) filterOf(column report.Column, value any) string {
 	listed := g.Report.FieldsFor(g.Values).Listed.Has(name)
 	isField := listed && (column.Key || column.Type == report.Text) || column.Key && strings.Contains(name, ".")
 	if _, filters := g.Report.Param("filter"); !filters || !isField || value == nil || value == chart.FoldedName ||
-		column.Type == report.Date {
+		column.Type == report.Date || column.Grouping == query.Bin || name == query.TimesField.Name {
 		return ""
 	}
 	return FilterFor(name, column.Format(value))
@@ -191,12 +191,12 @@ func (g Grids) rowsByKey(table *report.Table) map[string][]any {
 func (g Grids) rowKey(table *report.Table, row []any) string {
 	var key strings.Builder
 	for i, column := range table.Columns {
-		if day, isDay := row[i].(calendar.Day); isDay && column.Key {
+		if column.Key && isPeriod(column) && row[i] != nil {
 			span := g.SpanOf(table)
 			if span.Interval == query.Whole {
 				span.Interval = query.Daily
 			}
-			fmt.Fprint(&key, span.Number(day)-span.Number(span.From), ",")
+			fmt.Fprint(&key, periodOffset(span, row[i]), ",")
 		} else if column.Key {
 			fmt.Fprintf(&key, "%#v,", [2]any{row[i] == nil, column.Format(row[i])})
 		}

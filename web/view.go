@@ -30,6 +30,8 @@ type View struct {
 	PageParams []string
 	// Prepare changes the parameters on their way from the page to the report.
 	Prepare func(s *State, values url.Values)
+	// Describe changes a table's columns for the page, such as their labels.
+	Describe func(*State, *report.Table)
 	// Labels gives English names to choices, under keys like "mode=on".
 	Labels map[string]string
 	// Hidden names the parameters that get no generated control. A * at the end matches any suffix.

@@ -8,19 +8,28 @@ import (
 
 	"footfall/query"
 	"footfall/report"
+	"footfall/store"
 	"footfall/store/dictionary"
 )
 
 // Figures reads a request's metrics, and after them its formulas.
 func Figures(ctx context.Context, q *report.Query) (figures []query.Figure, _ error) {
+	shop, err := q.Plan.Project.Shop(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var terms []*query.Formula
+	// A formula's format follows from those that its metrics are shown in.
+	formats := map[*query.Metric]query.Format{}
+	formatOf := func(metric *query.Metric) query.Format { return cmp.Or(formats[metric], usualFormat(metric, shop)) }
 	for place := range CountMetrics(q.Values()) {
 		figure, err := readMetric(ctx, q, place)
 		if err != nil {
 			return nil, err
 		}
 		figure.Name = cmp.Or(cleanName(q.Text(Numbered("name", place))), figure.Name)
-		figure.Format = cmp.Or(query.Format(q.Text(Numbered("format", place))), figure.Format, usualFormat(figure.Formula))
+		figure.Format = cmp.Or(query.Format(q.Text(Numbered("format", place))), figure.Format, figure.UsualFormat(formatOf))
+		formats[figure.Metric] = figure.Format
 		figures, terms = append(figures, figure), append(terms, figure.Formula)
 	}
 	if err := query.CheckMetrics(terms...); err != nil {
@@ -36,7 +45,7 @@ func Figures(ctx context.Context, q *report.Query) (figures []query.Figure, _ er
 		}
 		figures = append(figures, query.Figure{
 			Formula: formula, Name: cleanName(q.Text(Numbered("formula_name", place))),
-			Format: cmp.Or(query.Format(q.Text(Numbered("formula_format", place))), usualFormat(formula)),
+			Format: cmp.Or(query.Format(q.Text(Numbered("formula_format", place))), formula.UsualFormat(formatOf)),
 		})
 	}
 	return figures, nil
@@ -77,15 +86,13 @@ func measuring(q *report.Query, events query.EventSelector, measure query.Measur
 	return metric, nil
 }
 
-func usualFormat(formula *query.Formula) query.Format {
-	return formula.UsualFormat(func(metric *query.Metric) query.Format {
-		switch {
-		case metric.Measure.Counts():
-		case metric.Field.Type == query.Seconds:
-			return query.AsTime
-		case metric.Field.Type == query.Money:
-			return query.AsMoney
-		}
-		return query.AsNumber
-	})
+func usualFormat(metric *query.Metric, shop store.Shop) query.Format {
+	switch {
+	case metric.Measure.Counts():
+	case metric.Field.Type == query.Seconds:
+		return query.AsTime
+	case metric.Field.Name == "value" && valueIsMoney(shop):
+		return query.AsMoney
+	}
+	return query.AsNumber
 }

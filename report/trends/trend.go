@@ -57,7 +57,8 @@ func (t *trend) add(name string, figure query.Figure, label string) {
 		Name: name, Label: cmp.Or(figure.Name, label), Help: figure.Description, Type: report.Number, Shown: figure.Format,
 	}
 	if metric := figure.Metric; metric != nil {
-		if column.Help = cmp.Or(column.Help, metric.Measure.Help); metric.Measure.Counts() {
+		column.Measure, column.Help = &metric.Measure, cmp.Or(column.Help, metric.Measure.Help)
+		if metric.Measure.Counts() {
 			column.Type = report.Integer
 		}
 	}
@@ -87,7 +88,6 @@ func (t *trend) addRatio(figures []query.Figure) error {
 	metric, err := measuring(t.Query, t.Events("per_event"), measure, "field")
 	lower := query.Figure{Formula: &query.Formula{Metric: metric}}
 	ratio := query.Figure{Formula: &query.Formula{Operator: "/", Left: upper.Formula, Right: lower.Formula}}
-	lower.Format, ratio.Format = usualFormat(lower.Formula), usualFormat(ratio.Formula)
 	above := t.metricLabel(upper, t.Values(), 0)
 	below := t.metricLabel(lower, url.Values{"event": t.List("per_event")}, 0)
 	t.add("value", ratio, above+" / "+below)

@@ -81,8 +81,16 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 	if IsDistribution(q.Plan.By) {
 		order = "start $by_order"
 	}
-	return q.SelectPage(ctx, q.Columns([]report.Column{period}, append(t.columns, report.CompleteColumn)...),
+	notes, err := t.nameCurrencies(ctx)
+	if err != nil {
+		return nil, err
+	}
+	table, err := q.SelectPage(ctx, q.Columns([]report.Column{period}, append(t.columns, report.CompleteColumn)...),
 		q.Plan.SQL("SELECT $start AS start $by $figures, $complete FROM ($amounts)", parts), order)
+	if err == nil {
+		table.Meta.Notes = notes
+	}
+	return table, err
 }
 
 // IsDistribution reports whether a breakdown's rows have an order of their own, as a histogram's have.

@@ -31,6 +31,13 @@ type Chart struct {
 	Options map[string]any `json:"options"`
 	// Type formats the values in the tooltip and on the value axis.
 	Type report.Type `json:"type"`
+	// Axes, if set, take the place of Type. OnAxis gives the place among them of each series that is not on the first.
+	Axes   []Axis      `json:"axes,omitempty"`
+	OnAxis map[int]int `json:"onAxis,omitempty"`
+	// Labelled writes each value beside its point.
+	Labelled bool `json:"labelled,omitempty"`
+	// Outlines is the address of a map's shapes.
+	Outlines string `json:"outlines,omitempty"`
 	// Titles head the tooltip at each category, in place of its name.
 	Titles []string `json:"titles,omitempty"`
 	// Names replace a series' name in the tooltip at each category.
@@ -48,7 +55,10 @@ func newChart(label string, kind report.Type, chart drawing) *Chart {
 	for _, themed := range []string{"color", "title", "toolbox", "backgroundColor"} {
 		delete(options, themed)
 	}
-	return &Chart{Label: label, Options: options, Type: kind, Names: map[string][]string{}, Links: map[string]string{}}
+	return &Chart{
+		Label: label, Options: options, Type: kind, Names: map[string][]string{}, Links: map[string]string{},
+		OnAxis: map[int]int{},
+	}
 }
 
 // Link makes one point of a series clickable, unless the address is empty.
@@ -74,6 +84,9 @@ func ColoursFor(names []string) map[string]string {
 }
 
 func (c *Chart) linkSeries(index int, series *Series) {
+	if series.Axis > 0 {
+		c.OnAxis[index] = series.Axis
+	}
 	if series.Paired {
 		c.Paired = append(c.Paired, index)
 	}

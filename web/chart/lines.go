@@ -19,8 +19,8 @@ type Style struct {
 	// Running sets the last period apart, as one that has not ended, and Late the first, as one that lacks its start.
 	Running, Late  bool
 	Filled, Dashed bool
-	// Stacked draws bars on top of each other in place of lines.
-	Stacked bool
+	// Bars take the place of lines, and Stacked puts either on top of each other.
+	Bars, Stacked bool
 }
 
 // Mark is a flag on a category, which 00-annotations.js labels.
@@ -34,13 +34,18 @@ func NewLines(ticks []string) *Lines { return &Lines{lines: charts.NewLine().Set
 
 // Add draws a series. A partial period is a further, dashed line of the same name, which the legend joins to the first.
 func (l *Lines) Add(series *Series, style Style) {
+	count, from, to := len(series.Values), 0, len(series.Values)
+	if style.Bars {
+		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, barSeries(series, style)), append(l.sources, series)
+	} else if style.Stacked { // a further line would be stacked too
+		l.draw(series, from, to, style)
+	}
 	if style.Stacked {
-		bars := barSeries(series, style)
-		bars.Stack = "all"
-		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, bars), append(l.sources, series)
+		l.lines.MultiSeries[len(l.sources)-1].Stack = "all"
+	}
+	if style.Bars || style.Stacked {
 		return
 	}
-	count, from, to := len(series.Values), 0, len(series.Values)
 	if style.Late && !series.Previous {
 		from++
 	}
@@ -74,7 +79,9 @@ func (l *Lines) draw(series *Series, from, to int, style Style) {
 	}
 	l.lines.AddSeries(series.Name, points,
 		charts.WithItemStyleOpts(opts.ItemStyle{Color: series.Colour}), charts.WithLineStyleOpts(stroke))
-	if style.Filled {
+	if style.Filled && style.Stacked {
+		l.lines.MultiSeries[len(l.sources)].AreaStyle = &opts.AreaStyle{Color: series.Colour, Opacity: opts.Float(pale)}
+	} else if style.Filled {
 		l.lines.MultiSeries[len(l.sources)].AreaStyle = &opts.AreaStyle{Color: "var(--chart-area)"}
 	}
 	l.sources = append(l.sources, series)

@@ -23,6 +23,8 @@ type Series struct {
 	// Total ranks the series, and Folded counts the further series that it holds.
 	Total  float64
 	Folded int
+	// Axis is the place of the series' axis among a chart's Axes.
+	Axis int
 }
 
 // NewSeries starts counts and money at zero, and anything else as a gap.
@@ -39,7 +41,7 @@ func PairsOf(all []*Series, kind report.Type) (pairs []*Series) {
 	for _, series := range all {
 		pair := NewSeries(series.Name, len(series.Values), kind)
 		pair.Colour, pair.Folded, pair.Previous, pair.Paired = series.Colour, series.Folded, true, true
-		pairs = append(pairs, pair)
+		pair.Axis, pairs = series.Axis, append(pairs, pair)
 	}
 	return pairs
 }

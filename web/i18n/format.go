@@ -9,6 +9,9 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/currency"
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
 
 	"footfall/calendar"
 	"footfall/query"
@@ -51,6 +54,27 @@ func (l *Locale) Format(kind report.Type, cell any) string {
 		return number.Round(4).String()
 	}
 	return grouped(number.Round(2).String())
+}
+
+// FormatIn is Format with a column's currency.
+func (l *Locale) FormatIn(column report.Column, cell any) string {
+	text := l.Format(column.Type, cell)
+	if column.Type != report.Money || column.Currency == "" || cell == nil {
+		return text
+	}
+	unit, err := currency.ParseISO(column.Currency)
+	symbol := message.NewPrinter(language.English).Sprint(currency.Symbol(unit))
+	if err != nil || symbol == column.Currency {
+		return text + " " + column.Currency
+	}
+	digits, _ := strings.CutPrefix(text, "-")
+	return strings.TrimSuffix(text, digits) + symbol + digits
+}
+
+// Hour names the hour that begins at a moment.
+func (l *Locale) Hour(start time.Time) string {
+	day := calendar.DayOf(start)
+	return l.T("%[1]s, %[2]s", l.Weekday(day), l.Day(day)) + start.Format(" 15:04")
 }
 
 // Count writes any whole number with its digits grouped.

@@ -1,65 +1,160 @@
 package views
 
 import (
+	"cmp"
 	"context"
 	"net/url"
 	"slices"
+	"strings"
 
+	"footfall/query"
+	"footfall/report"
+	"footfall/report/trends"
 	"footfall/web"
 )
 
+// The ways to draw a trend.
+const (
+	asLines     = "line"
+	asBars      = "bar"
+	asStack     = "stacked"
+	asArea      = "area"
+	asShares    = "share"
+	asHistogram = "histogram"
+	asFigure    = "figure"
+	asPivot     = "pivot"
+	asMap       = "map"
+)
+
+var (
+	trendChartParam = report.Param{
+		Name: "chart", Label: "Chart", Kind: report.ChoiceParam, Default: asLines,
+		Choices: []string{asLines, asBars, asStack, asArea, asShares, asHistogram, asFigure, asPivot, asMap},
+	}
+	valueLabelsParam = report.Param{
+		Name: "labels", Label: "Value labels", Kind: report.BooleanParam, Default: "false",
+		Help: "Write each value on the chart.",
+	}
+)
+
 func trendsView() web.View {
-	return web.View{
+	view := web.View{
 		FitsShortData: true,
 		Defaults:      url.Values{"compare": {"previous"}},
-		Labels:        measureLabels(),
-		Prepare:       hideIdleTrendControls,
+		PageParams:    append(rowPageParams(), trendChartParam.Name, valueLabelsParam.Name, editingParam),
+		Labels:        map[string]string{"chart=figure": "Single figure", "chart=share": "Shares"},
+		Hidden:        []string{"bins", "cumulative", "top", "per", "per_event"},
+		Prepare:       prepareTrend,
+		Describe:      describeTrend,
+		Controls:      trendBuilder,
 		Figures:       trendFigures,
-		Chart: func(ctx context.Context, r *web.Result) (*web.Block, error) {
-			return r.Charts().Lines(ctx, trendAddsUp(r), "value")
-		},
+		Chart:         drawTrend,
+		Table:         trendPivot,
+	}
+	for _, param := range trends.MetricParams() {
+		view.Hidden = append(view.Hidden, param.Name)
+	}
+	for _, measure := range query.Measures {
+		for place := range trends.MaxMetrics {
+			view.Labels[trends.Numbered("measure", place)+"="+measure.Name] = measure.Label
+		}
+		view.Labels["per="+measure.Name] = measure.Label
+	}
+	return view
+}
+
+func chartOf(s *web.State) string {
+	if chosen := s.Get(trendChartParam.Name); slices.Contains(trendChartParam.Choices, chosen) {
+		return chosen
+	} else if s.Get("by") != "" && cmp.Or(s.Get("bins"), trends.NoBins) != trends.NoBins || countsTimes(s) {
+		return asHistogram
+	}
+	return asLines
+}
+
+func countsTimes(s *web.State) bool {
+	return slices.Contains(query.SplitValues(strings.Join(s.List("by"), ",")), query.TimesField.Name)
+}
+
+// isOfWholeRange is true of the charts that have no axis of time.
+func isOfWholeRange(chart string) bool {
+	return slices.Contains([]string{asHistogram, asFigure, asPivot, asMap}, chart)
+}
+
+// prepareTrend asks what the chart needs, and leaves out what would change nothing or be refused.
+func prepareTrend(s *web.State, values url.Values) {
+	writeOutDivisor(s, values)
+	usually := func(name, value string) {
+		if s.View.Defaults = web.Changed(s.View.Defaults, name, value); values.Get(name) == "" {
+			values.Set(name, value)
+		}
+	}
+	if countsTimes(s) && s.Get("saved") == "" {
+		usually("measure", "users")
+	}
+	if s.Get(trendChartParam.Name) == asHistogram && !countsTimes(s) {
+		usually("bins", trends.AutoBins)
+	}
+	if isOfWholeRange(chartOf(s)) {
+		values.Set("interval", string(query.Whole))
+		s.View.Hidden = append(slices.Clip(s.View.Hidden), "interval")
+	}
+	if s.Get("by") == "" {
+		values.Del("top")
+		values.Del("bins")
+	}
+	if !canCumulate(s) {
+		values.Del("cumulative")
 	}
 }
 
-func measureLabels() map[string]string {
-	labels := map[string]string{}
-	for name, label := range map[string]string{
-		"avg": "Average", "p50": "Median", "p90": "90th percentile", "p99": "99th percentile",
-	} {
-		labels["measure="+name], labels["per="+name] = label, label
-	}
-	return labels
+func canCumulate(s *web.State) bool {
+	return !countsTimes(s) && !isOfWholeRange(chartOf(s)) &&
+		!slices.ContainsFunc(rowsOf(s).metrics, func(row trendRow) bool { return !row.measure().Additive() })
 }
 
-// hideIdleTrendControls leaves out the controls that would change nothing.
-func hideIdleTrendControls(r *web.State, values url.Values) {
-	counts := []string{"none", "events", "users", "sessions"}
-	for name, idle := range map[string]bool{
-		"field":     slices.Contains(counts, r.Get("measure")) && slices.Contains(counts, r.Get("per")),
-		"top":       r.Get("by") == "",
-		"per_event": r.Get("per") == "none",
-	} {
-		if idle {
-			r.View.Hidden = append(r.View.Hidden, name)
-			values.Del(name)
+// writeOutDivisor turns per and per_event into the second metric and the formula that they stand for.
+func writeOutDivisor(s *web.State, values url.Values) {
+	values.Del("per_event")
+	rows := rowsOf(s)
+	if s.Get("per") == "none" || len(rows.metrics)+len(rows.formulas) > 1 {
+		return
+	}
+	divisor := trendRow{"event": s.List("per_event"), "measure": {s.Get("per")}, "field": rows.metrics[0]["field"]}
+	rows.metrics, rows.formulas = append(rows.metrics, divisor), []trendRow{{"formula": {"A/B"}}}
+	sort := strings.NewReplacer("value", "formula", "numerator", "value", "denominator", "value2").Replace(s.Get("sort"))
+	s.Params = rows.into(web.Changed(s.Params, "per", "", "per_event", "", "sort", sort))
+	values.Del("per")
+	for _, param := range s.Report.Params {
+		if param.Name == "formula" || slices.Contains(trends.ParamsOf(1), param.Name) && s.Params.Has(param.Name) {
+			values[param.Name] = s.Params[param.Name]
 		}
 	}
 }
 
-// trendAddsUp is false where one user or session may stand in several rows, and for averages and ratios.
-func trendAddsUp(r *web.Result) bool {
-	return (r.Get("measure") == "events" || r.Get("measure") == "sum") && r.Get("per") == "none"
+// trendFigures gives each figure over the whole range, formulas first.
+func trendFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
+	if chartOf(&r.State) == asFigure {
+		return nil, nil
+	}
+	rows := rowsOf(&r.State)
+	figures, err := totalFigures(ctx, r, append(rows.formulaColumns(), rows.metricColumns()...))
+	if only := r.Table.Columns[r.Table.Index("value")]; len(figures) == 1 && addsUp(only) && r.Values.Get("cumulative") != "true" {
+		figures = append(figures, r.Headlines().Average(only.Name,
+			"The value in an average period, leaving out any that is not complete.")...)
+	}
+	return figures, err
 }
 
-func trendFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
-	total, err := r.AskTotal(ctx, "cumulative", "", "top", "")
+func totalFigures(ctx context.Context, r *web.Result, columns []string) ([]web.Figure, error) {
+	total, err := r.AskTotal(ctx, "cumulative", "", "top", "", "bins", "")
 	if err != nil {
 		return nil, err
 	}
-	figures := r.Headlines().Of(total, "value")
-	if trendAddsUp(r) && r.Get("cumulative") == "false" {
-		figures = append(figures, r.Headlines().Average("value",
-			"The value in an average period, leaving out any that is not complete.")...)
-	}
-	return figures, nil
+	return r.Headlines().Of(total, columns...), nil
+}
+
+// addsUp is false where one user or session may stand in several rows, and for averages and formulas.
+func addsUp(column report.Column) bool {
+	return column.Measure != nil && (column.Measure.Aggregate == query.Count || column.Measure.Aggregate == query.Sum)
 }

@@ -1,5 +1,5 @@
 /** Draws the options that the server built, in the page's theme. Labels only ever become text nodes. */
-import { create, enhance } from "./core.js";
+import { create, enhance, request } from "./core.js";
 
 /**
  * @typedef {object} Chart
@@ -9,7 +9,16 @@ import { create, enhance } from "./core.js";
  * @property {Record<string, string[]>} [names]
  * @property {number[]} [paired]
  * @property {Record<string, string>} [links]
+ * @property {Axis[]} [axes]
+ * @property {Record<number, number>} [onAxis]
+ * @property {boolean} [labelled]
+ * @property {string} [outlines]
  */
+
+/** @typedef {{type: string, currency?: string, name?: string}} Axis */
+
+const echarts = /** @type {any} */ (globalThis).echarts;
+const axisWidth = 64;
 
 const language = document.documentElement.lang;
 const units = document.body.dataset.units?.split(",") ?? [];
@@ -20,16 +29,31 @@ const unitSeconds = [1, 60, 3600, 86400];
  * @param {string} type
  * @param {number} value
  * @param {boolean} brief
+ * @param {string} currency
  * @returns {string}
  */
-export function format(type, value, brief = false) {
+export function format(type, value, brief = false, currency = "") {
   if (type === "seconds") {
     const unit = Math.max(0, unitSeconds.findLastIndex((seconds) => value >= 2 * seconds));
     return format("number", Math.round((10 * value) / unitSeconds[unit]) / 10) + units[unit];
   }
   if (type === "rate") return value.toLocaleString(language, { style: "percent", minimumFractionDigits: brief ? 0 : 1, maximumFractionDigits: 1 });
-  if (brief) return value.toLocaleString(language, { notation: "compact", maximumFractionDigits: 2 });
-  return value.toLocaleString(language, { minimumFractionDigits: type === "money" ? 2 : 0, maximumFractionDigits: 2 });
+  /** @type {Intl.NumberFormatOptions} */
+  const money = type === "money" && /^[A-Z]{3}$/.test(currency) ? { style: "currency", currency } : {};
+  const maximumFractionDigits = type === "number" && Math.abs(value) < 1 ? 4 : 2;
+  if (brief) return value.toLocaleString(language, { ...money, notation: "compact", minimumFractionDigits: 0, maximumFractionDigits });
+  return value.toLocaleString(language, { ...money, minimumFractionDigits: type === "money" ? 2 : 0, maximumFractionDigits });
+}
+
+/**
+ * Writes a value as the axis of its series does.
+ * @param {Chart} chart
+ * @param {number} series
+ * @param {number} value
+ */
+function formatOf(chart, series, value, brief = false) {
+  const { type, currency } = chart.axes?.[chart.onAxis?.[series] ?? 0] ?? { type: chart.type };
+  return format(type, value, brief, currency);
 }
 
 /**
@@ -59,14 +83,14 @@ function tooltip(chart, hovered) {
     const value = [raw].flat().at(-1);
     if (typeof value !== "number") continue;
     if (chart.paired?.includes(seriesIndex)) {
-      rows.get(seriesName)?.append(create("small", {}, format(chart.type, value)));
+      rows.get(seriesName)?.append(create("small", {}, formatOf(chart, seriesIndex, value)));
       continue;
     }
     if (rows.has(seriesName)) continue;
     const dot = create("i");
     dot.style.background = color;
     const name = chart.names?.[seriesName]?.[dataIndex] ?? (seriesName?.includes("\0") ? "" : seriesName);
-    rows.set(seriesName, create("p", {}, dot, create("span", {}, name ?? ""), create("b", {}, format(chart.type, value))));
+    rows.set(seriesName, create("p", {}, dot, create("span", {}, name ?? ""), create("b", {}, formatOf(chart, seriesIndex, value))));
   }
   tip.append(...rows.values());
   return tip;
@@ -87,41 +111,78 @@ function theme() {
   };
 }
 
+/**
+ * Puts further value axes on the right, with the same lines as the first.
+ * @param {Chart} chart
+ * @param {any} options
+ */
+function addAxes({ axes = [], onAxis = {} }, options) {
+  if (axes.length < 2) return;
+  const width = innerWidth < 860 ? axisWidth * 0.75 : axisWidth;
+  const colourOf = (/** @type {number} */ axis) => options.series.find((/** @type {any} */ _, /** @type {number} */ i) => (onAxis[i] ?? 0) === axis)?.itemStyle.color;
+  options.yAxis = axes.map(({ name }, i) => ({
+    axisLabel: name ? { color: colourOf(i) } : {},
+    ...(i && { position: "right", offset: (i - 1) * width, alignTicks: true, splitLine: { show: false } }),
+  }));
+  for (const [series, axis] of Object.entries(onAxis)) options.series[series].yAxisIndex = axis;
+}
+
+/**
+ * @param {Chart} chart
+ * @param {any} options
+ */
+function addLabels(chart, options) {
+  const position = options.yAxis?.[0].type === "category" ? "right" : "top";
+  for (const [i, series] of options.series.entries()) {
+    if (chart.paired?.includes(i) || series.lineStyle?.width < 2) continue;
+    const formatter = (/** @type {any} */ { value }) => (typeof value === "number" && !Number.isNaN(value) ? formatOf(chart, i, value, Math.abs(value) >= 1e4) : "");
+    series.label = { show: true, formatter, fontSize: 11.5, color: "var(--text)", textBorderColor: "var(--surface)", textBorderWidth: 2 };
+    if (series.type === "line") Object.assign(series, { showSymbol: true, symbolSize: 4 });
+    if (series.type === "line" || series.type === "bar") series.label.position = series.stack && series.type === "bar" ? "inside" : position;
+    series.labelLayout = { hideOverlap: true };
+  }
+}
+
 /** @param {Chart} chart */
 function completeOptions(chart) {
   const options = structuredClone(chart.options);
+  addAxes(chart, options);
+  if (chart.labelled) addLabels(chart, options);
   const axes = [options.xAxis ?? [], options.yAxis ?? []].flat();
   const hasLegend = axes.length > 0 && new Set(options.series?.map((/** @type {any} */ series) => series.name)).size > 1;
   const allLines = options.series?.every((/** @type {any} */ series) => series.type === "line");
   // The first line matters most, so it lies on top.
   if (allLines) for (const [i, series] of options.series.entries()) series.z ??= 2 + options.series.length - i;
-  const points = options.series?.flatMap((/** @type {any} */ series) => series.data ?? []) ?? [];
-  const peak = points.reduce((/** @type {number} */ most, /** @type {any} */ point) => Math.max(most, Number(point?.value) || 0), 0);
   for (const axis of axes) {
     if (axis.data || axis.type === "category") {
       axis.type = "category";
       if ([options.yAxis].flat().includes(axis)) axis.axisLabel = { width: Math.min(200, innerWidth / 3), overflow: "truncate", ...axis.axisLabel };
       if (allLines) Object.assign(axis, { boundaryGap: false, axisLabel: { padding: [0, 8], ...axis.axisLabel } });
     } else {
+      const place = Math.max([options.yAxis].flat().indexOf(axis), 0);
+      const { type, currency } = chart.axes?.[place] ?? { type: chart.type };
+      const points = options.series?.flatMap((/** @type {any} */ series) => ((series.yAxisIndex ?? 0) === place && series.data) || []) ?? [];
+      const peak = points.reduce((/** @type {number} */ most, /** @type {any} */ point) => Math.max(most, Number(point?.value) || 0), 0);
       axis.splitNumber ??= 4;
-      axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(chart.type, value, true) };
-      if (chart.type === "integer") axis.minInterval = 1;
-      if (chart.type === "rate" && (peak > 0.8 || peak === 0) && peak <= 1) axis.max ??= 1; // or the axis would run past 100%
+      axis.axisLabel = { ...axis.axisLabel, formatter: (/** @type {number} */ value) => format(type, value, true, currency) };
+      if (type === "integer") axis.minInterval = 1;
+      if (type === "rate" && (peak > 0.8 || peak === 0) && peak <= 1) axis.max ??= 1; // or the axis would run past 100%
       if (axis.max === 1) axis.interval = 0.25; // or the last step would be a short one
     }
   }
   return {
     ...options,
     animation: false,
-    grid: { left: 0, right: 8, top: hasLegend ? 40 : 12, bottom: 4, outerBoundsMode: "same", outerBoundsContain: "all" },
+    grid: { left: 0, right: 8, top: (hasLegend ? 40 : 12) + (chart.labelled ? 10 : 0), bottom: 4, outerBoundsMode: "same", outerBoundsContain: "all" },
     legend: { show: hasLegend, type: "scroll", top: 0, left: 0, icon: "circle", itemWidth: 9, itemHeight: 9, itemGap: 18, pageIconSize: 10, ...options.legend },
     tooltip: { trigger: axes.length ? "axis" : "item", ...options.tooltip, confine: true, transitionDuration: 0, formatter: (/** @type {any} */ hovered) => tooltip(chart, hovered) },
   };
 }
 
-enhance("[data-chart]", (/** @type {HTMLElement} */ element) => {
+enhance("[data-chart]", async (/** @type {HTMLElement} */ element) => {
   /** @type {Chart} */
   const chart = JSON.parse(element.dataset.chart ?? "");
+  if (chart.outlines) echarts.registerMap("world", await (await request(chart.outlines)).json());
   /** @param {string} colour */
   const resolve = (colour) => {
     element.style.color = colour;
@@ -131,7 +192,7 @@ enhance("[data-chart]", (/** @type {HTMLElement} */ element) => {
   let drawn;
   const draw = () => {
     drawn?.dispose();
-    drawn = /** @type {any} */ (globalThis).echarts.init(element, withColours(theme(), resolve));
+    drawn = echarts.init(element, withColours(theme(), resolve));
     const options = completeOptions(chart);
     // An area's own script may adjust what JSON cannot say, such as a formatter.
     element.dispatchEvent(new CustomEvent("chartoptions", { bubbles: true, detail: { options, chart, drawn } }));

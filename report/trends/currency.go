@@ -1,0 +1,80 @@
+package trends
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"footfall/query"
+	"footfall/query/plan"
+	"footfall/store"
+)
+
+// MixedCurrencies is the note on sums that have no one currency.
+const MixedCurrencies = "The amounts are in several currencies, and are not converted. " +
+	"Filter or break down by the property currency."
+
+const currencyProperty = query.PropertyPrefix + "currency"
+
+// valueIsMoney is true in a project that has orders or a currency.
+func valueIsMoney(shop store.Shop) bool {
+	return shop.Currency != "" || len(shop.EventKinds) > 0 && !shop.Unpriced
+}
+
+// nameCurrencies gives each column of money its currency, if it has just one.
+func (t *trend) nameCurrencies(ctx context.Context) (notes []string, _ error) {
+	shop, err := t.Plan.Project.Shop(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i, figure := range t.figures {
+		if figure.Format != query.AsMoney {
+			continue
+		}
+		currencies, err := t.currenciesOf(ctx, shop, figure)
+		if err != nil {
+			return nil, err
+		}
+		if len(currencies) == 1 {
+			t.columns[i].Currency = currencies[0]
+		} else if len(currencies) > 1 && !t.Plan.By.Has(currencyProperty) {
+			notes = []string{MixedCurrencies}
+		}
+	}
+	return notes, nil
+}
+
+// currenciesOf reads no events in a shop whose order events have only ever had one currency.
+func (t *trend) currenciesOf(ctx context.Context, shop store.Shop, figure query.Figure) ([]string, error) {
+	if shop.FromEvents() && len(shop.Currencies) == 1 {
+		return []string{cmp.Or(shop.Currencies[0], shop.Currency)}, nil
+	}
+	field, err := t.Plan.OptionalField(ctx, currencyProperty)
+	if err != nil {
+		return nil, err
+	}
+	var currencies []string
+	for _, metric := range query.MetricsOf(figure.Formula) {
+		if metric.Measure.Counts() {
+			continue
+		}
+		rows, err := t.Plan.GroupedBy(field).MetricRows(ctx, *metric)
+		if err != nil {
+			return nil, err
+		}
+		var found []string
+		err = t.Plan.Scan(ctx, "SELECT groupUniqArray(10)(CAST("+plan.TextSQL(plan.Alias(0))+" AS String)) FROM ("+rows+
+			") WHERE measured IS NOT NULL", &found)
+		if err != nil {
+			return nil, err
+		}
+		for _, currency := range found {
+			currencies = append(currencies, cmp.Or(strings.ToUpper(currency), shop.Currency))
+		}
+	}
+	if len(currencies) == 0 {
+		return []string{shop.Currency}, nil
+	}
+	return slices.Compact(slices.Sorted(slices.Values(currencies))), nil
+}

@@ -1,0 +1,86 @@
+package views
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"footfall/query"
+	"footfall/report"
+	"footfall/report/trends"
+	"footfall/store/schema"
+	"footfall/web"
+)
+
+var shownAs = map[query.Format]report.Type{
+	query.AsPercent: report.Rate, query.AsMoney: report.Money, query.AsTime: report.Seconds,
+}
+
+// describeTrend names each figure in the reader's words, and gives it the type that it is shown as.
+func describeTrend(s *web.State, table *report.Table) {
+	rows := rowsOf(s)
+	var labels []string
+	for place, name := range append(rows.metricColumns(), rows.formulaColumns()...) {
+		column, row := &table.Columns[table.Index(name)], rows.rowOf(name)
+		switch column.Type = cmp.Or(shownAs[column.Shown], column.Type); {
+		case place >= len(rows.metrics):
+			column.Help = spelledOut(row.get("formula"), labels)
+			if row.get("name") == "" && len(metricLetter.FindAllString(row.get("formula"), -1)) <= 2 {
+				column.Label = column.Help
+			}
+		case row.get("name") == "":
+			column.Label = metricName(s, row, *column)
+		}
+		if slices.Contains(labels, column.Label) { // charts tell series apart by name
+			column.Label += " (" + s.Count(place+1) + ")"
+		}
+		labels = append(labels, column.Label)
+	}
+	if table.Previous != nil {
+		describeTrend(s, table.Previous)
+	}
+}
+
+var operatorSpacing = strings.NewReplacer("+", " + ", "-", " − ", "*", " × ", "/", " ÷ ")
+
+// spelledOut puts the metrics' names in place of a formula's letters.
+func spelledOut(formula string, names []string) string {
+	return metricLetter.ReplaceAllStringFunc(operatorSpacing.Replace(trends.FormulaLabel(formula)),
+		func(letter string) string { return names[placeOf(letter)] })
+}
+
+// metricName is a metric's events with its measure and filters. A count of named events needs no measure.
+func metricName(s *web.State, row trendRow, column report.Column) string {
+	events, where := eventsOfMetric(s, row)
+	name, details := strings.Join(events, " "+s.T("or")+" "), s.Names().Conditions(where)
+	measure := s.T(row.measure().Label)
+	if row.measure().NeedsField() {
+		measure = s.T("%[1]s of %[2]s", measure, s.Names().Field(cmp.Or(row.get("field"), "value")))
+	}
+	switch {
+	case row.get("saved") != "":
+		name = column.Label
+	case name == "":
+		name = measure
+	case row.measure().Aggregate != query.Count:
+		details = slices.Insert(details, 0, measure)
+	}
+	if row.get("first") == "true" {
+		details = append(details, s.T("First time ever"))
+	}
+	if len(details) == 0 {
+		return name
+	}
+	return s.T("%[1]s (%[2]s)", name, strings.Join(details, s.T(", ")))
+}
+
+// eventsOfMetric names a metric's events, or the one page that it views, and returns its other filters.
+func eventsOfMetric(s *web.State, row trendRow) (events []string, where web.Conditions) {
+	events, where = s.Names().Selected(row["event"]), web.Conditions{All: row["filter"], Any: row["any"]}
+	if slices.Equal(row["event"], []string{schema.PageView}) && len(where.All) > 0 {
+		if page, isPage := strings.CutPrefix(where.All[0], "page:eq:"); isPage {
+			events, where.All = []string{query.Unescape(page)}, where.All[1:]
+		}
+	}
+	return events, where
+}
