@@ -14,7 +14,7 @@ import (
 )
 
 // The most that a pivot table shows.
-const mostPivotRows, mostPivotColumns = 200, 30
+const mostTrendRows, mostTrendColumns = 200, 30
 
 // pivotSide is the rows or the columns of a pivot table.
 type pivotSide struct {
@@ -38,8 +38,8 @@ func trendPivot(ctx context.Context, r *web.Result) (*web.Block, error) {
 		rows.sizes[down] += cell.Float()
 		columns.sizes[over] += cell.Float()
 	}
-	rows.order(table.Columns[keys[0]], mostPivotRows)
-	columns.order(table.Columns[across], mostPivotColumns)
+	rows.order(table.Columns[keys[0]], mostTrendRows)
+	columns.order(table.Columns[across], mostTrendColumns)
 	err := web.Together(ctx,
 		func(ctx context.Context) error { return rows.askTotals(ctx, r, keys[:len(keys)-1], column.Name) },
 		func(ctx context.Context) error { return columns.askTotals(ctx, r, keys[len(keys)-1:], column.Name) })
