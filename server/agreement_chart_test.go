@@ -103,8 +103,8 @@ func (c chartCheck) showsEachGroup(pointsOf func(fileRows) points) {
 func (c chartCheck) byPeriod(rows fileRows, column string) points {
 	span := query.Span{Interval: c.file.Meta.Interval, WeekStart: time.Monday}
 	return sumsAt(rows, column, func(row map[string]any) int {
-		from := mustParseDay(c.t, cmp.Or[any](row["range_from"], c.file.Meta.From.String()))
-		return span.Number(mustParseDay(c.t, cmp.Or(row["period"], row["day"]))) - span.Number(from)
+		from := cmp.Or[any](row["range_from"], c.file.Meta.From.String())
+		return periodsBetween(c.t, span, from, cmp.Or(row["period"], row["day"]))
 	})
 }
 

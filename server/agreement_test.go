@@ -180,6 +180,14 @@ func mustParseDay(t *testing.T, text any) calendar.Day {
 	return day
 }
 
+// periodsBetween counts the periods from a range's first day to a day or an hour.
+func periodsBetween(t *testing.T, span query.Span, from, period any) int {
+	if hour, err := time.Parse(time.RFC3339, period.(string)); err == nil {
+		return int(hour.Sub(mustParseDay(t, from).Time()).Hours())
+	}
+	return span.Number(mustParseDay(t, period)) - span.Number(mustParseDay(t, from))
+}
+
 // addsUp names the columns whose headline is the sum of their rows.
 var addsUp = []string{"new_users", "value", "sessions", "page_views", "orders", "amount"}
 
@@ -240,9 +248,8 @@ func counterpart(t *testing.T, file download, row map[string]any) []map[string]a
 	}
 	keyOf := func(row map[string]any) (key []any) {
 		for _, column := range file.Columns[1:] {
-			if column.Key && column.Type == report.Date {
-				day, from := mustParseDay(t, row[column.Name]), mustParseDay(t, row["range_from"])
-				key = append(key, span.Number(day)-span.Number(from))
+			if column.Key && (column.Type == report.Date || column.Type == report.Time) {
+				key = append(key, periodsBetween(t, span, row["range_from"], row[column.Name]))
 			} else if column.Key {
 				key = append(key, row[column.Name])
 			}
@@ -273,7 +280,8 @@ func (a *agreement) checkPeople(t *testing.T, page element) {
 			a.people.Store(asked, count)
 		}
 		shown, _ := shownNumber(strings.TrimPrefix(link.text(), "from "))
-		if strings.Contains(asked, "count=orders") || strings.Contains(asked, "count=sessions") { // several a person
+		severalEach := []string{"count=orders", "count=sessions", "of=trends"}
+		if slices.ContainsFunc(severalEach, func(part string) bool { return strings.Contains(asked, part) }) {
 			assert.True(t, count.(float64) > 0 && count.(float64) <= shown, "%v people for %v: %s", count, shown, asked)
 		} else {
 			a.same(t, "people", count.(float64), shown, asked)

@@ -168,8 +168,8 @@ func (c *rowControls) complete(row trendRow, drawn bool) {
 	}
 	auto := [2]string{"", c.T("Auto")}
 	c.Switches = append(c.Switches,
-		choice("format", "Show as", auto, [2]string{"number", c.T("Number")}, [2]string{"percent", "%"},
-			[2]string{"money", c.T("Money")}, [2]string{"time", c.T("Time")}),
+		choice("format", "Show as", auto, [2]string{"number", c.T("Plain")}, [2]string{"percent", "%"},
+			[2]string{"money", c.T("Money")}, [2]string{"time", c.T("Duration")}),
 		choice("axis", "Axis", auto, [2]string{"left", c.T("Left")}, [2]string{"right", c.T("Right")}))
 }
 

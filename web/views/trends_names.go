@@ -55,7 +55,7 @@ func metricName(s *web.State, row trendRow, column report.Column) string {
 	name, details := strings.Join(events, " "+s.T("or")+" "), s.Names().Conditions(where)
 	measure := s.T(row.measure().Label)
 	if row.measure().NeedsField() {
-		measure = s.T("%[1]s of %[2]s", measure, s.Names().Field(cmp.Or(row.get("field"), "value")))
+		measure = s.T("%[1]s of %[2]v", measure, s.Names().Field(cmp.Or(row.get("field"), "value")))
 	}
 	switch {
 	case row.get("saved") != "":
