@@ -173,6 +173,15 @@ func ColumnOf(f query.Field) Column {
 	return Column{Name: f.Name, Label: f.Label, Type: Type(f.Type)}
 }
 
+// SortedColumnOf is ColumnOf for a list, which sorts numbers and versions by value. alias is the field's name in SQL.
+func SortedColumnOf(f query.Field, alias string) Column {
+	column := ColumnOf(f)
+	if order := plan.OrderSQL(f, alias); order != alias {
+		column.order, column.orderAs = order, f.Type
+	}
+	return column
+}
+
 // KeyOf is the column that says which of a field's values a row is about.
 func KeyOf(f query.Field) Column {
 	column := ColumnOf(f)
@@ -192,11 +201,8 @@ func ColumnsOf(fields query.Fields) (columns []Column, sql string) {
 func (q *Query) Columns(before []Column, after ...Column) []Column {
 	columns := slices.Clone(before)
 	for i, field := range q.Plan.By {
-		column := KeyOf(field)
-		column.Grouping = field.Type
-		if order := plan.OrderSQL(field, plan.Alias(i)); order != plan.Alias(i) {
-			column.order, column.orderAs = order, field.Type
-		}
+		column := SortedColumnOf(field, plan.Alias(i))
+		column.Key, column.Grouping = true, field.Type
 		// JSON rows are objects, so by=value must not collide with a measure called value.
 		if slices.ContainsFunc(slices.Concat(before, after), func(c Column) bool { return c.Name == column.Name }) {
 			column.Name = "by_" + column.Name

@@ -164,3 +164,22 @@ func TestBrowserSetsUpAnAlert(t *testing.T) {
 	assert.Equal(t, []string{"Delivered", "Delivered", "Delivered"}, b.Texts("#history td:last-child"))
 	checkEveryLook(b, "alerts")
 }
+
+func TestBrowserWritesACardAndCopiesTheDashboard(t *testing.T) {
+	b := servertest.Start(t, tenDays()...).Browser()
+	b.Open("/p/{project}/dashboards/health")
+	b.Click("#add-text summary")
+	b.Type("#add-text textarea", "Pay is **up**")
+	b.Follow("#add-text .primary")
+	assert.Equal(t, []string{"up"}, b.Texts(".prose strong"))
+	b.Until(`document.querySelector(".prose").getBoundingClientRect().top < innerHeight`)
+
+	b.Click(".untitled summary")
+	b.CheckAccessibility()
+	b.Type(".untitled [name=title]", "Goals")
+	b.Follow(".untitled [action$='/text'] button")
+	b.Click("#dashboard-options summary")
+	b.Follow("#duplicate button")
+	assert.Equal(t, []string{"Product health (copy)"}, b.Texts("h1"))
+	assert.Equal(t, []string{"Goals"}, b.Texts(".panel:has(.prose) h2"))
+}

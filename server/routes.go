@@ -43,6 +43,9 @@ func reportRoutes() []Route {
 		get(inProject, Viewer, showOverview),
 		get(inProject+"/:report", Viewer, showReport),
 		get(inProject+"/panels/:report", Viewer, showPanel),
+		get(inProject+"/live-count", Viewer, showLiveCount),
+		get(inProject+"/search", Viewer, searchNames),
+		get(inProject+"/search/people", Viewer, searchPeople).showingPeople(),
 	}
 }
 

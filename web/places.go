@@ -13,6 +13,8 @@ type Place struct {
 type Tab struct {
 	// Path lies within the project, such as "/data". Title is in English, and a report's page needs none.
 	Path, Title string
+	// Keywords are other words for the page, which the search knows.
+	Keywords string
 	// Unlisted pages are reached by links and the search, and show as a tab only while they are open.
 	Unlisted bool
 }
@@ -21,32 +23,32 @@ type Tab struct {
 var Places = []Place{
 	{Title: "Overview", Icon: "overview", Tabs: []Tab{
 		{Path: "", Title: "Overview"},
-		{Path: "/active"},
+		{Path: "/active", Keywords: "DAU WAU MAU 日活 周活 月活"},
 		{Path: "/hourly"},
-		{Path: "/cube"},
+		{Path: "/cube", Keywords: "pivot 透视"},
 		{Path: "/upgrades"},
 	}},
 	{Title: "Dashboards", Icon: "dashboard", Tabs: []Tab{
 		{Path: "/dashboards", Title: "Dashboards"},
 		{Path: "/saved", Title: "Saved reports"},
 		{Path: "/alerts", Title: "Alerts"},
-		{Path: "/notes", Title: "Notes"},
+		{Path: "/notes", Title: "Notes", Keywords: "annotations"},
 	}},
 	{Title: "Trends", Icon: "trends", BeginsGroup: true, Tabs: []Tab{
-		{Path: "/trends"},
-		{Path: "/why"},
+		{Path: "/trends", Keywords: "insights segmentation formula 事件分析"},
+		{Path: "/why", Keywords: "root cause 归因"},
 	}},
 	{Title: "Funnels and paths", Icon: "funnel", Tabs: []Tab{
-		{Path: "/funnel"},
-		{Path: "/paths"},
+		{Path: "/funnel", Keywords: "conversion 转化"},
+		{Path: "/paths", Keywords: "flows journeys sankey"},
 	}},
 	{Title: "Retention", Icon: "retention", Tabs: []Tab{
-		{Path: "/retention"},
-		{Path: "/lifecycle"},
+		{Path: "/retention", Keywords: "cohorts churn"},
+		{Path: "/lifecycle", Keywords: "churn resurrected 流失"},
 		{Path: "/stickiness"},
 	}},
 	{Title: "Web and app", Icon: "pages", Tabs: []Tab{
-		{Path: "/visits"},
+		{Path: "/visits", Keywords: "sessions bounce rate traffic"},
 		{Path: "/pages"},
 		{Path: "/errors"},
 		{Path: "/impressions"},
@@ -56,7 +58,7 @@ var Places = []Place{
 		{Path: "/orders"},
 		{Path: "/products"},
 		{Path: "/customers"},
-		{Path: "/revenue"},
+		{Path: "/revenue", Keywords: "LTV ARPU"},
 		{Path: "/repurchase"},
 		{Path: "/shop-funnel"},
 		{Path: "/order-flow"},
@@ -65,25 +67,25 @@ var Places = []Place{
 		{Path: "/summary"},
 	}},
 	{Title: "People", Icon: "people", Tabs: []Tab{
-		{Path: "/people"},
-		{Path: "/segments", Title: "Segments"},
+		{Path: "/people", Keywords: "users persons profiles"},
+		{Path: "/segments", Title: "Segments", Keywords: "cohorts audiences"},
 		{Path: "/users", Unlisted: true},
 	}},
 	{Title: "Live events", Icon: "live", BeginsGroup: true, Tabs: []Tab{
-		{Path: "/setup", Title: "Live events"},
+		{Path: "/setup", Title: "Live events", Keywords: "SDK script tracking realtime 埋点"},
 	}},
 	{Title: "Data", Icon: "upload", Tabs: []Tab{
-		{Path: "/data", Title: "Data"},
+		{Path: "/data", Title: "Data", Keywords: "import upload load 导入 上传"},
 		{Path: "/event-names", Title: "Event names"},
 		{Path: "/properties", Title: "Properties"},
-		{Path: "/rows"},
+		{Path: "/rows", Keywords: "export"},
 		{Path: "/api", Title: "API reference"},
 		{Path: "/order-settings", Title: "Order settings", Unlisted: true},
 	}},
 	{Title: "Settings", Icon: "settings", Tabs: []Tab{
-		{Path: "/settings", Title: "Members"},
+		{Path: "/settings", Title: "Members", Keywords: "invite team 邀请"},
 		{Path: "/settings/keys", Title: "API keys"},
-		{Path: "/settings/privacy", Title: "Privacy"},
+		{Path: "/settings/privacy", Title: "Privacy", Keywords: "GDPR erase delete"},
 		{Path: "/settings/project", Title: "Project"},
 	}},
 }

@@ -58,7 +58,7 @@ func (g Grids) Of(table *report.Table, rows [][]any) *Grid {
 	grid := &Grid{Label: g.T(g.Report.Title), Rows: make([][]Cell, len(rows))}
 	complete, before := table.Index("complete"), g.rowsByKey(g.Table.Previous)
 	for i, column := range table.Columns {
-		blank := !column.Key && column.Type == report.Text &&
+		blank := !column.Key && column.Type == report.Text && !g.View.KeepsBlankColumns &&
 			!slices.ContainsFunc(rows, func(row []any) bool { return row[i] != "" })
 		if i == complete || blank || slices.Contains(g.View.Omitted, column.Name) {
 			continue

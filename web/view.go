@@ -41,6 +41,8 @@ type View struct {
 
 	// Omitted names columns that the plain table and the names of series leave out.
 	Omitted []string
+	// KeepsBlankColumns makes the plain table show a column of text even if no row has a value in it.
+	KeepsBlankColumns bool
 	// Uncompared names columns whose rows get no change from the period before. A * stands for all.
 	Uncompared []string
 	// OnceComplete names columns that the plain table leaves blank until their period is complete.

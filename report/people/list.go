@@ -44,6 +44,10 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 	if err != nil {
 		return nil, err
 	}
+	shown, err := readColumns(q)
+	if err != nil {
+		return nil, err
+	}
 	users := chosen.Keys
 	if first, early := earlyOrders[q.Text("sort")]; early && len(users) >= q.PageEnd() {
 		sql := fmt.Sprintf("SELECT groupArray(user) FROM (%s ORDER BY %s %s LIMIT %d)", q.Plan.ChosenUsers(), first,
@@ -52,11 +56,12 @@ func listUsers(ctx context.Context, q *report.Query, chosen store.Members) (*rep
 			return nil, err
 		}
 	}
-	columns, fields := report.ColumnsOf(query.EventFields.Dimensions())
-	return q.SelectPage(plan.WithChosen(ctx, users), slices.Concat(userColumns, columns), q.Plan.SQL(`
-		SELECT user_id, time, last_day, active_days $fields, user FROM ($chosen) AS listed
-		JOIN (SELECT user, user_id $fields FROM events WHERE $is_first LIMIT 1 BY user) AS named USING user`,
-		plan.Parts{"fields": fields, "chosen": q.Plan.ChosenUsers(), "is_first": q.Plan.IsFirstOfChosen()}), order)
+	shown.parts["chosen"], shown.parts["is_first"] = q.Plan.ChosenUsers(), q.Plan.IsFirstOfChosen()
+	return q.SelectPage(plan.WithChosen(ctx, users), slices.Concat(userColumns, shown.columns), q.Plan.SQL(`
+		SELECT user_id, time, last_day, active_days $aliases, user FROM (
+			SELECT * FROM ($chosen) AS listed
+			JOIN (SELECT user, user_id $of_first FROM events WHERE $is_first LIMIT 1 BY user) AS named USING user
+		) AS described $accounts`, shown.parts), order)
 }
 
 var buyerColumns = []report.Column{
@@ -70,6 +75,9 @@ var buyerColumns = []report.Column{
 }
 
 func listBuyers(ctx context.Context, q *report.Query, buyers store.Members) (*report.Table, error) {
+	if q.Given(columnsParam.Name) {
+		return nil, query.Invalid(columnsParam.Name, "is for lists of users; a list of buyers has fixed columns")
+	}
 	shop, err := q.Plan.Project.Shop(ctx)
 	if err != nil {
 		return nil, err

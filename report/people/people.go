@@ -33,7 +33,7 @@ var params = []report.Param{
 		Help: "For a number of a comparison that has one, its meta.followed_until."},
 	{Name: "q", Label: "Search", Kind: report.TextParam,
 		Help: "Text that a person's id, account or one of their properties must contain."},
-	report.FilterBy,
+	report.FilterBy, columnsParam,
 }
 
 // Report lists people.

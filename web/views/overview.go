@@ -67,6 +67,21 @@ func NewOverview(ctx context.Context, page *web.ReportPage) (*Overview, error) {
 	return overview, nil
 }
 
+// LiveSource is where the live count comes from.
+func (o *Overview) LiveSource() string {
+	return web.WithQuery(o.ProjectURL("/live-count"), web.Carried(o.Values, o.Report))
+}
+
+// LiveURL leads to the latest events that the reader may see, if any.
+func (o *Overview) LiveURL() string {
+	for _, name := range []string{"setup", "rows"} {
+		if o.InMenu(name) {
+			return o.ProjectURL("/" + name)
+		}
+	}
+	return ""
+}
+
 // on gives the panel the dates and filters of a result.
 func (declared overviewPanel) on(r *web.Result) (web.Panel, url.Values) {
 	values, _ := url.ParseQuery(declared.query)

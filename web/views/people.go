@@ -22,8 +22,8 @@ type peopleHead struct {
 
 func peopleView() web.View {
 	return web.View{
-		Hidden:   []string{"of", "query", "count", "at", "until", "followed_until", "q"},
-		Omitted:  []string{"os_version", "region", "device_brand", "device_model", "browser"},
+		Hidden:   []string{"of", "query", "count", "at", "until", "followed_until", "q", "columns"},
+		Prepare:  preparePeople,
 		Empty:    "Nobody matches.",
 		Controls: peopleControls,
 		Caption:  func(r *web.Result) []string { return newPeopleHead(r).words() },

@@ -1,9 +1,10 @@
 /** Keeps a piece of the page up to date while it is being looked at. */
 import { create, enhance, fill, request } from "./core.js";
 
-const pause = 1500;
+const usualPause = 1500;
 
 enhance("[data-live]", async (/** @type {HTMLElement} */ element) => {
+  const pause = Number(element.dataset.pause ?? usualPause);
   for (let shown = ""; ; await new Promise((resume) => setTimeout(resume, pause))) {
     if (document.hidden && shown) continue;
     const html = await request(element.dataset.live ?? "").then(
