@@ -89,6 +89,11 @@ func (d disclosure) checkParam(ctx context.Context, p *Params, param Param) (err
 	if err := d.checkMeasure(ctx, p, param); err != nil {
 		return err
 	}
+	if strings.HasPrefix(param.Name, "saved") && p.Given(param.Name) { // read now, for checkDefinitions
+		if _, err := d.plan.SavedMetric(ctx, p.Text(param.Name)); err != nil {
+			return Blame(param.Name, err)
+		}
+	}
 	isText := param.Kind == TextParam || param.Kind == PageParam || param.Kind == EventParam
 	if isText && slices.ContainsFunc(p.values[param.Name], d.personal.MatchString) {
 		return ErrPersonal

@@ -88,6 +88,23 @@ func (t *Table) maskColumn(ctx context.Context, p *plan.Plan, personal *regexp.R
 	return nil
 }
 
+// hideFilters takes out of the columns' labels whom a filter names, as one behind a dashboard's link may.
+func (t *Table) hideFilters(q *Query) {
+	if !q.Plan.Project.TotalsOnly() {
+		return
+	}
+	t.Columns = slices.Clone(t.Columns)
+	texts := slices.Concat(slices.Collect(maps.Values(q.values))...)
+	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
+	for _, text := range texts {
+		if field, operator, _, isFilter := query.SplitFilter(text); isFilter && query.IsPersonal(query.Unescape(field)) {
+			for i, column := range t.Columns {
+				t.Columns[i].Label = strings.ReplaceAll(column.Label, text, field+":"+operator+":(hidden)")
+			}
+		}
+	}
+}
+
 // holdsVersions exempts 1.2.3.4 from passing for a network address.
 func holdsVersions(name string) bool {
 	return strings.HasSuffix(name, "version") && !strings.Contains(name, ".")

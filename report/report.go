@@ -211,6 +211,7 @@ func (r *Report) run(ctx context.Context, q *Query) (*Table, error) {
 	if err := table.maskFor(ctx, q.Plan); err != nil {
 		return nil, err
 	}
+	table.hideFilters(q)
 	table.Meta.describe(q)
 	table.Report, table.Asked = r, q.values
 	return table, nil

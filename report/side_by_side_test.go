@@ -86,7 +86,7 @@ func TestEachSegmentHasTheRowsOfTheReportForItAlone(t *testing.T) {
 			"all": nil, "Failed": {failed}, "os:eq:ios": {onIOS},
 			"page:eq:/1 and event:ne:error": {sawOne, "filter=segment:ne:Failed"},
 		}
-		if r.FieldsFor(nil).Has("os") {
+		if set := r.FieldsFor(nil); set.Has("os") && set.Source.FromLogs() {
 			alone["os:eq:ios"] = []string{"filter=os:eq:ios"}
 		}
 		names := []string{"all", "Failed", "os:eq:ios", "page:eq:/1 and event:ne:error"}

@@ -56,7 +56,10 @@ func Carried(from url.Values, to *report.Report) url.Values {
 		return isFilter && !fields.Has(field)
 	}
 	for _, name := range ScopeParams {
-		kept := slices.DeleteFunc(slices.Clone(from[name]), isForeign)
+		kept := from[name]
+		if name != report.Segments.Name { // a segment finds its users by their events in any report
+			kept = slices.DeleteFunc(slices.Clone(kept), isForeign)
+		}
 		if param, takes := to.Param(name); takes && len(kept) > 0 && (!param.AnyOf || len(kept) == len(from[name])) {
 			values[name] = kept
 		}
@@ -64,8 +67,8 @@ func Carried(from url.Values, to *report.Report) url.Values {
 	return values
 }
 
-// ScopeParams are the dates and filters, which go along from one report to another.
-var ScopeParams = []string{"from", "to", "days", "range", "filter", "any", "everyone"}
+// ScopeParams are the dates, filters and segments, which go along from one report to another.
+var ScopeParams = []string{"from", "to", "days", "range", "filter", "any", "everyone", "segment"}
 
 // Without returns a list without one of its values.
 func Without(values []string, i int) []string { return slices.Concat(values[:i], values[i+1:]) }

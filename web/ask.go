@@ -96,6 +96,9 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 		(table.Previous.Meta.From < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
 		table.Previous = nil
 	}
+	if err == nil && r.isSide && table.Sides != nil {
+		table = aloneIn(table, 0)
+	}
 	return table, err
 }
 

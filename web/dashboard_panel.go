@@ -144,7 +144,7 @@ func (s *ScopedPanel) Caption() string {
 		parts = append(parts, s.T("Against %s", s.DaysCovered(*s.Earlier)))
 	}
 	if s.View.Caption != nil {
-		parts = append(parts, s.View.Caption(&s.Result)...)
+		parts = append(parts, s.View.Caption(s.Leading())...)
 	}
 	if s.Table.Meta.LeftOut != "" {
 		parts = append(parts, s.T("%s left out", s.Table.Meta.LeftOut))

@@ -46,6 +46,9 @@ func (n Names) Selected(texts []string) (names []string) {
 
 // Cell is Format for a cell of a column, with the readable names of events.
 func (n Names) Cell(column report.Column, cell any) string {
+	if segment, isText := cell.(string); isText && column.Name == report.SegmentColumn.Name {
+		return n.Segment(segment)
+	}
 	isEvent := strings.TrimPrefix(column.Name, "by_") == "event" ||
 		n.View.EventColumns != nil && slices.Contains(n.View.EventColumns(n.State), column.Name)
 	if event, isText := cell.(string); isEvent && isText {

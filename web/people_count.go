@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -47,6 +48,11 @@ func (c PeopleCount) Facts(keys []string) []Option {
 			facts = append(facts, fact)
 		}
 		dated = dated || isDate
+	}
+	namesSide := func(key string) bool { return strings.HasPrefix(key, report.SegmentColumn.Name+":") }
+	if sides := c.List(report.Segments.Name); len(sides) == 1 && !slices.ContainsFunc(keys, namesSide) {
+		fact, _ := c.describe(Key{report.SegmentColumn.Name, sides[0]})
+		facts = append(facts, fact)
 	}
 	facts = append(facts, c.describeDays(dated)...)
 	for _, phrase := range c.Names().Conditions(c.Conditions("filter")) {

@@ -19,8 +19,8 @@ type ReportPage struct {
 	Result
 	Failure *Failure
 	Figures []Figure
-	// The parts of the page. Any may be nil.
-	InBar, Custom, Intro, Chart, Rows, More *Block
+	// The parts of the page. Any may be nil. SideFigures stands in for Figures where segments are compared.
+	InBar, Custom, Intro, SideFigures, Chart, Rows, More *Block
 
 	// workspace is nil unless the reader may save the report, and saved unless it is a saved one.
 	workspace *workspace.Workspace
@@ -47,9 +47,9 @@ func (p *ReportPage) Run(ctx context.Context) error {
 	if err == nil && p.HasRows() {
 		err = Together(ctx,
 			p.makeFigures,
-			func(ctx context.Context) error { return p.make(ctx, &p.Chart, p.View.Chart) },
-			func(ctx context.Context) error { return p.makeRows(ctx, rowsPerPage) },
-			func(ctx context.Context) error { return p.make(ctx, &p.More, p.View.More) })
+			p.makeChart,
+			p.makeRows,
+			func(ctx context.Context) error { return p.show(ctx, &p.More, p.View.More, nil) })
 	}
 	return cmp.Or(err, p.make(ctx, &p.Custom, p.View.Controls), p.make(ctx, &p.InBar, p.View.Bar))
 }
@@ -68,20 +68,20 @@ func (p *ReportPage) RunPanel(ctx context.Context) error {
 		return err
 	}
 	if part := p.View.Panels[show]; part != nil {
-		return p.make(ctx, &p.Rows, part)
+		return p.show(ctx, &p.Rows, part, nil)
 	}
 	if show == "ranking" {
-		p.Rows = p.Grids().ranking()
-		return nil
+		ranking := func(_ context.Context, r *Result) (*Block, error) { return r.Grids().ranking(), nil }
+		return p.show(ctx, &p.Rows, ranking, nil)
 	}
 	if show == "figures" || show == "summary" {
 		err = p.makeFigures(ctx)
 	}
 	if err == nil && (show == "chart" || show == "summary") {
-		err = p.make(ctx, &p.Chart, p.View.Chart)
+		err = p.makeChart(ctx)
 	}
-	if err == nil && p.Chart == nil && p.Figures == nil {
-		err = p.makeRows(ctx, RowsPerPanel)
+	if err == nil && p.Chart == nil && p.Figures == nil && p.SideFigures == nil {
+		err = p.makeRows(ctx)
 	}
 	return err
 }
@@ -99,14 +99,14 @@ func (p *ReportPage) WhyURL() string {
 	if p.View.WhyURL == nil || !p.HasRows() || p.Table.Meta.From <= p.Extent.First {
 		return ""
 	}
-	return p.View.WhyURL(&p.Result)
+	return p.View.WhyURL(p.Leading())
 }
 
 func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) error {
 	if err := p.make(ctx, &p.Intro, p.View.Intro); err != nil || p.Intro != nil {
 		return err
 	}
-	p.HoldsAllRows = all
+	p.HoldsAllRows, p.pageSize = all, pageSize
 	table, err := p.askRows(ctx, pageSize)
 	if p.hasLateBaseline(err) {
 		p.Params, p.Values = Changed(p.Params, "baseline", ""), Changed(p.Values, "baseline", "")
@@ -121,10 +121,10 @@ func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) error {
 	}
 	p.Notes = append(p.Notes, p.translateNotes(p.Table.Meta)...)
 	p.dropWhatMisleads()
-	if p.View.Notes != nil && p.HasRows() {
-		p.Notes = append(p.Notes, p.View.Notes(&p.Result)...)
+	if p.Table.Sides != nil {
+		return p.splitSides(ctx)
 	}
-	return p.askUnsplit(ctx)
+	return p.addNotes(ctx)
 }
 
 // hasLateBaseline is true where the dates have moved, as under a dashboard's, so that a baseline no longer fits.
@@ -145,6 +145,7 @@ func (p *ReportPage) askRows(ctx context.Context, pageSize int) (*report.Table, 
 func (p *ReportPage) dropWhatMisleads() {
 	if p.HoldsAllRows && p.Table.Meta.Truncated && !p.View.RanksOnly {
 		p.View.Figures, p.View.Chart, p.View.Table, p.View.More, p.View.Panels = nil, nil, nil, nil, nil
+		p.View.SidesTable = nil
 		p.Notes = append(p.Notes,
 			p.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
 	}
@@ -155,25 +156,45 @@ func (p *ReportPage) dropWhatMisleads() {
 
 func (p *ReportPage) make(ctx context.Context, block **Block, part Part) (err error) {
 	if part != nil {
-		*block, err = part(ctx, &p.Result)
+		*block, err = part(ctx, p.Leading())
 	}
 	return err
 }
 
 func (p *ReportPage) makeFigures(ctx context.Context) (err error) {
-	if p.View.Figures != nil {
+	switch {
+	case p.View.Figures == nil:
+	case p.Sides != nil:
+		p.SideFigures, err = p.compareFigures(ctx)
+	default:
 		p.Figures, err = p.View.Figures(ctx, p.ForTotals())
 	}
 	return err
 }
 
-func (p *ReportPage) makeRows(ctx context.Context, pageSize int) error {
-	if err := p.make(ctx, &p.Rows, p.View.Table); err != nil || p.Rows != nil {
-		return err
+func (p *ReportPage) makeChart(ctx context.Context) error {
+	return p.show(ctx, &p.Chart, p.View.Chart, p.View.SidesChart)
+}
+
+func (p *ReportPage) makeRows(ctx context.Context) error {
+	together := p.View.SidesTable
+	if p.View.Table == nil {
+		together = InOneTable(plainTable)
 	}
-	grid, err := p.Grids().page(ctx, pageSize)
-	if err == nil {
-		p.Rows = grid.Block()
+	return p.show(ctx, &p.Rows, func(ctx context.Context, r *Result) (*Block, error) {
+		if r.View.Table != nil {
+			if block, err := r.View.Table(ctx, r); block != nil || err != nil {
+				return block, err
+			}
+		}
+		return plainTable(ctx, r)
+	}, together)
+}
+
+func plainTable(ctx context.Context, r *Result) (*Block, error) {
+	grid, err := r.Grids().page(ctx, r.pageSize)
+	if err != nil {
+		return nil, err
 	}
-	return err
+	return grid.Block(), nil
 }

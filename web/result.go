@@ -30,11 +30,25 @@ type Result struct {
 	// Earlier describes the one previous period that every part of the page is compared with. It may be nil.
 	Earlier *report.Meta
 
+	// Sides are the segments that stand side by side. Table then has the rows of all, which overlap.
+	Sides []Side
+
 	unsplit *Result
+	// isSide says that the result is one of the Sides, whose tables have no column for the segment.
+	isSide   bool
+	pageSize int
 }
 
 // ForTotals is the result whose rows may be added up: this one, or where they overlap the same without a breakdown.
 func (r *Result) ForTotals() *Result { return cmp.Or(r.unsplit, r) }
+
+// addNotes adds the view's own, and one on rows that overlap.
+func (r *Result) addNotes(ctx context.Context) error {
+	if r.View.Notes != nil && r.HasRows() {
+		r.Notes = append(r.Notes, r.View.Notes(r)...)
+	}
+	return r.askUnsplit(ctx)
+}
 
 func (r *Result) askUnsplit(ctx context.Context) (err error) {
 	if !r.HasRows() || !r.Table.RowsOverlap() {

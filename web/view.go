@@ -76,6 +76,9 @@ type View struct {
 	Chart   Part
 	// Table replaces the plain table.
 	Table Part
+	// Where segments stand side by side, every part runs once for each. SidesChart and SidesTable replace Chart and
+	// Table by one for all of Result.Sides, unless they return nil.
+	SidesChart, SidesTable Part
 	// More follows the table, and brings its own cards.
 	More Part
 	// Notes gives translated sentences to show above the result.

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,22 +23,33 @@ func (p *Plan) ParseSide(ctx context.Context, set FieldSet, text string) (side S
 	if len(conditions) > MaxConditions {
 		return side, query.Problemf("needs 1 to %d conditions", MaxConditions)
 	}
-	ofEvents := set.Source != nil && set.Source.FromLogs()
+	isOnRows, err := p.judgedOnRows(ctx, set)
+	if err != nil {
+		return side, err
+	}
 	for _, condition := range conditions {
-		own, err := p.ParseFilters(ctx, set, []string{condition})
-		if err == nil && (!ofEvents || own.OnEvents() == nil) {
+		own, unknown := p.ParseFilters(ctx, set, []string{condition})
+		if _, others := own.Partition(isOnRows); unknown == nil && others == nil {
 			side.OnRows = append(side.OnRows, own...)
 			continue
 		}
-		if err != nil {
-			var foreign error
-			if own, foreign = p.forRules().ParseFilters(ctx, EventFields, []string{condition}); foreign != nil {
-				return side, err
-			}
+		if own, err = p.forRules().ParseFilters(ctx, EventFields, []string{condition}); err != nil {
+			return side, cmp.Or(unknown, err)
 		}
 		side.OnHistory = append(side.OnHistory, own...)
 	}
 	return side, nil
+}
+
+// judgedOnRows tells the fields by which a set's rows describe their user or their order. Orders from business tables
+// have no values in the dimensions of events.
+func (p *Plan) judgedOnRows(ctx context.Context, set FieldSet) (func(query.Field) bool, error) {
+	if set.Source != nil && set.Source.FromLogs() {
+		return func(f query.Field) bool { return f.Dimension }, nil
+	}
+	shop, err := p.Project.Shop(ctx)
+	ofEvents := func(f query.Field) bool { return slices.Contains(query.EventFields, f) }
+	return func(f query.Field) bool { return shop.FromEvents() || !slices.ContainsFunc(f.Inputs(), ofEvents) }, err
 }
 
 // EverDid turns conditions on events into filters on users. These had an event that passes all the positive ones, and

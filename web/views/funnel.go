@@ -19,6 +19,7 @@ func funnelView() web.View {
 		Prepare:          prepareFunnel, Controls: funnelBuilder, Intro: funnelIntro,
 		Figures: funnelFigures, Chart: funnelChart, Table: funnelTable, More: funnelTimes,
 		WhyURL: askWhy("funnel"), StepNames: stepNames, DescribeKey: describeFunnelKey,
+		SidesChart: funnelOfSides,
 	}
 }
 

@@ -22,7 +22,7 @@ func favoritesView() web.View {
 }
 
 func eventCountsView(empty string) web.View {
-	return web.View{Empty: empty, Paged: true, Chart: leadersOf("events", "users")}
+	return web.View{Empty: empty, Paged: true, Chart: leadersOf("events", "users"), SidesChart: sidesOf("events")}
 }
 
 func itemRanking(ctx context.Context, r *web.Result) (*web.Block, error) {

@@ -19,6 +19,7 @@ func ordersView() web.View {
 	return ofOrders(web.View{
 		Defaults: url.Values{"compare": {"previous"}, "interval": {"day"}},
 		Figures:  orderFigures, Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+		SidesChart: sidesOf("paid_amount", "amount"), SidesTable: web.InOneTable(paidFirst),
 	})
 }
 
@@ -29,6 +30,7 @@ func productsView() web.View {
 			return hasOrders(shop) && (shop.FromEvents() || shop.Has("order_detail"))
 		},
 		Chart: bestSellers(report.Money, "paid_amount", "amount"), Table: paidFirst,
+		SidesChart: sidesOf("paid_amount", "amount"), SidesTable: web.InOneTable(paidFirst),
 	})
 }
 
@@ -36,13 +38,15 @@ func couponsView() web.View {
 	return ofOrders(web.View{
 		HasData: hasAnyOf("coupon_use", "order_detail_coupon"), Prepare: pageUnlessPeriodic,
 		Omitted: []string{"coupon_id"}, Chart: bestSellers(report.Integer, "claimed", "paid"),
+		SidesChart: sidesOf("claimed"),
 	})
 }
 
 func activitiesView() web.View {
 	return ofOrders(web.View{
 		HasData: hasAnyOf("order_detail_activity"), Prepare: pageUnlessPeriodic,
-		Chart: bestSellers(report.Money, "amount", "discount"),
+		Chart:      bestSellers(report.Money, "amount", "discount"),
+		SidesChart: sidesOf("amount"),
 	})
 }
 
@@ -56,6 +60,7 @@ func repurchaseView() web.View {
 	return ofOrders(web.View{
 		Paged: true, Labels: map[string]string{"count=lines": "Order lines", "count=days": "Days with an order"},
 		Figures: repurchaseFigures, Chart: bestSellers(report.Integer, "buyers", "repeat_buyers"),
+		SidesChart: sidesOf("repeat_buyers"),
 	})
 }
 

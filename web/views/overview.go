@@ -47,7 +47,8 @@ type Overview struct {
 // NewOverview answers the headline at once, and leaves the rest to panels.
 func NewOverview(ctx context.Context, page *web.ReportPage) (*Overview, error) {
 	overview := &Overview{ReportPage: page}
-	page.Here, page.View.Hidden, page.View.Figures = page.ProjectURL(""), []string{"by", "window"}, overviewFigures
+	page.Here, page.View.Hidden, page.View.Figures = page.ProjectURL(""), []string{"by", "window", "segment"}, overviewFigures
+	page.Values.Del("segment") // it stays in the address, for the next report
 	page.View.Controls, page.View.Table = nil,
 		func(context.Context, *web.Result) (*web.Block, error) { return &web.Block{}, nil }
 	if err := cmp.Or(page.Run(ctx), page.ReadMenu(ctx)); err != nil {

@@ -17,8 +17,9 @@ func pagesView() web.View {
 			return controlRow(patternsControl(r)),
 				nil
 		},
-		Chart: leadersOf("views", "entries", "exits"),
-		Table: pagesTable,
+		Chart:      leadersOf("views", "entries", "exits"),
+		Table:      pagesTable,
+		SidesChart: sidesOf("views"),
 	}
 }
 

@@ -39,6 +39,7 @@ func retentionView() web.View {
 			}
 			return everyoneIsNew(r)
 		},
+		SidesChart: retentionOfSides, SidesTable: retentionTableOfSides,
 	}
 }
 

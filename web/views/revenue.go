@@ -20,7 +20,7 @@ func revenueView() web.View {
 		Prepare: func(_ *web.State, values url.Values) { values.Del("ages") }, // only the chart asks for them
 		Empty:   "No user was new on these days.",
 	})
-	view.Intro = noNewcomers
+	view.Intro, view.SidesTable = noNewcomers, web.InOneTable(paidFirst)
 	return view
 }
 

@@ -11,7 +11,10 @@ import (
 var shopSteps = []string{"Saw the home page", "Saw a product", "Added to the cart", "Placed an order", "Paid"}
 
 func shopFunnelView() web.View {
-	return web.View{HasData: hasOrders, Chart: shopFunnelChart, Table: shopFunnelTable, DescribeKey: describeShopStep}
+	return web.View{
+		HasData: hasOrders, Chart: shopFunnelChart, SidesChart: shopFunnelOfSides, Table: shopFunnelTable,
+		DescribeKey: describeShopStep,
+	}
 }
 
 type shopFunnelRow struct {

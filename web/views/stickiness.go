@@ -11,7 +11,9 @@ import (
 	"footfall/web/chart"
 )
 
-func stickinessView() web.View { return web.View{Figures: stickinessFigures, Chart: stickinessChart} }
+func stickinessView() web.View {
+	return web.View{Figures: stickinessFigures, Chart: stickinessChart, SidesChart: stickinessOfSides}
+}
 
 type stickinessRow struct {
 	Days  web.Datum `column:"active_days"`

@@ -20,10 +20,11 @@ func visitsView() web.View {
 		Defaults:      url.Values{"compare": {"previous"}, "interval": {"day"}},
 		Empty:         "This report counts events called page_view.",
 		ZerosAreEmpty: true, FitsShortData: true,
-		Figures: totalsOf("visitors", "sessions", "page_views", "avg_pages", "avg_duration_seconds", "bounce_rate"),
-		Chart:   visitsChart,
-		Table:   visitsTable,
-		Panels:  map[string]web.Part{"windows": visitsByWindow},
+		Figures:    totalsOf("visitors", "sessions", "page_views", "avg_pages", "avg_duration_seconds", "bounce_rate"),
+		Chart:      visitsChart,
+		SidesChart: sidesOf("sessions"),
+		Table:      visitsTable,
+		Panels:     map[string]web.Part{"windows": visitsByWindow},
 	}
 }
 

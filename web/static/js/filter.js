@@ -2,6 +2,7 @@
 import { create, enhance, withParams } from "./core.js";
 import { join, split } from "./escape.js";
 import { findFields, findValues, suggest, whenOpened } from "./picker.js";
+import { findSegments } from "./sides.js";
 
 /** @type {WeakMap<HTMLSelectElement, HTMLOptionElement[]>} */
 const allOperators = new WeakMap();
@@ -50,7 +51,8 @@ function chipsIn(box, input) {
 }
 
 /**
- * Opens the page with a further filter. An editor that starts a group takes the filter beside it along.
+ * Opens the page with a further filter. An editor that starts a group takes the filter beside it along, and one
+ * that has a place adds to the segment that stands there.
  * @param {HTMLElement} editor
  * @param {string} filter
  */
@@ -58,7 +60,9 @@ function addFilter(editor, filter) {
   const name = editor.dataset.filterEditor ?? "";
   /** @type {Record<string, string[]>} */
   const lists = JSON.parse(editor.dataset.lists ?? "");
-  location.assign(withParams({ ...lists, [name]: [...new Set([...(lists[name] ?? []), filter])] }));
+  const { place, written } = editor.dataset;
+  const values = place ? lists[name].with(Number(place), written + filter) : [...(lists[name] ?? []), filter];
+  location.assign(withParams({ ...lists, [name]: [...new Set(values)] }));
 }
 
 enhance("[data-filter-editor]", (editor) => {
@@ -109,8 +113,9 @@ enhance("[data-filter-editor]", (editor) => {
   );
   const startFields = suggest(
     fieldStep,
-    (typed) => findFields(editor, editor.dataset.fields, typed),
+    async (typed) => (await Promise.all([findSegments(editor, typed), findFields(editor, editor.dataset.fields, typed)])).flat(),
     (picked) => {
+      if ("whole" in picked) return addFilter(editor, picked.value);
       field = picked;
       offerOperators(menu, field.type ?? "text");
       showInputs();
