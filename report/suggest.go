@@ -45,10 +45,8 @@ func suggestValues(
 		return nil, Blame("field", err)
 	case field == query.IsNewField:
 		return []plan.Suggestion{{Value: "true"}, {Value: "false"}}, nil
-	case field == query.EventField:
-		return suggestEvents(ctx, p, typed)
 	default:
-		return p.Suggest(ctx, field, typed, nil)
+		return p.Suggest(ctx, field, typed)
 	}
 }
 
@@ -85,21 +83,3 @@ func suggestSegments(ctx context.Context, p *plan.Plan, typed string) (suggestio
 	return suggestions, err
 }
 
-// suggestEvents finds events by their readable names too.
-func suggestEvents(ctx context.Context, p *plan.Plan, typed string) ([]plan.Suggestion, error) {
-	names, err := p.Project.EventNames().All(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var labelled []string
-	for event, name := range names {
-		if containsFolded(name.Label, typed) {
-			labelled = append(labelled, event)
-		}
-	}
-	suggestions, err := p.Suggest(ctx, query.EventField, typed, labelled)
-	for i, suggestion := range suggestions {
-		suggestions[i].Label = names[suggestion.Value].Label
-	}
-	return suggestions, err
-}

@@ -6,11 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"footfall/query"
-	"footfall/query/plan"
 	"footfall/report"
 	"footfall/report/output"
-	"footfall/web"
 )
 
 const reportsPath = projectAPI + "/reports/"
@@ -57,25 +54,6 @@ var listFieldsOperation = Operation{
 	Description: "What a report can filter and break down by.",
 }
 
-type fieldEntry struct {
-	Value     string     `json:"value"`
-	Label     string     `json:"label"`
-	Type      query.Type `json:"type"`
-	Dimension bool       `json:"dimension"`
-	// The rest describes a property.
-	TypeLabel string   `json:"type_label,omitempty"`
-	Example   string   `json:"example,omitempty"`
-	Events    []string `json:"events,omitempty"`
-}
-
-func newFieldEntry(page *web.Page, field plan.Offer) fieldEntry {
-	return fieldEntry{
-		Value: field.Name, Label: page.FieldLabel(field.Name, field.Label), Type: field.Type,
-		Dimension: field.Dimension,
-		TypeLabel: page.PropertyKind(field.Field), Example: field.Example, Events: field.Events,
-	}
-}
-
 func sendFields(c *Call) error {
 	r, values, err := reportAndValues(c, c.Param("report"))
 	if err != nil {
@@ -85,11 +63,7 @@ func sendFields(c *Call) error {
 	if err != nil {
 		return err
 	}
-	entries := make([]fieldEntry, len(fields))
-	for i, field := range fields {
-		entries[i] = newFieldEntry(c.Page(), field)
-	}
-	c.JSON(http.StatusOK, entries)
+	c.JSON(http.StatusOK, c.Page().FieldEntries(fields))
 	return nil
 }
 
@@ -109,7 +83,7 @@ func sendValues(c *Call) error {
 	}
 	suggestions, err := r.SuggestValues(c.Ctx(), c.Ask(values), values.Get("for"), values.Get("q"))
 	if err == nil {
-		c.JSON(http.StatusOK, append([]plan.Suggestion{}, suggestions...))
+		c.JSON(http.StatusOK, c.Page().ValueEntries(suggestions))
 	}
 	return err
 }

@@ -17,17 +17,6 @@ func (p *Page) typeLabel(kind query.Type) string {
 	return p.T(View{}.ChoiceLabel("type", string(kind)))
 }
 
-// PropertyKind says in a picker what a property is. It is empty for any other field.
-func (p *Page) PropertyKind(field query.Field) string {
-	switch label := p.typeLabel(field.Type); field.Origin {
-	case query.Property:
-		return label
-	case query.UserProperty:
-		return p.T("User · %s", label)
-	}
-	return ""
-}
-
 // PropertyRow is a line of the catalogue of properties.
 type PropertyRow struct {
 	Name, URL, Type string

@@ -3,6 +3,7 @@ package plan
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"footfall/query"
 	"footfall/store/clickhouse"
@@ -12,8 +13,11 @@ import (
 type Suggestion struct {
 	Value string `json:"value"`
 	// Label is an event's readable name.
-	Label string `json:"label,omitempty"`
-	Count int64  `json:"count,omitempty"`
+	Label       string `json:"label,omitempty"`
+	Count       int64  `json:"count,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Custom marks a custom event.
+	Custom bool `json:"custom,omitempty"`
 }
 
 const (
@@ -22,12 +26,44 @@ const (
 	sampledRows = 30_000
 )
 
-// Suggest returns the most common values of a field that contain some text or are among some others.
-func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string, others []string) ([]Suggestion, error) {
+// Suggest returns the most common values of a field that contain some text.
+func (p *Plan) Suggest(ctx context.Context, field query.Field, typed string) ([]Suggestion, error) {
+	if field == query.EventField {
+		return p.suggestEvents(ctx, typed)
+	}
+	return p.suggest(ctx, field, p.contains("suggestion", typed))
+}
+
+// suggestEvents finds events by their readable and merged names too, and lists the custom events after them. A hidden
+// event shows only once its whole name is typed.
+func (p *Plan) suggestEvents(ctx context.Context, typed string) ([]Suggestion, error) {
+	fits := func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(typed)) }
+	others, hidden := []string{""}, []string{""}
+	for event, name := range p.EventNames {
+		if typed != "" && (fits(name.Label) || fits(event)) {
+			others = append(others, p.merges.Of(event))
+		}
+		if name.Hidden && event != typed {
+			hidden = append(hidden, event)
+		}
+	}
+	found, err := p.suggest(ctx, query.EventField, fmt.Sprintf("(%s OR %s) AND NOT %s",
+		p.contains("suggestion", typed), p.oneOf("suggestion", others), p.oneOf("suggestion", hidden)))
+	for i := range found {
+		name := p.EventNames[found[i].Value]
+		found[i].Label, found[i].Description = name.Label, name.Description
+	}
+	for _, custom := range p.Dictionary.CustomEvents {
+		if fits(custom.Name) {
+			found = append(found, Suggestion{Value: custom.Name, Description: custom.Description, Custom: true})
+		}
+	}
+	return found, err
+}
+
+func (p *Plan) suggest(ctx context.Context, field query.Field, fits string) ([]Suggestion, error) {
 	p = p.GroupedBy(field)
-	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows)}
-	parts["fits"] = "suggestion != '' AND (" + p.contains("suggestion", typed) + " OR " +
-		p.oneOf("suggestion", append(others, "")) + ")"
+	parts := Parts{"source": p.Rows(p.source), "most": fmt.Sprint(sampledRows), "fits": "suggestion != '' AND " + fits}
 	if all := (&query.Metric{}); p.source == Events && p.sumsFor(*all) != "" {
 		parts["rows"] = p.fromDailySums(all).rows
 		return p.mostCommon(ctx, parts)
@@ -58,56 +94,3 @@ func (p *Plan) mostCommon(ctx context.Context, parts Parts) (suggestions []Sugge
 	return suggestions, err
 }
 
-// Offer is a field that a picker lists.
-type Offer struct {
-	query.Field
-	// Example and Events, which are those that carry the field, are known for properties of events.
-	Example string
-	Events  []string
-}
-
-// Offers lists the fields of a set, and after them the properties that its users and events have.
-func (p *Plan) Offers(ctx context.Context, set FieldSet) (offers []Offer, err error) {
-	segments, err := p.Segments(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if len(segments) > 0 && set.Segments {
-		offers = append(offers, Offer{Field: query.SegmentField})
-	}
-	for _, field := range set.Listed {
-		offers = append(offers, Offer{Field: field})
-	}
-	if set.UserProperties {
-		if offers, err = p.offerUserProperties(ctx, set, offers); err != nil {
-			return nil, err
-		}
-	}
-	if !set.Properties {
-		return offers, nil
-	}
-	properties, err := p.catalog.All(ctx)
-	for _, found := range properties {
-		offer := Offer{Field: propertyField(found.Name, found.Type), Events: found.Events}
-		if len(found.Examples) > 0 {
-			offer.Example = found.Examples[0]
-		}
-		offers = append(offers, offer)
-	}
-	return offers, err
-}
-
-func (p *Plan) offerUserProperties(ctx context.Context, set FieldSet, offers []Offer) ([]Offer, error) {
-	var names []string
-	err := p.Scan(ctx, fmt.Sprintf(`
-		SELECT groupArray(toString(name)) FROM (SELECT name FROM traits GROUP BY name ORDER BY count() DESC, name LIMIT %d)`,
-		maxSuggestions), &names)
-	for _, name := range names {
-		field, err := p.Field(ctx, set, query.UserPropertyPrefix+name)
-		if err != nil {
-			return nil, err
-		}
-		offers = append(offers, Offer{Field: field})
-	}
-	return offers, err
-}
