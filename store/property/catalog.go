@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"footfall/calendar"
 	"footfall/query"
 	"footfall/store"
 	"footfall/store/clickhouse"
@@ -27,6 +28,8 @@ type Property struct {
 	// Events names the events that carry it, the most common first.
 	Events   []string
 	Examples []string
+	// First and Last are the days on which it was seen.
+	First, Last calendar.Day
 }
 
 // Catalog is one report's view of the properties. It is safe for concurrent use.
@@ -88,20 +91,14 @@ func (c *Catalog) All(ctx context.Context) (all []Property, err error) {
 	var live []summary
 	if err == nil && len(m.Changed) > 0 {
 		live, err = remember(db, "live", memoVersion{uint64(m.Run), m.Latest}, func() ([]summary, error) {
-			return c.summarizeUnbuilt(ctx, m, built)
+			return c.summarizeUnbuilt(ctx, m.unbuilt(), built)
 		})
 	}
-	for _, s := range slices.Concat(built, live) {
-		all = append(all, c.describe(s))
-	}
-	slices.SortFunc(all, func(a, b Property) int {
-		return cmp.Or(cmp.Compare(b.Count, a.Count), cmp.Compare(a.Name, b.Name))
-	})
-	return all[:min(len(all), maxListed)], err
+	return c.describeAll(slices.Concat(built, live)), err
 }
 
-// summarizeUnbuilt looks in the changed days for the properties that the builds lack.
-func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summary) ([]summary, error) {
+// summarizeUnbuilt looks in some events of the changed days for the properties that the builds lack.
+func (c *Catalog) summarizeUnbuilt(ctx context.Context, condition string, built []summary) ([]summary, error) {
 	var known layout.Layout
 	for _, s := range built {
 		known = append(known, layout.Column{Name: s.Name})
@@ -109,16 +106,20 @@ func (c *Catalog) summarizeUnbuilt(ctx context.Context, m Manifest, built []summ
 	unbuilt := c.columns.Where(func(column layout.Column) bool {
 		return !slices.Contains(known, layout.Column{Name: column.Name})
 	})
-	overflow := source{"events", m.unbuilt()}.overflowCountsSQL(append(known, unbuilt...))
-	return summarizeEvents(ctx, c.project.DB, m.unbuilt(), unbuilt, overflow)
+	overflow := source{"events", condition}.overflowCountsSQL(append(known, unbuilt...))
+	return summarizeEvents(ctx, c.project.DB, condition, unbuilt, overflow)
 }
 
 func (c *Catalog) describe(s summary) Property {
 	chosen, overridden := c.overrides[s.Name]
-	return Property{
+	described := Property{
 		Column: c.columns.Column(s.Name),
 		Type:   cmp.Or(chosen, datatype.Judge(s.Name, s.Counts)), Overridden: overridden,
 		Count: int64(s.Values), Coverage: float64(s.Values) / float64(max(s.Among, s.Values, 1)),
 		Events: slices.Clone(s.Events), Examples: slices.Clone(s.Examples),
 	}
+	if !s.Latest.IsZero() {
+		described.First, described.Last = calendar.DayOf(s.Earliest), calendar.DayOf(s.Latest)
+	}
+	return described
 }

@@ -14,7 +14,10 @@ import (
 	"footfall/store/property/layout"
 )
 
-const maxListed, maxCarriers, maxExamples = 1000, 1000, 3
+// MaxListed bounds a list of properties.
+const MaxListed = 1000
+
+const maxCarriers, maxExamples = 1000, 3
 
 // summary adds up a property's rows of property_counts.
 type summary struct {
@@ -22,6 +25,7 @@ type summary struct {
 	datatype.Counts
 	Events   []string  `ch:"carriers"`
 	Examples []string  `ch:"some"`
+	Earliest time.Time `ch:"earliest"`
 	Latest   time.Time `ch:"latest"`
 	// Among is the number of events that were looked at.
 	Among uint64 `ch:"among"`
@@ -37,13 +41,13 @@ func summarize(ctx context.Context, db *clickhouse.Database, among string, count
 		found, err := clickhouse.Select[summary](ctx, db, fmt.Sprintf(`
 			WITH groupArray((-toInt64(by_event.total), toString(event), examples)) AS listed,
 				arraySlice(arraySort(listed), 1, %d) AS ranked
-			SELECT toString(name) AS name, %s, ranked.2 AS carriers, max(last_day) AS latest,
+			SELECT toString(name) AS name, %s, ranked.2 AS carriers, min(first_day) AS earliest, max(last_day) AS latest,
 				arraySlice(arrayDistinct(arrayFlatten(ranked.3)), 1, %d) AS some, assumeNotNull((%s)) AS among
 			FROM (
-				SELECT name, event, %[2]s, argMax(examples, day) AS examples, max(day) AS last_day
+				SELECT name, event, %[2]s, argMax(examples, day) AS examples, min(day) AS first_day, max(day) AS last_day
 				FROM (%[5]s) GROUP BY name, event
 			) AS by_event GROUP BY name ORDER BY total DESC, name LIMIT %d`,
-			maxCarriers, sums, maxExamples, among, union, maxListed))
+			maxCarriers, sums, maxExamples, among, union, MaxListed))
 		if err != nil {
 			return nil, err
 		}

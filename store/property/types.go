@@ -10,6 +10,7 @@ import (
 	"footfall/store/catalog"
 	"footfall/store/clickhouse"
 	"footfall/store/property/datatype"
+	"footfall/store/property/layout"
 )
 
 // ErrType says that there is no such type.
@@ -64,4 +65,21 @@ func TraitType(ctx context.Context, p *store.Project, name string) (_ query.Type
 		return "", false, err
 	}
 	return datatype.Judge(name, found[0].Counts), found[0].Values > 0, nil
+}
+
+// Traits describes the most common user properties. Their Count is one of users.
+func Traits(ctx context.Context, p *store.Project) (all []Property, _ error) {
+	found, err := clickhouse.Select[summary](ctx, p.DB, fmt.Sprintf(`
+		WITH %s AS kind
+		SELECT toString(name) AS name, %s, uniqExact(user) AS among,
+			arrayMap(one -> leftUTF8(toValidUTF8(one), 100), topK(%d)(value)) AS some
+		FROM traits WHERE value != '' GROUP BY name ORDER BY among DESC, name LIMIT %d`,
+		datatype.KindSQL("value"), datatype.CountsSQL("kind", "toUInt64(1)"), maxExamples, MaxListed))
+	for _, s := range found {
+		all = append(all, Property{
+			Column: layout.Column{Name: s.Name}, Type: datatype.Judge(s.Name, s.Counts),
+			Count: int64(s.Among), Examples: s.Examples,
+		})
+	}
+	return all, err
 }
