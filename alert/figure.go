@@ -37,10 +37,11 @@ func Figures(r *report.Report, table *report.Table, values url.Values) (figures 
 	if _, takes := r.Param("interval"); !takes {
 		return nil
 	}
-	breakdown := strings.Split(strings.Join(values["by"], ","), ",")
+	breakdown := append(query.SplitValues(strings.Join(values["by"], ",")), query.SegmentField.Name)
 	for _, column := range table.Columns {
 		switch {
-		case column.Key && (column.Type == report.Date || slices.Contains(breakdown, column.Name)):
+		case column.Key && (column.Type == report.Date || column.Name == report.PeriodColumn.Name ||
+			slices.Contains(breakdown, column.Name)):
 		case column.Key || column.Type == report.Text:
 			return nil
 		case column.Type.Numeric():
@@ -56,7 +57,7 @@ func Daily(values url.Values) url.Values {
 	maps.Copy(daily, values)
 	for _, name := range []string{
 		"from", "to", "days", "range", "interval", "compare", "against", "by", "top", "cumulative", "sort", "limit",
-		"offset", "segment",
+		"offset", "segment", "bins", "by_step", "chart",
 	} {
 		daily.Del(name)
 	}

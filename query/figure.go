@@ -1,5 +1,7 @@
 package query
 
+import "math"
+
 // Format says how a figure is shown.
 type Format string
 
@@ -57,4 +59,19 @@ func (f *Formula) isShare() bool {
 
 func (f *Formula) scales() bool {
 	return f.Operator == "*" || f.Operator == "/" || f.Operator != "" && (f.Left.scales() || f.Right.scales())
+}
+
+// WithoutEvents is a formula's value where none of its metrics has an event. It is NaN if there is none.
+func (f *Formula) WithoutEvents() float64 {
+	switch {
+	case f.Metric != nil && !f.Metric.Measure.Additive() && !f.Metric.Measure.Counts():
+		return math.NaN()
+	case f.Operator == "":
+		return f.Number
+	}
+	left, right := f.Left.WithoutEvents(), f.Right.WithoutEvents()
+	if f.Operator == "/" && right == 0 {
+		return math.NaN()
+	}
+	return map[string]float64{"+": left + right, "-": left - right, "*": left * right, "/": left / right}[f.Operator]
 }

@@ -4,6 +4,7 @@ import (
 	"net/http"
 
 	"footfall/alert"
+	"footfall/store/dictionary"
 	"footfall/web"
 	"footfall/web/i18n"
 	"footfall/web/views"
@@ -22,7 +23,11 @@ func listAlerts(c *Call) error {
 	if err != nil {
 		return err
 	}
-	page := web.Alerts{Page: c.Page(), Board: board, EventNames: names, HasWebhook: host != ""}
+	defined, err := dictionary.Read(c.Ctx(), c.Project)
+	if err != nil {
+		return err
+	}
+	page := web.Alerts{Page: c.Page(), Board: board, EventNames: names, Metrics: defined.Metrics, HasWebhook: host != ""}
 	if c.Caller.IsAdmin {
 		page.WebhookHost = host
 	}

@@ -52,6 +52,9 @@ func explain(err error) *Error {
 			Param: invalid.Param,
 		}
 	}
+	if fault, ok := errors.AsType[query.Problem](err); ok {
+		return Refuse(http.StatusBadRequest, "%v", fault)
+	}
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return Refuse(http.StatusRequestEntityTooLarge, "The request is larger than %d bytes.", large.Limit)
 	}
@@ -62,6 +65,8 @@ func explain(err error) *Error {
 		return errNoPage
 	case errors.Is(err, catalog.ErrExists):
 		return Refuse(http.StatusConflict, "That name is taken.")
+	case errors.Is(err, catalog.ErrMerge):
+		return Refuse(http.StatusBadRequest, "Only what is not merged itself can be merged, or take another in.")
 	case errors.Is(err, context.Canceled):
 		return Refuse(statusClientLeft, "The request was cancelled.")
 	case errors.Is(err, context.DeadlineExceeded):

@@ -164,25 +164,6 @@ func TestBrowserSegmentRulesTakeRangesAndLists(t *testing.T) {
 	b.CheckAccessibility()
 }
 
-func TestBrowserCatalogueIsSearchedAndChanged(t *testing.T) {
-	b := servertest.Start(t, fourUsers()...).Browser()
-	b.Open("/p/{project}/properties")
-	choose(b, "[data-terms^=price] select", "text")
-	b.Until(`document.querySelector("[data-terms^=price] output").textContent === "Saved"`)
-	b.Screenshot("properties")
-	b.CheckAccessibility()
-	b.Open("/p/{project}/properties")
-	assert.Equal(t, "text", servertest.Eval[string](b, `document.querySelector("[data-terms^=price] select").value`))
-	b.Click("[data-toggle-theme]")
-	b.Resize(375, 700)
-	b.Screenshot("properties-phone")
-	b.CheckAccessibility()
-	b.Type("[data-search-rows]", "a|b")
-	assert.Equal(t, []string{"renews"}, b.Texts("[data-terms]:not([hidden]) > a"))
-	b.Follow("[data-terms]:not([hidden]) > a")
-	assert.Equal(t, "4", b.Texts(".figures .value")[0])
-}
-
 func TestBrowserEscapesAsTheServerDoes(t *testing.T) {
 	b := servertest.Start(t).Browser()
 	b.Open("/p/{project}")

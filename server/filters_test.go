@@ -128,8 +128,8 @@ func TestPropertiesAreListedAndOnlyEditorsChangeTheirType(t *testing.T) {
 		{"price", "number", false, 4, 0.4, []string{"look"}}, {"renews", "time", false, 4, 0.4, []string{"a|b"}},
 		{"tags", "list", false, 4, 0.4, []string{"look"}},
 	}, listed)
-	assert.NotContains(t, viewer.Get("/p/{project}/properties"), "<select")
-	assert.Contains(t, editor.Get("/p/{project}/properties"), "Number (detected)")
+	assert.NotContains(t, viewer.Get("/p/{project}/dictionary/properties/entry?name=prop.price"), "<select")
+	assert.Contains(t, editor.Get("/p/{project}/dictionary/properties/entry?name=prop.price"), "Number (detected)")
 
 	twenties := func() string { return figureOf(t, s.Get("/p/{project}/trends?filter=prop.price:eq:20")) }
 	setType := func(who *servertest.Server, name, kind string) int {

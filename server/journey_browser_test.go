@@ -96,10 +96,9 @@ func TestBrowserSegmentsPeopleAndEventNames(t *testing.T) {
 	says := func(selector, text string) {
 		b.Until(fmt.Sprintf("document.querySelector(%q).textContent === %q", selector, text))
 	}
-	b.Open("/p/{project}/event-names")
-	b.Type(`.row:has([value=buy]) [name=label]`, "<Bought>\r")
-	says(".row:has([value=buy]) output", "Saved")
-	checkEveryLook(b, "event-names")
+	b.Open("/p/{project}/dictionary/entry?name=buy")
+	b.Navigating(func() { b.Type("[name=label]", "<Bought>\r") })
+	says("h1", "<Bought>")
 
 	b.Open("/p/{project}/segments/new")
 	says(".rule output", "People who match now: 3")

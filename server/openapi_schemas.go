@@ -35,6 +35,8 @@ var schemas = object{
 		"count": typed("integer"), "coverage": typed("number"),
 		"events": list(typed("string")), "examples": list(typed("string")),
 	}),
+	"Selection": selectionSchema, "CustomEvent": customEventSchema, "SavedMetric": savedMetricSchema,
+	"ComputedProperty": computedPropertySchema,
 	"Problem": record([]string{"type", "title", "status", "detail"}, object{
 		"type": typed("string"), "title": typed("string"), "status": typed("integer"), "detail": typed("string"),
 		"parameter": typed("string"),

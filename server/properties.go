@@ -27,9 +27,11 @@ func findProperty(c *Call, name string) (found property.Property, err error) {
 	return found, err
 }
 
+var errNoSuchType = Refuse(http.StatusBadRequest, "A type is text, number, boolean, time, list or version.")
+
 func setPropertyType(c *Call, name string, kind query.Type) error {
 	if kind != "" && !kind.SuitsProperty() {
-		return Refuse(http.StatusBadRequest, "A type is text, number, boolean, time, list or version.")
+		return errNoSuchType
 	}
 	if _, err := findProperty(c, name); err != nil {
 		return err
@@ -37,20 +39,8 @@ func setPropertyType(c *Call, name string, kind query.Type) error {
 	return property.SetType(c.Ctx(), c.Project, name, kind)
 }
 
-func showProperties(c *Call) error {
-	properties, err := readProperties(c)
-	if err != nil {
-		return err
-	}
-	names, err := c.Project.EventNames().All(c.Ctx())
-	if err != nil {
-		return err
-	}
-	return c.Show(http.StatusOK, "Properties", "properties", c.Page().PropertyRows(properties, names))
-}
-
 func savePropertyType(c *Call) (string, error) {
-	return "/properties", setPropertyType(c, c.PostForm("name"), query.Type(c.PostForm("type")))
+	return "/dictionary/properties", setPropertyType(c, c.PostForm("name"), query.Type(c.PostForm("type")))
 }
 
 type propertyEntry struct {

@@ -19,7 +19,7 @@ type dependencies struct {
 // allRoutes is the one list of what the server answers.
 func allRoutes(d dependencies) []Route {
 	return slices.Concat(
-		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(),
+		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(), dictionaryRoutes(),
 		dataRoutes(d.uploads, d.collection), settingsRoutes(d.accounts, d.keys), accountRoutes(d.accounts),
 		shopRoutes(d.uploads), apiRoutes(), sdkRoutes(d.collection))
 }
@@ -115,6 +115,29 @@ func segmentRoutes() []Route {
 	}
 }
 
+func dictionaryRoutes() []Route {
+	const pages, api = inProject + "/dictionary", projectAPI + "/dictionary"
+	return slices.Concat([]Route{
+		get(pages, Viewer, listEvents),
+		get(pages+"/entry", Viewer, showEvent).showingPeople(),
+		get(pages+"/properties", Viewer, listProperties).showingPeople(),
+		get(pages+"/properties/entry", Viewer, showProperty).showingPeople(),
+		formRoute("/dictionary", Editor, saveEventNote),
+		formRoute("/dictionary/properties", Editor, savePropertyNote),
+
+		get(api, Viewer, sendDictionary).showingPeople().described(readDictionaryOperation),
+		get(api+"/events", Viewer, sendEvents).showingPeople().described(listEventsOperation),
+		post(api+"/events", Editor, byAPI(noteEvent)).described(noteEventOperation),
+		post(api+"/properties", Editor, byAPI(noteProperty)).described(notePropertyOperation),
+
+		// The first release's pages.
+		get(inProject+"/event-names", Viewer, movedTo("/dictionary")),
+		get(inProject+"/properties", Viewer, movedTo("/dictionary/properties")).showingPeople(),
+		formRoute("/event-names", Editor, saveEventNote),
+		formRoute("/properties", Editor, savePropertyType),
+	}, customEvents.routes(), savedMetrics.routes(), computedProperties.routes())
+}
+
 func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 	return []Route{
 		// The Data page is for editors, since it shows the server's paths and raw lines.
@@ -130,11 +153,6 @@ func dataRoutes(uploads uploadHandlers, collection *collectHandlers) []Route {
 		get(inProject+"/setup", Editor, showSetup),
 		post(inProject+"/setup", ProjectAdmin, createWriteKey),
 		get(inProject+"/setup/arrivals", Editor, collection.showArrivals),
-
-		get(inProject+"/event-names", Viewer, listEventNames),
-		formRoute("/event-names", Editor, nameEvent),
-		get(inProject+"/properties", Viewer, showProperties).showingPeople(),
-		formRoute("/properties", Editor, savePropertyType),
 	}
 }
 

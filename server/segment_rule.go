@@ -2,8 +2,10 @@ package server
 
 import (
 	"cmp"
+	"math"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -33,15 +35,12 @@ func readRule(form url.Values) (*segments.Rule, error) {
 			}
 			return strings.TrimSpace(form[name][i])
 		}
-		if kind == "did" || kind == "not" {
-			times, badTimes := strconv.Atoi(field("times"))
-			days, badDays := strconv.Atoi(cmp.Or(field("days"), "0"))
-			if badTimes != nil || badDays != nil {
-				return nil, errRuleForm
+		if slices.Contains([]string{"did", "not", "reaches", "below"}, kind) {
+			action, err := readAction(kind, field)
+			if err != nil {
+				return nil, err
 			}
-			rule.Actions = append(rule.Actions, segments.Action{
-				Not: kind == "not", Event: field("name"), Times: times, Days: days,
-			})
+			rule.Actions = append(rule.Actions, action)
 			continue
 		}
 		filter, err := writeFilter(field("name"), field("operator"), field("value"), field("upper"))
@@ -55,6 +54,27 @@ func readRule(form url.Values) (*segments.Rule, error) {
 		}
 	}
 	return rule, nil
+}
+
+// readAction reads a line about an event or a saved metric.
+func readAction(kind string, field func(string) string) (action segments.Action, err error) {
+	action.Not = kind == "not" || kind == "below"
+	if action.Days, err = strconv.Atoi(cmp.Or(field("days"), "0")); err != nil {
+		return action, errRuleForm
+	}
+	if kind == "did" || kind == "not" {
+		action.Event = field("name")
+		if action.Times, err = strconv.Atoi(field("times")); err != nil {
+			return action, errRuleForm
+		}
+		return action, nil
+	}
+	action.Metric = field("name")
+	action.AtLeast, err = strconv.ParseFloat(field("value"), 64)
+	if action.Metric == "" || err != nil || !(math.Abs(action.AtLeast) < 1e18) {
+		return action, Refuse(http.StatusBadRequest, "A condition on a saved metric needs a number, such as 100 or 2.5.")
+	}
+	return action, nil
 }
 
 // writeFilter takes a list of values as it was typed, with commas between.

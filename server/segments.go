@@ -8,6 +8,7 @@ import (
 	"strconv"
 
 	"footfall/alert"
+	"footfall/query/plan"
 	"footfall/report"
 	"footfall/report/people"
 	"footfall/report/reports"
@@ -88,7 +89,9 @@ func sendSegments(c *Call) error {
 func showSegment(c *Call, segment segments.Segment) error {
 	page, err := segmentPage(c)
 	if err == nil && segment.Rule != nil && c.Caller.CanEdit {
-		page.Fields, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
+		var offers []plan.Offer
+		offers, err = page.Report.SuggestFields(c.Ctx(), c.Ask(page.Values))
+		page.Fields = page.FieldEntries(offers)
 	}
 	page.Segment = segment
 	if err == nil && segment.ID != 0 && c.Caller.CanEdit {

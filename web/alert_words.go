@@ -10,6 +10,7 @@ import (
 	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
+	"footfall/report/trends"
 	"footfall/store/catalog"
 	"footfall/web/i18n"
 )
@@ -88,6 +89,9 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 		return ""
 	}
 	s := w.StateOf(watched, rule.Values(), names)
+	if words, isOneOfSeveral := trendFigureWords(s, rule.Column); isOneOfSeveral {
+		return strings.Join(append(words, s.Names().Conditions(s.Conditions("filter"))...), " · ")
+	}
 	var words []string
 	for _, param := range watched.Params {
 		values := slices.DeleteFunc(slices.Clone(s.Params[param.Name]), func(value string) bool {
@@ -115,6 +119,21 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 		}
 	}
 	return strings.Join(append(words, s.Names().Conditions(s.Conditions("filter"))...), " · ")
+}
+
+// trendFigureWords says what one figure of a trend is made of, leaving out the trend's other metrics. It declines a
+// plain trend. A saved metric needs no words, since the rule's label has its name.
+func trendFigureWords(s *State, column string) (words []string, ok bool) {
+	isPlain := trends.CountMetrics(s.Values) == 1 &&
+		!slices.ContainsFunc([]string{"formula", "saved", "filter1", "any1", "name"}, s.Values.Has)
+	figure, err := trends.Definition(s.Values, column)
+	if s.Report.Name != trends.Report.Name || isPlain || s.Get("per") != "none" || err != nil || figure.Metrics == nil {
+		return nil, false
+	}
+	if first := figure.Metrics[0]; figure.Formula == "" && first.Saved != "" {
+		return s.Names().Conditions(Conditions{first.Filters, first.AnyOf}), true
+	}
+	return []string{s.Names().savedMetric(&figure)}, true
 }
 
 func (w AlertWords) reading(rule alert.Rule, reading alert.Reading, firing bool, zone *time.Location) string {

@@ -14,6 +14,7 @@ import (
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/store/catalog"
+	"footfall/store/dictionary"
 )
 
 // alertStarts are the figures that the page offers, if the menu has their report. Any other begins on its report's
@@ -31,6 +32,7 @@ type Alerts struct {
 	*Page
 	*alert.Board
 	EventNames catalog.EventNames
+	Metrics    dictionary.Definitions[*dictionary.SavedMetric]
 	// WebhookHost is empty unless the caller is an administrator.
 	WebhookHost string
 	HasWebhook  bool
@@ -44,6 +46,11 @@ func (a Alerts) Starts() (options []Option) {
 				Label: a.T(start.Title), URL: a.alertURL("new", start.Report, nil, start.Figure),
 			})
 		}
+	}
+	for _, saved := range a.Metrics {
+		options = append(options, Option{
+			Label: saved.Name, URL: a.alertURL("new", "trends", url.Values{"saved": {saved.Name}}, "value"),
+		})
 	}
 	return options
 }
@@ -135,7 +142,7 @@ func (p *Page) NewAlertForm(
 		a.Rule.Column = figure
 	}
 	result.Here, result.Params = p.alertURL(a.ID, r.Name, nil, ""), Changed(state, "figure", figure)
-	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top"})
+	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top", "segment", "bins", "by_step", "chart"})
 	result.View.Figures, result.View.More = nil, nil
 	if result.View.ChartsWholeRange {
 		result.View.Chart = nil

@@ -25,6 +25,12 @@ func (n Names) Field(name string) string {
 	if name == query.SegmentField.Name {
 		return n.T(query.SegmentField.Label)
 	}
+	if defined, isComputed := strings.CutPrefix(name, query.ComputedPrefix); isComputed {
+		if n.Defined != nil && n.Defined.Computed.Find(defined) != nil {
+			return n.Defined.Computed.Find(defined).Name
+		}
+		return defined
+	}
 	return strings.TrimPrefix(name, query.PropertyPrefix)
 }
 

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -15,7 +16,7 @@ func (c *Control) OfFields() bool {
 
 // Separator is the sign that the report would split a picked value at, so that it needs an escape.
 func (c *Control) Separator() string {
-	if declared, _ := c.Report.Param(c.Param.Name); declared.Kind == report.EventParam {
+	if declared, _ := c.Report.Param(c.Param.Name); cmp.Or(declared.Kind, c.Param.Kind) == report.EventParam {
 		return "|"
 	} else if c.OfFields() {
 		return ","

@@ -76,8 +76,7 @@ var Places = []Place{
 	}},
 	{Title: "Data", Icon: "upload", Tabs: []Tab{
 		{Path: "/data", Title: "Data", Keywords: "import upload load 导入 上传"},
-		{Path: "/event-names", Title: "Event names"},
-		{Path: "/properties", Title: "Properties"},
+		{Path: "/dictionary", Title: "Dictionary", Keywords: "event names properties lexicon custom saved computed"},
 		{Path: "/rows", Keywords: "export"},
 		{Path: "/api", Title: "API reference"},
 		{Path: "/order-settings", Title: "Order settings", Unlisted: true},

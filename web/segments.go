@@ -4,13 +4,11 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"strconv"
 	"strings"
 
 	"footfall/alert"
 	"footfall/calendar"
 	"footfall/query"
-	"footfall/query/plan"
 	"footfall/store/segments"
 	"footfall/workspace"
 )
@@ -21,7 +19,7 @@ type SegmentPage struct {
 	*State
 	All     segments.List
 	Segment segments.Segment
-	Fields  []plan.Offer
+	Fields  []FieldEntry
 	// Uses are the saved reports, dashboards and alerts that filter by the segment.
 	Uses []Option
 }
@@ -98,11 +96,19 @@ func (s SegmentPage) actionWords(action segments.Action) string {
 	if action.Event != "" {
 		event = "“" + s.EventNames.Of(action.Event) + "”"
 	}
+	if action.Metric != "" {
+		event = "“" + s.Names().SavedMetric(action.Metric) + "”"
+	}
 	if action.Filters != nil {
 		event += " (" + strings.Join(s.Names().Filters(action.Filters), ", ") + ")"
 	}
 	words := s.T("did %s", event)
-	if action.Not {
+	switch {
+	case action.Metric != "" && action.Not:
+		words = s.T("%[1]s is below %[2]s", event, amountText(action.AtLeast))
+	case action.Metric != "":
+		words = s.T("%[1]s is at least %[2]s", event, amountText(action.AtLeast))
+	case action.Not:
 		words = s.T("did not do %s", event)
 	}
 	if action.Times > 1 {
@@ -112,67 +118,4 @@ func (s SegmentPage) actionWords(action segments.Action) string {
 		words = s.T("%[1]s in the last %[2]d days", words, action.Days)
 	}
 	return words
-}
-
-// RuleRow is one line of the rule editor. Its Kind is did, not, where (for the action above it) or user.
-type RuleRow struct {
-	Page                                            SegmentPage
-	Kind, Name, Operator, Value, Upper, Times, Days string
-}
-
-// Row is a new line of a kind.
-func (s SegmentPage) Row(kind string) RuleRow {
-	return RuleRow{Page: s, Kind: kind, Operator: "eq", Times: "1", Days: "30"}
-}
-
-// Rows lays out the segment's rule.
-func (s SegmentPage) Rows() (rows []RuleRow) {
-	filters := func(kind string, texts []string) {
-		for _, text := range texts {
-			rows = append(rows, s.filterRow(kind, text))
-		}
-	}
-	for _, action := range s.Segment.Rule.Actions {
-		row := RuleRow{Page: s, Kind: "did", Name: action.Event, Times: strconv.Itoa(action.Times)}
-		if action.Not {
-			row.Kind = "not"
-		}
-		if action.Days > 0 {
-			row.Days = strconv.Itoa(action.Days)
-		}
-		rows = append(rows, row)
-		filters("where", action.Filters)
-	}
-	filters("user", s.Segment.Rule.Traits)
-	return rows
-}
-
-// filterRow shows a list of values as it is written, and other values without their escapes.
-func (s SegmentPage) filterRow(kind, filter string) RuleRow {
-	row := s.Row(kind)
-	row.Name, row.Operator, row.Value, _ = query.SplitFilter(filter)
-	if operator, _ := query.FindOperator(row.Operator); operator.Arity != query.ManyValues {
-		values := append(operator.Values(row.Value), "", "")
-		row.Value, row.Upper = values[0], values[1]
-	}
-	return row
-}
-
-// Choices lists the fields that the line may test, with its own even if no recent event has it.
-func (row RuleRow) Choices() (choices query.Fields) {
-	listed := row.Name == ""
-	for _, field := range row.Page.Fields {
-		if field.Type != query.Segment && field.Name != "event" && (field.Dimension || row.Kind == "where") {
-			choices = append(choices, query.Field{
-				Name: field.Name, Label: row.Page.FieldLabel(field.Name, field.Label), Type: field.Type,
-			})
-			listed = listed || field.Name == row.Name
-		}
-	}
-	if !listed {
-		choices = append(choices, query.Field{
-			Name: row.Name, Label: row.Page.Names().Field(row.Name), Type: query.Text,
-		})
-	}
-	return choices
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"footfall/etl/shop"
+	"footfall/report"
 	"footfall/store"
 )
 
@@ -41,9 +42,11 @@ type OrderSettings struct {
 
 // OrderEvent is an event that can be chosen as an order.
 type OrderEvent struct {
-	NamedEvent
+	Entry
 	Chosen bool
 }
+
+const mostOrderEvents = 1000
 
 // orderWords mark the events that are listed first.
 var orderWords = []string{"purchas", "order", "checkout", "buy", "bought", "book", "sale", "subscri", "paid", "pay"}
@@ -54,15 +57,23 @@ func (p *Page) NewOrderSettings(ctx context.Context, state store.Shop) (OrderSet
 	if !p.CanEdit || !state.FromEvents() {
 		return settings, nil
 	}
-	events, err := ListEvents(ctx, p)
+	d, err := p.ReadDictionary(ctx)
+	if err != nil {
+		return settings, err
+	}
+	stored, err := report.StoredEvents(ctx, d.request())
+	var events []Entry
+	for _, event := range stored[:min(len(stored), mostOrderEvents)] {
+		events = append(events, d.eventEntry(event))
+	}
 	for _, name := range state.OrderEvents { // a chosen event stays chosen while it has no data
-		if !slices.ContainsFunc(events, func(e NamedEvent) bool { return strings.EqualFold(e.Event, name) }) {
-			events = append(events, NamedEvent{Event: name})
+		if !slices.ContainsFunc(events, func(e Entry) bool { return strings.EqualFold(e.Name, name) }) {
+			events = append(events, Entry{Name: name, Title: name})
 		}
 	}
 	var others []OrderEvent
 	for _, e := range events {
-		name := strings.ToLower(e.Event)
+		name := strings.ToLower(e.Name)
 		chosen := slices.ContainsFunc(shop.OrderEvents(state), func(o string) bool {
 			return strings.EqualFold(o,
 				name)
@@ -70,7 +81,7 @@ func (p *Page) NewOrderSettings(ctx context.Context, state store.Shop) (OrderSet
 		if chosen || slices.ContainsFunc(orderWords, func(word string) bool { return strings.Contains(name, word) }) {
 			settings.Events = append(settings.Events, OrderEvent{e, chosen})
 		} else {
-			others = append(others, OrderEvent{NamedEvent: e})
+			others = append(others, OrderEvent{Entry: e})
 		}
 	}
 	settings.Events = append(settings.Events, others...)

@@ -12,6 +12,7 @@ import (
 	"footfall/query/plan"
 	"footfall/report"
 	"footfall/store/catalog"
+	"footfall/store/dictionary"
 	"footfall/store/segments"
 )
 
@@ -24,6 +25,8 @@ type State struct {
 	// EventNames are the readable ones, and LeftOut names the segment that the project leaves out by default.
 	EventNames catalog.EventNames
 	LeftOut    string
+	// Defined gives renamed definitions their current names. It is nil outside a page.
+	Defined *dictionary.Dictionary
 	// Here is the address that the controls link to, and Params its query string.
 	Here   string
 	Params url.Values
@@ -57,8 +60,14 @@ func (s *State) readProject(ctx context.Context) (err error) {
 	if s.Extent, err = plan.ReadExtent(ctx, s.Project); err != nil {
 		return err
 	}
-	if s.EventNames, err = s.Project.EventNames().All(ctx); err != nil || s.Project.LeftOut == 0 {
+	if s.Defined, err = dictionary.Read(ctx, s.Project); err != nil {
 		return err
+	}
+	if s.EventNames, err = s.Project.EventNames().All(ctx); err != nil {
+		return err
+	}
+	if s.EventNames = s.Defined.WithFormerNames(s.EventNames); s.Project.LeftOut == 0 {
+		return nil
 	}
 	segments, err := segments.Of(s.Project).All(ctx)
 	if segment := segments.WithID(s.Project.LeftOut); segment != nil {

@@ -59,10 +59,7 @@ func (p *Plan) readers(ctx context.Context, d *dictionary.Dictionary) (readers [
 	return readers, err
 }
 
-// IsEventName reports whether an event is stored under a name, or has it as its readable one.
-func (r *request) IsEventName(ctx context.Context, name string) (bool, error) {
-	if _, labelled := r.EventNames.Labelled(name); labelled || len(r.merges.Group(name)) > 1 {
-		return true, nil
-	}
+// IsStored reports whether any event is stored under a name.
+func (r *request) IsStored(ctx context.Context, name string) (bool, error) {
 	return r.catalog.HasEvent(ctx, name)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"footfall/query"
 	"footfall/store/dictionary"
@@ -68,6 +69,9 @@ func (p *Plan) SavedMetric(ctx context.Context, name string, filters ...query.Fi
 		return query.Figure{}, query.Problemf("there is no saved metric called %q", name)
 	}
 	return within(p, saved, func() (figure query.Figure, err error) {
+		if saved.Format != "" && !slices.Contains(query.FormatNames, saved.Format) {
+			return figure, query.Problemf("a format is one of %s", strings.Join(query.FormatNames, ", "))
+		}
 		terms := make([]*query.Formula, len(saved.Metrics))
 		for i, metric := range saved.Metrics {
 			if terms[i], err = p.metric(ctx, metric); err != nil {
@@ -113,6 +117,9 @@ func (p *Plan) computedProperty(ctx context.Context, set FieldSet, name string) 
 		return query.Field{}, query.Problemf("there is no computed property called %q", name)
 	}
 	return within(p, defined, func() (field query.Field, err error) {
+		if len(defined.Groups) == 0 {
+			return field, query.Problemf("each group needs a name and a filter")
+		}
 		computation := query.Computation{Otherwise: defined.Otherwise}
 		for _, group := range defined.Groups {
 			selector, err := p.selection(ctx, set, group.Selection)

@@ -169,14 +169,14 @@ func (p *Plan) did(ctx context.Context, action segments.Action) (did query.Filte
 	if action.Days > 0 {
 		days = p.Days(p.Horizon-calendar.Day(action.Days)+1, p.Horizon)
 	}
-	var users string
 	if action.Metric != "" {
-		users, err = days.Filtered(filters).reaching(ctx, action.Metric, action.AtLeast)
+		did, err = days.Filtered(filters).reaching(ctx, action.Metric, action.AtLeast)
 	} else {
+		var users string
 		users, isPassive, err = days.doing(ctx, action, filters)
+		did = query.Holds("user IN (" + users + ")")
 	}
-	did = query.Holds("user IN (" + users + ")")
-	did.Negated = action.Not
+	did.Negated = did.Negated != action.Not
 	return did, isPassive, err
 }
 
@@ -195,14 +195,18 @@ func (p *Plan) doing(
 		p.Events(detail, selector, "user"), action.Times), p.namesPassive(selector.Conditions()), err
 }
 
-// reaching selects the users whose own events bring a saved metric to some amount or above.
-func (p *Plan) reaching(ctx context.Context, name string, least float64) (string, error) {
+// reaching is the filter that a user's own events bring a saved metric to some amount or above.
+func (p *Plan) reaching(ctx context.Context, name string, least float64) (query.Filter, error) {
 	figure, err := p.SavedMetric(ctx, name)
 	if err != nil {
-		return "", err
+		return query.Filter{}, err
 	}
 	metrics := query.MetricsOf(figure.Formula)
 	amounts, err := p.GroupedBy(query.Field{Name: query.Users.Name, Source: p.who()}).Amounts(ctx, metrics, Measuring{})
-	return fmt.Sprintf("SELECT %s FROM (%s) WHERE toFloat64(%s) >= %v",
-		Alias(0), amounts, FormulaSQL(figure.Formula, metrics), least), err
+	users := fmt.Sprintf("SELECT %s FROM (%s) WHERE ", Alias(0), amounts)
+	reached := fmt.Sprintf("ifNull(toFloat64(%s) >= %v, 0)", FormulaSQL(figure.Formula, metrics), least)
+	if figure.WithoutEvents() >= least { // those who have no row reach it too
+		return query.Holds("user IN (" + users + "NOT " + reached + ")").Not(), err
+	}
+	return query.Holds("user IN (" + users + reached + ")"), err
 }

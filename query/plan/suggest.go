@@ -93,4 +93,3 @@ func (p *Plan) mostCommon(ctx context.Context, parts Parts) (suggestions []Sugge
 	})
 	return suggestions, err
 }
-

@@ -57,7 +57,7 @@ var (
 
 // productFieldsInUse names the fields of the breakdown and the filters that differ within an order.
 func (q *shopQuery) productFieldsInUse() (names []string) {
-	for _, field := range q.Plan.Fields() {
+	for _, field := range q.Plan.Fields().Inputs() {
 		differs := field.IsProperty() || field == pricedField || slices.Contains(productFields, field)
 		if differs && !slices.Contains(names, field.Name) {
 			names = append(names, field.Name)

@@ -23,8 +23,11 @@ type EventName struct {
 // EventNames are keyed by the names that events are stored under.
 type EventNames map[string]EventName
 
-// Of returns an event's readable name, or else its own.
-func (n EventNames) Of(event string) string { return cmp.Or(n[event].Label, event) }
+// Of returns what pages call an event: the readable name of the one as which it counts, or else that one's own.
+func (n EventNames) Of(event string) string {
+	event = cmp.Or(n[event].MergedInto, event)
+	return cmp.Or(n[event].Label, event)
+}
 
 // Merges says which events are merged into which.
 func (n EventNames) Merges() Merges {
@@ -82,7 +85,7 @@ func (s EventNameStore) Set(ctx context.Context, event string, name EventName) e
 			return err
 		}
 		for other := range names {
-			if other != event && name.Label != "" && names.Of(other) == name.Label {
+			if other != event && name.Label != "" && cmp.Or(names[other].Label, other) == name.Label {
 				return fmt.Errorf("event name %q %w", name.Label, ErrExists)
 			}
 		}

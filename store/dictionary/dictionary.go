@@ -5,6 +5,7 @@ package dictionary
 import (
 	"context"
 	"errors"
+	"maps"
 
 	"footfall/store"
 	"footfall/store/catalog"
@@ -96,6 +97,18 @@ func (d *Dictionary) Note(name string, note PropertyNote) error {
 		delete(d.Properties, name)
 	}
 	return nil
+}
+
+// WithFormerNames adds to readable names the current name of each renamed custom event, under its former ones.
+func (d *Dictionary) WithFormerNames(names catalog.EventNames) catalog.EventNames {
+	all := catalog.EventNames{}
+	maps.Copy(all, names)
+	for _, custom := range d.CustomEvents {
+		for _, former := range custom.Former {
+			all[former] = catalog.EventName{Label: custom.Name}
+		}
+	}
+	return all
 }
 
 func records(p *store.Project) catalog.Records[Dictionary] {

@@ -1,5 +1,5 @@
-/** The rule editor, the sizes of segments, the names of events and the types of properties. */
-import { create, enhance, on, request } from "./core.js";
+/** The rule editor and the sizes of segments. */
+import { create, enhance, request } from "./core.js";
 import { join, split } from "./escape.js";
 import { arityOf, offerOperators } from "./filter.js";
 import { findValues } from "./picker.js";
@@ -111,22 +111,4 @@ enhance("[data-rule]", (form) => {
     changed();
   });
   changed();
-});
-
-on("change", "[data-save-on-change]", (form) => form.requestSubmit());
-
-on("submit", "[data-save-on-change]", async (form, event) => {
-  event.preventDefault();
-  const output = form.querySelector("output");
-  const problem = await request(form.action, { method: "POST", body: new URLSearchParams(/** @type {any} */ (new FormData(form))) }).then(
-    () => "",
-    (error) => error.message,
-  );
-  Object.assign(output, { textContent: problem || output.dataset.saved, className: problem ? "failed" : "" });
-});
-
-on("input", "[data-search-rows]", (input) => {
-  const list = input.ownerDocument.getElementById(input.dataset.searchRows);
-  for (const row of list.querySelectorAll("[data-terms]")) row.hidden = !row.dataset.terms.toLowerCase().includes(input.value.trim().toLowerCase());
-  list.querySelector(".empty").hidden = Boolean(list.querySelector("[data-terms]:not([hidden])"));
 });
