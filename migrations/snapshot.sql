@@ -1,4 +1,4 @@
--- Migrations 1 to 21 in one step. Generated: see migrations.go.
+-- Migrations 1 to 22 in one step. Generated: see migrations.go.
 
 CREATE TABLE IF NOT EXISTS action_facts (`day` Date, `time` DateTime64(3, 'UTC'), `kind` LowCardinality(String), `id` String, `order_id` String, `buyer` UInt64, `buyer_id` String, `sku_id` LowCardinality(String), `sku` LowCardinality(String), `brand` LowCardinality(String), `code` LowCardinality(String), `units` Nullable(Decimal(18, 6)), `amount` Nullable(Decimal(18, 6)), `ended_at` Nullable(DateTime64(3, 'UTC'))) ENGINE = MergeTree PARTITION BY toYYYYMM(day) ORDER BY (kind, day) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
@@ -10,7 +10,7 @@ CREATE TABLE IF NOT EXISTS day_masks (`word` UInt16, `user` UInt64, `bits` Simpl
 
 CREATE TABLE IF NOT EXISTS drained (`file` UInt64 CODEC(Delta(8), ZSTD(1)), `position` UInt64 CODEC(ZSTD(1)), `batch` UInt64 CODEC(Delta(8), ZSTD(1))) ENGINE = MergeTree ORDER BY file TTL toDateTime(intDiv(batch, 1000000)) + toIntervalYear(1) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
-CREATE TABLE IF NOT EXISTS erased (`kind` Enum8('person' = 1, 'device' = 2, 'order' = 3, 'account' = 4, 'buyer' = 5), `key` UInt64) ENGINE = ReplacingMergeTree ORDER BY (kind, key) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
+CREATE TABLE IF NOT EXISTS erased (`kind` Enum8('person' = 1, 'device' = 2, 'order' = 3, 'account' = 4, 'buyer' = 5, 'value' = 6), `key` UInt64) ENGINE = ReplacingMergeTree ORDER BY (kind, key) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
 CREATE TABLE IF NOT EXISTS event_sums (`day` Date CODEC(ZSTD(1)), `build` UInt64 CODEC(ZSTD(1)), `event` LowCardinality(String) CODEC(ZSTD(1)), `page` LowCardinality(String) CODEC(ZSTD(1)), `events` UInt64 CODEC(T64, LZ4)) ENGINE = MergeTree PARTITION BY (intDiv(build, 65536), toYYYYMM(day)) ORDER BY day SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
@@ -41,6 +41,10 @@ CREATE TABLE IF NOT EXISTS links (`visitor` UInt64 CODEC(ZSTD(1)), `user` UInt64
 CREATE TABLE IF NOT EXISTS links_applied (`number` UInt64, `total` UInt64, `newest` UInt64) ENGINE = ReplacingMergeTree(number) ORDER BY tuple() SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
 CREATE TABLE IF NOT EXISTS loads (`number` UInt64, `started` DateTime('UTC') DEFAULT now()) ENGINE = MergeTree ORDER BY number SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
+
+CREATE TABLE IF NOT EXISTS lookup_cells (`load` UInt64, `joined_on` LowCardinality(String), `position` UInt16, `value` String CODEC(ZSTD(1)), `key` UInt64 CODEC(NONE), `number_key` UInt64, `line` UInt32 CODEC(Delta(4), ZSTD(1))) ENGINE = MergeTree PARTITION BY load ORDER BY (position, value) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
+
+CREATE TABLE IF NOT EXISTS lookup_tables (`name` String, `load` UInt64, `description` String) ENGINE = MergeTree ORDER BY (name, load) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 
 CREATE TABLE IF NOT EXISTS lookup_values (`lookup` LowCardinality(String), `key` String CODEC(ZSTD(1)), `name` LowCardinality(String), `value` String CODEC(ZSTD(1)), `rank` Int64 CODEC(Delta(8), ZSTD(1)), `seq` UInt64 CODEC(Delta(8), ZSTD(1)), `batch` UInt64 CODEC(Delta(8), ZSTD(1))) ENGINE = MergeTree ORDER BY (lookup, name, key, rank) SETTINGS fsync_after_insert = 1, fsync_part_directory = 1, index_granularity = 8192;
 

@@ -29,6 +29,9 @@ func (c Computation) Field(name, label string, kind Type) Field {
 
 // Inputs lists the fields that must be read for this one, which for most is the field itself.
 func (f Field) Inputs() Fields {
+	if f.On != nil && !f.IsLookupByUser() {
+		return f.On.Inputs()
+	}
 	if f.Computation == nil {
 		return Fields{f}
 	}

@@ -49,6 +49,8 @@ const (
 	FirstEvent
 	// Computed values follow from other fields.
 	Computed
+	// Lookup is a column of a lookup table.
+	Lookup
 )
 
 // The prefixes of the names of properties.
@@ -68,6 +70,8 @@ type Field struct {
 	// Dimension says that the field describes a user, and not only one of their events.
 	Dimension   bool
 	Computation *Computation
+	// On is the field by whose values a lookup column finds its row.
+	On *Field
 }
 
 // IsProperty reports whether users named the field, whose values may then be of any kind.
@@ -78,7 +82,7 @@ func (f Field) IsStoredAsText() bool { return f.IsProperty() || f.Type == Text |
 
 // VariesByEvent is false for the fields that are the same in all of a user's events.
 func (f Field) VariesByEvent() bool {
-	if f.Computation != nil {
+	if f.Computation != nil || f.On != nil && !f.IsLookupByUser() {
 		return slices.ContainsFunc(f.Inputs(), Field.VariesByEvent)
 	}
 	return f.Origin == Property || f.Origin == Column && f.Type != Segment

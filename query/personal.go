@@ -18,7 +18,7 @@ var personalProperty = regexp.MustCompile(`(?i)(` +
 
 // IsPersonal reports whether a field identifies people, as far as its name tells.
 func IsPersonal(field string) bool {
-	if strings.HasPrefix(field, PropertyPrefix) || strings.HasPrefix(field, UserPropertyPrefix) {
+	if strings.HasPrefix(field, PropertyPrefix) || strings.HasPrefix(field, UserPropertyPrefix) || IsLookupName(field) {
 		return personalProperty.MatchString(field) || PersonalText.MatchString(field)
 	}
 	return slices.Contains(personalFields, field)

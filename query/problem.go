@@ -1,6 +1,9 @@
 package query
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+)
 
 // ParamError says what is wrong with a parameter.
 type ParamError struct {
@@ -24,4 +27,10 @@ func Problemf(format string, args ...any) Problem { return Problem{format, args}
 // Invalid returns a *ParamError.
 func Invalid(param, format string, args ...any) error {
 	return &ParamError{Param: param, Problem: Problemf(format, args...)}
+}
+
+// IsProblem reports whether an error is a fault of the question, and not a failure to answer it.
+func IsProblem(err error) bool {
+	_, is := errors.AsType[Problem](err)
+	return is
 }

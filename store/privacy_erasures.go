@@ -24,6 +24,8 @@ const (
 	ErasedBuyer ErasureKind = "buyer"
 	// ErasedOrder is the id of an order in the business tables.
 	ErasedOrder ErasureKind = "order"
+	// ErasedValue is a value that only somebody erased had, in a field that a lookup table joins on.
+	ErasedValue ErasureKind = "value"
 )
 
 // Erasures are the hashes of erased ids.

@@ -37,7 +37,7 @@ func (s FieldSet) Has(name string) bool {
 	return s.Listed.Has(name) || s.Segments && name == query.SegmentField.Name ||
 		s.Properties && strings.HasPrefix(name, query.PropertyPrefix) ||
 		s.UserProperties && strings.HasPrefix(name, query.UserPropertyPrefix) ||
-		s.Properties && strings.HasPrefix(name, query.ComputedPrefix)
+		s.Properties && strings.HasPrefix(name, query.ComputedPrefix) || s.Source != nil && query.IsLookupName(name)
 }
 
 // Field finds a field of a set by its name, with the type that the catalogue gives it. An unknown name is a
@@ -45,6 +45,9 @@ func (s FieldSet) Has(name string) bool {
 func (p *Plan) Field(ctx context.Context, set FieldSet, name string) (query.Field, error) {
 	if defined, ok := strings.CutPrefix(name, query.ComputedPrefix); ok && set.Properties {
 		return p.computedProperty(ctx, set, defined)
+	}
+	if set.Source != nil && query.IsLookupName(name) {
+		return p.lookupField(ctx, set, name)
 	}
 	if group := p.Dictionary.Merges().Group(name); len(group) > 1 {
 		return p.mergedProperty(ctx, set, name, group)

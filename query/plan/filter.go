@@ -38,6 +38,8 @@ func (p *Plan) filter(f query.Filter) (sql string) {
 		holders, value := p.asValue(f.Field)
 		passes := holders.filter(query.Filter{Field: value, Comparisons: f.Comparisons})
 		sql = "(user IN (" + p.userValues(f.Field, "user") + " AND " + passes + "))"
+	case isSetOfKeys(f):
+		sql = p.inSetOfKeys(f)
 	case f.Field.Type == query.List:
 		sql = p.anyElement(p.Value(f.Field), f.Comparisons)
 	default:

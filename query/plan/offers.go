@@ -31,7 +31,7 @@ func (p *Plan) Offers(ctx context.Context, set FieldSet) (offers []Offer, err er
 		offers = append(offers, Offer{Field: field})
 	}
 	for _, offer := range []func(context.Context, FieldSet) ([]Offer, error){
-		p.offerComputed, p.offerUserProperties, p.offerProperties,
+		p.offerComputed, p.offerUserProperties, p.offerLookups, p.offerProperties,
 	} {
 		more, err := offer(ctx, set)
 		if err != nil {
@@ -49,7 +49,7 @@ func (p *Plan) offerComputed(ctx context.Context, set FieldSet) (offers []Offer,
 		field, err := p.Field(ctx, set, query.ComputedPrefix+defined.Name)
 		if err == nil {
 			offers = append(offers, Offer{Field: field, Description: defined.Description})
-		} else if !isProblem(err) {
+		} else if !query.IsProblem(err) {
 			return nil, err
 		}
 	}
@@ -122,7 +122,7 @@ func (p *Plan) eventAliases(ctx context.Context) (map[string][]string, error) {
 	for _, custom := range p.Dictionary.CustomEvents {
 		p.Used = nil
 		selector, err := p.customEvent(ctx, custom)
-		if err != nil && !isProblem(err) {
+		if err != nil && !query.IsProblem(err) {
 			return nil, err
 		}
 		for _, event := range selector.Names {

@@ -70,13 +70,16 @@ type request struct {
 	members    map[string]members
 	segments   segments.List
 	bound      map[string]string
+	// lookups holds the lookup columns that it has named, and joining the tables whose field it is in the middle of.
+	lookups map[string]lookupColumn
+	joining []string
 }
 
 // New returns a plan for a project's latest day with data.
 func New(ctx context.Context, project *store.Project, now time.Time) (*Plan, error) {
 	r := &request{
 		Project: project, properties: map[string]property.Property{}, members: map[string]members{},
-		bound: map[string]string{}, moves: project.DB.Moves.Stamp(),
+		bound: map[string]string{}, moves: project.DB.Moves.Stamp(), lookups: map[string]lookupColumn{},
 	}
 	var reading errgroup.Group
 	reading.Go(func() (err error) { r.Extent, err = ReadExtent(ctx, project); return err })

@@ -28,6 +28,8 @@ func (p *Plan) Value(f query.Field) string {
 		return p.column(f).TextSQL(p.Bind(f.Source))
 	case f.Origin == query.UserProperty:
 		return p.ofUser(f, "value")
+	case f.Origin == query.Lookup:
+		return p.lookupValue(f)
 	case f.Origin == query.FirstEvent:
 		return "toBool(user IN (SELECT user FROM (" + p.FirstDays() + ")))"
 	}
@@ -51,7 +53,7 @@ func (p *Plan) ofUser(f query.Field, expression string) string {
 
 // asValue returns a plan and a field that read a property from a column called value.
 func (p *Plan) asValue(f query.Field) (*Plan, query.Field) {
-	f.Origin = query.Property
+	f.Origin, f.On = query.Property, nil
 	return p.With(func(p *Plan) { p.source, p.aliases = Events, map[string]layout.Column{f.Source: {Text: "value"}} }), f
 }
 
@@ -114,6 +116,9 @@ func (p *Plan) key(f query.Field) string {
 	case f.Origin == query.UserProperty:
 		holders, value := p.asValue(f)
 		return p.ofUser(f, holders.key(value))
+	case joinsOneRow(f):
+		cells, value := p.asValue(f)
+		return p.lookedUp(f, p.rowKey(f), cells.key(value))
 	case f.Type == query.Number && rest != "":
 		return "ifNull(toString(" + numbers + "), " + datatype.CanonicalNumberSQL(rest) + ")"
 	case f.Type == query.Number && numbers != "":

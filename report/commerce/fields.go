@@ -58,12 +58,18 @@ var (
 // productFieldsInUse names the fields of the breakdown and the filters that differ within an order.
 func (q *shopQuery) productFieldsInUse() (names []string) {
 	for _, field := range q.Plan.Fields().Inputs() {
-		differs := field.IsProperty() || field == pricedField || slices.Contains(productFields, field)
-		if differs && !slices.Contains(names, field.Name) {
+		if differsWithinOrder(field) && !slices.Contains(names, field.Name) {
 			names = append(names, field.Name)
 		}
 	}
 	return names
+}
+
+func differsWithinOrder(field query.Field) bool {
+	if field.On != nil {
+		return differsWithinOrder(*field.On)
+	}
+	return field.IsProperty() || field == pricedField || slices.Contains(productFields, field)
 }
 
 func breakDownBy(usual string) report.Param {

@@ -47,6 +47,9 @@ func (subject Subject) Erase(ctx context.Context, p *store.Project) (found Footp
 		if found, err = subject.Footprint(ctx, p); err != nil {
 			return err
 		}
+		if err := found.addOwnValues(ctx, p); err != nil {
+			return err
+		}
 		if err := p.Update(ctx, (*store.ProjectInfo).NoteErasure); err != nil {
 			return err
 		}
@@ -67,6 +70,8 @@ func ErasedRows(table string) string {
 			tests = append(tests, column+" IN "+recorded(asUser...))
 		case personal.Holds == schema.OrderID:
 			tests = append(tests, "xxh3("+column+") IN "+recorded(store.ErasedOrder))
+		case personal.Holds == schema.LookupKey:
+			tests = append(tests, erasedLookupRows())
 		case !namesUser:
 			tests = append(tests, "xxh3("+column+") IN "+recorded(asBuyer...))
 		case column != "user_id": // which is only the text of user

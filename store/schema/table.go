@@ -55,6 +55,8 @@ const (
 	PersonID
 	// OrderID is the text of an order's id.
 	OrderID
+	// LookupKey is the hash of a value of the field that the column joined_on names.
+	LookupKey
 )
 
 // Find returns a table's declaration. NAME_next, which is filled in order to replace NAME, shares that of NAME.

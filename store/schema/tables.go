@@ -75,6 +75,8 @@ var Tables = []Table{
 	// Lookup tables.
 	{Name: "lookup_values", Flags: Batched},
 	{Name: "held_lookup_values", Flags: Batched},
+	{Name: "lookup_tables"},
+	{Name: "lookup_cells", Personal: []Personal{{"key", LookupKey}}},
 
 	// Commerce.
 	{Name: "order_facts", Flags: Rebuilt, Personal: []Personal{orderID, buyerID, user}},
