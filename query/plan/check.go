@@ -2,16 +2,10 @@ package plan
 
 import (
 	"context"
-	"errors"
 
 	"footfall/query"
 	"footfall/store/dictionary"
 )
-
-func isProblem(err error) bool {
-	_, is := errors.AsType[query.Problem](err)
-	return is
-}
 
 // CheckChange returns a query.Problem if a changed dictionary has a faulty definition, or breaks a segment. What is
 // already faulty under the plan's own dictionary does not count, unless it is the edited definition.
@@ -28,7 +22,7 @@ func (p *Plan) CheckChange(ctx context.Context, changed *dictionary.Dictionary, 
 		if problem == nil {
 			continue
 		}
-		if p.Dictionary, p.Used = before, nil; !isProblem(problem) || r.named == edited || r.read() == nil {
+		if p.Dictionary, p.Used = before, nil; !query.IsProblem(problem) || r.named == edited || r.read() == nil {
 			return problem
 		}
 	}
