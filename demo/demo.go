@@ -1,4 +1,4 @@
-// Package demo invents 90 days of a shop's app and order tables, and loads them as a user would.
+// Package demo invents 90 days of a shop and of a business product, and loads them as a user would.
 package demo
 
 import (
@@ -16,7 +16,7 @@ import (
 	"footfall/store/catalog"
 )
 
-// Project is the name of the demo's project.
+// Project is the name of the demo's first project, a shop.
 const Project = "demo"
 
 // progress lets an interrupted installation go on with the same files, whose lines then load only once.
@@ -25,15 +25,33 @@ type progress struct {
 	Done  bool      `json:"done"`
 }
 
-// Install makes the demo's public project, with a history that ends at now. Once made, it is left alone.
+// fiction is one of the demo's projects.
+type fiction struct {
+	name, subject string
+	// fill writes its files into a folder and loads them. It is safe to repeat.
+	fill func(ctx context.Context, project *store.Project, folder string, until time.Time) error
+}
+
+var fictions = []fiction{{Project, "shop", fillShop}, {BusinessProject, "business product", fillBusiness}}
+
+// Install makes the demo's public projects, with histories that end at now. Once made, each is left alone.
 func Install(ctx context.Context, s *store.Store, timezone string, now time.Time, notify func(string)) error {
-	records, key := catalog.RecordsOf[progress](s.Catalog, "demo"), Project+"/progress"
+	for _, f := range fictions {
+		if err := f.install(ctx, s, timezone, now, notify); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (f fiction) install(ctx context.Context, s *store.Store, zone string, now time.Time, notify func(string)) error {
+	records, key := catalog.RecordsOf[progress](s.Catalog, "demo"), f.name+"/progress"
 	return records.Locked(ctx, func() error {
 		state, err := records.Get(ctx, key)
 		if errors.Is(err, catalog.ErrNotFound) {
-			if _, err := s.Project(ctx, Project); err == nil {
+			if _, err := s.Project(ctx, f.name); err == nil {
 				return fmt.Errorf("a project of yours is called %s already: run the demo with another --data folder",
-					Project)
+					f.name)
 			}
 			state = progress{Until: now}
 			err = records.Put(ctx, key, state)
@@ -42,36 +60,40 @@ func Install(ctx context.Context, s *store.Store, timezone string, now time.Time
 			return err
 		}
 		if state.Done {
-			return markFictional(ctx, s)
+			return f.markFictional(ctx, s)
 		}
-		notify(fmt.Sprintf("Generating and loading %d days of a fictional shop.", Days))
-		if err := fill(ctx, s, timezone, state.Until); err != nil {
+		notify(fmt.Sprintf("Generating and loading %d days of a fictional %s.", Days, f.subject))
+		if err := f.create(ctx, s, zone, state.Until); err != nil {
 			return err
 		}
 		state.Done = true
-		return cmp.Or(markFictional(ctx, s), records.Put(ctx, key, state))
+		return cmp.Or(f.markFictional(ctx, s), records.Put(ctx, key, state))
 	})
 }
 
 // markFictional lets visitors see the demo's people, also in a demo that an earlier version made.
-func markFictional(ctx context.Context, s *store.Store) error {
-	return s.UpdateProject(ctx, Project, func(info *store.ProjectInfo) error {
+func (f fiction) markFictional(ctx context.Context, s *store.Store) error {
+	return s.UpdateProject(ctx, f.name, func(info *store.ProjectInfo) error {
 		info.Fictional = true
 		return nil
 	})
 }
 
-func fill(ctx context.Context, s *store.Store, timezone string, until time.Time) error {
+func (f fiction) create(ctx context.Context, s *store.Store, timezone string, until time.Time) error {
 	project, err := s.CreateProject(ctx, store.ProjectInfo{
-		Name: Project, Timezone: timezone, WeekStart: time.Monday, Public: true,
+		Name: f.name, Timezone: timezone, WeekStart: time.Monday, Public: true,
 	})
 	if errors.Is(err, catalog.ErrExists) {
-		project, err = s.Project(ctx, Project)
+		project, err = s.Project(ctx, f.name)
 	}
 	if err != nil {
 		return err
 	}
-	paths, err := generate(filepath.Join(s.Config.Data, "demo"), until.In(project.Location))
+	return f.fill(ctx, project, filepath.Join(s.Config.Data, "demo"), until.In(project.Location))
+}
+
+func fillShop(ctx context.Context, project *store.Project, folder string, until time.Time) error {
+	paths, err := generate(folder, until)
 	if err != nil {
 		return err
 	}

@@ -33,6 +33,10 @@ func writeLog(path string, events []event) error {
 		inOrder[i] = &events[i]
 	}
 	slices.SortStableFunc(inOrder, func(a, b *event) int { return a.Time.Compare(b.Time) })
+	return writeJSONLines(path, inOrder)
+}
+
+func writeJSONLines[T any](path string, lines []T) error {
 	file, err := os.Create(path)
 	if err != nil {
 		return err
@@ -40,8 +44,8 @@ func writeLog(path string, events []event) error {
 	defer file.Close()
 	out := bufio.NewWriter(file)
 	encoder := json.NewEncoder(out)
-	for _, e := range inOrder {
-		if err := encoder.Encode(e); err != nil {
+	for _, line := range lines {
+		if err := encoder.Encode(line); err != nil {
 			return err
 		}
 	}

@@ -14,7 +14,8 @@ import (
 
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use: "demo", Short: "Serve a public project with 90 days of a fictional shop", Args: cobra.NoArgs,
+		Use: "demo", Args: cobra.NoArgs,
+		Short: "Serve public projects with 90 days of a fictional shop and a fictional business product",
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			return withStore(cmd, func(ctx context.Context, s *store.Store) error {
 				if err := demo.Install(ctx, s, "", time.Now(),

@@ -36,6 +36,15 @@ type Column struct {
 	Type query.Type `json:"type"`
 }
 
+// New describes a table that is yet to be stored. The header begins with the key.
+func New(name, on string, header []string) Table {
+	t := Table{Name: name, On: on, Key: header[0]}
+	for _, column := range header[1:] {
+		t.Columns = append(t.Columns, Column{Name: column})
+	}
+	return t
+}
+
 // FromGroups reports whether SDKs fill the table.
 func (t Table) FromGroups() bool { return t.Load == 0 }
 

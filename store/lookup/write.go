@@ -55,6 +55,17 @@ func Replace(ctx context.Context, p *store.Project, t Table, rows iter.Seq2[Row,
 	return t, err
 }
 
+// ReplaceRows is Replace for rows in memory, of which the first is the header. The first column is the key.
+func ReplaceRows(ctx context.Context, p *store.Project, name, on string, rows [][]string) (Table, error) {
+	return Replace(ctx, p, New(name, on, rows[0]), func(yield func(Row, error) bool) {
+		for i, cells := range rows[1:] {
+			if !yield(Row{Line: i + 2, Cells: cells}, nil) {
+				return
+			}
+		}
+	})
+}
+
 func (t Table) isNamesake(other Table) bool { return other.Name == t.Name }
 
 func (t Table) insert(ctx context.Context, db *clickhouse.Database, rows iter.Seq2[Row, error]) error {

@@ -13,17 +13,7 @@ import (
 // Load stores a table whose first row is its header, and whose first column is its key.
 func Load(t testing.TB, project *store.Project, name, on string, rows ...[]string) lookup.Table {
 	t.Helper()
-	table := lookup.Table{Name: name, On: on, Key: rows[0][0]}
-	for _, column := range rows[0][1:] {
-		table.Columns = append(table.Columns, lookup.Column{Name: column})
-	}
-	table, err := lookup.Replace(t.Context(), project, table, func(yield func(lookup.Row, error) bool) {
-		for i, cells := range rows[1:] {
-			if !yield(lookup.Row{Line: i + 2, Cells: cells}, nil) {
-				return
-			}
-		}
-	})
+	table, err := lookup.ReplaceRows(t.Context(), project, name, on, rows)
 	require.NoError(t, err)
 	return table
 }
