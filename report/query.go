@@ -37,6 +37,11 @@ func (r *Report) QueryWith(ctx context.Context, p *plan.Plan, values url.Values)
 	if q.values, err = r.validate(values); err != nil {
 		return nil, err
 	}
+	if r.Choose != nil {
+		if err := r.Choose(ctx, p, q.values); err != nil {
+			return nil, err
+		}
+	}
 	if p, err = p.CountedBy(ctx, q.Text(CountBy.Name)); err != nil {
 		return nil, Blame(CountBy.Name, err)
 	}

@@ -36,6 +36,9 @@ type Report struct {
 	Params  []Param
 	// Fields gives what the report can filter and break down by, if that is not plan.EventFields.
 	Fields func(url.Values) plan.FieldSet
+	// Choose, if set, fills in parameters that a request leaves open and that depend on the project. They are then
+	// read and checked like the others.
+	Choose func(context.Context, *plan.Plan, url.Values) error
 	// Prepare, if set, checks and completes a query once, before its table or its people are asked for.
 	Prepare func(context.Context, *Query) error
 	Run     func(context.Context, *Query) (*Table, error)

@@ -82,4 +82,3 @@ func suggestSegments(ctx context.Context, p *plan.Plan, typed string) (suggestio
 	}
 	return suggestions, err
 }
-

@@ -7,8 +7,10 @@ type Grid struct {
 	Label string
 	// Class adds a style, such as "heat".
 	Class string
-	Head  []Heading
-	Rows  [][]Cell
+	// Groups, if set, stand above the headings.
+	Groups []HeadingGroup
+	Head   []Heading
+	Rows   [][]Cell
 	// Range says which rows these are, and Earlier and Later link to the others.
 	Range, Earlier, Later string
 }
@@ -30,6 +32,12 @@ type Heading struct {
 	Numeric          bool
 	// Sorted is "ascending", "descending" or empty.
 	Sorted string
+}
+
+// HeadingGroup names some neighbouring columns. Its Label may be empty.
+type HeadingGroup struct {
+	Label, Help string
+	Columns     int
 }
 
 // Cell is one cell of a grid.

@@ -121,6 +121,11 @@ func (p *ReportPage) answer(ctx context.Context, all bool, pageSize int) error {
 	}
 	p.Notes = append(p.Notes, p.translateNotes(p.Table.Meta)...)
 	p.dropWhatMisleads()
+	if !p.HasRows() && !p.Extent.Empty() {
+		if err := p.make(ctx, &p.Intro, p.View.NoRows); err != nil {
+			return err
+		}
+	}
 	if p.Table.Sides != nil {
 		return p.splitSides(ctx)
 	}

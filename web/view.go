@@ -70,6 +70,8 @@ type View struct {
 	Bar, Controls Part
 	// Intro replaces the result while the parameters are incomplete, and returns nil once they are not.
 	Intro Part
+	// NoRows replaces a result without rows, where the view can say more than Empty does.
+	NoRows Part
 
 	// These run only on a result that has rows, and see all of them in Result.Table.
 	Figures func(context.Context, *Result) ([]Figure, error)

@@ -27,6 +27,9 @@ type Timelines struct {
 	Hold query.Fields
 	// Groups numbers the events' groups, with whole lists.
 	Groups *Groups
+	// Only, unless it is nil, lists the users to follow. Passive lets any mark choose passive events.
+	Only    []uint64
+	Passive bool
 }
 
 // Marked is what a timeline knows of an event.
@@ -49,7 +52,7 @@ var timelineScanner = stream.NewUserScanner[Marked](EventsPerRange)
 func (p *Plan) Walk(ctx context.Context, t Timelines, visit func(worker int, events []stream.Event[Marked])) error {
 	t.Marks = slices.Clone(t.Marks)
 	for bit, mark := range t.Marks {
-		if mark != nil && len(mark.Names) == 0 && t.Needed>>bit&1 != 0 {
+		if mark != nil && len(mark.Names) == 0 && t.Needed>>bit&1 != 0 && !t.Passive {
 			t.Marks[bit] = new(p.active(*mark))
 		}
 	}
@@ -148,6 +151,7 @@ func (t Timelines) source(p *Plan) stream.Source[Marked] {
 	rows := p.WithWholeLists().Events(detail, needed, columns, append(uses, t.Hold...)...)
 	return stream.Source[Marked]{
 		SQL: "SELECT user, reinterpretAsInt64(time), event, is_opening" + selected + " FROM (" + rows + ")", Results: results,
+		Only: t.Only,
 		Add: func(into *stream.Timelines[Marked]) error {
 			for _, name := range names.Dictionary.Values[len(marksByName):] {
 				marksByName = append(marksByName, t.marksOf(name))

@@ -56,7 +56,9 @@ func (q question) args() []string {
 		fmt.Sprint("cumulative=", q.cumulative),
 	}
 	for place, m := range q.metrics {
-		add := func(name string, value any) { args = append(args, fmt.Sprint(trends.Numbered(name, place), "=", value)) }
+		add := func(name string, value any) {
+			args = append(args, fmt.Sprint(trends.Numbered(name, place), "=", value))
+		}
 		for _, event := range m.events {
 			add("event", event)
 		}
