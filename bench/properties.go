@@ -40,7 +40,7 @@ func (b *bench) properties(ctx context.Context) (err error) {
 	printAtMost("Disk, against DuckDB", float64(loads.footfall.disk)/float64(loads.duckdb.disk), 1.5, "x")
 	printAtMost("Peaks of memory while loading, added up", float64(loads.footfall.Memory)/1e9, 2, " GB")
 	printAtMost("Peaks of server and engine in this run", float64(r.footfall.memory("VmHWM"))/1e9, 2, " GB")
-	return nil
+	return r.footfall.timeEdits(ctx)
 }
 
 func printKinds(heats []heat) {

@@ -83,6 +83,7 @@ type parameterEntry struct {
 	Required    bool   `json:"required,omitempty"`
 	Description string `json:"description,omitempty"`
 	Schema      object `json:"schema"`
+	Sequel      bool   `json:"-"`
 }
 
 func describeEndpoints(routes []Route) (entries []operationEntry) {
@@ -105,7 +106,7 @@ func (e endpoint) describe() operationEntry {
 	}
 	for _, param := range e.Params {
 		entry.Parameters = append(entry.Parameters, parameterEntry{
-			Name: param.Name, In: "query", Description: param.Help, Schema: paramSchema(param),
+			Name: param.Name, In: "query", Description: param.Help, Schema: paramSchema(param), Sequel: param.Sequel,
 		})
 	}
 	if e.Body != nil {

@@ -52,6 +52,9 @@ func describeReport(r *report.Report) string {
 	fmt.Fprintf(&text, "%s\n\nParameters:\n", r.Summary)
 	out := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
 	for _, param := range r.Params {
+		if param.Sequel {
+			continue
+		}
 		value := "<" + string(param.Kind) + ">"
 		if param.Choices != nil {
 			value = strings.Join(param.Choices, "|")

@@ -53,6 +53,12 @@ func (q quotient) isRatio() bool { return !q.lower.isConstant() }
 var errUnsplittable = query.Problemf(
 	"this formula cannot be split among groups; use a sum of metrics, or one such sum divided by another")
 
+// CanSplit reports whether a figure can be explained.
+func CanSplit(f *query.Formula) bool {
+	_, err := quotientOf(f)
+	return err == nil
+}
+
 // quotientOf rewrites a formula, or says why it cannot be split.
 func quotientOf(f *query.Formula) (quotient, error) {
 	q, err := rewritten(f)

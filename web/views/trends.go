@@ -42,7 +42,7 @@ func trendsView() web.View {
 		FitsShortData: true,
 		Defaults:      url.Values{"compare": {"previous"}},
 		PageParams:    append(rowPageParams(), trendChartParam.Name, valueLabelsParam.Name, editingParam),
-		Labels:        map[string]string{"chart=figure": "Single figure", "chart=share": "Shares"},
+		Labels:        metricLabels(),
 		Hidden:        []string{"bins", "cumulative", "top", "per", "per_event"},
 		Prepare:       prepareTrend,
 		Describe:      describeTrend,
@@ -50,17 +50,25 @@ func trendsView() web.View {
 		Figures:       trendFigures,
 		Chart:         drawTrend,
 		Table:         trendPivot,
+		WhyURL:        askWhyOfTrend,
 	}
 	for _, param := range trends.MetricParams() {
 		view.Hidden = append(view.Hidden, param.Name)
 	}
+	view.Labels["chart=figure"], view.Labels["chart=share"] = "Single figure", "Shares"
+	return view
+}
+
+// metricLabels names the choices of the metrics' parameters.
+func metricLabels() map[string]string {
+	labels := map[string]string{}
 	for _, measure := range query.Measures {
 		for place := range trends.MaxMetrics {
-			view.Labels[trends.Numbered("measure", place)+"="+measure.Name] = measure.Label
+			labels[trends.Numbered("measure", place)+"="+measure.Name] = measure.Label
 		}
-		view.Labels["per="+measure.Name] = measure.Label
+		labels["per="+measure.Name] = measure.Label
 	}
-	return view
+	return labels
 }
 
 func chartOf(s *web.State) string {

@@ -24,12 +24,9 @@ func describeTrend(s *web.State, table *report.Table) {
 		column, row := &table.Columns[table.Index(name)], rows.rowOf(name)
 		switch column.Type = cmp.Or(shownAs[column.Shown], column.Type); {
 		case place >= len(rows.metrics):
-			column.Help = spelledOut(row.get("formula"), labels)
-			if row.get("name") == "" && len(metricLetter.FindAllString(row.get("formula"), -1)) <= 2 {
-				column.Label = column.Help
-			}
+			column.Help, column.Label = spelledOut(row.get("formula"), labels), formulaName(row, labels)
 		case row.get("name") == "":
-			column.Label = metricName(s, row, *column)
+			column.Label = metricName(s, row)
 		}
 		if slices.Contains(labels, column.Label) { // charts tell series apart by name
 			column.Label += " (" + s.Count(place+1) + ")"
@@ -49,8 +46,29 @@ func spelledOut(formula string, names []string) string {
 		func(letter string) string { return names[placeOf(letter)] })
 }
 
+// formulaName spells a formula out while that stays short.
+func formulaName(row trendRow, metrics []string) string {
+	if len(metricLetter.FindAllString(row.get("formula"), -1)) > 2 {
+		return cmp.Or(row.get("name"), trends.FormulaLabel(row.get("formula")))
+	}
+	return cmp.Or(row.get("name"), spelledOut(row.get("formula"), metrics))
+}
+
+// leadingName names the first formula, or else the first metric.
+func leadingName(s *web.State) string {
+	rows := rowsOf(s)
+	var names []string
+	for _, row := range rows.metrics {
+		names = append(names, cmp.Or(row.get("name"), metricName(s, row)))
+	}
+	if len(rows.formulas) > 0 {
+		return formulaName(rows.formulas[0], names)
+	}
+	return names[0]
+}
+
 // metricName is a metric's events with its measure and filters. A count of named events needs no measure.
-func metricName(s *web.State, row trendRow, column report.Column) string {
+func metricName(s *web.State, row trendRow) string {
 	events, where := eventsOfMetric(s, row)
 	name, details := strings.Join(events, " "+s.T("or")+" "), s.Names().Conditions(where)
 	measure := s.T(row.measure().Label)
@@ -59,7 +77,7 @@ func metricName(s *web.State, row trendRow, column report.Column) string {
 	}
 	switch {
 	case row.get("saved") != "":
-		name = column.Label
+		name = row.get("saved")
 	case name == "":
 		name = measure
 	case row.measure().Aggregate != query.Count:

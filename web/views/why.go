@@ -20,6 +20,7 @@ func whyView() web.View {
 		"metric=active": "Active users", "metric=new": "New users", "metric=retention": "Day-1 retention",
 		"metric=trend": "Any metric",
 	}
+	maps.Copy(labels, metricLabels())
 	maps.Copy(labels, funnelView().Labels)
 	maps.Copy(labels, retentionView().Labels)
 	return web.View{

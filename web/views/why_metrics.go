@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"net/url"
-	"slices"
-	"strings"
 
 	"footfall/query"
 	"footfall/report"
@@ -93,24 +91,20 @@ func whyColumn(r *web.Result) report.Column {
 		column.Label = r.T(column.Label)
 		return column
 	}
-	shownAs := map[query.Format]report.Type{
-		query.AsPercent: report.Rate, query.AsMoney: report.Money, query.AsTime: report.Seconds,
-	}
-	column.Type, column.Label = cmp.Or(shownAs[column.Shown], column.Type), cmp.Or(column.Label, whyTrendName(&r.State))
+	column.Type, column.Label = cmp.Or(shownAs[column.Shown], column.Type), leadingName(&r.State)
 	return column
 }
 
-func whyTrendName(s *web.State) string {
-	if formula := s.Get("formula"); formula != "" {
-		return trends.FormulaLabel(formula)
+// askWhyOfTrend leads to Why only if that can split the trend's leading figure.
+func askWhyOfTrend(r *web.Result) string {
+	var terms []*query.Formula
+	for _, name := range rowsOf(&r.State).metricColumns() {
+		measure := cmp.Or(r.Table.Columns[r.Table.Index(name)].Measure, &query.Measures[0])
+		terms = append(terms, &query.Formula{Metric: &query.Metric{Measure: *measure}})
 	}
-	measure, _ := query.FindMeasure(s.Get("measure"))
-	details := s.Names().Selected(s.List("event"))
-	if measure.NeedsField() {
-		details = slices.Insert(details, 0, s.Names().Field(s.Get("field")))
+	leading, err := query.ParseFormula(cmp.Or(r.Values.Get("formula"), query.Letter(0)), terms)
+	if err != nil || !why.CanSplit(leading) {
+		return ""
 	}
-	if details == nil {
-		return s.T(measure.Label)
-	}
-	return s.T("%[1]s (%[2]s)", s.T(measure.Label), strings.Join(details, s.T(", ")))
+	return askWhy(why.Trend)(r)
 }

@@ -51,6 +51,7 @@ export async function findFields(control, source, typed) {
   /** @type {string[]} */
   const chosen = JSON.parse(around("data-row-events") ?? control.dataset.events ?? "null") ?? [];
   const unwanted = around("data-without-fields")?.split(" ") ?? [];
+  if (control.dataset.picker !== "by") unwanted.push("times"); // it is counted for a breakdown, and no event has it
   const isOwn = (/** @type {Suggestion} */ field) => field.events?.some((event) => chosen.includes(event));
   const found = fields.filter(({ value, label, description }) => !unwanted.includes(value) && `${value} ${label} ${description ?? ""}`.toLowerCase().includes(typed.toLowerCase()));
   const group = control.querySelector(".suggestions")?.getAttribute("data-own") ?? "";
