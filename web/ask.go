@@ -90,7 +90,7 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 	}
 	table, err := asked.Answer(ctx, request)
 	if err == nil && asked == r.Report && r.View.Describe != nil {
-		r.View.Describe(&r.State, table)
+		r.describe(table)
 	}
 	if err == nil && table.Previous != nil &&
 		(table.Previous.Meta.From < r.Extent.First || table.Meta.From > table.Meta.Horizon) {
@@ -100,6 +100,16 @@ func (r *Result) ask(ctx context.Context, asked *report.Report, values url.Value
 		table = aloneIn(table, 0)
 	}
 	return table, err
+}
+
+func (r *Result) describe(table *report.Table) {
+	r.View.Describe(&r.State, table)
+	for _, side := range table.Sides {
+		r.describe(side)
+	}
+	if table.Previous != nil {
+		r.describe(table.Previous)
+	}
 }
 
 // Together runs tasks side by side and returns the first error. A panic becomes one too, since

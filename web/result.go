@@ -75,7 +75,9 @@ func (r *Result) Periods() []calendar.Day {
 }
 
 // IsBrokenDown reports whether the rows have a breakdown that the page shows.
-func (r *Result) IsBrokenDown() bool { return r.Names().Row(r.Table, r.Table.Rows[0]) != "" }
+func (r *Result) IsBrokenDown() bool {
+	return len(r.Table.Rows) > 0 && r.Names().Row(r.Table, r.Table.Rows[0]) != ""
+}
 
 // CoversAllData reports whether a longer range would find nothing more.
 func (r *Result) CoversAllData() bool {

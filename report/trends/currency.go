@@ -19,7 +19,7 @@ const currencyProperty = query.PropertyPrefix + "currency"
 
 // valueIsMoney is true in a project that has orders or a currency.
 func valueIsMoney(shop store.Shop) bool {
-	return shop.Currency != "" || len(shop.EventKinds) > 0 && !shop.Unpriced
+	return shop.Currency != "" || len(shop.Loaded) > 0 || len(shop.EventKinds) > 0 && !shop.Unpriced
 }
 
 // nameCurrencies gives each column of money its currency, if it has just one.

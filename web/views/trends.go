@@ -107,6 +107,9 @@ func prepareTrend(s *web.State, values url.Values) {
 		values.Set("interval", string(query.Whole))
 		s.View.Hidden = append(slices.Clip(s.View.Hidden), "interval")
 	}
+	if values.Get("interval") == string(query.Whole) && s.Get("by") != "" {
+		s.View.Omitted = []string{report.PeriodColumn.Name} // every row would repeat it
+	}
 	if s.Get("by") == "" {
 		values.Del("top")
 		values.Del("bins")

@@ -157,33 +157,46 @@ func (b *metricBuilder) formulaControls(place int) rowControls {
 func (c *rowControls) complete(row trendRow, drawn bool) {
 	c.Name, c.Drawn = row.get("name"), drawn
 	c.Toggle = c.Link(c.Param("hidden"), map[bool]string{true: "true", false: "false"}[drawn])
-	choice := func(name, label string, choices ...[2]string) *web.Block {
-		control := &web.Control{State: c.State, Param: report.Param{Name: c.Param(name), Label: label}}
-		for _, choice := range choices {
-			control.Options = append(control.Options, web.Option{
-				Label: choice[1], URL: c.Link(c.Param(name), choice[0]), Current: choice[0] == row.get(name),
-			})
-		}
-		return web.NewBlock("control-segments", control)
-	}
 	auto := [2]string{"", c.T("Auto")}
 	c.Switches = append(c.Switches,
-		choice("format", "Show as", auto, [2]string{"number", c.T("Plain")}, [2]string{"percent", "%"},
+		choices(c.State, c.Param("format"), "Show as", auto, [2]string{"number", c.T("Plain")}, [2]string{"percent", "%"},
 			[2]string{"money", c.T("Money")}, [2]string{"time", c.T("Duration")}),
-		choice("axis", "Axis", auto, [2]string{"left", c.T("Left")}, [2]string{"right", c.T("Right")}))
+		choices(c.State, c.Param("axis"), "Axis", auto, [2]string{"left", c.T("Left")}, [2]string{"right", c.T("Right")}))
 }
 
-func chartChoices(s *web.State) (choices []web.Option) {
+// choices is a control with a button for each pair of a value and its translated label.
+func choices(s *web.State, name, label string, pairs ...[2]string) *web.Block {
+	control := &web.Control{State: s, Param: report.Param{Name: name, Label: label}}
+	for _, pair := range pairs {
+		control.Options = append(control.Options,
+			web.Option{Label: pair[1], URL: s.Link(name, pair[0]), Current: pair[0] == s.Get(name)})
+	}
+	return web.NewBlock("control-segments", control)
+}
+
+func topControl(s *web.State) *web.Block {
+	counts := []string{"5", "10", "20"}
+	if chosen := s.Get("top"); chosen != "0" && !slices.Contains(counts, chosen) {
+		counts = append(counts, chosen)
+	}
+	pairs := [][2]string{{"0", s.T("All")}}
+	for _, count := range counts {
+		pairs = append(pairs, [2]string{count, count})
+	}
+	return choices(s, "top", "Top values", pairs...)
+}
+
+func chartChoices(s *web.State) (options []web.Option) {
 	for _, chart := range trendChartParam.Choices {
 		changes := []string{trendChartParam.Name, chart}
 		if chart == asMap {
 			changes = append(changes, "by", countryField, "bins", "", "sort", "")
 		}
-		choices = append(choices, web.Option{
+		options = append(options, web.Option{
 			Label: s.T(s.View.ChoiceLabel(trendChartParam.Name, chart)), URL: s.Link(changes...), Current: chart == chartOf(s),
 		})
 	}
-	return choices
+	return options
 }
 
 func trendOptions(r *web.Result) (options []*web.Block) {
@@ -191,7 +204,7 @@ func trendOptions(r *web.Result) (options []*web.Block) {
 	if r.Values.Get("bins") != "" || r.Table != nil && numberColumn(r.Table) >= 0 {
 		options = append(options, binsControl(r))
 	} else if r.Get("by") != "" && chart != asMap {
-		options = append(options, controls.For("top"))
+		options = append(options, topControl(&r.State))
 	}
 	if canCumulate(&r.State) {
 		options = append(options, controls.For("cumulative"))

@@ -33,9 +33,6 @@ func describeTrend(s *web.State, table *report.Table) {
 		}
 		labels = append(labels, column.Label)
 	}
-	if table.Previous != nil {
-		describeTrend(s, table.Previous)
-	}
 }
 
 var operatorSpacing = strings.NewReplacer("+", " + ", "-", " − ", "*", " × ", "/", " ÷ ")

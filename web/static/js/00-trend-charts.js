@@ -21,7 +21,7 @@ function completeMap(options, chart) {
   }
   const itemStyle = { areaColor: "var(--line)", borderColor: "var(--surface)", borderWidth: 0.6 };
   Object.assign(series, {
-    map: "world", top: 0, bottom: 0, left: 0, right: 0, preserveAspect: true, aspectScale: 0.85, itemStyle, selectedMode: false,
+    map: "world", top: 0, bottom: 0, left: 0, right: 0, preserveAspect: true, aspectScale: 0.85, itemStyle, selectedMode: false, showLegendSymbol: false,
     emphasis: { itemStyle, label: { show: Boolean(chart.labelled), color: "var(--text)" } },
   });
   const tooltip = options.tooltip.formatter;
