@@ -100,6 +100,9 @@ func fillShop(ctx context.Context, project *store.Project, folder string, until 
 	if _, err := shop.Load(ctx, project, paths.shop, shop.Options{}); err != nil {
 		return err
 	}
+	if err := shop.Change(ctx, project, func(state *store.Shop) { state.Currency = "USD" }); err != nil {
+		return err
+	}
 	asKnown := etl.Options{Format: format.Options{KnownUsers: true}}
 	if _, err := etl.Load(ctx, project, []string{paths.knownUsers}, asKnown); err != nil {
 		return err

@@ -39,12 +39,12 @@ func TestBrowserFromTheFirstAdministratorToAnInvitedViewer(t *testing.T) {
 	b.Type("[name=email]", "viewer@example.com")
 	b.Follow(".add-row .primary")
 	invitation := joinLink.FindString(b.Texts(".revealed code")[0])
-	look("invited", "Settings")
+	look("invited", "Members")
 	b.Follow(`.place-tabs a[href$="/keys"]`)
 	b.Follow(".add-row .primary")
 	assert.True(t, strings.HasPrefix(b.Texts(".revealed code")[0], "ffr_"))
 	b.Click(".account-menu summary")
-	look("keys", "Settings")
+	look("keys", "API keys")
 	b.Follow(".account-menu button")
 
 	b.Open(invitation)
@@ -74,7 +74,7 @@ func TestBrowserFromTheFirstAdministratorToAnInvitedViewer(t *testing.T) {
 	b.Type(".role select", "E")
 	b.Follow(".role button")
 	assert.Equal(t, "editor", servertest.Eval[string](b, `document.querySelector(".role select").value`))
-	look("members-phone", "Settings")
+	look("members-phone", "Members")
 }
 
 func TestBrowserSignsInThroughTheProvider(t *testing.T) {

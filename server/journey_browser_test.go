@@ -127,7 +127,7 @@ func TestBrowserSegmentsPeopleAndEventNames(t *testing.T) {
 	b.Click("[data-param=filter] summary")
 	b.Click("[data-param=filter] .item[value=segment]")
 	b.Follow("[data-param=filter] .item[value=Staff]")
-	assert.Equal(t, []string{"open", "<Bought>"}, b.Texts("tbody td:nth-child(2)"))
+	assert.Equal(t, []string{"open", "<Bought>"}, b.Texts("tbody td:first-child"))
 	b.Open("/p/{project}/segments")
 	checkEveryLook(b, "segments")
 }

@@ -25,7 +25,7 @@ func TestBrowserOverviewFiltersByARow(t *testing.T) {
 	assert.Equal(t, []string{"1", "1", "0.5", "2", "0.0%"}, b.Texts(".figures .value"))
 
 	b.Follow(`nav a[href*="/people"]`)
-	assert.Equal(t, []string{"OS is android"}, b.Texts(".pill"))
+	assert.Equal(t, []string{"OS is android"}, b.Texts("[data-param=filter] .pill"))
 	assert.Equal(t, []string{"bob"}, b.Texts("tbody td:first-child"))
 }
 
@@ -48,7 +48,7 @@ func TestBrowserBuildsAQuestionByKeyboard(t *testing.T) {
 
 	b.Type("[data-picker=by] summary", kb.Enter)
 	b.Navigating(func() { b.Type("[data-picker=by] input", "os"+kb.Enter) })
-	assert.Equal(t, "days=3&filter=channel:eq:ads&by=os", b.Query())
+	assert.Equal(t, "by=os&days=3&filter=channel:eq:ads", b.Query())
 	assert.JSONEq(t, "[0,1,null]", string(b.Series()["ios"]), "the running day is a series of its own")
 
 	b.Follow(`[data-param=filter] .pill a`)
@@ -87,7 +87,7 @@ func TestBrowserKeepsUsersTextAsText(t *testing.T) {
 	const name = `<img src=x onerror=alert(1)>__f__"'{b}`
 	b := servertest.Start(t, schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: "ann", Name: name}).Browser()
 	b.Open("/p/{project}/trends?days=3&by=event&event=" + url.QueryEscape(name))
-	assert.Contains(t, b.Texts(".pill"), name)
+	assert.Contains(t, b.Texts("[data-param=event] b"), name)
 	servertest.Eval[bool](b, `echarts.getInstanceByDom(document.querySelector(".chart")).dispatchAction({type: "showTip", seriesIndex: 0, dataIndex: 2}), true`)
 	b.Until(`document.querySelector(".chart-tip")`)
 	assert.Equal(t, []string{"Sat, Jun 14, 2025 " + name + " 1"}, b.Texts(".chart-tip"))

@@ -76,6 +76,7 @@ func TestBrowserBuildsATrendInTenClicks(t *testing.T) {
 			k.follow(users)
 			k.pick("#add-metric", "/pricing")
 			k.follow("#add-formula")
+			k.use("[data-param=interval] summary")
 			k.follow("[data-param=interval] a[href*='interval=week']")
 			assert.JSONEq(k.t, "[0.2, 0.5]", string(k.Series()["sign_up (Users) ÷ /pricing (Users)"]))
 			assert.Equal(k.t, []string{"35.0%", "7", "20"}, k.Texts(".figures .value"))
@@ -128,7 +129,6 @@ func TestBrowserDrawsATrendInEveryWay(t *testing.T) {
 		"chart=stacked&by=prop.cart_size":    `{"1": [1, 2], "2": [1, 2], "3": [0, 1]}`,
 		"chart=area&cumulative=true":         `{"buy": [2, 7]}`,
 		"chart=share&by=prop.cart_size":      `{"1": [0.5, 0.4], "2": [0.5, 0.4], "3": [0, 0.2]}`,
-		"chart=map&by=country":               `{"buy": [7]}`,
 		"by=prop.cart_size&bins=2&name=Sold": `{"Sold": [3, 4]}`,
 	} {
 		b.Open(trend + asked)
@@ -137,6 +137,9 @@ func TestBrowserDrawsATrendInEveryWay(t *testing.T) {
 		require.NoError(t, err)
 		assert.JSONEq(t, want, string(drawn), asked)
 	}
+	b.Open(trend + "chart=map&by=country")
+	b.Until(`echarts.getInstanceByDom(document.querySelector(".chart"))?.getOption()`)
+	assert.Regexp(t, `^\[7(,null)+\]$`, string(b.Series()["buy"]), "Germany, and no other country")
 	b.Open(trend + "chart=figure")
 	assert.Equal(t, []string{"7"}, b.Texts(".figures .value"))
 	b.Open(trend + "chart=pivot&by=country,prop.cart_size")
