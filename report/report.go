@@ -45,6 +45,8 @@ type Report struct {
 	People  People
 	// FollowsUsers says that the report looks beyond its range, and so heeds query.Span.FollowedUntil.
 	FollowsUsers bool
+	// Uncompared says that the period before would tell nothing, so that the report takes no comparison.
+	Uncompared bool
 
 	// listsPeople is set by ListingPeople.
 	listsPeople func(url.Values) bool
@@ -59,10 +61,10 @@ func (r Report) Complete(group Group) *Report {
 			params = append(params, anyOf(param))
 		}
 	}
-	if r.Takes("from") && !r.Takes(Compare.Name) && !r.Takes("baseline") {
+	if r.Takes("from") && !r.Uncompared && !r.Takes(Compare.Name) && !r.Takes("baseline") {
 		params = append(params, Compare)
 	}
-	if r.Takes("from") {
+	if r.Takes("from") && !r.Uncompared {
 		params = append(params, Against)
 	}
 	if r.Takes("from") && r.Takes(FilterBy.Name) {

@@ -32,7 +32,7 @@ func (t *trend) nameCurrencies(ctx context.Context) (notes []string, _ error) {
 		if figure.Format != query.AsMoney {
 			continue
 		}
-		currencies, err := t.currenciesOf(ctx, shop, figure)
+		currencies, err := Currencies(ctx, t.Plan, shop, figure)
 		if err != nil {
 			return nil, err
 		}
@@ -45,12 +45,12 @@ func (t *trend) nameCurrencies(ctx context.Context) (notes []string, _ error) {
 	return notes, nil
 }
 
-// currenciesOf reads no events in a shop whose order events have only ever had one currency.
-func (t *trend) currenciesOf(ctx context.Context, shop store.Shop, figure query.Figure) ([]string, error) {
+// Currencies lists those of a figure's amounts. It reads no events in a shop whose order events have only ever had one.
+func Currencies(ctx context.Context, p *plan.Plan, shop store.Shop, figure query.Figure) ([]string, error) {
 	if shop.FromEvents() && len(shop.Currencies) == 1 {
 		return []string{cmp.Or(shop.Currencies[0], shop.Currency)}, nil
 	}
-	field, err := t.Plan.OptionalField(ctx, currencyProperty)
+	field, err := p.OptionalField(ctx, currencyProperty)
 	if err != nil {
 		return nil, err
 	}
@@ -59,12 +59,12 @@ func (t *trend) currenciesOf(ctx context.Context, shop store.Shop, figure query.
 		if metric.Measure.Counts() {
 			continue
 		}
-		rows, err := t.Plan.GroupedBy(field).MetricRows(ctx, *metric)
+		rows, err := p.GroupedBy(field).MetricRows(ctx, *metric)
 		if err != nil {
 			return nil, err
 		}
 		var found []string
-		err = t.Plan.Scan(ctx, "SELECT groupUniqArray(10)(CAST("+plan.TextSQL(plan.Alias(0))+" AS String)) FROM ("+rows+
+		err = p.Scan(ctx, "SELECT groupUniqArray(10)(CAST("+plan.TextSQL(plan.Alias(0))+" AS String)) FROM ("+rows+
 			") WHERE measured IS NOT NULL", &found)
 		if err != nil {
 			return nil, err
