@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"footfall/calendar"
+	"footfall/query"
 	"footfall/report"
 	"footfall/store"
 	"footfall/workspace"
@@ -48,6 +49,8 @@ type Rule struct {
 	Column string      `json:"column,omitempty"`
 	Label  string      `json:"label,omitempty"`
 	Type   report.Type `json:"type,omitempty"`
+	// Unit is what the report counts in place of users.
+	Unit query.UnitName `json:"unit,omitzero"`
 	// Threshold is a fraction for a rate.
 	Threshold float64 `json:"threshold,omitempty"`
 	Percent   int     `json:"percent,omitempty"`

@@ -75,7 +75,7 @@ func (r *Rule) Watching(
 	}
 	for _, figure := range Figures(reports.Find(name), table, nil) {
 		if figure.Name == column {
-			r.Label, r.Type = figure.Label, figure.Type
+			r.Label, r.Type, r.Unit = figure.Label, figure.Type, table.Meta.Unit
 			return nil
 		}
 	}

@@ -2,6 +2,7 @@ package query
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -20,6 +21,11 @@ type UnitName struct {
 // UnitNames are the units that a project has named.
 type UnitNames []UnitName
 
+// Has reports whether a field has an entry.
+func (names UnitNames) Has(field string) bool {
+	return slices.ContainsFunc(names, func(name UnitName) bool { return name.Field == field })
+}
+
 // Of returns the names of a unit, which without an entry follow from its field: prop.team_id counts teams.
 func (names UnitNames) Of(field string) UnitName {
 	if field == "" || field == Users.Name {
@@ -37,7 +43,7 @@ func (names UnitNames) Of(field string) UnitName {
 	if field == Sessions.Name {
 		singular = "session"
 	}
-	return UnitName{Field: field, Singular: singular, Plural: pluralOf(singular)}
+	return UnitName{Field: field, Singular: singular, Plural: PluralOf(singular)}
 }
 
 var (
@@ -48,7 +54,8 @@ var (
 	beginsInVowel = regexp.MustCompile(`(?i)^([aeio]|u[^sn])`)
 )
 
-func pluralOf(noun string) string {
+// PluralOf forms the regular English plural.
+func PluralOf(noun string) string {
 	switch {
 	case !endsInLetter.MatchString(noun):
 		return noun
@@ -63,12 +70,19 @@ func pluralOf(noun string) string {
 // mention finds users in English text, with the words around them that have to change too.
 var mention = regexp.MustCompile(`\b([Aa] )?([Uu]sers?|[Pp]eople|person)\b( whom?\b| propert|\.[A-Z])?`)
 
+// pronouns turns the words that only suit people into mentions. Earlier pairs win.
+var pronouns = strings.NewReplacer(
+	"Everyone else", "All other users", "everyone else", "all other users", "everyone counts", "every user counts",
+	"all for everyone", "all for everyone", "Everyone", "All users", "everyone", "all users", "those who ", "users who ",
+	"Nobody", "No user", "nobody", "no user", "Someone", "A user",
+)
+
 // Reword puts the unit in the place of users in one of Footfall's own English texts: "Active workspaces".
 func (n UnitName) Reword(text string) string {
 	if n.Field == "" {
 		return text
 	}
-	return mention.ReplaceAllStringFunc(text, func(found string) string {
+	return mention.ReplaceAllStringFunc(pronouns.Replace(text), func(found string) string {
 		parts := mention.FindStringSubmatch(found)
 		article, word, after, noun := parts[1], parts[2], parts[3], n.Singular
 		if after != "" && !strings.HasPrefix(after, " who") { // user properties stay the users'

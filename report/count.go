@@ -71,10 +71,11 @@ func newCount(column string, keys []string) *Count {
 
 // CountsPeople reports whether a number of the report, under some parameters, is a count of users that can be opened.
 func (r *Report) CountsPeople(values url.Values, column string, keys []string) bool {
-	return r.People.Counts[column] != "" && (r.People.Applies == nil || r.People.Applies(values, newCount(column, keys)))
+	return r.People.Counts[column] != "" && values.Get(CountBy.Name) != query.Sessions.Name &&
+		(r.People.Applies == nil || r.People.Applies(values, newCount(column, keys)))
 }
 
-// FindPeople returns the users or buyers behind a number, each once.
+// FindPeople returns the users, buyers or units behind a number, each once.
 func (q *Query) FindPeople(ctx context.Context, column string, keys []string) (store.Members, error) {
 	r := q.report
 	if !r.CountsPeople(q.values, column, keys) {
@@ -92,7 +93,7 @@ func (q *Query) FindPeople(ctx context.Context, column string, keys []string) (s
 		}
 	}
 	slices.Sort(users)
-	return store.Members{Keys: slices.Compact(users), Buyers: c.Buyers}, c.err
+	return store.Members{Keys: slices.Compact(users), Buyers: c.Buyers, Unit: q.Plan.Unit.Name}, c.err
 }
 
 func (c *Count) fail(format string, args ...any) {

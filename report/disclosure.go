@@ -124,6 +124,9 @@ func (d disclosure) checkPages(ctx context.Context, pages []string) error {
 
 // checkField judges a property by its values too, since it can hold anything under any name.
 func (d disclosure) checkField(ctx context.Context, field query.Field, listed bool) error {
+	if err := d.checkUnitField(ctx, field, listed); err != nil {
+		return err
+	}
 	switch {
 	case field.Computation != nil:
 		return d.checkComputed(ctx, field, listed)
@@ -170,6 +173,11 @@ func (d disclosure) safeFilter(ctx context.Context, filter query.Filter) (_ quer
 		return filter, d.checkSegments(ctx, filter)
 	case d.saved && !d.varied && query.IsPersonal(field.Name) && (filter.Negated || field.Name == "account"):
 		return filter, nil // totals without somebody, or of one customer, whom the page does not name
+	case d.picksUnits(filter):
+		if d.saved && !d.varied && d.plan.IsUnitID(field) {
+			return filter, nil
+		}
+		return filter, ErrPersonal
 	}
 	if err := d.checkField(ctx, field, false); err != nil || !field.IsFreeText() {
 		return filter, err

@@ -97,7 +97,8 @@ func (t *Table) hideFilters(q *Query) {
 	texts := slices.Concat(slices.Collect(maps.Values(q.values))...)
 	slices.SortFunc(texts, func(a, b string) int { return len(b) - len(a) }) // one may begin with another
 	for _, text := range texts {
-		if field, operator, _, isFilter := query.SplitFilter(text); isFilter && query.IsPersonal(query.Unescape(field)) {
+		field, operator, _, isFilter := query.SplitFilter(text)
+		if isFilter && HidesValuesOf(query.Unescape(field), q.Plan.Project.Units, q.Plan.Unit.Name) {
 			for i, column := range t.Columns {
 				t.Columns[i].Label = strings.ReplaceAll(column.Label, text, field+":"+operator+":(hidden)")
 			}

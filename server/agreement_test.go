@@ -40,7 +40,7 @@ func twoSprings() (events []schema.Event) {
 				}
 				for n, name := range names[:min(1+random.IntN(8), len(names))] {
 					e.Name, e.Page, e.Version = name, fmt.Sprint("/", n), fmt.Sprint("1.", day/9)
-					e.Time = e.Time.Add(time.Minute)
+					e.Time, e.Props = e.Time.Add(time.Minute), []schema.Prop{{Name: "team", Value: fmt.Sprint("t", user/3)}}
 					e.Value, e.HasValue = int64(1+random.IntN(9))*1e6, name == "purchase"
 					events = append(events, e)
 				}
@@ -75,7 +75,7 @@ func TestEveryPartOfAPageAgrees(t *testing.T) {
 	}
 }
 
-// agreementCases gives each interval with each comparison. The ranges and the breakdown take turns.
+// agreementCases gives each interval with each comparison. The ranges, the breakdown and the unit take turns.
 func agreementCases(r *report.Report, turn int) (cases []url.Values) {
 	intervals := []string{""}
 	if interval, takes := r.Param("interval"); takes {
@@ -96,6 +96,9 @@ func agreementCases(r *report.Report, turn int) (cases []url.Values) {
 			}
 			if turn%4 == 0 && r.Takes("by") && r.FieldsFor(nil).Has("os") && r.Name != "cube" {
 				values.Set("by", "os")
+			}
+			if len(cases)%3 == len(cases)/3%3 && r.Takes("unit") {
+				values.Set("unit", "prop.team")
 			}
 			if r.Name == "funnel" {
 				values["step"] = []string{"page_view", "purchase"}

@@ -19,14 +19,14 @@ type liveCount struct {
 	DataEnds calendar.Day
 }
 
-// showLiveCount heeds the overview's filters, and not its dates.
+// showLiveCount heeds the overview's filters, and not its dates or its unit.
 func showLiveCount(c *Call) error {
 	values, err := c.Values()
 	if err != nil {
 		return err
 	}
 	active := reports.Find("active")
-	values = web.Changed(web.Carried(values, active), "from", "", "to", "", "range", "", "days", "2")
+	values = web.Changed(web.Carried(values, active), "from", "", "to", "", "range", "", "days", "2", "unit", "")
 	count, err := report.Ask(c.Ctx(), active, c.Ask(values), countLive)
 	if err != nil {
 		return err

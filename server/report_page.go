@@ -33,6 +33,9 @@ func newReportPage(c *Call, name string) (*web.ReportPage, error) {
 }
 
 func showOverview(c *Call) error {
+	if asked := c.Page().Query; c.Project.DefaultUnit != "" && len(asked) == 0 {
+		return c.SeeOther(web.WithQuery("/p/"+c.Project.Name, web.Changed(nil, report.CountBy.Name, c.Project.DefaultUnit)))
+	}
 	result, err := newReportPage(c, "active")
 	if err != nil {
 		return err

@@ -182,6 +182,9 @@ func settingsRoutes(h accountHandlers, keys *readKeys) []Route {
 		post(settings+"/privacy", ProjectAdmin, submitted(savePrivacy, showPrivacy)),
 		post(settings+"/privacy/erase", ProjectAdmin, submitted(erasePerson, showPrivacy)),
 
+		get(settings+"/units", ProjectAdmin, blank(showUnitSettings)),
+		post(settings+"/units", ProjectAdmin, submitted(saveUnits, showUnitSettings)),
+
 		get(settings+"/project", ProjectAdmin, blank(showProjectSettings)),
 		post(settings+"/project", ProjectAdmin, submitted(saveCalendar, showProjectSettings)),
 		post(settings+"/project/pages", ProjectAdmin, submitted(savePageParameters, showProjectSettings)),

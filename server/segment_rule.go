@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"footfall/query"
 	"footfall/report/people"
@@ -27,14 +26,9 @@ func postedRule(c *Call) (*segments.Rule, error) {
 
 // readRule reads the editor's lines, each of which sends every field.
 func readRule(form url.Values) (*segments.Rule, error) {
-	rule := &segments.Rule{Any: form.Get("match") == "any"}
+	rule := &segments.Rule{Any: form.Get("match") == "any", Unit: query.UnitNames{}.Of(form.Get("unit")).Field}
 	for i, kind := range form["kind"] {
-		field := func(name string) string {
-			if i >= len(form[name]) {
-				return ""
-			}
-			return strings.TrimSpace(form[name][i])
-		}
+		field := func(name string) string { return formValue(form, name, i) }
 		if slices.Contains([]string{"did", "not", "reaches", "below"}, kind) {
 			action, err := readAction(kind, field)
 			if err != nil {

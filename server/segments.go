@@ -50,7 +50,8 @@ func leaveOutSegment(c *Call, segment segments.Segment) error {
 }
 
 func showNewSegment(c *Call) error {
-	return showSegment(c, segments.Segment{Rule: &segments.Rule{Actions: []segments.Action{{Times: 1, Days: 30}}}})
+	rule := &segments.Rule{Unit: c.Project.DefaultUnit, Actions: []segments.Action{{Times: 1, Days: 30}}}
+	return showSegment(c, segments.Segment{Rule: rule})
 }
 
 func segmentPage(c *Call) (page web.SegmentPage, err error) {
@@ -79,6 +80,9 @@ func sendSegments(c *Call) error {
 	entries := make([]object, len(segments))
 	for i, segment := range segments {
 		entries[i] = object{"name": segment.Name, "rule": segment.Rule, "left_out": segment.ID == c.Project.LeftOut}
+		if unit := segment.UnitField(); unit != "" {
+			entries[i]["unit"] = unit
+		}
 	}
 	if err == nil {
 		c.JSON(http.StatusOK, entries)
@@ -101,6 +105,7 @@ func showSegment(c *Call, segment segments.Segment) error {
 		return err
 	}
 	c.Page().Title = segment.Name
+	c.Page().CountIn(segment.UnitField())
 	return c.Show(http.StatusOK, "New segment", "segment", page)
 }
 
@@ -113,17 +118,23 @@ func countDraft(c *Call) error {
 	if err != nil {
 		return err
 	}
-	return sendCount(c, segments.Segment{Rule: rule})
+	words, page := object{}, c.Page()
+	if page.CountIn(rule.Unit); rule.Unit != "" {
+		words = object{"format": page.T("People who match now: {count}"), "who": page.T("People who meet")}
+	}
+	return sendCountWith(c, segments.Segment{Rule: rule}, words)
 }
 
-func sendCount(c *Call, segment segments.Segment) error {
+func sendCount(c *Call, segment segments.Segment) error { return sendCountWith(c, segment, object{}) }
+
+func sendCountWith(c *Call, segment segments.Segment, answer object) error {
 	count, err := people.CountSegment(c.Ctx(), c.Ask(nil), segment)
 	if err != nil {
 		return err
 	}
 	unknown, err := people.UnknownEvents(c.Ctx(), c.Ask(nil), segment)
 	if err == nil {
-		answer := object{"people": count}
+		answer["people"] = count
 		if len(unknown) > 0 {
 			answer["note"] = c.Page().T(report.UnknownEventNote, unknown[0])
 		}

@@ -43,4 +43,6 @@ type Members struct {
 	Keys []uint64
 	// Buyers is empty for users.
 	Buyers BuyerIDs
+	// Unit names the field of which the members are values, if they are neither.
+	Unit string
 }

@@ -99,6 +99,8 @@ func (s *scanner) query(reportName, encoded string) {
 				s.events(text)
 			case param.Kind == report.FieldParam || param.Kind == report.FieldsParam:
 				s.fields(query.SplitValues(text)...)
+			case param.Kind == report.UnitParam:
+				s.fields(text)
 			case param.Kind == report.FilterParam:
 				s.filters([]string{text})
 			case name == query.SegmentField.Name:
@@ -113,10 +115,11 @@ func (s *scanner) query(reportName, encoded string) {
 }
 
 func (s *scanner) segment(segment segments.Segment) {
+	s.of(Segment, workspace.Named{ID: fmt.Sprint(segment.ID), Name: segment.Name}).fields(segment.UnitField())
 	if segment.Rule == nil {
 		return
 	}
-	s.of(Segment, workspace.Named{ID: fmt.Sprint(segment.ID), Name: segment.Name}).filters(segment.Rule.Traits)
+	s.filters(segment.Rule.Traits)
 	for _, action := range segment.Rule.Actions {
 		s.selection(dictionary.Selection{Events: []string{action.Event}, Filters: action.Filters})
 		s.metric(action.Metric)

@@ -67,8 +67,8 @@ func Carried(from url.Values, to *report.Report) url.Values {
 	return values
 }
 
-// ScopeParams are the dates, filters and segments, which go along from one report to another.
-var ScopeParams = []string{"from", "to", "days", "range", "filter", "any", "everyone", "segment"}
+// ScopeParams are the dates, filters, segments and unit, which go along from one report to another.
+var ScopeParams = []string{"from", "to", "days", "range", "filter", "any", "everyone", "segment", "unit"}
 
 // Without returns a list without one of its values.
 func Without(values []string, i int) []string { return slices.Concat(values[:i], values[i+1:]) }

@@ -39,6 +39,13 @@ var liveLabels = map[string]string{
 	"live: mixpanel": "Mixpanel SDKs", "live: amplitude": "Amplitude SDKs",
 }
 
+// of returns the words for what a rule counts.
+func (w AlertWords) of(rule alert.Rule) AlertWords {
+	page := *w.Page
+	page.Locale = w.Counting(rule.Unit)
+	return AlertWords{&page}
+}
+
 // Source names a source. A path stays as it is.
 func (w AlertWords) Source(source string) string {
 	if label, known := liveLabels[source]; known {
@@ -49,7 +56,7 @@ func (w AlertWords) Source(source string) string {
 
 // Rule says when a rule fires.
 func (w AlertWords) Rule(rule alert.Rule) string {
-	switch {
+	switch w = w.of(rule); {
 	case rule.Kind == alert.Quiet:
 		return w.T("%[1]s: no events for %[2]d h", w.Source(rule.Source), rule.Hours)
 	case rule.Kind.Relative():
@@ -75,7 +82,7 @@ func (w AlertWords) Message(m *alert.Message, names catalog.EventNames, zone *ti
 	case alert.Recovered:
 		return w.T("%s: events are arriving again.", w.Source(m.Rule.Source))
 	}
-	rule := m.Rule
+	rule, w := m.Rule, w.of(m.Rule)
 	if narrowed := w.narrowing(rule, names); narrowed != "" {
 		rule.Label = w.T("%[1]s (%[2]s)", w.T(rule.Label), narrowed)
 	}
@@ -106,6 +113,10 @@ func (w AlertWords) narrowing(rule alert.Rule, names catalog.EventNames) string 
 				words = append(words, w.T("%s: %v", w.T(param.Label), phrase))
 			}
 		case len(values) == 0 || param.Kind == report.FilterParam: // the names of steps, or the last words, have them
+		case param.Kind == report.UnitParam:
+			if unit := w.UnitLabel(rule.Unit); !strings.Contains(strings.ToLower(w.T(rule.Label)), strings.ToLower(unit)) {
+				words = append(words, w.T("%s: %v", w.T(param.Label), unit))
+			}
 		case param.Kind == report.DurationParam:
 			words = append(words, w.T("%s: %v", w.T(param.Label), w.Length(values[0])))
 		case param.Name == "step" && s.View.StepNames != nil:
@@ -150,6 +161,7 @@ func (w AlertWords) reading(rule alert.Rule, reading alert.Reading, firing bool,
 }
 
 func (w AlertWords) figureReading(rule alert.Rule, reading alert.Reading, firing bool) string {
+	w = w.of(rule)
 	fact := w.T("%[1]s on %[2]s: %[3]s", w.T(rule.Label), w.Period(report.Meta{Interval: query.Daily}, reading.Day),
 		w.figure(rule, reading.Value))
 	limit, usual := w.figure(rule, &rule.Threshold), w.figure(rule, reading.Usual)

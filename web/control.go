@@ -58,6 +58,7 @@ func (c Controls) For(name string) *Block {
 
 // ForParam also serves a view's PageParams, which the report does not declare.
 func (c Controls) ForParam(param report.Param) *Block {
+	param.Help = c.T(param.Help) // a template's t knows no unit
 	control := &Control{State: c.State, Param: param}
 	switch param.Kind {
 	case report.ChoiceParam:

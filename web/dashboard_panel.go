@@ -140,6 +140,9 @@ func (s *ScopedPanel) Caption() string {
 	if _, dated := s.Report.Param("from"); dated {
 		parts = append(parts, s.Days(s.Table.Meta.From, s.Table.Meta.To))
 	}
+	if unit := s.Table.Meta.Unit; unit.Field != "" {
+		parts = append(parts, s.T("%s: %v", s.T("Count by"), s.UnitLabel(unit)))
+	}
 	if s.Earlier != nil {
 		parts = append(parts, s.T("Against %s", s.DaysCovered(*s.Earlier)))
 	}

@@ -62,7 +62,7 @@ func (p *Page) menuTab(tab Tab, shop store.Shop) (entry MenuTab, offered bool) {
 		entry.Title, entry.Summary = cmp.Or(tab.Title, r.Title), r.Summary
 		offered = offered && (hasData == nil || hasData(shop)) && r.OpenTo(p.Project, nil)
 	}
-	entry.URL = WithQuery(p.ProjectURL(tab.Path), Carried(p.Query, r))
+	entry.URL = WithQuery(p.ProjectURL(tab.Path), p.withDefaultUnit(Carried(p.Query, r), r))
 	return entry, offered
 }
 

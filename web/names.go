@@ -98,7 +98,8 @@ func (n Names) Filter(filter string) Option {
 	if field == query.EventField.Name && operator.Arity != query.Pattern {
 		values = n.Events(values)
 	}
-	if n.Project != nil && n.Project.TotalsOnly() && query.IsPersonal(query.Unescape(field)) && len(values) > 0 {
+	if n.Project != nil && n.Project.TotalsOnly() && len(values) > 0 &&
+		report.HidesValuesOf(query.Unescape(field), n.Project.Units, n.Values.Get(report.CountBy.Name)) {
 		values = []string{n.T("(hidden)")}
 	}
 	if days, areDays := n.days(values); areDays && (timeLabels[name] != "" || operator.Arity == query.TwoValues) {

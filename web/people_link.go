@@ -5,6 +5,7 @@ import (
 	"net/url"
 
 	"footfall/report"
+	"footfall/report/people"
 )
 
 // People makes the links from numbers to the people behind them.
@@ -22,6 +23,9 @@ func (p People) Of(cell Datum) string {
 	}
 	if param := p.personParam(cell); param != "" {
 		return WithQuery(p.ProjectURL("/timeline"), url.Values{param: {column.Format(value)}})
+	}
+	if column.Name == people.UnitColumn && cell.Table.Meta.Unit.Field != "" {
+		return p.UnitURL(cell.Table.Meta.Unit.Field, column.Format(value))
 	}
 	if cell.Table.Report.People.Counts[column.Name] == "" {
 		return ""

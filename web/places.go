@@ -85,6 +85,7 @@ var Places = []Place{
 		{Path: "/settings", Title: "Members", Keywords: "invite team 邀请"},
 		{Path: "/settings/keys", Title: "API keys"},
 		{Path: "/settings/privacy", Title: "Privacy", Keywords: "GDPR erase delete"},
+		{Path: "/settings/units", Title: "Count by", Keywords: "units groups companies accounts workspaces B2B"},
 		{Path: "/settings/project", Title: "Project"},
 	}},
 }

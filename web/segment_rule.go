@@ -73,7 +73,8 @@ type FieldGroup struct {
 func (row RuleRow) Choices() (groups []FieldGroup) {
 	fields := slices.DeleteFunc(slices.Clone(row.Page.Fields), func(field FieldEntry) bool {
 		return field.Type == query.Segment || field.Value == query.EventField.Name ||
-			field.Value == query.TimesField.Name || !field.Dimension && row.Kind != "where"
+			field.Value == query.TimesField.Name ||
+			!field.Dimension && !query.IsLookupName(field.Value) && row.Kind != "where"
 	})
 	if row.Name != "" && !slices.ContainsFunc(fields, func(field FieldEntry) bool { return field.Value == row.Name }) {
 		fields = append(fields, FieldEntry{

@@ -9,6 +9,8 @@ import (
 	"footfall/alert"
 	"footfall/calendar"
 	"footfall/query"
+	"footfall/report"
+	"footfall/report/reports"
 	"footfall/store/segments"
 	"footfall/workspace"
 )
@@ -62,9 +64,13 @@ func (s SegmentPage) DeleteQuestion() string {
 		s.Segment.Name, strings.Join(names, s.T(", ")))
 }
 
-// Link opens a report, or the overview, with a segment as its filter.
+// Link opens a report, or the overview, with a segment as its filter, and counting what its members are.
 func (s SegmentPage) Link(path string, segment segments.Segment) string {
-	return WithQuery(s.ProjectURL(path), url.Values{"filter": {FilterFor(query.SegmentField.Name, segment.Name)}})
+	values := url.Values{"filter": {FilterFor(query.SegmentField.Name, segment.Name)}}
+	if r := reports.Find(strings.TrimPrefix(path, "/")); path == "" || r != nil && r.Takes(report.CountBy.Name) {
+		values = Changed(values, report.CountBy.Name, segment.UnitField())
+	}
+	return WithQuery(s.ProjectURL(path), values)
 }
 
 // Members opens exactly the people whom the segment's count holds, even those of another that is left out.
@@ -74,6 +80,17 @@ func (s SegmentPage) Members(segment segments.Segment) string {
 	}
 	return s.Link("/people", segment) + "&everyone=true"
 }
+
+// UnitOf names what a segment's members are. It is empty for people.
+func (s SegmentPage) UnitOf(segment segments.Segment) string {
+	if segment.UnitField() == "" {
+		return ""
+	}
+	return s.UnitLabel(s.Project.Units.Of(segment.UnitField()))
+}
+
+// OtherUnits lists the fields whose values a rule can choose.
+func (s SegmentPage) OtherUnits() []FieldEntry { return UnitFields(s.Fields) }
 
 // Words says who a segment's members are.
 func (s SegmentPage) Words(segment segments.Segment) string {

@@ -24,7 +24,7 @@ type Site struct {
 	base      string
 	views     Views
 	assets    *assets
-	templates map[*i18n.Locale]*template.Template
+	templates map[string]*template.Template
 }
 
 type assets struct {
@@ -65,9 +65,10 @@ func NewSite(base string, views Views) (*Site, error) {
 	if err != nil {
 		return nil, err
 	}
-	site := &Site{base: base, views: views, assets: static, templates: map[*i18n.Locale]*template.Template{}}
+	site := &Site{base: base, views: views, assets: static, templates: map[string]*template.Template{}}
 	for _, locale := range i18n.Locales {
-		site.templates[locale], err = template.New("").Funcs(site.functions(locale)).ParseFS(files, "templates/*.html")
+		empty := template.New("").Funcs(site.functions(locale))
+		site.templates[locale.Tag], err = empty.ParseFS(files, "templates/*.html")
 		if err != nil {
 			return nil, err
 		}
@@ -128,6 +129,6 @@ func (s *Site) functions(locale *i18n.Locale) template.FuncMap {
 
 func (s *Site) render(locale *i18n.Locale, name string, data any) (template.HTML, error) {
 	var html strings.Builder
-	err := s.templates[locale].ExecuteTemplate(&html, name, data)
+	err := s.templates[locale.Tag].ExecuteTemplate(&html, name, data)
 	return template.HTML(html.String()), err
 }

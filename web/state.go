@@ -50,6 +50,7 @@ func (p *Page) NewState(ctx context.Context, r *report.Report, params url.Values
 	for _, name := range slices.Concat(s.View.PageParams, []string{"sort", "limit", "offset", "show", openedParam}) {
 		s.Values.Del(name)
 	}
+	p.CountIn(params.Get(report.CountBy.Name))
 	if s.View.Prepare != nil {
 		s.View.Prepare(s, s.Values)
 	}

@@ -28,9 +28,6 @@ func readColumns(q *report.Query) (fieldColumns, error) {
 	}
 	shown := fieldColumns{parts: plan.Parts{"aliases": "", "of_first": "", "accounts": ""}}
 	for i, field := range fields {
-		if field.Name == report.UserColumn.Name || field.Type == query.Segment {
-			return shown, query.Invalid(columnsParam.Name, "%s cannot be added as a column", field.Name)
-		}
 		alias := fmt.Sprint("field", i)
 		shown.columns = append(shown.columns, report.SortedColumnOf(field, alias))
 		shown.parts["aliases"] += ", " + alias
@@ -41,5 +38,14 @@ func readColumns(q *report.Query) (fieldColumns, error) {
 			shown.parts["of_first"] += ", " + q.Plan.Value(field) + " AS " + alias
 		}
 	}
-	return shown, nil
+	return shown, checkColumns(fields)
+}
+
+func checkColumns(fields query.Fields) error {
+	for _, field := range fields {
+		if field.Name == report.UserColumn.Name || field.Type == query.Segment {
+			return query.Invalid(columnsParam.Name, "%s cannot be added as a column", field.Name)
+		}
+	}
+	return nil
 }

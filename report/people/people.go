@@ -73,6 +73,8 @@ func (find Finder) run(ctx context.Context, q *report.Query) (*report.Table, err
 	list := listUsers
 	if chosen.Buyers != "" {
 		list = listBuyers
+	} else if chosen.Unit != "" {
+		list = listUnits
 	}
 	table, err := list(ctx, q, chosen)
 	if err == nil {
@@ -84,9 +86,13 @@ func (find Finder) run(ctx context.Context, q *report.Query) (*report.Table, err
 func (find Finder) choose(ctx context.Context, q *report.Query) (chosen store.Members, err error) {
 	switch buyers := savedBuyers(q.Plan); {
 	case q.Given("of"):
-		chosen, err = find.counted(ctx, q)
+		if chosen, err = find.counted(ctx, q); err == nil && chosen.Unit != "" {
+			return chooseUnits(ctx, q, chosen.Keys)
+		}
 	case slices.ContainsFunc([]string{"query", "count", "at", "until", "followed_until"}, q.Given):
 		err = query.Invalid("of", "is needed with query, count and at")
+	case !q.Plan.CountsUsers():
+		return chooseUnits(ctx, q, nil)
 	case buyers != nil:
 		chosen.Buyers = buyers.Buyers
 		chosen.Keys, err = q.Plan.Keys(ctx, buyers.KeysSQL())
@@ -118,7 +124,8 @@ func savedBuyers(p *plan.Plan) *segments.Segment {
 	return nil
 }
 
-// counted leaves it to the other report's parameters whether a segment is left out, and gives q that report's span.
+// counted leaves it to the other report's parameters whether a segment is left out, and gives q that report's span
+// and unit.
 func (find Finder) counted(ctx context.Context, q *report.Query) (nobody store.Members, _ error) {
 	source := find(q.Text("of"))
 	if source == nil || source.People.Find == nil {
@@ -140,7 +147,11 @@ func (find Finder) counted(ctx context.Context, q *report.Query) (nobody store.M
 	if asked.Plan.FollowedUntil, err = readMoment(q, "followed_until"); err != nil {
 		return nobody, err
 	}
-	q.LeftOut, q.Plan = asked.LeftOut, q.Plan.Over(asked.Plan.Span).Filtered(q.Filters(report.FilterBy.Name))
+	own, err := q.Plan.CountedBy(ctx, asked.Plan.Unit.Name)
+	if err != nil {
+		return nobody, err
+	}
+	q.LeftOut, q.Plan = asked.LeftOut, own.Over(asked.Plan.Span).Filtered(q.Filters(report.FilterBy.Name)).Narrowed()
 	return asked.FindPeople(ctx, q.Text("count"), q.List("at"))
 }
 

@@ -28,7 +28,8 @@ func list() (all []*report.Report) {
 	add(report.Users,
 		users.Active.CountingUnits(), users.Retention.CountingUnits(), users.Cube.CountingUnits(),
 		users.Lifecycle.CountingUnits(), why.Report.CountingUnits(), users.Stickiness.CountingUnits(),
-		everyone.Report().ListingPeople(), people.Timeline.ListingPeople(), users.List.ListingPeople())
+		everyone.Report().CountingUnits().ListingPeople(), people.Timeline.ListingPeople(),
+		people.UnitTimeline.ListingPeople(), users.List.ListingPeople())
 	add(report.Behaviour,
 		trends.Report.CountingUnits(), funnel.Report.CountingUnits(),
 		behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,

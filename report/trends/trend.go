@@ -55,6 +55,7 @@ func (t *trend) addAll(figures []query.Figure) {
 func (t *trend) add(name string, figure query.Figure, label string) {
 	column := report.Column{
 		Name: name, Label: cmp.Or(figure.Name, label), Help: figure.Description, Type: report.Number, Shown: figure.Format,
+		Named: true,
 	}
 	if metric := figure.Metric; metric != nil {
 		column.Measure, column.Help = &metric.Measure, cmp.Or(column.Help, metric.Measure.Help)
@@ -117,7 +118,7 @@ func (t *trend) metricLabel(figure query.Figure, values url.Values, place int) s
 	if figure.Metric == nil {
 		return figure.Name
 	}
-	label, events := figure.Metric.Measure.Label, slices.Clone(values[Numbered("event", place)])
+	label, events := t.Unit().Reword(figure.Metric.Measure.Label), slices.Clone(values[Numbered("event", place)])
 	if figure.Metric.Measure.NeedsField() {
 		label += " of " + figure.Metric.Field.Label
 	}

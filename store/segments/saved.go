@@ -44,9 +44,11 @@ func (s Saved) Create(ctx context.Context, name string, rule *Rule, users []uint
 	return s.CreateOf(ctx, name, rule, store.Members{Keys: users})
 }
 
-// CreateOf is Create for users or buyers.
+// CreateOf is Create for users, buyers or units.
 func (s Saved) CreateOf(ctx context.Context, name string, rule *Rule, members store.Members) (Segment, error) {
-	segment := Segment{ID: 1 + rand.Uint64N(1<<50), Created: time.Now(), Rule: rule, Buyers: members.Buyers}
+	segment := Segment{
+		ID: 1 + rand.Uint64N(1<<50), Created: time.Now(), Rule: rule, Buyers: members.Buyers, Unit: members.Unit,
+	}
 	users := members.Keys
 	create := func(ctx context.Context, _ *store.Writer) error {
 		return s.records.Locked(ctx, func() error {

@@ -24,6 +24,8 @@ type Locale struct {
 	// Tag is the language's code, and Name what it calls itself.
 	Tag, Name string
 	messages  map[string]string
+	// unit takes the place of users in messages.
+	unit query.UnitName
 }
 
 // The languages.
@@ -49,9 +51,7 @@ func readMessages(folder string) map[string]string {
 
 // T translates a message, and fills in its arguments as fmt does. A report's complaint among them is translated too.
 func (l *Locale) T(message string, args ...any) string {
-	if translated := l.messages[message]; translated != "" {
-		message = translated
-	}
+	message = l.reword(message, l.messages[message], len(args) > 0)
 	if len(args) == 0 {
 		return message
 	}
@@ -59,7 +59,7 @@ func (l *Locale) T(message string, args ...any) string {
 	for i, arg := range args {
 		switch fault := arg.(type) {
 		case query.Problem:
-			filled[i] = l.T(fault.Format, fault.Args...)
+			filled[i] = l.Counting(query.UnitName{}).T(fault.Format, fault.Args...) // it may name a parameter's value
 		case *query.ParamError:
 			filled[i] = l.T("%s: %v", fault.Param, fault.Problem)
 		}

@@ -22,7 +22,7 @@ import (
 const quoted = `("(?:[^"\\\n]|\\.)+")`
 
 var messagePatterns = []*regexp.Regexp{
-	regexp.MustCompile(`(?:\{\{-? ?|\()t ` + quoted),
+	regexp.MustCompile(`(?:\{\{-? ?|\()(?:t|[$\w.]*\.T) ` + quoted),
 	regexp.MustCompile(`\.T\(` + quoted),
 	regexp.MustCompile(`\b(?:Refuse|Show)\([\w.]+, ` + quoted + `[,)]`),
 	regexp.MustCompile(`\b(?:Invalid\([\w."()\[\]]+, |[pP]roblemf\(|c\.fail\()` + quoted + `[,)]`),

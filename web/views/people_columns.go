@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"footfall/query"
+	"footfall/report"
 	"footfall/web"
 )
 
@@ -12,7 +13,15 @@ import (
 var usualColumns = []string{"platform", "os", "version", "channel", "country", "city"}
 
 func preparePeople(s *web.State, values url.Values) {
-	if values.Get("columns") != "" {
+	unit := values.Get(report.CountBy.Name)
+	if values.Has("of") { // the count decides
+		counted, _ := url.ParseQuery(values.Get("query"))
+		unit, s.View.Hidden = counted.Get(report.CountBy.Name), append(slices.Clip(s.View.Hidden), report.CountBy.Name)
+	} else if unit == query.Sessions.Name { // the menu has carried it here
+		values.Del(report.CountBy.Name)
+		unit = ""
+	}
+	if s.CountIn(unit); values.Get("columns") != "" {
 		s.View.KeepsBlankColumns = true
 		return
 	}
@@ -32,7 +41,7 @@ type columnChoice struct {
 
 // Columns returns nil for a list of buyers, whose columns are fixed.
 func (h peopleHead) Columns() *columnChoice {
-	if h.Table.Index("user") < 0 {
+	if h.Table.Index("buyer") >= 0 {
 		return nil
 	}
 	choice := &columnChoice{Source: h.Export().URL("/fields"), Names: h.shownFields()}
@@ -54,7 +63,16 @@ func (h peopleHead) shownFields() []string {
 	if h.Get("columns") != "" {
 		return h.Controls().For("columns").Data.(*web.Control).Chosen()
 	}
-	return slices.DeleteFunc(slices.Clone(usualColumns), func(name string) bool {
+	usual := slices.Clone(usualColumns)
+	if h.Table.Meta.Unit.Field != "" {
+		usual = []string{}
+		for _, column := range h.Table.Columns {
+			if query.IsLookupName(column.Name) {
+				usual = append(usual, column.Name)
+			}
+		}
+	}
+	return slices.DeleteFunc(usual, func(name string) bool {
 		i := h.Table.Index(name)
 		return !slices.ContainsFunc(h.Table.Rows, func(row []any) bool { return row[i] != "" })
 	})

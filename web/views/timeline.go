@@ -78,6 +78,12 @@ func sortedPairs(values map[string]string) (pairs []web.Pair) {
 	return pairs
 }
 
+// timeline is the data of the template of that name.
+type timeline struct {
+	Grid   *web.Grid
+	Visits []visit
+}
+
 // visit is a run of a timeline's rows in one session.
 type visit struct {
 	Title, Summary string
@@ -88,6 +94,8 @@ type timelineStep struct {
 	Clock, Name, Help, Subject, Value string
 	IsOrder                           bool
 	Properties                        []web.Pair
+	// Who is set where several people share the timeline.
+	Who web.Option
 }
 
 type timelineRow struct {
@@ -122,10 +130,7 @@ func timelineOf(ctx context.Context, r *web.Result) (*web.Block, error) {
 		last := &visits[len(visits)-1]
 		last.Steps = append(last.Steps, row.step(r))
 	}
-	return web.NewBlock("timeline", struct {
-		Grid   *web.Grid
-		Visits []visit
-	}{grid, visits}), nil
+	return web.NewBlock("timeline", timeline{grid, visits}), nil
 }
 
 func (row timelineRow) session(r *web.Result) visit {

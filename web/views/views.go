@@ -16,6 +16,7 @@ func All() web.Views {
 		"stickiness": stickinessView(),
 		"people":     peopleView(),
 		"timeline":   timelineView(),
+		"unit":       unitView(),
 		"users":      usersView(),
 
 		"trends":      trendsView(),

@@ -8,8 +8,8 @@ const typingPause = 250;
 
 /** @param {string} address */
 async function fetchCount(address) {
-  const { people, note } = await (await request(address)).json();
-  return { count: people.toLocaleString("en"), note };
+  const { people, ...words } = await (await request(address)).json();
+  return { count: people.toLocaleString("en"), ...words };
 }
 
 enhance("[data-count]", async (element) => {
@@ -67,11 +67,13 @@ enhance("[data-rule]", (form) => {
   const refresh = async () => {
     const turn = latest;
     const query = new URLSearchParams(/** @type {any} */ (new FormData(form)));
-    const text = await fetchCount(`${form.dataset.rule}?${query}`).then(
-      ({ count, note }) => output.dataset.format.replace("{count}", count) + (note ? ` · ${note}` : ""),
-      (error) => error.message,
+    const [text, who] = await fetchCount(`${form.dataset.rule}?${query}`).then(
+      ({ count, note, format = output.dataset.format, who = output.dataset.users }) => [format.replace("{count}", count) + (note ? ` · ${note}` : ""), who],
+      (error) => [error.message],
     );
-    if (turn === latest) Object.assign(output, { textContent: text, ariaBusy: "false" });
+    if (turn !== latest) return;
+    Object.assign(output, { textContent: text, ariaBusy: "false" });
+    if (who) form.querySelector("[data-who]").textContent = who;
   };
   const changed = () => {
     latest++;
