@@ -75,7 +75,7 @@ func main() {
 	flag.IntVar(&b.repeats, "repeats", 5, "runs of each standard question, of which the best counts")
 	flag.IntVar(&b.draws, "draws", 21, "random questions in each round of compare")
 	flag.IntVar(&b.each, "each", 10, "random questions of each kind in properties")
-	flag.Func("kinds", "ask only about these `reports`, such as trends,picker", b.setKinds)
+	flag.Func("kinds", "ask only about these `reports`, such as trends,picker,units", b.setKinds)
 	flag.StringVar(&b.folder, "dir", "", "`folder` to keep and reuse events and loads in (default a temporary one)")
 	flag.BoolVar(&b.reload, "reload", false, "load Footfall again, even if the folder holds its load")
 	flag.IntVar(&b.fileCount, "files", 5000, "files in the folder of projects")
@@ -130,9 +130,9 @@ func (b *bench) with(set dataSet) *bench {
 
 func (b *bench) setKinds(list string) error {
 	b.kinds = strings.Split(list, ",")
-	known := slices.Concat(standard, propertyQuestions(0, 1))
+	known := slices.Concat(standard, propertyQuestions(0, 1), unitQuestions(0, 1))
 	for _, kind := range b.kinds {
-		if !slices.ContainsFunc(known, func(q question) bool { return q.Report == kind }) {
+		if !slices.ContainsFunc(known, func(q question) bool { return q.kind() == kind }) {
 			return fmt.Errorf("no question is about %q", kind)
 		}
 	}
@@ -142,7 +142,7 @@ func (b *bench) setKinds(list string) error {
 // chosen keeps the questions of the kinds that were asked for.
 func (b *bench) chosen(questions []question) []question {
 	return slices.DeleteFunc(slices.Clone(questions), func(q question) bool {
-		return b.kinds != nil && !slices.Contains(b.kinds, q.Report)
+		return b.kinds != nil && !slices.Contains(b.kinds, q.kind())
 	})
 }
 

@@ -27,10 +27,14 @@ func (b *bench) properties(ctx context.Context) (err error) {
 	heading("Random questions about properties, best of 2")
 	heats := r.round(ctx, b.chosen(propertyQuestions(b.seed, b.each)), 2)
 	printKinds(heats)
+	byUnit := b.units(ctx, &r)
 	fmt.Println(targetsHeader)
 	if len(heats) > 0 {
 		printAtLeast("Geometric mean", geometricMean(heats), 3)
 		printAtLeast("The worst", worst(heats).speedUp(), 1)
+	}
+	if byUnit > 0 {
+		printAtLeast("The worst count by a property, against DuckDB", byUnit, 2)
 	}
 	if pickers := ofKind(heats, picker); len(pickers) > 0 {
 		slowest := slices.MaxFunc(pickers, func(a, b heat) int { return cmp.Compare(a.first, b.first) })

@@ -31,6 +31,9 @@ type question struct {
 	Field, Value string
 	filters      []filter
 
+	// Unit is the property that is counted in place of users.
+	Unit string
+
 	// Trends take the Measure of the property Of, over the events of one name or all.
 	Measure, Of, Event string
 }
@@ -50,6 +53,9 @@ func byProperty(p traffic.Property) breakdown { return breakdown{p, p.Field()} }
 
 // unit is the scope of the events that the rivals have to look at together.
 func (q question) unit() traffic.Scope {
+	if q.Unit != "" { // it has several users
+		return traffic.Trait + 1
+	}
 	switch q.Report {
 	case "visits", "paths":
 		return traffic.PerSession
@@ -104,6 +110,9 @@ func (q question) choices() url.Values {
 			add("q", typed.operands[0])
 		}
 		return values
+	}
+	if q.Unit != "" {
+		add("unit", "prop."+q.Unit)
 	}
 	add("by", q.By.field)
 	add("event", q.Event)

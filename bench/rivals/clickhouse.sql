@@ -96,12 +96,12 @@ WHERE {{template "trend events" .}} {{if .By.Sparse}} AND {{template "has value"
 
 {{define "active"}}
 {{if .Direct}}
-SELECT toDate(ts) d, {{or .By.Name "''"}} k, uniqExact(user_id) FROM e
+SELECT toDate(ts) d, {{or .By.Name "''"}} k, uniqExact({{.Who}}) FROM e
 WHERE {{template "range" .}} {{template "where" .}} GROUP BY d, k
 {{else}}
 SELECT d, k, count() FROM (
     SELECT toDate(ts) d, {{template "key" .}} k FROM e WHERE {{template "range" .}} {{template "where" .}}
-    GROUP BY d, user_id {{template "having" .}}
+    GROUP BY d, {{.Who}} {{template "having" .}}
 ) GROUP BY d, k
 {{end}}
 {{end}}
@@ -115,7 +115,7 @@ SELECT a.1, a.2, a.3, a.4, count() FROM (
 {{define "retention"}}
 SELECT f, k, n, count() FROM (
     SELECT min(toDate(ts)) f, {{template "key" .}} k, arrayJoin(groupUniqArray(toDate(ts))) - f n
-    FROM e WHERE project = 1 {{template "where" .}} GROUP BY user_id
+    FROM e WHERE project = 1 {{template "where" .}} GROUP BY {{.Who}}
     HAVING f >= '{{.From}}' {{with .Field}} AND argMin({{.}}, ts) = '{{$.Value}}' {{end}}
         {{if .Some}} AND minIf(toDate(ts), {{template "some" .}}) = f {{end}}
 ) GROUP BY f, k, n
@@ -149,7 +149,7 @@ SELECT k, arrayJoin(range(1, l + 1)) step, sum(c) FROM (
             windowFunnel(86400000)(toUInt64(toUnixTimestamp64Milli(ts)),
                 event = 'view_item', event = 'add_to_cart', event = 'checkout', event = 'pay') l
         FROM e WHERE {{template "range" .}} AND event IN ('view_item', 'add_to_cart', 'checkout', 'pay')
-        {{template "where" .}} GROUP BY user_id
+        {{template "where" .}} GROUP BY {{.Who}}
         {{with .Field}} HAVING argMinIf({{.}}, ts, event = 'view_item') = '{{$.Value}}' {{end}}
     ) WHERE l > 0 GROUP BY k, l
 ) GROUP BY k, step

@@ -11,7 +11,7 @@
 {{- else}}{{.Name}} BETWEEN {{.Literals " AND "}}{{end}}
 {{- end}}
 
-{{define "where"}}{{range .Where}} AND {{template "condition" .}}{{end}}{{end}}
+{{define "where"}}{{with .Unit}} AND {{.}} != ''{{end}}{{range .Where}} AND {{template "condition" .}}{{end}}{{end}}
 
 {{define "some"}}({{range $i, $filter := .Some}}{{if $i}} AND {{end}}{{template "condition" $filter}}{{end}}){{end}}
 

@@ -86,12 +86,12 @@ SELECT k, count(*) c FROM (
 
 {{define "active"}}
 {{if .Direct}}
-SELECT ts::date, {{or .By.Name "''"}}, count(DISTINCT user_id) FROM e
+SELECT ts::date, {{or .By.Name "''"}}, count(DISTINCT {{.Who}}) FROM e
 WHERE {{template "range" .}} {{template "where" .}} GROUP BY 1, 2
 {{else}}
 SELECT d, k, count(*) FROM (
     SELECT ts::date d, {{template "key" .}} k FROM e WHERE {{template "range" .}} {{template "where" .}}
-    GROUP BY d, user_id {{template "having" .}}
+    GROUP BY d, {{.Who}} {{template "having" .}}
 ) GROUP BY d, k
 {{end}}
 {{end}}
@@ -105,14 +105,14 @@ SELECT coalesce(a, ''), coalesce(b, ''), coalesce(c, ''), coalesce(v, ''), count
 
 {{define "retention"}}
 WITH a AS (
-    SELECT user_id, ts::date d {{if .By.Name}}, {{template "key" .}} k {{end}} {{with .Field}}, arg_min({{.}}, ts) v {{end}}
+    SELECT {{.Who}}, ts::date d {{if .By.Name}}, {{template "key" .}} k {{end}} {{with .Field}}, arg_min({{.}}, ts) v {{end}}
         {{if .Some}}, coalesce(bool_or({{template "some" .}}), false) has {{end}}
     FROM e WHERE true {{template "where" .}} GROUP BY 1, 2
 ), f AS (
-    SELECT user_id, min(d) f, {{if .By.Name}}{{template "first" .By}}(k, d){{else}}''{{end}} k FROM a GROUP BY 1
+    SELECT {{.Who}}, min(d) f, {{if .By.Name}}{{template "first" .By}}(k, d){{else}}''{{end}} k FROM a GROUP BY 1
     HAVING f >= '{{.From}}' {{if .Field}} AND arg_min(v, d) = '{{.Value}}' {{end}} {{if .Some}} AND arg_min(has, d) {{end}}
 )
-SELECT f.f, f.k, d - f.f, count(*) FROM a JOIN f USING (user_id) GROUP BY 1, 2, 3
+SELECT f.f, f.k, d - f.f, count(*) FROM a JOIN f USING ({{.Who}}) GROUP BY 1, 2, 3
 {{end}}
 
 {{define "hourly"}}
@@ -140,7 +140,7 @@ SELECT step, p[step] AS source, coalesce(p[step + 1], '') AS target, count(*) c 
 
 {{define "funnel"}}
 WITH x AS (
-    SELECT user_id u, ts, event, {{or .By.Name "''"}} k, {{or .Field "''"}} v FROM e
+    SELECT {{.Who}} u, ts, event, {{or .By.Name "''"}} k, {{or .Field "''"}} v FROM e
     WHERE {{template "range" .}} AND event IN ('view_item', 'add_to_cart', 'checkout', 'pay') {{template "where" .}}
 ),
 s1 AS (SELECT *, max(ts) FILTER (event = 'view_item') OVER (PARTITION BY u ORDER BY ts) t1 FROM x),
