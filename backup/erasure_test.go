@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/backup"
+	"footfall/query"
 	"footfall/store"
 	"footfall/store/clickhouse"
 	"footfall/store/privacy"
@@ -33,6 +34,7 @@ func TestRestoringBringsBackNobodyErasedAndDropsTablesOfAnySize(t *testing.T) {
 	ctx, file := t.Context(), filepath.Join(t.TempDir(), "all.backup")
 	project := restored(t, withTinyDropLimit(t), firstBackup, false)
 	s := project.Store
+	require.NoError(t, project.SetUnits(ctx, query.UnitNames{{Field: "account"}}, "account"))
 	_, err := backup.Write(ctx, s, file)
 	require.NoError(t, err)
 	_, err = privacy.Erase(ctx, project, "acct-41")
@@ -44,8 +46,11 @@ func TestRestoringBringsBackNobodyErasedAndDropsTablesOfAnySize(t *testing.T) {
 		late := schema.Event{Time: storetest.At("2025-03-05 12:00:00"), User: "ann@example.com", Name: "x"}
 		assert.Equal(t, 1, storetest.Write(t, project, late).Withheld)
 	}
+	require.NoError(t, project.SetUnits(ctx, nil, ""))
 	project = restored(t, s, file, true)
 	check(project)
+	assert.Equal(t, query.UnitName{Field: "account", Singular: "account", Plural: "accounts"}, project.Units[0])
+	assert.Equal(t, "account", project.DefaultUnit)
 
 	require.NoError(t, project.Delete(ctx))
 	project = restored(t, s, firstBackup, true)

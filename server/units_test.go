@@ -70,6 +70,8 @@ func TestLabelsFollowTheUnit(t *testing.T) {
 
 	require.NoError(t, s.Project.SetUnits(t.Context(), query.UnitNames{{Field: "prop.workspace", Singular: "5% <b>"}}, ""))
 	assert.Contains(t, s.Get("/p/{project}/people?unit=prop.workspace"), "5% &lt;b&gt;")
+	assert.Contains(t, s.Get(reportsAPI+"people.csv?unit=prop.workspace"), "zq-0,2025-06-10T10:00:00Z,2025-06-11,2,7,Zq North,team")
+	assert.Contains(t, s.Get(reportsAPI+"unit.csv?field=prop.workspace&id=zq-0"), ",payer0,pay,")
 	trend := s.Get(reportsAPI + "trends?unit=prop.workspace&measure=users&name=Paying+users")
 	assert.Contains(t, trend, `"label":"Paying users"`)
 }

@@ -138,3 +138,21 @@ func (p *Plan) UnitKey(ctx context.Context, value string) (uint64, error) {
 	err := p.Scan(ctx, "SELECT "+reader.unitKey(query.Unit(written))+" FROM (SELECT "+p.Bind(value)+" AS value)", &key)
 	return key, err
 }
+
+// maskDays is how many days the bits of one number hold.
+const maskDays = 64
+
+// UnitsByDay is SQL for each day's period, and its numbers of active and of new units. One pass over history with a
+// small group for each unit gives both. It is empty for a plan that this does not suit.
+func (p *Plan) UnitsByDay() string {
+	if p.CountsUsers() || len(p.By)+len(p.Filters) > 0 || p.To-p.From >= maskDays {
+		return ""
+	}
+	return p.SQL(`
+		SELECT $from + toUInt8(bit) AS period, toInt64(count()), toInt64(countIf(period = first_day)) FROM (
+			SELECT min(day) AS first_day,
+				groupBitOr(bitShiftLeft(toUInt64(day >= $from), toUInt8(day - $from) % 64)) AS bits
+			FROM ($days) GROUP BY user
+		) ARRAY JOIN bitPositionsToArray(bits) AS bit GROUP BY period`,
+		Parts{"days": p.Days(0, p.To).ActiveDays(query.Events())})
+}

@@ -82,6 +82,17 @@ func countDays(ctx context.Context, p *plan.Plan) (*plan.PeriodRows, []activeCou
 	rows := p.NewPeriodRows()
 	rows.AddEmpty()
 	counts := make([]activeCounts, rows.Count())
+	if sql := p.UnitsByDay(); sql != "" {
+		return rows, counts, p.Each(ctx, sql, func(row clickhouse.Row) error {
+			var day time.Time
+			var units activeCounts
+			err := row.Scan(&day, &units.active, &units.newcomers)
+			if err == nil {
+				counts[calendar.DayOf(day)-p.From] = units
+			}
+			return err
+		})
+	}
 	if len(p.Filters) == 0 && p.CountsUsers() { // more threads would only wait for each other
 		ctx = clickhouse.WithSettings(ctx, clickhouse.Settings{"max_threads": 1})
 	}

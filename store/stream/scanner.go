@@ -121,6 +121,8 @@ func (s *UserScanner[T]) scanRange(
 			defer adding.Unlock()
 			if timelines.count > s.mostEvents && users.Count < mostRanges {
 				return errFull
+			} else if timelines.count > mostOverflow*s.mostEvents {
+				return ErrTooBusy
 			}
 			defer timelines.Regroup()
 			return source.Add(timelines)

@@ -85,6 +85,16 @@ func TestOneBusyUserCostsFewQueries(t *testing.T) {
 	require.Equal(t, 6+1+6*3, queries, "six ranges are too large, and each has three more quarters")
 }
 
+func TestAUserTooBusyForMemoryIsRefused(t *testing.T) {
+	run := func(ctx context.Context, query ch.Query) error {
+		query.Body += " SETTINGS max_block_size = 500"
+		return storetest.Shared(t).Catalog.Columnar(ctx, query)
+	}
+	err := stream.NewUserScanner[struct{}](500).Follow(t.Context(), run, func(int, []stream.Event[struct{}]) {},
+		countingSource("SELECT if(number % 3 = 0, 1, intHash64(number)) AS user FROM numbers(30000)"))
+	require.ErrorIs(t, err, stream.ErrTooBusy)
+}
+
 func TestAPanicFailsOnlyItsOwnQuery(t *testing.T) {
 	scanner, run := stream.NewUserScanner[struct{}](2000), storetest.Shared(t).Catalog.Columnar
 	source := countingSource("SELECT number AS user FROM numbers(10)")
