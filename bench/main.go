@@ -3,7 +3,7 @@
 //
 // Run it from the repository's root, after make build:
 //
-//	go run ./bench [flags] [compare|properties|survey|scale|access|formats|changes|projects]...
+//	go run ./bench [flags] [compare|properties|lookups|survey|scale|access|formats|changes|projects]...
 package main
 
 import (
@@ -57,6 +57,7 @@ var parts = map[string]struct {
 }{
 	"compare":    {plainEvents, (*bench).compare},
 	"properties": {sdkEvents, (*bench).properties},
+	"lookups":    {sdkEvents, (*bench).lookups},
 	"survey":     {plainEvents, (*bench).survey},
 	"scale":      {plainEvents, (*bench).scale},
 	"access":     {plainEvents, (*bench).access},
@@ -102,7 +103,7 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"compare", "properties", "survey", "access", "formats", "changes", "projects"}
+		names = []string{"compare", "properties", "lookups", "survey", "access", "formats", "changes", "projects"}
 	}
 	for _, name := range names {
 		part, ok := parts[name]

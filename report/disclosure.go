@@ -136,12 +136,18 @@ func (d disclosure) checkField(ctx context.Context, field query.Field, listed bo
 		return ErrPersonal
 	case !field.IsProperty():
 		return nil
+	case field.On != nil && slices.ContainsFunc(field.Inputs(), isOfShop): // no event could show how it is spread
+		return d.checkField(ctx, *field.On, listed)
 	}
 	spreads, err := d.plan.SpreadsOf(ctx, field, fewUsers)
 	if err == nil && slices.ContainsFunc(spreads, func(s plan.Spread) bool { return isPersonal(field, s, listed) }) {
 		return ErrPersonal
 	}
 	return err
+}
+
+func isOfShop(field query.Field) bool {
+	return field.Origin == query.Column && !plan.EventFields.Has(field.Name)
 }
 
 func isPersonal(field query.Field, spread plan.Spread, listed bool) bool {

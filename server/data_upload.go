@@ -50,27 +50,36 @@ func (h uploadHandlers) find(c *Call) (path string, err error) {
 	return path, nil
 }
 
-// receive keeps the request's body, and answers with the address of its preview.
-func (h uploadHandlers) receive(c *Call) error {
+// keep stores the request's body, and returns the upload's id.
+func (h uploadHandlers) keep(c *Call) (string, error) {
 	h.sweep()
 	if c.Request.ContentLength > maxUpload {
-		return &http.MaxBytesError{Limit: maxUpload}
+		return "", &http.MaxBytesError{Limit: maxUpload}
 	}
 	if err := os.MkdirAll(h.folder, 0o700); err != nil {
-		return err
+		return "", err
 	}
 	id := rand.Text()
 	file, err := os.Create(h.path(c, id))
 	if err != nil {
-		return err
+		return "", err
 	}
 	_, err = io.Copy(file, http.MaxBytesReader(c.Writer, c.Request.Body, maxUpload))
 	if err = errors.Join(err, file.Close()); err != nil {
-		return errors.Join(err, os.Remove(file.Name()))
+		return "", errors.Join(err, os.Remove(file.Name()))
 	}
 	time.AfterFunc(uploadLife+time.Minute, h.sweep)
+	return id, nil
+}
+
+// receive keeps the request's body, and answers with the address of its preview.
+func (h uploadHandlers) receive(c *Call) error {
+	id, err := h.keep(c)
+	if err != nil {
+		return err
+	}
 	values := url.Values{"name": {cmp.Or(c.Query("name"), "upload")}}
-	if shop.TablesIn(file.Name(), c.Query("name")) != nil {
+	if shop.TablesIn(h.path(c, id), c.Query("name")) != nil {
 		values.Set("as", "shop")
 	}
 	c.JSON(http.StatusCreated, map[string]string{
@@ -85,12 +94,7 @@ func (h uploadHandlers) load(c *Call) error {
 	if err != nil {
 		return err
 	}
-	c.Header("Content-Type", "application/x-ndjson")
-	c.Header("X-Accel-Buffering", "no")
-	send := func(key string, value any) {
-		_ = json.NewEncoder(c.Writer).Encode(map[string]any{key: value}) // the load goes on without its reader
-		c.Writer.Flush()
-	}
+	send := startJSONLines(c)
 	var result web.UploadResult
 	options := uploadOptions(c.Request.URL.Query())
 	options.Progress = func(done, total int64) { send("share", float64(done)/float64(max(total, 1))) }
@@ -114,4 +118,14 @@ func (h uploadHandlers) load(c *Call) error {
 	html, err := c.Page().Render("data-result", c.Page())
 	send("html", html)
 	return err
+}
+
+// startJSONLines returns the function that sends a line with one member.
+func startJSONLines(c *Call) func(key string, value any) {
+	c.Header("Content-Type", "application/x-ndjson")
+	c.Header("X-Accel-Buffering", "no")
+	return func(key string, value any) {
+		_ = json.NewEncoder(c.Writer).Encode(map[string]any{key: value}) // a load goes on without its reader
+		c.Writer.Flush()
+	}
 }

@@ -2,7 +2,9 @@ package server
 
 import (
 	"net/http"
+	"strings"
 
+	"footfall/query"
 	"footfall/usage"
 	"footfall/web"
 )
@@ -51,5 +53,8 @@ func showEvent(c *Call) error {
 }
 
 func showProperty(c *Call) error {
+	if table, _, _ := strings.Cut(c.Query("name"), "."); query.IsLookupName(c.Query("name")) {
+		return movedTo(web.LookupPath(table))(c)
+	}
 	return showEntry(c, func(d web.Dictionary) (web.EntryPage, error) { return d.PropertyPage(c.Ctx(), c.Query("name")) })
 }

@@ -21,7 +21,7 @@ func allRoutes(d dependencies) []Route {
 	return slices.Concat(
 		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(), dictionaryRoutes(),
 		dataRoutes(d.uploads, d.collection), settingsRoutes(d.accounts, d.keys), accountRoutes(d.accounts),
-		shopRoutes(d.uploads), apiRoutes(), sdkRoutes(d.collection))
+		shopRoutes(d.uploads), lookupRoutes(d.uploads), apiRoutes(), sdkRoutes(d.collection))
 }
 
 func siteRoutes(metrics metricsHandler) []Route {
@@ -162,6 +162,25 @@ func shopRoutes(uploads uploadHandlers) []Route {
 		post(inProject+"/data/uploads/:upload/shop", Editor, uploads.loadShop),
 		get(inProject+"/order-settings", Editor, showOrderSettings),
 		formRoute("/order-settings", Editor, saveOrderSettings),
+	}
+}
+
+func lookupRoutes(uploads uploadHandlers) []Route {
+	const pages, table = inProject + "/lookups", projectAPI + "/lookups/:lookup"
+	return []Route{
+		get(pages, Viewer, listLookups).showingPeople(),
+		get(pages+"/entry", Viewer, showLookup).showingPeople(),
+		formRoute("/lookups/delete", Editor, deleteLookup),
+		post(pages+"/uploads", Editor, uploads.receiveLookup),
+		post(pages+"/replacing/:lookup", Editor, uploads.receiveLookup),
+		get(pages+"/uploads/:upload", Editor, uploads.previewLookup),
+		post(pages+"/uploads/:upload", Editor, uploads.loadLookup),
+
+		get(projectAPI+"/lookups", Viewer, sendLookups).showingPeople().described(listLookupsOperation),
+		Route{Method: http.MethodPut, Path: table, Access: Editor, Handle: uploads.loadLookupByAPI}.
+			described(loadLookupOperation),
+		Route{Method: http.MethodDelete, Path: table, Access: Editor, Handle: deleteLookupByAPI}.
+			described(deleteLookupOperation),
 	}
 }
 

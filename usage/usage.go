@@ -10,6 +10,7 @@ import (
 	"footfall/alert"
 	"footfall/store"
 	"footfall/store/dictionary"
+	"footfall/store/lookup"
 	"footfall/store/segments"
 	"footfall/workspace"
 )
@@ -28,6 +29,8 @@ const (
 	Dashboard        Kind = "dashboard"
 	Alert            Kind = "alert"
 	Segment          Kind = "segment"
+	LookupTable      Kind = "lookup table"
+	Unit             Kind = "unit"
 )
 
 // Thing is something that can be used. A property has its field's name, and a definition its current one.
@@ -50,8 +53,9 @@ func Read(ctx context.Context, p *store.Project, d *dictionary.Dictionary) (Inde
 	w, noWorkspace := workspace.Read(ctx, p)
 	board, noAlerts := alert.Read(ctx, p)
 	saved, noSegments := segments.Of(p).All(ctx)
+	tables, noTables := lookup.Loaded(ctx, p)
 	names, err := p.EventNames().All(ctx)
-	if err := cmp.Or(noWorkspace, noAlerts, noSegments, err); err != nil {
+	if err := cmp.Or(noWorkspace, noAlerts, noSegments, noTables, err); err != nil {
 		return nil, err
 	}
 	s := &scanner{index: Index{}, dictionary: d, names: names, propertyMerges: d.Merges()}
@@ -63,6 +67,12 @@ func Read(ctx context.Context, p *store.Project, d *dictionary.Dictionary) (Inde
 		s.segment(segment)
 	}
 	s.definitions()
+	for _, table := range tables {
+		s.of(LookupTable, workspace.Named{Name: table.Name}).fields(table.On)
+	}
+	for _, unit := range p.Units {
+		s.of(Unit, workspace.Named{Name: unit.Plural}).fields(unit.Field)
+	}
 	return s.index, nil
 }
 

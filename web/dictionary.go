@@ -96,6 +96,7 @@ func (d Dictionary) UsesOf(kind usage.Kind, name string) (options []Option) {
 		path := map[usage.Kind]string{
 			usage.SavedReport: "/saved/" + use.ID, usage.Dashboard: "/dashboards/" + use.ID,
 			usage.Alert: "/alerts", usage.Segment: "/segments/" + use.ID,
+			usage.LookupTable: LookupPath(use.Name), usage.Unit: "/settings/project",
 		}[use.Kind]
 		if path == "" {
 			path = ThingPath(use.Kind, use.Name)

@@ -18,7 +18,7 @@ func (p *Page) typeLabel(kind query.Type) string {
 	return p.T(View{}.ChoiceLabel("type", string(kind)))
 }
 
-// Properties describes those of events and then those of users, with any rare ones whose names contain some text.
+// Properties describes those of events, users and lookup tables, with any rare ones whose names contain some text.
 func (d Dictionary) Properties(ctx context.Context, search string) ([]Entry, error) {
 	catalogue, err := property.Read(ctx, d.Project)
 	if err != nil {
@@ -41,7 +41,8 @@ func (d Dictionary) Properties(ctx context.Context, search string) ([]Entry, err
 			entries = append(entries, d.propertyEntry(name, property.Property{Type: query.Text}))
 		}
 	}
-	return entries, cmp.Or(unlisted, unchecked, err)
+	joined, unjoined := d.lookupEntries(ctx)
+	return append(entries, joined...), cmp.Or(unlisted, unchecked, unjoined, err)
 }
 
 // propertiesOfEvent gives each the type that it has on all events together, since that is the one that reports use.

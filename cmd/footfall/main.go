@@ -25,7 +25,7 @@ func rootCommand() *cobra.Command {
 	}
 	root.AddCommand(
 		serveCommand(), demoCommand(),
-		loadCommand(), loadsCommand(), unloadCommand(), rejectsCommand(), shopCommand(),
+		loadCommand(), loadsCommand(), unloadCommand(), rejectsCommand(), shopCommand(), lookupCommand(),
 		reportCommand(), exportCommand(), sqlCommand(),
 		projectCommand(), userCommand(), keyCommand(), eraseCommand(),
 		backupCommand(), restoreCommand(), doctorCommand(), readyCommand(), versionCommand(),

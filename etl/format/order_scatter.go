@@ -30,7 +30,7 @@ func (r orderRow) cell(role string) string {
 	return ""
 }
 
-func (r orderRow) order() uint64 { return xxh3.HashString(wholeID(r.cell(orderID))) }
+func (r orderRow) order() uint64 { return xxh3.HashString(WholeID(r.cell(orderID))) }
 
 // orderRows yields the rows that name an order.
 func (plan *Plan) orderRows(records iter.Seq2[string, error]) iter.Seq[orderRow] {

@@ -77,7 +77,7 @@ func (p *Parser) finishExported() error {
 		e.Name = "purchase"
 	}
 	err := p.finishRow()
-	e.User, e.Anonymous, e.Account = wholeID(e.User), wholeID(e.Anonymous), wholeID(e.Account)
+	e.User, e.Anonymous, e.Account = WholeID(e.User), WholeID(e.Anonymous), WholeID(e.Account)
 	if !isSale(e.Name) || err != nil && !errors.Is(err, ErrNoUser) {
 		return err
 	}
@@ -86,7 +86,7 @@ func (p *Parser) finishExported() error {
 	}
 	id := e.propLike(orderID)
 	if id != nil {
-		id.Value = wholeID(id.Value)
+		id.Value = WholeID(id.Value)
 		err = p.row.conflict // a guest's order has no user
 	}
 	if units := e.propLike(quantity); units != nil && e.HasValue && p.row.slots[valueField].perUnit && err == nil {
@@ -130,15 +130,15 @@ func (p *Parser) finishOrder(e *Event) (err error) {
 				return err
 			}
 			prop.Value = at.UTC().Format(time.RFC3339)
-		case prop.Name == orderID && isRounded(prop.Value):
+		case prop.Name == orderID && IsRounded(prop.Value):
 			return fault(errRounded, prop.Name, prop.Value)
 		case prop.Name == orderID:
-			prop.Value = wholeID(prop.Value)
+			prop.Value = WholeID(prop.Value)
 		case prop.Name == orderStatus:
 			prop.Value = strings.TrimPrefix(prop.Value, "wc-")
 		}
 	}
-	e.Item = cmp.Or(wholeID(e.Item), e.propText(productName))
+	e.Item = cmp.Or(WholeID(e.Item), e.propText(productName))
 	units, price, discount, total := numbers[0], numbers[1], numbers[2], numbers[3]
 	if !known[0] {
 		units = one
@@ -213,8 +213,8 @@ func decimalText(scaled int64) string {
 	return strconv.FormatInt(scaled/one, 10) + "." + strings.TrimRight(strconv.FormatInt(one+scaled%one, 10)[1:], "0")
 }
 
-// wholeID undoes what spreadsheets and data frames make of a column of numbers with gaps.
-func wholeID(id string) string {
+// WholeID undoes what spreadsheets and data frames make of a column of numbers with gaps.
+func WholeID(id string) string {
 	end := len(id) - 2
 	if end > 0 && (id[end:] == ".0" || id[end:] == ",0") && strings.Trim(id[:end], "0123456789") == "" {
 		return id[:end]

@@ -76,12 +76,12 @@ func parseTable(p *Parser, record string) (err error) {
 		if b := &p.table.bindings[i]; b.field == property && !b.raw {
 			cell = value.Plain(cell, p.markIn(cell))
 		}
-		if cell != `\N` && cell != "NULL" { // as databases export a missing value
+		if !IsNull(cell) {
 			p.row.put(&p.table.bindings[i], cell)
 		}
 	}
 	switch err := p.finishExported(); {
-	case err == nil && isRounded(p.row.event.User):
+	case err == nil && IsRounded(p.row.event.User):
 		return fault(errRounded, "user", p.row.event.User)
 	case err != nil && emptyCells[err] != nil:
 		return emptyCells[err]
@@ -109,4 +109,8 @@ var (
 	rounded = regexp.MustCompile(`^\d[.,]\d+E\+\d\d$`)
 )
 
-func isRounded(id string) bool { return len(id) > 4 && id[len(id)-3] == '+' && rounded.MatchString(id) }
+// IsRounded reports whether a spreadsheet has rounded an id, as in 1.23457E+18.
+func IsRounded(id string) bool { return len(id) > 4 && id[len(id)-3] == '+' && rounded.MatchString(id) }
+
+// IsNull reports whether a cell is a missing value as databases export it.
+func IsNull(cell string) bool { return cell == `\N` || cell == "NULL" }

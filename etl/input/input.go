@@ -30,6 +30,8 @@ type Options struct {
 	Encoding string
 	// Sheet names the sheet of a workbook. The default is the first.
 	Sheet string
+	// Typed spells out a workbook's dates and booleans, for a reader that cannot know which columns hold them.
+	Typed bool
 }
 
 // File is text that can be read any number of times. It stays the same while the file grows or is renamed.

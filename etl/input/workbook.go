@@ -21,12 +21,13 @@ const (
 
 // convertWorkbook replaces the file by a nameless one that holds a sheet as CSV. Cells keep their stored
 // values, because the displayed ones are rounded and follow the author's language.
-func (f *File) convertWorkbook(sheet string) error {
+func (f *File) convertWorkbook(options Options) error {
+	sheet := options.Sheet
 	if f.Size > maxWorkbook {
 		return errors.New("the workbook is larger than 100 MiB: save it as CSV")
 	}
 	book, err := excelize.OpenReader(io.NewSectionReader(f.file, 0, f.Size),
-		excelize.Options{RawCellValue: true, UnzipSizeLimit: maxUnpackedWorkbook})
+		excelize.Options{UnzipSizeLimit: maxUnpackedWorkbook})
 	if err != nil || book.SheetCount == 0 {
 		return errors.New("this is not a readable .xlsx workbook of at most 2 GiB unpacked: save it as CSV")
 	}
@@ -40,10 +41,19 @@ func (f *File) convertWorkbook(sheet string) error {
 	if props, err := book.GetWorkbookProps(); err == nil && props.Date1904 != nil && *props.Date1904 {
 		f.Epoch = time.Date(1904, 1, 1, 0, 0, 0, 0, time.UTC)
 	}
-	return f.replace(func(out io.Writer) error { return writeSheet(out, book, sheets[index]) })
+	rewrite := func(cells []string) ([]string, error) { return cells, nil }
+	if options.Typed {
+		displayed, err := book.Rows(sheets[index])
+		if err != nil {
+			return damaged(err)
+		}
+		defer displayed.Close()
+		rewrite = (&typedCells{displayed: displayed, epoch: f.Epoch}).next
+	}
+	return f.replace(func(out io.Writer) error { return writeSheet(out, book, sheets[index], rewrite) })
 }
 
-func writeSheet(out io.Writer, book *excelize.File, sheet string) error {
+func writeSheet(out io.Writer, book *excelize.File, sheet string, rewrite func([]string) ([]string, error)) error {
 	rows, err := book.Rows(sheet)
 	if err != nil {
 		return damaged(err)
@@ -52,6 +62,9 @@ func writeSheet(out io.Writer, book *excelize.File, sheet string) error {
 	writer := csv.NewWriter(out)
 	for rows.Next() {
 		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
+		if err == nil {
+			cells, err = rewrite(cells)
+		}
 		if err != nil {
 			return damaged(err)
 		}

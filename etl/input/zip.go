@@ -114,7 +114,7 @@ func (f *File) openZip(options Options) error {
 	members, err := listZip(f.file, f.Size)
 	switch {
 	case errors.Is(err, errWorkbook):
-		return f.convertWorkbook(options.Sheet)
+		return f.convertWorkbook(options)
 	case err != nil:
 		return err
 	case nested:

@@ -30,9 +30,18 @@ func Open(path string, options input.Options, known func(key string) bool) (*Tab
 	if err != nil {
 		return nil, err
 	}
-	sample, err := file.Head(input.MaxLine)
+	table, err := Of(file, known)
 	if err != nil {
 		return nil, errors.Join(err, file.Close())
+	}
+	return table, nil
+}
+
+// Of is Open for a file that is open already.
+func Of(file *input.File, known func(key string) bool) (*Table, error) {
+	sample, err := file.Head(input.MaxLine)
+	if err != nil {
+		return nil, err
 	}
 	layout := Detect(string(sample), known)
 	return &Table{Layout: layout, Epoch: file.Epoch, file: file, titleLines: strings.Count(string(sample[:layout.Start]), "\n")}, nil

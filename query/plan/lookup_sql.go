@@ -95,6 +95,8 @@ func (p *Plan) inSetOfKeys(f query.Filter) string {
 	return "(" + p.rowKey(f.Field) + " IN (SELECT hash FROM " + p.cells(f.Field) + " AND " + passes + "))"
 }
 
+func (p *Plan) keyText(on query.Field) string { return "CAST(" + TextSQL(p.key(on)) + " AS String)" }
+
 // Matches says how many of a source's rows find one in a lookup table.
 type Matches struct {
 	// Keyed have a value in the joined field, and Found a row for it.
@@ -111,7 +113,7 @@ func (p *Plan) MatchesOf(ctx context.Context, set FieldSet, table lookup.Table) 
 	}
 	p = p.On(set.Source)
 	parts := Parts{
-		"source": p.Rows(set.Source), "keys": "[text]", "text": "CAST(" + TextSQL(p.key(on)) + " AS String)",
+		"source": p.Rows(set.Source), "keys": "[text]", "text": p.keyText(on),
 		"hashes": "SELECT hash FROM (" + table.CellsSQL(0, on.Type.Numeric(), p.Bind) + ")",
 	}
 	if on.Type == query.List {

@@ -3,6 +3,7 @@ package people
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -129,7 +130,11 @@ func (who *Person) readEvents(ctx context.Context, p *plan.Plan, active, days []
 		return err
 	}
 	who.FirstTime = who.FirstTime.In(p.Project.Location)
-	who.Traits, err = identity.Traits(ctx, p.Project, user)
+	if who.Traits, err = p.PersonalLookups(ctx, who.events); err != nil {
+		return err
+	}
+	traits, err := identity.Traits(ctx, p.Project, user)
+	maps.Copy(who.Traits, traits)
 	return err
 }
 

@@ -58,7 +58,7 @@ func messagesOf(r *report.Report) []string {
 
 func allMessages(t *testing.T) map[string][]string {
 	sources := map[string][]string{}
-	for _, folder := range []string{"web", "server", "report", "query"} {
+	for _, folder := range []string{"web", "server", "report", "query", "lookups", "etl/lookupfile", "store/lookup"} {
 		require.NoError(t, filepath.WalkDir(filepath.Join("..", "..", folder), func(path string, _ fs.DirEntry, err error) error {
 			if strings.HasSuffix(path, ".html") || strings.HasSuffix(path, ".go") && !strings.HasSuffix(path, "_test.go") {
 				sources[path] = messagesIn(t, path)
