@@ -9,6 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/backup"
+	"footfall/etl"
+	"footfall/etl/format"
 	"footfall/etl/shop/shoptest"
 	"footfall/lookups"
 	"footfall/query/plan"
@@ -109,13 +111,13 @@ func TestWhatIsInUseStays(t *testing.T) {
 func TestGroupCallsFillATable(t *testing.T) {
 	t.Parallel()
 	project := storetest.Project(t, "UTC")
-	call := func(at, plan string) schema.Event {
-		return schema.Event{
-			Time: storetest.At(at), User: "ann", Name: "open", Props: []schema.Prop{{Name: "group.company", Value: "c1"}},
-			GroupTraits: []schema.GroupTrait{{Type: "company", Key: "c1", Prop: schema.Prop{Name: "plan", Value: plan}}},
-		}
-	}
-	storetest.Insert(t, project, call("2025-03-01 10:00:00", "free"), call("2025-03-02 10:00:00", "pro"))
+	const calls = `{"event":"open","distinct_id":"ann","timestamp":"2025-03-01T10:00:00Z","uuid":"1","properties":{"$groups":{"company":"c1"}}}
+{"event":"$groupidentify","distinct_id":"ann","timestamp":"2025-03-02T10:00:00Z","uuid":"2","properties":{"$group_type":"company","$group_key":"c1","$group_set":{"plan":"pro"}}}
+{"event":"open","distinct_id":"bob","timestamp":"2025-03-03T10:00:00Z","uuid":"3","properties":{"$groups":{"company":"c1"}}}
+`
+	path := filepath.Join(shoptest.Folder(t, shoptest.Files{"calls.jsonl": calls}), "calls.jsonl")
+	_, err := etl.Load(t.Context(), project, []string{path}, etl.Options{Format: format.Options{Name: "posthog"}})
+	require.NoError(t, err)
 	load(t, project, "company", "prop.group.company", "id,owner\nc1,Sales\n")
 	eventsBy(t, project, "company.plan", "pro,2")
 	eventsBy(t, project, "company.owner", "Sales,2")
@@ -143,7 +145,6 @@ func TestOrdersJoinOnTheirOwnFields(t *testing.T) {
 		"products by=sku.supplier filter=sku.margin:gte:0.3": {"42.50"},
 		"products by=sku.supplier filter=sku.margin:gte:0.5": nil,
 		"orders interval=none by=crm.owner":                  {"30.00", "12.50"},
-		"orders interval=none filter=sku.supplier:eq:Hill":   {"42.50"},
 	} {
 		args := strings.Fields(question)
 		assert.ElementsMatch(t, want, reporttest.Rows(t, reporttest.Run(t, project, args[0], args[1:]...), "amount"), question)

@@ -54,7 +54,7 @@ func explainLookup(c *Call, err error) error {
 	if problem, ok := errors.AsType[query.Problem](err); ok {
 		return Refuse(http.StatusBadRequest, "This file cannot be loaded: %s.", c.Page().T(problem.Format, problem.Args...))
 	}
-	return Refuse(http.StatusBadRequest, "%s", web.ExplainUpload(c.Page(), err))
+	return Refuse(http.StatusBadRequest, "%v", web.ExplainUpload(c.Page(), err))
 }
 
 func lookupRequest(name string, values url.Values) lookups.Request {

@@ -77,7 +77,7 @@ var Places = []Place{
 	{Title: "Data", Icon: "upload", Tabs: []Tab{
 		{Path: "/data", Title: "Data", Keywords: "import upload load 导入 上传"},
 		{Path: "/dictionary", Title: "Dictionary", Keywords: "event names properties lexicon custom saved computed"},
-		{Path: "/lookups", Title: "Lookup tables", Keywords: "join enrich dimension groups 维度表"},
+		{Path: "/lookups", Title: "Lookup tables", Keywords: "join enrich dimension groups 维度表 字典表"},
 		{Path: "/rows", Keywords: "export"},
 		{Path: "/api", Title: "API reference"},
 		{Path: "/order-settings", Title: "Order settings", Unlisted: true},

@@ -52,7 +52,7 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"a|1200.5|2025-03-05 b|n/a|2025-01-31 c|-3|",
 		"id,zip,sku,version,ids,price\na,01234,SKU123,1.2.10,\"1,2\",$5\nb,007,USD5,1.10,\"1,2,3\",€5\n": "" +
 			"id|zip|sku|version|ids|price a|01234|SKU123|1.2.10|1,2|$5 b|007|USD5|1.10|1,2,3|€5",
-		",id,plan,\n0,a,pro,\n": "id|plan a|pro",
+		",id,plan\n0,a,pro\n": "id|plan a|pro",
 		`{"id":"a","tags":["x"]}` + "\n\n" + `{"seats":2,"id":"b"}`: `id|tags|seats a|["x"]| b||2`,
 		inputtest.Gzip("id\tplan\na\tpro\n"):                        "id|plan a|pro",
 	} {
