@@ -116,7 +116,7 @@ func TestGroupCallsFillATable(t *testing.T) {
 {"event":"open","distinct_id":"bob","timestamp":"2025-03-03T10:00:00Z","uuid":"3","properties":{"$groups":{"company":"c1"}}}
 `
 	path := filepath.Join(shoptest.Folder(t, shoptest.Files{"calls.jsonl": calls}), "calls.jsonl")
-	_, err := etl.Load(t.Context(), project, []string{path}, etl.Options{Format: format.Options{Name: "posthog"}})
+	_, err := etl.Load(t.Context(), project, []string{path}, etl.Options{Format: format.Options{Format: "posthog"}})
 	require.NoError(t, err)
 	load(t, project, "company", "prop.group.company", "id,owner\nc1,Sales\n")
 	eventsBy(t, project, "company.plan", "pro,2")

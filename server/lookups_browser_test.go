@@ -11,7 +11,7 @@ import (
 )
 
 func TestBrowserLookupsAreUploadedReplacedAndDeleted(t *testing.T) {
-	b := withWorkspaces(t).Browser()
+	b := withFourWorkspaces(t).Browser()
 	b.Open("/p/{project}/lookups")
 	b.Screenshot("lookups-empty")
 	dropFile(b, "Companies 2025.csv", "plan,workspace,since\npro,w0,2025-01-31\npro,w1,2025-02-01\n<b>free</b>,w2,\n")

@@ -17,8 +17,8 @@ import (
 
 const companiesFile = "workspace,plan,seats,contact\nw0,pro,12,a@example.com\nw1,<b>free</b>,3,b@example.com\n"
 
-// withWorkspaces has ten users in each of the workspaces w0 to w3.
-func withWorkspaces(t *testing.T) *servertest.Server {
+// withFourWorkspaces has ten users in each of the workspaces w0 to w3.
+func withFourWorkspaces(t *testing.T) *servertest.Server {
 	events := make([]schema.Event, 40)
 	for i := range events {
 		events[i] = schema.Event{
@@ -32,7 +32,7 @@ func withWorkspaces(t *testing.T) *servertest.Server {
 func TestLookupAPI(t *testing.T) {
 	t.Parallel()
 	const api = "/api/v1/projects/{project}"
-	s, table := withWorkspaces(t), api+"/lookups/company"
+	s, table := withFourWorkspaces(t), api+"/lookups/company"
 	assert.Equal(t, http.StatusForbidden, s.As(account.Viewer).Do(http.MethodPut, table+"?on=user", companiesFile).Status)
 	loaded := s.Do(http.MethodPut, table+"?on=prop.workspace", companiesFile)
 	require.Equal(t, http.StatusOK, loaded.Status, loaded.Body)
@@ -62,7 +62,7 @@ func TestLookupAPI(t *testing.T) {
 func TestStrangersGetOnlyTotalsFromLookups(t *testing.T) {
 	t.Parallel()
 	const api = "/api/v1/projects/{project}"
-	s := withWorkspaces(t)
+	s := withFourWorkspaces(t)
 	require.Equal(t, http.StatusOK, s.Do(http.MethodPut, api+"/lookups/company?on=prop.workspace", companiesFile).Status)
 	require.NoError(t, s.Project.Store.SetPublic(t.Context(), s.Project.Name, true))
 	visitor := s.Visitor()
