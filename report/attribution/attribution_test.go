@@ -190,9 +190,10 @@ func TestOrdersFromEventsAreCreditedAsTheirEventsAre(t *testing.T) {
 	p := storetest.Project(t, "UTC")
 	storetest.Insert(t, p, traffic(3)...)
 	for _, argument := range []string{"unit=user", "unit=prop.team", "filter=os:eq:ios", "filter=value:gt:50"} {
-		orders := reporttest.Run(t, p, "attribution", "model=all", "lookback=3d", argument)
+		question := []string{"model=all", "lookback=3d", "filter=value:gt:0", argument} // a negative purchase is no order
+		orders := reporttest.Run(t, p, "attribution", question...)
 		assert.NotEmpty(t, orders.Rows)
-		assert.Equal(t, reporttest.Run(t, p, "attribution", "event=purchase", "model=all", "lookback=3d", argument).Rows, orders.Rows, argument)
+		assert.Equal(t, reporttest.Run(t, p, "attribution", append(question, "event=purchase")...).Rows, orders.Rows, argument)
 	}
 	for _, argument := range []string{"filter=page:eq:/", "unit=visit"} {
 		_, err := reporttest.Try(t, p, "attribution", argument)
