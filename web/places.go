@@ -40,12 +40,15 @@ var Places = []Place{
 	}},
 	{Title: "Funnels and paths", Icon: "funnel", Tabs: []Tab{
 		{Path: "/funnel", Keywords: "conversion 转化"},
+		{Path: "/drop-off", Keywords: "conversion drivers correlation 流失原因", Unlisted: true},
 		{Path: "/paths", Keywords: "flows journeys sankey"},
+		{Path: "/attribution", Keywords: "campaigns UTM first last touch ROAS marketing 投放"},
 	}},
 	{Title: "Retention", Icon: "retention", Tabs: []Tab{
 		{Path: "/retention", Keywords: "cohorts churn"},
 		{Path: "/lifecycle", Keywords: "churn resurrected 流失"},
 		{Path: "/stickiness"},
+		{Path: "/drivers", Keywords: "aha moment activation correlation compass"},
 	}},
 	{Title: "Web and app", Icon: "pages", Tabs: []Tab{
 		{Path: "/visits", Keywords: "sessions bounce rate traffic"},

@@ -5,8 +5,10 @@ import (
 	"slices"
 
 	"footfall/report"
+	"footfall/report/attribution"
 	"footfall/report/behaviour"
 	"footfall/report/commerce"
+	"footfall/report/drivers"
 	"footfall/report/funnel"
 	"footfall/report/people"
 	"footfall/report/rows"
@@ -36,6 +38,8 @@ func list() (all []*report.Report) {
 		behaviour.Upgrades, behaviour.Favorites.ListingPeople(), behaviour.Errors, behaviour.Impressions,
 		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows},
 			commerce.Listings()...)...).ListingPeople())
+	add(report.Behaviour,
+		drivers.Report.CountingUnits(), drivers.DropOff.CountingUnits(), attribution.Report.CountingUnits())
 	add(report.Commerce,
 		commerce.Orders, commerce.OrderFlow.ListingPeople(), commerce.Products, commerce.Repurchase,
 		commerce.ShopFunnel, commerce.Customers.ListingPeople(), commerce.Revenue, commerce.Coupons,

@@ -75,5 +75,6 @@ func funnelTable(ctx context.Context, r *web.Result) (*web.Block, error) {
 		number, _ := strconv.Atoi(cells[at].Text)
 		cells[at+1].Text = names[number-1]
 	}
+	linkDropOff(r, grid, at)
 	return grid.Block(), nil
 }

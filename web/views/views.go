@@ -31,6 +31,10 @@ func All() web.Views {
 		"impressions": eventCountsView("This report counts events called impression."),
 		"rows":        rowsView(),
 
+		"drivers":     driversView(),
+		"drop-off":    dropOffView(),
+		"attribution": attributionView(),
+
 		"orders":      ordersView(),
 		"order-flow":  orderFlowView(),
 		"products":    productsView(),
