@@ -31,7 +31,7 @@ var Report = report.Report{
 	Summary: "Which campaigns, or other values, users met before they converted, and what that was worth.",
 	Params: slices.Concat(report.RangeParams, []report.Param{
 		report.FilterBy,
-		{Name: "event", Label: "Conversion", Kind: report.EventParam,
+		{Name: "event", Label: "Goal", Kind: report.EventParam,
 			Help: "The event that is a conversion. By default orders, or else the event that most often has a value."},
 		{Name: "by", Label: "Credit to", Kind: report.FieldsParam, Max: 1,
 			Help: "The field whose values are the touches. By default the campaign, or else the channel."},

@@ -22,7 +22,7 @@ const (
 
 // Report finds the early events that go with coming back later.
 var Report = report.Report{
-	Name: "drivers", Title: "Drivers",
+	Name: "drivers", Title: "Drivers", Uncompared: true,
 	Summary: "What new users do early on that goes with coming back later.",
 	Params: slices.Concat(longerRange(), []report.Param{
 		report.FilterBy,

@@ -22,7 +22,7 @@ const (
 
 // DropOff compares those who went on from a funnel's step with those who did not.
 var DropOff = report.Report{
-	Name: "drop-off", Title: "Drop-off", FollowsUsers: true,
+	Name: "drop-off", Title: "Drop-off", Uncompared: true,
 	Summary: "What separates the users who went on from a funnel's step from those who dropped off.",
 	Params: append(funnelParams(), report.Param{
 		Name: "after", Label: "After step", Kind: report.IntegerParam, Default: "1", Min: 1, Max: funnel.MaxSteps - 1,
@@ -36,7 +36,7 @@ var DropOff = report.Report{
 
 func funnelParams() []report.Param {
 	return slices.DeleteFunc(slices.Clone(funnel.Report.Params), func(p report.Param) bool {
-		return slices.Contains([]string{"by", "by_step", "interval"}, p.Name)
+		return slices.Contains([]string{"by", "by_step", "interval", "compare"}, p.Name)
 	})
 }
 
