@@ -103,6 +103,7 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		}
 		tested[name] = true
 	}
+	tested["drivers"], tested["drop-off"], tested["attribution"] = true, true, true // in their own packages
 	for _, r := range reports.All() {
 		// Paths count sessions, and impressions share their definition with errors. Package commerce tests its own.
 		assert.True(t, tested[r.Name] || r.People.Find == nil || r.Name == "paths" || r.Name == "impressions" || r.Group == report.Commerce, r.Name)

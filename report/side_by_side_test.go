@@ -113,12 +113,13 @@ func randomQuestion(r *report.Report, random *rand.Rand) []string {
 	question := map[string][]string{
 		"funnel": {"step=page_view", "step=cart_add"}, "trends": {"measure=users", "top=1"},
 		"experiment": {"exposure=page_view", "variant=os"}, "attribution": {"event=cart_add", "by=page"},
+		"drop-off": {"step=page_view", "step=cart_add"},
 	}[r.Name]
 	question = append(question, "to=2025-06-14", "days=5")
 	if r.Takes("compare") && random.IntN(2) == 0 {
 		question = append(question, "compare=previous")
 	}
-	if r.Takes("by") && r.FieldsFor(nil).Has("city") && r.Name != "cube" && random.IntN(2) == 0 {
+	if r.Takes("by") && r.FieldsFor(nil).Has("city") && r.Name != "cube" && r.Name != "attribution" && random.IntN(2) == 0 {
 		question = append(question, "by=os")
 	}
 	return slices.Clip(question)

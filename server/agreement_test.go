@@ -63,7 +63,8 @@ func TestEveryPartOfAPageAgrees(t *testing.T) {
 		}
 	})
 	for n, r := range reports.All() {
-		if !r.Takes("compare") && !r.Takes("baseline") {
+		// Attribution has a table of its own, which its test reads.
+		if !r.Takes("compare") && !r.Takes("baseline") || r.Name == "attribution" {
 			continue
 		}
 		t.Run(r.Name, func(t *testing.T) {

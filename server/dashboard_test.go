@@ -189,7 +189,7 @@ func TestEveryReportCanBePinnedAndSharedWithoutALinkIntoTheApp(t *testing.T) {
 	s := servertest.Start(t, tenDays()...)
 	link := shareHealth(t, s)
 	for _, r := range reports.All() {
-		query := map[string]string{"funnel": "step=page_view&step=pay"}[r.Name]
+		query := map[string]string{"funnel": "step=page_view&step=pay", "drop-off": "step=page_view&step=pay"}[r.Name]
 		postForm(t, s, "/saved", "name", r.Title, "report", r.Name, "query", query, "dashboard", "health")
 		id := lastSaved(t, s).ID
 		s.Get("/p/{project}/dashboards/health/open/" + id + "?days=7")

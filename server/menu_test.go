@@ -57,7 +57,7 @@ func TestMenuFollowsThePageAndTheRole(t *testing.T) {
 	page := s.Get("/p/{project}/stickiness?days=3&filter=os:eq:ios")
 	assert.Equal(t, []string{"Overview", "Dashboards", "Trends", "Funnels and paths", "*Retention", "Web and app", "People",
 		"Live events", "Data", "Settings"}, linksIn(sidebarLink, page))
-	assert.Equal(t, []string{"Retention", "Lifecycle", "*Stickiness"}, linksIn(tabLink, tabRow.FindString(page)))
+	assert.Equal(t, []string{"Retention", "Lifecycle", "*Stickiness", "Drivers"}, linksIn(tabLink, tabRow.FindString(page)))
 	assert.Contains(t, tabRow.FindString(page), `/lifecycle?days=3&amp;filter=os:eq:ios"`)
 
 	tabsOf := func(s *servertest.Server, path string) []string {

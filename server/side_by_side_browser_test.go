@@ -18,7 +18,9 @@ func TestBrowserSetsTwoSegmentsRetentionSideBySide(t *testing.T) {
 	s := servertest.Start(t, twoSprings()...)
 	postForm(t, s, "/segments", "title", "Buyers", "people", "filter=event:eq:purchase")
 	b := s.Browser()
-	offered := func(value string) string { return openEditor + ":is([data-step]):not([hidden]) .item[value='" + value + "']" }
+	offered := func(value string) string {
+		return openEditor + ":is([data-step]):not([hidden]) .item[value='" + value + "']"
+	}
 
 	b.Open("/p/{project}/retention?compare=none")
 	b.Click("#add-segment > summary")

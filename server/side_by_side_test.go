@@ -36,7 +36,9 @@ func TestEveryPageSetsSegmentsSideBySide(t *testing.T) {
 		if !r.Takes("segment") {
 			continue
 		}
-		question := r.Name + "?days=9" + map[string]string{"funnel": "&step=page_view&step=purchase"}[r.Name]
+		question := r.Name + "?days=9" + map[string]string{
+			"funnel": "&step=page_view&step=purchase", "drop-off": "&step=page_view&step=purchase",
+		}[r.Name]
 		if n%2 == 0 && r.Takes("by") && r.FieldsFor(nil).Has("version") && r.Name != "cube" {
 			question += "&by=version"
 		}

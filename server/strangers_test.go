@@ -79,7 +79,9 @@ const reportsAPI = "/api/v1/projects/{project}/reports/"
 
 // questionsTo asks a report plainly, with each of its choices of subject, and broken down by every kind of field.
 func questionsTo(r *report.Report) (questions []string) {
-	usual := map[string]string{"funnel": "step=page_view&step=error&", "timeline": "user=zq9-user-1&"}[r.Name]
+	usual := map[string]string{
+		"funnel": "step=page_view&step=error&", "drop-off": "step=page_view&step=error&", "timeline": "user=zq9-user-1&",
+	}[r.Name]
 	questions = append(questions, usual)
 	for _, param := range r.Params {
 		switch {

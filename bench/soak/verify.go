@@ -27,13 +27,16 @@ func reportPath(project, question string) string {
 
 // needed holds the parameters without which a report has nothing to say.
 var needed = map[string]string{
-	"funnel":   "step=page_view&step=add_to_cart&step=purchase",
-	"timeline": "user=visitor-0",
-	"why":      "days=7",
+	"funnel":      "step=page_view&step=add_to_cart&step=purchase",
+	"drop-off":    "step=page_view&step=add_to_cart",
+	"attribution": "event=purchase",
+	"drivers":     "early=1h&later=1d",
+	"timeline":    "user=visitor-0",
+	"why":         "days=7",
 }
 
-// figures finds an answer that says something. The report why may have only totals.
-var figures = regexp.MustCompile(`"rows":\[\{|"users_now":[1-9]`)
+// figures finds an answer that says something. The reports why and drivers may have only totals.
+var figures = regexp.MustCompile(`"rows":\[\{|"users_now":[1-9]|"summary":\{"users":[1-9]`)
 
 // questions asks a report plainly, with each of its choices, and with breakdowns and a filter.
 func questions(r *report.Report) (all []string) {
