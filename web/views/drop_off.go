@@ -55,9 +55,10 @@ func dropOffBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
 	return steps, err
 }
 
-// linkDropOff adds to a funnel's table a way from each step to what separates those who dropped off there.
+// linkDropOff leads from each step in a funnel's table to what separates those who dropped off there, unless a
+// breakdown stands before the steps.
 func linkDropOff(r *web.Result, grid *web.Grid, stepColumn int) {
-	if !slices.Contains([]string{"ordered", "strict"}, r.Get("order")) || r.IsBrokenDown() ||
+	if !slices.Contains([]string{"ordered", "strict"}, r.Get("order")) || stepColumn > 0 ||
 		r.Project.Audience == store.LinkReaders {
 		return
 	}
