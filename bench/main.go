@@ -3,7 +3,7 @@
 //
 // Run it from the repository's root, after make build:
 //
-//	go run ./bench [flags] [compare|properties|lookups|survey|scale|access|formats|changes|projects]...
+//	go run ./bench [flags] [PART]...
 package main
 
 import (
@@ -55,15 +55,17 @@ var parts = map[string]struct {
 	set dataSet
 	run func(*bench, context.Context) error
 }{
-	"compare":    {plainEvents, (*bench).compare},
-	"properties": {sdkEvents, (*bench).properties},
-	"lookups":    {sdkEvents, (*bench).lookups},
-	"survey":     {plainEvents, (*bench).survey},
-	"scale":      {plainEvents, (*bench).scale},
-	"access":     {plainEvents, (*bench).access},
-	"formats":    {dataSet{name: "formats", events: 500_000}, (*bench).formats},
-	"changes":    {visitorEvents, (*bench).changes},
-	"projects":   {dataSet{name: "projects"}, (*bench).projects},
+	"compare":     {plainEvents, (*bench).compare},
+	"properties":  {sdkEvents, (*bench).properties},
+	"lookups":     {sdkEvents, (*bench).lookups},
+	"experiments": {sdkEvents, (*bench).experiments},
+	"drivers":     {sdkEvents, (*bench).drivers},
+	"survey":      {plainEvents, (*bench).survey},
+	"scale":       {plainEvents, (*bench).scale},
+	"access":      {plainEvents, (*bench).access},
+	"formats":     {dataSet{name: "formats", events: 500_000}, (*bench).formats},
+	"changes":     {visitorEvents, (*bench).changes},
+	"projects":    {dataSet{name: "projects"}, (*bench).projects},
 }
 
 func main() {
@@ -103,7 +105,9 @@ func (b *bench) run(names []string) (err error) {
 		return err
 	}
 	if len(names) == 0 {
-		names = []string{"compare", "properties", "lookups", "survey", "access", "formats", "changes", "projects"}
+		names = []string{
+			"compare", "properties", "experiments", "drivers", "lookups", "survey", "access", "formats", "changes", "projects",
+		}
 	}
 	for _, name := range names {
 		part, ok := parts[name]

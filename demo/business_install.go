@@ -87,6 +87,11 @@ var businessTiles = []workspace.Tile{
 		Name: "Trial to paid, by industry", Report: "funnel", Width: workspace.Full,
 		Query: trialSteps + "&by=company.industry" + byWorkspace,
 	},
+	{
+		Name: "Onboarding checklist", Report: "experiment", Width: workspace.Full,
+		Query: "days=90&experiment=" + experimentFlag + "&event=project_created&measure=users" +
+			"&event2=subscription_paid&measure2=users&event3=subscription_paid&measure3=sum" + byWorkspace,
+	},
 	{Name: "First payments by tier", Report: "trends", Query: payments + "&interval=week&by=plan.tier"},
 	{
 		Name: "Workspaces that collaborate, by company size", Report: "trends",

@@ -91,13 +91,14 @@ func TestEveryCountOfUsersOpensThatManyPeople(t *testing.T) {
 		"trends?measure=users&days=14&by=page&top=2&event=buy", "trends?measure=users&cumulative=true&days=14&by=os&filter=segment:eq:Buyers",
 		"visits?interval=week&by=is_new,os&filter=segment:eq:Buyers", "pages?group=/c/*&by=os&filter=segment:ne:Buyers", "upgrades?interval=week&by=os&filter=segment:eq:Buyers",
 		"hourly?days=9", "hourly?days=9&split=none&by=os&filter=segment:eq:Buyers", "errors?by=os", "favorites?list=items&by=os&filter=segment:eq:Buyers",
+		"experiment?exposure=install&variant=platform&event=buy&window=3d&filter=segment:ne:Buyers",
 		"why?days=7&to=2025-06-15", "why?days=5&metric=new&baseline=2025-05-26&to=2025-06-07", "why?days=9&to=2025-06-15&metric=retention&filter=segment:ne:Buyers",
 		checkout + "&by=os,value", checkout + "&order=any&filter=segment:eq:Buyers", checkout + "&order=independent&by=os&filter2=segment:ne:Buyers",
 	} {
 		name, query, _ := strings.Cut(address, "?")
 		table := reporttest.Run(t, project, name, strings.Split(query, "&")...)
 		assert.NotEmpty(t, checkCounts(t, project, table, random, 5), address)
-		if name != "why" { // the earlier period is cut off at noon
+		if table.Report.Takes("compare") { // the earlier period is cut off at noon
 			earlier := append(strings.Split(regexp.MustCompile(`days=\d+`).ReplaceAllString(query, "limit="), "&"), "days=7", "to=2025-06-15", "compare=previous")
 			checkCounts(t, project, reporttest.Run(t, project, name, earlier...).Previous, random, 2)
 		}

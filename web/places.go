@@ -37,6 +37,7 @@ var Places = []Place{
 	{Title: "Trends", Icon: "trends", BeginsGroup: true, Tabs: []Tab{
 		{Path: "/trends", Keywords: "insights segmentation formula 事件分析"},
 		{Path: "/why", Keywords: "root cause 归因"},
+		{Path: "/experiment", Keywords: "A/B test feature flag variant lift AB 测试"},
 	}},
 	{Title: "Funnels and paths", Icon: "funnel", Tabs: []Tab{
 		{Path: "/funnel", Keywords: "conversion 转化"},

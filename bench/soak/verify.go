@@ -33,6 +33,7 @@ var needed = map[string]string{
 	"drivers":     "early=1h&later=1d",
 	"timeline":    "user=visitor-0",
 	"why":         "days=7",
+	"experiment":  "exposure=page_view&variant=os&event=purchase",
 }
 
 // figures finds an answer that says something. The reports why and drivers may have only totals.

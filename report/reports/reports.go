@@ -9,6 +9,7 @@ import (
 	"footfall/report/behaviour"
 	"footfall/report/commerce"
 	"footfall/report/drivers"
+	"footfall/report/experiment"
 	"footfall/report/funnel"
 	"footfall/report/people"
 	"footfall/report/rows"
@@ -33,7 +34,7 @@ func list() (all []*report.Report) {
 		everyone.Report().CountingUnits().ListingPeople(), people.Timeline.ListingPeople(),
 		people.UnitTimeline.ListingPeople(), users.List.ListingPeople())
 	add(report.Behaviour,
-		trends.Report.CountingUnits(), funnel.Report.CountingUnits(),
+		trends.Report.CountingUnits(), experiment.Report.CountingUnits(), funnel.Report.CountingUnits(),
 		behaviour.Paths, behaviour.Visits, behaviour.Pages, behaviour.Hourly,
 		behaviour.Upgrades, behaviour.Favorites.ListingPeople(), behaviour.Errors, behaviour.Impressions,
 		rows.Report(append([]rows.Listing{rows.Events, rows.Sessions, behaviour.UpgradeRows},

@@ -51,7 +51,8 @@ type rowControls struct {
 // Param names one of the row's parameters.
 func (c rowControls) Param(name string) string { return trends.Numbered(c.Prefix+name, c.Place) }
 
-func trendBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
+// newMetricBuilder makes the rows of metrics and formulas.
+func newMetricBuilder(ctx context.Context, r *web.Result) (*metricBuilder, error) {
 	defined, err := dictionary.Read(ctx, r.Project)
 	if err != nil {
 		return nil, err
@@ -63,7 +64,7 @@ func trendBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
 	for _, saved := range defined.Metrics {
 		b.SavedNames = append(b.SavedNames, saved.Name)
 	}
-	b.Address, b.Charts, b.Options = web.WithQuery(r.Here, r.Params), chartChoices(&r.State), trendOptions(r)
+	b.Address = web.WithQuery(r.Here, r.Params)
 	for place := range b.rows.metrics {
 		b.Metrics = append(b.Metrics, b.metricControls(place))
 	}
@@ -75,6 +76,15 @@ func trendBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
 		b.Editing = &slices.Concat(b.Formulas, b.Metrics)[0]
 		b.Editing.Saved, b.Editing.Name, b.Editing.Description = saved.Name, saved.Name, saved.Description
 	}
+	return b, nil
+}
+
+func trendBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
+	b, err := newMetricBuilder(ctx, r)
+	if err != nil {
+		return nil, err
+	}
+	b.Charts, b.Options = chartChoices(&r.State), trendOptions(r)
 	return web.NewBlock("trend-builder", b), nil
 }
 

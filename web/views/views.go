@@ -20,6 +20,7 @@ func All() web.Views {
 		"users":      usersView(),
 
 		"trends":      trendsView(),
+		"experiment":  experimentView(),
 		"funnel":      funnelView(),
 		"paths":       pathsView(),
 		"visits":      visitsView(),
