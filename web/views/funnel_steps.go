@@ -10,6 +10,7 @@ import (
 	"footfall/query"
 	"footfall/report/funnel"
 	"footfall/web"
+	"footfall/web/i18n"
 )
 
 // funnelStep is one step as the address holds it.
@@ -86,6 +87,7 @@ func linkSteps(s *web.State, steps []funnelStep) string {
 
 // stepBuilder is the data of the "funnel-steps" template.
 type stepBuilder struct {
+	*i18n.Locale
 	Steps   []stepControls
 	Values  string
 	HasRoom bool
@@ -110,7 +112,7 @@ func funnelBuilder(_ context.Context, r *web.Result) (*web.Block, error) {
 		return linkSteps(s, slices.Concat(steps[:i], []funnelStep{steps[i+1], steps[i]}, steps[i+2:]))
 	}
 	builder := stepBuilder{
-		Values: s.Export().URL("/values"), HasRoom: len(steps) < funnel.MaxSteps, Rules: funnelRules(s),
+		Locale: s.Locale, Values: s.Export().URL("/values"), HasRoom: len(steps) < funnel.MaxSteps, Rules: funnelRules(s),
 	}
 	for i, step := range steps {
 		controls := stepControls{
