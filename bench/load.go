@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"footfall/store"
+	"footfall/store/clickhouse"
 	"footfall/store/derive"
 
 	"github.com/dustin/go-humanize"
@@ -58,7 +59,12 @@ func (r *race) start(ctx context.Context, b *bench) (l loads, err error) {
 // merge does at once what serve does in the background a minute after a load. The rivals' tables are merged too.
 func (r *race) merge(ctx context.Context) error {
 	start := time.Now()
-	err := r.footfall.inspectProject(ctx, func(p *store.Project) error { return derive.MergeBuilds(ctx, p.DB, 0) })
+	err := r.footfall.inspectProject(ctx, func(p *store.Project) error {
+		if err := derive.MergeBuilds(ctx, p.DB, 0); !clickhouse.IsUnavailable(err) {
+			return err
+		}
+		return derive.MergeBuilds(ctx, p.DB, 0) // serve has swept an old build meanwhile
+	})
 	fmt.Printf("\nMerging Footfall's built tables took %.0f s.\n", time.Since(start).Seconds())
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"footfall/query"
+	"footfall/query/plan"
 	"footfall/store/clickhouse"
 )
 
@@ -76,6 +77,9 @@ func (q *Query) SelectPage(ctx context.Context, columns []Column, sql, order str
 	column, descending, err := q.sortColumn(columns)
 	if err != nil {
 		return nil, err
+	}
+	if q.streams && !strings.HasPrefix(order, DayByDay) { // the sort then holds all rows anyway
+		sql = plan.InLargeBlocks(sql)
 	}
 	order = q.Plan.SQL(order, nil)
 	selection := "* REPLACE (" + materialized(order) + ")"

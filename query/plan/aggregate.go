@@ -47,6 +47,8 @@ func (p *Plan) argument(metric query.Metric) string {
 type call struct {
 	measure                query.Measure
 	name, level, arguments string
+	// pick takes the call's own result from those of a shared one.
+	pick string
 }
 
 // newCall measures an argument over the rows that meet a condition, which may be empty.
@@ -68,6 +70,29 @@ func newCall(metric query.Metric, argument, condition string) call {
 	return c
 }
 
+// sharePercentiles lets the percentiles of the same values come from one copy of them.
+func sharePercentiles(calls []call) {
+	sharing := map[string][]*call{}
+	for i, c := range calls {
+		if c.measure.Aggregate == query.Percentile {
+			sharing[c.arguments] = append(sharing[c.arguments], &calls[i])
+		}
+	}
+	for _, alike := range sharing {
+		if len(alike) == 1 {
+			continue
+		}
+		var levels []string
+		for _, c := range alike {
+			levels = append(levels, fmt.Sprint(c.measure.Level))
+		}
+		for i, c := range alike {
+			c.name = strings.Replace(c.name, "quantile", "quantiles", 1)
+			c.level, c.pick = "("+strings.Join(levels, ", ")+")", fmt.Sprintf("[%d]", i+1)
+		}
+	}
+}
+
 func (c call) whole() string { return c.finished(c.name + c.level + "(" + c.arguments + ")") }
 
 // state and merged make the call in two steps.
@@ -82,6 +107,9 @@ func (c call) finished(amount string) string {
 	case query.Sum:
 		return "ifNull(" + amount + ", 0)"
 	case query.Percentile: // interpolating leaves noise in the last digits
+		if c.pick != "" { // a list of percentiles has no nulls
+			amount = "if(isNaN(" + amount + c.pick + "), NULL, " + amount + c.pick + ")"
+		}
 		return "round(" + amount + ", 9)"
 	}
 	return amount

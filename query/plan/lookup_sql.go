@@ -18,6 +18,8 @@ const (
 	fewValues   = 8
 	// eventsPerRow is how many events' keys can be read in the time that a row of a table takes to be hashed.
 	eventsPerRow = 30
+	// eventsPerOpening is about how many events follow from one opening event.
+	eventsPerOpening = 5
 )
 
 // rowKey is SQL for the hash of the key by which the row at hand finds its row of a table.
@@ -77,11 +79,16 @@ func (p *Plan) keysInUse(f query.Field) string {
 		return ""
 	}
 	on := p.properties[f.On.Source]
-	if !on.LowCardinality && p.lookups[f.Name].values != nil || on.Count > int64(rows)*eventsPerRow {
+	stored, read := p.AllTime().With(func(p *Plan) { p.aliases = nil }), on.Count
+	key := "SELECT " + stored.key(*f.On) + " AS used"
+	keys := key + " FROM events"
+	if joined := (query.Fields{*f.On}); stored.allSteady(joined) {
+		keys, read = stored.byName(key, "is_opening", "", "", joined), read/eventsPerOpening
+	}
+	if !on.LowCardinality && p.lookups[f.Name].values != nil || read > int64(rows)*eventsPerRow {
 		return ""
 	}
-	stored := p.With(func(p *Plan) { p.aliases = nil })
-	return "SELECT xxh3(used) FROM (SELECT " + stored.key(*f.On) + " AS used FROM events GROUP BY used)"
+	return "SELECT xxh3(used) FROM (" + keys + ") GROUP BY used"
 }
 
 // isSetOfKeys reports whether a filter on a lookup column holds only where there is a cell.
@@ -92,7 +99,11 @@ func isSetOfKeys(f query.Filter) bool {
 func (p *Plan) inSetOfKeys(f query.Filter) string {
 	cells, value := p.asValue(f.Field)
 	passes := cells.filter(query.Filter{Field: value, Comparisons: f.Comparisons})
-	return "(" + p.rowKey(f.Field) + " IN (SELECT hash FROM " + p.cells(f.Field) + " AND " + passes + "))"
+	rows := p.cells(f.Field)
+	if inUse := p.keysInUse(f.Field); inUse != "" && p.lookups[f.Field.Name].values == nil {
+		rows = "(SELECT hash, value FROM " + rows + " AND hash IN (" + inUse + ")) WHERE 1"
+	}
+	return "(" + p.rowKey(f.Field) + " IN (SELECT hash FROM " + rows + " AND " + passes + "))"
 }
 
 func (p *Plan) keyText(on query.Field) string { return "CAST(" + TextSQL(p.key(on)) + " AS String)" }

@@ -23,11 +23,16 @@ func (p *Plan) AtMoments(
 	var users proto.ColUInt64
 	groups := p.NewGroups()
 	results, selected := groups.Results(proto.Results{{Data: &users}})
+	// Picking the events first spares a sort of all their columns, which takes ten times as long.
+	parts := Parts{
+		"selected": selected, "key": eventKey, "keys": p.GroupedBy().Events(EachEvent, selector, "user, time, seq"),
+		"rows": p.WithWholeLists().Events(EachEvent, selector, "user, time, seq"),
+	}
 	return p.Columnar(ctx, ch.Query{
 		Body: p.SQL(`
-			SELECT user $selected FROM ($rows) WHERE bitXor(user, reinterpretAsUInt64(time)) IN listed
-			ORDER BY user, seq LIMIT 1 BY user`,
-			Parts{"selected": selected, "rows": p.WithWholeLists().Events(EachEvent, selector, "user, time, seq")}),
+			SELECT user $selected FROM ($rows) WHERE $key IN (
+				SELECT argMin($key, seq) FROM ($keys) WHERE bitXor(user, reinterpretAsUInt64(time)) IN listed GROUP BY user)
+			LIMIT 1 BY user`, parts),
 		ExternalTable: "listed", ExternalData: []proto.InputColumn{{Name: "key", Data: proto.ColUInt64(moments)}},
 		Result: results,
 		OnResult: func(context.Context, proto.Block) error {

@@ -13,11 +13,18 @@ import (
 	"footfall/store/clickhouse"
 )
 
+const largeBlock = 1 << 17
+
+// InLargeBlocks keeps a subquery at its usual speed within a query that sends small blocks.
+func InLargeBlocks(sql string) string {
+	return fmt.Sprintf("SELECT * FROM (%s) SETTINGS max_block_size = %d", sql, largeBlock)
+}
+
 // planSettings are those that the planner's SQL relies on.
 var planSettings = clickhouse.Settings{
 	"precise_float_parsing": 1, "output_format_json_escape_forward_slashes": 0, "send_profile_events": 0,
 	// Larger blocks than the engine's usual ones take a tenth less work to read and to send.
-	"max_block_size": 1 << 17, "preferred_block_size_bytes": 4 << 20,
+	"max_block_size": largeBlock, "preferred_block_size_bytes": 4 << 20,
 }
 
 func (r *request) withSettings(ctx context.Context) context.Context {

@@ -140,20 +140,29 @@ func (p *Plan) measured(metrics []*query.Metric) (s series) {
 		columns += ", user"
 	}
 	selectors, calls := make([]query.EventSelector, len(metrics)), make([]call, len(metrics))
+	var selected []string
+	column := func(sql string) string { // one name for equal values, so that calls can share them
+		if !slices.Contains(selected, sql) {
+			columns, selected = fmt.Sprintf("%s, %s AS measured%d", columns, sql, len(selected)), append(selected, sql)
+		}
+		return fmt.Sprint("measured", slices.Index(selected, sql))
+	}
 	for i, metric := range metrics {
 		argument, condition := p.argument(*metric), ""
 		if metric.Measure.NeedsField() {
-			columns, argument = fmt.Sprintf("%s, %s AS measured%d", columns, argument, i), fmt.Sprint("measured", i)
+			argument = column(argument)
 		}
 		if selectors[i] = p.chosenBy(*metric); metric.Measure.Unit == query.Users && detail == EachEvent {
 			selectors[i] = p.asActivity(selectors[i])
 		}
 		if filters := selectors[i].Conditions(); len(metrics) > 1 && len(filters) > 0 {
-			condition, uses = fmt.Sprint("chosen", i), append(uses, filters.Fields()...)
-			columns += ", " + p.Where(filters) + " AS " + condition
+			condition, uses = column(p.Where(filters)), append(uses, filters.Fields()...)
 		}
 		calls[i] = newCall(*metric, argument, condition)
-		s.amounts = append(s.amounts, calls[i].whole())
+	}
+	sharePercentiles(calls)
+	for _, c := range calls {
+		s.amounts = append(s.amounts, c.whole())
 	}
 	if !slices.ContainsFunc(p.By, p.isCostlyToGroup) {
 		s.rows = p.Events(detail, query.Union(selectors...), columns, uses...)

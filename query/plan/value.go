@@ -94,6 +94,8 @@ func (p *Plan) exactNumber(f query.Field) string {
 		return numbers
 	case f.Type.Numeric() && !f.IsProperty():
 		return f.Source
+	case joinsOneRow(f) && f.Computation == nil:
+		return "toDecimal256OrNull(" + p.lookedUp(f, p.rowKey(f), numberText(f, "value")) + ", 9)"
 	}
 	return "toDecimal256OrNull(" + numberText(f, p.Value(f)) + ", 9)"
 }
