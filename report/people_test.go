@@ -192,7 +192,7 @@ func TestPeopleArePagedAndSearched(t *testing.T) {
 	assert.Equal(t, []string{"u42"}, reporttest.Rows(t, reporttest.Run(t, project, "people", "q=U42", "of=active", "count=active_users"), "user"))
 
 	for problem, args := range map[string]string{
-		"not a count of users": "of=trends count=value", "no key column": "of=active count=new_users at=os:eq:ios",
+		"not a count of users": "of=trends count=period", "no key column": "of=active count=new_users at=os:eq:ios",
 		"begins no period": "of=active count=new_users at=period:eq:2020-01-01", "query: days": "of=active count=new_users query=days=x",
 	} {
 		_, err := reporttest.Try(t, project, "people", strings.Fields(args)...)

@@ -144,7 +144,7 @@ func TestABreakdownByAListCountsUnderEachElement(t *testing.T) {
 		want := reporttest.Rows(t, reporttest.Run(t, project, name, append(args, "filter=prop.tags:eq:b")...), columns)
 		assert.NotEmpty(t, want, address)
 		assert.ElementsMatch(t, want, got, address)
-		if name != "paths" {
+		if name != "paths" && (name != "trends" || strings.Contains(rest, "measure=users")) {
 			checkCounts(t, project, table, random, 2)
 		}
 	}

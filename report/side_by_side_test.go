@@ -79,7 +79,7 @@ func TestEachSegmentHasTheRowsOfTheReportForItAlone(t *testing.T) {
 	rowsSeen, countsOpened := 0, 0
 	for _, r := range reports.All() {
 		if !r.Takes("segment") {
-			require.Contains(t, []string{"people", "timeline"}, r.Name)
+			require.Contains(t, []string{"people", "timeline", "unit"}, r.Name)
 			continue
 		}
 		alone := map[string][]string{

@@ -49,7 +49,7 @@ var viewerChanges = []string{"/sign-out", "/account", "/account/password"}
 var membersOnly = regexp.MustCompile(`/(settings|data|setup|accounts?)(/|$)`)
 
 // aboutPeople are those that show rules or examples, which may name a person.
-var aboutPeople = regexp.MustCompile(`/(segments|properties)(/|$)|/search/people|/dictionary/|/api/.*/dictionary`)
+var aboutPeople = regexp.MustCompile(`/(segments|properties|lookups)(/|$)|/search/people|/dictionary/|/api/.*/dictionary`)
 
 // secret is in the project's data, so that no refusal may hold it.
 const secret = "confidential"

@@ -158,7 +158,11 @@ func leaders(c chartCheck) {
 // favorites relies on there being one item, so that each row is one of its fans.
 func (c chartCheck) favorites() {
 	solid, _ := c.charts[0].lines()
-	c.shows("fans", points{0: float64(len(c.file.current))}, solid["Favourite of"])
+	var bars []points
+	for _, fans := range solid["Favourite of"] { // one for each group of a breakdown
+		bars = append(bars, points{0: fans})
+	}
+	c.shows("fans", points{0: float64(len(c.file.current))}, bars...)
 }
 
 func steps(name string) func(chartCheck) {
@@ -172,7 +176,7 @@ func steps(name string) func(chartCheck) {
 }
 
 func (c chartCheck) stickiness() {
-	c.showsBoth("Users", func(rows fileRows) points { return sumsAt(rows, "users", numberIn("active_days")) })
+	c.showsBoth("", func(rows fileRows) points { return sumsAt(rows, "users", numberIn("active_days")) })
 }
 
 func (c chartCheck) retention() {

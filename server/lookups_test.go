@@ -68,10 +68,11 @@ func TestStrangersGetOnlyTotalsFromLookups(t *testing.T) {
 	visitor := s.Visitor()
 	assert.Contains(t, visitor.Get(api+"/reports/trends?by=company.plan"), `"company.plan":"pro"`)
 	for _, path := range []string{
-		api + "/lookups", api + "/reports/trends?by=company.contact", api + "/reports/trends/values?for=company.contact",
+		api + "/reports/trends?by=company.contact", api + "/reports/trends/values?for=company.contact",
 		api + "/reports/trends?filter=company.contact:starts_with:a",
 	} {
 		assert.Equal(t, http.StatusForbidden, visitor.Do(http.MethodGet, path, "").Status, path)
 	}
+	assert.Equal(t, http.StatusUnauthorized, visitor.Do(http.MethodGet, api+"/lookups", "").Status)
 	assert.NotContains(t, visitor.Do(http.MethodGet, "/p/{project}/lookups/entry?name=company", "").Body, "a@example.com")
 }

@@ -61,7 +61,8 @@ func TestLabelsFollowTheUnit(t *testing.T) {
 			words := page.one("h1").text() + page.one(".page-head").one("p").text() + page.one(".figures").text() +
 				page.one("thead").text() + page.one(".people-head").one("h2").text()
 			assert.NotRegexp(t, users, words, address)
-			assert.Regexp(t, "(?i)workspace|工作区", page.one("#count-by").one("summary").text(), address)
+			assert.Regexp(t, "(?i)workspace|工作区", page.one("#count-by").one("summary").one("span").NextSibling.Data,
+				address)
 		}
 	}
 	page := parsePage(t, s.Get("/p/{project}/active?unit=prop.workspace&filter=user:ne:u1"))
