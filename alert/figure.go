@@ -39,9 +39,9 @@ func Figures(r *report.Report, table *report.Table, values url.Values) (figures 
 	}
 	breakdown := append(query.SplitValues(strings.Join(values["by"], ",")), query.SegmentField.Name)
 	for _, column := range table.Columns {
+		isDay := column.Type == report.Date || column.Type == report.Time && column.Name == report.PeriodColumn.Name
 		switch {
-		case column.Key && (column.Type == report.Date || column.Name == report.PeriodColumn.Name ||
-			slices.Contains(breakdown, column.Name)):
+		case column.Key && (isDay || slices.Contains(breakdown, column.Name)):
 		case column.Key || column.Type == report.Text:
 			return nil
 		case column.Type.Numeric():
@@ -74,6 +74,10 @@ func (r *Rule) Watching(
 		return err
 	}
 	for _, figure := range Figures(reports.Find(name), table, nil) {
+		place, isMetric := strings.CutPrefix(figure.Name, "value")
+		if isMetric && figure.Measure != nil && values.Get("name"+place)+values.Get("saved"+place) == "" {
+			figure.Label = figure.Measure.Label // a message names the events and filters itself
+		}
 		if figure.Name == column {
 			r.Label, r.Type, r.Unit = figure.Label, figure.Type, table.Meta.Unit
 			return nil
