@@ -9,19 +9,21 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/shopspring/decimal"
+
 	"footfall/etl/value"
 )
 
 // Package value reads more than these, such as SKU123 and 1.2.10, which in a column of unknown meaning must stay text.
 var (
 	plainNumber = regexp.MustCompile(`^-?(0|[1-9]\d*)(\.\d+)?$`)
-	numberLike  = regexp.MustCompile(`^[-−(]?(\p{Sc}\pZ?-?)?\d[\d.,'’\pZ]*\p{Sc}?\)?$`)
+	numberLike  = regexp.MustCompile(`^[-−(]?(\p{Sc}\pZ?-?)?\d[\d.,'’\pZ]*[\p{Sc}%]?[-)]?$`)
 	isoTime     = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:[\d.]+)?(Z|[-+][\d:]+)?)?$`)
 	dateLike    = regexp.MustCompile(`(?i)^(\d\d?/\d\d?/\d\d|\d\d?[-.]\d\d?[-.]\d{4}|\d{4}[-/.年]\d\d?[-/.月]\d|` +
 		`([a-z]+, )?(\d\d?[ -])?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ .,-]+\d)`)
 )
 
-// column learns whether its cells are numbers such as $1,200 or dates such as 31/12/2025, and then rewrites those.
+// column learns whether its cells are numbers such as $1,200 or 35%, or dates such as 31/12/2025, and rewrites those.
 type column struct {
 	name                   string
 	filled, numeric, dated int
@@ -62,14 +64,23 @@ func (c *column) seeDate(line int, cell string) {
 
 func (c *column) seeNumber(line int, cell string) {
 	mark := c.numbers.Seen
-	_, err := c.numbers.Parse(cell)
+	_, err := c.parseNumber(cell)
 	if errors.Is(err, value.ErrDecimalMark) && c.markDoubt == nil {
 		c.markDoubt = c.fault(line, cell, err)
 	}
-	currency := strings.TrimFunc(cell, func(r rune) bool { return !unicode.Is(unicode.Sc, r) })
+	currency := strings.TrimFunc(cell, func(r rune) bool { return r != '%' && !unicode.Is(unicode.Sc, r) })
 	c.numeric, c.currency = c.numeric+1, cmp.Or(c.currency, currency)
 	c.irregular = c.irregular || errors.Is(err, value.ErrNumber) || mark != "" && mark != c.numbers.Seen ||
 		currency != "" && currency != c.currency
+}
+
+// parseNumber reads 35% as 0.35, which is what the same cell holds in a workbook.
+func (c *column) parseNumber(cell string) (decimal.Decimal, error) {
+	number, err := c.numbers.Parse(strings.Replace(cell, "%", "", 1))
+	if strings.Contains(cell, "%") {
+		number = number.Shift(-2)
+	}
+	return number, err
 }
 
 func (c *column) fault(line int, cell string, err error) error {
@@ -107,7 +118,7 @@ func (c *column) plain(cell string) string {
 	switch {
 	case isDigits(cell):
 	case c.holdsNumbers() && (c.numbers.Mark == value.Comma || !plainNumber.MatchString(cell)):
-		if number, err := c.numbers.Parse(cell); err == nil && numberLike.MatchString(cell) {
+		if number, err := c.parseNumber(cell); err == nil && numberLike.MatchString(cell) {
 			return number.String()
 		}
 	case c.holdsDates() && !isoTime.MatchString(cell) && dateLike.MatchString(cell):
