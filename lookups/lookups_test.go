@@ -184,6 +184,40 @@ func TestAPersonsRowsAreExportedAndErased(t *testing.T) {
 	eventsBy(t, project, "company.plan", "pro,1", "free,1", ",2")
 }
 
+func TestErasureFollowsKeysThroughTablesAndRepeatedIDs(t *testing.T) {
+	t.Parallel()
+	project := storetest.Project(t, "UTC")
+	var events []schema.Event
+	for _, who := range []string{"1 1", "2 3", "3 2"} { // only user 1 has seen the article 1
+		user, article, _ := strings.Cut(who, " ")
+		events = append(events, schema.Event{
+			Time: storetest.At("2025-03-01 10:00:00"), User: user, Name: "open",
+			Props: []schema.Prop{{Name: "login", Value: user}, {Name: "article", Value: article}},
+		})
+	}
+	storetest.Insert(t, project, events...)
+	load(t, project, "crm", "prop.login", "id,email,tier\n1,gone@example.com,gold\n2,bob@example.com,tin\n")
+	load(t, project, "mail", "crm.email", "mail,phone\ngone@example.com,gone-555\nbob@example.com,556\n")
+	load(t, project, "calls", "mail.phone", "phone,note\ngone-555,gone\n556,called\n")
+	load(t, project, "tier", "crm.tier", "tier,support\ngold,daily\n")
+	load(t, project, "article", "prop.article", "id,title\n1,Welcome\n")
+
+	_, err := privacy.Erase(t.Context(), project, "1")
+	require.NoError(t, err)
+	cells := sample.Text(t, project, "SELECT value FROM lookup_cells ORDER BY value SETTINGS apply_deleted_mask = 0")
+	assert.NotContains(t, cells, "gone")
+	assert.Regexp(t, "Welcome.*called.*daily", cells)
+}
+
+func TestAUnitFromALookupColumnHasTheColumnsThatJoinOnIt(t *testing.T) {
+	t.Parallel()
+	project := withEvents(t, storetest.Project(t, "UTC"))
+	load(t, project, "company", "prop.workspace", "workspace,parent\nw1,north\nw2,north\nw3,south\n")
+	load(t, project, "parent", "company.parent", "parent,region\nnorth,EU\nsouth,US\n")
+	list := reporttest.Run(t, project, "people", "unit=company.parent", "sort=unit")
+	assert.Equal(t, []string{"north,3,EU", "south,1,US"}, reporttest.Rows(t, list, "unit,members,parent.region"))
+}
+
 func TestTablesOutlastABackupAndAnotherTimeZone(t *testing.T) {
 	t.Parallel()
 	ctx, s, file := t.Context(), storetest.Open(t, storetest.Data(t)), filepath.Join(t.TempDir(), "all.backup")

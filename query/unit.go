@@ -6,6 +6,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"footfall/store/schema"
 )
 
 // CountsUsers is false where a question counts the values of a field in their place.
@@ -24,6 +26,12 @@ type UnitNames []UnitName
 // Has reports whether a field has an entry.
 func (names UnitNames) Has(field string) bool {
 	return slices.ContainsFunc(names, func(name UnitName) bool { return name.Field == field })
+}
+
+// Declares reports whether a field is known to hold units: it has an entry, or holds the groups of an SDK.
+func (names UnitNames) Declares(field string) bool {
+	return names.Has(field) || strings.HasPrefix(field, PropertyPrefix+schema.GroupPrefix) ||
+		strings.HasPrefix(field, UserPropertyPrefix+schema.GroupPrefix)
 }
 
 // Of returns the names of a unit, which without an entry follow from its field: prop.team_id counts teams.

@@ -34,5 +34,5 @@ func (d disclosure) showsUnitIDs(field query.Field) bool {
 
 // HidesValuesOf reports whether strangers must not read what a filter on a field names, in a question with a unit.
 func HidesValuesOf(field string, named query.UnitNames, unit string) bool {
-	return query.IsPersonal(field) || named.Has(field) || field == unit
+	return query.IsPersonal(field) || named.Declares(field) || field == unit
 }

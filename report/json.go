@@ -20,7 +20,7 @@ func (t *Table) MarshalJSON() ([]byte, error) {
 		Rows     []json.RawMessage `json:"rows"`
 		Meta     Meta              `json:"meta"`
 		Previous *Table            `json:"previous,omitempty"`
-	}{t.labelledColumns(), rows, t.Meta, t.Previous})
+	}{t.LabelledColumns(), rows, t.Meta, t.Previous})
 }
 
 // mostQuoted bounds the memory in which a RowEncoder keeps the dates and names that rows repeat.

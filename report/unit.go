@@ -22,8 +22,8 @@ func (r Report) CountingUnits() Report {
 // Unit names what the query counts. Its Reword makes "Active workspaces" of "Active users".
 func (q *Query) Unit() query.UnitName { return q.Plan.Project.Units.Of(q.Plan.Unit.Name) }
 
-// labelledColumns are the columns in the words of the table's unit. Pages do that themselves, after translating.
-func (t *Table) labelledColumns() []Column {
+// LabelledColumns are the columns in the words of the table's unit. Pages do that themselves, after translating.
+func (t *Table) LabelledColumns() []Column {
 	columns := slices.Clone(t.Columns)
 	for i, column := range columns {
 		if !column.Key && !column.Named {

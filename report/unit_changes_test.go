@@ -4,10 +4,13 @@ import (
 	"context"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"footfall/calendar"
+	"footfall/query"
 	"footfall/report/reporttest"
 	"footfall/store"
 	"footfall/store/derive"
@@ -49,4 +52,32 @@ func TestUnitsFollowSignInsAndErasures(t *testing.T) {
 	_, err := privacy.Erase(t.Context(), project, "ann")
 	require.NoError(t, err)
 	check("w1,1 w2,2", "1 1", "cy di di cy")
+}
+
+func TestExpiredUnitsNeverBecomeNew(t *testing.T) {
+	project := storetest.Project(t, "UTC")
+	require.NoError(t, project.SetUnits(t.Context(), query.UnitNames{{Field: "prop.team"}}, ""))
+	event := func(day, user, name, unit string) schema.Event {
+		return schema.Event{
+			Time: storetest.At("2025-" + day + " 12:00:00"), User: user, Name: name, Account: "a" + unit,
+			Props: []schema.Prop{{Name: "team", Value: unit + ".0"}, {Name: "group.company", Value: "c" + unit}},
+		}
+	}
+	// Units 1 and 2 were active before March. Unit 3 only has a passive event then, and an expired user's id.
+	storetest.Insert(t, project, event("02-01", "3", "open", "1"), event("02-01", "bob", "$exposure", "3"))
+	sinceMarch := calendar.DayOf(time.Now()) - calendar.DayOf(storetest.At("2025-03-01 00:00:00"))
+	require.NoError(t, privacy.SetRules(t.Context(), project, int(sinceMarch), false))
+	storetest.Insert(t, project, event("02-01", "cy", "open", "2"), event("02-01", "bob", "$exposure", "3"),
+		event("03-10", "di", "open", "1"), event("03-10", "ed", "open", "2"), event("03-10", "flo", "open", "3"))
+
+	for _, unit := range []string{"prop.team", "prop.group.company", "account"} {
+		for question, want := range map[string]string{
+			"active active_users,new_users": "3,1", "active active_users,new_users by=os": "3,1",
+			"active new_users window=7": "1", "lifecycle new,resurrected": "1,2", "retention size": "1",
+		} {
+			args := strings.Fields(question + " from=2025-03-10 to=2025-03-10 unit=" + unit)
+			got := reporttest.Rows(t, reporttest.Run(t, project, args[0], args[2:]...), args[1])
+			assert.Equal(t, want, got[0], args)
+		}
+	}
 }

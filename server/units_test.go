@@ -117,6 +117,34 @@ func TestAnAlertSpeaksOfItsUnit(t *testing.T) {
 	}
 }
 
+func TestStrangersLearnNoGroupOrAccountThoughNoneIsNamed(t *testing.T) {
+	t.Parallel()
+	var events []schema.Event
+	for user := range 24 {
+		id := fmt.Sprint("zq-", user%4)
+		events = append(events, schema.Event{
+			User: fmt.Sprint("u", user), Account: id, Name: "trial", Time: storetest.At("2025-06-10 10:00:00"),
+			Props: []schema.Prop{{Name: "group.company", Value: fmt.Sprint("c", user%4)}},
+		})
+	}
+	s := servertest.Start(t, events...)
+	for name, on := range map[string][2]string{"company": {"prop.group.company", "c"}, "crm": {"account", "zq-"}} {
+		rows := [][]string{{"id", "name", "plan", "domains"}}
+		for i, word := range []string{"North", "South", "East", "West"} {
+			rows = append(rows, []string{fmt.Sprint(on[1], i), word, "team", `["` + word + `.example"]`})
+		}
+		lookuptest.Load(t, s.Project, name, on[0], rows...)
+	}
+	require.NoError(t, s.Project.Store.SetPublic(t.Context(), s.Project.Name, true))
+	visitor := s.Visitor()
+	for _, field := range []string{"prop.group.company", "company.name", "company.domains", "crm.name"} {
+		assert.Equal(t, http.StatusForbidden, visitor.Do(http.MethodGet, reportsAPI+"trends?by="+field, "").Status, field)
+	}
+	answer := visitor.Get(reportsAPI + "active?interval=none&unit=prop.group.company&by=company.plan,crm.plan")
+	assert.Contains(t, answer, `"active_users":4`)
+	assert.Contains(t, answer, `"label":"Active companies"`)
+}
+
 func TestStrangersCountUnitsButLearnNoneOfThem(t *testing.T) {
 	t.Parallel()
 	s := withWorkspaces(t)

@@ -14,6 +14,8 @@ import (
 type PrivacyFilter struct {
 	firstKept   calendar.Day
 	truncateIPs bool
+	// project says which units to remember. Only writers set it.
+	project ProjectInfo
 	// erasures holds the roles in which each key is erased.
 	erasures map[uint64]roles
 }
@@ -32,7 +34,9 @@ var rolesOf = map[ErasureKind]roles{
 
 // PrivacyFilter reads the rules that hold now.
 func (w *Writer) PrivacyFilter(ctx context.Context) (*PrivacyFilter, error) {
-	return w.FilterFor(ctx, w.current.Privacy)
+	filter, err := w.FilterFor(ctx, w.current.Privacy)
+	filter.project = w.current
+	return filter, err
 }
 
 // FilterFor is Writer.PrivacyFilter for readers, which give the rules themselves.
@@ -60,7 +64,7 @@ func (s *PrivacyFilter) Forbids(user, account uint64) bool {
 }
 
 // Apply returns the blocks that still hold events, without changing those it is given. It counts the
-// events that it left out, and lists the users whose activity has expired.
+// events that it left out, and lists the users and units whose activity has expired.
 func (s *PrivacyFilter) Apply(blocks []*Block) (kept []*Block, withheld int, earlier []uint64) {
 	expired := map[uint64]bool{}
 	for _, block := range blocks {
@@ -83,7 +87,7 @@ func (s *PrivacyFilter) forbidden(b *Block, expired map[uint64]bool) []bool {
 	if s.firstKept == 0 && len(s.erasures) == 0 {
 		return nil
 	}
-	drop := make([]bool, b.Len())
+	drop, wasActive := make([]bool, b.Len()), make([]bool, b.Len())
 	for row, account := range b.texts[accountField].all {
 		drop[row] = len(account) > 0 && s.Forbids(b.users[row], xxh3.Hash(account))
 	}
@@ -91,9 +95,12 @@ func (s *PrivacyFilter) forbidden(b *Block, expired map[uint64]bool) []bool {
 		drop[row] = drop[row] || s.erased(user)
 		if !drop[row] && calendar.Day(b.days[row]) < s.firstKept {
 			if drop[row] = true; !b.passive[row] {
-				expired[user] = true
+				expired[user], wasActive[row] = true, true
 			}
 		}
+	}
+	if slices.Contains(wasActive, true) {
+		s.project.noteUnits(b, wasActive, expired)
 	}
 	return drop
 }

@@ -83,7 +83,7 @@ func (p *Plan) NeedsNoEarliest() bool {
 
 // Newcomers is Earliest, kept to the period in which each user's first such event ever lies.
 func (p *Plan) Newcomers(selector query.EventSelector) string {
-	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew(), "not_known": "1"}
+	parts := Parts{"has_event": p.HasEvent(), "is_new": p.canBeNew(), "not_known": p.unitCanBeNew()}
 	if p.CountsUsers() {
 		parts["not_known"] = p.SQL("user NOT IN (SELECT user FROM first_events FINAL WHERE NOT ($is_new))", parts)
 	}
@@ -122,8 +122,8 @@ func (p *Plan) firstEvents(columns, condition string) string {
 func (p *Plan) ByFirstEvent() string {
 	ever := p.With(func(ever *Plan) { ever.From, ever.Until, ever.Filters = 0, time.Time{}, p.Filters.OnUsers() })
 	if !p.CountsUsers() {
-		return p.SQL("SELECT user, toNullable(first_day) AS new_on $by FROM ($ever)",
-			Parts{"ever": ever.firstEver(query.Events())})
+		return p.SQL("SELECT user, if($can_be_new, toNullable(first_day), NULL) AS new_on $by FROM ($ever)",
+			Parts{"ever": ever.firstEver(query.Events()), "can_be_new": p.unitCanBeNew()})
 	}
 	return ever.firstEvents("user, if("+p.canBeNew()+", day, NULL) AS new_on", "1")
 }

@@ -110,6 +110,9 @@ func (s FieldSet) names() string {
 	if s.UserProperties {
 		names = append(names, query.UserPropertyPrefix+"NAME")
 	}
+	if s.Source != nil {
+		names = append(names, "LOOKUP_TABLE.COLUMN")
+	}
 	return strings.Join(names, ", ")
 }
 

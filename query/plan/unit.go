@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"footfall/query"
+	"footfall/store"
 	"footfall/store/schema"
 )
 
@@ -45,7 +46,16 @@ func (p *Plan) Narrowed() *Plan {
 
 // DescribesUnit reports whether a field follows from the unit, as a column of a lookup table on it does.
 func (p *Plan) DescribesUnit(f query.Field) bool {
-	return !p.CountsUsers() && (f.Name == p.Unit.Name || len(f.Inputs().Without(p.Unit.Name)) == 0)
+	return !p.CountsUsers() && (f.Name == p.Unit.Name || f.On != nil && p.DescribesUnit(*f.On) ||
+		len(f.Inputs().Without(p.Unit.Name)) == 0)
+}
+
+// unitCanBeNew is the condition on a unit's key, called user, that none of its events have expired.
+func (p *Plan) unitCanBeNew() string {
+	if !p.Extent.HasKnownUsers || !p.Project.RemembersUnit(p.Unit.Name) {
+		return "1"
+	}
+	return "user NOT IN (" + store.KnownUnitsSQL(p.Unit.Name) + ")"
 }
 
 // who is SQL for the key of the user or unit of a stored event.
@@ -149,10 +159,11 @@ func (p *Plan) UnitsByDay() string {
 		return ""
 	}
 	return p.SQL(`
-		SELECT $from + toUInt8(bit) AS period, toInt64(count()), toInt64(countIf(period = first_day)) FROM (
-			SELECT min(day) AS first_day,
+		SELECT $from + toUInt8(bit) AS period, toInt64(count()), toInt64(countIf(period = first_day AND can_be_new))
+		FROM (
+			SELECT min(day) AS first_day, $can_be_new AS can_be_new,
 				groupBitOr(bitShiftLeft(toUInt64(day >= $from), toUInt8(day - $from) % 64)) AS bits
 			FROM ($days) GROUP BY user
 		) ARRAY JOIN bitPositionsToArray(bits) AS bit GROUP BY period`,
-		Parts{"days": p.Days(0, p.To).ActiveDays(query.Events())})
+		Parts{"days": p.Days(0, p.To).ActiveDays(query.Events()), "can_be_new": p.unitCanBeNew()})
 }

@@ -70,14 +70,15 @@ func (p *Plan) EventsOfUnit(columns string, key uint64, latest int) string {
 		columns, days, latest, own)
 }
 
-// IsUnitID reports whether a field holds the ids of the plan's unit, or of one that the project has named.
+// IsUnitID reports whether a field holds the ids of the plan's unit, of a named one or of an SDK's groups.
 func (p *Plan) IsUnitID(f query.Field) bool {
-	return f.Name != "" && (f.Name == p.Unit.Name || p.Project.Units.Has(f.Name))
+	return f.Name != "" && (f.Name == p.Unit.Name || p.Project.Units.Declares(f.Name))
 }
 
-// NamesUnits reports whether a lookup column tells most units apart, as a company's name does.
+// NamesUnits reports whether a lookup column tells most units or accounts apart, as a company's name does.
 func (p *Plan) NamesUnits(ctx context.Context, f query.Field) (names bool, err error) {
-	if f.On == nil || f.Type != query.Text || !slices.ContainsFunc(append(f.On.Inputs(), *f.On), p.IsUnitID) {
+	isID := func(on query.Field) bool { return p.IsUnitID(on) || query.IsPersonal(on.Name) && !f.IsLookupByUser() }
+	if f.On == nil || !f.IsFreeText() || !slices.ContainsFunc(append(f.On.Inputs(), *f.On), isID) {
 		return false, nil
 	}
 	err = p.Scan(ctx, "SELECT toBool(2 * uniqExact(value) > count()) FROM "+p.cells(f), &names)

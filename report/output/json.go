@@ -21,7 +21,7 @@ func writeJSON(w io.Writer, pages Pages) error {
 		}
 		if last = table; first == nil {
 			first = table
-			columns, _ := json.Marshal(table.Columns)
+			columns, _ := json.Marshal(table.LabelledColumns())
 			fmt.Fprintf(out, `{"columns":%s,"rows":[`, columns)
 		}
 		for _, row := range table.Rows {

@@ -67,7 +67,7 @@ func enforceIfDue(ctx context.Context, p *store.Project) error {
 	if err != nil || !rules.Pending {
 		return err
 	}
-	if err := enforce(ctx, p, rules, first); err != nil {
+	if err := enforce(ctx, p, info, first); err != nil {
 		return err
 	}
 	return p.Update(ctx, func(info *store.ProjectInfo) { info.Privacy.Pending = false })
@@ -75,14 +75,15 @@ func enforceIfDue(ctx context.Context, p *store.Project) error {
 
 // enforce can be repeated from any point. The derivations run before the purge, so that sums and orders
 // follow the events as after any other removal.
-func enforce(ctx context.Context, p *store.Project, rules store.Privacy, first calendar.Day) error {
+func enforce(ctx context.Context, p *store.Project, info store.ProjectInfo, first calendar.Day) error {
+	rules := info.Privacy
 	err := p.Write(ctx, func(ctx context.Context, w *store.Writer) error {
 		if rules.HasErasures {
 			if err := removeErased(ctx, w); err != nil {
 				return err
 			}
 		}
-		return expire(ctx, w, first)
+		return expire(ctx, w, info, first)
 	})
 	if err != nil {
 		return err
@@ -140,15 +141,17 @@ func hasExpired(ctx context.Context, p *store.Project, first calendar.Day) (bool
 	return p.DB.HasRows(ctx, "rejects", storedBefore(p, first))
 }
 
-// expire first notes the users as known, in a batch that no load has, so that no repair can make them new.
-func expire(ctx context.Context, w *store.Writer, first calendar.Day) error {
+// expire first notes the users and units as known, in a batch that no load has, so that no repair can make them new.
+func expire(ctx context.Context, w *store.Writer, info store.ProjectInfo, first calendar.Day) error {
 	if found, err := hasExpired(ctx, w.Project, first); err != nil || !found {
 		return err
 	}
 	expired := "day < " + first.SQL()
 	err := w.DB.ExecAll(ctx, `
-		INSERT INTO known_users (user, batch) SELECT DISTINCT user, 0 FROM user_days
-		WHERE `+expired+` AND user NOT IN (SELECT user FROM known_users WHERE batch = 0)`,
+		INSERT INTO known_users (user, batch) SELECT DISTINCT user, 0 FROM (
+			SELECT user FROM user_days WHERE `+expired+`
+			UNION ALL `+info.RememberedUnitsSQL(expired+" AND NOT passive")+`
+		) WHERE user NOT IN (SELECT user FROM known_users WHERE batch = 0)`,
 		"DELETE FROM rejects WHERE "+storedBefore(w.Project, first))
 	if err != nil {
 		return err

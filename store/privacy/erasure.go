@@ -71,7 +71,7 @@ func ErasedRows(table string) string {
 		case personal.Holds == schema.OrderID:
 			tests = append(tests, "xxh3("+column+") IN "+recorded(store.ErasedOrder))
 		case personal.Holds == schema.LookupKey:
-			tests = append(tests, erasedLookupRows())
+			tests = append(tests, erasedLookupRows(recorded))
 		case !namesUser:
 			tests = append(tests, "xxh3("+column+") IN "+recorded(asBuyer...))
 		case column != "user_id": // which is only the text of user

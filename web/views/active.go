@@ -49,8 +49,14 @@ var activeLabels = map[query.Interval]string{
 	query.Daily: "Active per day", query.Weekly: "Active per week", query.Monthly: "Active per month",
 }
 
+// knowsWhoCameBefore is true if those who were there before the data begins do not count as new. Only expiry notes units.
+func knowsWhoCameBefore(r *web.Result) bool {
+	unit := r.Table.Meta.Unit.Field
+	return r.Extent.HasKnownUsers && (unit == "" || r.Project.Privacy.KeepDays > 0 && r.Project.RemembersUnit(unit))
+}
+
 func everyoneIsNew(r *web.Result) []string {
-	if r.Extent.HasKnownUsers || r.Extent.Empty() || r.Table.Meta.From > r.Extent.First ||
+	if knowsWhoCameBefore(r) || r.Extent.Empty() || r.Table.Meta.From > r.Extent.First ||
 		r.Table.Meta.To < r.Extent.First {
 		return nil
 	}

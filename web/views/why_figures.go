@@ -21,7 +21,7 @@ func whyNotes(r *web.Result) []string {
 		return []string{
 			r.T("The data begins on %s, so it covers only part of the previous period.", r.Day(r.Extent.First)),
 		}
-	case from == r.Extent.First && countsNew && !r.Extent.HasKnownUsers:
+	case from == r.Extent.First && countsNew && !knowsWhoCameBefore(r):
 		return []string{
 			r.T("The data begins on %s, so everyone counts as new at the start, even those who were here before.",
 				r.Day(from)),
