@@ -17,15 +17,17 @@ func (p *Plan) Contributions(metric query.Metric) string {
 	return p.Events(EachEvent, p.active(p.chosenBy(metric)), columns, fieldsMeasured(&metric)...)
 }
 
-// CarriedBy gives, of each list of properties, the first that an event carries, as text. It is nil if a list has none.
-func (p *Plan) CarriedBy(ctx context.Context, event string, lists ...[]string) (fields query.Fields, _ error) {
+// CarriedBy gives those of some properties that an event carries, as text.
+func (p *Plan) CarriedBy(ctx context.Context, event string, names []string) (fields query.Fields, _ error) {
 	if stored, err := p.catalog.HasEvent(ctx, event); !stored || err != nil {
 		return nil, err
 	}
-	for _, names := range lists {
-		name, err := p.firstCarried(ctx, event, names)
-		if name == "" || err != nil {
+	for _, name := range names {
+		found, err := p.catalog.Lookup(ctx, name)
+		if err != nil {
 			return nil, err
+		} else if !slices.Contains(found.Events, event) {
+			continue
 		}
 		field, err := p.OptionalField(ctx, query.PropertyPrefix+name)
 		if err != nil {
@@ -35,13 +37,4 @@ func (p *Plan) CarriedBy(ctx context.Context, event string, lists ...[]string) (
 		fields = append(fields, field)
 	}
 	return fields, nil
-}
-
-func (p *Plan) firstCarried(ctx context.Context, event string, names []string) (string, error) {
-	for _, name := range names {
-		if found, err := p.catalog.Lookup(ctx, name); err != nil || slices.Contains(found.Events, event) {
-			return name, err
-		}
-	}
-	return "", nil
 }

@@ -71,7 +71,8 @@ func (d *design) readExposures(ctx context.Context) error {
 	if found == nil {
 		return query.Invalid("experiment", "needs one of %s, or else an exposure and a variant", all.names())
 	}
-	d.exposures, d.idle = found.exposures, found.idle
+	d.exposures = found.exposures
+	d.idle = slices.DeleteFunc(slices.Clone(found.idle), func(value string) bool { return value == d.Text("control") })
 	return nil
 }
 

@@ -18,7 +18,7 @@ var Report = report.Report{
 	Name: "experiment", Title: "Experiments", Uncompared: true,
 	Summary: "Whether a variant changed what users do, by how much, and how sure that is.",
 	Params:  slices.Concat(report.RangeParams, []report.Param{report.FilterBy}, params, GoalParams()),
-	Run:     run,
+	Choose:  chooseRange, Run: run,
 	People: report.People{
 		Counts: map[string]string{"units": "Exposed", "converted": "Reached the goal", Mixed: "Saw two variants"},
 		Find:   people,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -133,4 +134,50 @@ func TestExperimentsAreFoundInTheVendorsEvents(t *testing.T) {
 	}
 	_, err = reporttest.Try(t, project, "experiment", "experiment=rolled-out")
 	assert.ErrorContains(t, err, "needs one of amplitude, mixpanel, posthog, segment, a-switch")
+}
+
+// viewed is one of Segment's exposures, on a day of March, with pairs of names and values.
+func viewed(user string, day int, os string, props ...string) schema.Event {
+	at := storetest.At("2025-03-01 10:00:00").AddDate(0, 0, day-1)
+	e := schema.Event{User: user, Name: "Experiment Viewed", Time: at, OS: os}
+	for pair := range slices.Chunk(props, 2) {
+		e.Props = append(e.Props, schema.Prop{Name: pair[0], Value: pair[1]})
+	}
+	return e
+}
+
+func TestFiltersLookAtTheFirstExposureAndHideNoOtherVariant(t *testing.T) {
+	saw := func(user string, day int, os, variant string) schema.Event {
+		return viewed(user, day, os, "experiment_name", "x", "variation_name", variant)
+	}
+	project := storetest.Project(t, "UTC")
+	storetest.Insert(t, project, saw("ann", 1, "ios", "a"), saw("bob", 1, "ios", "b"), saw("cy", 1, "ios", "off"),
+		saw("both", 1, "ios", "a"), saw("moved", 1, "android", "b"), saw("dan", 2, "android", "a"),
+		saw("both", 2, "android", "b"), saw("moved", 2, "ios", "b"),
+		schema.Event{User: "ann", Name: "open", Time: storetest.At("2025-05-01 10:00:00")})
+	for question, want := range map[string]string{ // without dates, all have the experiment's own
+		"test=fixed":           "[a,2 b,2] 1",
+		"filter=os:eq:ios":     "[a,1 b,1] 1",
+		"filter=os:eq:android": "[a,1 b,1] 0",
+		"control=off":          "[off,1 a,2 b,2] 1",
+		"days=30":              "[] 0",
+	} {
+		table := reporttest.Run(t, project, "experiment", "experiment=x", question)
+		assert.Equal(t, want, fmt.Sprint(reporttest.Rows(t, table, "variant,units"), summaryOf(table).Mixed), question)
+	}
+}
+
+func TestEachExposureMayNameItsExperimentInItsOwnWay(t *testing.T) {
+	events := []schema.Event{
+		viewed("ann", 1, "", "experiment_name", "x", "experiment_id", "e1", "variation_name", "a", "variation_id", "v1"),
+		viewed("bob", 1, "", "experimentName", "x", "variationName", "b"),
+		viewed("ann", 1, "", "experiment_id", "e2", "variant", "c"),
+		viewed("bob", 1, "", "experiment_id", "e2", "variation_id", "d"),
+	}
+	project := storetest.Project(t, "UTC")
+	storetest.Insert(t, project, events...)
+	for name, want := range map[string][]string{"x": {"a,1", "b,1"}, "e2": {"c,1", "d,1"}} {
+		table := reporttest.Run(t, project, "experiment", "experiment="+name)
+		assert.Equal(t, want, reporttest.Rows(t, table, "variant,units"))
+	}
 }

@@ -4,36 +4,14 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"footfall/calendar"
-	"footfall/query"
 	"footfall/query/plan"
 	"footfall/report"
-	"footfall/store/clickhouse"
 )
-
-// vendor is an exposure event, with the properties that may name the experiment and the variant, the best first.
-type vendor struct {
-	event           string
-	names, variants []string
-}
-
-var vendors = []vendor{
-	{"$feature_flag_called", []string{"$feature_flag"}, []string{"$feature_flag_response"}}, // PostHog
-	{"$experiment_started", []string{"Experiment name"}, []string{"Variant name"}},          // Mixpanel
-	{"$exposure", []string{"flag_key"}, []string{"variant"}},                                // Amplitude, as sent
-	{ // Amplitude, as exported or sent by older SDKs
-		"[Experiment] Exposure",
-		[]string{"[Experiment] Flag Key", "flag_key", "key"}, []string{"[Experiment] Variant", "variant"},
-	},
-	{ // Segment
-		"Experiment Viewed", []string{"experiment_name", "experimentName", "experiment_id", "experimentId"},
-		[]string{"variation_name", "variationName", "variation_id", "variationId", "variant"},
-	},
-}
 
 // idleValues are what a flag with variants answers to those outside the experiment.
 var idleValues = []string{"false", "off"}
@@ -51,6 +29,36 @@ type Found struct {
 }
 
 type daysSeen struct{ first, last calendar.Day }
+
+func (d daysSeen) with(other daysSeen) daysSeen {
+	d = cmp.Or(d, other)
+	return daysSeen{min(d.first, other.first), max(d.last, other.last)}
+}
+
+// RangeParams name the days of a request.
+var RangeParams = []string{"from", "to", "days", "range"}
+
+// Range has the experiment's own days. One that still runs at the last day with data has no end.
+func (f *Found) Range(horizon calendar.Day) url.Values {
+	const overAfter = 3 // days on which at most one variant was seen
+	days := url.Values{"from": {f.First.String()}}
+	if f.Last+overAfter < horizon {
+		days.Set("to", f.Last.String())
+	}
+	return days
+}
+
+// chooseRange keeps an experiment's start. In the last 30 days, units would join anew with every day's look.
+func chooseRange(ctx context.Context, p *plan.Plan, values url.Values) error {
+	if !values.Has("experiment") || slices.ContainsFunc(RangeParams, values.Has) {
+		return nil
+	}
+	all, err := find(ctx, p)
+	if found := all.Named(values.Get("experiment")); found != nil {
+		maps.Copy(values, found.Range(p.Horizon))
+	}
+	return err
+}
 
 // Experiments has those with a variant called control first, since a plain flag seldom is one, and then the latest.
 type Experiments []*Found
@@ -103,53 +111,9 @@ func find(ctx context.Context, p *plan.Plan) (all Experiments, err error) {
 	return all, nil
 }
 
-// read adds the vendor's experiments, of which strangers get only what they may see.
-func (v vendor) read(ctx context.Context, p *plan.Plan, byName map[string]*Found) error {
-	by, err := p.CarriedBy(ctx, v.event, v.names, v.variants)
-	if err != nil || by == nil {
-		return err
-	}
-	events, err := p.Select(ctx, v.event)
-	if err != nil {
-		return err
-	}
-	seen, err := readVariants(ctx, p.GroupedBy(by...), events)
-	if err != nil {
-		return err
-	}
-	names, err := report.Disclosed(ctx, p, by, slices.Collect(maps.Keys(seen)))
-	for _, name := range names {
-		found := cmp.Or(byName[name], &Found{Name: name, seen: map[string]daysSeen{}})
-		byName[name], found.exposures = found, append(found.exposures, exposure{events.Where(query.Is(by[0], name)), by[1]})
-		for variant, days := range seen[name] {
-			known := cmp.Or(found.seen[variant], days)
-			found.seen[variant] = daysSeen{min(known.first, days.first), max(known.last, days.last)}
-		}
-	}
-	return err
-}
-
-// readVariants takes a plan that is broken down by experiment and variant.
-func readVariants(ctx context.Context, p *plan.Plan, events query.EventSelector) (map[string]map[string]daysSeen, error) {
-	seen := map[string]map[string]daysSeen{}
-	sql := p.SQL(`
-		SELECT CAST(by0 AS String), CAST(by1 AS String), min(day), max(day) FROM ($rows)
-		GROUP BY by0, by1 HAVING by0 != '' AND by1 != '' ORDER BY count() DESC, by0, by1 LIMIT 10000`,
-		plan.Parts{"rows": p.Events(plan.EachEvent, events, "day")})
-	return seen, p.Each(ctx, sql, func(row clickhouse.Row) error {
-		var name, variant string
-		var first, last time.Time
-		err := row.Scan(&name, &variant, &first, &last)
-		if seen[name] == nil {
-			seen[name] = map[string]daysSeen{}
-		}
-		seen[name][variant] = daysSeen{calendar.DayOf(first), calendar.DayOf(last)}
-		return err
-	})
-}
-
 // settle works out the variants and the days, and reports whether there is anything to compare.
 func (f *Found) settle() bool {
+	slices.SortStableFunc(f.exposures, func(a, b exposure) int { return cmp.Compare(a.variant.Name, b.variant.Name) })
 	f.Variants = slices.Sorted(maps.Keys(f.seen))
 	active := slices.DeleteFunc(slices.Clone(f.Variants), func(v string) bool { return slices.Contains(idleValues, v) })
 	if len(active) >= 2 {

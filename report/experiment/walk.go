@@ -19,6 +19,8 @@ type mark struct {
 	// number is that of the variant or the goal.
 	number     uint32
 	isExposure bool
+	// isChosen marks an exposure that passes the filters.
+	isChosen bool
 }
 
 type event = stream.Event[mark]
@@ -38,8 +40,14 @@ type member struct {
 func (d *design) walk(ctx context.Context, variants *stream.Dictionary, visit func(int, member, []event)) error {
 	p, first := d.Plan, max(d.dayOf(d.start-d.lookback), 0)
 	var sources []stream.Source[mark]
+	// A filter must neither hide a second variant nor put off joining, since both may follow from the first one.
+	// Only where the exposure is named by hand do the filters say which experiment is meant.
+	steady, varying := p.Filters.Partition(func(f query.Field) bool { return !f.VariesByEvent() })
 	for _, e := range d.exposures {
-		sources = append(sources, d.exposureSource(p.Days(first, p.To), e, variants))
+		sources = append(sources, d.exposureSource(p.Days(first, p.To), e, variants, true))
+		if varying != nil && d.Given("experiment") {
+			sources = append(sources, d.exposureSource(p.Days(first, p.To).Filtered(steady), e, variants, false))
+		}
 	}
 	if !d.Bool("adjust") {
 		first = p.From
@@ -59,9 +67,12 @@ func (d *design) dayOf(moment int64) calendar.Day {
 	return calendar.DayOf(time.UnixMilli(moment).In(d.Plan.Project.Location))
 }
 
-func (d *design) memberOf(events []event) (m member, joined bool) {
+// memberOf reports whether the unit has a first exposure in the range that passes the filters.
+func (d *design) memberOf(events []event) (m member, isChosen bool) {
+	joined := false
 	for i := range events {
-		switch e := &events[i]; {
+		e := &events[i]
+		switch {
 		case !e.Data.isExposure:
 		case e.Time < d.start:
 			m.early = true
@@ -70,8 +81,9 @@ func (d *design) memberOf(events []event) (m member, joined bool) {
 		case e.Data.number != m.variant:
 			m.mixed = true
 		}
+		isChosen = isChosen || joined && e.Data.isChosen && e.Time == m.joined
 	}
-	return m, joined
+	return m, isChosen
 }
 
 // counts reports whether an event is an outcome of a member.
@@ -79,13 +91,13 @@ func (d *design) counts(m member, e *event) bool {
 	return !e.Data.isExposure && e.Time >= m.joined && (d.window == 0 || e.Time-m.joined <= d.window)
 }
 
-func (d *design) exposureSource(p *plan.Plan, e exposure, variants *stream.Dictionary) stream.Source[mark] {
+func (d *design) exposureSource(
+	p *plan.Plan, e exposure, variants *stream.Dictionary, isChosen bool,
+) stream.Source[mark] {
 	var users proto.ColUInt64
 	var times proto.ColInt64
 	p = p.GroupedBy(e.variant)
-	groups, selector := p.NewGroups(), e.events.Where(query.Filter{
-		Field: e.variant, Comparisons: []query.Comparison{{Relation: query.IsSet}},
-	})
+	groups, selector := p.NewGroups(), e.events.Where(isSet(e.variant))
 	if d.idle != nil {
 		selector = selector.Where(query.Is(e.variant, d.idle...).Not())
 	}
@@ -105,7 +117,8 @@ func (d *design) exposureSource(p *plan.Plan, e exposure, variants *stream.Dicti
 				if *number == 0 {
 					*number = 1 + variants.Code(groups.Texts(groups.Of(row))[0])
 				}
-				events[row].Time, events[row].Data = times[row], mark{number: *number - 1, isExposure: true}
+				events[row].Time = times[row]
+				events[row].Data = mark{number: *number - 1, isExposure: true, isChosen: isChosen}
 			}
 			if len(variants.Values) > MaxVariants {
 				return query.Invalid("variant", "has more than %d values; choose another field, or filter", MaxVariants)

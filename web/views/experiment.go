@@ -89,12 +89,9 @@ func suggestParams(r *web.Result, suggested url.Values) {
 	}
 }
 
-var rangeParams = []string{"from", "to", "days", "range"}
-
 // chooseExperiment takes the latest if none is named, and its own days if none are.
 func chooseExperiment(ctx context.Context, r *web.Result) error {
-	const overAfter = 3 // days on which at most one variant was seen
-	dated := slices.ContainsFunc(rangeParams, r.Params.Has)
+	dated := slices.ContainsFunc(experiment.RangeParams, r.Params.Has)
 	if r.Get("experiment") != "" && dated {
 		return nil
 	}
@@ -103,17 +100,14 @@ func chooseExperiment(ctx context.Context, r *web.Result) error {
 		return err
 	}
 	if r.Get("experiment") == "" { // any dates have only come along from another report
-		for _, name := range rangeParams {
+		for _, name := range experiment.RangeParams {
 			r.Params, r.Values = web.Changed(r.Params, name, ""), web.Changed(r.Values, name, "")
 		}
 		suggestParams(r, url.Values{"experiment": {all[0].Name}})
 		dated = false
 	}
 	if found := all.Named(r.Get("experiment")); found != nil && !dated {
-		suggestParams(r, url.Values{"from": {found.First.String()}})
-		if found.Last+overAfter < min(r.Extent.Last, r.Today()) {
-			suggestParams(r, url.Values{"to": {found.Last.String()}})
-		}
+		suggestParams(r, found.Range(min(r.Extent.Last, r.Today())))
 	}
 	return nil
 }

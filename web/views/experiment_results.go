@@ -97,6 +97,7 @@ type intervalBar struct{ Start, Length, Point float64 }
 func experimentResults(_ context.Context, r *web.Result) (*web.Block, error) {
 	table := resultsTable{Columns: map[string]report.Column{}, Effect: r.Get("effect") + "%"}
 	for _, column := range r.Table.Columns {
+		column.Label, column.Help = r.T(column.Label), r.T(column.Help) // a template's t knows no unit
 		table.Columns[column.Name] = column
 	}
 	for goal, variants := range resultsByGoal(r) {

@@ -121,7 +121,8 @@ func (v variantResult) outlook(r *web.Result, effect string) []string {
 	case v.Needed == nil:
 		return nil
 	case v.MoreDays == int64(0):
-		return []string{r.T("There are enough users to detect a lift of %s, so a larger one is unlikely.", effect)}
+		return []string{r.T(
+			"This many users detect a lift of %s four times in five. The interval still allows a change of that size.", effect)}
 	case v.MoreDays == nil:
 		return []string{r.T("Detecting a lift of %[1]s takes about %[2]s users, but none have joined in the last week.",
 			effect, r.Count(v.Needed))}
