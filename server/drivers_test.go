@@ -54,20 +54,22 @@ func TestADriverBecomesASegmentOfExactlyItsPeople(t *testing.T) {
 	t.Parallel()
 	s := withDecisions(t)
 	page := parsePage(t, s.Get("/p/{project}/drivers"))
-	assert.Equal(t, "Users who do invite at least 3 times in their first 7 days come back 60.0% of the time, against 20.0%.",
+	assert.Equal(t, "Users who do “invite” at least 3 times in their first 7 days come back 60.0% of the time, against 20.0%.",
 		page.one(".story").one("p").text())
 	form := url.Values{}
 	for _, input := range page.one(".story").all("input") {
 		form.Set(input.attr("name"), input.attr("value"))
 	}
 	require.Less(t, s.Post("/p/{project}/segments", form).Status, 400)
+	require.Less(t, s.Post("/p/{project}/segments", form).Status, 400, "nobody chose the name, so it must not be in the way")
+	assert.Contains(t, s.Get("/p/{project}/segments"), form.Get("title")+" (2)")
 	members := reportsAPI + "trends.csv?days=90&interval=none&measure=users&filter=" + url.QueryEscape("segment:eq:"+form.Get("title"))
 	assert.Contains(t, s.Get(members), ",150,")
 	assert.Contains(t, s.Get(members+"&event=subscribe"), ",90,")
 
 	assert.Empty(t, parsePage(t, s.As(account.Viewer).Get("/p/{project}/drivers")).one(".story").all("form"))
 	assert.Contains(t, s.Get("/p/{project}/panels/drivers"), "association, not cause")
-	assert.Contains(t, s.Get("/p/{project}/drivers?unit=prop.team&goal=subscribe"), "Teams that do invite")
+	assert.Contains(t, s.Get("/p/{project}/drivers?unit=prop.team&goal=subscribe"), "Teams that do “invite”")
 	for _, path := range []string{"drivers?days=7", "panels/drivers?days=7"} {
 		assert.Contains(t, s.Get("/p/{project}/"+path), "There are too few users to look for a difference.")
 	}
@@ -92,6 +94,8 @@ func TestStrangersSeeFindingsButNoCosts(t *testing.T) {
 	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
 	const question = reportsAPI + "drop-off.csv?days=90&window=20d&step=sign_up&step=subscribe"
 	assert.Contains(t, s.Visitor().Get(question), "action,event,invite,3,90,60,")
+	page := s.Get("/p/{project}/drop-off?days=90&window=20d&step=sign_up&step=invite&step=subscribe")
+	assert.NotContains(t, page, "order=any", "only steps in order have a gap between them")
 	assert.Contains(t, s.Get(reportsAPI+"attribution.csv"), "return_on_spend")
 	assert.NotContains(t, s.Visitor().Get(reportsAPI+"attribution.csv"), "cost")
 }

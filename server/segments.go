@@ -162,7 +162,15 @@ func createSegment(c *Call) (_ string, err error) {
 	if err != nil {
 		return "", err
 	}
-	segment, err := segments.Of(c.Project).CreateOf(c.Ctx(), c.PostForm("title"), rule, members)
+	saved, name := segments.Of(c.Project), c.PostForm("title")
+	if c.PostForm("suggested") == "true" { // such a form has no field in which to change it
+		all, err := saved.All(c.Ctx())
+		if err != nil {
+			return "", err
+		}
+		name = all.FreeName(name)
+	}
+	segment, err := saved.CreateOf(c.Ctx(), name, rule, members)
 	return fmt.Sprint("/segments/", segment.ID), explainName(err)
 }
 

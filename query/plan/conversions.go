@@ -10,6 +10,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/store"
+	"footfall/store/schema"
 	"footfall/store/stream"
 )
 
@@ -33,17 +34,19 @@ func (p *Plan) EventConversions(ctx context.Context, goal query.EventSelector, c
 	return p.conversions(ctx, p.GroupedBy().Events(EachEvent, goal, columns, currency))
 }
 
-// OrderConversions is EventConversions for orders. An order from business tables belongs to the user who has last
-// used its buyer's account, from some day on. A field that orders lack is a query.Problem.
-func (p *Plan) OrderConversions(ctx context.Context, shop store.Shop, since calendar.Day) (
+// OrderConversions is EventConversions for orders, of which keptOnly leaves out the cancelled and the refunded. One
+// from business tables belongs to the user who has last used its buyer's account, from some day on.
+func (p *Plan) OrderConversions(ctx context.Context, shop store.Shop, since calendar.Day, keptOnly bool) (
 	[]Conversion, []string, error,
 ) {
 	filters := p.Filters.With(p.counted()...)
-	for _, field := range append(filters.Fields(), query.Field(p.Unit)).Inputs() {
-		isKnown := field.Dimension || field.IsProperty() || slices.Contains([]string{"", "account", "value"}, field.Name)
-		if !isKnown {
-			return nil, nil, query.Problemf("orders have no field %s", field.Name)
-		}
+	if err := checkOrderFields("unit", shop, query.Fields{query.Field(p.Unit)}); err != nil {
+		return nil, nil, err
+	} else if err := checkOrderFields("filter", shop, filters.Fields()); err != nil {
+		return nil, nil, err
+	}
+	if keptOnly {
+		filters = filters.With(query.Holds(schema.OrderStages.SQL("status", "''") + " NOT IN ('cancelled', 'refunded')"))
 	}
 	p = p.On(Orders).WithBuyers(shop.BuyerIDs())
 	orders := p.SQL(`
@@ -55,6 +58,21 @@ func (p *Plan) OrderConversions(ctx context.Context, shop store.Shop, since cale
 		SELECT $who AS user, time, worth, paid_in FROM (
 			SELECT $key AS $who, time, ifNull(value, 0) AS worth, currency AS paid_in FROM ($orders) WHERE $where)`,
 		Parts{"who": "converter", "key": p.who(), "orders": orders, "where": p.Where(filters)}))
+}
+
+// checkOrderFields refuses a field that would be empty in every order.
+func checkOrderFields(param string, shop store.Shop, fields query.Fields) error {
+	for _, field := range fields.Inputs() {
+		switch {
+		case !field.VariesByEvent() || slices.Contains([]string{"", "account", "value", "region"}, field.Name):
+		case !field.Dimension && !field.IsProperty():
+			return query.Invalid(param, "orders have no field %s", field.Name)
+		case !shop.FromEvents():
+			return query.Invalid(param, "orders from business tables have no field %s; take an event for the goal",
+				field.Name)
+		}
+	}
+	return nil
 }
 
 func (p *Plan) withLatestUser(orders string, since calendar.Day) string {

@@ -33,6 +33,8 @@ var Report = report.Report{
 		report.FilterBy,
 		{Name: "event", Label: "Goal", Kind: report.EventParam,
 			Help: "The event that is a conversion. By default orders, or else the event that most often has a value."},
+		{Name: "orders", Label: "Orders", Kind: report.ChoiceParam, Default: "all", Choices: []string{"all", "kept"},
+			Help: "kept leaves out the orders that are now cancelled or refunded. It has no bearing on an event."},
 		{Name: "by", Label: "Credit to", Kind: report.FieldsParam, Max: 1,
 			Help: "The field whose values are the touches. By default the campaign, or else the channel."},
 		{

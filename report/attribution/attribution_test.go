@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -210,8 +211,15 @@ func TestAnOrderFromTablesBelongsToTheLatestUserOfItsAccount(t *testing.T) {
 	}
 	events[1].Account, events[3].Account, events[3].Props = "7", "7", []schema.Prop{{Name: "campaign", Value: "mail"}}
 	storetest.Insert(t, p, events...)
-	shoptest.Load(t, p, shoptest.Folder(t, shoptest.Files{"order_info.csv": "id,user_id,final_amount,create_time\n" +
-		"1,7,30,2025-03-02 10:00:00\n2,7,20,2025-03-04 10:00:00\n3,8,5,2025-03-04 10:00:00\n"}))
+	shoptest.Load(t, p, shoptest.Folder(t, shoptest.Files{"order_info.csv": "id,user_id,final_amount,create_time,order_status\n" +
+		"1,7,30,2025-03-02 10:00:00,cancelled\n2,7,20,2025-03-04 10:00:00,paid\n3,8,5,2025-03-04 10:00:00,1006\n"}))
+	kept := reporttest.Run(t, p, "attribution", "model=first", "orders=kept", "filter=account:set")
+	assert.Equal(t, []string{"mail,1,20.00"}, reporttest.Rows(t, kept, "prop.campaign,conversions,value"))
+	for _, argument := range []string{"filter=os:eq:ios", "filter=prop.campaign:ne:mail", "unit=prop.campaign"} {
+		_, err := reporttest.Try(t, p, "attribution", argument)
+		param, _, _ := strings.Cut(argument, "=")
+		assert.ErrorContains(t, err, param+": orders from business tables have no field")
+	}
 	for unit, want := range map[string][]string{"": {"spring,1,30.00", "mail,1,20.00", ",1,5.00"}, "account": {",2,35.00", "mail,1,20.00"}} {
 		table := reporttest.Run(t, p, "attribution", "model=first", "unit="+cmp.Or(unit, "user"))
 		assert.Equal(t, want, reporttest.Rows(t, table, "prop.campaign,conversions,value"))

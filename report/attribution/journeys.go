@@ -66,8 +66,8 @@ func (j *journeys) readConversions(ctx context.Context, q *report.Query) (curren
 	}
 	j.usualCurrency = shop.Currency
 	if !q.Given("event") {
-		j.conversions, currencies, err = j.p.OrderConversions(ctx, shop, j.firstDay())
-		return currencies, report.Blame(report.FilterBy.Name, err)
+		j.conversions, currencies, err = j.p.OrderConversions(ctx, shop, j.firstDay(), q.Text("orders") == "kept")
+		return currencies, err
 	}
 	currency, err := j.p.OptionalField(ctx, query.PropertyPrefix+"currency")
 	if err == nil {

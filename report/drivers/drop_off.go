@@ -35,7 +35,10 @@ var DropOff = report.Report{
 }
 
 func funnelParams() []report.Param {
-	return slices.DeleteFunc(slices.Clone(funnel.Report.Params), func(p report.Param) bool {
+	params := slices.Clone(funnel.Report.Params)
+	order := &params[slices.IndexFunc(params, func(p report.Param) bool { return p.Name == "order" })]
+	order.Choices, order.Help = []string{"ordered", "strict"}, "strict allows no other event between two steps."
+	return slices.DeleteFunc(params, func(p report.Param) bool {
 		return slices.Contains([]string{"by", "by_step", "interval", "compare"}, p.Name)
 	})
 }

@@ -77,6 +77,18 @@ func (all List) Named(name string) *Segment {
 	return all.find(func(s Segment) bool { return slices.ContainsFunc(s.Former, matches) })
 }
 
+// FreeName shortens a name to fit, and numbers it if it is taken.
+func (all List) FreeName(name string) string {
+	letters, number := []rune(strings.Join(strings.Fields(name), " ")), ""
+	for next := 2; ; next++ {
+		free := strings.TrimSpace(string(letters[:min(len(letters), MaxNameLength-len(number))])) + number
+		if all.Named(free) == nil {
+			return free
+		}
+		number = fmt.Sprintf(" (%d)", next)
+	}
+}
+
 // WithID returns a segment, or nil.
 func (all List) WithID(id uint64) *Segment {
 	return all.find(func(s Segment) bool { return s.ID == id })

@@ -18,9 +18,10 @@ func attributionView() web.View {
 	view := web.View{
 		ChartsWholeRange: true,
 		Defaults:         url.Values{"model": {attribution.AllModels}, "days": {"90"}},
-		Hidden:           []string{"event", "by", "model", "lookback", "cost", "currency"},
+		Hidden:           []string{"event", "orders", "by", "model", "lookback", "cost", "currency"},
 		Labels: map[string]string{
 			"model=all": "Side by side", "model=first": "First touch", "model=last": "Last touch", "model=linear": "Linear",
+			"orders=kept": "Not cancelled or refunded",
 		},
 		Empty:      "There are no conversions to credit.",
 		Uncompared: []string{"cost"},
@@ -74,17 +75,18 @@ func attributionControls(_ context.Context, r *web.Result) (*web.Block, error) {
 		}
 		return block
 	}
+	var orders *web.Block
 	event := picker("event", "")
 	switch control := event.Data.(*web.Control); {
 	case !r.Extent.HasOrders:
 		control.Param.Kind = report.TextParam // an empty picker of events would say "Any event"
 	case control.Options == nil:
-		control.Options = []web.Option{{Label: r.T("Orders")}}
+		control.Options, orders = []web.Option{{Label: r.T("Orders")}}, r.Controls().For("orders")
 	default:
 		control.Options[0].URL = r.LinkWithout("event")
 	}
-	return controlRow(event, picker("by", ""), s.Controls().For("lookback"), picker("cost", r.Link("cost", "none")),
-		currencyMenu(r), r.Controls().Exclusive("model", "sort")), nil
+	return controlRow(event, orders, picker("by", ""), s.Controls().For("lookback"),
+		picker("cost", r.Link("cost", "none")), currencyMenu(r), r.Controls().Exclusive("model", "sort")), nil
 }
 
 func currencyMenu(r *web.Result) *web.Block {
@@ -222,7 +224,9 @@ func groupModels(r *web.Result, grid *web.Grid, columns []report.Column) {
 			for n, short := range []string{r.T("First"), r.T("Last"), r.T("Linear")} {
 				grid.Head[i+n].Label, grid.Head[i+n].Help = short, ""
 			}
-			for _, cells := range grid.Rows {
+		}
+		for _, cells := range grid.Rows {
+			if columns[i].Type != report.Text {
 				cells[i].Class += " begins"
 			}
 		}

@@ -7,7 +7,6 @@ import (
 
 	"footfall/report"
 	"footfall/report/drivers"
-	"footfall/store/segments"
 	"footfall/web"
 )
 
@@ -50,10 +49,7 @@ func segmentOf(r *web.Result, users web.Datum, name string) *segmentForm {
 	if err != nil || list.RawQuery == "" || !r.CanEdit {
 		return nil
 	}
-	letters := []rune(strings.ReplaceAll(name, ",", ""))
-	return &segmentForm{
-		r.ProjectURL("/segments"), list.RawQuery, string(letters[:min(len(letters), segments.MaxNameLength)]),
-	}
+	return &segmentForm{r.ProjectURL("/segments"), list.RawQuery, strings.ReplaceAll(name, ",", "")}
 }
 
 // noFindings is the data of the "no-findings-card" template, which stands where there are no findings.

@@ -115,10 +115,10 @@ func (row driverRow) sentence(r *web.Result) string {
 	event, times := r.EventNames.Of(row.Event), timesPhrase(&r.State, row.AtLeast)
 	with, without := r.Format(report.Rate, row.With), r.Format(report.Rate, row.Without)
 	if goal := outcomeName(&r.State); goal != "" {
-		return r.T("Users who do %[1]s %[2]s in their first %[3]s later do %[6]s %[4]s of the time, against %[5]s.",
+		return r.T("Users who do “%[1]s” %[2]s in their first %[3]s later do “%[6]s” %[4]s of the time, against %[5]s.",
 			event, times, r.Length(r.Get("early")), with, without, goal)
 	}
-	return r.T("Users who do %[1]s %[2]s in their first %[3]s come back %[4]s of the time, against %[5]s.",
+	return r.T("Users who do “%[1]s” %[2]s in their first %[3]s come back %[4]s of the time, against %[5]s.",
 		event, times, r.Length(r.Get("early")), with, without)
 }
 
