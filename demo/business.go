@@ -14,7 +14,7 @@ import (
 //   - An experiment. For the last experimentDays, each new workspace gets a variant of the flag onboarding-checklist,
 //     which its members meet as they sign up. The test variant lifts project_created from 30% of users to 50%.
 //   - A driver. Of new users who send at least 3 invites in their first week, 60% come back in the three weeks
-//     after it, against 20% of the others. Nothing else that they do in that week matters.
+//     after it, against 20% of the others. Nothing else in that week is a cause, though payers like the webinar.
 //   - Campaigns. A podcast and search ads bring most workspaces, while a reminder or a retargeting ad is mostly the
 //     last touch before subscription_paid. First and last touch thus credit different campaigns.
 const (
@@ -22,9 +22,12 @@ const (
 	experimentFlag   = "onboarding-checklist"
 	experimentDays   = 45
 	manyInvites      = 3
+	seesWebinar      = 0.15
 
 	returnsWithInvites, returnsWithout = 0.6, 0.2
 )
+
+var webinarVisit = businessEvent{Event: "page_view", Page: "/webinar", Campaign: "planning-webinar"}
 
 var createsProject = map[string]float64{"": 0.3, "control": 0.3, "test": 0.5}
 
@@ -52,8 +55,9 @@ type businessEvent struct {
 
 // business plays out the product's workspaces one by one.
 type business struct {
-	random *rand.Rand
-	events []businessEvent
+	// aside decides what changes nothing else.
+	random, aside *rand.Rand
+	events        []businessEvent
 	// companies is a lookup table, with its header.
 	companies [][]string
 }
@@ -75,6 +79,7 @@ type member struct {
 func simulateBusiness(now time.Time) *business {
 	b := &business{
 		random:    rand.New(rand.NewPCG(2025, 14)),
+		aside:     rand.New(rand.NewPCG(2025, 15)),
 		companies: [][]string{{"workspace", "industry", "employees", "has_contract"}},
 	}
 	for day := range Days {
@@ -145,6 +150,9 @@ func (t *team) join(at time.Time, role string) member {
 	for range m.invites {
 		t.log(m, t.later(at, time.Minute, 3*time.Hour), businessEvent{Event: "invite_sent"})
 	}
+	if t.aside.Float64() < seesWebinar {
+		t.log(m, at.Add(2*oneDay), webinarVisit)
+	}
 	for day := range Days {
 		firstWeek := day < 6 && t.chance(0.7/float64(1+day))
 		if firstWeek || m.returns && day >= 8 && (day == 8 || t.chance(2/float64(day))) {
@@ -176,8 +184,7 @@ func (t *team) subscribe(employees, firstEvent int) {
 	payer, chosen, annual := stayed[len(stayed)-1], planFor(employees), t.chance(0.4)
 	at := t.later(payer.joined.AddDate(0, 0, 8+t.random.IntN(3)), 0, 3*time.Hour)
 	if t.chance(0.4) {
-		t.log(payer, t.later(payer.joined, oneDay, 3*oneDay),
-			businessEvent{Event: "page_view", Page: "/webinar", Campaign: "planning-webinar"})
+		t.log(payer, t.later(payer.joined, oneDay, 3*oneDay), webinarVisit)
 	}
 	if t.chance(0.8) {
 		t.log(payer, at.Add(-5*time.Minute),

@@ -89,9 +89,11 @@ var businessTiles = []workspace.Tile{
 	},
 	{
 		Name: "Onboarding checklist", Report: "experiment", Width: workspace.Full,
-		Query: "days=90&experiment=" + experimentFlag + "&event=project_created&measure=users" +
+		Query: "experiment=" + experimentFlag + "&event=project_created&measure=users" +
 			"&event2=subscription_paid&measure2=users&event3=subscription_paid&measure3=sum" + byWorkspace,
 	},
+	{Name: "What goes with coming back", Report: "drivers", Width: workspace.Full, Query: "unit=user"},
+	{Name: "Payments by campaign", Report: "attribution", Width: workspace.Full, Query: "days=90&model=all" + byWorkspace},
 	{Name: "First payments by tier", Report: "trends", Query: payments + "&interval=week&by=plan.tier"},
 	{
 		Name: "Workspaces that collaborate, by company size", Report: "trends",

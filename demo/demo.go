@@ -110,5 +110,8 @@ func fillShop(ctx context.Context, project *store.Project, folder string, until 
 	if _, err := etl.Load(ctx, project, []string{paths.log}, etl.Options{}); err != nil {
 		return err
 	}
-	return furnish(ctx, project, until)
+	if err := furnish(ctx, project, until); err != nil {
+		return err
+	}
+	return addDecisions(ctx, project)
 }

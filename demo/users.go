@@ -9,12 +9,12 @@ import (
 
 // simulation plays out the shop's users one by one, and keeps what happened up to now.
 type simulation struct {
-	random   *rand.Rand
-	now      time.Time
-	firstDay time.Time
-	events   []event
-	known    []string
-	shop     tables
+	random, aside *rand.Rand
+	now           time.Time
+	firstDay      time.Time
+	events        []event
+	known         []string
+	shop          tables
 }
 
 type user struct {
@@ -27,6 +27,7 @@ type user struct {
 	// updateLag is how many days after a release the user has it.
 	updateLag int
 	coupon    *heldCoupon
+	variant   string
 }
 
 const (
@@ -38,7 +39,7 @@ const (
 func simulate(now time.Time) *simulation {
 	year, month, day := now.Date()
 	s := &simulation{
-		random: rand.New(rand.NewPCG(2025, 90)), now: now,
+		random: rand.New(rand.NewPCG(2025, 90)), aside: rand.New(rand.NewPCG(2025, 91)), now: now,
 		firstDay: time.Date(year, month, day-Days+1, 0, 0, 0, 0, now.Location()), shop: catalogue(),
 	}
 	for range earlierDays * newUsersPerDay * 3 / 4 {

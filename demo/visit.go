@@ -28,6 +28,9 @@ type event struct {
 	Position    int       `json:"pos_id,omitempty"`
 	Message     string    `json:"msg,omitempty"`
 	OrderID     string    `json:"order_id,omitempty"`
+	Campaign    string    `json:"utm_campaign,omitempty"`
+	Experiment  string    `json:"Experiment name,omitempty"`
+	Variant     string    `json:"Variant name,omitempty"`
 	// The rest show the types that properties can have.
 	SignedIn  bool     `json:"signed_in"`
 	Brand     string   `json:"brand,omitempty"`
@@ -45,11 +48,14 @@ type visit struct {
 	page    string
 	product product
 	cart    []product
+	// campaign goes with the first page view.
+	campaign string
 }
 
 func (s *simulation) visit(u *user, day, hour int, first bool) {
 	start := s.firstDay.AddDate(0, 0, day).Add(time.Duration(hour)*time.Hour + time.Duration(s.random.IntN(3600_000))*time.Millisecond)
 	v := &visit{simulation: s, user: u, day: day, clock: start}
+	v.chooseCampaign(first)
 	if u.device.platform != "web" {
 		if first {
 			v.log(event{Event: "install"})
@@ -84,8 +90,8 @@ func (v *visit) pause(seconds float64) {
 
 // view shows the current page, does what is done there, and returns the next.
 func (v *visit) view() string {
-	viewed := event{Event: "page_view"}
-	if v.page == "good_detail" {
+	viewed := event{Event: "page_view", Campaign: v.campaign}
+	if v.campaign = ""; v.page == "good_detail" {
 		v.product = draw(v.random, products)
 		viewed.Item = v.product.name
 	}
@@ -116,6 +122,7 @@ func (v *visit) view() string {
 // consider reports whether the product went into the cart.
 func (v *visit) consider() bool {
 	v.log(event{Event: "view_item", Item: v.product.name})
+	v.showShareButton()
 	v.pause(25)
 	if v.chance(0.07) {
 		v.signIn()
