@@ -79,7 +79,7 @@ func (r *Rule) Watching(
 			figure.Label = figure.Measure.Label // a message names the events and filters itself
 		}
 		if figure.Name == column {
-			r.Label, r.Type, r.Unit = figure.Label, figure.Type, table.Meta.Unit
+			r.Label, r.Type, r.Unit = figure.Label, figure.ShownType(), table.Meta.Unit
 			return nil
 		}
 	}

@@ -26,13 +26,16 @@ const maxFormulaLength, maxFormulaParts = 500, 1000
 // foreign finds what the parser would understand in a way of its own, such as a comment or a power.
 var foreign = regexp.MustCompile(`[^A-Z0-9.+*/()\s-]|[*/]\s*([*/])|\.(\.)|[A-Z)](\.)|[0-9.]([A-Z])`)
 
+// plainSigns takes the signs that pages write, and those that a Chinese keyboard gives.
+var plainSigns = strings.NewReplacer("×", "*", "÷", "/", "−", "-", "（", "(", "）", ")")
+
 // ParseFormula reads arithmetic in which A stands for the first of some terms, B for the second, and so on.
 // A fault is a Problem that says where it lies.
 func ParseFormula(text string, terms []*Formula) (*Formula, error) {
 	if utf8.RuneCountInString(text) > maxFormulaLength {
 		return nil, Problemf("a formula has at most %d characters", maxFormulaLength)
 	}
-	r := formulaReader{strings.ToUpper(strings.Join(strings.Fields(text), " ")), terms}
+	r := formulaReader{strings.ToUpper(strings.Join(strings.Fields(plainSigns.Replace(text)), " ")), terms}
 	if match := foreign.FindStringSubmatchIndex(r.text); match != nil {
 		at := match[0]
 		for group := 2; group < len(match); group += 2 {

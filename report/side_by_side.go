@@ -73,7 +73,7 @@ func (q *Query) sortsBySegment() bool {
 func (q *Query) merge(sides []*Table) (*Table, error) {
 	first := sides[0].Columns[0]
 	at := int(OneIf(first.Key && (first.Type == Date || first.Type == Time)))
-	columns := slices.Insert(slices.Clone(sides[0].Columns), at, SegmentColumn)
+	columns := slices.Insert(commonColumns(sides), at, SegmentColumn)
 	column, compare, err := q.cellOrder(columns)
 	if err != nil {
 		return nil, err
@@ -102,6 +102,25 @@ func (q *Query) merge(sides []*Table) (*Table, error) {
 		table.Meta.Truncated, table.Meta.NextOffset = true, q.Int("offset")+q.Int("limit")
 	}
 	return table, q.page(table)
+}
+
+// commonColumns gives money a currency only where all sides with rows have the same.
+func commonColumns(sides []*Table) []Column {
+	columns := slices.Clone(sides[0].Columns)
+	for i := range columns {
+		var currencies []string
+		for _, side := range sides {
+			if len(side.Rows) > 0 {
+				currencies = append(currencies, side.Columns[i].Currency)
+			}
+		}
+		if currencies = slices.Compact(currencies); len(currencies) == 1 {
+			columns[i].Currency = currencies[0]
+		} else if len(currencies) > 1 {
+			columns[i].Currency = ""
+		}
+	}
+	return columns
 }
 
 // mergeSorted takes the least of the queues' first rows again and again, and of equal ones the earliest queue's.

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"time"
@@ -56,6 +57,11 @@ type Column struct {
 	order   string
 	orderAs query.Type
 }
+
+var shownAs = map[query.Format]Type{query.AsPercent: Rate, query.AsMoney: Money, query.AsTime: Seconds}
+
+// ShownType is the type in which people read the column's numbers, and type a threshold for them.
+func (c Column) ShownType() Type { return cmp.Or(shownAs[c.Shown], c.Type) }
 
 // The columns that reports share.
 var (

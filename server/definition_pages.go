@@ -3,10 +3,12 @@ package server
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"net/http"
 	"net/url"
+	"strings"
 
 	"footfall/query"
 	"footfall/query/plan"
@@ -108,7 +110,10 @@ func (k definitionKind[T]) showPreview(c *Call) error {
 		func(ctx context.Context, p *plan.Plan) ([]plan.Tally, error) {
 			return k.preview(ctx, p, web.Draft(values))
 		})
-	if err != nil {
+	if problem, unfinished := errors.AsType[query.Problem](err); unfinished { // as a form is while it is filled in
+		said := strings.TrimPrefix(c.Page().T("%v", problem), draftName+c.Page().T("%s: %v", "", ""))
+		return c.Fragment("draft-problem", query.Capitalised(said))
+	} else if err != nil {
 		return err
 	}
 	names, err := c.Project.EventNames().All(c.Ctx())

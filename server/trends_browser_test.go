@@ -140,6 +140,8 @@ func TestBrowserDrawsATrendInEveryWay(t *testing.T) {
 	b.Open(trend + "chart=map&by=country")
 	b.Until(`echarts.getInstanceByDom(document.querySelector(".chart"))?.getOption()`)
 	assert.Regexp(t, `^\[7(,null)+\]$`, string(b.Series()["buy"]), "Germany, and no other country")
+	b.Until(`document.querySelector(".chart").style.display = "none"`)
+	b.Do(chromedp.Sleep(200 * time.Millisecond)) // a map that was fitted into no room would throw
 	b.Open(trend + "chart=figure")
 	assert.Equal(t, []string{"7"}, b.Texts(".figures .value"))
 	b.Open(trend + "chart=pivot&by=country,prop.cart_size")

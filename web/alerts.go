@@ -13,6 +13,7 @@ import (
 	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
+	"footfall/report/trends"
 	"footfall/store/catalog"
 	"footfall/store/dictionary"
 )
@@ -141,6 +142,10 @@ func (p *Page) NewAlertForm(
 	if figure != "" {
 		a.Rule.Column = figure
 	}
+	if trends.Divides(state) && !trends.Divides(result.Params) { // the page has made a formula of per
+		a.Rule.Column = trends.WrittenOut(a.Rule.Column)
+		state, figure = alert.Daily(result.Params), a.Rule.Column
+	}
 	result.Here, result.Params = p.alertURL(a.ID, r.Name, nil, ""), Changed(state, "figure", figure)
 	result.View.Hidden = slices.Concat(result.View.Hidden, []string{"cumulative", "top", "segment", "bins", "by_step", "chart"})
 	result.View.Figures, result.View.More = nil, nil
@@ -166,9 +171,16 @@ func (f *AlertForm) Run(ctx context.Context) error {
 		return err
 	}
 	f.Day = latest.Meta.To
+	if formula := trends.Numbered("formula", 0); f.Alert.Rule.Column == "" && r.Table.Index(formula) >= 0 {
+		f.Alert.Rule.Column = formula // which is what the chart shows
+	}
 	for _, column := range f.Columns {
 		r.Figures = append(r.Figures, r.NewFigure(column, alert.FigureIn(latest, column.Name), nil))
-		if f.unnamed && column.Name == f.Alert.Rule.Column && f.Alert.Name == r.T(r.Report.Title) {
+		if column.Name != f.Alert.Rule.Column {
+			continue
+		}
+		f.Alert.Rule.Type = column.Type // a saved metric's format may have changed
+		if f.unnamed && f.Alert.Name == r.T(r.Report.Title) {
 			f.Alert.Name = r.T(column.Label)
 		}
 	}

@@ -59,7 +59,9 @@ func (p *Page) ChangeOf(column report.Column, now, before any) *Change {
 		if difference > 0 {
 			change.Direction = "up"
 		}
-		if difference > 0 != isLowerBetter(column.Name) {
+		if column.Shown == query.AsTime { // a wait should fall, and time spent rise
+			change.Tone = "flat"
+		} else if difference > 0 != isLowerBetter(column.Name) {
 			change.Tone = "good"
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/report"
+	"footfall/report/trends"
 	"footfall/workspace"
 )
 
@@ -86,6 +87,11 @@ func (p *ReportPage) RunPanel(ctx context.Context) error {
 	return err
 }
 
+// NeedsNotes reports whether a panel's numbers would mislead without the notes, for which it otherwise has no room.
+func (p *ReportPage) NeedsNotes() bool {
+	return p.NamesUnknown() || !p.Table.Meta.AsOf.IsZero() || trends.MixesCurrencies(p.Table)
+}
+
 // ReadActions reads what the buttons above the report need.
 func (p *ReportPage) ReadActions(ctx context.Context) (err error) {
 	if p.flags, err = workspace.Notes(ctx, p.Project); err == nil && p.CanEdit {
@@ -150,7 +156,7 @@ func (p *ReportPage) askRows(ctx context.Context, pageSize int) (*report.Table, 
 func (p *ReportPage) dropWhatMisleads() {
 	if p.HoldsAllRows && p.Table.Meta.Truncated && !p.View.RanksOnly {
 		p.View.Figures, p.View.Chart, p.View.Table, p.View.More, p.View.Panels = nil, nil, nil, nil, nil
-		p.View.SidesTable = nil
+		p.View.SidesChart, p.View.SidesTable = nil, nil
 		p.Notes = append(p.Notes,
 			p.T("There are too many rows to draw. Choose a shorter range or a coarser breakdown."))
 	}

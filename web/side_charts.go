@@ -20,9 +20,9 @@ func (c Charts) OfSides(series func(side *Result, table *report.Table) *chart.Se
 		} else if side.Values.Get("by") != "" && side.Values.Get("by") != "none" {
 			return nil
 		}
-		all = append(all, side.owning(series(side.Result, side.Table)))
+		all = append(all, side.Owning(series(side.Result, side.Table)))
 		if previous := side.Table.Previous; previous != nil && len(previous.Rows) > 0 {
-			pair := side.owning(series(side.Result, previous))
+			pair := side.Owning(series(side.Result, previous))
 			pair.Previous, pair.Paired = true, true
 			before = append(before, pair)
 		}
@@ -30,7 +30,8 @@ func (c Charts) OfSides(series func(side *Result, table *report.Table) *chart.Se
 	return append(all, before...)
 }
 
-func (s Side) owning(series *chart.Series) *chart.Series {
+// Owning gives a series the segment's name and colour.
+func (s Side) Owning(series *chart.Series) *chart.Series {
 	series.Name, series.Colour = s.Name, s.Colour
 	return series
 }
@@ -56,6 +57,15 @@ func (c Charts) hint(measure, more string) string {
 
 // SideLines draws one measure over time for each segment. It is nil where the segments are broken down.
 func (c Charts) SideLines(ctx context.Context, measure string) (*Block, error) {
+	drawn, err := c.SidesOverTime(ctx, measure, chart.Style{})
+	if drawn == nil {
+		return nil, err
+	}
+	return ChartBlock(drawn), err
+}
+
+// SidesOverTime is SideLines in any style.
+func (c Charts) SidesOverTime(ctx context.Context, measure string, style chart.Style) (*chart.Chart, error) {
 	if slices.ContainsFunc(c.Sides, func(side Side) bool { return side.HasRows() && side.IsBrokenDown() }) {
 		return nil, nil
 	}
@@ -70,9 +80,9 @@ func (c Charts) SideLines(ctx context.Context, measure string) (*Block, error) {
 		return nil, nil
 	}
 	column := c.Table.Columns[c.Table.Index(measure)]
-	drawn, err := c.OverTime(ctx, column.Type, all, false)
+	drawn, err := c.OverTimeAs(ctx, column.Type, all, style)
 	drawn.Hint = c.hint(c.T(column.Label), "")
-	return ChartBlock(drawn), err
+	return drawn, err
 }
 
 // SideLeaders draws one measure of the rows that lead in any segment, with a bar for each segment.
@@ -93,7 +103,7 @@ func (c Charts) SideLeaders(measure string) *Block {
 	names = names[:min(len(names), max(2*MostBars/len(c.Sides), 2), MostBars)]
 	var all []*chart.Series
 	for i, side := range c.Sides {
-		series := side.owning(chart.NewSeries("", len(names), report.Number))
+		series := side.Owning(chart.NewSeries("", len(names), report.Number))
 		for n, name := range names {
 			if cell, listed := cells[i][name]; listed {
 				series.Values[n], series.Links[n] = cell.Float(), c.People().Of(cell)

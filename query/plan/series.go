@@ -76,6 +76,14 @@ func (p *Plan) MetricRows(ctx context.Context, metric query.Metric) (string, err
 	return p.Events(p.detailFor(metric), selector, columns, fieldsMeasured(&metric)...), nil
 }
 
+// IsMeasured is the condition that one of MetricRows adds to its metric.
+func IsMeasured(metric *query.Metric) string {
+	if metric.Measure.Aggregate == query.DistinctValues && metric.Field.Type == query.List {
+		return "notEmpty(measured)"
+	}
+	return "measured IS NOT NULL"
+}
+
 // chosenBy selects a metric's events.
 func (p *Plan) chosenBy(metric query.Metric) query.EventSelector {
 	if !metric.FirstTime {

@@ -8,12 +8,18 @@ import (
 
 	"footfall/query"
 	"footfall/query/plan"
+	"footfall/report"
 	"footfall/store"
 )
 
 // MixedCurrencies is the note on sums that have no one currency.
 const MixedCurrencies = "The amounts are in several currencies, and are not converted. " +
 	"Filter or break down by the property currency."
+
+// MixesCurrencies reports whether a table adds up amounts in several.
+func MixesCurrencies(table *report.Table) bool {
+	return slices.Contains(table.Meta.Notes, MixedCurrencies)
+}
 
 const currencyProperty = query.PropertyPrefix + "currency"
 
@@ -45,14 +51,17 @@ func (t *trend) nameCurrencies(ctx context.Context) (notes []string, _ error) {
 	return notes, nil
 }
 
-// Currencies lists those of a figure's amounts. It reads no events in a shop whose order events have only ever had one.
+// Currencies lists those of a figure's amounts. It reads only daily sums in a shop that keeps to one.
 func Currencies(ctx context.Context, p *plan.Plan, shop store.Shop, figure query.Figure) ([]string, error) {
-	if shop.FromEvents() && len(shop.Currencies) == 1 {
-		return []string{cmp.Or(shop.Currencies[0], shop.Currency)}, nil
-	}
 	field, err := p.OptionalField(ctx, currencyProperty)
 	if err != nil {
 		return nil, err
+	}
+	if shop.FromEvents() && len(shop.Currencies) == 1 {
+		usual := cmp.Or(shop.Currencies[0], shop.Currency)
+		if strays, err := hasOtherCurrency(ctx, p.GroupedBy(field), figure, usual); !strays || err != nil {
+			return []string{usual}, err
+		}
 	}
 	var currencies []string
 	for _, metric := range query.MetricsOf(figure.Formula) {
@@ -77,4 +86,21 @@ func Currencies(ctx context.Context, p *plan.Plan, shop store.Shop, figure query
 		return []string{shop.Currency}, nil
 	}
 	return slices.Compact(slices.Sorted(slices.Values(currencies))), nil
+}
+
+// hasOtherCurrency looks at all events with a figure's names, since those that are no orders may have any currency.
+func hasOtherCurrency(ctx context.Context, byCurrency *plan.Plan, figure query.Figure, usual string) (bool, error) {
+	var selectors []query.EventSelector
+	for _, metric := range query.MetricsOf(figure.Formula) {
+		selectors = append(selectors, query.Events(metric.Events.Names...))
+	}
+	p, count := byCurrency.Filtered(nil).Per(query.Whole), &query.Metric{Events: query.Union(selectors...)}
+	amounts, err := p.Amounts(ctx, []*query.Metric{count}, plan.Measuring{})
+	if err != nil {
+		return false, err
+	}
+	var others uint64
+	err = p.Scan(ctx, p.SQL("SELECT count() FROM ($amounts) WHERE upper(CAST($currency AS String)) NOT IN ('', $usual)",
+		plan.Parts{"amounts": amounts, "currency": plan.TextSQL(plan.Alias(0)), "usual": p.Bind(usual)}), &others)
+	return others > 0, err
 }

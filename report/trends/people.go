@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"footfall/query"
+	"footfall/query/plan"
 	"footfall/report"
 )
 
@@ -47,7 +48,7 @@ func people(ctx context.Context, q *report.Query, c *report.Count) (users []uint
 		if err != nil {
 			return nil, err
 		}
-		found, err := c.UsersOf(ctx, q.Plan, rows, period+" AND measured IS NOT NULL")
+		found, err := c.UsersOf(ctx, q.Plan, rows, period+" AND "+plan.IsMeasured(metric))
 		if err != nil {
 			return nil, err
 		}

@@ -76,6 +76,11 @@ func Divides(values url.Values) bool {
 	return cmp.Or(values.Get("per"), "none") != "none" || values.Get("per_event") != ""
 }
 
+// WrittenOut gives the name that a column of such a request has once the divisor is metric B, and the ratio a formula.
+func WrittenOut(column string) string {
+	return strings.NewReplacer("value", "formula", "numerator", "value", "denominator", "value2").Replace(column)
+}
+
 // addRatio reads per and per_event as a second metric, which is measured like the first unless it says otherwise.
 func (t *trend) addRatio(figures []query.Figure) error {
 	upper := figures[0]

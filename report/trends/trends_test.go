@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -191,6 +192,37 @@ func TestBinsSessionsAndCurrencies(t *testing.T) {
 	assert.Empty(t, table.Columns[1].Currency)
 	table = reporttest.Run(t, project, "trends", "days=2", "measure=sum", "filter1=prop.currency:eq:JPY")
 	assert.Equal(t, "JPY", table.Columns[1].Currency)
+}
+
+func TestAnEventThatIsNoOrderKeepsItsCurrency(t *testing.T) {
+	project := shop(t, schema.Event{
+		Time: storetest.At("2025-03-02 10:00:00"), User: "x", Name: "tip", OS: "linux", Value: 1e6, HasValue: true,
+		Props: []schema.Prop{{Name: "currency", Value: "JPY"}},
+	})
+	require.NoError(t, project.SaveShop(t.Context(), store.Shop{EventKinds: []string{"order"}, Currencies: []string{"EUR"}}))
+	for question, want := range map[string]string{
+		"event=tip": "JPY", "event=purchase": "EUR", "filter=os:eq:ios": "EUR", "": "",
+		"segment=os:eq:ios&segment=os:eq:linux": "", "segment=os:eq:none&segment=os:eq:linux&by=os": "JPY",
+	} {
+		table := reporttest.Run(t, project, "trends", strings.Split(strings.TrimSuffix("measure=sum&"+question, "&"), "&")...)
+		assert.Equal(t, want, table.Columns[table.Index("value")].Currency, question)
+	}
+}
+
+func TestTheValuesOfAListOpenOnlyThoseWhoSentOne(t *testing.T) {
+	tagged := func(user, tags string) schema.Event {
+		return schema.Event{
+			Time: storetest.At("2025-03-02 10:00:00"), User: user, Name: "post", Props: []schema.Prop{{Name: "tags", Value: tags}},
+		}
+	}
+	project := shop(t, tagged("ann", `["a","b"]`), tagged("bob", "[]"))
+	table := reporttest.Run(t, project, "trends", "days=1", "measure=distinct", "field=prop.tags", "formula=（A − 1）× 6 ÷ 2")
+	assert.Equal(t, []string{"2,3"}, reporttest.Rows(t, table, "value,formula"))
+	people, err := reports.Find("people").Answer(t.Context(), report.Request{
+		Project: project, Values: reporttest.PeopleOf(table, "value", table.Rows[0]), Now: reporttest.Now,
+	})
+	require.NoError(t, err)
+	assert.Equal(t, []string{"ann"}, reporttest.Rows(t, people, "user"))
 }
 
 func TestASavedMetricIsItsDefinition(t *testing.T) {

@@ -59,6 +59,11 @@ func (s *Series) Add(index int, value any) {
 	s.Values[index] = report.Float(s.Values[index]) + report.Float(value)
 }
 
+// HasNegative reports whether a value lies below zero.
+func (s *Series) HasNegative() bool {
+	return slices.ContainsFunc(s.Values, func(value any) bool { return report.Float(value) < 0 })
+}
+
 // LargestFirst sorts series by their totals.
 func LargestFirst(all []*Series) []*Series {
 	slices.SortStableFunc(all, func(a, b *Series) int { return cmp.Compare(b.Total, a.Total) })

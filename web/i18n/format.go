@@ -43,7 +43,7 @@ func (l *Locale) Format(kind report.Type, cell any) string {
 	}
 	switch kind {
 	case report.Rate:
-		return fmt.Sprintf("%.1f%%", 100*report.Float(cell))
+		return percent(100 * report.Float(cell))
 	case report.Seconds:
 		return l.duration(report.Float(cell))
 	case report.Money:
@@ -104,8 +104,20 @@ func grouped(number string) string {
 	return text
 }
 
+// percent keeps a rare thing from looking like one that never happens.
+func percent(hundredths float64) string {
+	if size := math.Abs(hundredths); size >= 0.0005 && size < 0.05 {
+		return fmt.Sprintf("%.3f%%", hundredths)
+	}
+	return fmt.Sprintf("%.1f%%", hundredths)
+}
+
 func (l *Locale) duration(seconds float64) string {
 	switch whole := int64(math.Round(seconds)); {
+	case seconds <= -0.0005:
+		return "-" + l.duration(-seconds)
+	case seconds < 2: // such as load times
+		return l.T("%ss", decimal.NewFromFloat(seconds).Round(3).String())
 	case whole < 60:
 		return l.T("%ss", humanize.FtoaWithDigits(math.Round(seconds*10)/10, 1))
 	case whole < 3600:

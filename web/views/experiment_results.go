@@ -1,7 +1,6 @@
 package views
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -67,7 +66,7 @@ func (v variantResult) interval(r *web.Result) string {
 
 func formatMean(r *web.Result, goal int, mean any) string {
 	column := summaryOf(r).Goals[goal]
-	if column.Type = cmp.Or(shownAs[column.Shown], column.Type); column.Measure.Aggregate == query.Distinct {
+	if column.Type = column.ShownType(); column.Measure.Aggregate == query.Distinct {
 		column.Type = report.Rate
 	}
 	return r.FormatIn(column, mean)

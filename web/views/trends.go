@@ -49,7 +49,7 @@ func trendsView() web.View {
 		Controls:      trendBuilder,
 		Figures:       trendFigures,
 		Chart:         drawTrend,
-		Table:         trendPivot,
+		SidesChart:    trendOfSides,
 		WhyURL:        askWhyOfTrend,
 	}
 	for _, param := range trends.MetricParams() {
@@ -133,8 +133,7 @@ func writeOutDivisor(s *web.State, values url.Values) {
 	}
 	divisor := trendRow{"event": s.List("per_event"), "measure": {s.Get("per")}, "field": rows.metrics[0]["field"]}
 	rows.metrics, rows.formulas = append(rows.metrics, divisor), []trendRow{{"formula": {"A/B"}}}
-	sort := strings.NewReplacer("value", "formula", "numerator", "value", "denominator", "value2").Replace(s.Get("sort"))
-	s.Params = rows.into(web.Changed(s.Params, "per", "", "per_event", "", "sort", sort))
+	s.Params = rows.into(web.Changed(s.Params, "per", "", "per_event", "", "sort", trends.WrittenOut(s.Get("sort"))))
 	values.Del("per")
 	for _, param := range s.Report.Params {
 		if param.Name == "formula" || slices.Contains(trends.ParamsOf(1), param.Name) && s.Params.Has(param.Name) {
@@ -148,9 +147,10 @@ func trendFigures(ctx context.Context, r *web.Result) ([]web.Figure, error) {
 	if chartOf(&r.State) == asFigure {
 		return nil, nil
 	}
-	rows := rowsOf(&r.State)
-	figures, err := totalFigures(ctx, r, append(rows.formulaColumns(), rows.metricColumns()...))
-	if only := r.Table.Columns[r.Table.Index("value")]; len(figures) == 1 && addsUp(only) && r.Values.Get("cumulative") != "true" {
+	rows, only := rowsOf(&r.State), r.Table.Columns[r.Table.Index("value")]
+	columns := append(rows.formulaColumns(), rows.metricColumns()...)
+	figures, err := totalFigures(ctx, r, columns)
+	if len(columns) == 1 && len(figures) == 1 && addsUp(only) && r.Values.Get("cumulative") != "true" {
 		figures = append(figures, r.Headlines().Average(only.Name,
 			"The value in an average period, leaving out any that is not complete.")...)
 	}
@@ -162,7 +162,15 @@ func totalFigures(ctx context.Context, r *web.Result, columns []string) ([]web.F
 	if err != nil {
 		return nil, err
 	}
+	columns = slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return lacksTotal(r, total, name) })
 	return r.Headlines().Of(total, columns...), nil
+}
+
+// lacksTotal is true where a coarser table adds up the currencies that a result's own rows keep apart.
+func lacksTotal(r *web.Result, coarser *report.Table, name string) bool {
+	column := coarser.Columns[coarser.Index(name)]
+	return column.Shown == query.AsMoney && column.Currency == "" &&
+		trends.MixesCurrencies(coarser) && !trends.MixesCurrencies(r.Table)
 }
 
 // addsUp is false where one user or session may stand in several rows, and for averages and formulas.

@@ -84,7 +84,9 @@ func trendBuilder(ctx context.Context, r *web.Result) (*web.Block, error) {
 	if err != nil {
 		return nil, err
 	}
-	b.Charts, b.Options = chartChoices(&r.State), trendOptions(r)
+	if !slices.Contains(r.View.Hidden, trendChartParam.Name) {
+		b.Charts, b.Options = chartChoices(&r.State), trendOptions(r)
+	}
 	return web.NewBlock("trend-builder", b), nil
 }
 

@@ -36,10 +36,8 @@ func drawTrend(ctx context.Context, r *web.Result) (_ *web.Block, err error) {
 	case kind == asFigure:
 		figures, err := totalFigures(ctx, r.ForTotals(), c.rows.drawn())
 		return web.NewBlock("single-figures", figures), err
-	case kind == asPivot && len(keyColumns(r.Table)) >= 2:
-		return nil, nil
 	case kind == asPivot:
-		return web.NewBlock("chart-needs", r.T("Break down by two fields, for the rows and the columns.")), nil
+		return trendPivot(ctx, r)
 	case kind == asHistogram && numberColumn(r.Table) < 0:
 		return web.NewBlock("chart-needs", r.T("Break down by a number, or by Times done, to see how it is spread.")), nil
 	case kind == asMap && len(keyColumns(r.Table)) != 1:
@@ -58,12 +56,39 @@ func drawTrend(ctx context.Context, r *web.Result) (_ *web.Block, err error) {
 	if err != nil {
 		return nil, err
 	}
+	return c.finished(drawn), nil
+}
+
+// trendOfSides sets the segments into one chart, if that has one figure in one currency.
+func trendOfSides(ctx context.Context, r *web.Result) (*web.Block, error) {
+	c, kind := newTrendChart(r), chartOf(&r.State)
+	inOwnCurrency := func(side web.Side) bool {
+		return side.HasRows() && newTrendChart(side.Result).columns[0].Currency != c.columns[0].Currency
+	}
+	switch alone := r.Leading().Table; {
+	case len(c.columns) > 1 || slices.ContainsFunc(r.Sides, inOwnCurrency):
+		return nil, nil
+	case kind == asHistogram && len(keyColumns(alone)) == 1 && numberColumn(alone) >= 0:
+		return c.finished(c.histogramOfSides()), nil
+	case isOfWholeRange(kind) || len(keyColumns(alone)) > 0:
+		return nil, nil
+	case kind != asLines && kind != asBars:
+		c.hints = append(c.hints, c.T(notStacked))
+	}
+	drawn, err := c.SidesOverTime(ctx, c.columns[0].Name, chart.Style{Bars: kind != asLines && kind != asArea})
+	if drawn == nil || err != nil {
+		return nil, err
+	}
+	return c.finished(drawn), nil
+}
+
+func (c *trendChart) finished(drawn *chart.Chart) *web.Block {
 	if drawn.Axes == nil && drawn.Type == c.columns[0].Type {
 		drawn.Axes = []chart.Axis{chart.AxisOf(c.columns[0])}
 	}
-	drawn.Labelled = r.Get(valueLabelsParam.Name) == "true"
+	drawn.Labelled = c.Get(valueLabelsParam.Name) == "true"
 	drawn.Hint = strings.TrimSpace(drawn.Hint + " " + strings.Join(slices.Compact(c.hints), " "))
-	return web.ChartBlock(drawn), nil
+	return web.ChartBlock(drawn)
 }
 
 func (c *trendChart) overTime(ctx context.Context, kind string) (*chart.Chart, error) {
@@ -83,13 +108,19 @@ func (c *trendChart) overTime(ctx context.Context, kind string) (*chart.Chart, e
 	return drawn, err
 }
 
-// canStack is false for averages and the like, whose sum would mean nothing.
+const notStacked = "These values do not add up, so they are not stacked."
+
+// canStack is false for averages and the like, and for users on top of events, whose sum would mean nothing.
 func (c *trendChart) canStack() bool {
 	first := c.columns[0]
+	isUnlike := func(column report.Column) bool {
+		return c.sharesAxis(column) && (column.Measure == nil || *column.Measure != *first.Measure)
+	}
 	switch several := c.IsBrokenDown() || len(c.columns) > 1; {
 	case !several:
-	case first.Measure == nil || !first.Measure.Additive() || c.Table.RowsOverlap():
-		c.hints = append(c.hints, c.T("These values do not add up, so they are not stacked."))
+	case first.Measure == nil || !first.Measure.Additive() || c.Table.RowsOverlap(),
+		slices.ContainsFunc(c.columns, isUnlike):
+		c.hints = append(c.hints, c.T(notStacked))
 		return false
 	case !addsUp(first):
 		c.hints = append(c.hints, c.T("Someone may count in several parts, so these can add up to more than the total."))
@@ -106,12 +137,15 @@ func (c *trendChart) unitOf(column report.Column) string {
 	return cmp.Or(row.get("formula"), row.get("saved"), row.get("field"), "value")
 }
 
-// keepOneAxis drops the columns that are not in the first one's unit, and under a breakdown all but the first.
+// sharesAxis is true of the columns in the first one's unit, and under a breakdown only of the first.
+func (c *trendChart) sharesAxis(column report.Column) bool {
+	first := c.columns[0]
+	return column.Name == first.Name || !c.IsBrokenDown() && c.unitOf(column) == c.unitOf(first)
+}
+
 func (c *trendChart) keepOneAxis() {
 	first, count := c.columns[0], len(c.columns)
-	c.columns = slices.DeleteFunc(c.columns, func(column report.Column) bool {
-		return column.Name != first.Name && (c.IsBrokenDown() || c.unitOf(column) != c.unitOf(first))
-	})
+	c.columns = slices.DeleteFunc(c.columns, func(column report.Column) bool { return !c.sharesAxis(column) })
 	if len(c.columns) < count {
 		c.hints = append(c.hints, c.T("This chart has room for %s only. The table has all.", first.Label))
 	}
@@ -227,7 +261,10 @@ func (c *trendChart) shares(ctx context.Context) (*chart.Chart, error) {
 	} else {
 		all = c.series(make([]int, len(c.columns)), false)
 	}
-	if len(all[0].Values) == 1 {
+	if slices.ContainsFunc(all, (*chart.Series).HasNegative) {
+		c.hints = append(c.hints, c.T("Some values are negative, so they have no shares."))
+		return c.overTime(ctx, asBars)
+	} else if len(all[0].Values) == 1 {
 		return chart.Donut(first.Label, first.Type, all), nil
 	}
 	drawn, err := c.OverTimeAs(ctx, report.Rate, chart.AsShares(all), chart.Style{Bars: true, Stacked: true})

@@ -12,17 +12,13 @@ import (
 	"footfall/web"
 )
 
-var shownAs = map[query.Format]report.Type{
-	query.AsPercent: report.Rate, query.AsMoney: report.Money, query.AsTime: report.Seconds,
-}
-
 // describeTrend names each figure in the reader's words, and gives it the type that it is shown as.
 func describeTrend(s *web.State, table *report.Table) {
 	rows := rowsOf(s)
 	var labels []string
 	for place, name := range append(rows.metricColumns(), rows.formulaColumns()...) {
 		column, row := &table.Columns[table.Index(name)], rows.rowOf(name)
-		switch column.Type = cmp.Or(shownAs[column.Shown], column.Type); {
+		switch column.Type = column.ShownType(); {
 		case place >= len(rows.metrics):
 			column.Help, column.Label = spelledOut(row.get("formula"), labels), formulaName(row, labels)
 		case row.get("name") == "":

@@ -26,8 +26,8 @@ type pivotSide struct {
 // trendPivot sets the breakdown's last field against its others, for the first figure that is drawn.
 func trendPivot(ctx context.Context, r *web.Result) (*web.Block, error) {
 	keys := keyColumns(r.Table)
-	if chartOf(&r.State) != asPivot || len(keys) < 2 {
-		return nil, nil
+	if len(keys) < 2 {
+		return web.NewBlock("chart-needs", r.T("Break down by two fields, for the rows and the columns.")), nil
 	}
 	table, across, column := r.Table, keys[len(keys)-1], newTrendChart(r).columns[0]
 	rows, columns := pivotSide{sizes: map[string]float64{}}, pivotSide{sizes: map[string]float64{}}
@@ -102,26 +102,21 @@ func (side *pivotSide) order(column report.Column, most int) {
 	}
 }
 
-// askTotals measures each row or column anew, since users and averages do not add up. Folded groups have
-// none, and nor has a column that spans segments.
+// askTotals measures each row or column anew, since users and averages do not add up. Folded groups have none.
 func (side *pivotSide) askTotals(ctx context.Context, r *web.Result, keys []int, column string) error {
-	lacksSegments := len(r.List("segment")) > 0 && r.Table.Columns[keys[0]].Name != query.SegmentField.Name
-	if r.Get("top") != "0" || lacksSegments {
+	if r.Get("top") != "0" {
 		return nil
 	}
 	var by []string
 	bins := ""
 	for _, at := range keys {
 		key := r.Table.Columns[at]
-		if key.Name == query.SegmentField.Name {
-			continue
-		}
 		if by = append(by, strings.TrimPrefix(key.Name, "by_")); key.Grouping == query.Bin {
 			bins = r.Table.Asked.Get("bins")
 		}
 	}
 	totals, err := r.Ask(ctx, "by", query.JoinValues(by), "bins", bins, "compare", "", "limit", strconv.Itoa(web.MostRowsDrawn))
-	if err != nil {
+	if err != nil || lacksTotal(r, totals, column) {
 		return err
 	}
 	side.totals = map[string]web.Datum{}

@@ -81,15 +81,42 @@ func (c *trendChart) histogram() *chart.Chart {
 			all = append(all, series)
 		}
 	}
-	for i, bin := range bins {
-		bins[i] = c.Names().Cell(c.Table.Columns[at], bin)
+	return c.Bars(c.Table.Columns[at].Label, first.Type, c.binNames(at, bins), all...)
+}
+
+// histogramOfSides has a bar for each segment in each bin.
+func (c *trendChart) histogramOfSides() *chart.Chart {
+	at, column := numberColumn(c.Table), c.columns[0]
+	bins := c.binsOf(at)
+	var all []*chart.Series
+	for _, side := range c.Sides {
+		for _, series := range newTrendChart(side.Result).binned(side.Table, numberColumn(side.Table), bins, column) {
+			all = append(all, side.Owning(series))
+		}
 	}
-	return c.Bars(c.Table.Columns[at].Label, first.Type, bins, all...)
+	return c.SideBars(column.Label, column.Type, c.binNames(at, bins), all).Data.(*chart.Chart)
+}
+
+func (c *trendChart) binNames(at int, bins []string) (names []string) {
+	for _, bin := range bins {
+		names = append(names, c.Names().Cell(c.Table.Columns[at], bin))
+	}
+	return names
+}
+
+// noteUnset explains why a chart adds up to less than the total above it.
+func (c *trendChart) noteUnset(at int) {
+	column := c.Table.Columns[at]
+	if slices.ContainsFunc(c.Table.Rows, func(row []any) bool { return column.Format(row[at]) == "" }) {
+		c.hints = append(c.hints,
+			c.T("Events without %s are not drawn. The table has all.", c.FieldLabel(column.Name, column.Label)))
+	}
 }
 
 // binsOf lists a histogram's places, with the empty ones between. Rows without a number have none.
 func (c *trendChart) binsOf(at int) []string {
 	column := c.Table.Columns[at]
+	c.noteUnset(at)
 	if edges, err := query.ParseBins(c.Table.Asked.Get("bins")); err == nil && column.Grouping == query.Bin {
 		return edges.Names()
 	}
@@ -153,6 +180,7 @@ func (c *trendChart) worldMap() *chart.Chart {
 			series.Values, series.Links = append(series.Values, cell.Float()), append(series.Links, c.People().Of(cell))
 		}
 	}
+	c.noteUnset(at)
 	drawn, unknown := chart.WorldMap(column.Label, column.Type, countries, series, addsUp(column))
 	if drawn.Outlines = c.Site.Asset("vendor/world.json"); unknown > 0 {
 		c.hints = append(c.hints, c.T("Values that are not on the map: %s. The table has all.", c.Count(unknown)))

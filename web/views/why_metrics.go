@@ -91,7 +91,7 @@ func whyColumn(r *web.Result) report.Column {
 		column.Label = r.T(column.Label)
 		return column
 	}
-	column.Type, column.Label = cmp.Or(shownAs[column.Shown], column.Type), leadingName(&r.State)
+	column.Type, column.Label = column.ShownType(), leadingName(&r.State)
 	return column
 }
 

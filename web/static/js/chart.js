@@ -34,10 +34,14 @@ const unitSeconds = [1, 60, 3600, 86400];
  */
 export function format(type, value, brief = false, currency = "") {
   if (type === "seconds") {
-    const unit = Math.max(0, unitSeconds.findLastIndex((seconds) => value >= 2 * seconds));
+    const unit = unitSeconds.findLastIndex((seconds) => Math.abs(value) >= 2 * seconds);
+    if (unit < 0) return value.toLocaleString(language, { maximumFractionDigits: 3 }) + units[0];
     return format("number", Math.round((10 * value) / unitSeconds[unit]) / 10) + units[unit];
   }
-  if (type === "rate") return value.toLocaleString(language, { style: "percent", minimumFractionDigits: brief ? 0 : 1, maximumFractionDigits: 1 });
+  if (type === "rate") {
+    const isSmall = Math.abs(value) < (brief ? 0.01 : 0.0005); // or an axis would repeat its labels
+    return value.toLocaleString(language, { style: "percent", minimumFractionDigits: brief ? 0 : 1, maximumFractionDigits: isSmall ? 3 : 1 });
+  }
   /** @type {Intl.NumberFormatOptions} */
   const money = type === "money" && /^[A-Z]{3}$/.test(currency) ? { style: "currency", currency } : {};
   const maximumFractionDigits = type === "number" && Math.abs(value) < 1 ? 4 : 2;
@@ -190,8 +194,12 @@ enhance("[data-chart]", async (/** @type {HTMLElement} */ element) => {
   };
   /** @type {any} */
   let drawn;
+  // A map cannot be fitted into an element that is hidden, or that has left the page.
+  const hasRoom = () => element.clientWidth > 0 && element.clientHeight > 0;
   const draw = () => {
     drawn?.dispose();
+    drawn = undefined;
+    if (!hasRoom()) return;
     drawn = echarts.init(element, withColours(theme(), resolve));
     const options = completeOptions(chart);
     // An area's own script may adjust what JSON cannot say, such as a formatter.
@@ -203,7 +211,10 @@ enhance("[data-chart]", async (/** @type {HTMLElement} */ element) => {
     });
   };
   draw();
-  new ResizeObserver(() => drawn.getWidth() !== element.clientWidth && drawn.resize()).observe(element);
+  new ResizeObserver(() => {
+    if (!drawn) draw();
+    else if (hasRoom() && drawn.getWidth() !== element.clientWidth) drawn.resize();
+  }).observe(element);
   addEventListener("themechange", draw);
   matchMedia("(prefers-color-scheme: dark)").addEventListener("change", draw);
 });
