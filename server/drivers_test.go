@@ -99,3 +99,21 @@ func TestStrangersSeeFindingsButNoCosts(t *testing.T) {
 	assert.Contains(t, s.Get(reportsAPI+"attribution.csv"), "return_on_spend")
 	assert.NotContains(t, s.Visitor().Get(reportsAPI+"attribution.csv"), "cost")
 }
+
+func TestStrangersSeeNoIDInWhatSeparatesADropOff(t *testing.T) {
+	t.Parallel()
+	var events []schema.Event
+	for user := range 60 {
+		e := schema.Event{Time: storetest.At("2025-06-01 09:00:00"), User: fmt.Sprint("zed", user), Name: "open", Channel: "from zed7"}
+		if user%2 == 0 {
+			e.Channel = "web"
+			events = append(events, schema.Event{Time: e.Time.AddDate(0, 0, 1), User: e.User, Name: "buy"})
+		}
+		events = append(events, e)
+	}
+	s := servertest.Start(t, events...)
+	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
+	const question = reportsAPI + "drop-off.csv?step=open&step=buy"
+	assert.Contains(t, s.Get(question), "value,channel,from zed7,")
+	assert.Contains(t, s.Visitor().Get(question), "value,channel,from (hidden ")
+}

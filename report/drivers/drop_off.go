@@ -46,13 +46,22 @@ func funnelParams() []report.Param {
 var dropOffColumns = []report.Column{
 	{Name: "kind", Label: "Kind", Type: report.Text, Key: true},
 	{Name: "field", Label: "Field", Type: report.Text, Key: true},
-	{Name: "value", Label: "Value", Type: report.Text, Key: true, Shows: query.EventField.Name},
+	{Name: "value", Label: "Value", Type: report.Text, Key: true, Shows: shownFields()},
 	{Name: "at_least", Label: "At least", Type: report.Integer, Key: true},
 	{Name: "went_on", Label: "Went on", Type: report.Integer, Help: "Such users who took the next step."},
 	{Name: funnel.Dropped, Label: "Dropped off", Type: report.Integer, Help: "Such users who did not."},
 	{Name: "share_went_on", Label: "Of those who went on", Type: report.Rate},
 	{Name: "share_dropped", Label: "Of those who dropped off", Type: report.Rate},
 	pValueColumn,
+}
+
+// shownFields lists those whose values strangers can get, so that ids in them are masked.
+func shownFields() string {
+	names := query.EventField.Name
+	for _, field := range query.EventFields.Dimensions() {
+		names += "," + field.Name
+	}
+	return names
 }
 
 // factor is what a number of the tally stands for.
