@@ -44,6 +44,7 @@ func TestAnExperimentOpensOnAVerdict(t *testing.T) {
 	open := func(question string) element { return parsePage(t, s.Get("/p/{project}/experiment?"+question)) }
 	for question, want := range map[string]string{
 		"":                                wins,
+		"experiment=checkout&days=30":     "so looking daily is not safe",
 		"days=3":                          wins,
 		"control=<b>one+page</b>":         "“control” lowers purchase by 33.3%",
 		"event=share&event2=purchase":     "Also: " + wins,
@@ -67,6 +68,7 @@ func TestAnExperimentOpensOnAVerdict(t *testing.T) {
 		assert.NotEqual(t, note, i18n.Chinese.T(note))
 	}
 
+	assert.Contains(t, s.Get("/p/{project}/experiment?experiment=checkout&from=2025-05-05&to=2025-05-25"), `value="fixed" checked`)
 	link := shareHealth(t, s)
 	postForm(t, s, "/saved", "name", "Checkout", "report", "experiment", "dashboard", "health",
 		"query", "experiment=checkout&days=90&event=share&measure=users")

@@ -51,7 +51,7 @@ func (r *ReportPage) SaveForm() *SaveForm {
 	}
 	form := &SaveForm{
 		ReportPage: r, Saved: r.saved, Dashboards: r.workspace.Dashboards, Name: r.suggestedName(),
-		Query: Changed(r.Params, "offset", "").Encode(),
+		Query: Changed(r.Params, "offset", "").Encode(), IsFixed: r.View.KeepsDates && r.Get("to") != "",
 	}
 	form.Rolling = r.rangeOf(r.Report, workspace.Rolling(r.Values))
 	if form.Saved != nil {

@@ -38,6 +38,8 @@ type View struct {
 	Hidden []string
 	// FitsShortData opens the page on the days with data, if they are fewer than the default range has.
 	FitsShortData bool
+	// KeepsDates suggests saving a range that has an end as it is, since the report is about those very days.
+	KeepsDates bool
 
 	// Omitted names columns that the plain table and the names of series leave out.
 	Omitted []string

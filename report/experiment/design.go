@@ -20,6 +20,8 @@ type design struct {
 	idle  []string
 	goals []goal
 	notes []string
+	// rolls says that the range follows the data, and has passed the experiment's first day.
+	rolls bool
 	// The range begins at start and ends before end. All four are in milliseconds, and window may be zero.
 	start, end, window, lookback int64
 }
@@ -71,7 +73,7 @@ func (d *design) readExposures(ctx context.Context) error {
 	if found == nil {
 		return query.Invalid("experiment", "needs one of %s, or else an exposure and a variant", all.names())
 	}
-	d.exposures = found.exposures
+	d.exposures, d.rolls = found.exposures, !d.Given("from") && !d.Given("to") && found.First < d.Plan.From
 	d.idle = slices.DeleteFunc(slices.Clone(found.idle), func(value string) bool { return value == d.Text("control") })
 	return nil
 }

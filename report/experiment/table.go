@@ -24,11 +24,13 @@ const (
 	unseenControl = "Nobody saw the control. Check its spelling, or choose another."
 	beganEarlier  = "The experiment began before these dates, so the results are not adjusted for the past. " +
 		"Start the range on its first day."
+	rollsOn = "These dates move on every day and leave out the experiment's start, so looking daily is not safe. " +
+		"Start the range on its first day."
 	oneLookOnly = "The fixed test holds only if you decide once, on a day that was planned beforehand."
 )
 
 // Notes lists them, for translating.
-var Notes = []string{unseenControl, beganEarlier, oneLookOnly}
+var Notes = []string{unseenControl, beganEarlier, rollsOn, oneLookOnly}
 
 // SummaryKey is the key of the Summary in Meta.Extra.
 const SummaryKey = "experiment"
@@ -107,7 +109,8 @@ func (d *design) table(t *tally) (_ *report.Table, err error) {
 			return nil, err
 		}
 		table.Rows = a.rows(compared)
-		for i, applies := range []bool{a.totals[0][0].Units == 0, isLate, !a.method.Sequential} {
+		noControl := a.totals[0][0].Units == 0
+		for i, applies := range []bool{noControl, isLate, d.rolls && !isLate, !a.method.Sequential} {
 			if applies {
 				table.Meta.Notes = append(table.Meta.Notes, Notes[i])
 			}

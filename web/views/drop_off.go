@@ -111,7 +111,8 @@ func dropOffFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 		return web.NewBlock("no-findings", noFindings{Title: r.T(summary.Note())}), nil
 	}
 	list, shown := findingList{Footnote: r.T(drivers.Association)}, map[string]int{}
-	for _, row := range web.RowsOf[dropOffRow](r.Table) {
+	rows := slices.CompactFunc(web.RowsOf[dropOffRow](r.Table), dropOffRow.repeats)
+	for _, row := range rows {
 		// Each kind gets its places, or the many values of one property could crowd out every event.
 		if shown[row.Kind]++; row.Kind != drivers.Path && shown[row.Kind] <= mostFindings*2/3 {
 			list.Findings = append(list.Findings, row.contrast(r, len(list.Findings)+1))
@@ -121,6 +122,12 @@ func dropOffFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 		list.Footnote += " " + r.T("The download has all %s findings.", r.Count(summary.Found))
 	}
 	return web.NewBlock("contrasts", list), nil
+}
+
+// repeats is true of one finding under two fields, as when both the platform and the system are android.
+func (row dropOffRow) repeats(other dropOffRow) bool {
+	return row.Kind == other.Kind && row.Value == other.Value &&
+		row.WentOn.Int() == other.WentOn.Int() && row.Dropped.Int() == other.Dropped.Int()
 }
 
 func (row dropOffRow) contrast(r *web.Result, rank int) contrast {
@@ -144,8 +151,9 @@ func (row dropOffRow) contrast(r *web.Result, rank int) contrast {
 			c.Bars[0].Share, c.Bars[1].Share)
 		c.Segment = segmentOf(r, row.WentOn, r.T("Went on after step %[1]d · %[2]s", afterStep(&r.State), term))
 	} else {
+		slices.Reverse(c.Bars) // the first has the finding's colour
 		c.Sentence = r.T("This holds for %[1]s of the users who dropped off, and for %[2]s of the rest.",
-			c.Bars[1].Share, c.Bars[0].Share)
+			c.Bars[0].Share, c.Bars[1].Share)
 		c.Segment = segmentOf(r, row.Dropped, r.T("Dropped off after step %[1]d · %[2]s", afterStep(&r.State), term))
 	}
 	return c

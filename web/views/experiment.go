@@ -27,7 +27,7 @@ func experimentView() web.View {
 		Intro:      experimentIntro, Controls: experimentBuilder, Chart: experimentFinding, Table: experimentResults,
 		Panels:      map[string]web.Part{"verdict": experimentVerdict},
 		DescribeKey: describeExperimentKey, Caption: experimentCaption,
-		ChartsWholeRange: true,
+		ChartsWholeRange: true, KeepsDates: true,
 	}
 	view.Hidden = append([]string{"experiment", "exposure", "variant", "control", "window", "lookback"}, analysisParams...)
 	for _, param := range experiment.GoalParams() {
