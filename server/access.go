@@ -16,6 +16,7 @@ import (
 var (
 	errSignIn    = Refuse(http.StatusUnauthorized, "Sign in, or send a read key, to see this.")
 	errForbidden = Refuse(http.StatusForbidden, "Your role does not allow this. An administrator can change it.")
+	errNoReadKey = Refuse(http.StatusUnauthorized, "Send a read key in the header Authorization: Bearer KEY.")
 )
 
 // gate decides who a caller is, and whether they may use a route.
@@ -46,6 +47,11 @@ func (g gate) authorize(c *Call) error {
 		return err
 	}
 	name := c.Param("project")
+	if c.Route.Access == ReadKey {
+		if name = c.who.keyProject; name == "" {
+			return errNoReadKey
+		}
+	}
 	c.Caller = c.who.callerOf(c.Route, name)
 	if name != "" {
 		if err := openProject(c, name); err != nil {
@@ -66,7 +72,7 @@ func (g gate) authorize(c *Call) error {
 	return nil
 }
 
-// identify reads a read key, which counts on the API only, or else the session's cookie.
+// identify reads a read key, which counts only on the API and for assistants, or else the session's cookie.
 func (g gate) identify(c *Call) (err error) {
 	if c.Route.CrossOrigin && c.Route.Access == Anyone {
 		return nil
@@ -75,7 +81,7 @@ func (g gate) identify(c *Call) (err error) {
 	// A proxy in front may add a bearer token of its own, which is no key of ours.
 	secret = strings.TrimSpace(secret)
 	if strings.EqualFold(scheme, "Bearer") && strings.HasPrefix(secret, "ff") &&
-		strings.HasPrefix(c.Route.Path, "/api/") {
+		(strings.HasPrefix(c.Route.Path, "/api/") || c.Route.Access == ReadKey) {
 		return g.identifyKey(c, secret)
 	}
 	if token, _ := c.Cookie(SessionCookie); token != "" && !c.Route.CrossOrigin &&
@@ -115,7 +121,7 @@ func openProject(c *Call, name string) error {
 // allows decides for a caller who may view the route's project.
 func allows(caller web.Caller, route Route) bool {
 	switch route.Access {
-	case Anyone:
+	case Anyone, ReadKey:
 		return true
 	case SignedIn:
 		return caller.SignedIn()

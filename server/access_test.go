@@ -66,6 +66,8 @@ func (c caller) may(route server.Route) bool {
 	switch inProject := strings.Contains(route.Path, ":project"); {
 	case route.Access == server.WriteKey:
 		return strings.HasPrefix(c.key, "ffw_") || route.Method == http.MethodOptions
+	case route.Access == server.ReadKey:
+		return strings.HasPrefix(c.key, "ffr_")
 	case route.Access == server.Viewer && !inProject:
 		return c.client.Account != nil || c.mayWithKey(route) && strings.HasPrefix(c.key, "ffr_")
 	case route.Access == server.SignedIn:

@@ -46,14 +46,20 @@ func TestRealSDKsSendOneUsersVisitAndPurchase(t *testing.T) {
 	checkNodeSDKs(t, "posthog", "segment", "sensors")
 }
 
+// runNode returns what a script in testdata/sdk prints.
+func runNode(t *testing.T, script string, args ...string) string {
+	node := exec.CommandContext(t.Context(), "node", append([]string{"--import", "./loopback.mjs", script}, args...)...)
+	node.Dir, node.Env = filepath.Join("testdata", "sdk"), []string{}
+	output, err := node.CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return string(output)
+}
+
 func checkNodeSDKs(t *testing.T, sdks ...string) {
 	for _, sdk := range sdks {
 		t.Run(sdk, func(t *testing.T) {
 			s, key := startWithWriteKey(t)
-			node := exec.CommandContext(t.Context(), "node", "--import", "./loopback.mjs", sdk+".mjs", s.URL, key)
-			node.Dir, node.Env = filepath.Join("testdata", "sdk"), []string{}
-			output, err := node.CombinedOutput()
-			require.NoError(t, err, "%s", output)
+			runNode(t, sdk+".mjs", s.URL, key)
 			awaitEvents(t, s, "event, user_id, "+sample.Trait("plan")+", page, channel, ip, ifNull(value, 0), lengthUTF8(props['note']), event_id != ''",
 				"page_view ann pro /shoes mail  0 0 1", "buy ann pro    19.9 2500 1")
 		})

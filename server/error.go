@@ -137,6 +137,6 @@ func fail(c *Call, err error) {
 }
 
 func (c *Call) wantsJSON() bool {
-	return c.Route.CrossOrigin || strings.HasPrefix(c.Request.URL.Path, "/api/") ||
+	return c.Route.CrossOrigin || c.Route.Access == ReadKey || strings.HasPrefix(c.Request.URL.Path, "/api/") ||
 		strings.Contains(c.GetHeader("Accept"), "json")
 }

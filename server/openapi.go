@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"net/http"
 	"regexp"
-	"slices"
 	"strconv"
 	"strings"
 
 	"footfall/report"
+	"footfall/report/paramschema"
 	"footfall/report/reports"
 )
 
@@ -106,7 +106,8 @@ func (e endpoint) describe() operationEntry {
 	}
 	for _, param := range e.Params {
 		entry.Parameters = append(entry.Parameters, parameterEntry{
-			Name: param.Name, In: "query", Description: param.Help, Schema: paramSchema(param), Sequel: param.Sequel,
+			Name: param.Name, In: "query", Description: param.Help, Schema: paramschema.Of(param),
+			Sequel: param.Sequel,
 		})
 	}
 	if e.Body != nil {
@@ -152,29 +153,3 @@ func content(schemas object) object {
 }
 
 func reference(name string) object { return object{"$ref": "#/components/schemas/" + name} }
-
-func paramSchema(param report.Param) object {
-	schema := object{"type": "string"}
-	var usual any = param.Default
-	switch param.Kind {
-	case report.IntegerParam:
-		schema = object{"type": "integer", "minimum": param.Min, "maximum": param.Max}
-		usual, _ = strconv.Atoi(param.Default)
-	case report.BooleanParam:
-		schema["type"], usual = "boolean", param.Default == "true"
-	case report.ChoiceParam:
-		schema["enum"] = slices.Clone(param.Choices)
-	case report.DateParam:
-		schema["format"] = "date"
-	case report.DurationParam:
-		schema["pattern"] = "^[0-9]+[smhdw]$"
-	}
-	if param.Repeated {
-		return object{"type": "array", "items": schema}
-	}
-	// A client that sent the default of days along with from would be refused.
-	if param.Default != "" && param.Name != "days" {
-		schema["default"] = usual
-	}
-	return schema
-}

@@ -8,6 +8,7 @@ import (
 
 	"footfall/report"
 	"footfall/report/output"
+	"footfall/web"
 )
 
 const reportsPath = projectAPI + "/reports/"
@@ -52,6 +53,7 @@ func sendPage(c *Call, r *report.Report, values url.Values) error {
 var listFieldsOperation = Operation{
 	ID: "listFields", Tag: "Suggestions", Summary: "List fields",
 	Description: "What a report can filter and break down by.",
+	Response:    object{"application/json": list(schemaOf[web.FieldEntry]())},
 }
 
 func sendFields(c *Call) error {
@@ -74,6 +76,7 @@ var listValuesOperation = Operation{
 		{Name: "for", Kind: report.FieldParam, Help: "The field whose values to list."},
 		{Name: "q", Kind: report.TextParam, Help: "Text that the values must contain."},
 	}, report.RangeParams...),
+	Response: object{"application/json": list(schemaOf[web.ValueEntry]())},
 }
 
 func sendValues(c *Call) error {
@@ -91,6 +94,9 @@ func sendValues(c *Call) error {
 var listProjectsOperation = Operation{
 	ID: "listProjects", Tag: "Projects", Summary: "List projects",
 	Description: "The projects that the caller may view.",
+	Response: object{"application/json": list(record([]string{"name", "timezone", "week_start"}, object{
+		"name": typed("string"), "timezone": typed("string"), "week_start": typed("string"),
+	}))},
 }
 
 func sendProjects(c *Call) error {

@@ -10,6 +10,7 @@ type Access int
 // The levels. Viewer to ProjectAdmin refer to the project in the route's path. Viewer includes the visitors
 // of a public project and read keys, and Member does not. A Viewer route without a project is open to
 // whoever may see some project, and shows only what they may see. A WriteKey route checks the key itself.
+// A ReadKey route takes nothing but such a key, and is about that key's project.
 const (
 	Anyone Access = iota + 1
 	SignedIn
@@ -19,6 +20,7 @@ const (
 	ProjectAdmin
 	InstallationAdmin
 	WriteKey
+	ReadKey
 )
 
 // Route is one method on one path.

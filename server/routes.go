@@ -249,6 +249,9 @@ func apiRoutes() []Route {
 		get(projectAPI+"/properties", Viewer, sendProperties).showingPeople().described(listPropertiesOperation),
 		post(projectAPI+"/properties", Editor, setPropertyTypeByAPI).described(setPropertyTypeOperation),
 		post(projectAPI+"/erasures", ProjectAdmin, eraseByAPI).described(eraseOperation),
+
+		post("/mcp", ReadKey, answerAssistant),
+		get("/mcp", ReadKey, answerAssistant), // clients ask for a stream of events, and expect 405 where there is none
 	}
 }
 

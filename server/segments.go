@@ -73,6 +73,10 @@ func listSegments(c *Call) error {
 var listSegmentsOperation = Operation{
 	ID: "listSegments", Tag: "Projects", Summary: "List segments",
 	Description: "The segments that filter=segment:eq:NAME can name, with their rules.",
+	Response: object{"application/json": list(record([]string{"name", "rule", "left_out"}, object{
+		"name": typed("string"), "rule": schemaOf[*segments.Rule](), "left_out": typed("boolean"),
+		"unit": typed("string"),
+	}))},
 }
 
 func sendSegments(c *Call) error {

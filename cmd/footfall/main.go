@@ -26,7 +26,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		serveCommand(), demoCommand(),
 		loadCommand(), loadsCommand(), unloadCommand(), rejectsCommand(), shopCommand(), lookupCommand(),
-		reportCommand(), exportCommand(), sqlCommand(),
+		reportCommand(), exportCommand(), sqlCommand(), mcpCommand(),
 		projectCommand(), userCommand(), keyCommand(), eraseCommand(),
 		backupCommand(), restoreCommand(), doctorCommand(), readyCommand(), versionCommand(),
 	)

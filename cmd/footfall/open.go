@@ -56,18 +56,27 @@ func addProjectFlag(cmd *cobra.Command) {
 // withProject runs work on the project that the command's --project flag names.
 func withProject(cmd *cobra.Command, work func(context.Context, *store.Project) error) error {
 	return withStore(cmd, func(ctx context.Context, s *store.Store) error {
-		project, err := existingProject(ctx, s, cmd.Flag("project").Value.String())
+		project, err := upToDateProject(ctx, s, cmd.Flag("project").Value.String())
 		if err != nil {
 			return err
 		}
-		if err := etl.Recover(ctx, project); err != nil {
-			fmt.Fprintf(os.Stderr, "The numbers may include a load that was interrupted: %v\n", err)
-		}
-		if err := collect.AwaitPutOff(ctx, project); err != nil {
-			fmt.Fprintf(os.Stderr, "The numbers may lack the latest live events: %v\n", err)
-		}
 		return work(ctx, project)
 	})
+}
+
+// upToDateProject first finishes the work that a loader or a server has left or put off.
+func upToDateProject(ctx context.Context, s *store.Store, name string) (*store.Project, error) {
+	project, err := existingProject(ctx, s, name)
+	if err != nil {
+		return nil, err
+	}
+	if err := etl.Recover(ctx, project); err != nil {
+		fmt.Fprintf(os.Stderr, "The numbers may include a load that was interrupted: %v\n", err)
+	}
+	if err := collect.AwaitPutOff(ctx, project); err != nil {
+		fmt.Fprintf(os.Stderr, "The numbers may lack the latest live events: %v\n", err)
+	}
+	return project, nil
 }
 
 func existingProject(ctx context.Context, s *store.Store, name string) (*store.Project, error) {
