@@ -153,7 +153,7 @@ func TestDropOffAgreesWithItsFunnel(t *testing.T) {
 			assert.Equal(t, steps.Rows[after-1][steps.Index("dropped")], summary.Users-summary.WithOutcome, rules)
 		}
 	}
-	for argument, want := range map[string]string{"after=2": "after: the funnel has no step after step 2", "order=any": "order: needs"} {
+	for argument, want := range map[string]string{"after=2": "after: the funnel has no step after step 2", "order=any": "not one of ordered, strict"} {
 		_, err := reporttest.Try(t, p, "drop-off", "step=cart", "step=pay", argument)
 		assert.ErrorContains(t, err, want)
 	}
