@@ -62,6 +62,7 @@ func TestABackgroundJobPassesOverProjectsThatNobodyWritesTo(t *testing.T) {
 	require.NoError(t, err)
 	_, err = s.CreateProject(t.Context(), store.ProjectInfo{Name: "written"})
 	require.NoError(t, err)
+	require.NoError(t, idle.DB.Exec(t.Context(), "TRUNCATE TABLE known_users"))
 	longAgo := time.Now().Add(-time.Hour)
 	require.NoError(t, os.Chtimes(filepath.Join(s.Config.Data, "locks", idle.Database+".written"), longAgo, longAgo))
 	ctx, stop := context.WithCancel(t.Context())

@@ -79,7 +79,7 @@ func (g *gap) watchedUntil(passage funnel.Passage) int64 {
 		return passage.Until
 	}
 	pick, _ := bits.Mul64(passage.User, uint64(len(g.waits)))
-	return passage.Arrived + g.waits[pick]
+	return min(passage.Arrived+g.waits[pick], passage.Until)
 }
 
 // stay is what a user did in the gap.

@@ -25,10 +25,10 @@ func StepParams(step int) []string {
 func stepParams() (params []report.Param) {
 	for step := 1; step <= MaxSteps; step++ {
 		params = append(params, report.Param{
-			Name: StepFilter(step), Label: "Step filter", Kind: report.FilterParam, Repeated: true,
+			Name: StepFilter(step), Label: "Step filter", Kind: report.FilterParam, Repeated: true, Sequel: step > 2,
 			Help: "field:op:value, which only this step's event must match.",
 		}, report.Param{
-			Name: StepPages(step), Label: "Step page", Kind: report.PageParam, Repeated: true,
+			Name: StepPages(step), Label: "Step page", Kind: report.PageParam, Repeated: true, Sequel: step > 2,
 			Help: "A page whose views fill this step. The step's other events may be on any page.",
 		})
 	}

@@ -44,11 +44,16 @@ func squaredScore(difference, variance float64) float64 {
 }
 
 // growthVariance is that of the difference between a group's amount and what the rest's growth leads one to expect.
+// That growth is uncertain by a factor, which cannot account for a fall to nothing, however busy one other user is.
 func growthVariance(g, rest Pair, expected float64) float64 {
-	variance := g.Now.SizeSize + square(max(rest.growth(), 1))*g.Before.SizeSize
+	growth, scale := 1.0, min(math.Abs(expected), math.Abs(g.Now.Size))
+	if expected != g.Before.Size {
+		growth = max(rest.growth(), 1)
+	}
+	variance := g.Now.SizeSize + square(growth)*g.Before.SizeSize
 	for _, t := range []Tally{rest.Before, rest.Now} {
 		if t.Size != 0 {
-			variance += square(expected/t.Size) * t.SizeSize
+			variance += square(scale/t.Size) * t.SizeSize
 		}
 	}
 	return variance
