@@ -151,6 +151,7 @@ func (m Meta) LastDay() calendar.Day {
 func (m *Meta) describe(q *Query) {
 	m.noteUnknown(UnknownEvents, q.Plan.UnknownEvents)
 	m.noteUnknown(UnknownProperties, q.Plan.UnknownProperties)
+	m.noteUnknown(shadowedEvents, q.Plan.ShadowedEvents)
 	p := q.Plan
 	m.Report, m.Project, m.Timezone, m.LeftOut = q.report.Name, p.Project.Name, p.Project.Timezone, q.LeftOut
 	m.From, m.To, m.Interval, m.Horizon, m.Until, m.AsOf = p.From, p.To, p.Interval, p.Horizon, p.Until, p.AsOf

@@ -11,9 +11,13 @@ const (
 	UnknownProperties = "unknown_properties"
 )
 
+// shadowedEvents is the key of the names that mean a custom event, although events are stored under them too.
+const shadowedEvents = "shadowed_events"
+
 // UnknownNotes gives the note on each such name.
 var UnknownNotes = map[string]string{
 	UnknownEvents: UnknownEventNote, UnknownProperties: "The project has no property called “%s”. Check its spelling.",
+	shadowedEvents: "The custom event “%s” leaves out the events that are sent under its name. Add them to its parts.",
 }
 
 // noteUnknown says why a report may be empty. It is no error, since the name may yet arrive.

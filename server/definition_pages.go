@@ -65,6 +65,7 @@ func postedMetric(c *Call) (*dictionary.SavedMetric, error) {
 		return nil, err
 	}
 	saved, err := trends.Definition(values, cmp.Or(c.PostForm("column"), "value"))
+	saved.Format = cmp.Or(saved.Format, c.PostForm("format"))
 	saved.Named = dictionary.Named{Name: c.PostForm("name"), Description: c.PostForm("description")}
 	return &saved, err
 }

@@ -72,6 +72,36 @@ func detailOf(t *testing.T, answer servertest.Response) string {
 	return fmt.Sprint(answer.Status, " ", problem.Detail)
 }
 
+func TestACustomEventTakesInEventsThatArriveUnderItsName(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, spenders()...)
+	define(t, s, "/custom-events", `{"name":"Paid","parts":[{"events":["buy"]}]}`)
+	storetest.Insert(t, s.Project, schema.Event{Time: storetest.At("2025-06-13 09:00:00"), User: "cy", Name: "Paid"})
+	const panel, note = "/p/{project}/panels/trends?event=Paid", "leaves out the events that are sent under its name"
+	assert.Equal(t, []string{"2"}, trendRows(t, s, "value", "event=Paid"))
+	assert.Contains(t, s.Get(panel), note)
+
+	define(t, s, "/custom-events?replaces=Paid", `{"name":"Paid","parts":[{"events":["buy","Paid"]}]}`)
+	assert.Equal(t, []string{"3"}, trendRows(t, s, "value", "event=Paid"))
+	assert.NotContains(t, s.Get(panel), note)
+	postForm(t, s, "/dictionary/custom-events/delete", "name", "Paid")
+	assert.Equal(t, []string{"1"}, trendRows(t, s, "value", "event=Paid"))
+}
+
+func TestASavedFormulaKeepsTheFormatThatItWasShownIn(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, spenders()...)
+	page := parsePage(t, s.Get("/p/{project}/trends?measure=sum&format=time&measure2=users&formula=A/B"))
+	pairs := []string{"name", "Each"}
+	for _, input := range page.one(".metrics").all(".sheet")[2].all("input") {
+		if input.attr("type") == "hidden" {
+			pairs = append(pairs, input.attr("name"), input.attr("value"))
+		}
+	}
+	postForm(t, s, "/dictionary/metrics", pairs...)
+	assert.Equal(t, "1m 00s", parsePage(t, s.Get("/p/{project}/trends?saved=Each")).figure("Each").one(".value").text())
+}
+
 func TestFaultyDefinitionsAreRefusedWithTheirCause(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, spenders()...)

@@ -40,7 +40,9 @@ func (s *scanner) found(kind Kind, name string) {
 func (s *scanner) events(names ...string) {
 	for _, name := range names {
 		name = strings.TrimSpace(name)
-		if custom := s.dictionary.CustomEvents.Find(name); custom != nil {
+		custom := s.dictionary.CustomEvents.Find(name)
+		// In its own definition, a custom event's name is that of a stored event.
+		if custom != nil && (s.reading.Kind != CustomEvent || s.reading.Name != custom.Name) {
 			s.found(CustomEvent, custom.Name)
 			continue
 		}

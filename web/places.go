@@ -35,7 +35,7 @@ var Places = []Place{
 		{Path: "/notes", Title: "Notes", Keywords: "annotations"},
 	}},
 	{Title: "Trends", Icon: "trends", BeginsGroup: true, Tabs: []Tab{
-		{Path: "/trends", Keywords: "insights segmentation formula 事件分析"},
+		{Path: "/trends", Keywords: "insights segmentation formula metric histogram pivot map 事件分析 公式 直方图"},
 		{Path: "/why", Keywords: "root cause 归因"},
 		{Path: "/experiment", Keywords: "A/B test feature flag variant lift AB 测试"},
 	}},

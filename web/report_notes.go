@@ -36,8 +36,12 @@ func (p *Page) translateNotes(meta report.Meta) (notes []string) {
 	return notes
 }
 
-// NamesUnknown reports whether the result was asked about an event or a property that the project does not have.
+// NamesUnknown reports whether the result was asked about a name that means nothing, or two things.
 func (r *Result) NamesUnknown() bool {
-	return r.Table != nil &&
-		(r.Table.Meta.Extra[report.UnknownEvents] != nil || r.Table.Meta.Extra[report.UnknownProperties] != nil)
+	for key := range report.UnknownNotes {
+		if r.Table != nil && r.Table.Meta.Extra[key] != nil {
+			return true
+		}
+	}
+	return false
 }

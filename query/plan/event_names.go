@@ -32,21 +32,33 @@ func (r *request) Event(ctx context.Context, name string) (string, error) {
 func (p *Plan) Select(ctx context.Context, names ...string) (query.EventSelector, error) {
 	var selectors []query.EventSelector
 	for _, name := range names {
-		if custom := p.Dictionary.CustomEvents.Find(name); custom != nil {
-			selector, err := p.customEvent(ctx, custom)
-			if err != nil {
-				return selector, err
-			}
-			selectors = append(selectors, selector)
-			continue
+		selector, err := p.selectOne(ctx, name)
+		if err != nil {
+			return selector, err
 		}
-		event, err := p.Event(ctx, name)
+		selectors = append(selectors, selector)
+	}
+	return query.Union(selectors...), nil
+}
+
+// selectOne lets a custom event keep its name when events begin to arrive under it, so that no saved question changes.
+// Within its own definition, the name then means those events.
+func (p *Plan) selectOne(ctx context.Context, name string) (query.EventSelector, error) {
+	if custom := p.Dictionary.CustomEvents.Find(name); custom != nil {
+		stored, err := p.IsStored(ctx, name)
 		if err != nil {
 			return query.Events(), err
 		}
-		selectors = append(selectors, query.Events(p.merges.Group(event)...))
+		if !stored || !slices.Contains(p.reading, &custom.Named) {
+			selector, err := p.customEvent(ctx, custom)
+			if stored && !slices.Contains(selector.Names, name) && !slices.Contains(p.ShadowedEvents, name) {
+				p.ShadowedEvents = append(p.ShadowedEvents, name)
+			}
+			return selector, err
+		}
 	}
-	return query.Union(selectors...), nil
+	event, err := p.Event(ctx, name)
+	return query.Events(p.merges.Group(event)...), err
 }
 
 // lookUp reads the segments or the events that a filter names.

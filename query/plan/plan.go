@@ -49,8 +49,10 @@ type request struct {
 	AsOf time.Time
 	// UnknownEvents and UnknownProperties are the names in the request that the project does not have.
 	UnknownEvents, UnknownProperties []string
-	EventNames                       catalog.EventNames
-	Dictionary                       *dictionary.Dictionary
+	// ShadowedEvents are stored events that a custom event of the same name leaves out.
+	ShadowedEvents []string
+	EventNames     catalog.EventNames
+	Dictionary     *dictionary.Dictionary
 	// Used lists the definitions that the request has read, and reading those that it is in the middle of.
 	Used, reading []*dictionary.Named
 	// DefinedFilters and DefinedMetrics are what those definitions hold, outside the rules of segments.

@@ -126,7 +126,7 @@ func canCumulate(s *web.State) bool {
 
 // writeOutDivisor turns per and per_event into the second metric and the formula that they stand for.
 func writeOutDivisor(s *web.State, values url.Values) {
-	values.Del("per_event")
+	values.Del("per_event") // saved reports may hold one that their page had hidden
 	rows := rowsOf(s)
 	if s.Get("per") == "none" || len(rows.metrics)+len(rows.formulas) > 1 {
 		return

@@ -40,6 +40,7 @@ type rowControls struct {
 	Events, OwnEvents    []string
 	Saved, Field, Text   string
 	Name, Description    string
+	Format               query.Format
 	Measure              query.Measure
 	Counts, Measures     []web.Option
 	Filters              *web.Block
@@ -69,7 +70,13 @@ func newMetricBuilder(ctx context.Context, r *web.Result) (*metricBuilder, error
 		b.Metrics = append(b.Metrics, b.metricControls(place))
 	}
 	for place := range b.rows.formulas {
-		b.Formulas = append(b.Formulas, b.formulaControls(place))
+		c := b.formulaControls(place)
+		// A saved formula keeps no formats of its metrics, so it takes the one that followed from them.
+		hasFormat := func(row trendRow) bool { return row.get("format")+row.get("saved") != "" }
+		if r.Table != nil && slices.ContainsFunc(b.rows.metrics, hasFormat) {
+			c.Format = r.Table.Columns[r.Table.Index(c.Column)].Shown
+		}
+		b.Formulas = append(b.Formulas, c)
 	}
 	b.offerMore()
 	if saved := defined.Metrics.Find(r.Get(editingParam)); saved != nil && r.CanEdit {
