@@ -218,6 +218,16 @@ func TestAUnitFromALookupColumnHasTheColumnsThatJoinOnIt(t *testing.T) {
 	assert.Equal(t, []string{"north,3,EU", "south,1,US"}, reporttest.Rows(t, list, "unit,members,parent.region"))
 }
 
+func TestASumOfAUnitsColumnSaysThatItCountsEvents(t *testing.T) {
+	t.Parallel()
+	project := withEvents(t, storetest.Project(t, "UTC"))
+	load(t, project, "company", "prop.workspace", companies)
+	for measure, notes := range map[string]int{"sum": 1, "avg": 1, "max": 0} {
+		table := reporttest.Run(t, project, "trends", "unit=prop.workspace", "field=company.seats", "measure="+measure)
+		assert.Len(t, table.Meta.Notes, notes, measure)
+	}
+}
+
 func TestTablesOutlastABackupAndAnotherTimeZone(t *testing.T) {
 	t.Parallel()
 	ctx, s, file := t.Context(), storetest.Open(t, storetest.Data(t)), filepath.Join(t.TempDir(), "all.backup")

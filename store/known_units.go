@@ -28,7 +28,8 @@ func KnownUnitsSQL(field string) string {
 // zeroDecimals are noted with and without, since the field's type decides whether 7.0 is the unit 7.
 var zeroDecimals = regexp.MustCompile(`[.]0+$`)
 
-// RememberedUnitsSQL selects as user what known_users is to hold for the units of some events.
+// RememberedUnitsSQL selects as user what known_users is to hold for the units of some events. Reading all
+// properties is slow, so a project with none to remember is spared that.
 func (info ProjectInfo) RememberedUnitsSQL(events string) string {
 	remembered := fmt.Sprintf("startsWith(name, '%s')", schema.GroupPrefix)
 	for _, unit := range info.Units {
@@ -39,8 +40,9 @@ func (info ProjectInfo) RememberedUnitsSQL(events string) string {
 	return fmt.Sprintf(`
 		SELECT DISTINCT bitXor(xxh3(text), xxh3(field)) AS user FROM (
 			SELECT DISTINCT 'account' AS field, CAST(account AS String) AS written FROM events WHERE %s
-			UNION ALL SELECT DISTINCT concat('%s', name), written FROM (SELECT props AS pairs FROM events WHERE %[1]s)
-			ARRAY JOIN mapKeys(pairs) AS name, mapValues(pairs) AS written WHERE %[3]s
+			UNION ALL SELECT DISTINCT concat('%s', name), written FROM (
+				SELECT props AS pairs FROM events WHERE %[1]s AND (SELECT count() FROM property_counts WHERE %[3]s) > 0
+			) ARRAY JOIN mapKeys(pairs) AS name, mapValues(pairs) AS written WHERE %[3]s
 		) ARRAY JOIN [written, replaceRegexpOne(written, '%s', '')] AS text WHERE text != ''`,
 		events, query.PropertyPrefix, remembered, zeroDecimals)
 }

@@ -49,7 +49,7 @@ var activeLabels = map[query.Interval]string{
 	query.Daily: "Active per day", query.Weekly: "Active per week", query.Monthly: "Active per month",
 }
 
-// knowsWhoCameBefore is true if those who were there before the data begins do not count as new. Only expiry notes units.
+// knowsWhoCameBefore is true if those from before the data begins do not count as new. Only expiry notes units.
 func knowsWhoCameBefore(r *web.Result) bool {
 	unit := r.Table.Meta.Unit.Field
 	return r.Extent.HasKnownUsers && (unit == "" || r.Project.Privacy.KeepDays > 0 && r.Project.RemembersUnit(unit))

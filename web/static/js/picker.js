@@ -138,15 +138,28 @@ export function whenOpened(menu, start) {
   });
 }
 
+/**
+ * Leaves out lists, which cannot be units, and puts the likeliest first: a workspace before an operating system.
+ * @param {Suggestion[]} fields
+ */
+function asUnits(fields) {
+  const rank = (/** @type {Suggestion} */ { value }) => (value.startsWith("prop.") ? 0 : value === "account" ? 1 : 2);
+  return fields.filter(({ type }) => type !== "list").sort((a, b) => rank(a) - rank(b));
+}
+
 enhance("[data-picker]", (picker) => {
   const { picker: name, mode, source, separator } = picker.dataset;
   /** @type {string[]} */
   const chosen = JSON.parse(picker.dataset.chosen);
   /** @param {Suggestion} field */
   const isOffered = ({ value, type }) => type !== "segment" && (mode !== "join" || !chosen.includes(value));
+  const offerFields = async (/** @type {string} */ typed) => {
+    const fields = (await findFields(picker, source, typed)).filter(isOffered);
+    return name === "unit" ? asUnits(fields) : fields;
+  };
   const start = suggest(
     picker,
-    async (typed) => ("ofFields" in picker.dataset ? (await findFields(picker, source, typed)).filter(isOffered) : findValues(source, typed)),
+    (typed) => ("ofFields" in picker.dataset ? offerFields(typed) : findValues(source, typed)),
     ({ value }) => {
       const text = separator ? join(mode === "join" ? [...chosen, value] : [value], separator) : value;
       location.assign(withParams({ [name]: mode === "add" ? [...chosen, text] : [text] }));
