@@ -60,7 +60,7 @@ function widenStep(number, picked) {
  * @param {(picked: Step) => void} pick
  */
 function offerSteps(picker, withPages, pick) {
-  const { values, pageLabel } = /** @type {HTMLElement} */ (picker.closest("[data-values]")).dataset;
+  const { values = "", pageLabel } = /** @type {HTMLElement} */ (picker.closest("[data-values]")).dataset;
   /** @param {string} typed */
   const find = async (typed) => {
     const [events, pages] = await Promise.all([findValues(values, typed, "event"), withPages ? findValues(values, typed, "page") : []]);
