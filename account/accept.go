@@ -50,6 +50,9 @@ func (d *Directory) Accept(ctx context.Context, token string, details Details) (
 		if err != nil {
 			return err
 		}
+		if err := d.dropResets(ctx, a); err != nil {
+			return err
+		}
 		a.PasswordHash, a.Sessions = hash, nil
 		grant = d.startSession(a)
 		return d.redeem(ctx, a, offer.Link)

@@ -27,6 +27,7 @@ const (
 	ErrCredentials   Problem = "The e-mail address or the password is wrong."
 	ErrOldPassword   Problem = "The current password is wrong."
 	ErrThrottled     Problem = "Too many wrong passwords. Wait a minute and try again."
+	ErrTooManyResets Problem = "Too many requests for a link. Wait five minutes and try again."
 	ErrTaken         Problem = "There is already an account with this e-mail address."
 	ErrMember        Problem = "This person is already a member."
 	ErrNoAccount     Problem = "There is no such account."

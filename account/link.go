@@ -30,8 +30,10 @@ type Link struct {
 	Project string `json:"project"`
 	Role    Role   `json:"role"`
 	// By is the account that made the link, or empty for the command line.
-	By      string    `json:"by"`
-	Expires time.Time `json:"expires"`
+	By string `json:"by"`
+	// Requested marks a reset that somebody asked for without signing in.
+	Requested bool      `json:"requested,omitempty"`
+	Expires   time.Time `json:"expires"`
 }
 
 func (l Link) key() string { return l.Project + "/" + l.ID }
@@ -44,16 +46,20 @@ func (r *roster) holds(l Link, now time.Time) bool {
 	return l.Expires.After(now) && (l.By == "" || r.byID[l.By].RoleIn(l.Project) == Admin)
 }
 
-// issue stores a link in place of any like it.
+// issue stores a link in place of any like it. A requested one replaces only its own kind, since anybody can ask.
 func (d *Directory) issue(ctx context.Context, link Link) (token string, err error) {
 	err = d.dropLinks(ctx, func(l Link) bool {
-		return l.Purpose == link.Purpose && l.Email == link.Email && l.Project == link.Project
+		return l.Purpose == link.Purpose && l.Email == link.Email && l.Project == link.Project &&
+			(l.Requested || !link.Requested)
 	})
 	if err != nil {
 		return "", err
 	}
 	token = strings.ToLower(rand.Text())
 	link.ID, link.Hash, link.Expires = newID(), digest(token), d.Now().UTC().Add(linkLife)
+	if link.Requested {
+		link.Expires = d.Now().UTC().Add(requestedLife)
+	}
 	return token, d.links.Put(ctx, link.key(), link)
 }
 
@@ -79,16 +85,6 @@ func (d *Directory) SetupToken(ctx context.Context) (token string, err error) {
 		if r.admins() == 0 {
 			token, err = d.issue(ctx, Link{Purpose: Setup, Role: Admin})
 		}
-		return err
-	})
-	return token, err
-}
-
-// Reset ends an account's sessions and ways of signing in, and returns a token with which to choose a password.
-func (d *Directory) Reset(ctx context.Context, id, by string) (token string, err error) {
-	err = d.update(ctx, id, func(ctx context.Context, _ *roster, a *Account) error {
-		a.PasswordHash, a.Issuer, a.Subject, a.Sessions = "", "", "", nil
-		token, err = d.issue(ctx, Link{Purpose: Reset, Email: a.Email, By: by})
 		return err
 	})
 	return token, err

@@ -139,13 +139,13 @@ func (d *Directory) ChangePassword(
 	if err != nil {
 		return grant, err
 	}
-	err = d.update(ctx, known.ID, func(_ context.Context, _ *roster, a *Account) error {
+	err = d.update(ctx, known.ID, func(ctx context.Context, _ *roster, a *Account) error {
 		if a.PasswordHash != known.PasswordHash {
 			return ErrOldPassword
 		}
 		a.PasswordHash, a.Sessions = hash, nil
 		grant = d.startSession(a)
-		return nil
+		return d.dropResets(ctx, a)
 	})
 	return grant, err
 }

@@ -1,4 +1,4 @@
-// Package alert watches daily figures and sources, and tells a webhook when one needs attention.
+// Package alert watches daily figures and sources, and tells the project's channels when one needs attention.
 package alert
 
 import (
@@ -83,10 +83,12 @@ func (r Rule) check() error {
 // Alert is a named rule, with what is known of it.
 type Alert struct {
 	workspace.Named
-	Rule    Rule      `json:"rule"`
-	Paused  bool      `json:"paused,omitempty"`
-	Created time.Time `json:"created"`
-	State   State     `json:"state"`
+	Rule Rule `json:"rule"`
+	// Channels are ids. Without any that exists, the alert goes to the default channels.
+	Channels []string  `json:"channels,omitempty"`
+	Paused   bool      `json:"paused,omitempty"`
+	Created  time.Time `json:"created"`
+	State    State     `json:"state"`
 }
 
 // State is the outcome of the latest check.
@@ -139,7 +141,7 @@ func NoteSegments(ctx context.Context, p *store.Project) error {
 func Read(ctx context.Context, p *store.Project) (*Board, error) { return boards.Read(ctx, p) }
 
 // Put adds an alert, or with an id changes one. A changed rule is judged afresh.
-func Put(ctx context.Context, p *store.Project, id, name string, rule Rule, now time.Time) error {
+func Put(ctx context.Context, p *store.Project, id, name string, rule Rule, now time.Time, channels ...string) error {
 	if err := rule.check(); err != nil {
 		return err
 	}
@@ -155,7 +157,7 @@ func Put(ctx context.Context, p *store.Project, id, name string, rule Rule, now 
 		if err != nil {
 			return err
 		}
-		if a.Rule != rule {
+		if a.Channels = channels; a.Rule != rule {
 			a.Rule, a.State = rule, State{}
 		}
 		return a.Rename(name)

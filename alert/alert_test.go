@@ -17,6 +17,7 @@ import (
 
 	"footfall/alert"
 	"footfall/calendar"
+	"footfall/channel"
 	"footfall/config"
 	"footfall/etl"
 	"footfall/etl/shop"
@@ -62,7 +63,8 @@ func start(t *testing.T, zone string, events ...schema.Event) *fixture {
 	}))
 	t.Cleanup(receiver.Close)
 	f.address = receiver.URL
-	require.NoError(t, alert.SetWebhook(t.Context(), f.project, receiver.URL, time.Now()))
+	// This is how the first release stored it.
+	require.NoError(t, catalog.RecordsOf[string](f.project.Store.Catalog, "webhook").Put(t.Context(), f.project.Name+"/webhook", receiver.URL))
 	if events != nil {
 		storetest.Insert(t, f.project, events...)
 	}
@@ -221,16 +223,16 @@ func TestABrokenAlertHoldsUpNoOther(t *testing.T) {
 func TestWhatFiredBeforeTheWebhookWasSetIsDelivered(t *testing.T) {
 	t.Parallel()
 	f := start(t, "UTC", append(users(1, at("2025-06-01 10:00:00"), "open"), users(2, at("2025-06-10 10:00:00"), "open")...)...)
-	require.NoError(t, alert.SetWebhook(t.Context(), f.project, "", time.Now()))
+	require.NoError(t, channel.Delete(t.Context(), f.project, channel.FirstID))
 	f.watch("active", "", "active_users", alert.Rule{Kind: alert.Above})
 	f.put("", "Quiet", alert.Rule{Kind: alert.Quiet, Hours: 1, Source: "live: api"})
 	for _, day := range []string{"02", "11", "12"} {
 		assert.Empty(t, f.check(at("2025-06-"+day+" 12:00:00")))
 	}
-	require.NoError(t, alert.SetWebhook(t.Context(), f.project, f.address, at("2025-06-12 12:30:00")))
+	require.NoError(t, alert.PutChannel(t.Context(), f.project, channel.FirstWebhook(f.address), at("2025-06-12 12:30:00")))
 	assert.Equal(t, []string{"Quiet: HTTP API: no events yet.", "A: Active users on Tue, Jun 10, 2025: 2, above 0."},
 		f.check(at("2025-06-12 12:31:00")), "what still holds or is recent, and not 1 June")
-	require.NoError(t, alert.SetWebhook(t.Context(), f.project, f.address, at("2025-06-12 12:32:00")))
+	require.NoError(t, alert.PutChannel(t.Context(), f.project, channel.FirstWebhook(f.address), at("2025-06-12 12:32:00")))
 	assert.Empty(t, f.check(at("2025-06-12 12:33:00")))
 }
 
@@ -242,7 +244,7 @@ func TestADeletedAlertIsNotTriedAgain(t *testing.T) {
 	require.Len(t, f.check(at("2025-06-10 00:00:00")), 1)
 	require.NoError(t, alert.Delete(t.Context(), f.project, f.board().Alerts[0].ID))
 	assert.Empty(t, f.check(at("2025-06-10 01:00:00")))
-	assert.Zero(t, f.board().Messages[0].Due)
+	assert.False(t, f.board().Messages[0].Deliveries.Pending())
 }
 
 func TestSilenceFiresOnceUntilItEnds(t *testing.T) {
@@ -290,27 +292,17 @@ func TestRetriesAreBounded(t *testing.T) {
 		}
 	}
 	assert.Equal(t, []int{0, 1, 6, 36, 156}, sent)
-	assert.Equal(t, alert.Outcome{Result: alert.Rejected, Status: 502}, f.board().Messages[0].Outcome)
+	assert.Equal(t, channel.Outcome{Result: channel.Rejected, Status: 502}, f.board().Messages[0].Deliveries[0].Outcome)
 }
 
-func TestASlowReceiverIsTriedAgainAndARedirectIsNotFollowed(t *testing.T) {
+func TestARedirectIsNotFollowed(t *testing.T) {
+	t.Parallel()
 	f := start(t, "UTC")
 	f.put("", "<!channel> @here [a](b) & co", alert.Rule{Kind: alert.Quiet, Hours: 1})
-	t.Run("slow", func(t *testing.T) {
-		alert.ShortenTimeout(t)
-		f.answerWith(func(_ http.ResponseWriter, r *http.Request) {
-			select {
-			case <-r.Context().Done():
-			case <-t.Context().Done():
-			}
-		})
-		f.check(at("2025-06-10 00:00:00"))
-		assert.Equal(t, alert.TimedOut, f.board().Messages[0].Outcome.Result)
-	})
 	f.answerWith(func(w http.ResponseWriter, r *http.Request) {
 		http.Redirect(w, r, "/elsewhere", http.StatusTemporaryRedirect)
 	})
 	assert.Contains(t, f.check(at("2025-06-10 00:01:00")), "&lt;!channel&gt; @\u200bhere [a]\u200b(b) &amp; co: The whole project: no events yet.")
-	assert.Equal(t, alert.Outcome{Result: alert.Rejected, Status: 307}, f.board().Messages[0].Outcome)
+	assert.Equal(t, channel.Outcome{Result: channel.Rejected, Status: 307}, f.board().Messages[0].Deliveries[0].Outcome)
 	assert.Empty(t, f.check(at("2025-06-11 00:00:00")))
 }

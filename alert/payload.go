@@ -1,14 +1,15 @@
 package alert
 
 import (
+	"context"
 	"strings"
 	"time"
 
+	"footfall/channel"
 	"footfall/store"
-	"footfall/store/catalog"
 )
 
-// payload is the body of a webhook call.
+// payload is the body of a call to a plain webhook.
 type payload struct {
 	Text string `json:"text"`
 	// Markdown is always false, which tells Slack to take the text as it is.
@@ -24,23 +25,22 @@ type payload struct {
 	URL string `json:"url,omitempty"`
 }
 
-// inert keeps chat servers from reading links and mentions into a name. A zero-width space breaks the forms that have
-// no escape.
-var inert = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", "@", "@\u200b", "](", "]\u200b(")
-
-func (w Watcher) payloadOf(p *store.Project, m *Message, names catalog.EventNames) payload {
-	body := payload{
-		ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name, Rule: m.Rule,
-		Reading: m.Reading,
-	}
-	text := "[" + p.Name + "] "
+func (w Watcher) compose(ctx context.Context, p *store.Project, m *Message) (channel.Message, error) {
+	names, err := p.EventNames().All(ctx)
+	message := channel.Message{ID: m.ID, Text: "[" + p.Name + "] "}
 	if m.Name != "" {
-		text += m.Name + ": "
+		message.Text += m.Name + ": "
 	}
-	body.Text = inert.Replace(text + w.Describe(m, names, p.Location))
+	// A line break in a filter's value must not pass for the start of another message.
+	message.Text += strings.ReplaceAll(w.Describe(m, names, p.Location), "\n", " ")
 	if site := strings.TrimRight(p.Store.Config.PublicURL, "/"); site != "" {
-		body.URL = site + "/p/" + p.Name + "/alerts"
-		body.Text += " " + body.URL
+		message.URL = site + "/p/" + p.Name + "/alerts"
 	}
-	return body
+	message.Payload = func(text string) any {
+		return payload{
+			Text: text, ID: m.ID, Event: m.Event, Time: m.Time.In(p.Location), Project: p.Name, Alert: m.Name,
+			Rule: m.Rule, Reading: m.Reading, URL: message.URL,
+		}
+	}
+	return message, err
 }

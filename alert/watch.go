@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"time"
 
+	"footfall/channel"
 	"footfall/query"
 	"footfall/store"
 	"footfall/store/catalog"
@@ -14,7 +15,7 @@ import (
 
 // Watcher judges alerts and sends their messages.
 type Watcher struct {
-	// Describe words a message for the webhook.
+	// Describe words a message for the channels.
 	Describe func(*Message, catalog.EventNames, *time.Location) string
 }
 
@@ -61,12 +62,16 @@ func (a *Alert) check(ctx context.Context, p *store.Project, now time.Time) erro
 		return failure
 	}
 	return errors.Join(failure, boards.Change(ctx, p, func(b *Board) error {
+		channels, err := channel.Read(ctx, p)
 		// Somebody may have changed the alert while it was judged.
 		if current, err := workspace.Find(b.Alerts, a.ID); err == nil && current.Rule == a.Rule && !current.Paused {
 			current.State = v.state
+			for _, m := range v.messages {
+				m.Deliveries = channel.Address(channels.For(current.Channels), nil, now)
+			}
 			b.add(v.messages...)
 		}
-		return nil
+		return err
 	}))
 }
 

@@ -26,6 +26,7 @@ type Config struct {
 	Log            Log            `toml:"log"`
 	ClickHouse     ClickHouse     `toml:"clickhouse"`
 	OIDC           OIDC           `toml:"oidc"`
+	Mail           Mail           `toml:"mail"`
 	Sources        []Source       `toml:"source"`
 	Shops          []Shop         `toml:"shop"`
 }

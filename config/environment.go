@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/netip"
 	"os"
+	"strconv"
 	"strings"
 )
 
@@ -27,6 +28,13 @@ func (c *Config) readEnvironment() error {
 		"FOOTFALL_OIDC_ISSUER":              text(&c.OIDC.Issuer),
 		"FOOTFALL_OIDC_CLIENT_ID":           text(&c.OIDC.ClientID),
 		"FOOTFALL_OIDC_CLIENT_SECRET":       text(&c.OIDC.ClientSecret),
+		"FOOTFALL_MAIL_HOST":                text(&c.Mail.Host),
+		"FOOTFALL_MAIL_PORT":                number(&c.Mail.Port),
+		"FOOTFALL_MAIL_TLS":                 text(&c.Mail.TLS),
+		"FOOTFALL_MAIL_USERNAME":            text(&c.Mail.Username),
+		"FOOTFALL_MAIL_PASSWORD":            text(&c.Mail.Password),
+		"FOOTFALL_MAIL_FROM":                text(&c.Mail.From),
+		"FOOTFALL_MAIL_CA_FILE":             text(&c.Mail.CAFile),
 	} {
 		if value := os.Getenv(name); value != "" {
 			if err := set([]byte(value)); err != nil {
@@ -41,6 +49,13 @@ func text(setting *string) func([]byte) error {
 	return func(value []byte) error {
 		*setting = string(value)
 		return nil
+	}
+}
+
+func number(setting *int) func([]byte) error {
+	return func(value []byte) (err error) {
+		*setting, err = strconv.Atoi(string(value))
+		return err
 	}
 }
 

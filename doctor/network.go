@@ -7,6 +7,7 @@ import (
 	"strings"
 	"syscall"
 
+	"footfall/mail"
 	"footfall/server"
 )
 
@@ -27,6 +28,7 @@ func (v *Visit) checkAddresses(ctx context.Context) {
 		v.check("public_url", server.CheckPublicURL(settings.PublicURL), settings.PublicURL,
 			"Give the address that people type.")
 	}
+	v.checkMail(ctx)
 	host, _, _ := net.SplitHostPort(settings.Listen)
 	switch proxied := strings.HasPrefix(settings.PublicURL, "https://"); {
 	case proxied && len(settings.TrustedProxies) == 0:
@@ -36,6 +38,16 @@ func (v *Visit) checkAddresses(ctx context.Context) {
 		v.warn("proxy", "passwords can cross the network without TLS",
 			"Put a proxy with HTTPS in front, and set public_url.")
 	}
+}
+
+func (v *Visit) checkMail(ctx context.Context) {
+	err := mail.Check(v.Settings)
+	if err == nil && !v.Settings.Mail.IsSet() {
+		return
+	} else if err == nil {
+		err = mail.Probe(ctx, v.Settings.Mail)
+	}
+	v.check("mail", err, v.Settings.Mail.Host+" lets Footfall in", "Mend the settings under [mail].")
 }
 
 func tryListening(address string) error {

@@ -45,7 +45,7 @@ func blank(show formHandler) func(*Call) error {
 func rejectForm(c *Call, form *web.AccessForm, err error) bool {
 	if problem, ok := errors.AsType[account.Problem](err); ok {
 		form.Error, form.Status = c.Page().T(string(problem)), http.StatusBadRequest
-		if problem == account.ErrThrottled {
+		if problem == account.ErrThrottled || problem == account.ErrTooManyResets {
 			form.Status = http.StatusTooManyRequests
 			c.Header("Retry-After", "60")
 		}

@@ -27,6 +27,7 @@ var openRoutes = map[string]string{
 	"/healthz":                   "the same for everybody",
 	"/readyz":                    "says only whether the database answers",
 	"/sign-in":                   "checks the password",
+	"/sign-in/reset":             "answers alike for every address",
 	"/sign-in/oidc":              "leads to the provider",
 	"/sign-in/oidc/callback":     "checks the provider's token",
 	"/join/:token":               "checks its token",
@@ -43,7 +44,7 @@ var openRoutes = map[string]string{
 }
 
 // viewerChanges are the routes that change something although they ask for no more than a viewer.
-var viewerChanges = []string{"/sign-out", "/account", "/account/password"}
+var viewerChanges = []string{"/sign-out", "/account", "/account/password", "/p/:project/digests/:digest/subscription"}
 
 // membersOnly are the paths that no visitor may read, whatever their routes declare.
 var membersOnly = regexp.MustCompile(`/(settings|data|setup|accounts?)(/|$)`)

@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"sync"
 
 	"footfall/account"
 	"footfall/web"
@@ -12,6 +13,8 @@ type accountHandlers struct {
 	directory *account.Directory
 	// provider is nil without single sign-on.
 	provider *identityProvider
+	// mailing has the letters that are still on their way after the answer.
+	mailing *sync.WaitGroup
 }
 
 var errOwnAccess = Refuse(http.StatusBadRequest, "Only another administrator can change your own access.")
@@ -33,7 +36,7 @@ func (h accountHandlers) appointAdmin(c *Call, form *web.AccessForm) error {
 	return c.SeeOther("/accounts")
 }
 
-func (h accountHandlers) resetAccount(c *Call, form *web.AccessForm) error {
+func (h accountHandlers) resetAccount(c *Call, _ *web.AccessForm) error {
 	if c.Param("id") == c.who.account.ID {
 		return errOwnAccess
 	}
@@ -41,7 +44,11 @@ func (h accountHandlers) resetAccount(c *Call, form *web.AccessForm) error {
 	if err != nil {
 		return err
 	}
-	return revealLink(c, form, token)
+	offer, err := h.directory.Offer(c.Ctx(), token) // for the address, which the form has no say in
+	if err != nil {
+		return err
+	}
+	return handOver(c, offer.Email, token, resetLetter(c, token))
 }
 
 func (h accountHandlers) removeAccount(c *Call, _ *web.AccessForm) error {

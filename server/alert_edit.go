@@ -10,18 +10,19 @@ import (
 	"github.com/shopspring/decimal"
 
 	"footfall/alert"
+	"footfall/channel"
 	"footfall/report"
 	"footfall/web"
 	"footfall/workspace"
 )
 
-// newAlert stands in a path where an alert's id would.
-const newAlert = "new"
+// newID stands in a path where the id of an alert, a channel or a digest would.
+const newID = "new"
 
 // alertToEdit returns the alert in the path, or a new one with a rule to start from.
 func alertToEdit(c *Call, usual alert.Rule) (*alert.Alert, error) {
-	if c.Param("alert") == newAlert {
-		return &alert.Alert{Named: workspace.Named{ID: newAlert}, Rule: usual}, nil
+	if c.Param("alert") == newID {
+		return &alert.Alert{Named: workspace.Named{ID: newID}, Rule: usual}, nil
 	}
 	board, err := alert.Read(c.Ctx(), c.Project)
 	if err != nil {
@@ -30,8 +31,11 @@ func alertToEdit(c *Call, usual alert.Rule) (*alert.Alert, error) {
 	return workspace.Find(board.Alerts, c.Param("alert"))
 }
 
-func showAlertForm(c *Call, status int, form *web.AlertForm) error {
-	if form.Alert.ID == newAlert {
+func showAlertForm(c *Call, status int, form *web.AlertForm) (err error) {
+	if form.Channels, err = channel.Read(c.Ctx(), c.Project); err != nil {
+		return err
+	}
+	if form.Alert.ID == newID {
 		return c.Show(status, "New alert", "alert-form", form)
 	}
 	return c.Show(status, "Edit alert", "alert-form", form)
@@ -87,10 +91,14 @@ func saveAlert(c *Call) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if a.ID == newAlert {
+	if a.ID == newID {
 		a.ID = ""
 	}
-	return "/alerts", alert.Put(c.Ctx(), c.Project, a.ID, c.PostForm("name"), rule, c.Now())
+	channels, err := postedChannels(c)
+	if err != nil {
+		return "", err
+	}
+	return "/alerts", alert.Put(c.Ctx(), c.Project, a.ID, c.PostForm("name"), rule, c.Now(), channels...)
 }
 
 // postedInt gives 0 for what is no whole number, which the rule then refuses with its range.

@@ -4,10 +4,9 @@ import (
 	"net/http"
 
 	"footfall/alert"
+	"footfall/channel"
 	"footfall/store/dictionary"
 	"footfall/web"
-	"footfall/web/i18n"
-	"footfall/web/views"
 )
 
 func listAlerts(c *Call) error {
@@ -15,7 +14,7 @@ func listAlerts(c *Call) error {
 	if err != nil {
 		return err
 	}
-	host, err := alert.WebhookHost(c.Ctx(), c.Project)
+	channels, err := channel.Read(c.Ctx(), c.Project)
 	if err != nil {
 		return err
 	}
@@ -27,17 +26,8 @@ func listAlerts(c *Call) error {
 	if err != nil {
 		return err
 	}
-	page := web.Alerts{Page: c.Page(), Board: board, EventNames: names, Metrics: defined.Metrics, HasWebhook: host != ""}
-	if c.Caller.IsAdmin {
-		page.WebhookHost = host
-	}
+	page := web.Alerts{Page: c.Page(), Board: board, EventNames: names, Metrics: defined.Metrics, Channels: channels}
 	return c.Show(http.StatusOK, "Alerts", "alerts", page)
-}
-
-// testWebhook leaves the outcome in the history, which the page then shows.
-func testWebhook(c *Call) (string, error) {
-	return "/alerts", alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.SendTest(c.Ctx(),
-		c.Project, c.Now())
 }
 
 func pauseAlert(c *Call) (string, error) {
@@ -46,8 +36,4 @@ func pauseAlert(c *Call) (string, error) {
 
 func deleteAlert(c *Call) (string, error) {
 	return "/alerts", alert.Delete(c.Ctx(), c.Project, c.Param("alert"))
-}
-
-func setWebhook(c *Call) (string, error) {
-	return "/alerts", alert.SetWebhook(c.Ctx(), c.Project, c.PostForm("address"), c.Now())
 }

@@ -155,13 +155,19 @@ func TestBrowserSetsUpAnAlert(t *testing.T) {
 	b.Click("#new-alert summary")
 	b.Follow("#new-alert [href$=quiet]")
 	b.Navigating(func() { b.Type("#rule [name=name]", "Silence"+kb.Enter) })
-	b.Navigating(func() { b.Type("#webhook [name=address]", receiver.URL+kb.Enter) })
-	b.Follow("#send-test")
+	b.Follow("#channels")
+	b.Click("#new-channel summary")
+	b.Follow("#new-channel [href$=webhook]")
+	checkEveryLook(b, "channel-form")
+	setField(b, "#channel [name=name]", "Ops")
+	b.Navigating(func() { b.Type("#channel [name=address]", receiver.URL+kb.Enter) })
+	b.Follow("#channel-list [action$=test] button")
+	checkEveryLook(b, "channels")
 
 	require.NoError(t, alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.Check(t.Context(), s.Project, storetest.At("2025-06-11 12:00:00")))
 	b.Open("/p/{project}/alerts")
-	assert.Equal(t, "Firing Busy Active users is above 4 · OS is ios Active users on Tue, Jun 10, 2025: 5, above 4.", b.Texts("#alert-list > li")[0])
-	assert.Equal(t, []string{"Delivered", "Delivered", "Delivered"}, b.Texts("#history td:last-child"))
+	assert.Equal(t, "Firing Busy Active users is above 4 · OS is ios · To Ops Active users on Tue, Jun 10, 2025: 5, above 4.", b.Texts("#alert-list > li")[0])
+	assert.Equal(t, []string{"Ops · Delivered", "Ops · Delivered", "Ops · Delivered"}, b.Texts("#history td:last-child"))
 	checkEveryLook(b, "alerts")
 }
 

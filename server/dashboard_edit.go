@@ -4,6 +4,7 @@ import (
 	"net/http"
 	"slices"
 
+	"footfall/digest"
 	"footfall/report/reports"
 	"footfall/web"
 	"footfall/web/views"
@@ -24,7 +25,10 @@ func changingBoard(change func(*Call, board) error) func(*Call) (string, error) 
 }
 
 func deleteDashboard(c *Call) (string, error) {
-	return "/dashboards", workspace.DeleteDashboard(c.Ctx(), c.Project, c.Param("dashboard"))
+	if err := workspace.DeleteDashboard(c.Ctx(), c.Project, c.Param("dashboard")); err != nil {
+		return "", err
+	}
+	return "/dashboards", digest.Prune(c.Ctx(), c.Project)
 }
 
 func renameDashboard(c *Call, b board) error { return b.Rename(c.PostForm("name")) }

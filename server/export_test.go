@@ -6,3 +6,6 @@ import "time"
 func (s *Server) LimitDownloads(stall, wait time.Duration) {
 	*s.site.downloads = downloads{turns: make(chan struct{}, 1), stall: stall, wait: wait}
 }
+
+// AwaitMail waits for the letters that follow an answer.
+func (s *Server) AwaitMail() { s.mailing.Wait() }

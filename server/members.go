@@ -41,15 +41,7 @@ func (h accountHandlers) invite(c *Call, form *web.AccessForm) error {
 	if err != nil {
 		return err
 	}
-	if token == "" {
-		return c.SeeOther(peoplePath(c))
-	}
-	return revealLink(c, form, token)
-}
-
-func revealLink(c *Call, form *web.AccessForm, token string) error {
-	advice := c.Page().T("Send this link to %s. It works once, for 7 days, and is not shown again.", form.Get("email"))
-	return reveal(c, peoplePath(c), advice, c.Page().Address+JoinPath+token)
+	return handOver(c, form.Get("email"), token, invitationLetter(c, token))
 }
 
 func (h accountHandlers) withdrawInvitation(c *Call, _ *web.AccessForm) error {

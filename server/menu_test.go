@@ -63,7 +63,7 @@ func TestMenuFollowsThePageAndTheRole(t *testing.T) {
 	tabsOf := func(s *servertest.Server, path string) []string {
 		return linksIn(tabLink, tabRow.FindString(s.Get("/p/{project}"+path)))
 	}
-	assert.Equal(t, []string{"Members", "*API keys", "Privacy", "Count by", "Project"}, tabsOf(s, "/settings/keys"))
+	assert.Equal(t, []string{"Members", "*API keys", "Chat and mail", "Privacy", "Count by", "Project"}, tabsOf(s, "/settings/keys"))
 	assert.Subset(t, tabsOf(s, "/timeline?user=ann"), []string{"*People", "Segments"})
 	assert.NotContains(t, tabsOf(s, "/people"), "User list")
 	assert.Contains(t, tabsOf(s, "/users"), "*User list")

@@ -19,7 +19,8 @@ type dependencies struct {
 // allRoutes is the one list of what the server answers.
 func allRoutes(d dependencies) []Route {
 	return slices.Concat(
-		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), segmentRoutes(), dictionaryRoutes(),
+		siteRoutes(d.metrics), reportRoutes(), workspaceRoutes(), alertRoutes(), digestRoutes(),
+		segmentRoutes(), dictionaryRoutes(),
 		dataRoutes(d.uploads, d.collection), settingsRoutes(d.accounts, d.keys), accountRoutes(d.accounts),
 		shopRoutes(d.uploads), lookupRoutes(d.uploads), apiRoutes(), sdkRoutes(d.collection))
 }
@@ -96,8 +97,29 @@ func alertRoutes() []Route {
 		formRoute("/alerts/:alert", Editor, saveAlert),
 		formRoute("/alerts/:alert/pause", Editor, pauseAlert),
 		formRoute("/alerts/:alert/delete", Editor, deleteAlert),
+
+		get(inProject+channelsPath, ProjectAdmin, listChannels),
+		get(inProject+channelsPath+"/:channel", ProjectAdmin, editChannel),
+		formRoute(channelsPath+"/:channel", ProjectAdmin, saveChannel),
+		formRoute(channelsPath+"/:channel/test", ProjectAdmin, testChannel),
+		formRoute(channelsPath+"/:channel/delete", ProjectAdmin, deleteChannel),
+		// The first release's forms.
 		formRoute("/webhook", ProjectAdmin, setWebhook),
-		formRoute("/webhook/test", ProjectAdmin, testWebhook),
+		formRoute("/webhook/test", ProjectAdmin, testChannel),
+	}
+}
+
+func digestRoutes() []Route {
+	return []Route{
+		get(inProject+"/digests", Member, listDigests),
+		get(inProject+"/digests/preview", Member, previewDigest),
+		get(inProject+"/digests/:digest", Editor, editDigest),
+		formRoute("/digests/:digest", Editor, saveDigest),
+		formRoute("/digests/:digest/send", Editor, sendDigest),
+		formRoute("/digests/:digest/pause", Editor, pauseDigest),
+		formRoute("/digests/:digest/delete", Editor, deleteDigest),
+		formRoute("/digests/:digest/subscription", Member, subscribe),
+		get(inProject+"/dashboards/:dashboard/period/:from/:to", Member, openPeriod),
 	}
 }
 
@@ -219,6 +241,8 @@ func accountRoutes(h accountHandlers) []Route {
 		get("/sign-in", Anyone, blank(h.showSignIn)),
 		post("/sign-in", Anyone, submitted(h.signIn, h.showSignIn)),
 		post("/sign-out", SignedIn, submitted(h.signOut, h.showSignIn)),
+		get(resetPath, Anyone, blank(showResetRequest)),
+		post(resetPath, Anyone, submitted(h.requestReset, showResetRequest)),
 		get(oidcPath, Anyone, h.withProvider(startOIDC)),
 		get(callbackPath, Anyone, h.withProvider(h.finishOIDC)),
 		get(JoinPath+":token", Anyone, blank(h.showJoin)),

@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/gin-gonic/gin"
@@ -21,6 +22,7 @@ import (
 	"footfall/account"
 	"footfall/config"
 	"footfall/etl/collect"
+	"footfall/mail"
 	"footfall/store"
 	"footfall/web"
 	"footfall/web/views"
@@ -45,12 +47,16 @@ type Server struct {
 	address  string
 	handler  http.Handler
 	cleanups []func() error
+	mailing  sync.WaitGroup
 }
 
 // New builds a server, which starts to store live events. Close or Serve ends that.
 func New(installation *store.Store) (*Server, error) {
 	public, origins, err := parsePublicURL(installation.Config.PublicURL)
 	if err != nil {
+		return nil, err
+	}
+	if err := mail.Check(installation.Config); err != nil {
 		return nil, err
 	}
 	s := &Server{
@@ -79,7 +85,7 @@ func New(installation *store.Store) (*Server, error) {
 func (s *Server) start() (d dependencies, err error) {
 	settings := s.Store.Config
 	d = dependencies{
-		accounts: accountHandlers{directory: s.Accounts}, keys: newReadKeys(s.Store),
+		accounts: accountHandlers{directory: s.Accounts, mailing: &s.mailing}, keys: newReadKeys(s.Store),
 		uploads: uploadHandlers{filepath.Join(settings.Data, "uploads")}, metrics: metricsHandler{s.Store},
 	}
 	d.uploads.sweep()
@@ -211,8 +217,9 @@ func (s *Server) Serve(ctx context.Context, listener net.Listener) error {
 	return errors.Join(server.Close(), s.Close())
 }
 
-// Close runs the cleanups.
+// Close runs the cleanups, once the last letter has gone.
 func (s *Server) Close() (err error) {
+	s.mailing.Wait()
 	for _, cleanup := range s.cleanups {
 		err = errors.Join(err, cleanup())
 	}

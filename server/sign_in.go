@@ -18,7 +18,7 @@ func (h accountHandlers) showSignIn(c *Call, form *web.AccessForm) error {
 	if empty {
 		return showAccessForm(c, form, "Welcome", "no-accounts")
 	}
-	form.SingleSignOn = h.provider != nil
+	form.SingleSignOn, form.ResetsByMail = h.provider != nil, c.Store.Config.Mail.IsSet()
 	return showAccessForm(c, form, "Sign in", "sign-in")
 }
 

@@ -17,6 +17,7 @@ type AccessForm struct {
 	Advice, Secret string
 
 	SingleSignOn bool
+	ResetsByMail bool
 	Offer        account.Offer
 	Account      *account.Account
 	// Path is the address of the page that lists Accounts and Invitations.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"footfall/alert"
+	"footfall/channel"
 	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
@@ -15,7 +16,7 @@ import (
 	"footfall/web/i18n"
 )
 
-// AlertWords puts alerts into words, for their page and their webhook.
+// AlertWords puts alerts into words, for their page and their channels.
 type AlertWords struct{ *Page }
 
 // NewAlertWords is for use outside a request.
@@ -72,10 +73,13 @@ func (w AlertWords) figure(rule alert.Rule, value *float64) string {
 	return w.Format(rule.Type, *value)
 }
 
-// Message says what happened, for the history and the webhook alike.
+// Message says what happened, for the history and the channels alike.
 func (w AlertWords) Message(m *alert.Message, names catalog.EventNames, zone *time.Location) string {
 	switch m.Event {
 	case alert.Tested:
+		if len(m.Deliveries) > 0 && m.Deliveries[0].Channel != channel.FirstID {
+			return w.T("This is a test of the channel.")
+		}
 		return w.T("This is a test of the webhook.")
 	case alert.Failed:
 		return w.T("This alert cannot be checked: %s", w.T(m.Problem))
@@ -182,18 +186,4 @@ func (w AlertWords) figureReading(rule alert.Rule, reading alert.Reading, firing
 		return w.T("%[1]s, %.0[2]f%% below the usual %[3]s.", fact, -change, usual)
 	}
 	return w.T("%[1]s, %.0[2]f%% above the usual %[3]s.", fact, change, usual)
-}
-
-var resultLabels = map[alert.Result]string{
-	"": "Waiting", alert.Delivered: "Delivered", alert.NoWebhook: "Not sent: no webhook",
-	alert.TimedOut:    "The receiver took too long",
-	alert.Unreachable: "The receiver could not be reached", alert.Forbidden: "Not sent: forbidden address",
-}
-
-// Delivery says how an attempt to call the webhook ended.
-func (w AlertWords) Delivery(outcome alert.Outcome) string {
-	if outcome.Result == alert.Rejected {
-		return w.T("The receiver answered %d", outcome.Status)
-	}
-	return w.T(resultLabels[outcome.Result])
 }

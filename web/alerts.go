@@ -5,11 +5,13 @@ import (
 	"context"
 	"net/url"
 	"slices"
+	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"footfall/alert"
 	"footfall/calendar"
+	"footfall/channel"
 	"footfall/query"
 	"footfall/report"
 	"footfall/report/reports"
@@ -34,9 +36,7 @@ type Alerts struct {
 	*alert.Board
 	EventNames catalog.EventNames
 	Metrics    dictionary.Definitions[*dictionary.SavedMetric]
-	// WebhookHost is empty unless the caller is an administrator.
-	WebhookHost string
-	HasWebhook  bool
+	Channels   channel.Channels
 }
 
 // Starts lists the ways to begin an alert on a figure.
@@ -63,7 +63,7 @@ func (p *Page) alertURL(id, name string, values url.Values, figure string) strin
 // AlertRow is a line of the list of alerts.
 type AlertRow struct {
 	*alert.Alert
-	When, Narrowed, Latest string
+	When, Narrowed, Latest, SentTo string
 	// Status is translated, and Tone is "good", "bad" or empty.
 	Status, Tone       string
 	EditURL, ReportURL string
@@ -79,6 +79,11 @@ func (a Alerts) Rows() (rows []AlertRow) {
 		if r, values := reports.Find(one.Rule.Report), one.Rule.Values(); r != nil {
 			row.EditURL, row.ReportURL = a.alertURL(one.ID, r.Name, values, ""),
 				WithQuery(a.ProjectURL("/"+r.Name), values)
+		}
+		if names := a.Channels.For(one.Channels).Names(); names != nil {
+			row.SentTo = a.T("To %s", strings.Join(names, a.T(", ")))
+		} else if len(a.Channels) > 0 {
+			row.SentTo = a.T("To no channel")
 		}
 		switch state := one.State; {
 		case one.Paused:
@@ -120,10 +125,11 @@ type AlertForm struct {
 	// Preview shows the figure's recent days, under the controls that narrow it. It is nil for a quiet source.
 	Preview *ReportPage
 	// Alert is the one that is edited, or a new one whose id is "new".
-	Alert   *alert.Alert
-	Columns []report.Column
-	Sources []string
-	Query   string
+	Alert    *alert.Alert
+	Columns  []report.Column
+	Sources  []string
+	Channels channel.Channels
+	Query    string
 	// Day is the latest complete day, whose figures the result shows.
 	Day calendar.Day
 

@@ -32,6 +32,7 @@ var Places = []Place{
 		{Path: "/dashboards", Title: "Dashboards"},
 		{Path: "/saved", Title: "Saved reports"},
 		{Path: "/alerts", Title: "Alerts"},
+		{Path: "/digests", Title: "Digests", Keywords: "subscriptions scheduled reports email 日报 周报 订阅"},
 		{Path: "/notes", Title: "Notes", Keywords: "annotations"},
 	}},
 	{Title: "Trends", Icon: "trends", BeginsGroup: true, Tabs: []Tab{
@@ -89,6 +90,7 @@ var Places = []Place{
 	{Title: "Settings", Icon: "settings", Tabs: []Tab{
 		{Path: "/settings", Title: "Members", Keywords: "invite team 邀请"},
 		{Path: "/settings/keys", Title: "API keys"},
+		{Path: "/settings/channels", Title: "Chat and mail", Keywords: "webhook Slack Teams Discord 飞书 钉钉 企业微信"},
 		{Path: "/settings/privacy", Title: "Privacy", Keywords: "GDPR erase delete"},
 		{Path: "/settings/units", Title: "Count by", Keywords: "units groups companies accounts workspaces B2B"},
 		{Path: "/settings/project", Title: "Project"},

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"footfall/calendar"
 	"footfall/report"
 	"footfall/store"
 )
@@ -93,6 +94,12 @@ type View struct {
 	Caption func(*Result) []string
 	// WhyURL asks why the report's figure changed.
 	WhyURL func(*Result) string
+	// Cause sums up the report that a WhyURL leads to, for a digest. It may return nil.
+	Cause func(context.Context, *Result) (*Cause, error)
+	// FewestBriefDays widens a digest's period for a report that says nothing of a single day.
+	FewestBriefDays calendar.Day
+	// BriefFigures replaces Figures in a digest, where they stand without the report's controls.
+	BriefFigures func(context.Context, *Result) ([]Figure, error)
 
 	// StepNames names the steps that the parameter step and the steps' filters stand for.
 	StepNames func(*State) []string

@@ -25,7 +25,9 @@ import (
 
 // backgroundJobs run beside the server until their context ends.
 // A job that returns an error stops the server, so it logs whatever it can recover from.
-var backgroundJobs = []func(context.Context, *store.Store) error{keepDerived, etl.Watch, keepLoadingShops, watchAlerts}
+var backgroundJobs = []func(context.Context, *store.Store) error{
+	keepDerived, etl.Watch, keepLoadingShops, watchAlerts, sendDigests,
+}
 
 func keepDerived(ctx context.Context, s *store.Store) error {
 	derive.RunContinuously(ctx, s)
@@ -35,6 +37,14 @@ func keepDerived(ctx context.Context, s *store.Store) error {
 func watchAlerts(ctx context.Context, s *store.Store) error {
 	alert.Watcher{Describe: web.NewAlertWords(i18n.English, views.All()).Message}.Run(ctx, s)
 	return nil
+}
+
+func sendDigests(ctx context.Context, s *store.Store) error {
+	site, err := web.NewSite("", views.All()) // a digest's links begin with public_url, which has the base path
+	if err == nil {
+		site.DigestSender().Run(ctx, s)
+	}
+	return err
 }
 
 const restartPause = 10 * time.Second

@@ -30,6 +30,7 @@ func Donut(label string, kind report.Type, all []*Series) *Chart {
 	}
 	pie := charts.NewPie().AddSeries(label, slices, charts.WithPieChartOpts(opts.PieChart{Radius: []string{"48%", "76%"}}))
 	chart := newChart(label, kind, pie)
+	chart.Sketch = sketchOfFirsts(label, all)
 	chart.linkSeries(0, &Series{Links: links})
 	return chart
 }

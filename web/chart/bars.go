@@ -12,7 +12,7 @@ const pale = 0.45
 
 // Bars draws series side by side over named categories.
 func Bars(label string, kind report.Type, categories []string, all ...*Series) *Chart {
-	return withBars(charts.NewBar().SetXAxis(categories), label, kind, all)
+	return withBars(charts.NewBar().SetXAxis(categories), label, kind, categories, all)
 }
 
 // HorizontalBars are Bars that lie down, to leave room for long names.
@@ -21,14 +21,15 @@ func HorizontalBars(label string, kind report.Type, categories []string, all ...
 	bars.SetGlobalOptions(
 		charts.WithXAxisOpts(opts.XAxis{Type: "value"}),
 		charts.WithYAxisOpts(opts.YAxis{Type: "category", Data: categories, Inverse: opts.Bool(true)}))
-	return withBars(bars, label, kind, all)
+	return withBars(bars, label, kind, categories, all)
 }
 
-func withBars(bars *charts.Bar, label string, kind report.Type, all []*Series) *Chart {
+func withBars(bars *charts.Bar, label string, kind report.Type, categories []string, all []*Series) *Chart {
 	for _, series := range all {
 		bars.MultiSeries = append(bars.MultiSeries, barSeries(series, Style{}))
 	}
 	chart := newChart(label, kind, bars)
+	chart.Sketch = &Sketch{Categories: categories, Series: all}
 	for i, series := range all {
 		chart.linkSeries(i, series)
 	}
@@ -65,6 +66,7 @@ func BarForEach(title, previous string, kind report.Type, all []*Series) *Chart 
 		drawn.AddSeries(previous, before, charts.WithItemStyleOpts(style))
 	}
 	chart := newChart(title, kind, drawn)
+	chart.Sketch = sketchOfFirsts(title, all)
 	for i, series := range all[:len(bars)] {
 		if len(series.Links) > 0 {
 			chart.Link(0, i, series.Links[0])

@@ -27,6 +27,8 @@ type Chart struct {
 	Hint string `json:"-"`
 	// Class is "tall", "short" or empty.
 	Class string `json:"-"`
+	// Sketch is nil for a chart that only the script can draw.
+	Sketch *Sketch `json:"-"`
 	// Options may name colours as "var(--accent)".
 	Options map[string]any `json:"options"`
 	// Type formats the values in the tooltip and on the value axis.

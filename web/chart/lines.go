@@ -12,6 +12,7 @@ type Lines struct {
 	lines *charts.Line
 	// sources has the series behind each one that is drawn.
 	sources []*Series
+	sketch  Sketch
 }
 
 // Style says how a series is drawn.
@@ -30,10 +31,13 @@ type Mark struct {
 }
 
 // NewLines starts a chart with the labels of its axis.
-func NewLines(ticks []string) *Lines { return &Lines{lines: charts.NewLine().SetXAxis(ticks)} }
+func NewLines(ticks []string) *Lines {
+	return &Lines{lines: charts.NewLine().SetXAxis(ticks), sketch: Sketch{Categories: ticks, Ordered: true}}
+}
 
 // Add draws a series. A partial period is a further, dashed line of the same name, which the legend joins to the first.
 func (l *Lines) Add(series *Series, style Style) {
+	l.sketch.Series, l.sketch.Bars = append(l.sketch.Series, series), l.sketch.Bars || style.Stacked
 	count, from, to := len(series.Values), 0, len(series.Values)
 	if style.Bars {
 		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, barSeries(series, style)), append(l.sources, series)
@@ -97,6 +101,7 @@ func (l *Lines) Chart(label string, kind report.Type, marks ...Mark) *Chart {
 		l.lines.MultiSeries[0].MarkLines = flags
 	}
 	chart := newChart(label, kind, l.lines)
+	chart.Sketch = &l.sketch
 	for i, series := range l.sources {
 		chart.linkSeries(i, series)
 	}

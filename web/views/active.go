@@ -18,8 +18,9 @@ func activeView() web.View {
 				s.View.Hidden = []string{"window"}
 			}
 		},
-		Figures:    activeFigures,
-		SidesChart: sidesOf("active_users"),
+		Figures:      activeFigures,
+		BriefFigures: activeBriefFigures,
+		SidesChart:   sidesOf("active_users"),
 		Chart: func(ctx context.Context, r *web.Result) (*web.Block, error) {
 			return r.Charts().Lines(ctx, true, "active_users", "new_users")
 		},

@@ -16,7 +16,9 @@ type titled struct {
 	Block       *web.Block
 }
 
-func titledBlocks(blocks ...titled) *web.Block { return web.NewBlock("titled-blocks", blocks) }
+func titledBlocks(blocks ...titled) *web.Block {
+	return web.NewBlock("titled-blocks", titledList(blocks))
+}
 
 func controlRow(controls ...*web.Block) *web.Block { return web.NewBlock("controls", controls) }
 

@@ -32,7 +32,7 @@ func retentionView() web.View {
 		},
 		Empty:   "Nobody joined a cohort on these days. Try cohorts of active users, or earlier days.",
 		Figures: retentionFigures, Chart: retentionChart, Table: retentionMatrix,
-		WhyURL: askWhy("retention"), DescribeKey: describeRetentionKey,
+		WhyURL: askWhy("retention"), FewestBriefDays: 7, DescribeKey: describeRetentionKey,
 		Notes: func(r *web.Result) []string {
 			if r.Get("kind") != "new" {
 				return nil

@@ -12,7 +12,9 @@ import (
 )
 
 func stickinessView() web.View {
-	return web.View{Figures: stickinessFigures, Chart: stickinessChart, SidesChart: stickinessOfSides}
+	return web.View{
+		Figures: stickinessFigures, Chart: stickinessChart, SidesChart: stickinessOfSides, FewestBriefDays: 7,
+	}
 }
 
 type stickinessRow struct {

@@ -30,7 +30,7 @@ func whyView() web.View {
 		Null:          "All",
 		Empty:         "There is nothing to compare, since one of the two periods has no users to count.",
 		Prepare:       prepareWhy, Bar: baselineMenu, Controls: whyControls, Intro: whyIntro,
-		Notes: whyNotes, Figures: whyFigures, Table: whyFindings,
+		Notes: whyNotes, Figures: whyFigures, Table: whyFindings, Cause: whyCause,
 		StepNames: stepNames, DescribeKey: describeWhyKey, CountedDays: whyDays,
 		Caption: func(r *web.Result) []string { return []string{againstDays(r)} },
 	}

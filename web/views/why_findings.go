@@ -70,7 +70,7 @@ func (w whyRow) kind() cause.Kind { return cause.Kind(w.cells.Cause.Value().(str
 
 func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 	if lacksBaseline(r) {
-		return web.NewBlock("why-findings", []whyFinding{{
+		return web.NewBlock("why-findings", whyFindingList{{
 			Title: r.T("Not enough earlier data"), Sentence: r.T("Choose a shorter range, or later days to compare with."),
 		}}), nil
 	}
@@ -78,7 +78,7 @@ func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 	for _, cells := range rows {
 		largest = max(largest, math.Abs(cells.Effect.Float()))
 	}
-	var findings []whyFinding
+	var findings whyFindingList
 	for i, cells := range rows {
 		row := whyRow{r, cells}
 		effect := cells.Effect.Float()

@@ -18,6 +18,7 @@ enhance("form[data-draft]", (/** @type {HTMLFormElement} */ form) => {
   for (const type of ["input", "change"]) {
     form.addEventListener(type, (event) => {
       const field = /** @type {HTMLInputElement} */ (event.target);
+      if (field.type === "checkbox") return; // its value is not what was typed
       typed[field.name] = field.value;
       keep();
     });

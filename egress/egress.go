@@ -1,14 +1,17 @@
-package alert
+// Package egress guards the connections that carry messages out of Footfall.
+package egress
 
 import (
+	"context"
+	"errors"
+	"net"
 	"net/netip"
 	"slices"
 	"syscall"
-
-	"footfall/workspace"
 )
 
-const errForbidden = workspace.Problem("Webhooks are not sent to link-local or cloud metadata addresses.")
+// ErrForbidden refuses an address.
+var ErrForbidden = errors.New("link-local and cloud metadata addresses are refused")
 
 var (
 	// metadataHosts serve clouds' credentials from outside the link-local ranges.
@@ -16,10 +19,23 @@ var (
 	nat64         = netip.MustParsePrefix("64:ff9b::/96")
 )
 
+// Dial connects to any address but a forbidden one.
+func Dial(ctx context.Context, network, address string) (net.Conn, error) {
+	return (&net.Dialer{Control: guard}).DialContext(ctx, network, address)
+}
+
+// CheckHost refuses a forbidden IP address. A name is judged when it is dialled.
+func CheckHost(host string) error {
+	if ip, err := netip.ParseAddr(host); err == nil && !allowed(ip) {
+		return ErrForbidden
+	}
+	return nil
+}
+
 // guard sees the address that a name has resolved to, so a name cannot lead past it.
 func guard(_, address string, _ syscall.RawConn) error {
 	if destination, err := netip.ParseAddrPort(address); err != nil || !allowed(destination.Addr()) {
-		return errForbidden
+		return ErrForbidden
 	}
 	return nil
 }

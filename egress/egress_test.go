@@ -1,4 +1,4 @@
-package alert
+package egress
 
 import (
 	"net/netip"
@@ -14,25 +14,10 @@ func TestGuardRefusesLinkLocalAndMetadataAddresses(t *testing.T) {
 		"fd00:ec2::254", "fd00:ec2::254%eth0", "100.100.100.200", "0.0.0.0", "::", "224.0.0.1", "ff02::1", "255.255.255.255",
 	} {
 		destination := netip.AddrPortFrom(netip.MustParseAddr(address), 80)
-		assert.ErrorIs(t, guard("tcp", destination.String(), nil), errForbidden, address)
+		assert.ErrorIs(t, guard("tcp", destination.String(), nil), ErrForbidden, address)
 	}
 	for _, address := range []string{"127.0.0.1", "::1", "10.1.2.3", "192.168.1.1", "192.0.2.7", "2001:db8::1", "fd12::1", "64:ff9b::c000:207"} {
 		destination := netip.AddrPortFrom(netip.MustParseAddr(address), 443)
 		assert.NoError(t, guard("tcp", destination.String(), nil), address)
 	}
-}
-
-func TestOnlyWebAddressesMakeAWebhook(t *testing.T) {
-	for _, address := range []string{"chat.example.com/hook", "ftp://example.com", "https://", "http://a b/", "http://169.254.0.1/", "http://[fe80::1]:80/"} {
-		assert.Error(t, checkAddress(address), address)
-	}
-	assert.NoError(t, checkAddress("https://user:secret@chat.example.com:8443/hooks/abc?x=1"))
-}
-
-func TestAPathCoversTheFilesThatItNames(t *testing.T) {
-	assert.True(t, covers("/logs", "/logs/2025/a.log"))
-	assert.True(t, covers("/logs/*.log", "/logs/a.log"))
-	assert.True(t, covers("/logs/[a].log", "/logs/[a].log"))
-	assert.False(t, covers("/logs", "/logs2/a.log"))
-	assert.False(t, covers("/logs/*.log", "/logs/a.csv"))
 }
