@@ -1,6 +1,8 @@
 package lookups_test
 
 import (
+	"context"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -207,6 +209,28 @@ func TestErasureFollowsKeysThroughTablesAndRepeatedIDs(t *testing.T) {
 	cells := sample.Text(t, project, "SELECT value FROM lookup_cells ORDER BY value SETTINGS apply_deleted_mask = 0")
 	assert.NotContains(t, cells, "gone")
 	assert.Regexp(t, "Welcome.*called.*daily", cells)
+}
+
+func TestErasureFollowsAUserPropertyInWhichEveryoneDiffers(t *testing.T) {
+	t.Parallel()
+	project := storetest.Project(t, "UTC")
+	block := project.NewBlock()
+	for n := range 20 {
+		block.Identify(&schema.Event{Time: storetest.At("2025-03-01 10:00:00"), User: fmt.Sprint("u", n)},
+			[]schema.Prop{{Name: "crm_ref", Value: fmt.Sprint("c", n)}, {Name: "town", Value: fmt.Sprint("t", min(n, 5))}})
+	}
+	require.NoError(t, project.Write(t.Context(), func(ctx context.Context, w *store.Writer) error {
+		_, err := w.Insert(ctx, store.Batch{Blocks: []*store.Block{block}})
+		return err
+	}))
+	load(t, project, "crm", "user.crm_ref", "ref,note\nc0,gone\nc1,kept\n")
+	load(t, project, "town", "user.town", "town,size\nt0,small\n")
+
+	_, err := privacy.Erase(t.Context(), project, "u0")
+	require.NoError(t, err)
+	cells := sample.Text(t, project, "SELECT value FROM lookup_cells ORDER BY value SETTINGS apply_deleted_mask = 0")
+	assert.NotContains(t, cells, "gone")
+	assert.Regexp(t, "kept.*small", cells)
 }
 
 func TestAUnitFromALookupColumnHasTheColumnsThatJoinOnIt(t *testing.T) {

@@ -116,6 +116,7 @@ func toFront[T any](all []T, at int) []T { return slices.Concat(all[at:at+1], al
 // eachRow visits the cells under the Header. Their slice is reused.
 func (f *File) eachRow(visit func(line int, cells []string) error) error {
 	chosen := make([]string, len(f.places))
+	visit = withoutTotals(visit)
 	return f.each(func(line int, cells []string) error {
 		for i, place := range f.places {
 			if chosen[i] = cells[place]; format.IsNull(chosen[i]) {

@@ -52,7 +52,9 @@ func TestFilesAsPeopleSaveThem(t *testing.T) {
 			"a|1200.5|2025-03-05 b|n/a|2025-01-31 c|-3|",
 		"id,zip,sku,version,ids,price\na,01234,SKU123,1.2.10,\"1,2\",$5\nb,007,USD5,1.10,\"1,2,3\",€5\n": "" +
 			"id|zip|sku|version|ids|price a|01234|SKU123|1.2.10|1,2|$5 b|007|USD5|1.10|1,2,3|€5",
-		",id,plan\n0,a,pro\n": "id|plan a|pro",
+		"id,owner,cost\ntotal,,1\nb,Ann,2\nGrand Total,,3\n": "id|owner|cost total||1 b|Ann|2",
+		"id,plan,seats\nShell,pro,1\nTotal,free,2\n":         "id|plan|seats Shell|pro|1 Total|free|2",
+		",id,plan\n0,a,pro\n":                                "id|plan a|pro",
 		"id;margin;due;off\na;35%;3,5-;5%\nb;-12,5\u00a0%;4;$5\nc;0;;\n": "id|margin|due|off " +
 			"a|0.35|-3.5|5% b|-0.125|4|$5 c|0||",
 		`{"id":"a","tags":["x"]}` + "\n\n" + `{"seats":2,"id":"b"}`: `id|tags|seats a|["x"]| b||2`,

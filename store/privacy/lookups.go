@@ -40,7 +40,8 @@ func (f *Footprint) addOwnValues(ctx context.Context, p *store.Project) error {
 	return nil
 }
 
-// addOwnValuesOf takes a field for personal by its name, or because it mostly repeats the user's id.
+// addOwnValuesOf takes a field for personal by its name, because it mostly repeats the user's id, or because it is
+// a user property in which nearly everyone differs.
 func (f *Footprint) addOwnValuesOf(ctx context.Context, p *store.Project, field string) error {
 	values := f.valuesSQL(field)
 	if values == "" {
@@ -48,8 +49,11 @@ func (f *Footprint) addOwnValuesOf(ctx context.Context, p *store.Project, field 
 	}
 	if !query.IsPersonal(field) {
 		var holdsIDs bool
-		err := p.DB.Scan(ctx, "SELECT toBool(2 * countIf(xxh3(text) = user) > count()) FROM ("+values+") WHERE text != ''",
-			nil, &holdsIDs)
+		test := "2 * countIf(xxh3(text) = user) > count()"
+		if strings.HasPrefix(field, query.UserPropertyPrefix) {
+			test += " OR count() >= 20 AND uniqExact(text) >= 0.9 * count()"
+		}
+		err := p.DB.Scan(ctx, "SELECT toBool("+test+") FROM ("+values+") WHERE text != ''", nil, &holdsIDs)
 		if err != nil || !holdsIDs {
 			return err
 		}
