@@ -32,6 +32,7 @@ func (w Watcher) Check(ctx context.Context, p *store.Project, now time.Time) err
 		if err != nil {
 			return err
 		}
+		err = channel.TieMailboxes(ctx, p) // for digests too, whose check ends early in a project without any
 		for _, a := range board.Alerts {
 			if !a.Paused {
 				err = errors.Join(err, a.check(ctx, p, now))

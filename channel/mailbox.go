@@ -63,6 +63,35 @@ func (c *Channel) SetMailboxes(ctx context.Context, p *store.Project, list strin
 	return nil
 }
 
+// TieMailboxes ties the addresses of those who have become members since they were listed to their accounts.
+func TieMailboxes(ctx context.Context, p *store.Project) error {
+	channels, err := Read(ctx, p)
+	if err != nil || !slices.ContainsFunc(channels, func(c *Channel) bool { return c.Kind == Mail }) {
+		return err
+	}
+	members, err := Members(ctx, p)
+	if err != nil || !channels.tie(members) {
+		return err
+	}
+	return change(ctx, p, func(l *list) error {
+		l.Channels.tie(members)
+		return nil
+	})
+}
+
+func (all Channels) tie(members []*account.Account) (changed bool) {
+	for _, c := range all {
+		for i, mailbox := range c.Mailboxes {
+			for _, member := range members {
+				if strings.EqualFold(member.Email, mailbox.Email) && member.ID != mailbox.Account {
+					c.Mailboxes[i].Account, changed = member.ID, true
+				}
+			}
+		}
+	}
+	return changed
+}
+
 // Emails lists the addresses of the channel's mailboxes.
 func (c *Channel) Emails() (emails []string) {
 	for _, mailbox := range c.Mailboxes {

@@ -13,10 +13,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/account"
+	"footfall/alert"
 	"footfall/backup"
 	"footfall/channel"
 	"footfall/channel/channeltest"
 	"footfall/digest"
+	"footfall/etl/shop/shoptest"
 	"footfall/mail/mailtest"
 	"footfall/query"
 	"footfall/store"
@@ -141,6 +143,49 @@ func TestAnIssueWaitsForItsDataUntilNoon(t *testing.T) {
 	assert.Equal(t, days("2025-06-10"), f.check("2025-06-11 09:00:00"))
 	assert.Empty(t, f.check("2025-06-12 11:59:00"))
 	assert.Equal(t, days("2025-06-11"), f.check("2025-06-12 12:00:00"))
+}
+
+func TestFreshEventsDoNotVouchForOrders(t *testing.T) {
+	t.Parallel()
+	f := start(t, storetest.Project(t, "UTC"), query.Daily, 8, "2025-06-10 09:00:00")
+	loadOrder := func(moment string) {
+		shoptest.Load(t, f.project, shoptest.Folder(t, shoptest.Files{
+			"order_info.csv": "id,user_id,order_status,final_amount,create_time\n1,7,1002,10," + moment + "\n",
+		}))
+	}
+	loadOrder("2025-06-10 10:00:00")
+	storetest.Insert(t, f.project, schema.Event{Time: at("2025-06-12 07:00:00"), User: "u", Name: "open"})
+	assert.Equal(t, days("2025-06-10"), f.check("2025-06-11 08:00:00"), "this dashboard reads no orders")
+
+	require.NoError(t, workspace.AddDashboard(t.Context(), f.project, "Sales", workspace.Tile{Name: "Paid", Report: "orders"}))
+	w, err := workspace.Read(t.Context(), f.project)
+	require.NoError(t, err)
+	f.digest.Dashboard = w.Dashboards[1].ID
+	f.put("2025-06-11 09:00:00")
+	assert.Empty(t, f.check("2025-06-12 08:00:00"))
+	loadOrder("2025-06-12 08:30:00")
+	assert.Equal(t, days("2025-06-11"), f.check("2025-06-12 09:00:00"))
+}
+
+func TestAListedAddressThatJoinsLaterStopsWithItsAccess(t *testing.T) {
+	f := start(t, storetest.Project(t, "UTC"), query.Daily, 8, "2025-06-10 07:00:00")
+	ctx, email := t.Context(), "ann@"+f.project.Name+".example"
+	server, accounts := mailtest.Install(t, &f.project.Store.Config), account.Open(f.project.Store)
+	team := &channel.Channel{Named: workspace.Named{Name: "Team"}, Kind: channel.Mail}
+	require.NoError(t, team.SetMailboxes(ctx, f.project, email+", guest@example.com", nil))
+	require.NoError(t, channel.Put(ctx, f.project, team))
+	f.digest.Channels = []string{team.ID}
+	f.put("2025-06-10 07:00:00")
+
+	ann, err := accounts.Create(ctx, email, "", false)
+	require.NoError(t, err)
+	require.NoError(t, accounts.SetRole(ctx, ann.ID, f.project.Name, account.Viewer))
+	require.NoError(t, alert.Watcher{}.Check(ctx, f.project, at("2025-06-10 07:01:00")))
+	require.NoError(t, accounts.SetRole(ctx, ann.ID, f.project.Name, ""))
+	f.check("2025-06-10 08:00:00")
+	got := server.Take()
+	require.Len(t, got, 1)
+	assert.Equal(t, "guest@example.com", got[0].To)
 }
 
 func TestFailuresAreTriedAgain(t *testing.T) {

@@ -77,7 +77,11 @@ func (d *Digest) isReady(ctx context.Context, p *store.Project, period Period, n
 		return true, nil
 	}
 	data, err := plan.New(ctx, p, now)
-	return err == nil && !data.DataEnd().Before(end), err
+	if err != nil || data.DataEnd().Before(end) {
+		return false, err
+	}
+	lags, err := d.Lags(ctx, data, period)
+	return err == nil && lags == nil, err
 }
 
 // Latest is the period that a preview shows: the last one that has ended, and that the data reaches the last day of.

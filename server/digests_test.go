@@ -17,6 +17,7 @@ import (
 	"footfall/channel"
 	"footfall/channel/channeltest"
 	"footfall/digest"
+	"footfall/etl/shop/shoptest"
 	"footfall/mail/mailtest"
 	"footfall/report/reports"
 	"footfall/server/servertest"
@@ -116,6 +117,39 @@ func TestADigestHasThePanelsFiguresAndNoPeople(t *testing.T) {
 	assert.Contains(t, s.Get("/p/{project}/digests"), "No digests yet")
 }
 
+func previewInChat(t *testing.T, s *servertest.Server, every string, tiles ...workspace.Tile) string {
+	require.NoError(t, workspace.AddDashboard(t.Context(), s.Project, workspace.NewID(), tiles...))
+	boards := workspaceOf(t, s).Dashboards
+	return s.Get("/p/{project}/digests/preview?as=text&every=" + every + "&dashboard=" + boards[len(boards)-1].ID)
+}
+
+func TestADigestComparesGroupsAndNamesTheDaysCompared(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, twoWeeks()...)
+	text := previewInChat(t, s, "week",
+		workspace.Tile{Name: "Lines", Report: "trends", Query: "by=os"},
+		workspace.Tile{Name: "Bars", Report: "trends", Query: "by=os&interval=none&measure=users"},
+		workspace.Tile{Name: "Days", Report: "lifecycle", Query: "interval=day"})
+	assert.Contains(t, text, "android: 700 (±0.0%)")
+	assert.Contains(t, text, "android: 100 (±0.0%)")
+	assert.Contains(t, text, "Days\nSun, Jun 8, 2025 · Against Jun 1, 2025\n")
+
+	text = previewInChat(t, s, "day", workspace.Tile{Name: "Weeks", Report: "active", Query: "interval=week"})
+	assert.Contains(t, text, "Active users: 100 (↓50.0%)")
+	assert.NotContains(t, text, "Largest move", "the week's move is not the day's")
+}
+
+func TestADigestSaysThatOrdersStopBeforeEventsDo(t *testing.T) {
+	t.Parallel()
+	s := servertest.Start(t, twoWeeks()...)
+	shoptest.Load(t, s.Project, shoptest.Folder(t, shoptest.Files{
+		"order_info.csv": "id,user_id,order_status,final_amount,create_time\n1,7,1002,10,2025-06-05 10:00:00\n",
+	}))
+	assert.Contains(t, previewInChat(t, s, "week", workspace.Tile{Name: "Paid", Report: "orders"}),
+		"Orders may be missing: the latest is from Jun 5, 2025")
+	assert.NotContains(t, previewInChat(t, s, "week", workspace.Tile{Name: "Users", Report: "active"}), "may be missing")
+}
+
 func TestEveryReportCanStandInADigest(t *testing.T) {
 	t.Parallel()
 	s := servertest.Start(t, tenDays()...)
@@ -129,7 +163,7 @@ func TestEveryReportCanStandInADigest(t *testing.T) {
 	}
 	require.NoError(t, workspace.AddDashboard(t.Context(), s.Project, "All", tiles...))
 	page := s.Get("/p/{project}/digests/preview?every=day&dashboard=" + workspaceOf(t, s).Dashboards[1].ID)
-	assert.NotRegexp(t, `could not be worked out|ZgotmplZ|>u\d+\b`, page)
+	assert.NotRegexp(t, `could not be worked out|ZgotmplZ|, previous period|>u\d+\b`, page)
 	assert.Contains(t, page, "2. pay")
 	assert.Contains(t, page, "/period/2025-06-04/2025-06-10?panel=", "one day tells nothing of retention")
 }

@@ -121,11 +121,15 @@ func (b *Brief) readPanels(ctx context.Context, w *workspace.Workspace) (faults 
 	return errors.Join(faults, b.finishPanels())
 }
 
+// isCoveredBy is false for a panel that has widened the period, as one by month does in a daily digest.
+func (b *Brief) isCoveredBy(r *ScopedPanel) bool {
+	return r != nil && r.Table != nil && r.Table.Meta.From == b.Period.From && r.Table.Meta.To == b.Period.To
+}
+
 // finishPanels says once, at the top, what most captions would repeat, and draws the charts.
 func (b *Brief) finishPanels() (err error) {
 	for _, panel := range b.Panels {
-		if r := panel.result; b.Against == "" && r != nil && r.Earlier != nil &&
-			r.Table.Meta.From == b.Period.From && r.Table.Meta.To == b.Period.To {
+		if r := panel.result; b.Against == "" && b.isCoveredBy(r) && r.Earlier != nil {
 			b.Against = b.T("Against %s", b.DaysCovered(*r.Earlier))
 		}
 	}
@@ -148,7 +152,15 @@ func (b *Brief) noteEndOfData(ctx context.Context) error {
 	if data.DataEnd().Before((b.Period.To + 1).Start(b.Project.Location)) {
 		b.Notes = append(b.Notes, b.T("This period is not complete: the data ends on %s.", b.endOfData(data.Span)))
 	}
-	return nil
+	lags, err := b.Digest.Lags(ctx, data, b.Period)
+	for _, lag := range lags {
+		note := b.T("Events may be missing: the latest is from %s.", b.Moment(lag.Latest))
+		if lag.OfOrders {
+			note = b.T("Orders may be missing: the latest is from %s.", b.Moment(lag.Latest))
+		}
+		b.Notes = append(b.Notes, note)
+	}
+	return err
 }
 
 func (b *Brief) endOfData(span query.Span) string {

@@ -35,8 +35,8 @@ func (b *Brief) findCause(ctx context.Context) {
 	var questions []string
 	var panels []*BriefPanel
 	for _, panel := range b.Panels {
-		if panel.result == nil || panel.result.Sides != nil || panel.result.Earlier == nil ||
-			panel.Period != b.Period || len(panels) == mostCauses {
+		if !b.isCoveredBy(panel.result) || panel.result.Sides != nil || panel.result.Earlier == nil ||
+			len(panels) == mostCauses {
 			continue
 		}
 		if question := panel.result.WhyURL(); question != "" && !slices.Contains(questions, question) {

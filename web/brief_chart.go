@@ -47,7 +47,7 @@ func (p *BriefPanel) addChart(from *ScopedPanel, drawn *chart.Chart, segment str
 	}
 	if !sketch.Ordered {
 		groups := sketch.Drawn()[:1]
-		if from.IsBrokenDown() {
+		if from.IsBrokenDown() || from.Sides != nil && segment == "" {
 			groups = sketch.Drawn()[:min(len(sketch.Drawn()), briefGroups)]
 		}
 		for _, series := range groups {
@@ -59,6 +59,9 @@ func (p *BriefPanel) addChart(from *ScopedPanel, drawn *chart.Chart, segment str
 	c := &BriefChart{
 		Sketch: sketch, Name: joined(segment, from.DaysCovered(from.Table.Meta)),
 		Scale: from.T("Scale: %[1]s to %[2]s", from.FormatIn(column, low), from.FormatIn(column, high)),
+	}
+	if sketch.Running {
+		c.Name = joined(c.Name, from.T("so far"))
 	}
 	if drawn.Titles != nil && !sketch.Bars && from.Sides == nil && !from.IsBrokenDown() {
 		const points = 14
@@ -73,8 +76,7 @@ func ranksOf(from *ScopedPanel, drawn *chart.Chart, series *chart.Series, column
 	if len(drawn.Titles) == len(names) {
 		names = drawn.Titles
 	}
-	earlier := slices.IndexFunc(drawn.Sketch.Series,
-		func(s *chart.Series) bool { return s.Previous && (!s.Paired || s.Name == series.Name) })
+	earlier := drawn.Sketch.Before(series)
 	count, largest := min(len(names), len(series.Values)), math.SmallestNonzeroFloat64
 	if !from.View.ChartsWholeRange { // a funnel needs all its steps
 		count = min(count, briefRows)
@@ -84,8 +86,8 @@ func ranksOf(from *ScopedPanel, drawn *chart.Chart, series *chart.Series, column
 	}
 	for i := range count {
 		value := Cell{Text: from.FormatIn(column, series.Values[i])}
-		if earlier >= 0 && i < len(drawn.Sketch.Series[earlier].Values) {
-			value.Change = from.ChangeOf(column, series.Values[i], drawn.Sketch.Series[earlier].Values[i])
+		if earlier != nil && i < len(earlier.Values) {
+			value.Change = from.ChangeOf(column, series.Values[i], earlier.Values[i])
 		}
 		if value.Change != nil {
 			value.Change.Tone = "flat" // a chart does not say whether more is better

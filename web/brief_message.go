@@ -107,7 +107,7 @@ func (p *BriefPanel) lines() []string {
 		}
 	}
 	if p.Figures != nil {
-		return lines
+		return append(lines, p.groupLines()...)
 	}
 	for _, list := range p.Lists {
 		lines = append(lines, list.Name)
@@ -117,6 +117,23 @@ func (p *BriefPanel) lines() []string {
 	}
 	for _, table := range p.Tables {
 		lines = append(append(lines, table.Label), tableLines(table)...)
+	}
+	return lines
+}
+
+// groupLines gives a line to each leading group of a breakdown: its last step, if it has a list of its own.
+func (p *BriefPanel) groupLines() (lines []string) {
+	if p.result.Get("by") == "" {
+		return nil
+	}
+	for _, list := range p.Lists {
+		rows := list.Rows[:min(len(list.Rows), briefGroups)]
+		if len(p.Lists) > 1 && p.result.View.ChartsWholeRange {
+			rows = list.Rows[max(len(list.Rows)-1, 0):]
+		}
+		for _, row := range rows {
+			lines = append(lines, "• "+valueText(joined(list.Name, row.Name.Text), row.Value.Text, row.Value.Change))
+		}
 	}
 	return lines
 }

@@ -2,9 +2,9 @@ package web
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"net/url"
-	"slices"
-	"strings"
 
 	"footfall/calendar"
 	"footfall/digest"
@@ -12,7 +12,6 @@ import (
 	"footfall/report"
 	"footfall/report/reports"
 	"footfall/web/chart"
-	"footfall/web/i18n"
 	"footfall/workspace"
 )
 
@@ -40,15 +39,6 @@ type BriefPanel struct {
 
 	result *ScopedPanel
 }
-
-// FigureGroup has the figures of one segment, or without a Name of everyone.
-type FigureGroup struct {
-	Name    string
-	Figures []Figure
-}
-
-// Rows breaks the figures into lines that fit a mail.
-func (g FigureGroup) Rows() [][]Figure { return slices.Collect(slices.Chunk(g.Figures, 3)) }
 
 // BriefList is the leading rows of a ranking, or of a chart of bars.
 type BriefList struct {
@@ -93,6 +83,27 @@ func (p *BriefPanel) read(ctx context.Context, b *Brief, w *workspace.Workspace,
 		}
 	}
 	p.fill(result, drawn)
+	return p.addGroupTotals(ctx, b, *saved, scope)
+}
+
+// addGroupTotals gives numbers to the lines of a breakdown, which a picture has no room for and a chat cannot show.
+func (p *BriefPanel) addGroupTotals(ctx context.Context, b *Brief, saved workspace.Saved, scope url.Values) error {
+	r := p.result
+	if p.Charts == nil || r.View.BriefTotals == nil || !b.isCoveredBy(r) || r.Sides != nil || !r.IsBrokenDown() {
+		return nil
+	}
+	values := saved.Values()
+	maps.Copy(values, r.View.BriefTotals)
+	saved.Query = values.Encode()
+	totals, err := b.runPanel(ctx, &saved, "chart", scope)
+	if _, needsPeriods := errors.AsType[*query.ParamError](err); needsPeriods {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	found := BriefPanel{result: totals}
+	found.add(totals, totals.Chart, "")
+	p.Lists = append(p.Lists, found.Lists...)
 	return nil
 }
 
@@ -147,7 +158,7 @@ func (p *BriefPanel) fill(result, drawn *ScopedPanel) {
 		p.Sentences = append(p.Sentences, result.T("Nothing in this range"))
 	case len(p.Sentences)+len(p.Figures)+len(p.Charts)+len(p.Lists)+len(p.Tables) == 0:
 		p.Sentences = []string{result.T("This does not fit into a digest. Open it to see it.")}
-	case result.NamesUnknown() || !result.Table.Meta.AsOf.IsZero(): // as the panel does
+	case result.NeedsNotes():
 		p.Sentences = append(p.Sentences, result.Notes...)
 	}
 }
@@ -181,30 +192,6 @@ func (p *BriefPanel) add(from *ScopedPanel, block *Block, segment string) {
 			p.add(from, inner, segment)
 		}
 	}
-}
-
-func (p *BriefPanel) addFigures(segment string, figures []Figure) {
-	figures = slices.DeleteFunc(slices.Clone(figures), func(f Figure) bool { return f.Value == i18n.NoValue })
-	if days := p.commonDays(figures); days != "" {
-		for i := range figures {
-			figures[i].Detail = ""
-		}
-		p.Caption = strings.Replace(p.Caption, p.result.Days(p.result.Table.Meta.From, p.result.Table.Meta.To), days, 1)
-	}
-	if len(figures) > 0 {
-		p.Figures = append(p.Figures, FigureGroup{segment, figures})
-	}
-}
-
-// commonDays is the detail that all figures repeat, if that is no earlier value but the days that they cover.
-func (p *BriefPanel) commonDays(figures []Figure) string {
-	if len(figures) < 2 || slices.ContainsFunc(figures, func(f Figure) bool { return f.Detail != figures[0].Detail }) {
-		return ""
-	}
-	if earlier, _, _ := strings.Cut(p.result.T("from %s"), "%"); strings.HasPrefix(figures[0].Detail, earlier) {
-		return ""
-	}
-	return figures[0].Detail
 }
 
 // corner is the first rows and columns of a table.

@@ -191,13 +191,15 @@ func (c Charts) Leaders(table *report.Table, kind report.Type, measures ...strin
 		}
 		all = append(all, series)
 	}
+	sketched := []*chart.Series{all[0]} // the other measures have no comparison, and are not ranked
 	if previous := c.previousLeaders(table, rows, measures[0]); previous != nil {
+		sketched = append(sketched, &chart.Series{Values: previous.Values, Previous: true})
 		if len(measures) > 1 {
 			previous.Name = c.T("%s, previous period", all[0].Name)
 		}
 		all = slices.Insert(all, 1, previous)
 	}
 	bars := chart.HorizontalBars(c.T(c.Report.Title), kind, names, all...)
-	bars.Class = "leaders"
+	bars.Class, bars.Sketch.Series = "leaders", sketched
 	return ChartBlock(bars)
 }

@@ -98,6 +98,8 @@ type View struct {
 	Cause func(context.Context, *Result) (*Cause, error)
 	// FewestBriefDays widens a digest's period for a report that says nothing of a single day.
 	FewestBriefDays calendar.Day
+	// BriefTotals are the parameters under which the chart ranks a breakdown's groups, which a digest then adds.
+	BriefTotals url.Values
 	// BriefFigures replaces Figures in a digest, where they stand without the report's controls.
 	BriefFigures func(context.Context, *Result) ([]Figure, error)
 

@@ -38,6 +38,7 @@ func NewLines(ticks []string) *Lines {
 // Add draws a series. A partial period is a further, dashed line of the same name, which the legend joins to the first.
 func (l *Lines) Add(series *Series, style Style) {
 	l.sketch.Series, l.sketch.Bars = append(l.sketch.Series, series), l.sketch.Bars || style.Stacked
+	l.sketch.Late, l.sketch.Running = l.sketch.Late || style.Late, l.sketch.Running || style.Running
 	count, from, to := len(series.Values), 0, len(series.Values)
 	if style.Bars {
 		l.lines.MultiSeries, l.sources = append(l.lines.MultiSeries, barSeries(series, style)), append(l.sources, series)

@@ -7,6 +7,7 @@ import (
 	"image/color"
 	"image/draw"
 	"image/png"
+	"maps"
 	"math"
 	"slices"
 
@@ -19,16 +20,35 @@ type Sketch struct {
 	Series     []*Series
 	// Ordered says that the categories form an axis, as periods do. Bars are then drawn stacked.
 	Ordered, Bars bool
+	// Late and Running say that the first and the last period have only a part of their data.
+	Late, Running bool
+}
+
+func (s *Sketch) isPartial(index int) bool {
+	return s.Late && index == 0 || s.Running && index == len(s.Categories)-1
+}
+
+// Before returns a series' comparison, or nil. One that is not paired by name belongs to the first series.
+func (s *Sketch) Before(series *Series) *Series {
+	for _, other := range s.Series {
+		if other.Previous && (other.Paired && other.Name == series.Name || !other.Paired && series == s.Drawn()[0]) {
+			return other
+		}
+	}
+	return nil
 }
 
 // sketchOfFirsts makes a category of each series' first value.
 func sketchOfFirsts(name string, all []*Series) *Sketch {
-	sketch := &Sketch{Series: []*Series{{Name: name}}}
-	for _, series := range all {
-		if !series.Previous {
-			sketch.Categories = append(sketch.Categories, series.Name)
-			sketch.Series[0].Values = append(sketch.Series[0].Values, series.Values[0])
+	whole, now, before := &Sketch{Series: all}, &Series{Name: name}, &Series{Previous: true}
+	sketch := &Sketch{Series: []*Series{now, before}}
+	for _, series := range whole.Drawn() {
+		var earlier any
+		if pair := whole.Before(series); pair != nil && len(pair.Values) > 0 {
+			earlier = pair.Values[0]
 		}
+		sketch.Categories = append(sketch.Categories, series.Name)
+		now.Values, before.Values = append(now.Values, series.Values[0]), append(before.Values, earlier)
 	}
 	return sketch
 }
@@ -77,12 +97,17 @@ func (s *Series) At(index int) float64 {
 }
 
 // Sparkline writes the first series' last values as block characters, from the lowest to the highest. It is empty if
-// they are all equal.
+// they are all equal. A partial period is left out, since it would pass for a fall.
 func (s *Sketch) Sparkline(most int) string {
 	blocks, first := []rune("▁▂▃▄▅▆▇"), s.Drawn()[0]
 	var values []float64
 	for i := max(len(first.Values)-most, 0); i < len(first.Values); i++ {
-		values = append(values, first.At(i))
+		if !s.isPartial(i) {
+			values = append(values, first.At(i))
+		}
+	}
+	if values == nil {
+		return ""
 	}
 	low, high := slices.Min(values), slices.Max(values)
 	if low == high {
@@ -100,13 +125,14 @@ type canvas struct {
 	*image.RGBA
 	low, high float64
 	count     int
+	isPartial func(index int) bool
 }
 
 const margin, stroke = 4.0, 2.0
 
 // PNG draws an ordered sketch without any text, which stays in the page around it and so needs no font.
 func (s *Sketch) PNG(width, height int) ([]byte, error) {
-	c := canvas{RGBA: image.NewRGBA(image.Rect(0, 0, width, height)), count: len(s.Categories)}
+	c := canvas{RGBA: image.NewRGBA(image.Rect(0, 0, width, height)), count: len(s.Categories), isPartial: s.isPartial}
 	if c.low, c.high = s.Range(); c.high == c.low {
 		c.high++
 	}
@@ -134,6 +160,14 @@ func paint(ink uint32) *image.Uniform {
 	return image.NewUniform(color.NRGBA{uint8(ink >> 16), uint8(ink >> 8), uint8(ink), 255})
 }
 
+// inkAt is halfway to white in a partial period.
+func (c canvas) inkAt(series *Series, indexes ...int) uint32 {
+	if slices.ContainsFunc(indexes, c.isPartial) {
+		return series.Ink()>>1 | 0x808080
+	}
+	return series.Ink()
+}
+
 func (c canvas) fill(left, top, right, bottom float64, ink uint32) {
 	draw.Draw(c.RGBA, image.Rect(int(left), int(top), int(right), int(bottom)), paint(ink), image.Point{}, draw.Src)
 }
@@ -146,14 +180,14 @@ func (c canvas) stack(all []*Series) {
 			value := series.At(i)
 			from := ends[value < 0]
 			ends[value < 0] += value
-			c.fill((float64(i)+0.15)*slot, c.y(from), (float64(i)+0.85)*slot, c.y(from+value), series.Ink())
+			c.fill((float64(i)+0.15)*slot, c.y(from), (float64(i)+0.85)*slot, c.y(from+value), c.inkAt(series, i))
 		}
 	}
 }
 
 // line leaves a gap where a value is missing.
 func (c canvas) line(series *Series) {
-	mask := image.NewAlpha(c.Rect)
+	masks := map[uint32]*image.Alpha{}
 	x := func(i int) float64 {
 		return margin + float64(i)*(float64(c.Rect.Dx())-2*margin)/float64(max(c.count-1, 1))
 	}
@@ -162,11 +196,18 @@ func (c canvas) line(series *Series) {
 		if i > 0 && series.Values[i-1] != nil {
 			from--
 		}
-		if value != nil {
-			segment(mask, x(from), c.y(series.At(from)), x(i), c.y(series.At(i)))
+		if value == nil {
+			continue
 		}
+		ink := c.inkAt(series, from, i)
+		if masks[ink] == nil {
+			masks[ink] = image.NewAlpha(c.Rect)
+		}
+		segment(masks[ink], x(from), c.y(series.At(from)), x(i), c.y(series.At(i)))
 	}
-	draw.DrawMask(c.RGBA, c.Rect, paint(series.Ink()), image.Point{}, mask, image.Point{}, draw.Over)
+	for _, ink := range slices.Backward(slices.Sorted(maps.Keys(masks))) { // the pale one first
+		draw.DrawMask(c.RGBA, c.Rect, paint(ink), image.Point{}, masks[ink], image.Point{}, draw.Over)
+	}
 }
 
 // segment covers each pixel by how near it is to the line, which smooths the edges.

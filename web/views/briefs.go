@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"strings"
 
 	"footfall/report"
@@ -34,7 +35,12 @@ type whyFindingList []whyFinding
 
 // InWords implements web.Worded.
 func (list whyFindingList) InWords() []string {
-	return []string{list[0].heading() + ": " + list[0].Sentence}
+	return []string{list.leading().heading() + ": " + list.leading().Sentence}
+}
+
+// leading passes over groups that moved against the whole, which did not cause its move.
+func (list whyFindingList) leading() whyFinding {
+	return list[max(slices.IndexFunc(list, func(f whyFinding) bool { return !f.opposes }), 0)]
 }
 
 func (f whyFinding) heading() string {
@@ -57,10 +63,13 @@ func whyCause(ctx context.Context, r *web.Result) (*web.Cause, error) {
 		return nil, err
 	}
 	figure.Change.Tone = "flat" // the largest move may be one of errors
-	leading := findings.Data.(whyFindingList)[0]
+	leading := findings.Data.(whyFindingList).leading()
 	cause := &web.Cause{
 		Figure: figure, Size: math.Abs(report.Float(totals.Now)/report.Float(totals.Before) - 1), Notable: totals.Notable,
 		Finding: leading.heading(), Sentence: leading.Sentence,
+	}
+	if math.IsInf(cause.Size, 0) && !cause.Notable { // or two users in place of none would beat every other move
+		cause.Size = 0
 	}
 	if leading.Rank > 0 {
 		cause.Share = leading.Share

@@ -49,6 +49,7 @@ func trendsView() web.View {
 		Controls:      trendBuilder,
 		Figures:       trendFigures,
 		Chart:         drawTrend,
+		BriefTotals:   url.Values{"interval": {string(query.Whole)}, trendChartParam.Name: {asBars}},
 		SidesChart:    trendOfSides,
 		WhyURL:        askWhyOfTrend,
 	}

@@ -26,6 +26,8 @@ type whyFinding struct {
 	Parts []web.Option
 	// Length is the bar's, in per cent of the longest.
 	Length float64
+	// opposes says that the row moved against the whole.
+	opposes bool
 }
 
 var whyCauses = map[cause.Kind]string{
@@ -85,6 +87,7 @@ func whyFindings(_ context.Context, r *web.Result) (*web.Block, error) {
 		finding := whyFinding{
 			Cause: r.T(whyCauses[row.kind()]), Sentence: row.sentence(), Share: row.share(),
 			People: row.people(), Effect: signed(r, effect), Length: 100 * (math.Abs(effect) / largest),
+			opposes: cells.Share.Float() < 0,
 		}
 		switch {
 		case row.kind() == why.Open:
