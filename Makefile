@@ -57,25 +57,31 @@ bin/THIRD-PARTY-LICENSES.txt: build
 demo: build
 	bin/footfall demo
 
+# On two slow cores, a package's tests can outlast Go's ten minutes.
+TIMEOUT := -timeout 40m
+
 # Engines sync thousands of small files, so tests keep theirs in memory where 4 GB are free. Vetting is lint's job.
 TEST_TMPDIR ?= $(shell df -Pk /dev/shm 2>/dev/null | awk 'NR == 2 && $$4 > 4194304 { print "/dev/shm" }')
-TEST := GOGC=400 $(GO) test -vet=off $(if $(TEST_TMPDIR),-exec 'env TMPDIR=$(TEST_TMPDIR)')
+TEST := GOGC=400 $(GO) test -vet=off $(TIMEOUT) $(if $(TEST_TMPDIR),-exec 'env TMPDIR=$(TEST_TMPDIR)')
 
 # The longest packages start first, and one more than there are processors runs while another waits.
 test: setup
 	$(TEST) -p $$(($$(getconf _NPROCESSORS_ONLN) + 1)) ./report ./store ./server ./etl ./report/commerce ./backup ./...
 
+# The packages that have tests with a build tag. Linking the others would take minutes.
+tagged = $(sort $(dir $(shell grep -rl --include='*_test.go' --exclude-dir=node_modules '^//go:build.*$(1)' .)))
+
 test-browser: setup
-	$(GO) test -tags browser$(SAMPLES_TAG) -p 1 -run Browser ./...
+	$(GO) test -vet=off $(TIMEOUT) -tags browser$(SAMPLES_TAG) -p 1 -run Browser $(call tagged,browser)
 
 test-mysql: setup
-	$(GO) test -tags mysql$(SAMPLES_TAG) -p 1 -run MySQL ./...
+	$(GO) test -vet=off $(TIMEOUT) -tags mysql$(SAMPLES_TAG) -p 1 -run MySQL $(call tagged,mysql)
 
 test-postgres: setup
-	$(GO) test -tags postgres -run Postgres ./etl/shop
+	$(GO) test -vet=off -tags postgres -run Postgres ./etl/shop
 
 test-shards: setup
-	FOOTFALL_TEST_SHARDS=1 $(TEST) -p 1 -timeout 30m ./store/... ./backup ./query/... ./report/...
+	FOOTFALL_TEST_SHARDS=1 $(TEST) -p 1 ./store/... ./backup ./query/... ./report/...
 
 lint: setup bin/golangci-lint
 	$(GO) vet -tags browser,mysql,postgres,shared ./...

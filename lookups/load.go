@@ -36,7 +36,7 @@ type Draft struct {
 	project  *store.Project
 }
 
-// Open reads a file's header. The caller closes the draft, even after an error.
+// Open reads a file's header. After an error the draft is closed, but still describes the file.
 func Open(ctx context.Context, p *store.Project, path string, request Request) (*Draft, error) {
 	d := &Draft{Request: request, project: p}
 	loaded, err := lookup.Loaded(ctx, p)
@@ -47,6 +47,7 @@ func Open(ctx context.Context, p *store.Project, path string, request Request) (
 		d.Replaced, d.On = &loaded[i], cmp.Or(d.On, loaded[i].On)
 	}
 	if d.File, err = lookupfile.Open(path, d.Options); err != nil {
+		d.Close()
 		return d, FileError{err}
 	}
 	if d.Key == "" && d.Replaced != nil {
@@ -97,8 +98,8 @@ func (d *Draft) Check(ctx context.Context) error {
 // Load stores a file as a table, in place of any with its name. After an error that one is as it was.
 func Load(ctx context.Context, p *store.Project, path string, request Request) (Loaded, error) {
 	d, err := Open(ctx, p, path, request)
-	defer d.Close()
 	if err == nil {
+		defer d.Close()
 		err = d.Check(ctx)
 	}
 	if err != nil {

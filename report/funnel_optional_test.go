@@ -22,7 +22,8 @@ type naiveDetours struct {
 }
 
 func (f naiveDetours) args() []string {
-	args := append(f.naiveFunnel.args()[1:], "by=item,os")
+	args := f.naiveFunnel.args()[1:]
+	args = append(args, "by=item,os")
 	for step := range f.optional {
 		args = append(args, fmt.Sprint("optional=", step+1))
 	}

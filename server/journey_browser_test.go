@@ -54,9 +54,9 @@ func TestBrowserWholeJourney(t *testing.T) {
 		b.Follow("#add-step .item[value=" + event + "]")
 	}
 	assert.Equal(t, []string{"20", "12", "4"}, b.Texts("main > .card tbody td:nth-child(3)"))
-	assert.Equal(t, []string{"8", "8", "–"}, b.Texts("main > .card tbody td:last-child"))
+	assert.Equal(t, []string{"8", "8", "–"}, b.Texts("main > .card tbody td:nth-last-child(2)"))
 
-	b.Follow("tbody tr:nth-child(2) td:last-child a")
+	b.Follow("tbody tr:nth-child(2) td:nth-last-child(2) a")
 	assert.Equal(t, []string{"8 people"}, b.Texts(".people-head h2"))
 	assert.ElementsMatch(t, strings.Fields("u05 u06 u07 u08 u09 u10 u11 u12"), b.Texts("tbody td:first-child"))
 	b.Click("#save-segment summary")

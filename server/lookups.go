@@ -85,8 +85,8 @@ func (h uploadHandlers) previewLookup(c *Call) error {
 		return err
 	}
 	draft, err := lookups.Open(c.Ctx(), c.Project, path, lookupRequest(c.Query("table"), c.Request.URL.Query()))
-	defer draft.Close()
 	if err == nil {
+		defer draft.Close()
 		draft.On = cmp.Or(draft.On, web.LikelyJoin(offers, draft.File.Header[0], draft.Name))
 		err = draft.Check(c.Ctx())
 	}

@@ -84,9 +84,10 @@ func (l layout) measures() []report.Column {
 func (l layout) columns(q *report.Query) []report.Column {
 	own := []report.Column{{Name: "currency", Label: "Currency", Type: report.Text, Key: true, Shows: "prop.currency"}}
 	for i, measure := range l.measures() {
-		if i == valueMeasure {
+		switch i {
+		case valueMeasure:
 			measure.Currency = l.currency
-		} else if i == costPerConversion {
+		case costPerConversion:
 			measure.Currency = l.costCurrency
 			own = append(own, report.Column{Name: "cost", Label: "Cost", Type: report.Money, Currency: l.costCurrency})
 		}

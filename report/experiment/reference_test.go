@@ -113,11 +113,11 @@ func (q question) naive(events []schema.Event, until time.Time) (arms map[string
 		var seen []schema.Event
 		wasEarly := false
 		for _, e := range own {
-			if len(e.Props) < 2 || q.onIOS && e.OS != "ios" || !e.Time.Before(end) {
-				continue
-			} else if !e.Time.Before(start) {
+			switch {
+			case len(e.Props) < 2 || q.onIOS && e.OS != "ios" || !e.Time.Before(end):
+			case !e.Time.Before(start):
 				seen = append(seen, e)
-			} else if calendar.DayOf(e.Time.In(zone)) >= calendar.DayOf(start.Add(-lookback)) {
+			case calendar.DayOf(e.Time.In(zone)) >= calendar.DayOf(start.Add(-lookback)):
 				wasEarly = true
 			}
 		}

@@ -88,7 +88,7 @@ func run(ctx context.Context, q *report.Query) (*report.Table, error) {
 	table, err := q.SelectPage(ctx, q.Columns([]report.Column{period}, append(t.columns, report.CompleteColumn)...),
 		q.Plan.SQL("SELECT $start AS start $by $figures, $complete FROM ($amounts)", parts), order)
 	if err == nil {
-		table.Meta.Notes = append(notes, t.lookupNotes()...)
+		table.Meta.Notes = slices.Concat(notes, t.lookupNotes())
 	}
 	return table, err
 }

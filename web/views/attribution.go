@@ -94,10 +94,9 @@ func currencyMenu(r *web.Result) *web.Block {
 	if chosen != "" {
 		currencies = []string{chosen}
 	} else if r.Table != nil {
-		if currencies = currenciesIn(r.Table); len(currencies) < 2 {
-			return nil
-		}
-	} else {
+		currencies = currenciesIn(r.Table)
+	}
+	if chosen == "" && len(currencies) < 2 {
 		return nil
 	}
 	param, _ := r.Report.Param("currency")

@@ -163,12 +163,13 @@ func (c *trendChart) axes() (axes []chart.Axis, onAxis []int) {
 			unit = "on the right " + unit
 		}
 		at := slices.Index(units, unit)
-		if at < 0 && len(axes) < chart.MaxAxes {
+		switch {
+		case at < 0 && len(axes) < chart.MaxAxes:
 			at, units, axes = len(axes), append(units, unit), append(axes, chart.AxisOf(column))
 			axes[at].Name = column.Label
-		} else if at < 0 {
+		case at < 0:
 			c.hints = append(c.hints, c.T("No axis is left for %s. The table has all.", column.Label))
-		} else {
+		default:
 			axes[at].Name = ""
 		}
 		onAxis = append(onAxis, at)

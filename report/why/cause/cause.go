@@ -24,7 +24,7 @@ func (t Tally) Rate() float64 {
 
 // Plus adds a multiple of another tally.
 func (t Tally) Plus(times float64, other Tally) Tally {
-	return Tally{t.Size + times*other.Size, t.Hits + times*other.Hits, t.Spread.plus(times, other.Spread)}
+	return Tally{t.Size + times*other.Size, t.Hits + times*other.Hits, t.plus(times, other.Spread)}
 }
 
 // Pair is one group of users in both periods.
