@@ -104,10 +104,7 @@ func outside(findings []cause.Finding) func(values []string) bool {
 }
 
 func (w explanation) totals(total cause.Pair) Totals {
-	evidence := cause.CountEvidence(total)
-	if w.metric.isRatio {
-		evidence = cause.GapEvidence(total.Before, total.Now)
-	}
+	evidence := cause.TotalEvidence(total, w.metric.isRatio)
 	usersBefore, usersNow := w.usersOf(cause.Everyone)
 	return Totals{
 		Before: w.value(total.Before), Now: w.value(total.Now), UsersBefore: usersBefore, UsersNow: usersNow,

@@ -36,6 +36,24 @@ func GapEvidence(a, b Tally) float64 {
 	return 4 * square(angle(a.Rate())-angle(b.Rate())) / (1/a.Size + 1/b.Size)
 }
 
+// TotalEvidence is the evidence that the whole changed. It pools the periods, since roots and angles overstate a few
+// cases against none, and no stricter threshold follows here.
+func TotalEvidence(p Pair, isRate bool) float64 {
+	a, b := p.Before, p.Now
+	switch {
+	case p.hasSpread() && isRate:
+		return GapEvidence(a, b)
+	case p.hasSpread():
+		return CountEvidence(p)
+	case !isRate:
+		return squaredScore(b.Size-a.Size, a.Size+b.Size)
+	case a.Size == 0 || b.Size == 0:
+		return 0
+	}
+	pooled := (a.Rate()*a.Size + b.Rate()*b.Size) / (a.Size + b.Size)
+	return squaredScore(b.Rate()-a.Rate(), pooled*(1-pooled)*(1/a.Size+1/b.Size))
+}
+
 // countEvidence is the evidence that a group neither stood still, nor moved with the rest, nor did
 // anything in between. So of two halves, only the one that moved is named.
 func countEvidence(g, rest Pair) float64 {
