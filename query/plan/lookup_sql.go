@@ -100,8 +100,8 @@ func (p *Plan) inSetOfKeys(f query.Filter) string {
 	cells, value := p.asValue(f.Field)
 	passes := cells.filter(query.Filter{Field: value, Comparisons: f.Comparisons})
 	rows := p.cells(f.Field)
-	if inUse := p.keysInUse(f.Field); inUse != "" && p.lookups[f.Field.Name].values == nil {
-		rows = "(SELECT hash, value FROM " + rows + " AND hash IN (" + inUse + ")) WHERE 1"
+	if f.Field.Type != query.Text { // equal cells lie together, so each is parsed about once
+		rows = "(SELECT hash, toLowCardinality(cell) AS value FROM (SELECT hash, value AS cell FROM " + rows + ")) WHERE 1"
 	}
 	return "(" + p.rowKey(f.Field) + " IN (SELECT hash FROM " + rows + " AND " + passes + "))"
 }

@@ -195,7 +195,19 @@ func (p *Plan) measured(metrics []*query.Metric) (s series) {
 // isCostlyToGroup is true where a key takes work for each row. The rows are then first aggregated by their values
 // as they are stored, so that lists are taken apart, and numbers written alike, once for each distinct value.
 func (p *Plan) isCostlyToGroup(f query.Field) bool {
-	return f.Origin == query.Property && (f.Type == query.List || f.Type == query.Number)
+	_, isHistogram := p.binnedNumber(f)
+	return isHistogram || f.Origin == query.Property && (f.Type == query.List || f.Type == query.Number)
+}
+
+// binnedNumber finds the property of plain numbers that a histogram is about. With periods or a further breakdown,
+// there would be too many groups of its values to gain by them.
+func (p *Plan) binnedNumber(f query.Field) (number query.Field, found bool) {
+	if f.Type != query.Bin || len(f.Computation.Fallback) != 1 || p.Interval != query.Whole || len(p.By) > 1 {
+		return number, false
+	}
+	number = f.Computation.Fallback[0]
+	numbers, rest := p.decimals(number)
+	return number, number.Origin == query.Property && numbers != "" && rest == ""
 }
 
 // storedKeys reads the breakdown in two steps. All three lists have a comma in front.
@@ -213,7 +225,10 @@ func (p *Plan) storedKeys() (keys storedKeys) {
 		return name
 	}
 	groups := p.EachBy(func(f query.Field, alias string) string {
+		number, isHistogram := p.binnedNumber(f)
 		switch numbers, rest := p.decimals(f); {
+		case isHistogram:
+			outer.aliases[number.Source] = layout.Column{Text: "''", Number: read(p.column(number).Number), AllNumbers: true}
 		case !p.isCostlyToGroup(f):
 			return p.elements(f, read(p.key(f))) + " AS " + alias
 		case numbers == "" || f.Type != query.Number:

@@ -162,6 +162,22 @@ func shop(t *testing.T, more ...schema.Event) *store.Project {
 	return project
 }
 
+func TestAHistogramOfAPropertyWithItsOwnColumn(t *testing.T) {
+	project, events := storetest.Project(t, "UTC"), make([]schema.Event, 400)
+	for n := range events {
+		events[n] = schema.Event{
+			Time: storetest.At("2025-06-10 10:00:00"), Seq: uint64(n + 1), User: fmt.Sprint("u", n%150), Name: "load",
+		}
+		if n < 390 {
+			events[n].Props = []schema.Prop{{Name: "ms", Value: fmt.Sprint(n)}}
+		}
+	}
+	storetest.Insert(t, project, events...)
+	table := reporttest.Run(t, project, "trends", "interval=none", "by=prop.ms", "bins=100,300", "measure2=users")
+	assert.ElementsMatch(t, []string{"<100,100,100", "100-300,200,150", ">=300,90,90", ",10,10"},
+		reporttest.Rows(t, table, "prop.ms,value,value2"))
+}
+
 func TestBinsSessionsAndCurrencies(t *testing.T) {
 	project := shop(t)
 	table := reporttest.Run(t, project, "trends", "days=1", "by=value", "bins=auto", "compare=previous")
