@@ -26,7 +26,7 @@ var (
 	// commonplace parts are somebody's id by chance, as 404 is in a project that numbers its users.
 	commonplace = regexp.MustCompile(`^([\d.,:-]+|.)$`)
 	// freeField names the fields of events in which senders write what they like.
-	freeField = regexp.MustCompile(`(?s)^(page|referrer|item|channel|(prop|user)\..+)$`)
+	freeField = regexp.MustCompile(`(?s)^(event|page|referrer|item|channel|device_model|(prop|user)\..+)$`)
 )
 
 // stretch is where a part of a text begins and ends.

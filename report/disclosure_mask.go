@@ -11,7 +11,6 @@ import (
 
 	"footfall/query"
 	"footfall/query/plan"
-	"footfall/store"
 )
 
 // maskSeed is secret, so that a guess cannot be tested against a mask.
@@ -119,16 +118,21 @@ func isNarrowPattern(text string) bool {
 }
 
 // offersFor leaves strangers the fields that their names do not rule out, without examples.
-func offersFor(project *store.Project, offers []plan.Offer) []plan.Offer {
-	if !project.TotalsOnly() {
-		return offers
+func offersFor(ctx context.Context, p *plan.Plan, offers []plan.Offer) ([]plan.Offer, error) {
+	if !p.Project.TotalsOnly() {
+		return offers, nil
 	}
 	offers = slices.DeleteFunc(offers, func(offer plan.Offer) bool { return query.IsPersonal(offer.Name) })
-	for i := range offers {
-		offers[i].Example = ""
-		offers[i].Events = slices.DeleteFunc(slices.Clone(offers[i].Events), query.PersonalText.MatchString)
+	var events []string
+	for _, offer := range offers {
+		events = append(events, offer.Events...)
 	}
-	return offers
+	ids, err := idsIn(ctx, p, slices.Compact(slices.Sorted(slices.Values(events))), query.EventField.Name)
+	isMasked := func(event string) bool { return ids[event] != nil || query.PersonalText.MatchString(event) }
+	for i := range offers {
+		offers[i].Example, offers[i].Events = "", slices.DeleteFunc(slices.Clone(offers[i].Events), isMasked)
+	}
+	return offers, err
 }
 
 // checkSuggesting refuses strangers the values of a field by which they may not break down.

@@ -14,7 +14,10 @@ import (
 func (r *Report) SuggestFields(ctx context.Context, request Request) ([]plan.Offer, error) {
 	return suggest(ctx, r, request, func(ctx context.Context, p *plan.Plan, set plan.FieldSet) ([]plan.Offer, error) {
 		offers, err := p.Offers(ctx, set)
-		return offersFor(p.Project, offers), err
+		if err != nil {
+			return nil, err
+		}
+		return offersFor(ctx, p, offers)
 	})
 }
 

@@ -114,7 +114,7 @@ func newKey(t *testing.T, project *store.Project, scope catalog.Scope) string {
 }
 
 func secretEvent() schema.Event {
-	return schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: secret, Name: secret}
+	return schema.Event{Time: storetest.At("2025-06-14 09:00:00"), User: secret + "-user", Name: secret}
 }
 
 func guardedRoutes(s *servertest.Server) []server.Route {

@@ -325,3 +325,33 @@ func TestStrangersSeeNoStoredIDWhateverItsShape(t *testing.T) {
 		assert.Equal(t, status, s.Visitor().Do(http.MethodGet, reportsAPI+"paths?start="+page, "").Status, page)
 	}
 }
+
+func TestStrangersSeeNoStoredIDInAnEventsNameOrADevicesModel(t *testing.T) {
+	t.Parallel()
+	var events []schema.Event
+	for user := range 6 {
+		for n, name := range []string{"open", "invited zq9ann0"} {
+			events = append(events, schema.Event{
+				Time: storetest.At("2025-06-13 09:00:00").Add(time.Duration(n) * time.Minute), User: fmt.Sprint("zq9ann", user),
+				Name: name, DeviceModel: "Phone of zq9ann1", Props: []schema.Prop{{Name: "plan", Value: "pro"}},
+			})
+		}
+	}
+	s := servertest.Start(t, events...)
+	require.NoError(t, s.Store.SetPublic(t.Context(), s.Project.Name, true))
+	for question, shown := range map[string]string{
+		"trends.csv?interval=none&by=event":                 `invited \(hidden \w+\),6,`,
+		"active.csv?by=device_model":                        `Phone of \(hidden \w+\),6,`,
+		"paths.csv?over=events":                             `open,invited \(hidden \w+\),6`,
+		"trends/values?for=event":                           `open`,
+		"trends/fields":                                     `prop.plan`,
+		"trends.csv?interval=none&filter=event:contains:zq": `,0,`,
+	} {
+		answer := s.Visitor().Get(reportsAPI + question)
+		assert.Regexp(t, shown, answer, question)
+		assert.NotContains(t, answer, "zq9", question)
+	}
+	for _, page := range []string{"", "/trends?by=event", "/funnel", "/retention", "/paths?over=events"} {
+		assert.NotContains(t, s.Visitor().Get("/p/{project}"+page), "zq9", page)
+	}
+}

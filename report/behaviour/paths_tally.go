@@ -113,9 +113,9 @@ func paths(ctx context.Context, q *report.Query) (*report.Table, error) {
 	t.sources, t.targets = newFolding(p, other), newFolding(p, other)
 	table := &report.Table{Columns: q.Columns(nil,
 		report.Column{Name: "step", Label: "Step", Type: report.Integer, Key: true},
-		report.Column{Name: "source", Label: "From", Type: report.Text, Key: true, Shows: "page",
+		report.Column{Name: "source", Label: "From", Type: report.Text, Key: true, Shows: "page,event",
 			Help: "The page before, or null where the session began."},
-		report.Column{Name: "target", Label: "To", Type: report.Text, Key: true, Shows: "page",
+		report.Column{Name: "target", Label: "To", Type: report.Text, Key: true, Shows: "page,event",
 			Help: "The next page, or null where the session ended."},
 		report.Column{Name: "sessions", Label: "Sessions", Type: report.Integer,
 			Help: "Sessions that went this way at this step."})}
