@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -19,21 +18,13 @@ var driverQuestions = []string{
 }
 
 // drivers times the searches and attribution, on the load that properties uses.
-func (b *bench) drivers(ctx context.Context) (err error) {
-	var r race
-	defer func() { err = errors.Join(err, r.close()) }()
-	if _, err := r.startFootfall(ctx, b); err != nil {
-		return err
-	}
-	if err := r.merge(ctx); err != nil {
-		return err
-	}
+func (b *bench) drivers(ctx context.Context, f *installation) error {
 	heading("Drivers, drop-off and attribution on %s events, best of 2", humanize.Comma(int64(b.events)))
 	fmt.Println("| Question | ms |\n|---|--:|")
 	var slowest time.Duration
 	for _, address := range driverQuestions {
 		elapsed, err := bestOf(2, func() (time.Duration, error) {
-			_, elapsed, err := r.footfall.Get(ctx, reportPath+address)
+			_, elapsed, err := f.Get(ctx, reportPath+address)
 			return elapsed, err
 		})
 		if err != nil {

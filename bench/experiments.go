@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -21,20 +20,12 @@ var experimentQuestions = []string{
 }
 
 // experiments times that report on SDK traffic.
-func (b *bench) experiments(ctx context.Context) (err error) {
-	var r race
-	defer func() { err = errors.Join(err, r.close()) }()
-	if _, err := r.startFootfall(ctx, b); err != nil {
-		return err
-	}
-	if err := r.merge(ctx); err != nil {
-		return err
-	}
+func (b *bench) experiments(ctx context.Context, f *installation) error {
 	heading("Experiments on %s events, best of %d", humanize.Comma(int64(b.events)), b.repeats)
 	fmt.Println(targetsHeader)
 	for _, question := range experimentQuestions {
 		best, err := bestOf(b.repeats, func() (time.Duration, error) {
-			_, elapsed, err := r.footfall.Get(ctx, reportPath+"experiment?"+question)
+			_, elapsed, err := f.Get(ctx, reportPath+"experiment?"+question)
 			return elapsed, err
 		})
 		if err != nil {

@@ -134,3 +134,18 @@ func (b *bench) loadOnce(
 	text, _ := json.Marshal(l)
 	return l, os.WriteFile(record, text, 0o600)
 }
+
+// withoutRivals makes a part that needs only Footfall, loaded and merged.
+func withoutRivals(part func(*bench, context.Context, *installation) error) func(*bench, context.Context) error {
+	return func(b *bench, ctx context.Context) (err error) {
+		var r race
+		defer func() { err = errors.Join(err, r.close()) }()
+		if _, err := r.startFootfall(ctx, b); err != nil {
+			return err
+		}
+		if err := r.merge(ctx); err != nil {
+			return err
+		}
+		return part(b, ctx, r.footfall)
+	}
+}

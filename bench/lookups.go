@@ -25,20 +25,12 @@ var lookupPairs = [][2]string{
 }
 
 // lookups times what joining a table adds to a report. The table has a row for every ten events.
-func (b *bench) lookups(ctx context.Context) (err error) {
-	var r race
-	defer func() { err = errors.Join(err, r.close()) }()
-	if _, err := r.startFootfall(ctx, b); err != nil {
-		return err
-	}
-	if err := r.merge(ctx); err != nil {
-		return err
-	}
+func (b *bench) lookups(ctx context.Context, f *installation) error {
 	path, rows := filepath.Join(b.folder, "companies.csv"), b.events/10
 	if err := os.WriteFile(path, companies(rows), 0o600); err != nil {
 		return err
 	}
-	done, err := r.footfall.Run(ctx, "lookup", "load", "company", path, "--on", "prop.workspace")
+	done, err := f.Run(ctx, "lookup", "load", "company", path, "--on", "prop.workspace")
 	if err != nil {
 		return err
 	}
@@ -46,8 +38,8 @@ func (b *bench) lookups(ctx context.Context) (err error) {
 	fmt.Println("| Question | By a property, ms | By a lookup column | Ratio |\n|---|--:|--:|--:|")
 	highest := 0.0
 	for _, pair := range lookupPairs {
-		plain, failed := r.footfall.quickest(ctx, pair[0], b.repeats)
-		joined, err := r.footfall.quickest(ctx, pair[1], b.repeats)
+		plain, failed := f.quickest(ctx, pair[0], b.repeats)
+		joined, err := f.quickest(ctx, pair[1], b.repeats)
 		if err := errors.Join(failed, err); err != nil {
 			return err
 		}

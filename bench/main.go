@@ -57,9 +57,9 @@ var parts = map[string]struct {
 }{
 	"compare":     {plainEvents, (*bench).compare},
 	"properties":  {sdkEvents, (*bench).properties},
-	"lookups":     {sdkEvents, (*bench).lookups},
-	"experiments": {sdkEvents, (*bench).experiments},
-	"drivers":     {sdkEvents, (*bench).drivers},
+	"lookups":     {sdkEvents, withoutRivals((*bench).lookups)},
+	"experiments": {sdkEvents, withoutRivals((*bench).experiments)},
+	"drivers":     {sdkEvents, withoutRivals((*bench).drivers)},
 	"survey":      {plainEvents, (*bench).survey},
 	"scale":       {plainEvents, (*bench).scale},
 	"access":      {plainEvents, (*bench).access},

@@ -10,19 +10,20 @@ import (
 )
 
 var eventNames = catalog.EventNames{
-	"page_view":  {Label: "Viewed a page"},
-	"impression": {Label: "Was shown a product"},
-	"install":    {Label: "Installed the app"},
-	"sign_up":    {Label: "Signed up"},
-	"app_start":  {Label: "Opened the app"},
-	"view_item":  {Label: "Viewed a product"},
-	"cart_add":   {Label: "Added to cart"},
-	"favor_add":  {Label: "Added to favourites"},
-	"get_coupon": {Label: "Took a coupon"},
-	"share":      {Label: "Shared a product"},
-	"error":      {Label: "Met an error"},
-	"checkout":   {Label: "Began checkout", Description: "The checkout page opened with at least one product in the cart."},
-	"purchase":   {Label: "Purchased", Description: "An order was placed. Its value is the order's total."},
+	"page_view":           {Label: "Viewed a page"},
+	"impression":          {Label: "Was shown a product"},
+	"$experiment_started": {Label: "Joined an experiment"},
+	"install":             {Label: "Installed the app"},
+	"sign_up":             {Label: "Signed up"},
+	"app_start":           {Label: "Opened the app"},
+	"view_item":           {Label: "Viewed a product"},
+	"cart_add":            {Label: "Added to cart"},
+	"favor_add":           {Label: "Added to favourites"},
+	"get_coupon":          {Label: "Took a coupon"},
+	"share":               {Label: "Shared a product"},
+	"error":               {Label: "Met an error"},
+	"checkout":            {Label: "Began checkout", Description: "The checkout page opened with at least one product in the cart."},
+	"purchase":            {Label: "Purchased", Description: "An order was placed. Its value is the order's total."},
 }
 
 var savedSegments = map[string]segments.Rule{
