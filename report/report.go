@@ -149,7 +149,9 @@ func (r *Report) compare(ctx context.Context, q *Query, request Request) (*Table
 	table, err := r.run(ctx, q)
 	if err == nil && q.Compares() {
 		previous.streams = false // it stands beside the rows, as one page
-		table.Previous, err = r.run(ctx, previous)
+		if table.Previous, err = r.run(ctx, previous); err == nil {
+			table.compareCurrencies()
+		}
 		for i := 0; i < len(table.Sides) && err == nil; i++ {
 			table.Sides[i].Previous = table.Previous.Sides[i]
 		}

@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"footfall/alert"
-	"footfall/report/trends"
+	"footfall/report"
 	"footfall/server/servertest"
 	"footfall/store/schema"
 	"footfall/store/storetest"
@@ -61,7 +61,7 @@ func TestATrendAddsUpOnlyWhatIsAlike(t *testing.T) {
 	assert.Contains(t, s.Get(page+"chart=histogram&by=prop.items"), "Events without items are not drawn")
 
 	const money = "measure=sum&format=money&"
-	assert.Contains(t, s.Get(panel+money), trends.MixedCurrencies)
+	assert.Contains(t, s.Get(panel+money), report.MixedCurrencies)
 	assert.Empty(t, parsePage(t, s.Get(page+money+"by=prop.currency")).one(".figures").all("dt"))
 	pivot := s.Get(panel + money + "chart=pivot&by=event,prop.currency")
 	assert.Contains(t, pivot, ">55.00<", "a panel has the pivot, with the total of each currency")

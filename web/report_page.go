@@ -11,7 +11,6 @@ import (
 	"footfall/calendar"
 	"footfall/query"
 	"footfall/report"
-	"footfall/report/trends"
 	"footfall/workspace"
 )
 
@@ -89,7 +88,7 @@ func (p *ReportPage) RunPanel(ctx context.Context) error {
 
 // NeedsNotes reports whether a panel's numbers would mislead without the notes, for which it otherwise has no room.
 func (p *ReportPage) NeedsNotes() bool {
-	return p.NamesUnknown() || !p.Table.Meta.AsOf.IsZero() || trends.MixesCurrencies(p.Table)
+	return p.NamesUnknown() || !p.Table.Meta.AsOf.IsZero() || p.Table.MixesCurrencies()
 }
 
 // ReadActions reads what the buttons above the report need.

@@ -130,6 +130,6 @@ func (d *design) currencyOf(ctx context.Context, figure query.Figure) (string, e
 	if len(currencies) == 1 {
 		return currencies[0], err
 	}
-	d.notes = []string{trends.MixedCurrencies}
+	d.notes = []string{report.MixedCurrencies}
 	return "", err
 }

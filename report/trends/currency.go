@@ -12,15 +12,6 @@ import (
 	"footfall/store"
 )
 
-// MixedCurrencies is the note on sums that have no one currency.
-const MixedCurrencies = "The amounts are in several currencies, and are not converted. " +
-	"Filter or break down by the property currency."
-
-// MixesCurrencies reports whether a table adds up amounts in several.
-func MixesCurrencies(table *report.Table) bool {
-	return slices.Contains(table.Meta.Notes, MixedCurrencies)
-}
-
 const currencyProperty = query.PropertyPrefix + "currency"
 
 // valueIsMoney is true in a project that has orders or a currency.
@@ -45,7 +36,7 @@ func (t *trend) nameCurrencies(ctx context.Context) (notes []string, _ error) {
 		if len(currencies) == 1 {
 			t.columns[i].Currency = currencies[0]
 		} else if len(currencies) > 1 && !t.Plan.By.Has(currencyProperty) {
-			notes = []string{MixedCurrencies}
+			notes = []string{report.MixedCurrencies}
 		}
 	}
 	return notes, nil

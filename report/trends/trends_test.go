@@ -204,10 +204,17 @@ func TestBinsSessionsAndCurrencies(t *testing.T) {
 		Props: []schema.Prop{{Name: "currency", Value: "JPY"}},
 	})
 	table = reporttest.Run(t, project, "trends", "days=2", "measure=sum")
-	assert.Equal(t, []string{trends.MixedCurrencies}, table.Meta.Notes)
+	assert.Equal(t, []string{report.MixedCurrencies}, table.Meta.Notes)
 	assert.Empty(t, table.Columns[1].Currency)
 	table = reporttest.Run(t, project, "trends", "days=2", "measure=sum", "filter1=prop.currency:eq:JPY")
 	assert.Equal(t, "JPY", table.Columns[1].Currency)
+
+	eitherDay := []string{"days=1", "measure=sum", "compare=previous", "any=user:eq:x"}
+	table = reporttest.Run(t, project, "trends", eitherDay...)
+	assert.Equal(t, "JPY", table.Columns[1].Currency, "the day before has no amounts")
+	table = reporttest.Run(t, project, "trends", append(eitherDay, "any=os:eq:ios")...)
+	assert.Empty(t, table.Columns[1].Currency, "the day before has euros")
+	assert.Equal(t, []string{report.MixedCurrencies}, table.Meta.Notes)
 }
 
 func TestAnEventThatIsNoOrderKeepsItsCurrency(t *testing.T) {

@@ -171,7 +171,7 @@ func totalFigures(ctx context.Context, r *web.Result, columns []string) ([]web.F
 func lacksTotal(r *web.Result, coarser *report.Table, name string) bool {
 	column := coarser.Columns[coarser.Index(name)]
 	return column.Shown == query.AsMoney && column.Currency == "" &&
-		trends.MixesCurrencies(coarser) && !trends.MixesCurrencies(r.Table)
+		coarser.MixesCurrencies() && !r.Table.MixesCurrencies()
 }
 
 // addsUp is false where one user or session may stand in several rows, and for averages and formulas.
