@@ -74,14 +74,15 @@ func (r *Rule) Watching(
 		return err
 	}
 	for _, figure := range Figures(reports.Find(name), table, nil) {
-		place, isMetric := strings.CutPrefix(figure.Name, "value")
+		if figure.Name != column {
+			continue
+		}
+		r.Label, r.Type, r.Unit = figure.Label, figure.ShownType(), table.Meta.Unit
+		place, isMetric := strings.CutPrefix(column, "value")
 		if isMetric && figure.Measure != nil && values.Get("name"+place)+values.Get("saved"+place) == "" {
-			figure.Label = figure.Measure.Label // a message names the events and filters itself
+			r.Label = figure.Measure.Label // a message names the events and filters itself
 		}
-		if figure.Name == column {
-			r.Label, r.Type, r.Unit = figure.Label, figure.ShownType(), table.Meta.Unit
-			return nil
-		}
+		return nil
 	}
 	return errNoFigure
 }

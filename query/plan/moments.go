@@ -23,7 +23,7 @@ func (p *Plan) AtMoments(
 	var users proto.ColUInt64
 	groups := p.NewGroups()
 	results, selected := groups.Results(proto.Results{{Data: &users}})
-	// Picking the events first spares a sort of all their columns, which takes ten times as long.
+	// Picking the events first spares a sort of all their columns, which takes several times as long.
 	parts := Parts{
 		"selected": selected, "key": eventKey, "keys": p.GroupedBy().Events(EachEvent, selector, "user, time, seq"),
 		"rows": p.WithWholeLists().Events(EachEvent, selector, "user, time, seq"),

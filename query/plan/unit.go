@@ -90,11 +90,12 @@ func (p *Plan) counted() query.Filters {
 	case p.visits != nil:
 		return p.among.With(query.Holds("user != 0"))
 	}
-	return p.among.With(hasValue(p.Unit))
+	return p.among.With(HasValue(query.Field(p.Unit)))
 }
 
-func hasValue(unit query.Unit) query.Filter {
-	return query.Filter{Field: query.Field(unit), Comparisons: []query.Comparison{{Relation: query.IsSet}}}
+// HasValue keeps the rows in which a field is set.
+func HasValue(field query.Field) query.Filter {
+	return query.Filter{Field: field, Comparisons: []query.Comparison{{Relation: query.IsSet}}}
 }
 
 // unitEvents makes a selection from the range's events that have a unit and pass some filters. It reads some fields.

@@ -110,7 +110,7 @@ func (j *journeys) walk(ctx context.Context, visit func(worker int, conversions 
 	if timelines.Only == nil {
 		return nil
 	}
-	isTouch := query.Filter{Field: j.p.By[0], Comparisons: []query.Comparison{{Relation: query.IsSet}}}
+	isTouch := plan.HasValue(j.p.By[0])
 	err := j.p.Days(j.firstDay(), j.p.To).Filtered(query.Filters{isTouch}).Walk(ctx, timelines,
 		func(worker int, touches []touch) { visitUser(worker, j.starts[touches[0].User], touches) })
 	for _, start := range j.starts {

@@ -61,7 +61,7 @@ func (v vendor) read(ctx context.Context, p *plan.Plan, byName map[string]*Found
 	for used, seen := range all {
 		name, variant, spelled := names[used.name], variants[used.variant], events
 		for _, better := range slices.Concat(names[:used.name], variants[:used.variant]) {
-			spelled = spelled.Where(isSet(better).Not())
+			spelled = spelled.Where(plan.HasValue(better).Not())
 		}
 		shown, err := report.Disclosed(ctx, p, query.Fields{name, variant}, slices.Collect(maps.Keys(seen)))
 		if err != nil {
@@ -77,10 +77,6 @@ func (v vendor) read(ctx context.Context, p *plan.Plan, byName map[string]*Found
 		}
 	}
 	return nil
-}
-
-func isSet(field query.Field) query.Filter {
-	return query.Filter{Field: field, Comparisons: []query.Comparison{{Relation: query.IsSet}}}
 }
 
 // readSightings takes a plan that is broken down by some names of the experiment, and then by those of the variant.

@@ -97,7 +97,7 @@ func (d *design) exposureSource(
 	var users proto.ColUInt64
 	var times proto.ColInt64
 	p = p.GroupedBy(e.variant)
-	groups, selector := p.NewGroups(), e.events.Where(isSet(e.variant))
+	groups, selector := p.NewGroups(), e.events.Where(plan.HasValue(e.variant))
 	if d.idle != nil {
 		selector = selector.Where(query.Is(e.variant, d.idle...).Not())
 	}
